@@ -1,0 +1,1 @@
+"""Annotate news broadcasts, train on the marks, and listen to their summaries."""

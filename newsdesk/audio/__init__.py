@@ -1,0 +1,1 @@
+"""Decoding, waveforms, rendering and playback."""

@@ -1,0 +1,120 @@
+"""A broadcast and its speaker turns."""
+
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from newsdesk.core.span import Span
+
+
+class Role(StrEnum):
+    ANCHOR = "anchor"
+    REPORTER = "reporter"
+    SOUNDBITE = "soundbite"
+
+
+class Kind(StrEnum):
+    """A kind of label. Its value names the `Turn` field that holds it."""
+
+    SUMMARY = "summary"
+    ROLE = "role"
+    TOPIC = "topic"
+
+
+# The value of a label: a summary mark, a `Role` or a topic.
+Label = bool | str
+
+
+class Word(Span, frozen=True, array_like=True):
+    """A timed piece of a transcript: a word, or a whole cue where the source times nothing finer."""
+
+    text: str
+
+
+class Turn(Span, frozen=True, omit_defaults=True):
+    """One speaker's stretch of speech. A label of None means not labelled, and an empty topic means no story."""
+
+    speaker: str = ""
+    text: str = ""
+    role: Role | None = None
+    topic: str | None = None
+    summary: bool | None = None
+    # The labels above that a model gave, and no person has accepted.
+    predicted: tuple[Kind, ...] = ()
+    # Unique within the broadcast, and kept when times or words change.
+    id: str = ""
+    # True when the times come from word counts.
+    estimated: bool = False
+    # The times of `text`, where known.
+    words: tuple[Word, ...] = ()
+    # What the recogniser heard; None until it has run. Equal to `words` unless `text` is a reference transcript.
+    recognised: tuple[Word, ...] | None = None
+    # Keys of other programs, carried through unchanged.
+    extras: dict[str, Any] = {}  # noqa: RUF012 (msgspec copies the default)
+
+    def label(self, kind: Kind) -> Label | None:
+        """The label that a person gave, never a prediction."""
+        value: Label | None = getattr(self, kind)
+        return None if kind in self.predicted else value
+
+    def unlabelled(self) -> "Turn":
+        return replace(self, role=None, topic=None, summary=None, predicted=())
+
+
+class Broadcast(Struct, frozen=True):
+    id: str
+    # In order of start time. Turns may overlap.
+    turns: tuple[Turn, ...] = ()
+    # An ISO 639 code such as "en" or "zh"; empty when unknown.
+    language: str = ""
+    # As 2026-03-02.
+    date: str | None = None
+    # Absolute, in memory.
+    audio: Path | None = None
+    # Music and stings found in the sound.
+    music: tuple[Span, ...] = ()
+    extras: dict[str, Any] = {}  # noqa: RUF012
+
+    @property
+    def duration(self) -> float:
+        """Where the last turn ends."""
+        return max((turn.end for turn in self.turns), default=0.0)
+
+    def with_turns(self, turns: Iterable[Turn]) -> "Broadcast":
+        return replace(self, turns=tuple(turns))
+
+    def unlabelled(self) -> "Broadcast":
+        return self.with_turns(turn.unlabelled() for turn in self.turns)
+
+
+def with_ids(turns: Sequence[Turn]) -> tuple[Turn, ...]:
+    """The turns, each with an id of its own. New ids come from the start time, so that they repeat on every read."""
+    taken = {turn.id for turn in turns}
+    seen: set[str] = set()
+    result = []
+    for turn in turns:
+        if not turn.id or turn.id in seen:
+            base = name = f"t{round(turn.start * 1000)}"
+            while name in taken:
+                name = f"{base}-{len(taken)}" if name == base else f"{name}x"
+            taken.add(name)
+            turn = replace(turn, id=name)
+        seen.add(turn.id)
+        result.append(turn)
+    return tuple(result)
+
+
+def topic_runs(topics: Iterable[str | None]) -> list[tuple[str | None, range]]:
+    """Each run of one topic, with the indexes of its turns. A run with a non-empty topic is a story."""
+    runs: list[tuple[str | None, range]] = []
+    start = 0
+    for topic, members in groupby(topics):
+        end = start + sum(1 for _ in members)
+        runs.append((topic, range(start, end)))
+        start = end
+    return runs

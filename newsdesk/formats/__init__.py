@@ -1,0 +1,1 @@
+"""Files of turns, one module per format."""

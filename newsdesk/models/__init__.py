@@ -1,0 +1,1 @@
+"""Rankers, roles, stories and names."""

@@ -1,0 +1,1 @@
+"""Speaker turns and words from sound."""

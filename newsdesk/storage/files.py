@@ -1,0 +1,72 @@
+"""Writes that leave either the old file or the new one, whatever happens meanwhile."""
+
+import os
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from newsdesk.core.errors import FileError
+
+
+@contextmanager
+def naming_faults(path: Path) -> Iterator[None]:
+    """Report the system's faults as faults of `path`."""
+    try:
+        yield
+    except OSError as error:
+        raise FileError(path, error.strerror or str(error)) from error
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch path with the same suffix. It becomes `path`, flushed to disk, if the block succeeds."""
+    scratch = path.with_name(f".{secrets.token_hex(6)}.partial{path.suffix}")
+    try:
+        with naming_faults(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            yield scratch
+            with scratch.open("rb+") as file:
+                os.fsync(file.fileno())
+            scratch.replace(path)
+            _flush_folder(path.parent)
+    finally:
+        with suppress(OSError):
+            scratch.unlink()
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)
+
+
+def refuse_overwriting(outputs: Iterable[Path], protected: Iterable[Path]) -> None:
+    """Raise unless the outputs differ from every protected file and from each other."""
+    kept = {_identity(path) for path in protected}
+    planned = set()
+    for output in outputs:
+        identity = _identity(output)
+        if identity in kept:
+            raise FileError(output, "this would write over an input or a recording's turns; choose another name")
+        if identity in planned:
+            raise FileError(output, "two results would get this name; rename one of the inputs")
+        planned.add(identity)
+
+
+def _identity(path: Path) -> object:
+    """Equal for two names of one file, and for new names that a case-blind disk would confuse."""
+    try:
+        status = path.stat()
+    except OSError:
+        return str(path.resolve()).casefold()
+    return status.st_dev, status.st_ino
+
+
+def _flush_folder(folder: Path) -> None:
+    # Makes the rename outlast a power cut. Windows and some network disks cannot flush a folder.
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -1,0 +1,1 @@
+"""Choosing and cutting the parts of a summary."""

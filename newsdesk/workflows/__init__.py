@@ -1,0 +1,1 @@
+"""Whole tasks, which the commands, the window and the Python API all call."""

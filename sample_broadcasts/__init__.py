@@ -1,0 +1,1 @@
+"""Synthetic bulletins, installed as `newsdesk.sample_broadcasts`."""
