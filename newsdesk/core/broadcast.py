@@ -78,7 +78,7 @@ class Broadcast(Struct, frozen=True):
     audio: Path | None = None
     # Music and stings found in the sound.
     music: tuple[Span, ...] = ()
-    extras: dict[str, Any] = {}  # noqa: RUF012
+    extras: dict[str, Any] = {}
 
     @property
     def duration(self) -> float:
