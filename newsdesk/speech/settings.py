@@ -1,0 +1,23 @@
+"""How recordings become turns and words. Light enough for the window to import."""
+
+from msgspec import Struct
+
+# The `voice_model` that needs no download.
+BUILTIN = "builtin"
+# Whisper's sizes, from the fastest to the most accurate.
+RECOGNISERS = ("tiny", "base", "small")
+
+
+class SpeechSettings(Struct, frozen=True, omit_defaults=True):
+    # Empty for CAM++, `BUILTIN`, or the path of an ONNX voice model.
+    voice_model: str = ""
+    # One of `RECOGNISERS`.
+    recogniser: str = "base"
+    # A code such as "en" or "zh". Empty takes the broadcast's language, or else detects it.
+    language: str = ""
+    # A folder that holds the models. Empty takes NEWSDESK_MODELS, or else the Hugging Face hub.
+    models_folder: str = ""
+    # False finds the turns and leaves out the words.
+    transcript: bool = True
+    # True also recognises turns that have a reference text, which is kept beside what was heard.
+    beside_reference: bool = False
