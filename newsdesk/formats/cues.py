@@ -1,0 +1,75 @@
+"""Timed pieces of a transcript, and how they become speaker turns."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+
+from newsdesk.core.broadcast import Role, Turn, Word
+from newsdesk.core.text import join_text
+
+# A speaker who is silent for longer starts a new turn.
+LONGEST_PAUSE = 5.0
+# Where nobody is named, a shorter pause is the only sign of a new speaker.
+LONGEST_UNNAMED_PAUSE = 1.5
+# Past this many seconds an unnamed turn ends with the next sentence, and past twice as many, anyway.
+LONG_UNNAMED_TURN = 30.0
+_SENTENCE_ENDS = tuple(".?!…。？！")
+
+
+class Cue(Struct):
+    """A caption, a segment or a word."""
+
+    start: float
+    end: float
+    text: str
+    speaker: str = ""
+    # Finer times, where the file has them.
+    words: tuple[Word, ...] = ()
+    role: Role | None = None
+    topic: str | None = None
+    # The file says that a turn starts here.
+    opens: bool = False
+
+
+def group_cues(cues: Iterable[Cue], *, changes_marked: bool = False) -> list[Turn]:
+    """Each run of one speaker's cues as a turn, which keeps their times as its words.
+
+    `changes_marked` says that `Cue.opens` is set at every change of speaker, so unnamed turns need no guessing.
+    """
+    runs: list[list[Cue]] = []
+    # Each speaker's latest run, and where it ends.
+    latest: dict[str, tuple[list[Cue], float]] = {}
+    for cue in sorted(cues, key=lambda cue: cue.start):
+        run, end = latest.get(cue.speaker, ([], 0.0))
+        # Words said across a speaker do not end that speaker's turn.
+        has_floor = run and (run is runs[-1] or (runs[-1][0].start < end and cue.start - end < 0.5))
+        if has_floor and _continues(run, end, cue, changes_marked):
+            run.append(cue)
+            latest[cue.speaker] = run, max(end, cue.end)
+        else:
+            runs.append([cue])
+            latest[cue.speaker] = runs[-1], cue.end
+    return [turn_of(run) for run in runs]
+
+
+def turn_of(run: Sequence[Cue]) -> Turn:
+    first = run[0]
+    words = [word for cue in run if cue.text for word in cue.words or (Word(cue.start, cue.end, cue.text),)]
+    return Turn(
+        first.start,
+        max(cue.end for cue in run),
+        first.speaker,
+        join_text(cue.text for cue in run),
+        role=first.role,
+        topic=first.topic,
+        words=tuple(words) if len(run) > 1 or first.words else (),
+    )
+
+
+def _continues(run: list[Cue], end: float, cue: Cue, changes_marked: bool) -> bool:
+    if cue.opens or cue.topic != run[0].topic:
+        return False
+    if cue.speaker or changes_marked:
+        return cue.start - end <= LONGEST_PAUSE
+    allowed = LONG_UNNAMED_TURN * (1 if run[-1].text.endswith(_SENTENCE_ENDS) else 2)
+    return cue.start - end <= LONGEST_UNNAMED_PAUSE and end - run[0].start < allowed

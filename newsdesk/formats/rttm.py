@@ -1,0 +1,90 @@
+"""NIST RTTM: SPEAKER records are turns, and LEXEME records their words."""
+
+from collections import defaultdict
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from newsdesk.core.broadcast import Broadcast, Turn, Word
+from newsdesk.formats import nist
+from newsdesk.formats.cues import Cue, group_cues
+from newsdesk.formats.joining import join_words
+from newsdesk.formats.source import Source
+
+_TYPES = {
+    *("SPEAKER", "LEXEME", "SPKR-INFO", "SEGMENT", "NOSCORE", "NO_RT_METADATA", "NON-LEX", "NON-SPEECH"),
+    *("FILLER", "EDIT", "IP", "SU", "CB", "A/P", "NOISE", "LANGUAGE"),
+}
+_ABSENT = "<NA>"
+
+
+def recognises(source: Source) -> bool:
+    return nist.mostly(
+        source, lambda fields: fields[0].upper() in _TYPES and _ABSENT in (field.upper() for field in fields)
+    )
+
+
+def read(source: Source) -> list[Broadcast]:
+    turns: dict[str, dict[str, list[Turn]]] = defaultdict(lambda: defaultdict(list))
+    words: dict[str, dict[str, list[Cue]]] = defaultdict(lambda: defaultdict(list))
+    skipped = set()
+    for line, fields in nist.records(source.lines):
+        kind = fields[0].upper()
+        if kind not in _TYPES:
+            raise source.fault(f"{fields[0][:40]!r} is not a type of RTTM record", line)
+        if len(fields) < 8:
+            raise source.fault(f"an RTTM record needs at least 8 fields, and this has {len(fields)}", line)
+        if kind not in ("SPEAKER", "LEXEME"):
+            skipped.add(kind)
+            continue
+        recording, start, duration, word, speaker = _parts(fields)
+        begin = source.time(start.rstrip("*"), line)
+        span = source.span(begin, round(begin + source.time(duration.rstrip("*"), line), 6), line)
+        if kind == "SPEAKER":
+            turns[recording][speaker].append(Turn(*span, speaker))
+        elif word != _ABSENT:
+            words[recording][speaker].append(Cue(*span, word, speaker))
+    if skipped := skipped - {"SPKR-INFO"}:
+        source.note(f"left out records that are neither turns nor words: {', '.join(sorted(skipped))}")
+    return nist.broadcasts(source, {name: _joined(turns[name], words[name]) for name in list(turns | words)})
+
+
+def write(broadcast: Broadcast, path: Path) -> bytes:
+    recording = _field(str(broadcast.extras.get(nist.RECORDING_KEY, broadcast.id)))
+    return "".join(
+        f"SPEAKER {recording} 1 {turn.start:.3f} {round(turn.end, 3) - round(turn.start, 3):.3f} "
+        f"<NA> <NA> {_field(turn.speaker)} <NA> <NA>\n"
+        for turn in broadcast.turns
+    ).encode()
+
+
+def _parts(fields: list[str]) -> tuple[str, str, str, str, str]:
+    """Recording, start, duration, word and speaker. Programs that ignore the rules put spaces in both names."""
+    if len(fields) > 10 and _ABSENT in fields[6:]:
+        extra = fields.index(_ABSENT, 5) - 5 if fields[0].upper() == "SPEAKER" else 0
+        fields = [fields[0], " ".join(fields[1 : 2 + extra]), *fields[2 + extra :], _ABSENT][:-1]
+    name = fields[7:-2] if len(fields) > 10 else fields[7:8]
+    if len(fields) == 10 and fields[8].isalpha():
+        name = fields[7:9]
+    speaker = " ".join(name)
+    return fields[1], fields[3], fields[4], fields[5], "" if speaker.upper() == _ABSENT else speaker
+
+
+def _joined(turns: dict[str, list[Turn]], words: dict[str, list[Cue]]) -> list[Turn]:
+    if not turns:
+        return group_cues(cue for cues in words.values() for cue in cues)
+    result: list[Turn] = []
+    for speaker, own in turns.items():
+        joined = join_words(own, _transcript(words.pop(speaker))) if speaker in words else own
+        result += [replace(turn, speaker=speaker, id="") for turn in joined]
+    others = [cue for cues in words.values() for cue in cues]
+    return list(join_words(result, _transcript(others))) if others else result
+
+
+def _transcript(cues: list[Cue]) -> list[Turn]:
+    words = sorted((Word(cue.start, cue.end, cue.text) for cue in cues), key=lambda word: word.start)
+    return [Turn(0, 0, words=tuple(words))]
+
+
+def _field(name: str) -> str:
+    return "_".join(name.split()) or _ABSENT

@@ -1,0 +1,133 @@
+"""One file being read: its text, the user's choices, and what reading it had to guess or repair."""
+
+import re
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from newsdesk.core.errors import FileError
+from newsdesk.formats import limits
+from newsdesk.formats.json_text import parse_json, refuse_deep_nesting, without_nan
+from newsdesk.formats.times import parse_time
+from newsdesk.storage.files import naming_faults
+
+
+class ReadOptions(Struct, frozen=True):
+    """Choices that replace a reader's guesses."""
+
+    # A format's name. By default the content decides.
+    format: str | None = None
+    # What each named tier of an EAF or TextGrid file holds: one of `tiers.USES`.
+    tiers: dict[str, str] = {}
+    # What each column of a table holds, by header or by number from 1: one of `columns.USES`.
+    columns: dict[str, str] = {}
+    # Leaves the turns in the file's order, where they would be sorted by start.
+    keep_order: bool = False
+
+
+GUESS = ReadOptions()
+
+
+class Part(Struct, frozen=True):
+    """A tier or column, and what it was read as."""
+
+    name: str
+    use: str
+    sample: str
+
+
+class Layout(Struct, frozen=True):
+    """How a file's tiers or columns were read."""
+
+    # "tier" or "column"
+    noun: str
+    parts: tuple[Part, ...]
+    # Each possible use, with its description.
+    uses: dict[str, str]
+    # Whether a person should check the guess.
+    ambiguous: bool
+
+
+class Source:
+    def __init__(self, path: Path, options: ReadOptions = GUESS) -> None:
+        self.path, self.options = path, options
+        self.layout: Layout | None = None
+        self._notes: dict[str, list[int | None]] = {}
+        with naming_faults(path):
+            if path.stat().st_size > limits.MAX_BYTES:
+                raise self.fault(limits.TOO_LARGE)
+            with path.open("rb") as file:
+                self.content = file.read(limits.MAX_BYTES)
+
+    @cached_property
+    def text(self) -> str:
+        """Decoded, with every line ending in a line feed."""
+        from charset_normalizer import from_bytes
+
+        match = from_bytes(self.content).best()
+        if match is None or "\0" in str(match):
+            raise self.fault("neither a recording nor text that newsdesk can read")
+        return str(match).lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+
+    @cached_property
+    def head(self) -> str:
+        """The start of the text, enough to tell its format."""
+        return self.text.lstrip()[:16_000]
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @property
+    def is_json(self) -> bool:
+        return bool(re.match(r'\{\s*(?:["}]|\Z)|\[\s*(?:[\[{\]]|\Z)', self.head))
+
+    @cached_property
+    def json_content(self) -> bytes:
+        content = self.text.encode(errors="replace")
+        refuse_deep_nesting(content, self.path)
+        return without_nan(content)
+
+    @cached_property
+    def json(self) -> Any:
+        return parse_json(self.json_content, self.path)
+
+    def fault(self, cause: str, line: int | None = None) -> FileError:
+        return FileError(self.path, cause, line)
+
+    def note(self, message: str, line: int | None = None) -> None:
+        """Record a repair or an omission. Repeats are reported as one line."""
+        self._notes.setdefault(message, []).append(line)
+
+    def notes(self) -> list[str]:
+        return [f"{self.path.name}: {message}{_places(lines)}" for message, lines in self._notes.items()]
+
+    def time(self, spelling: str, line: int | None) -> float:
+        seconds = parse_time(spelling)
+        if seconds is None:
+            raise self.fault(f"{spelling.strip()[:40]!r} is not a time", line)
+        return seconds
+
+    def span(self, start: float, end: float, line: int | None) -> tuple[float, float]:
+        """The times, with the slips that other programs make repaired. Impossible ones are a fault."""
+        if 0 <= start <= end <= limits.MAX_SECONDS:
+            return start, end
+        if end < start:
+            self.note("swapped a start and an end that were reversed", line)
+            start, end = end, start
+        if -1 <= start < 0:
+            self.note("moved a time just before the recording's start to 0", line)
+            start, end = 0.0, max(0.0, end)
+        if cause := limits.impossible(start, end):
+            raise self.fault(f"this entry {cause}", line)
+        return start, end
+
+
+def _places(occurrences: list[int | None]) -> str:
+    lines = list(dict.fromkeys(line for line in occurrences if line))
+    if len(lines) < 2 and len(occurrences) > 1:
+        return f" ({len(occurrences)} times)"
+    listed = ", ".join(map(str, lines[:5])) + (f" and {len(lines) - 5} more" if len(lines) > 5 else "")
+    return f" (line{'s' * (len(lines) > 1)} {listed})" if lines else ""

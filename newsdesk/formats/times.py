@@ -1,0 +1,47 @@
+"""Times as people and programs spell them."""
+
+import re
+
+_DECIMAL = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)"
+_CLOCK = re.compile(rf"(?:(\d+):)?(\d+):({_DECIMAL})")
+_FOUR_PARTS = re.compile(r"(\d+):(\d\d):(\d\d)[:;](\d{2,3})")
+_UNITS = re.compile(
+    rf"(?:({_DECIMAL}) ?h(?:ours?|rs?)? ?)?(?:({_DECIMAL}) ?m(?:in(?:ute)?s?)?(?!s) ?)?"
+    rf"(?:({_DECIMAL}) ?s(?:ec(?:ond)?s?)?)?"
+)
+_MILLISECONDS = re.compile(rf"({_DECIMAL}) ?ms")
+_NUMBER = re.compile(rf"[-+]?{_DECIMAL}(?:e[-+]?\d+)?")
+_GROUPED = re.compile(r"(\d{1,3}(?:([,. '’\u00a0\u202f])\d{3})+)(?!\2)[.,](\d+)")
+_SPACED = re.compile(r"\d{1,3}(?:[ '’\u00a0\u202f]\d{3})+")
+# A timecode does not state its frame rate. At any usual rate, this is within 0.2 s.
+_FRAMES_A_SECOND = 30
+
+
+def parse_time(spelling: str) -> float | None:
+    """Seconds from 62.5, 62,5, 1:02.5, 0:01:02,500, 00:01:02:15, 1m2.5s or 62500ms; None for anything else."""
+    text = spelling.strip().lower()
+    if len(text) > 40:
+        return None
+    if _NUMBER.fullmatch(text):
+        return _number(text)
+    if match := _CLOCK.fullmatch(text) or (text and _UNITS.fullmatch(text.removeprefix("pt"))):
+        hours, minutes, seconds = map(_number, match.groups("0"))
+        return round(hours * 3600 + minutes * 60 + seconds, 6)
+    if match := _FOUR_PARTS.fullmatch(text):
+        hours, minutes, seconds, part = map(float, match.groups())
+        return round(hours * 3600 + minutes * 60 + seconds + part / (_FRAMES_A_SECOND, 1000)[len(match[4]) - 2], 3)
+    if match := _MILLISECONDS.fullmatch(text):
+        return _number(match[1]) / 1000
+    if match := _GROUPED.fullmatch(text):
+        return float(f"{match[1].replace(match[2], '')}.{match[3]}")
+    return float(re.sub(r"\D", "", text)) if _SPACED.fullmatch(text) else None
+
+
+def timestamp(seconds: float, decimal_mark: str = ".") -> str:
+    """A time as 00:01:02.500."""
+    whole, milliseconds = divmod(round(seconds * 1000), 1000)
+    return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}{decimal_mark}{milliseconds:03}"
+
+
+def _number(text: str) -> float:
+    return float(text.replace(",", "."))

@@ -1,0 +1,46 @@
+"""From one format to another."""
+
+import re
+from pathlib import Path
+
+from newsdesk.core.errors import FileError
+from newsdesk.core.progress import Notify, silent
+from newsdesk.formats.registry import output_format, write_broadcast
+from newsdesk.formats.source import GUESS, ReadOptions
+from newsdesk.storage.files import refuse_overwriting
+from newsdesk.workflows.inputs import load_input, protected_files
+
+
+def convert(
+    source: str | Path,
+    output: str | Path,
+    *,
+    format: str | None = None,
+    turns: str | Path | None = None,
+    words: str | Path | None = None,
+    options: ReadOptions = GUESS,
+    notify: Notify = silent,
+) -> list[Path]:
+    """Write the turns of `source` in the format that `output`'s suffix, or `format`, names. Returns the files written.
+
+    A source that holds several recordings gives one file for each, named `<output's stem>-<id><suffix>`.
+    `turns`, `words` and `options` are those of `load_input`.
+    """
+    output = Path(output)
+    name = output_format(output, format).name
+    broadcasts = load_input(source, turns, words=words, options=options, notify=notify)
+    if not any(broadcast.turns for broadcast in broadcasts):
+        raise FileError(Path(source), "there are no turns to convert; `newsdesk analyze` finds them in a recording")
+    outputs = [output]
+    if len(broadcasts) > 1:
+        outputs = [output.with_stem(f"{output.stem}-{_in_file_name(broadcast.id)}") for broadcast in broadcasts]
+    refuse_overwriting(
+        outputs, [*protected_files([source, turns, words]), *filter(None, (b.audio for b in broadcasts))]
+    )
+    for broadcast, path in zip(broadcasts, outputs, strict=True):
+        write_broadcast(broadcast, path, name, notify=notify)
+    return outputs
+
+
+def _in_file_name(name: str) -> str:
+    return re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name)
