@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-_HAN = re.compile("[\u3400-\u9fff]")
+_HAN = re.compile("[\u3400-\u9fff]+")
 _JAPANESE_CHARACTER = re.compile("([\u3040-\u30ff\u3400-\u9fff])")
 # \w leaves out combining marks, which would cut Arabic and Indic words apart.
 _LETTERS = r"[\w\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0966-\u0dff]+"
@@ -23,5 +23,5 @@ def tokenize(text: str, language: str = "") -> list[str]:
         elif _HAN.search(text):
             import rjieba
 
-            text = " ".join(rjieba.cut(text))
+            text = _HAN.sub(lambda run: f" {' '.join(rjieba.cut(run[0]))} ", text)
     return _WORD.findall(text.lower())

@@ -1,0 +1,82 @@
+"""Maskey and Hirschberg's Bayesian network (their section 3.2)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsdesk.core.broadcast import Broadcast, Kind, Turn
+from newsdesk.core.errors import TooFewLabelsError
+from newsdesk.models.paper.settings import PaperSettings
+from newsdesk.models.paper.structure import Bins, Feature
+
+PARENTS: dict[Feature, tuple[Feature, ...]] = {
+    Feature.POSITION: (),
+    Feature.LENGTH: (Feature.POSITION, Feature.SPEAKER),
+    Feature.SPEAKER: (Feature.POSITION,),
+    Feature.PREVIOUS_LENGTH: (Feature.LENGTH, Feature.PREVIOUS_SPEAKER),
+    Feature.NEXT_LENGTH: (Feature.LENGTH, Feature.NEXT_SPEAKER),
+    Feature.PREVIOUS_SPEAKER: (Feature.SPEAKER,),
+    Feature.NEXT_SPEAKER: (Feature.SPEAKER,),
+}
+
+
+def table_shape(feature: Feature, bins: Bins) -> tuple[int, ...]:
+    """An axis for each parent, then one for the feature."""
+    return tuple(len(bins.names(node)) for node in (*PARENTS[feature], feature))
+
+
+def table_cells(feature: Feature, rows: NDArray[np.intp]) -> tuple[NDArray[np.intp], ...]:
+    """Where each row of features falls in the feature's table."""
+    return tuple(rows[:, node] for node in (*PARENTS[feature], feature))
+
+
+@dataclass(frozen=True)
+class Network:
+    """Equation 3: P(x1) P(x3|x1) P(x2|x1,x3) P(x6|x3) P(x7|x3) P(x4|x2,x6) P(x5|x2,x7), among marked turns."""
+
+    bins: Bins
+    # One for each `Feature`, of `table_shape`.
+    tables: tuple[NDArray[np.float64], ...]
+
+    @classmethod
+    def fit(cls, broadcasts: Sequence[Broadcast], settings: PaperSettings) -> Self:
+        """Equation 2 with smoothing a: (m(x, parents) + a) / (m(parents) + a * bins). 0/0 is taken as 0."""
+        marks = [[bool(turn.label(Kind.SUMMARY)) for turn in broadcast.turns] for broadcast in broadcasts]
+        used = [(broadcast, marked) for broadcast, marked in zip(broadcasts, marks, strict=True) if any(marked)]
+        if not used:
+            raise TooFewLabelsError("the paper's summarizer needs at least one turn marked for the summary")
+        bins = Bins.for_training((turn for broadcast, _ in used for turn in broadcast.turns), settings)
+        rows = np.concatenate([bins.features(broadcast.turns)[marked] for broadcast, marked in used])
+        tables = []
+        for feature in Feature:
+            counts = np.full(table_shape(feature, bins), float(settings.smoothing))
+            np.add.at(counts, table_cells(feature, rows), 1)
+            totals = counts.sum(axis=-1, keepdims=True)
+            tables.append(np.divide(counts, totals, out=np.zeros_like(counts), where=totals > 0))
+        return cls(bins, tuple(tables))
+
+    def factors(self, rows: NDArray[np.intp]) -> NDArray[np.float64]:
+        """The seven terms of equation 3 for each row of features."""
+        return np.column_stack([self.tables[feature][table_cells(feature, rows)] for feature in Feature])
+
+    def probabilities(self, turns: Sequence[Turn]) -> NDArray[np.float64]:
+        joint: NDArray[np.float64] = self.factors(self.bins.features(turns)).prod(axis=1)
+        return joint
+
+    def reasons(self, turns: Sequence[Turn]) -> list[list[str]]:
+        """For each turn, the two terms that are furthest from an even chance."""
+        rows = self.bins.features(turns)
+        factors = self.factors(rows)
+        names = [self.bins.names(feature) for feature in Feature]
+        lift = np.log(np.maximum(factors * [len(each) for each in names], 1e-9))
+        return [
+            [
+                f"{Feature(i).title} {names[i][row[i]]} is {'common' if gain[i] > 0 else 'rare'} in marked turns like it"
+                for i in np.argsort(-np.abs(gain), kind="stable")[:2]
+                if abs(gain[i]) > 0.1
+            ]
+            for row, gain in zip(rows, lift, strict=True)
+        ]

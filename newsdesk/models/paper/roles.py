@@ -1,0 +1,84 @@
+"""Liu and Liu's soundbite identification, from sentences to roles."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from newsdesk.core.broadcast import Broadcast, Kind, Role
+from newsdesk.core.errors import TooFewLabelsError
+from newsdesk.core.progress import Progress, silent
+from newsdesk.models.paper.lexical import Sentences, describe, transcript_of
+from newsdesk.models.paper.machines import KernelMachine, MaximumEntropy
+from newsdesk.models.paper.settings import PaperSettings
+from newsdesk.models.paper.weighting import Vectorizer, examples_of
+
+# Five-fold cross-validation needs a turn of each class in each fold.
+FEWEST_TURNS = 5
+
+
+class Guess(NamedTuple):
+    # None is the binary formulation's "not a soundbite".
+    role: Role | None
+    confidence: float
+    reasons: list[str]
+
+
+@dataclass(frozen=True)
+class RoleClassifier:
+    # What each of the machine's classes means. The soundbite comes first.
+    classes: tuple[Role | None, ...]
+    vectorizer: Vectorizer
+    machine: KernelMachine | MaximumEntropy
+
+    @classmethod
+    def fit(cls, broadcasts: Sequence[Broadcast], settings: PaperSettings, progress: Progress = silent) -> Self:
+        """Turns of unknown role give context to their neighbours, and are otherwise ignored."""
+        known = [
+            (example, Role(role))
+            for broadcast in broadcasts
+            for example, turn in zip(examples_of(transcript_of(broadcast), settings), broadcast.turns, strict=True)
+            if isinstance(role := turn.label(Kind.ROLE), str)
+        ]
+        meaning = _classes(Counter(role for _, role in known), settings)
+        classes = tuple(dict.fromkeys(meaning.values()))
+        examples = [example for example, role in known if role in meaning]
+        targets = np.array([classes.index(meaning[role]) for _, role in known if role in meaning])
+        vectorizer = Vectorizer.fit(examples, settings)
+        if not vectorizer.vocabulary:
+            raise TooFewLabelsError("the paper's soundbite classifier needs words, and the labelled turns have too few")
+
+        from newsdesk.models.paper import tuning  # Only training needs scikit-learn.
+
+        fit = tuning.fit_svm if settings.classifier == "svm" else tuning.fit_maximum_entropy
+        return cls(classes, vectorizer, fit(vectorizer.transform(examples), targets, settings.seed, progress))
+
+    def predict(self, transcript: Sequence[Sentences]) -> list[Guess]:
+        """A guess for each turn of one broadcast."""
+        if not transcript:
+            return []
+        vectors = self.vectorizer.transform(examples_of(transcript, self.vectorizer.settings))
+        guesses = []
+        for row, (winner, confidence) in enumerate(zip(*self.machine.predict(vectors), strict=True)):
+            cells = slice(*vectors.indptr[row : row + 2])
+            columns = vectors.indices[cells]
+            pull = vectors.data[cells] * self.machine.evidence[winner, columns]
+            reasons = [describe(self.vectorizer.names[columns[i]]) for i in np.argsort(-pull)[:3] if pull[i] > 0]
+            guesses.append(Guess(self.classes[winner], float(confidence), reasons))
+        return guesses
+
+
+def _classes(counts: Counter[Role], settings: PaperSettings) -> dict[Role, Role | None]:
+    """The class of each role that can be learned."""
+    others: dict[Role, Role | None] = {Role.ANCHOR: None, Role.REPORTER: None}
+    staff = sum(counts[role] for role in others)
+    if min(counts[Role.SOUNDBITE], staff) < FEWEST_TURNS:
+        raise TooFewLabelsError(
+            f"the paper's soundbite classifier needs {FEWEST_TURNS} soundbites and {FEWEST_TURNS} turns of anchors or "
+            f"reporters, and has {counts[Role.SOUNDBITE]} and {staff}"
+        )
+    if settings.formulation == "three-way":
+        others = {role: role for role in others if counts[role] >= FEWEST_TURNS} or others
+    return {Role.SOUNDBITE: Role.SOUNDBITE, **others}

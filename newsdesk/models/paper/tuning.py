@@ -1,0 +1,115 @@
+"""Liu and Liu's classifiers, tuned by five-fold cross-validation on the training set (their section 4.1)."""
+
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
+from sklearn import config_context
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold
+from sklearn.svm import SVC
+from threadpoolctl import threadpool_limits
+
+from newsdesk.core.progress import Progress
+from newsdesk.models.paper.machines import KernelMachine, MaximumEntropy, squared_distances
+
+Indexes = NDArray[np.intp]
+
+FOLDS = 5
+# Class 0 is the soundbite, whose F1 the search maximizes.
+SOUNDBITE = 0
+# Gamma times the mean squared distance between turns, so that one grid suits every weighting.
+WIDTHS = (1 / 16, 1 / 4, 1.0)
+# C times that width: as gamma shrinks, the best C grows in proportion.
+COSTS = (0.5, 2.0, 8.0, 32.0)
+# For maximum entropy, C times the mean squared length of a vector.
+PRIOR_VARIANCES = (10.0, 100.0, 1000.0, 10000.0)
+# The search sees at most this many turns, and a whole kernel matrix is kept for at most that many (200 MB).
+MOST_SEARCHED = 2500
+MOST_PRECOMPUTED = 5000
+
+
+def fit_svm(vectors: csr_matrix, classes: Indexes, seed: int, progress: Progress) -> KernelMachine:
+    sample = _sample(classes, seed)
+    distances = squared_distances(vectors[sample], vectors[sample])
+    typical = float(distances.mean()) or 1.0
+    guesses = {(width, cost): np.empty_like(sample) for width in WIDTHS for cost in COSTS}
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        for fold, (train, test) in enumerate(_folds(classes[sample], seed)):
+            progress("Tuning the SVM", fold / (FOLDS + 1))
+            # One matrix of distances serves every fold and gamma, and one kernel every C.
+            among, across = distances[np.ix_(train, train)], distances[np.ix_(test, train)]
+            for width in WIDTHS:
+                kernel, test_kernel = np.exp(among * (-width / typical)), np.exp(across * (-width / typical))
+                for cost in COSTS:
+                    svm = SVC(kernel="precomputed", C=cost / width).fit(kernel, classes[sample][train])
+                    guesses[width, cost][test] = svm.predict(test_kernel)
+        width, cost = max(guesses, key=lambda point: _merit(classes[sample], guesses[point]))
+        progress("Training the SVM", FOLDS / (FOLDS + 1))
+        del distances, among, across, kernel, test_kernel
+        return svm_with(vectors, classes, cost / width, width / typical)
+
+
+def svm_with(vectors: csr_matrix, classes: Indexes, cost: float, gamma: float) -> KernelMachine:
+    """The machine for given parameters."""
+    if len(classes) <= MOST_PRECOMPUTED:
+        kernel = squared_distances(vectors, vectors)
+        kernel *= -gamma
+        svm = SVC(kernel="precomputed", C=cost).fit(np.exp(kernel, out=kernel), classes)
+        duals = svm.dual_coef_
+    else:
+        svm = SVC(C=cost, gamma=gamma, cache_size=400).fit(vectors, classes)
+        duals = svm.dual_coef_.toarray()
+    count, owners = len(svm.classes_), classes[svm.support_]
+    # libSVM packs a support vector's coefficients against each other class into count - 1 rows.
+    pairs = np.array(
+        [(owners == i) * duals[j - 1] + (owners == j) * duals[i] for i, j in combinations(range(count), 2)]
+    )
+    # scikit-learn reverses libSVM's sign for two classes.
+    sign = -1 if count == 2 else 1
+    return KernelMachine(vectors[svm.support_], sign * pairs, sign * svm.intercept_, gamma, count)
+
+
+def fit_maximum_entropy(vectors: csr_matrix, classes: Indexes, seed: int, progress: Progress) -> MaximumEntropy:
+    size = float(vectors.power(2).sum()) / len(classes) or 1.0
+
+    def trained(rows: Indexes, variance: float) -> MaximumEntropy:
+        # Only features that occur can get a weight, and the solver's time goes by the number of columns.
+        used = np.unique(vectors[rows].indices)
+        model = LogisticRegression(C=variance, solver="newton-cg", tol=1e-4, max_iter=200)
+        model.fit(vectors[rows][:, used] / np.sqrt(size), classes[rows])
+        weights, intercepts = model.coef_, model.intercept_
+        if len(weights) == 1:
+            weights, intercepts = np.vstack([-weights, weights]) / 2, np.hstack([-intercepts, intercepts]) / 2
+        evidence = np.zeros((len(weights), vectors.shape[1]))
+        evidence[:, used] = weights / np.sqrt(size)
+        return MaximumEntropy(evidence, intercepts)
+
+    sample = _sample(classes, seed)
+    guesses = {variance: np.empty_like(sample) for variance in PRIOR_VARIANCES}
+    with threadpool_limits(1):
+        for fold, (train, test) in enumerate(_folds(classes[sample], seed)):
+            progress("Tuning maximum entropy", fold / (FOLDS + 1))
+            for variance, guess in guesses.items():
+                guess[test] = trained(sample[train], variance).predict(vectors[sample[test]])[0]
+        best = max(guesses, key=lambda variance: _merit(classes[sample], guesses[variance]))
+        return trained(np.arange(len(classes)), best)
+
+
+def _sample(classes: Indexes, seed: int) -> Indexes:
+    """The turns that the search sees: each class in proportion, and enough of each for every fold."""
+    random = np.random.default_rng(seed)
+    members = [random.permutation(np.flatnonzero(classes == each)) for each in np.unique(classes)]
+    share = MOST_SEARCHED / len(classes)
+    return np.sort(np.concatenate([each[: max(FOLDS, round(share * len(each)))] for each in members]))
+
+
+def _folds(classes: Indexes, seed: int) -> list[tuple[Indexes, Indexes]]:
+    return list(StratifiedKFold(FOLDS, shuffle=True, random_state=seed % 2**32).split(classes, classes))
+
+
+def _merit(true: Indexes, guessed: Indexes) -> tuple[float, float]:
+    """Soundbite F1, then accuracy."""
+    wanted, found = true == SOUNDBITE, guessed == SOUNDBITE
+    return float(2 * (wanted & found).sum() / (wanted.sum() + found.sum())), float((true == guessed).mean())
