@@ -1,6 +1,6 @@
 """A sound or video file, read a piece at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -57,17 +57,7 @@ class Recording:
     ) -> Iterator[Samples]:
         """Consecutive blocks of about `seconds` each, shaped (frames, channels), or (frames,) if `mono`."""
         blocks = self._decode(start, self.duration if end is None else min(end, self.duration), seconds)
-        if mono:
-            blocks = map(mixed_down, blocks)
-        if rate is None or rate == self.rate:
-            yield from blocks
-            return
-        resampler = soxr.ResampleStream(self.rate, rate, 1 if mono else self.channels)
-        block = None
-        for block in blocks:
-            yield resampler.resample_chunk(np.ascontiguousarray(block))
-        if block is not None:
-            yield resampler.resample_chunk(block[:0].copy(), last=True)
+        return resampled(map(mixed_down, blocks) if mono else blocks, self.rate, rate or self.rate)
 
     def _decode(self, start: float, end: float, seconds: float) -> Iterator[Samples]:
         position, stop = max(0, round(start * self.rate)), round(end * self.rate)
@@ -90,7 +80,20 @@ def mixed_down(block: Samples) -> Samples:
     return block[:, 0] if channels == 1 else block @ np.full(channels, 1 / channels, np.float32)
 
 
-@lru_cache(maxsize=4)
+def resampled(blocks: Iterable[Samples], rate: int, new_rate: int) -> Iterator[Samples]:
+    """The stream at another rate, with no delay."""
+    if rate == new_rate:
+        yield from blocks
+        return
+    resampler = None
+    for block in blocks:
+        resampler = resampler or soxr.ResampleStream(rate, new_rate, block.shape[1] if block.ndim > 1 else 1)
+        yield resampler.resample_chunk(np.ascontiguousarray(block))
+    if resampler:
+        yield resampler.resample_chunk(block[:0].copy(), last=True)
+
+
+@lru_cache(maxsize=8)
 def _open_decoder(path: Path, _version: object) -> Decoder:
     with naming_faults(path):
         if not path.is_file():

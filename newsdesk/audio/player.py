@@ -1,0 +1,241 @@
+"""Plays clips. No call waits for a disk or a device: the window asks, and then polls."""
+
+import atexit
+import threading
+import time
+from bisect import bisect_right
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from newsdesk.audio.clips import Clip, Quality, offsets, quality_of, render, with_channels
+from newsdesk.audio.decoder import Samples
+from newsdesk.audio.output import DeviceOutput, Output
+from newsdesk.audio.recording import Recording, resampled
+from newsdesk.audio.stretch import stretch
+from newsdesk.core.errors import NewsdeskError
+
+SPEEDS = (0.5, 0.75, 1.0, 1.25, 1.5, 1.75, 2.0, 2.5)
+_AHEAD_SECONDS = 3.0
+_BLOCK_SECONDS = 0.5
+
+
+class Position(NamedTuple):
+    # Which clip, and the time in its recording.
+    index: int  # type: ignore[assignment]
+    time: float
+    # Seconds into the joined clips, at normal speed.
+    elapsed: float
+
+
+class _Run:
+    """One stretch of playing at one speed. Its thread appends blocks, and the device's callback takes them."""
+
+    def __init__(self, skip: float, speed: float) -> None:
+        self.skip, self.speed = skip, speed
+        self.blocks: deque[Samples] = deque()
+        # For each buffer sent: when it is heard, and the frames sent before it and with it.
+        self.sent: deque[tuple[float, int, int]] = deque(maxlen=256)
+        self.rate = self.frames_made = self.frames_sent = 0
+        self.cancelled = threading.Event()
+        self.complete = False
+        self.fault: str | None = None
+        self._heard = 0.0
+
+    def frames_heard(self) -> float:
+        now = time.perf_counter()
+        for when, before, after in reversed(self.sent.copy()):
+            if when <= now:
+                # The device's clock jitters, but a playhead must not step back.
+                self._heard = max(self._heard, min(after, before + (now - when) * self.rate))
+                break
+        return self._heard
+
+    def elapsed(self, frames: float) -> float:
+        return self.skip + frames * self.speed / max(1, self.rate)
+
+
+class Player:
+    """Call it from one thread."""
+
+    def __init__(self, output: Output | None = None) -> None:
+        self.clips: tuple[Clip, ...] = ()
+        self._output = output or DeviceOutput()
+        self._offsets = [0.0]
+        self._speed = 1.0
+        self._run: _Run | None = None
+        # After a change of speed, the old run sounds until the new one has samples.
+        self._outgoing: _Run | None = None
+        self._resting_at = 0.0
+        self._ended = False
+        self._fault: str | None = None
+
+    def prepare(self, path: Path) -> None:
+        """Open the recording and the device in the background, so that the first play starts at once."""
+
+        def warm_up() -> None:
+            # A fault is reported if and when someone plays.
+            with suppress(NewsdeskError):
+                Recording(path)
+                self._output.open(self._fill)
+
+        threading.Thread(target=warm_up, daemon=True).start()
+
+    def play(self, clips: Sequence[Clip], index: int = 0, time: float | None = None) -> None:
+        """Play from the start of `clips[index]`, or from `time` in its recording."""
+        self.cue(clips, index, time)
+        self.resume()
+
+    def cue(self, clips: Sequence[Clip], index: int = 0, time: float | None = None) -> None:
+        """As `play`, but paused."""
+        self._halt()
+        self.clips, self._offsets = tuple(clips), offsets(clips)
+        self._ended, self._resting_at = False, self._offsets[index]
+        if clips and time is not None:
+            clip = clips[index]
+            self._resting_at += min(max(time, clip.start), clip.end) - clip.start
+
+    def pause(self) -> None:
+        self._poll()
+        self._halt()
+
+    def resume(self) -> None:
+        """Go on from where it paused or failed, or from the start if it ended."""
+        if self.clips and not self.playing:
+            self._start(0.0 if self._ended else self._resting_at)
+
+    def stop(self) -> None:
+        self.cue(())
+
+    def close(self) -> None:
+        self.stop()
+        self._output.close()
+
+    @property
+    def speed(self) -> float:
+        return self._speed
+
+    @speed.setter
+    def speed(self, speed: float) -> None:
+        self._speed = min(max(speed, SPEEDS[0]), SPEEDS[-1])
+        if self.playing and (run := self._run) and run.speed != self._speed:
+            run.cancelled.set()
+            self._outgoing = run
+            self._start(run.elapsed(run.frames_sent))
+
+    @property
+    def playing(self) -> bool:
+        self._poll()
+        return self._run is not None
+
+    @property
+    def ended(self) -> bool:
+        """Whether the last clip has been heard to its end."""
+        self._poll()
+        return self._ended
+
+    @property
+    def fault(self) -> str | None:
+        """Why the last play failed, in one line."""
+        self._poll()
+        return self._fault
+
+    @property
+    def position(self) -> Position | None:
+        """What is being heard now, which is behind what has been sent to the device."""
+        if not self.clips:
+            return None
+        self._poll()
+        elapsed = min(self._elapsed(), self._offsets[-1])
+        index = min(bisect_right(self._offsets, elapsed), len(self.clips)) - 1
+        clip = self.clips[index]
+        return Position(index, min(clip.end, clip.start + elapsed - self._offsets[index]), elapsed)
+
+    def _elapsed(self) -> float:
+        run, outgoing = self._run, self._outgoing
+        if run is None:
+            return self._resting_at
+        heard = run.frames_heard()
+        if outgoing and not heard:
+            return min(run.skip, outgoing.elapsed(outgoing.frames_heard()))
+        return run.elapsed(heard)
+
+    def _poll(self) -> None:
+        run = self._run
+        if run is None:
+            return
+        if run.complete and run.frames_heard() >= run.frames_made:
+            self._fault, self._ended = run.fault, run.fault is None
+            self._halt()
+        elif run.rate and self._output.lost:
+            self._fault = "The sound device stopped. Check it and play again."
+            self._halt()
+
+    def _halt(self) -> None:
+        self._resting_at = self._elapsed()
+        if self._run:
+            self._run.cancelled.set()
+        self._run = self._outgoing = None
+
+    def _start(self, skip: float) -> None:
+        self._fault, self._ended = None, False
+        self._run = _Run(skip, self._speed)
+        threading.Thread(target=self._feed, args=(self._run, self.clips), daemon=True, name="playback").start()
+
+    def _feed(self, run: _Run, clips: Sequence[Clip]) -> None:
+        thread = threading.current_thread()
+
+        def finish() -> None:
+            run.cancelled.set()
+            thread.join(1.0)
+
+        # A resampler left alive at exit prints pages of warnings.
+        atexit.register(finish)
+        try:
+            source = quality_of(clips)
+            device = self._output.open(self._fill)
+            run.rate = device.rate
+            for block in _device_blocks(clips, run, source, device):
+                run.frames_made += len(block)
+                run.blocks.append(block)
+                while run.frames_made - run.frames_sent > _AHEAD_SECONDS * device.rate and not run.cancelled.wait(0.1):
+                    pass
+                if run.cancelled.is_set():
+                    return
+        except NewsdeskError as error:
+            run.fault = str(error)
+        except Exception as error:
+            run.fault = f"Playback failed: {error}"
+            raise
+        finally:
+            run.complete = True
+            atexit.unregister(finish)
+
+    def _fill(self, buffer: Samples, heard_at: float) -> bool:
+        """The device's callback. It only copies."""
+        run = self._run
+        if run and not run.frames_made:
+            run = self._outgoing
+        filled = 0
+        while run and run.blocks and filled < len(buffer):
+            block = run.blocks.popleft()
+            count = min(len(block), len(buffer) - filled)
+            buffer[filled : filled + count] = block[:count]
+            filled += count
+            if count < len(block):
+                run.blocks.appendleft(block[count:])
+        buffer[filled:] = 0
+        if run and filled:
+            run.sent.append((heard_at, run.frames_sent, run.frames_sent + filled))
+            run.frames_sent += filled
+        return filled > 0
+
+
+def _device_blocks(clips: Sequence[Clip], run: _Run, source: Quality, device: Quality) -> Iterator[Samples]:
+    blocks = resampled(render(clips, source, run.skip, _BLOCK_SECONDS), source.rate, device.rate)
+    for block in stretch(blocks, run.speed, device.rate, source.channels):
+        yield np.ascontiguousarray(with_channels(block, device.channels))
