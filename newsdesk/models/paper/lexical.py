@@ -13,13 +13,7 @@ from newsdesk.models.tokens import tokenize
 Sentences = list[list[str]]
 
 # A feature's name is one of these places, a colon and an n-gram, so one term is a different feature in each.
-PLACES = {
-    "first": "in the first sentence",
-    "last": "in the last sentence",
-    "before": "just before",
-    "after": "just after",
-    "turn": "in the turn",
-}
+PLACES = {"lf1": "in its first or last sentence", "lf2": "just before or after it", "all": "in the turn"}
 STRUCTURAL = ("its number of words", "its number of sentences", "its words per sentence")
 
 
@@ -43,11 +37,11 @@ def lexical_features(transcript: Sequence[Sentences], settings: PaperSettings) -
     padded = [[], *transcript, []]
     result = []
     for before, own, after in zip(padded, padded[1:], padded[2:], strict=False):
-        names = grams("first", own[:1]) + grams("last", own[-1:])
+        names = grams("lf1", own[:1] + own[1:][-1:])
         if settings.features != "lf1":
-            names += grams("before", before[-1:]) + grams("after", after[:1])
+            names += grams("lf2", before[-1:] + after[:1])
         if settings.all_sentences:
-            names += grams("turn", own)
+            names += grams("all", own)
         result.append(Counter(names))
     return result
 

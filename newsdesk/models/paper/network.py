@@ -74,7 +74,7 @@ class Network:
         lift = np.log(np.maximum(factors * [len(each) for each in names], 1e-9))
         return [
             [
-                f"{Feature(i).title} {names[i][row[i]]} is {'common' if gain[i] > 0 else 'rare'} in marked turns like it"
+                f"{Feature(i).title} {names[i][row[i]]} is {'common' if gain[i] > 0 else 'rare'} among marked turns"
                 for i in np.argsort(-np.abs(gain), kind="stable")[:2]
                 if abs(gain[i]) > 0.1
             ]

@@ -40,6 +40,8 @@ class PaperSettings(Struct, frozen=True):
     unigrams_only: bool = False
     # Adds the n-grams of the whole turn to those of its first and last sentences.
     all_sentences: bool = False
+    # Scales each turn's weighted n-grams to length 1. The paper does not say how it scaled them for libSVM.
+    unit_length: bool = True
     # Deals the turns into the five folds that tune the classifier.
     seed: int = 0
 
@@ -70,6 +72,7 @@ def add_paper_options(parser: ArgumentParser) -> None:
     add("--cutoff", type=int, metavar="N", help="drop features seen N times or fewer (default: 0)")
     add("--unigrams-only", action=BooleanOptionalAction, help="leave out bigrams")
     add("--all-sentences", action=BooleanOptionalAction, help="add the n-grams of the whole turn")
+    add("--unit-length", action=BooleanOptionalAction, help="scale each turn's n-grams to length 1 (default: on)")
     add("--seed", type=int, metavar="N", help="seeds every random choice (default: 0)")
 
 

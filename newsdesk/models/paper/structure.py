@@ -75,5 +75,7 @@ def speaker_ranks(turns: Sequence[Turn]) -> dict[str, int]:
     seconds: defaultdict[str, float] = defaultdict(float)
     for turn in turns:
         seconds[turn.speaker] += turn.duration
-    order = sorted(frequency, key=lambda name: (frequency[name] + (frequency[name] - mean), seconds[name]), reverse=True)
+    order = sorted(
+        frequency, key=lambda name: (frequency[name] + (frequency[name] - mean), seconds[name]), reverse=True
+    )
     return {name: rank for rank, name in enumerate(order)}

@@ -1,7 +1,5 @@
 """Liu and Liu's classifiers, tuned by five-fold cross-validation on the training set (their section 4.1)."""
 
-from itertools import combinations
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
@@ -12,7 +10,8 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from newsdesk.core.progress import Progress
-from newsdesk.models.paper.machines import KernelMachine, MaximumEntropy, squared_distances
+from newsdesk.models.paper.machines import KernelMachine, MaximumEntropy, pair_signs, squared_distances
+from newsdesk.models.paper.solver import solve
 
 Indexes = NDArray[np.intp]
 
@@ -52,23 +51,20 @@ def fit_svm(vectors: csr_matrix, classes: Indexes, seed: int, progress: Progress
 
 
 def svm_with(vectors: csr_matrix, classes: Indexes, cost: float, gamma: float) -> KernelMachine:
-    """The machine for given parameters."""
-    if len(classes) <= MOST_PRECOMPUTED:
-        kernel = squared_distances(vectors, vectors)
+    """The machine for given parameters: one classifier for each pair of classes."""
+    sides = pair_signs(int(classes.max()) + 1)[:, classes]
+    coefficients, intercepts = np.zeros(sides.shape), np.zeros(len(sides))
+    for pair, signs in enumerate(sides):
+        rows = np.flatnonzero(signs)
+        if len(rows) > MOST_PRECOMPUTED:
+            coefficients[pair, rows], intercepts[pair] = solve(vectors[rows], signs[rows], cost, gamma)
+            continue
+        kernel = squared_distances(vectors[rows], vectors[rows])
         kernel *= -gamma
-        svm = SVC(kernel="precomputed", C=cost).fit(np.exp(kernel, out=kernel), classes)
-        duals = svm.dual_coef_
-    else:
-        svm = SVC(C=cost, gamma=gamma, cache_size=400).fit(vectors, classes)
-        duals = svm.dual_coef_.toarray()
-    count, owners = len(svm.classes_), classes[svm.support_]
-    # libSVM packs a support vector's coefficients against each other class into count - 1 rows.
-    pairs = np.array(
-        [(owners == i) * duals[j - 1] + (owners == j) * duals[i] for i, j in combinations(range(count), 2)]
-    )
-    # scikit-learn reverses libSVM's sign for two classes.
-    sign = -1 if count == 2 else 1
-    return KernelMachine(vectors[svm.support_], sign * pairs, sign * svm.intercept_, gamma, count)
+        svm = SVC(kernel="precomputed", C=cost).fit(np.exp(kernel, out=kernel), signs[rows])
+        coefficients[pair, rows[svm.support_]], intercepts[pair] = svm.dual_coef_[0], svm.intercept_[0]
+    support = coefficients.any(axis=0)
+    return KernelMachine(vectors[support], coefficients[:, support], intercepts, gamma, int(classes.max()) + 1)
 
 
 def fit_maximum_entropy(vectors: csr_matrix, classes: Indexes, seed: int, progress: Progress) -> MaximumEntropy:

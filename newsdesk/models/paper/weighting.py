@@ -40,10 +40,14 @@ def global_weights(counts: csr_matrix, weighting: Weighting) -> NDArray[np.float
     return weights
 
 
-def weighted(counts: csr_matrix, weights: NDArray[np.float64], weighting: Weighting) -> csr_matrix:
+def weighted(counts: csr_matrix, weights: NDArray[np.float64], settings: PaperSettings) -> csr_matrix:
     """Equations 1 to 4: f times the feature's factor, or log(f + 1) times it under entropy weighting."""
-    local = np.log1p(counts.data) if weighting == "entropy" else counts.data
-    return csr_matrix((local * weights[counts.indices], counts.indices, counts.indptr), shape=counts.shape)
+    local = np.log1p(counts.data) if settings.weighting == "entropy" else counts.data
+    values = local * weights[counts.indices]
+    if settings.unit_length:
+        rows = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
+        values /= np.maximum(np.sqrt(np.bincount(rows, values**2)), 1e-9)[rows]
+    return csr_matrix((values, counts.indices, counts.indptr), shape=counts.shape)
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,7 @@ class Vectorizer:
         counts = _count(examples, {name: column for column, name in enumerate(vocabulary)})
         weights = global_weights(counts, settings.weighting)
         # Raw counts of words would swamp an RBF kernel. Each gets the spread of the strongest n-gram instead.
-        lexical = weighted(counts, weights, settings.weighting)
+        lexical = weighted(counts, weights, settings)
         variances = np.asarray(lexical.power(2).mean(axis=0) - np.square(lexical.mean(axis=0)))
         sizes = np.log1p([sizes for _, sizes in examples])
         factors = (np.sqrt(variances.max(initial=0.0)) or 1.0) / np.maximum(sizes.std(axis=0), 1e-3)
@@ -81,7 +85,7 @@ class Vectorizer:
         return {name: column for column, name in enumerate(self.vocabulary)}
 
     def transform(self, examples: Sequence[Example]) -> csr_matrix:
-        vectors = weighted(_count(examples, self._columns), self.weights, self.settings.weighting)
+        vectors = weighted(_count(examples, self._columns), self.weights, self.settings)
         if self.settings.features == "lf+sf":
             sizes = (np.log1p([sizes for _, sizes in examples]) - self.scaling[0]) * self.scaling[1]
             vectors = hstack([vectors, csr_matrix(sizes)], format="csr")
