@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
 from itertools import accumulate
 
 from msgspec.structs import replace
@@ -63,6 +64,23 @@ def timed_sentences(turn: Turn) -> list[Word]:
         result.append(Word(words[first].start, words[last].end, sentence))
         done = last + 1
     return result
+
+
+def retimed_words(text: str, timed: Sequence[Word]) -> tuple[Word, ...]:
+    """The words of `text`, with the times of the `timed` words that they match or replace."""
+    pieces = _PIECE.findall(text)
+    if not timed:
+        return ()
+    result: list[Word] = []
+    matcher = SequenceMatcher(None, [word.text.lower() for word in timed], [piece.lower() for piece in pieces])
+    for operation, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        old, new = timed[old_start:old_end], pieces[new_start:new_end]
+        if operation == "equal":
+            result += [Word(word.start, word.end, piece) for word, piece in zip(old, new, strict=True)]
+        elif new:
+            start = old[0].start if old else timed[old_start - 1].end if old_start else timed[0].start
+            result += timed_words(Turn(start, old[-1].end if old else start, text=join_text(new)))
+    return tuple(result)
 
 
 def split_turn(turn: Turn, time: float) -> tuple[Turn, Turn]:

@@ -1,0 +1,71 @@
+"""The `newsdesk` command."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from newsdesk.core.errors import NewsdeskError
+
+# Each command's module and summary. Only the module of the command that runs is imported.
+COMMANDS = {
+    "summarize": ("summarize", "cut a spoken or written summary from broadcasts"),
+    "analyze": ("analyze", "find turns, words, roles, stories and summary-worthy turns"),
+    "convert": ("convert", "write a file of turns in another format"),
+    "import": ("importing", "add recordings and files of turns to a project"),
+    "export": ("export", "write a project's labelled broadcasts"),
+    "train": ("train", "train the models on a project's labels"),
+    "evaluate": ("evaluate", "score the models on broadcasts that they did not train on"),
+    "agreement": ("agreement", "measure how far a project's annotators agree"),
+    "merge": ("merge", "bring in the work done in a copy of a project"),
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see `{self.prog} --help`)\n")
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if words is None else words)
+    if words and words[0] in COMMANDS:
+        name, summary = COMMANDS[words[0]]
+        parser = _Parser(prog=f"newsdesk {words.pop(0)}", description=f"{summary.capitalize()}.")
+    else:
+        name, parser = "window", _window_parser()
+    command = import_module(f"newsdesk.cli.{name}")
+    command.add_arguments(parser)
+    try:
+        status: int | None = command.run(parser.parse_intermixed_args(words))
+    except NewsdeskError as error:
+        return _fail(str(error))
+    except BrokenPipeError:
+        return 1
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except KeyboardInterrupt:
+        return _fail("interrupted", 130)
+    except Exception as error:
+        from newsdesk.project.log import log_unexpected
+
+        return _fail(log_unexpected(error))
+    return status or 0
+
+
+def _window_parser() -> _Parser:
+    listing = "\n".join(f"  {name:<11}{summary}" for name, (_, summary) in COMMANDS.items())
+    return _Parser(
+        prog="newsdesk",
+        usage="newsdesk [PROJECT | RECORDING] [--annotator NAME]\n       newsdesk COMMAND ...",
+        description="Annotate news broadcasts, train on the marks, and listen to their summaries.\n"
+        "With no command, opens the window.",
+        epilog=f"commands (each has --help):\n{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+
+
+def _fail(message: str, status: int = 1) -> int:
+    clear_line = "\r\x1b[K" if sys.stderr.isatty() else ""
+    print(f"{clear_line}newsdesk: {' '.join(message.splitlines())}", file=sys.stderr)
+    return status

@@ -1,0 +1,93 @@
+"""Options and reports that several commands share."""
+
+import argparse
+import shutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from newsdesk.core.errors import NewsdeskError
+from newsdesk.core.length import Length
+from newsdesk.speech.settings import BUILTIN, RECOGNISERS, SpeechSettings
+
+
+def add_project_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("project", type=Path, metavar="PROJECT", help="the project's folder")
+
+
+def add_summary_options(parser: argparse.ArgumentParser) -> None:
+    """Sets `length`, `marked`, `project`, `model`, `keep_turns` and `turns`, and what `speech_settings` reads."""
+    group = parser.add_argument_group("choosing the summary")
+    size = group.add_mutually_exclusive_group()
+    size.add_argument(
+        "--length", type=_checked(Length.parse), metavar="90s|3m|15%", help="default: a tenth of the running time"
+    )
+    size.add_argument("--top", dest="length", type=_checked(Length.top), metavar="10%", help="that share of the turns")
+    parser.set_defaults(length=Length())
+    group.add_argument("--marked", action="store_true", help="use the input's summary marks, not the model")
+    group.add_argument("--project", type=Path, metavar="P", help="use this project's trained models")
+    group.add_argument("--model", choices=("default", "paper"), default="default")
+
+    group = parser.add_argument_group("finding turns and words")
+    group.add_argument("--turns", type=Path, metavar="FILE", help="the recording's turns")
+    group.add_argument("--keep-turns", action="store_true", help="keep exactly the given turns, in their order")
+    group.add_argument("--no-transcript", action="store_true", help="find turns but not words")
+    group.add_argument("--voice-model", default="", metavar=f"PATH|{BUILTIN}", help="default: CAM++")
+    group.add_argument(
+        "--recogniser",
+        choices=RECOGNISERS,
+        default=SpeechSettings().recogniser,
+        help="Whisper's size (default: %(default)s)",
+    )
+    group.add_argument("--language", default="", metavar="CODE", help="such as en or zh (default: detect it)")
+    group.add_argument("--models-folder", default="", metavar="FOLDER", help="take the speech models from here")
+
+
+def speech_settings(arguments: argparse.Namespace) -> SpeechSettings:
+    return SpeechSettings(
+        voice_model=arguments.voice_model,
+        recogniser=arguments.recogniser,
+        language=arguments.language,
+        models_folder=arguments.models_folder,
+        transcript=not arguments.no_transcript,
+    )
+
+
+class Reporter:
+    """Progress and notices on stderr: one changing line at a terminal, and a line for each step elsewhere."""
+
+    def __init__(self) -> None:
+        self._terminal = sys.stderr.isatty()
+        self._last = ""
+
+    def __enter__(self) -> "Reporter":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._clear()
+
+    def progress(self, doing: str, done: float) -> None:
+        line = f"{done:4.0%} {doing}"[: shutil.get_terminal_size().columns - 1] if self._terminal else doing
+        if line != self._last:
+            self._clear()
+            self._last = line
+            print(line, end="" if self._terminal else "\n", file=sys.stderr, flush=True)
+
+    def notify(self, line: str) -> None:
+        self._clear()
+        print(line, file=sys.stderr)
+
+    def _clear(self) -> None:
+        if self._terminal and self._last:
+            print(f"\r{' ' * len(self._last)}\r", end="", file=sys.stderr, flush=True)
+            self._last = ""
+
+
+def _checked(parse: Callable[[str], Length]) -> Callable[[str], Length]:
+    def checked(text: str) -> Length:
+        try:
+            return parse(text)
+        except NewsdeskError as error:
+            raise argparse.ArgumentTypeError(str(error)) from error
+
+    return checked

@@ -1,0 +1,71 @@
+"""Saves edits on a thread, so that a slow disk never holds up a key."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from newsdesk.core.errors import NewsdeskError
+from newsdesk.project.log import log_unexpected
+from newsdesk.project.sheet import Sheet
+
+RETRY_MILLISECONDS = 3000
+
+
+class Saver(QObject):
+    state_changed = Signal()
+    _finished = Signal(object, object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._unsaved: dict[Sheet, NewsdeskError | None] = {}
+        self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="saver")
+        self._retry = QTimer(self, singleShot=True, interval=RETRY_MILLISECONDS)
+        self._retry.timeout.connect(self.retry)
+        self._finished.connect(self._note, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def saved(self) -> bool:
+        """Whether every edit is on disk."""
+        return all(sheet.saved for sheet in self._unsaved)
+
+    @property
+    def fault(self) -> NewsdeskError | None:
+        return next(filter(None, self._unsaved.values()), None)
+
+    def save(self, sheet: Sheet) -> None:
+        self._unsaved.setdefault(sheet, None)
+        self._thread.submit(lambda: self._finished.emit(sheet, _save(sheet)))
+        self.state_changed.emit()
+
+    def retry(self) -> None:
+        for sheet in list(self._unsaved):
+            self.save(sheet)
+
+    def flush(self) -> bool:
+        """Wait until everything has been tried once more. True if it is all saved."""
+        for sheet in list(self._unsaved):
+            self._note(sheet, self._thread.submit(_save, sheet).result())
+        return self.saved
+
+    def close(self) -> None:
+        self._unsaved.clear()
+        self._thread.shutdown()
+
+    def _note(self, sheet: Sheet, fault: NewsdeskError | None) -> None:
+        if sheet.saved:
+            self._unsaved.pop(sheet, None)
+        elif sheet in self._unsaved:
+            self._unsaved[sheet] = fault
+            if fault:
+                self._retry.start()
+        self.state_changed.emit()
+
+
+def _save(sheet: Sheet) -> NewsdeskError | None:
+    try:
+        sheet.save()
+    except NewsdeskError as error:
+        return error
+    except Exception as error:
+        return NewsdeskError(log_unexpected(error))
+    return None

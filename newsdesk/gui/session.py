@@ -1,0 +1,241 @@
+"""What a window's views share: the project, the open broadcast, the current turn, playback and jobs."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from threading import Thread
+from typing import NamedTuple
+
+from msgspec.structs import replace
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from newsdesk.audio.player import Player
+from newsdesk.core.broadcast import Kind, Turn
+from newsdesk.core.errors import NewsdeskError
+from newsdesk.core.mark import TurnIndex
+from newsdesk.core.span import Span
+from newsdesk.core.suggestion import Suggestion
+from newsdesk.gui.actions import Actions
+from newsdesk.gui.jobs import Jobs
+from newsdesk.gui.playback import Playback
+from newsdesk.gui.saver import Saver
+from newsdesk.project.desk import Change, Desk, Edit, History
+from newsdesk.project.labelling import Labeller
+from newsdesk.project.place import load_place, store_place
+from newsdesk.project.preferences import load_preferences, store_preferences
+from newsdesk.project.project import Project
+
+WATCH_MILLISECONDS = 1500
+
+
+class Miss(NamedTuple):
+    """A model's error, for the timeline to show."""
+
+    span: Span
+    kind: Kind
+    text: str
+
+
+class Session(QObject):
+    # Broadcasts were added, or changed by something other than an edit here.
+    broadcasts_changed = Signal()
+    # The user added these broadcasts, by id.
+    added = Signal(list)
+    # Another broadcast is open.
+    opened = Signal()
+    # The open broadcast was edited or reloaded; carries the `Change`.
+    changed = Signal(object)
+    suggestions_changed = Signal()
+    row_changed = Signal()
+    misses_changed = Signal()
+    # A training run ended, or another was put to use.
+    model_changed = Signal()
+    tab_wanted = Signal(str)
+    said = Signal(str)
+    # Carries a `NewsdeskError`, which stays on show until dismissed.
+    faulted = Signal(object)
+
+    def __init__(self, project: Project, annotator: str | None = None, player: Player | None = None) -> None:
+        super().__init__()
+        self.project, self.annotator = project, project.annotator(annotator)
+        self.preferences = load_preferences()
+        self.actions = Actions(self.preferences.keys)
+        self.jobs, self.saver, self.playback = Jobs(), Saver(), Playback(player or Player())
+        self.desk: Desk | None = None
+        self.row = 0
+        self.misses: Sequence[Miss] = ()
+        self._suggestions: tuple[Suggestion, ...] = ()
+        self._suggested_for: tuple[Turn, ...] = ()
+        self._labeller: Labeller | None = None
+        self._histories: dict[str, History] = {}
+        self._unsaved_desks: dict[str, Desk] = {}
+        self._place = load_place(project.files, self.annotator)
+        self._place_timer = QTimer(self, singleShot=True, interval=400)
+        self._place_timer.timeout.connect(lambda: Thread(target=self._store_place).start())
+        self._watch = QTimer(self, interval=WATCH_MILLISECONDS)
+        self._watch.timeout.connect(self.catch_up)
+        self._watch.start()
+        self.jobs.noticed.connect(self.said)
+        self.jobs.failed.connect(self.faulted)
+
+    @property
+    def turns(self) -> tuple[Turn, ...]:
+        return self.desk.turns if self.desk else ()
+
+    @property
+    def turn(self) -> Turn | None:
+        return self.turns[self.row] if self.turns else None
+
+    @property
+    def blind(self) -> bool:
+        return self.preferences.blind
+
+    @property
+    def suggestions(self) -> tuple[Suggestion, ...]:
+        """One for each turn; none until they arrive, and none in blind mode."""
+        return () if self.blind else self._suggestions
+
+    @property
+    def labeller(self) -> Labeller:
+        """Only while a broadcast is open."""
+        assert self.desk
+        self._labeller = self._labeller or Labeller(self.desk, self._suggestions, blind=self.blind)
+        return self._labeller
+
+    def open_where_left(self) -> None:
+        names = self.project.broadcast_ids()
+        if names:
+            self.open(self._place.broadcast if self._place.broadcast in names else names[0])
+
+    def open(self, broadcast_id: str, turn_id: str | None = None, *, keep_playing: bool = False) -> bool:
+        """Show that broadcast, at that turn or where it was left. False, with the fault shown, if it cannot be read."""
+        if not self.desk or self.desk.id != broadcast_id:
+            try:
+                history = self._histories.setdefault(broadcast_id, History())
+                desk = self._unsaved_desks.pop(broadcast_id, None) or Desk(
+                    self.project, broadcast_id, self.annotator, self.saver.save, history
+                )
+            except NewsdeskError as error:
+                self.faulted.emit(error)
+                return False
+            kept = (*self._unsaved_desks.values(), *filter(None, [self.desk]))
+            self._unsaved_desks = {other.id: other for other in kept if not other.sheet.saved}
+            self.desk, self.misses, self._labeller = desk, (), None
+            self._suggestions = self._suggested_for = ()
+            self.row = desk.rows.get(turn_id or self._place.turns.get(broadcast_id, ""), 0)
+            self.playback.load(self._present_audio(), keep_playing=keep_playing)
+            self.opened.emit()
+            self.select(self.row)
+        elif turn_id in self.desk.rows:
+            self.select(self.desk.rows[turn_id])
+        return True
+
+    def select(self, row: int, *, move_playhead: bool = True) -> None:
+        """Make that turn the current one. Starts and stops no sound."""
+        self.row = max(0, min(row, len(self.turns) - 1))
+        if self.desk:
+            self._place.broadcast = self.desk.id
+            if self.turn:
+                self._place.turns[self.desk.id] = self.turn.id
+            self._place_timer.start()
+        self.row_changed.emit()
+        if move_playhead and not self.playback.playing:
+            self.playback.place(self.turn.start if self.turn else 0.0)
+
+    def apply(self, edit: Edit) -> Change:
+        """The one route for every edit made in the window."""
+        change = self._changing(lambda desk: desk.apply(edit))
+        if edit.remark:
+            self.said.emit(edit.remark)
+        return change
+
+    def undo(self) -> None:
+        self._step(Desk.undo, "Undid", "Nothing to undo")
+
+    def redo(self) -> None:
+        self._step(Desk.redo, "Redid", "Nothing to redo")
+
+    def catch_up(self) -> None:
+        """Take in whatever a worker, another window or a sync tool has written to the open broadcast."""
+        if self.desk and self.desk.changed_elsewhere():
+            try:
+                self._changing(Desk.reload)
+            except NewsdeskError as error:
+                self.faulted.emit(error)
+
+    def announce_added(self, broadcast_ids: Sequence[str]) -> None:
+        """Show what an import brought, and start finding the turns and words that it lacks."""
+        self.catch_up()
+        self.broadcasts_changed.emit()
+        if broadcast_ids:
+            self.added.emit(list(broadcast_ids))
+            self.open(broadcast_ids[0])
+
+    def set_suggestions(self, turns: tuple[Turn, ...], suggestions: Sequence[Suggestion]) -> None:
+        """`turns` are those that the suggestions were made for, which may have been mended since."""
+        self._suggested_for, self._suggestions = turns, tuple(suggestions)
+        self._align_suggestions()
+        self.suggestions_changed.emit()
+
+    def show_misses(self, misses: Sequence[Miss]) -> None:
+        self.misses = misses
+        self.misses_changed.emit()
+
+    def prefer(self, **choices: object) -> None:
+        was_blind = self.blind
+        self.preferences = replace(self.preferences, **choices)
+        try:
+            store_preferences(replace(load_preferences(), **choices))
+        except NewsdeskError as error:
+            self.faulted.emit(error)
+        if self.blind != was_blind:
+            self._labeller = None
+            self.suggestions_changed.emit()
+
+    def close(self) -> None:
+        self._watch.stop()
+        self._place_timer.stop()
+        self._store_place()
+        self.playback.close()
+        self.jobs.close()
+        self.saver.close()
+
+    def _changing(self, act: Callable[[Desk], Change]) -> Change:
+        if not self.desk:
+            return Change()
+        current, change = self.turn, act(self.desk)
+        self._labeller = None
+        if change.turns:
+            self._align_suggestions()
+            near = self.desk.index.rows(current) if current else []
+            self.row = self.desk.rows.get(current.id if current else "", near[0] if near else self.row)
+            self.row = max(0, min(self.row, len(self.turns) - 1))
+            if (audio := self._present_audio()) != self.playback.audio:
+                self.playback.load(audio)
+        if change != Change():
+            self.changed.emit(change)
+        return change
+
+    def _step(self, step: Callable[[Desk], Change], did: str, cannot: str) -> None:
+        edit = self._changing(step).edit
+        if edit and self.desk and edit.turn in self.desk.rows:
+            self.select(self.desk.rows[edit.turn])
+        self.said.emit(f"{did} {edit.title}" if edit else cannot)
+
+    def _align_suggestions(self) -> None:
+        """Until the model has seen mended turns, each borrows the suggestion of the turn that it overlaps most."""
+        old, self._labeller = self._suggested_for, None
+        if self._suggestions:
+            rows, index = {turn.id: row for row, turn in enumerate(old)}, TurnIndex(old)
+            sources = (
+                rows[t.id] if t.id in rows else max(index.rows(t), key=lambda row: old[row].overlap(t), default=None)
+                for t in self.turns
+            )
+            self._suggestions = tuple(Suggestion() if row is None else self._suggestions[row] for row in sources)
+        self._suggested_for = self.turns
+
+    def _present_audio(self) -> Path | None:
+        audio = self.desk and self.desk.broadcast.audio
+        return audio if audio and audio.is_file() else None
+
+    def _store_place(self) -> None:
+        store_place(self.project.files, self.annotator, self._place)

@@ -1,0 +1,117 @@
+"""A child process that runs jobs one after another."""
+
+import multiprocessing
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from queue import Empty, SimpleQueue
+from threading import Lock, Thread
+from typing import Any
+
+from newsdesk.core.errors import NewsdeskError
+from newsdesk.jobs.child import serve
+from newsdesk.jobs.events import Cancelled, Ending, Event, Failed
+from newsdesk.project.log import log_unexpected
+
+
+@dataclass(eq=False)
+class Job:
+    # As "package.module:function", so that the caller need not import what the job needs.
+    target: str
+    arguments: tuple[Any, ...] = ()
+    keywords: dict[str, Any] = field(default_factory=dict)
+    cancelled: bool = False
+
+
+class Worker:
+    """`listen` is called on the worker's own thread. No method waits for a job.
+
+    A job's function is given `progress`, `notify` and `partial` if it takes them. Cancelling kills the process,
+    and the next job starts another. An idle process is let go, to give its memory back.
+    """
+
+    def __init__(self, listen: Callable[[Job, Event], None], idle_seconds: float = 120.0) -> None:
+        self._listen, self._idle_seconds = listen, idle_seconds
+        self._queue: SimpleQueue[Job | None] = SimpleQueue()
+        self._lock = Lock()
+        self._running: Job | None = None
+        self._child: tuple[BaseProcess, Connection] | None = None
+        self._closed = False
+        self._thread = Thread(target=self._work, name="worker", daemon=True)
+        self._thread.start()
+
+    @property
+    def pid(self) -> int | None:
+        return child[0].pid if (child := self._child) else None
+
+    def submit(self, job: Job) -> None:
+        self._queue.put(job)
+
+    def cancel(self, job: Job) -> None:
+        with self._lock:
+            job.cancelled = True
+            if job is self._running and self._child:
+                self._child[0].kill()
+
+    def close(self) -> None:
+        self._closed = True
+        if job := self._running:
+            self.cancel(job)
+        self._queue.put(None)
+        self._thread.join()
+
+    def _work(self) -> None:
+        while not self._closed:
+            try:
+                job = self._queue.get(timeout=self._idle_seconds)
+            except Empty:
+                self._stop_child()
+                continue
+            if job:
+                self._listen(job, self._run(job))
+        self._stop_child()
+
+    def _run(self, job: Job) -> Ending:
+        self._running, connection = job, None
+        try:
+            connection = None if job.cancelled else self._connection()
+            if connection is None or job.cancelled or self._closed:
+                return Cancelled()
+            connection.send((job.target, job.arguments, job.keywords))
+            while not isinstance(event := connection.recv(), Ending):
+                self._listen(job, event)
+            return event
+        except (EOFError, OSError):
+            self._stop_child()
+            fault = NewsdeskError("the background process stopped unexpectedly; your labels and models are unchanged")
+            return Cancelled() if job.cancelled else Failed(fault)
+        except Exception as error:
+            self._stop_child()
+            return Failed(NewsdeskError(log_unexpected(error)))
+        finally:
+            with self._lock:
+                self._running = None
+            if job.cancelled and connection:
+                self._stop_child()
+
+    def _connection(self) -> Connection:
+        if self._child and not self._child[0].is_alive():
+            self._stop_child()
+        if self._child is None:
+            # Never forked: a copy of a process with Qt and audio threads is not safe to run.
+            context = multiprocessing.get_context("spawn")
+            ours, theirs = context.Pipe()
+            process = context.Process(target=serve, args=(theirs,), name="newsdesk worker")
+            process.start()
+            theirs.close()
+            self._child = process, ours
+        return self._child[1]
+
+    def _stop_child(self) -> None:
+        with self._lock:
+            child, self._child = self._child, None
+        if child:
+            child[0].kill()
+            child[0].join()
+            child[1].close()

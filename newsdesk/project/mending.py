@@ -1,0 +1,181 @@
+"""Edits that change the turns themselves. Marks and notes follow them."""
+
+import secrets
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from newsdesk.core.broadcast import Kind, Turn, Word
+from newsdesk.core.errors import NewsdeskError
+from newsdesk.core.mark import Mark, prevailing
+from newsdesk.core.span import Span
+from newsdesk.core.text import join_text, retimed_words, split_turn, timed_words
+from newsdesk.project.desk import Desk, Edit
+from newsdesk.project.entries import Mend, Note, Rename, Updates, key_of, keyed, now
+
+SHORTEST_TURN_SECONDS = 0.1
+
+
+def split(desk: Desk, row: int, time: float) -> Edit:
+    """Both halves keep the marks."""
+    turn, time = desk.turns[row], round(time, 3)
+    if not turn.start + SHORTEST_TURN_SECONDS <= time <= turn.end - SHORTEST_TURN_SECONDS:
+        raise NewsdeskError("To split a turn, put the playhead inside it")
+    first, second = split_turn(turn, time)
+    second = replace(second, id=_new_id(time))
+    updates = _mends(desk, [first, second]) | _marks_moved(desk, turn, first) | _marks_moved(desk, turn, second)
+    return Edit("split", updates, second.id)
+
+
+def merge_with_next(desk: Desk, row: int) -> Edit:
+    """Keeps the summary mark of either, and the speaker, role and topic of the longer."""
+    if row + 1 >= len(desk.turns):
+        raise NewsdeskError("This is the last turn, so there is none to merge it with")
+    first, second = pair = desk.turns[row : row + 2]
+    heard = [turn.recognised for turn in pair if turn.recognised is not None]
+    merged = replace(
+        first,
+        end=max(first.end, second.end),
+        speaker=max(pair, key=lambda turn: turn.duration).speaker,
+        text=join_text(turn.text for turn in pair),
+        words=_cues(first) + _cues(second) if first.words or second.words else (),
+        recognised=sum(heard, ()) if heard else None,
+        estimated=first.estimated or second.estimated,
+        extras=second.extras | first.extras,
+    )
+    updates = _mends(desk, [merged], deleted=[second])
+    kept = []
+    for kind in Kind:
+        marks = [mark.moved_to(turn, now()) for turn in pair if (mark := desk.marks.get((turn.id, kind)))]
+        if marks:
+            winner = prevailing(marks, merged)
+            updates |= {("mark", second.id, kind): None} | keyed(winner.moved_to(merged, now()))
+            if len({mark.value for mark in marks} - {None}) > 1:
+                kept.append(
+                    "the summary mark"
+                    if kind is Kind.SUMMARY
+                    else f"the longer turn's {kind} ({winner.value or 'none'})"
+                )
+    notes = [note for note in (desk.note(row), desk.note(row + 1)) if note]
+    updates |= {key_of(note): None for note in notes}
+    if notes:
+        updates |= keyed(Note(merged.start, merged.end, merged.id, " / ".join(n.text for n in notes if n.text), now()))
+    return Edit("merge", updates, merged.id, "Merged" + (f", keeping {' and '.join(kept)}" if kept else ""))
+
+
+def retime(desk: Desk, row: int, span: Span) -> Edit:
+    _check(span)
+    turn = desk.turns[row]
+    moved = replace(turn, start=round(span.start, 3), end=round(span.end, 3))
+    return Edit("moving a boundary", _mends(desk, [moved]) | _marks_moved(desk, turn, moved), turn.id)
+
+
+def move_boundary(desk: Desk, before: int, after: int, time: float) -> Edit:
+    """Move the point where two turns meet. Words with known times go to the side that they now fall on."""
+    first, second, time = desk.turns[before], desk.turns[after], round(time, 3)
+    _check(Span(first.start, time))
+    _check(Span(time, second.end))
+    halves = replace(first, end=time), replace(second, start=time)
+    if first.words and second.words:
+        heard = None if first.recognised is None or second.recognised is None else first.recognised + second.recognised
+        whole = Turn(
+            first.start,
+            second.end,
+            text=join_text((first.text, second.text)),
+            words=first.words + second.words,
+            recognised=heard,
+        )
+        one, other = (
+            replace(
+                turn, text=part.text, words=part.words, recognised=turn.recognised if heard is None else part.recognised
+            )
+            for turn, part in zip(halves, split_turn(whole, time), strict=True)
+        )
+        halves = one, other
+    updates = _mends(desk, halves) | _marks_moved(desk, first, halves[0]) | _marks_moved(desk, second, halves[1])
+    return Edit("moving a boundary", updates, second.id)
+
+
+def add_turn(desk: Desk, span: Span, speaker: str) -> Edit:
+    _check(span)
+    turn = Turn(round(span.start, 3), round(span.end, 3), speaker, id=_new_id(span.start))
+    return Edit("adding a turn", _mends(desk, [turn]), turn.id)
+
+
+def delete_turn(desk: Desk, row: int) -> Edit:
+    turn = desk.turns[row]
+    labelled = any(turn.label(kind) is not None for kind in Kind)
+    remark = "Deleted the turn" + ("; its marks are kept on the timeline" if labelled else "")
+    return Edit("deleting a turn", _mends(desk, [], deleted=[turn]) | _marks_moved(desk, turn, turn), turn.id, remark)
+
+
+def set_words(desk: Desk, row: int, text: str) -> Edit:
+    """What the recogniser heard is kept beside the corrected text."""
+    turn, text = desk.turns[row], " ".join(text.split())
+    if text == turn.text:
+        return Edit("editing words", {})
+    words = retimed_words(text, timed_words(turn)) if turn.words else ()
+    return Edit("editing words", _mends(desk, [replace(turn, text=text, words=words)]), turn.id)
+
+
+def reassign(desk: Desk, row: int, speaker: str) -> Edit:
+    """Give this turn alone to another speaker."""
+    turn = desk.turns[row]
+    moved = replace(turn, speaker=speaker.strip())
+    return Edit("reassigning a turn", _mends(desk, [moved]) | _marks_moved(desk, turn, moved), turn.id)
+
+
+def rename_speaker(desk: Desk, old: str, new: str) -> Edit:
+    """Renaming to a speaker who exists merges the two."""
+    new = new.strip()
+    names = {turn.speaker: turn.speaker for turn in desk.base.turns}
+    names |= {entry.speaker: entry.name for entry in desk.entries.values() if isinstance(entry, Rename)}
+    updates = keyed(*(Rename(speaker, new, now()) for speaker, name in names.items() if name == old))
+    for entry in desk.entries.values():
+        if isinstance(entry, Mend) and entry.turn and entry.turn.speaker == old:
+            updates |= keyed(replace(entry, turn=replace(entry.turn, speaker=new), when=now()))
+    merges = old != new and any(turn.speaker == new for turn in desk.turns)
+    return Edit(
+        "renaming a speaker", updates if old != new else {}, remark=f"Merged {old} into {new}" if merges else ""
+    )
+
+
+def place_strays(desk: Desk, marks: Sequence[Mark], row: int | None) -> Edit:
+    """Give marks that found no turn to this one, or with None let them go."""
+    updates: Updates = {key_of(mark): None for mark in marks}
+    if row is not None:
+        updates |= keyed(*(mark.moved_to(desk.turns[row], now()) for mark in marks))
+    return Edit("discarding marks" if row is None else "placing marks", updates)
+
+
+def _mends(desk: Desk, turns: Iterable[Turn], deleted: Iterable[Turn] = ()) -> Updates:
+    base = {turn.id: turn for turn in desk.base.turns}
+
+    def original(turn_id: str) -> Span | None:
+        earlier = desk.entries.get(("mend", turn_id))
+        if isinstance(earlier, Mend):
+            return earlier.original
+        # A turn on show that the base lacks is the remnant of one, and stands in for that part of it.
+        shown = desk.turns[desk.rows[turn_id]] if turn_id in desk.rows else base.get(turn_id)
+        return shown and Span(shown.start, shown.end)
+
+    changed = [Mend(turn.id, now(), turn.unlabelled(), original(turn.id)) for turn in turns]
+    return keyed(*changed, *(Mend(turn.id, now(), None, original(turn.id)) for turn in deleted))
+
+
+def _marks_moved(desk: Desk, source: Turn, target: Turn) -> Updates:
+    return keyed(*(mark.moved_to(target, now()) for kind in Kind if (mark := desk.marks.get((source.id, kind)))))
+
+
+def _cues(turn: Turn) -> tuple[Word, ...]:
+    return turn.words or ((Word(turn.start, turn.end, turn.text),) if turn.text else ())
+
+
+def _new_id(start: float) -> str:
+    # Random, so that two copies of a project cannot give one id to different turns.
+    return f"t{round(start * 1000)}-{secrets.token_hex(3)}"
+
+
+def _check(span: Span) -> None:
+    if span.start < 0 or span.duration < SHORTEST_TURN_SECONDS:
+        raise NewsdeskError(f"A turn must last at least {SHORTEST_TURN_SECONDS} s")

@@ -1,0 +1,85 @@
+"""The file of one annotator's work on one broadcast."""
+
+from threading import Lock
+
+import msgspec
+
+from newsdesk.project.entries import Entries, Entry, Updates, key_of, update
+from newsdesk.project.folder import ProjectFolder, stamp
+
+
+class _Content(msgspec.Struct):
+    entries: list[Entry]
+
+
+_decoder = msgspec.json.Decoder(_Content)
+_encoder = msgspec.json.Encoder()
+
+
+def decode_sheet(content: bytes) -> Entries:
+    return {key_of(entry): entry for entry in _decoder.decode(content).entries}
+
+
+def encode_sheet(entries: Entries) -> bytes:
+    """One entry a line, so that version control shows and merges edits one by one."""
+    lines = _encoder.encode_lines(entries.values()).rstrip().replace(b"\n", b",\n")
+    return b'{"entries": [\n' + lines + b"\n]}\n"
+
+
+class Sheet:
+    """Saves updates onto whatever the file holds by then, so that nobody else's are overwritten.
+
+    `save` may run on another thread than `queue`.
+    """
+
+    def __init__(self, files: ProjectFolder, annotator: str, broadcast_id: str) -> None:
+        self._files = files
+        self.path = files.sheet(annotator, broadcast_id)
+        self._on_disk: Entries = {}
+        self._stamp: object = None
+        self._unseen_changes = False
+        self._queued: Updates = {}
+        self._queue_lock, self._file_lock = Lock(), Lock()
+
+    @property
+    def saved(self) -> bool:
+        return not self._queued
+
+    def read(self) -> Entries:
+        """The file's entries, with the unsaved updates over them."""
+        with self._file_lock, self._queue_lock:
+            self._catch_up()
+            self._unseen_changes = False
+            entries = dict(self._on_disk)
+            update(entries, self._queued)
+        return entries
+
+    def changed_elsewhere(self) -> bool:
+        return self.saved and (self._unseen_changes or stamp(self.path) != self._stamp)
+
+    def queue(self, updates: Updates) -> None:
+        with self._queue_lock:
+            self._queued.update(updates)
+
+    def save(self) -> None:
+        """Write the queued updates. They stay queued if that fails."""
+        if self.saved:
+            return
+        with self._files.locked(), self._file_lock:
+            with self._queue_lock:
+                written = dict(self._queued)
+            self._catch_up()
+            entries = dict(self._on_disk)
+            update(entries, written)
+            self._files.write(self.path, encode_sheet(entries))
+            self._on_disk, self._stamp = entries, stamp(self.path)
+            with self._queue_lock:
+                self._queued = {k: e for k, e in self._queued.items() if k not in written or written[k] is not e}
+
+    def _catch_up(self) -> None:
+        current = stamp(self.path)
+        # A file that vanished is written again whole, from what was last read.
+        if current is not None and current != self._stamp:
+            self._on_disk = self._files.read(self.path, decode_sheet)
+            self._unseen_changes = True
+        self._stamp = current
