@@ -21,3 +21,6 @@ class SpeechSettings(Struct, frozen=True, omit_defaults=True):
     transcript: bool = True
     # True also recognises turns that have a reference text, which is kept beside what was heard.
     beside_reference: bool = False
+
+
+DEFAULT_SPEECH = SpeechSettings()

@@ -1,0 +1,41 @@
+"""Find turns, words, roles, stories and summary-worthy turns."""
+
+from argparse import ArgumentParser, Namespace
+
+from newsdesk.cli.options import Reporter, add_summary_options, speech_settings
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("inputs", nargs="+", metavar="INPUT", help="a recording or a file of turns")
+    parser.add_argument(
+        "-o", "--output", required=True, metavar="OUT.json|FOLDER/", help="a folder gets <input stem>.json"
+    )
+    add_summary_options(parser)
+    parser.add_argument(
+        "--beside-reference", action="store_true", help="also recognise turns that have text, and keep both"
+    )
+
+
+def run(arguments: Namespace) -> int:
+    from msgspec.structs import replace
+
+    from newsdesk.workflows.analyze import AnalysisOptions, analyze_files
+
+    options = AnalysisOptions(
+        length=arguments.length,
+        marked=arguments.marked,
+        project=arguments.project,
+        model=arguments.model,
+        keep_turns=arguments.keep_turns,
+        speech=replace(speech_settings(arguments), beside_reference=arguments.beside_reference),
+        turns=arguments.turns,
+    )
+    with Reporter() as reporter:
+        outcome = analyze_files(
+            arguments.inputs, arguments.output, options, progress=reporter.progress, notify=reporter.notify
+        )
+    for path in outcome.written:
+        print(path)
+    for fault in outcome.faults:
+        reporter.notify(f"newsdesk: {fault}")
+    return 1 if outcome.faults else 0

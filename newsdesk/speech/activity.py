@@ -1,0 +1,135 @@
+"""Who speaks when, as far as ten seconds of context can tell: pyannote's segmentation network over a stream."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import count
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from newsdesk.speech.runtime import Session, in_parallel
+from newsdesk.speech.spectra import FRAME_RATE, HOP, RATE, Floats, kaldi_bands
+
+Indexes = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+
+# In frames. Neighbouring windows share a second, through which a voice is followed from one to the next.
+_WINDOW = 10 * FRAME_RATE
+_STEP = 9 * FRAME_RATE
+_SHARED = _WINDOW - _STEP
+_BATCH = 6
+_LONGEST_PAUSE = FRAME_RATE
+# The network's seven classes are the sets of at most two among three voices.
+_MEMBERS = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], np.float32)
+# In samples: the distance between the network's outputs, and the middle of its first.
+_OUTPUT_STEP, _OUTPUT_OFFSET = 270, 495
+
+
+class Run(Struct, frozen=True):
+    """Speech that the network takes for one voice, with no long pause and no other voice between."""
+
+    frames: Indexes
+    # Those of `frames` in which nobody else speaks; all of them if that leaves too few to judge a voice by.
+    clear: Indexes
+    # Shared by nearby runs that the network takes for the same voice.
+    track: int
+
+
+class Activity(Struct, frozen=True):
+    # `kaldi_bands` of the whole recording. The sound itself is never held.
+    bands: NDArray[np.float16]
+    speech: Flags
+    # In order of their first frames.
+    runs: list[Run]
+
+
+def find_activity(blocks: Iterable[Floats], network: Session, heard: Callable[[float], None]) -> Activity:
+    """Listen once to blocks of 16 kHz mono sound. `heard` is told how many seconds are done."""
+    # Grows in place, where joining a list of arrays would need twice the memory.
+    stored = bytearray()
+    windows: list[Flags] = []
+    for bands, voices in in_parallel(partial(_listen, network), _batches(blocks)):
+        stored += bands.astype(np.float16).tobytes()
+        windows += voices
+        heard(len(windows) * _STEP / FRAME_RATE)
+    all_bands = np.frombuffer(stored, np.float16).reshape(-1, 80)
+    tracks = _follow_voices(windows, len(all_bands))
+    crowd = np.zeros(len(all_bands), np.int8)
+    for frames in tracks:
+        crowd[frames] += 1
+    runs = [run for track, frames in enumerate(tracks) for run in _runs(track, frames, crowd)]
+    return Activity(all_bands, crowd > 0, sorted(runs, key=lambda run: run.frames[0]))
+
+
+def _batches(blocks: Iterable[Floats]) -> Iterator[tuple[Floats, bool]]:
+    """The samples under each batch of windows, and whether it is the last."""
+    size = (_BATCH * _STEP + _SHARED) * HOP
+    held: list[Floats] = []
+    for block in blocks:
+        held.append(np.nan_to_num(block, posinf=0, neginf=0))
+        while sum(map(len, held)) >= size:
+            samples = np.concatenate(held)
+            yield samples[:size], False
+            held = [samples[_BATCH * _STEP * HOP :]]
+    if sum(map(len, held)) >= RATE // 10:
+        yield np.concatenate(held), True
+
+
+def _listen(network: Session, batch: tuple[Floats, bool]) -> tuple[Floats, list[Flags]]:
+    samples, last = batch
+    starts = range(0, max(1, len(samples) - _SHARED * HOP), _STEP * HOP)
+    windows = [samples[start : start + _WINDOW * HOP] for start in starts]
+    # The last window keeps its own length, because the network would normalise padding along with the sound.
+    groups = [windows[:-1], windows[-1:]] if last else [windows]
+    voices = [window for group in groups if group for window in _voices(network, np.stack(group))]
+    bands = np.concatenate(
+        [kaldi_bands(window)[: None if last and window is windows[-1] else _STEP] for window in windows]
+    )
+    return bands, voices
+
+
+def _voices(network: Session, windows: Floats) -> list[Flags]:
+    """For each window, which of three voices speak in each frame."""
+    (scores,) = network.run(None, {"input_values": windows[:, None]})
+    middles = (np.arange(windows.shape[1] // HOP) + 0.5) * HOP
+    nearest = np.clip(np.rint((middles - _OUTPUT_OFFSET) / _OUTPUT_STEP).astype(int), 0, scores.shape[1] - 1)
+    chances = np.exp(scores)
+    voices = chances @ _MEMBERS
+    # Speech stays speech when the network cannot tell whose it is.
+    likeliest = (voices == voices.max(axis=2, keepdims=True)) & (chances[..., :1] < 0.5)
+    return list(((voices > 0.5) | likeliest)[:, nearest])
+
+
+def _follow_voices(windows: list[Flags], length: int) -> list[Indexes]:
+    """The frames of each track. A window's voice continues the track with which it agrees in the shared second."""
+    pieces: dict[int, list[Indexes]] = {}
+    fresh = count()
+    tracks: list[int] = []
+    for number, window in enumerate(windows):
+        earlier, tracks = tracks, [next(fresh) for _ in range(3)]
+        if number:
+            before, after = windows[number - 1][_STEP:], window[:_SHARED]
+            agreement = before.T.astype(int) @ after
+            while agreement.max() >= _SHARED // 4:
+                old, new = np.unravel_index(agreement.argmax(), agreement.shape)
+                tracks[new] = earlier[old]
+                agreement[old] = agreement[:, new] = 0
+        first = _SHARED // 2 if number else 0
+        last = _STEP + _SHARED // 2 if number < len(windows) - 1 else _WINDOW
+        for track, speaking in zip(tracks, window[first:last].T, strict=True):
+            frames = np.flatnonzero(speaking) + first + number * _STEP
+            if len(frames := frames[frames < length]):
+                pieces.setdefault(track, []).append(frames)
+    return [np.concatenate(parts) for parts in pieces.values()]
+
+
+def _runs(track: int, frames: Indexes, crowd: NDArray[np.int8]) -> Iterator[Run]:
+    breaks = [
+        index + 1
+        for index in np.flatnonzero(np.diff(frames) > 1)
+        if len(gap := crowd[frames[index] + 1 : frames[index + 1]]) > _LONGEST_PAUSE or gap.any()
+    ]
+    for part in np.split(frames, breaks):
+        clear = part[crowd[part] == 1]
+        yield Run(part, clear if len(clear) >= FRAME_RATE // 2 else part, track)

@@ -1,0 +1,73 @@
+"""Cepstral features, and the exact place of a speaker change found with them."""
+
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+
+from newsdesk.speech.activity import Activity, Indexes, Run
+from newsdesk.speech.clustering import Numbers, equal_stretches
+from newsdesk.speech.spectra import FRAME_RATE, Floats
+
+ORDER = 20
+# Keeps a covariance invertible on a pure tone or digital silence.
+RIDGE = 0.05 * np.eye(ORDER)
+_CONTEXT = 8 * FRAME_RATE
+_PAUSE = FRAME_RATE // 5
+# The log-likelihood that it is worth to put a change where the sound is one neper quieter.
+_PAUSE_WEIGHT = 25
+
+
+def cepstra(activity: Activity, frames: Indexes) -> Floats:
+    """Mel cepstra (frames, ORDER), without the one that stands for loudness."""
+    result: Floats = activity.bands[frames].astype(np.float32) @ _cosines()
+    return result
+
+
+def loudness(activity: Activity, frames: Indexes | slice) -> Floats:
+    """The natural logarithm of each frame's energy."""
+    result: Floats = np.log(np.exp(activity.bands[frames].astype(np.float32)).sum(axis=1))
+    return result
+
+
+def log_likelihood(points: Floats, sample: Floats) -> Numbers:
+    """Of each point, under the Gaussian fitted to `sample`, up to a constant."""
+    root = np.linalg.cholesky(np.cov(sample.T, bias=True) + RIDGE)
+    whitened = (points - sample.mean(axis=0)) @ np.linalg.inv(root).T
+    result: Numbers = -0.5 * (whitened**2).sum(axis=1) - np.log(root.diagonal()).sum()
+    return result
+
+
+def place_changes(activity: Activity, run: Run, speakers: Indexes, reach: int) -> Indexes:
+    """The speaker of each frame of the run, with each change moved up to `reach` frames to where it fits best."""
+    speakers = speakers.copy()
+    stretches = equal_stretches(speakers)
+    start = 0
+    for (_, change), (_, end) in pairwise(stretches):
+        low, high = max(change - reach, (start + change + 1) // 2), min(change + reach, (change + end) // 2)
+        if high > low:
+            before = cepstra(activity, run.frames[max(start, low - _CONTEXT) : low])
+            after = cepstra(activity, run.frames[high : min(end, high + _CONTEXT)])
+            points = cepstra(activity, run.frames[low:high])
+            evidence = np.clip(log_likelihood(points, before) - log_likelihood(points, after), -3, 3)
+            fit = np.cumsum(evidence) + _PAUSE_WEIGHT * _quietness(activity, run.frames[low:high])
+            placed = low + 1 + int(fit.argmax())
+            speakers[low:placed], speakers[placed:high] = speakers[change - 1], speakers[change]
+            change = placed
+        start = change
+    return speakers
+
+
+def _quietness(activity: Activity, frames: Indexes) -> Numbers:
+    """How quiet it is just after each frame."""
+    around = np.clip(np.arange(frames[0], frames[-1] + _PAUSE) - _PAUSE // 2 + 1, 0, len(activity.bands) - 1)
+    level = np.convolve(loudness(activity, around), np.full(_PAUSE, 1 / _PAUSE), "valid")
+    result: Numbers = -np.minimum.reduceat(level, frames - frames[0])
+    return result
+
+
+@cache
+def _cosines() -> Floats:
+    angles = np.outer(np.arange(80) + 0.5, np.arange(1, ORDER + 1)) * np.pi / 80
+    result: Floats = (np.cos(angles) * np.sqrt(2 / 80)).astype(np.float32)
+    return result

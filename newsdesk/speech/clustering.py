@@ -1,0 +1,65 @@
+"""Grouping and smoothing, shared by both ways of telling voices apart."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsdesk.speech.activity import Indexes
+
+Numbers = NDArray[np.floating]
+
+
+def agglomerate(affinity: Numbers, merge: Callable[[int, int, Indexes], Numbers]) -> Indexes:
+    """Each item's group, after merging the closest pair for as long as any affinity is positive.
+
+    `merge(kept, gone, others)` pools two groups and returns the affinity of the result to the other groups.
+    `affinity` is used up. Remembering each group's best partner keeps the time near the square of their number.
+    """
+    groups = np.arange(len(affinity))
+    np.fill_diagonal(affinity, -np.inf)
+    partner = affinity.argmax(axis=1)
+    alive = np.ones(len(groups), bool)
+    while (best := affinity[np.arange(len(groups)), partner]).max() > 0:
+        kept = int(best.argmax())
+        gone = int(partner[kept])
+        groups[groups == gone] = kept
+        alive[gone] = False
+        others = np.setdiff1d(np.flatnonzero(alive), kept, assume_unique=True)
+        affinity[gone] = affinity[:, gone] = -np.inf
+        affinity[kept, others] = affinity[others, kept] = merge(kept, gone, others)
+        stale = alive & ((partner == kept) | (partner == gone) | (affinity[:, kept] > best))
+        partner[stale] = affinity[stale].argmax(axis=1)
+    return np.unique(groups, return_inverse=True)[1]
+
+
+def average_linkage(vectors: Numbers, weights: Numbers, threshold: float) -> Indexes:
+    """Groups within which the weighted mean dot product exceeds `threshold`."""
+    means, sizes = vectors.copy(), weights.copy()
+
+    def merge(kept: int, gone: int, others: Indexes) -> Numbers:
+        means[kept] = np.average(means[[kept, gone]], axis=0, weights=sizes[[kept, gone]])
+        sizes[kept] += sizes[gone]
+        affinity: Numbers = (means @ means[kept])[others] - threshold
+        return affinity
+
+    return agglomerate(vectors @ vectors.T - threshold, merge)
+
+
+def best_path(scores: Numbers, switch_cost: float) -> Indexes:
+    """The column for each row that gives the highest total, less `switch_cost` for each change (Viterbi)."""
+    totals = scores.astype(float)
+    for step in range(1, len(totals)):
+        totals[step] += np.maximum(totals[step - 1], totals[step - 1].max() - switch_cost)
+    path = totals.argmax(axis=1)
+    for step in range(len(totals) - 2, -1, -1):
+        if totals[step, path[step + 1]] >= totals[step, path[step]] - switch_cost:
+            path[step] = path[step + 1]
+    return path
+
+
+def equal_stretches(values: NDArray[np.generic]) -> list[tuple[int, int]]:
+    """The start and end of each stretch of one value."""
+    edges = [0, *(np.flatnonzero(values[1:] != values[:-1]) + 1).tolist(), len(values)]
+    return list(pairwise(edges)) if len(values) else []

@@ -1,0 +1,75 @@
+"""Fill in what a broadcast lacks from its sound: speaker turns, then words."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from newsdesk.audio.recording import Recording
+from newsdesk.core.broadcast import Broadcast, Turn
+from newsdesk.core.progress import Notify, Progress, portion, silent
+from newsdesk.formats.joining import join_words, lacks_speakers
+from newsdesk.speech.settings import DEFAULT_SPEECH, SpeechSettings
+
+# Finding turns takes about this share of the time when words follow.
+_TURNS_SHARE = 0.2
+
+
+def needs_recognition(broadcast: Broadcast, settings: SpeechSettings = DEFAULT_SPEECH) -> bool:
+    """Whether `recognise` has anything to do. Quick: the recording is not opened."""
+    return bool(broadcast.audio) and (_lacks_turns(broadcast) or bool(_unheard(broadcast, settings)))
+
+
+def recognise(
+    broadcast: Broadcast,
+    settings: SpeechSettings = DEFAULT_SPEECH,
+    *,
+    keep_turns: bool = False,
+    progress: Progress = silent,
+    notify: Notify = silent,
+    partial: Callable[[Broadcast], None] = silent,
+) -> Broadcast:
+    """The broadcast with its missing turns and words, found in its recording on this machine.
+
+    Turns and music are found if there are no turns, or (without `keep_turns`) only timed words with no speakers.
+    Words are recognised in the turns that have no text and have not been listened to. `partial` is given the
+    broadcast once the turns are found and then every few seconds; passing one of those back in resumes the work.
+    The turns' times and ids do not change from one to the next, and labels and given text never change.
+    """
+    if not broadcast.audio or not needs_recognition(broadcast, settings):
+        return broadcast
+    recording = Recording(broadcast.audio)
+    if _lacks_turns(broadcast) and not (keep_turns and broadcast.turns):
+        from newsdesk.speech.turns import find_turns
+
+        share = _TURNS_SHARE if settings.transcript and not broadcast.turns else 1
+        turns, music = find_turns(recording, settings, portion(progress, 0, share), notify)
+        if not turns:
+            notify(f"{recording.path.name}: no speech was found")
+        transcript = broadcast.turns
+        broadcast = replace(broadcast, turns=join_words(turns, transcript) if transcript else turns, music=music)
+        progress = portion(progress, share, 1)
+        partial(broadcast)
+        if transcript and not settings.beside_reference:
+            return broadcast
+    if unheard := _unheard(broadcast, settings):
+        from newsdesk.speech.words import transcribe
+
+        return transcribe(broadcast, unheard, recording, settings, progress, notify, partial)
+    return broadcast
+
+
+def _lacks_turns(broadcast: Broadcast) -> bool:
+    turns = broadcast.turns
+    # Bare times with no words are somebody's turns, and so are turns that were recognised or marked.
+    only_words = any(turn.text for turn in turns) and all(
+        turn.recognised is None and turn == turn.unlabelled() for turn in turns
+    )
+    return not turns or (only_words and lacks_speakers(broadcast))
+
+
+def _unheard(broadcast: Broadcast, settings: SpeechSettings) -> list[int]:
+    def wanted(turn: Turn) -> bool:
+        # Estimated times do not say where in the sound a turn is.
+        return turn.recognised is None and not turn.estimated and (settings.beside_reference or not turn.text.strip())
+
+    return [index for index, turn in enumerate(broadcast.turns) if settings.transcript and wanted(turn)]
