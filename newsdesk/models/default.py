@@ -1,4 +1,4 @@
-"""The default models."""
+"""The default models: roles, stories, names and a ranking, from structure, words and sound."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,22 +7,65 @@ from typing import Self
 from newsdesk.core.broadcast import Broadcast
 from newsdesk.core.progress import Progress, silent
 from newsdesk.core.suggestion import Suggestion
-from newsdesk.models.rule import suggest_by_rule
+from newsdesk.models.experts import Panel
+from newsdesk.models.language import language_of
+from newsdesk.models.pipeline import examine
+from newsdesk.models.reading import has_words
+from newsdesk.models.reasons import Consultation, find_reasons
+from newsdesk.models.starter import starter_panel
+from newsdesk.models.suggestions import suggestions_from
+
+# The file's name says whether its weights stand alone or correct the starter's.
+_FROM_SCRATCH, _ADAPTED = "from-scratch.npz", "adapted.npz"
 
 
 class DefaultModel:
+    """Until it is fitted, this is the starter models or, `from_scratch`, the plain structural rule.
+
+    Fitting learns whichever of roles, stories and ranking have labels, and leaves the rest as it was.
+    """
+
     def __init__(self, from_scratch: bool = False) -> None:
         self.from_scratch = from_scratch
+        self.panel = Panel(base=None if from_scratch else starter_panel())
+        # After `fit`: for each broadcast in order, suggestions from experts that had not seen its fold.
+        self.held_out: list[tuple[Suggestion, ...]] = []
+        # After `fit`: whether co-training helped, or None where there was no unmarked broadcast to try it on.
+        self.co_trained: bool | None = None
 
     def fit(self, broadcasts: Sequence[Broadcast], progress: Progress = silent) -> Self:
+        from newsdesk.models.training import train_panel  # Predicting must not wait for scikit-learn.
+
+        training = train_panel(broadcasts, self.panel.base, progress)
+        self.panel, self.co_trained = training.panel, training.co_trained
+        found = training.held_out
+        self.held_out = [suggestions_from(found[index]) if index in found else () for index in range(len(broadcasts))]
         return self
 
     def suggest(self, broadcast: Broadcast) -> tuple[Suggestion, ...]:
-        return suggest_by_rule(broadcast)
+        if not broadcast.turns:
+            return ()
+        language = language_of(broadcast)
+        listens = any(expert.scale > 0 for expert in self.panel.qualified("sound.rank", language))
+        examination = examine(broadcast, self.panel.reads(language), listens)
+        consultations: list[Consultation] = []
+        try:
+            question = next(examination)
+            while True:
+                consultations.append((question, self.panel.qualified(question.step, language)))
+                question = examination.send(self.panel.answer(question, language))
+        except StopIteration as finished:
+            return suggestions_from(finished.value, find_reasons(finished.value, consultations))
+
+    def ignores_words(self, broadcast: Broadcast) -> bool:
+        """Whether the broadcast has words, in a language that this model has not learned."""
+        return has_words(broadcast) and not self.panel.reads(language_of(broadcast))
 
     def save(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
+        self.panel.save(folder / (_FROM_SCRATCH if self.from_scratch else _ADAPTED))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        return cls()
+        model = cls(from_scratch=(folder / _FROM_SCRATCH).exists())
+        model.panel = Panel.load(folder / (_FROM_SCRATCH if model.from_scratch else _ADAPTED), model.panel.base)
+        return model

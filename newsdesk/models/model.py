@@ -2,13 +2,22 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol, Self
+from typing import Literal, Protocol, Self
 
 from newsdesk.core.broadcast import Broadcast
+from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.progress import Progress, silent
 from newsdesk.core.suggestion import Suggestion
 
-MODEL_NAMES = ("default", "paper")
+ModelName = Literal["default", "paper"]
+MODEL_NAMES: tuple[ModelName, ...] = ("default", "paper")
+
+
+def check_model_name(name: str) -> ModelName:
+    for known in MODEL_NAMES:
+        if name == known:
+            return known
+    raise NewsdeskError(f"there is no model called {name!r}: choose {' or '.join(MODEL_NAMES)}")
 
 
 class Model(Protocol):

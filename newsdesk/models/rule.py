@@ -1,41 +1,30 @@
-"""The plain structural rule that stands in where nothing is trained."""
+"""The plain structural rule that stands in where nothing is trained. It answers in logits, as the models do."""
 
-from collections import Counter
-from itertools import pairwise
+import numpy as np
 
-from newsdesk.core.broadcast import Broadcast, Kind, Role
-from newsdesk.core.suggestion import Reason, Suggestion
+from newsdesk.models.reading import Array, Reading, Table, group_maxima, shifted
 
 _LEAD_SECONDS = 8.0
 
 
-def suggest_by_rule(broadcast: Broadcast) -> tuple[Suggestion, ...]:
-    """The speaker heard across most of the broadcast is its anchor, and the anchor's longer turns open stories.
+def roles(reading: Reading) -> Array:
+    """The speaker heard across most of the broadcast is its anchor, and whoever follows at length is a reporter."""
+    talks, speaker = reading.talks, reading.talk_speaker
+    anchor = speaker == np.argmax(group_maxima(talks.end, speaker) + group_maxima(-talks.start, speaker))
+    reporter = (np.bincount(speaker, shifted(anchor, 1) & (talks.seconds >= 20)) > 0)[speaker] & ~anchor
+    return np.where(np.column_stack([anchor, reporter, ~(anchor | reporter)]), 1.5, 0.0)
 
-    A speaker who follows the anchor at length is a reporter, and everyone else a soundbite.
-    """
-    turns = broadcast.turns
-    if not turns:
-        return ()
-    first = {turn.speaker: turn.start for turn in reversed(turns)}
-    last = {turn.speaker: turn.end for turn in turns}
-    anchor = max(first, key=lambda speaker: last[speaker] - first[speaker])
-    after_anchor = Counter(b.speaker for a, b in pairwise(turns) if a.speaker == anchor and b.duration >= 20)
-    suggestions, story = [], 0
-    for turn in turns:
-        role = (
-            Role.ANCHOR if turn.speaker == anchor else Role.REPORTER if after_anchor[turn.speaker] else Role.SOUNDBITE
-        )
-        opens = role is Role.ANCHOR and turn.duration >= _LEAD_SECONDS
-        story += opens
-        suggestions.append(
-            Suggestion(
-                score=(0.4 if opens else 0.0) + 0.5 * turn.duration / (turn.duration + 20),
-                role=role,
-                role_confidence=0.5,
-                topic=f"Story {story}" if story else "",
-                story_start=0.5 * opens,
-                reasons=(Reason(Kind.SUMMARY, "a long turn by the anchor"),) if opens else (),
-            )
-        )
-    return tuple(suggestions)
+
+def openings(reading: Reading, role_chances: Array) -> Array:
+    """The anchor's longer turns open stories."""
+    by_anchor = role_chances.argmax(1)[reading.talk_of_turn] == 0
+    return np.where(by_anchor & (reading.turns.seconds >= _LEAD_SECONDS), 0.2, -3.0)[:, None]
+
+
+def filler(reading: Reading) -> Array:
+    return np.full((len(reading.turns), 1), -3.0)
+
+
+def worth(places: Table) -> Array:
+    """Long turns matter, and those with which the anchor leads a story matter most."""
+    return np.asarray(2 * places["anchor_leads_story"] + 0.8 * places["length"] - 5.5)[:, None]

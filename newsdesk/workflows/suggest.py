@@ -2,36 +2,70 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Kind, with_ids
+from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.length import TOP_TENTH, Length
 from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.core.suggestion import Suggestion
 from newsdesk.core.text import split_turn
 from newsdesk.models.default import DefaultModel
-from newsdesk.models.model import Model
+from newsdesk.models.model import Model, check_model_name
+from newsdesk.project.project import Project
 from newsdesk.summary.choosing import choose
-
-if TYPE_CHECKING:
-    from newsdesk.project.project import Project
+from newsdesk.workflows.runs import list_runs, run_model
+from newsdesk.workflows.train import train
 
 
 def load_model(
-    project: "Project | str | Path | None" = None,
+    project: Project | str | Path | None = None,
     name: str = "default",
     *,
     progress: Progress = silent,
     notify: Notify = silent,
 ) -> Model:
-    """The project's model in use, or the starter models where there is no project or it has not been trained."""
-    return DefaultModel()
+    """The project's model in use, or the starter models where there is no project or it has not been trained.
+
+    The papers' models have no starter. They are trained here on first use, and again if the default models have
+    since been trained on other labels.
+    """
+    kind = check_model_name(name)
+    if project is None:
+        if kind == "paper":
+            raise NewsdeskError("the papers' models learn from a project's labels: name one with --project")
+        return DefaultModel()
+    project = Project.open(project)
+    if kind == "paper":
+        _keep_paper_trained(project, progress, notify)
+    run = project.runs.in_use(kind)
+    return run_model(project, run) if run else DefaultModel(project.settings.from_scratch)
+
+
+def _keep_paper_trained(project: Project, progress: Progress, notify: Notify) -> None:
+    runs = list_runs(project)
+    last = next((run for run in reversed(runs) if run.model == "paper"), None)
+    if not (last and project.runs.in_use("paper") and last.digest == runs[-1].digest):
+        notify("Training the papers' models on the project's labels.")
+        train(project, model="paper", paper=last.paper if last else None, progress=progress, notify=notify)
+
+
+def suggest_for(
+    project: Project | str | Path, broadcast: Broadcast, *, progress: Progress = silent, notify: Notify = silent
+) -> tuple[Suggestion, ...]:
+    """`suggest`, with the model that the project's settings name."""
+    project = Project.open(project)
+    model = load_model(project, project.settings.model, progress=progress, notify=notify)
+    return suggest(broadcast, model, notify=notify)
 
 
 def suggest(broadcast: Broadcast, model: Model, *, notify: Notify = silent) -> tuple[Suggestion, ...]:
     """What the model thinks of each turn, with `summary` set on the tenth of the turns that it would choose."""
+    if isinstance(model, DefaultModel) and model.ignores_words(broadcast):
+        language = f" ({broadcast.language})" if broadcast.language else ""
+        notify(f"{broadcast.id}: the models have not learned this language{language}, so they go by structure alone.")
     suggestions = model.suggest(broadcast.unlabelled())
     chosen = set(choose(broadcast, suggestions, TOP_TENTH))
     return tuple(replace(suggestion, summary=index in chosen) for index, suggestion in enumerate(suggestions))

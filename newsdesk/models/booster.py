@@ -1,0 +1,77 @@
+"""A linear model plus boosted trees, held as plain arrays so that numpy alone can run it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from newsdesk.models.reading import Array, Table
+
+DEPTH = 5
+_ROWS_AT_ONCE = 2048
+
+
+def as_matrix(table: Table, names: Array) -> Array:
+    return np.column_stack([table[name] for name in names]).astype(np.float32)
+
+
+def chances(scores: Array) -> Array:
+    """Probabilities from logits: the logistic function for one column, and the softmax for several."""
+    if scores.shape[1] == 1:
+        return np.asarray(1 / (1 + np.exp(-np.clip(scores, -30, 30))))
+    raised = np.exp(scores - scores.max(1, keepdims=True))
+    return np.asarray(raised / raised.sum(1, keepdims=True))
+
+
+@dataclass(frozen=True)
+class Booster:
+    """logits = bias + (x - centre) · slopes + Σ the value of the leaf that x reaches in each tree.
+
+    The trees' nodes lie in one list. A row goes to `children[node, 0]` when its `feature` is at most `threshold`,
+    and a leaf is its own child.
+    """
+
+    names: Array
+    centre: Array
+    slopes: Array
+    bias: Array
+    roots: Array
+    feature: Array
+    threshold: Array
+    children: Array
+    value: Array
+
+    def predict(self, table: Table) -> Array:
+        return self.logits(as_matrix(table, self.names))
+
+    def logits(self, matrix: Array) -> Array:
+        result = self.bias + (matrix - self.centre) @ self.slopes
+        for first in range(0, len(matrix), _ROWS_AT_ONCE):
+            *_, leaves = self._descend(matrix[first : first + _ROWS_AT_ONCE])
+            result[first : first + _ROWS_AT_ONCE] += self.value[leaves].sum(1, dtype=np.float32)
+        return np.asarray(result)
+
+    def explain(self, table: Table, columns: Array) -> Table:
+        """What each feature adds to each row's logit in the given column. A split's effect goes to its feature."""
+        matrix = as_matrix(table, self.names)
+        shares = (matrix - self.centre) * self.slopes.T[columns]
+        cells, column = np.arange(len(matrix))[:, None] * matrix.shape[1], columns[:, None]
+        steps = self._descend(matrix)
+        above = next(steps)
+        for nodes in steps:
+            effects = self.value[nodes, column].astype(float) - self.value[above, column]
+            shares += np.bincount((cells + self.feature[above]).ravel(), effects.ravel(), matrix.size).reshape(
+                shares.shape
+            )
+            above = nodes
+        return dict(zip(self.names.tolist(), shares.T, strict=True))
+
+    def _descend(self, matrix: Array) -> Iterator[Array]:
+        """The node that each row has reached in each tree, level by level."""
+        nodes = np.broadcast_to(self.roots, (len(matrix), len(self.roots)))
+        cells = np.arange(len(matrix))[:, None] * matrix.shape[1]
+        yield nodes
+        for _ in range(DEPTH):
+            above = matrix.take(cells + self.feature.take(nodes)) > self.threshold.take(nodes)
+            nodes = self.children.take(2 * nodes + above)
+            yield nodes

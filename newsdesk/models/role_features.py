@@ -1,0 +1,217 @@
+"""What gives a speaker's role away. Every table here has one row per talk."""
+
+from collections import Counter
+from itertools import pairwise
+
+import numpy as np
+
+from newsdesk.models.cues import COMMON_WORDS
+from newsdesk.models.lexicon import Bags, bags_of
+from newsdesk.models.reading import Array, Reading, Table, group_maxima, group_means, range_sums, shifted
+
+ROLE_NAMES = ("anchor", "reporter", "soundbite")
+# A speaker who has been silent this long comes back in another item.
+_AWAY_SECONDS = 150
+_BREAK_SECONDS = 30
+# Signs of a journalist rather than a guest. Each is too rare to weigh from a few hours of labels, so they vote.
+_STAFF_SIGNS = {
+    "speaker_signs_off": 1.5,
+    "speaker_hands_back": 1.5,
+    "speaker_greets_host": 0.5,
+    "speaker_names_network": 0.7,
+    "introduced_staff": 1.0,
+    "introduced_network": 1.0,
+    "introduced_handoff": 0.5,
+    "introduced_earlier": 0.5,
+    "dismissed_staff": 0.5,
+    "dismissed_network": 0.5,
+    "speaker_says_attribution": 8.0,
+    "introduced_outsider": -0.7,
+    "introduced_clip": -1.0,
+    "dismissed_outsider": -0.7,
+    "speaker_hosted": -1.5,
+    "speaker_says_guest": -10.0,
+    "speaker_says_self": -4.0,
+}
+
+
+def structure(reading: Reading) -> Table:
+    """Lengths, places and neighbours, of this talk and of all its speaker's."""
+    talks, speaker = reading.talks, reading.talk_speaker
+    place = np.arange(len(talks))
+    first, last = _ends(reading)
+    before, after = shifted(speaker, 1, -1), shifted(speaker, -1, -1)
+    count, total = np.bincount(speaker), np.bincount(speaker, talks.seconds)
+    span = np.maximum(talks.end[last] - talks.start[first], 0.1)
+    order = np.argsort(speaker, kind="stable")
+    away = np.zeros(len(talks))
+    away[order[1:]] = (talks.start[order[1:]] - talks.end[order[:-1]]) * (np.diff(speaker[order]) == 0)
+    pairs = np.unique(np.concatenate([np.c_[speaker, before], np.c_[speaker, after]]) @ [len(count) + 1, 1] + 1)
+    partners = np.bincount(pairs // (len(count) + 1))
+    length = np.log1p(talks.seconds)
+    enclosed = (before == after) & (before >= 0)
+    encloses = shifted(enclosed, -1)
+    newcomer = first[speaker] == place
+    of_speaker = {
+        "speaker_talks": np.log(count),
+        "speaker_talk_share": np.sqrt(count / count.max()),
+        "speaker_seconds": np.log1p(total),
+        "speaker_time_share": np.sqrt(total / max(total.max(), 0.1)),
+        "speaker_span": np.log1p(span),
+        "speaker_span_share": span / reading.duration,
+        "speaker_partners": np.log(partners),
+        "speaker_partner_share": partners / partners.max(),
+        "speaker_returns": np.log1p(np.bincount(speaker, away > _AWAY_SECONDS)),
+        "speaker_mean_length": group_means(length, speaker),
+        "speaker_longest": group_maxima(length, speaker),
+        "speaker_first_length": length[first],
+        "speaker_last_length": length[last],
+        "speaker_density": np.minimum(total / span, 1),
+        "speaker_enclosed": group_means(enclosed, speaker),
+        "speaker_encloses": group_means(encloses, speaker),
+        "speaker_introduces": np.log1p(np.bincount(speaker, shifted(newcomer, -1) & encloses)),
+        "speaker_breaks": np.log1p(
+            np.bincount(speaker, np.maximum(talks.gap_before, talks.gap_after) > _BREAK_SECONDS)
+        ),
+        "speaker_opens": first == 0,
+        "speaker_closes": last == place[-1],
+        "speaker_outtalks": group_means(length - (shifted(length, 1) + shifted(length, -1)) / 2, speaker),
+        "speaker_interrupted": group_means(shifted(talks.seconds, -1, 9) < 1.5, speaker),
+        "speaker_entry_length": shifted(length, 1)[first],
+        "speaker_exit_length": shifted(length, -1)[last],
+        "speaker_same_host": before[first] == after[last],
+    }
+    table = {name: values[speaker].astype(float) for name, values in of_speaker.items()}
+    for name in ("speaker_span_share", "speaker_partner_share", "speaker_talks"):
+        table[f"previous_{name}"], table[f"next_{name}"] = shifted(table[name], 1), shifted(table[name], -1)
+        table[f"entry_{name}"] = table[f"previous_{name}"][first][speaker]
+        table[f"exit_{name}"] = table[f"next_{name}"][last][speaker]
+    return table | {
+        "length": length,
+        "previous_length": shifted(length, 1),
+        "next_length": shifted(length, -1),
+        "enclosed": enclosed,
+        "encloses": encloses,
+        "newcomer": newcomer,
+        "leaves": last[speaker] == place,
+        "after_break": talks.gap_before > _BREAK_SECONDS,
+        "before_break": talks.gap_after > _BREAK_SECONDS,
+        "broadcast_length": np.full(len(talks), np.log(np.clip(reading.duration, 180, 3600))),
+        "broadcast_speakers": np.full(len(talks), np.log(min(len(count), 25))),
+    }
+
+
+def sequence(reading: Reading, chances: Array) -> Table:
+    """A first guess at the roles, as seen around this talk and around all its speaker's."""
+    speaker = reading.talk_speaker
+    first, last = _ends(reading)
+    table: Table = {}
+    for role, chance in zip(ROLE_NAMES, chances.T, strict=True):
+        before, after = shifted(chance, 1), shifted(chance, -1)
+        table |= {
+            f"speaker_seems_{role}": group_means(chance, speaker)[speaker],
+            f"previous_{role}": before,
+            f"next_{role}": after,
+            f"entry_{role}": before[first][speaker],
+            f"exit_{role}": after[last][speaker],
+            f"among_{role}": group_means(before + after, speaker)[speaker] / 2,
+        }
+    return table
+
+
+def own_words(reading: Reading) -> Bags:
+    first, last = reading.talks.first, reading.talks.last
+    return bags_of(reading, (first, last), (first, np.minimum(first + 6, last)), (np.maximum(last - 8, first), last))
+
+
+def words_around(reading: Reading) -> Bags:
+    talks = reading.talks
+    return bags_of(
+        reading,
+        (np.maximum(talks.first - 25, shifted(talks.first, 1)), talks.first),
+        (talks.last, np.minimum(talks.last + 15, shifted(talks.last, -1))),
+    )
+
+
+def speaker_words(reading: Reading) -> Bags:
+    """One row per speaker: how they are brought in, how they begin and end, and how they are seen off."""
+    talks = reading.talks
+    first, last = _ends(reading)
+    entry, leaving = talks.first[first], talks.last[last]
+    return bags_of(
+        reading,
+        (np.maximum(entry - 45, shifted(talks.first, 1)[first]), entry),
+        (entry, np.minimum(entry + 10, talks.last[first])),
+        (np.maximum(leaving - 8, talks.first[last]), leaving),
+        (leaving, np.minimum(leaving + 25, shifted(talks.last, -1)[last])),
+    )
+
+
+def wording(reading: Reading, own: Array, around: Array, framing: Array) -> Table:
+    """What the lexicons make of `own_words`, `words_around` and `speaker_words`."""
+    talks, speaker = reading.talks, reading.talk_speaker
+    table: Table = {}
+    for column, role in enumerate(ROLE_NAMES):
+        pooled = group_means(own[:, column], speaker, np.sqrt(talks.words + 1))[speaker]
+        table |= {
+            f"words_{role}": own[:, column],
+            f"speaker_words_{role}": pooled,
+            f"speaker_best_words_{role}": group_maxima(own[:, column], speaker)[speaker],
+            f"context_{role}": around[:, column],
+            f"speaker_context_{role}": group_means(around[:, column], speaker)[speaker],
+            f"framing_{role}": framing[speaker, column],
+            f"partner_words_{role}": group_means(shifted(pooled, 1) + shifted(pooled, -1), speaker)[speaker] / 2,
+        }
+    return table
+
+
+def stock_phrases(reading: Reading, cues: Table) -> Table:
+    """How the speaker talks, is introduced and is thanked."""
+    talks, speaker = reading.talks, reading.talk_speaker
+    first, last = _ends(reading)
+    table: Table = {}
+    spoken = np.bincount(speaker, talks.words) + 20
+    for cue in ("self", "we", "you", "hesitation", "attribution", "question", "date", "guest", "handoff", "teaser"):
+        said = np.bincount(speaker, range_sums(cues[cue], talks.first, talks.last))
+        table[f"speaker_says_{cue}"] = np.sqrt(said / spoken)[speaker]
+    # Only the neighbouring talks introduce and thank a speaker, not whatever came before or after those.
+    lead_in = np.maximum(talks.first - 45, shifted(talks.first, 1))
+    lead_out = np.minimum(talks.last + 25, shifted(talks.last, -1))
+    for cue in ("handoff", "clip", "hosting", "staff", "outsider", "network"):
+        table[f"introduced_{cue}"] = np.sqrt(range_sums(cues[cue], lead_in, talks.first))[first][speaker]
+    for cue in ("thanks", "hosting", "staff", "outsider", "network"):
+        table[f"dismissed_{cue}"] = np.sqrt(range_sums(cues[cue], talks.last, lead_out))[last][speaker]
+    close = np.maximum(talks.last - 7, talks.first)
+    hosts = _host_names(reading)
+    for name, said in {
+        "signs_off": range_sums(cues["signoff"] | cues["network"], close, talks.last),
+        "hands_back": range_sums(hosts, np.maximum(talks.last - 1, talks.first), talks.last),
+        "greets_host": range_sums(hosts, talks.first, np.minimum(talks.first + 6, talks.last)),
+        "names_network": range_sums(cues["network"], talks.first, talks.last),
+    }.items():
+        table[f"speaker_{name}"] = np.sqrt(np.minimum(np.bincount(speaker, said > 0), 3))[speaker]
+    hosted = range_sums(cues["hosting"], lead_in, talks.first) + range_sums(cues["hosting"], talks.last, lead_out)
+    table["speaker_hosted"] = np.sqrt(np.minimum(np.bincount(speaker, hosted), 3))[speaker]
+    # A report often opens on somebody else's voice, so its introduction may lie a talk further back.
+    earlier = shifted(range_sums(cues["handoff"] | cues["network"], lead_in, talks.first) * (talks.seconds < 15), 1)
+    table["introduced_earlier"] = (earlier[first] > 0)[speaker]
+    table["sounds_like_staff"] = sum(weight * table[name] for name, weight in _STAFF_SIGNS.items())
+    letters = range_sums(np.fromiter(map(len, reading.words), int), talks.first, talks.last)
+    table["speaker_word_length"] = ((np.bincount(speaker, letters) + 20 * 4.4) / spoken)[speaker]
+    return table
+
+
+def _host_names(reading: Reading) -> Array:
+    """A 1 wherever a word is said that somebody gave as their own name, or that keeps ending talks."""
+    words, talks = reading.words, reading.talks
+    names = {name for word, name in pairwise(words) if word == "i'm" and not name.endswith(("ing", "ed", "ly"))}
+    closings = Counter(words[last - 1] for last in talks.last[talks.words > 20])
+    names |= {word for word, count in closings.items() if count >= 3}
+    names -= COMMON_WORDS
+    return np.array([word in names for word in words], int)
+
+
+def _ends(reading: Reading) -> tuple[Array, Array]:
+    """Each speaker's first talk and last."""
+    place, speaker = np.arange(len(reading.talks)), reading.talk_speaker
+    return -group_maxima(-place, speaker).astype(int), group_maxima(place, speaker).astype(int)

@@ -1,0 +1,41 @@
+"""People's labels, as each task's targets. A row that nobody reviewed is UNKNOWN, and is never trained on."""
+
+import numpy as np
+
+from newsdesk.core.broadcast import Kind
+from newsdesk.models.pipeline import Task
+from newsdesk.models.reading import Array, Reading
+from newsdesk.models.role_features import ROLE_NAMES
+
+UNKNOWN = -1
+# Fewer examples than this, of the two commonest classes, teach nothing.
+FEWEST_EXAMPLES = 2
+
+
+def targets(task: Task, reading: Reading) -> Array:
+    """The class of each row."""
+    turns = reading.broadcast.turns
+    if task == "rank":
+        return np.array([UNKNOWN if (mark := turn.label(Kind.SUMMARY)) is None else int(mark) for turn in turns])
+    if task == "role":
+        return _main_roles(reading, reading.talk_of_turn)
+    if task == "speaker_role":
+        return _main_roles(reading, reading.talk_speaker[reading.talk_of_turn])
+    topics = [turn.label(Kind.TOPIC) for turn in turns]
+    known = np.array([topic is not None for topic in topics])
+    if task == "filler":
+        return np.where(known, [topic == "" for topic in topics], UNKNOWN)[reading.turn_of_sentence]
+    result = np.where(known, 0, UNKNOWN)[reading.turn_of_sentence]
+    before = [None, *topics[:-1]]
+    changes = [UNKNOWN if None in pair else pair[0] != pair[1] for pair in zip(before, topics, strict=True)]
+    # Without words, nothing but the cut itself shows a change inside one speaker's talk.
+    result[reading.opening_sentence] = np.where(reading.continues & (not reading.worded), UNKNOWN, changes)
+    return result
+
+
+def _main_roles(reading: Reading, groups: Array) -> Array:
+    """The role that takes most of the time of each group of turns."""
+    roles = np.array([[turn.label(Kind.ROLE) == name for name in ROLE_NAMES] for turn in reading.broadcast.turns])
+    seconds = np.zeros((groups.max() + 1, len(ROLE_NAMES)))
+    np.add.at(seconds, groups, roles * (reading.turns.seconds[:, None] + 0.1))
+    return np.where(seconds.any(1), seconds.argmax(1), UNKNOWN)
