@@ -20,7 +20,8 @@ TARGET_LUFS = -16.0
 _CEILING = 10 ** (-2 / 20)
 # More would turn a cut of room noise into a roar.
 _MOST_GAIN_DB = 36.0
-FADE_SECONDS = 0.01
+# A plain clip only must not click. A levelled one is an edit, which may also cut into a music bed.
+_PLAIN_FADE_SECONDS, _EDIT_FADE_SECONDS = 0.01, 0.03
 # A longer clip's loudness is measured on evenly spread pieces, so that it starts as promptly as a short one.
 _MEASURED_PIECES, _PIECE_SECONDS = 20, 2.0
 
@@ -90,7 +91,8 @@ def _clip_blocks(clip: Clip, start: float, quality: Quality, seconds: float) -> 
     if clip.levelled:
         gain = np.float32(_levelling_gain(clip.path, file_key(clip.path), clip.start, end, quality))
         blocks = limit_blocks((block * gain for block in blocks), quality.rate, _CEILING)
-    total, fade, position = round((end - start) * quality.rate), FADE_SECONDS * quality.rate, 0
+    fade = (_EDIT_FADE_SECONDS if clip.levelled else _PLAIN_FADE_SECONDS) * quality.rate
+    total, position = round((end - start) * quality.rate), 0
     for block in blocks:
         if position < fade or position + len(block) > total - fade:
             places = np.arange(position, position + len(block), dtype=np.int64)

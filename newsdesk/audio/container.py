@@ -35,6 +35,7 @@ class ContainerDecoder:
                 raise FileError(path, "this recording is empty")
             self.rate: int = frame.sample_rate
             self.channels: int = frame.layout.nb_channels
+            self.deep = frame.format.name.startswith("s32")
             self._layout = frame.layout
             self._tick = stream.time_base
             self._origin = frame.pts or 0
@@ -96,8 +97,7 @@ class ContainerDecoder:
                         setup = (frame.format.name, frame.layout.name, frame.sample_rate)
                         resampler = av.AudioResampler("flt", self._layout, self.rate)
                     for part in resampler.resample(frame):
-                        samples = np.frombuffer(part.planes[0], np.float32, part.samples * self.channels)
-                        yield position, samples.reshape(-1, self.channels)
+                        yield position, np.asarray(part.to_ndarray(), np.float32).reshape(-1, self.channels)
                         position = None
                 if resampler is not None or target <= 0:
                     return

@@ -16,6 +16,8 @@ class Decoder(Protocol):
     rate: int
     channels: int
     frames: int
+    # Whether the source is lossless with more than 16 bits.
+    deep: bool
 
     def decode(self, first: int, size: int) -> Iterator[Samples]:
         """Blocks of about `size` frames, from exactly frame `first` on. Several may run at once, in any threads."""
@@ -37,7 +39,8 @@ class SndfileDecoder:
             self.rate: int = file.samplerate
             self.channels: int = file.channels
             self.frames: int = file.frames
-            self.subtype: str = file.subtype
+            self._floats = file.subtype in ("FLOAT", "DOUBLE")
+            self.deep: bool = self._floats or file.subtype in ("PCM_24", "PCM_32")
             # A truncated FLAC keeps the length in its header, so try the end.
             file.seek(max(0, self.frames - 1))
 
@@ -46,7 +49,4 @@ class SndfileDecoder:
             if first:
                 file.seek(first)
             while len(block := file.read(size, dtype="float32", always_2d=True)):
-                yield np.nan_to_num(block, copy=False, posinf=0, neginf=0) if self.subtype in _FLOATS else block
-
-
-_FLOATS = ("FLOAT", "DOUBLE")
+                yield np.nan_to_num(block, copy=False, posinf=0, neginf=0) if self._floats else block

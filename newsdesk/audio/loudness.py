@@ -86,7 +86,7 @@ def limit(samples: Samples, rate: int, ceiling: float) -> Samples:
     window = np.hanning(2 * _LIMITER_REACH + 3)[1:-1]
     edges: NDArray[np.float32] = np.convolve(held, window / window.sum(), "valid").astype(np.float32)
     gains = edges[:-1, None] + np.diff(edges)[:, None] * (np.arange(hop, dtype=np.float32) / hop)
-    return samples * gains.reshape(-1, 1)[: len(samples)]
+    return np.asarray(samples * gains.reshape(-1, 1)[: len(samples)], np.float32)
 
 
 def limit_blocks(blocks: Iterable[Samples], rate: int, ceiling: float) -> Iterator[Samples]:

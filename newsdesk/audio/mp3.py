@@ -119,7 +119,7 @@ def _find_frames(file: BinaryIO) -> NDArray[np.int64]:
     if len(kinds) != 1:
         raise NotPlainMp3Error
     frames = np.column_stack((offsets, sizes))
-    return frames[frames.sum(axis=1) <= file.seek(0, io.SEEK_END)]
+    return frames[:-1] if frames[-1].sum() > file.seek(0, io.SEEK_END) else frames
 
 
 def _cached_frames(path: Path, file: BinaryIO) -> NDArray[np.int64]:
@@ -134,6 +134,8 @@ def _cached_frames(path: Path, file: BinaryIO) -> NDArray[np.int64]:
 
 
 class Mp3Decoder:
+    deep = False
+
     def __init__(self, path: Path) -> None:
         self._path = path
         with path.open("rb") as file:

@@ -39,6 +39,7 @@ class Recording:
         self.path = Path(path)
         self._decoder = _open_decoder(self.path, file_key(self.path))
         self.rate, self.channels, self.frames = self._decoder.rate, self._decoder.channels, self._decoder.frames
+        self.deep = self._decoder.deep
         self.duration = self.frames / self.rate
 
     def read(self, start: float, end: float, *, rate: int | None = None, mono: bool = False) -> Samples:

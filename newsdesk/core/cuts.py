@@ -1,5 +1,6 @@
 """A person's changes to one broadcast's summary."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
@@ -25,8 +26,14 @@ class SummaryEdits(Struct, frozen=True, omit_defaults=True):
     cuts: tuple[CutEdit, ...] = ()
     # Turn ids in the order to play them. Cuts not named here follow their neighbours in the broadcast.
     order: tuple[str, ...] = ()
+    # Edits to digests that were made from this broadcast, by `digest_key`. Their turn ids read BROADCAST/TURN.
+    digests: dict[str, "SummaryEdits"] = {}
 
     def with_cut(self, edit: CutEdit) -> "SummaryEdits":
         """These edits with `edit` in place of the one for the same turn. An edit that decides nothing is removed."""
         others = tuple(cut for cut in self.cuts if cut.turn != edit.turn)
         return replace(self, cuts=(*others, edit) if edit.state or edit.trim else others)
+
+
+def digest_key(broadcast_ids: Iterable[str]) -> str:
+    return " + ".join(sorted(broadcast_ids))

@@ -1,0 +1,57 @@
+"""Cut a summary from a recording or a transcript, or a digest from several."""
+
+from argparse import ArgumentParser, Namespace
+
+from newsdesk.cli.options import Reporter, add_summary_options, speech_settings
+from newsdesk.cli.reading import add_reading_options, read_options
+from newsdesk.core.errors import NewsdeskError
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("inputs", nargs="+", metavar="INPUT", help="a recording or a file of turns")
+    group = parser.add_argument_group("what to save (with none of these, the script is printed)")
+    group.add_argument(
+        "-o",
+        "--output",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="sound (.mp3 .m4a .wav .flac), a web page (.html) or the script (.txt .vtt .srt); may be repeated",
+    )
+    group.add_argument("--cues", metavar="FILE", help="the cuts in source time, as .json or .csv")
+    group.add_argument("--labels", metavar="FILE", help="the cuts as Audacity labels over the original recording")
+    group.add_argument("--clips", metavar="FOLDER", help="the summary's soundbites, each as a named WAV")
+    group.add_argument("--soundbites", action="store_true", help="take every soundbite, in place of a summary")
+    add_summary_options(parser)
+    add_reading_options(parser)
+    # Marked turns and soundbites are played in full unless a length is given.
+    parser.set_defaults(length=None)
+
+
+def run(arguments: Namespace) -> None:
+    from newsdesk.summary.script import describe, script
+    from newsdesk.workflows.summarize import summarize
+
+    if arguments.marked and arguments.soundbites:
+        raise NewsdeskError("choose --marked or --soundbites, not both")
+    with Reporter() as reporter:
+        summary = summarize(
+            arguments.inputs,
+            arguments.output,
+            length=arguments.length,
+            selection="marked" if arguments.marked else "soundbites" if arguments.soundbites else "model",
+            cues=arguments.cues,
+            labels=arguments.labels,
+            clips=arguments.clips,
+            project=arguments.project,
+            model=arguments.model,
+            keep_turns=arguments.keep_turns,
+            speech=speech_settings(arguments),
+            turns=arguments.turns,
+            words=arguments.words,
+            reading=read_options(arguments),
+            progress=reporter.progress,
+            notify=reporter.notify,
+        )
+    saved = [*arguments.output, *filter(None, (arguments.cues, arguments.labels, arguments.clips))]
+    print(f"{', '.join(saved)}: {describe(summary)}\n" if saved else script(summary), end="")

@@ -1,0 +1,82 @@
+"""Finds the stories that several broadcasts share, so that a digest tells each once."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from newsdesk.models.tokens import tokenize
+
+# The cosine of two tellings' keywords above which they are one story.
+SAME_STORY = 0.2
+_KEYWORDS = 60
+# The latest telling is the most up to date, unless it is a passing mention beside a full report.
+_GOOD_ENOUGH = 0.6
+
+
+class Telling(Struct, frozen=True):
+    """One story in one broadcast."""
+
+    # The broadcast's place in time.
+    source: int
+    turns: list[int]
+    text: str
+    # The topic, if a person typed it. A model's title proves nothing: "Story 1" is in every broadcast.
+    label: str
+    # The score of its best turn.
+    score: float
+
+
+def same_stories(tellings: Sequence[Telling], threshold: float = SAME_STORY) -> list[list[Telling]]:
+    """The tellings in groups, by average linkage. Two of one broadcast join only through another broadcast's."""
+    likeness = _likeness(tellings)
+    groups = {index: [index] for index in range(len(tellings))}
+    group_of = list(range(len(tellings)))
+    for (one, other), alike in sorted(likeness.items(), key=lambda entry: -entry[1]):
+        if alike < threshold:
+            break
+        first, second = group_of[one], group_of[other]
+        if first == second:
+            continue
+        pairs = [(min(a, b), max(a, b)) for a in groups[first] for b in groups[second]]
+        across = [likeness.get((a, b), 0.0) for a, b in pairs if tellings[a].source != tellings[b].source]
+        if alike >= 1 or sum(across) >= 0.6 * threshold * len(across):
+            for index in groups[second]:
+                group_of[index] = first
+            groups[first] += groups.pop(second)
+    return [[tellings[index] for index in sorted(members)] for members in groups.values()]
+
+
+def best_telling(group: Sequence[Telling]) -> Telling:
+    best = max(telling.score for telling in group)
+    good = (telling for telling in group if telling.score >= _GOOD_ENOUGH * best)
+    return max(good, key=lambda telling: (telling.source, telling.score))
+
+
+def _likeness(tellings: Sequence[Telling]) -> dict[tuple[int, int], float]:
+    """For pairs from different broadcasts: 1 for the same label, or else the cosine of their tf·idf keywords."""
+    counts = [Counter(_terms(telling.text)) for telling in tellings]
+    spread = Counter(term for terms in counts for term in terms)
+    holders: dict[str, list[tuple[int, float]]] = defaultdict(list)
+    for index, terms in enumerate(counts):
+        weights = {term: (1 + math.log(n)) * math.log((len(tellings) + 1) / spread[term]) for term, n in terms.items()}
+        keywords = sorted(weights, key=weights.__getitem__, reverse=True)[:_KEYWORDS]
+        norm = math.hypot(*(weights[term] for term in keywords))
+        for term in keywords:
+            holders[term].append((index, weights[term] / norm))
+    for index, telling in enumerate(tellings):
+        if telling.label:
+            holders[f"topic: {telling.label.casefold()}"].append((index, 1.0))
+    likeness: dict[tuple[int, int], float] = defaultdict(float)
+    for entries in holders.values():
+        for place, (one, weight) in enumerate(entries):
+            for other, other_weight in entries[place + 1 :]:
+                if tellings[one].source != tellings[other].source:
+                    likeness[one, other] += weight * other_weight
+    return likeness
+
+
+def _terms(text: str) -> list[str]:
+    # Five letters make "Georgia" and "Georgian" one term. Short English words are seldom a story's own.
+    return [token[:5] for token in tokenize(text) if len(token) > (3 if token.isascii() else 1)]

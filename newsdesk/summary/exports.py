@@ -1,0 +1,129 @@
+"""Hands a summary on: as sound, script, captions, page, cue sheet, labels or separate clips."""
+
+import tempfile
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from newsdesk.audio.encode import SOUND_SUFFIXES, write_sound
+from newsdesk.core.broadcast import Role, Word
+from newsdesk.core.errors import FileError
+from newsdesk.core.progress import Progress, portion, silent
+from newsdesk.formats.registry import output_format, write_broadcast
+from newsdesk.storage.files import naming_faults, refuse_overwriting, replacing, write_atomically
+from newsdesk.storage.names import file_name
+from newsdesk.summary.page import write_page
+from newsdesk.summary.script import audacity_labels, captions, cue_sheet, script
+from newsdesk.summary.summary import Cut, Summary
+
+_CAPTION_SUFFIXES = (".vtt", ".srt")
+SUMMARY_SUFFIXES = (*SOUND_SUFFIXES, ".html", ".txt", *_CAPTION_SUFFIXES)
+
+# A file to write, and the function that writes it.
+_Step = tuple[Path, Callable[[Progress], None]]
+
+
+class Export(Struct, frozen=True):
+    """One thing to save. For "summary" and "cues" the suffix gives the format; "clips" names a folder."""
+
+    path: Path
+    kind: Literal["summary", "cues", "labels", "clips"] = "summary"
+
+    def check(self) -> None:
+        """Refuse a name that cannot work, before any time is spent."""
+        if self.kind == "clips":
+            if self.path.is_file():
+                raise FileError(self.path, "this is a file, so clips cannot go into it")
+        elif self.path.is_dir():
+            raise FileError(self.path, "this is a folder; name a file in it")
+        elif self.kind == "cues":
+            output_format(self.path)
+        elif self.kind == "summary" and self.path.suffix.lower() not in SUMMARY_SUFFIXES:
+            raise FileError(self.path, f"a summary's name must end in one of {', '.join(SUMMARY_SUFFIXES)}")
+
+    @property
+    def needs_sound(self) -> bool:
+        return self.kind == "clips" or (self.kind == "summary" and self.path.suffix.lower() in SOUND_SUFFIXES)
+
+
+def save(
+    summary: Summary, exports: Sequence[Export], protected: Sequence[Path] = (), *, progress: Progress = silent
+) -> list[Path]:
+    """Write the exports and return their files. Nothing is written if one would replace a `protected` file."""
+    steps: list[_Step] = []
+    for export in exports:
+        export.check()
+        if not summary.cuts:
+            raise FileError(export.path, "the summary is empty")
+        if export.needs_sound and not summary.audible:
+            silent_one = next(cut.broadcast.id for cut in summary.cuts if cut.broadcast.audio is None)
+            raise FileError(export.path, f"{silent_one} has no recording; save its summary as .txt, .vtt or .html")
+        steps += _STEPS[export.kind](summary, export.path)
+    recordings = {cut.broadcast.audio for cut in summary.cuts}
+    refuse_overwriting((path for path, _ in steps), [*protected, *filter(None, recordings)])
+    for number, (_, write) in enumerate(steps):
+        write(portion(progress, number / len(steps), (number + 1) / len(steps)))
+    return [path for path, _ in steps]
+
+
+def _summary_steps(summary: Summary, path: Path) -> list[_Step]:
+    suffix = path.suffix.lower()
+    if suffix in SOUND_SUFFIXES:
+        return [(path, partial(_write_sound, summary, path))]
+    if suffix in _CAPTION_SUFFIXES:
+        return [(path, lambda _: write_broadcast(captions(summary), path))]
+    if suffix == ".html":
+        return [(path, partial(_write_page, summary, path))]
+    return [(path, lambda _: write_atomically(path, script(summary).encode()))]
+
+
+def _cue_steps(summary: Summary, path: Path) -> list[_Step]:
+    return [(path, lambda _: write_broadcast(cue_sheet(summary), path))]
+
+
+def _label_steps(summary: Summary, path: Path) -> list[_Step]:
+    """A label track lies over one recording, so a digest gives NAME-<broadcast>.txt for each."""
+    tracks: dict[str, list[tuple[int, Cut]]] = {}
+    for number, cut in enumerate(summary.cuts, 1):
+        tracks.setdefault(cut.broadcast.id, []).append((number, cut))
+
+    def step(name: str) -> _Step:
+        file = path.with_stem(f"{path.stem}-{file_name(name)}") if summary.is_digest else path
+        return file, lambda _: write_atomically(file, audacity_labels(tracks[name]).encode())
+
+    return [step(name) for name in tracks]
+
+
+def _clip_steps(summary: Summary, folder: Path) -> list[_Step]:
+    """Each soundbite as "01 Speaker - Story.wav"."""
+    bites = [number for number, cut in enumerate(summary.cuts) if cut.turn.role is Role.SOUNDBITE]
+    if not bites:
+        raise FileError(folder, "this summary has no soundbites to save as clips")
+    steps: list[_Step] = []
+    for place, number in enumerate(bites, 1):
+        cut = summary.cuts[number]
+        name = " - ".join(filter(None, (cut.turn.speaker or "Soundbite", cut.turn.topic)))
+        path = folder / f"{place:0{max(2, len(str(len(bites))))}} {file_name(name)}.wav"
+        steps.append((path, partial(_write_sound, replace(summary, title=name, cuts=(cut,)), path)))
+    return steps
+
+
+_STEPS = {"summary": _summary_steps, "cues": _cue_steps, "labels": _label_steps, "clips": _clip_steps}
+
+
+def _write_sound(summary: Summary, path: Path, progress: Progress) -> None:
+    chapters = [Word(chapter.start, chapter.end, chapter.title) for chapter in summary.chapters()]
+    write_sound(summary.clips(), path, title=summary.title, chapters=chapters, progress=progress)
+
+
+def _write_page(summary: Summary, path: Path, progress: Progress) -> None:
+    with naming_faults(path), tempfile.TemporaryDirectory() as folder:
+        mp3 = Path(folder, "sound.mp3") if summary.audible else None
+        if mp3:
+            _write_sound(summary, mp3, lambda _, done: progress(f"Saving {path.name}", done))
+        with replacing(path) as scratch:
+            write_page(summary, mp3, scratch)

@@ -1,0 +1,64 @@
+"""Sentences that run the programme and tell no news, in English and Mandarin."""
+
+import re
+
+_NAME = r"(?-i:[A-Z])[\w'’.-]+(?: (?:(?:al|bin|de|van|von)[ -])?(?-i:[A-Z])[\w'’.-]+){0,3}"
+_JOURNALIST = r"(?:correspondent|reporter|editor|analyst|meteorologist|colleague)"
+_HAND_OFF = re.compile(
+    "|".join(
+        (
+            rf"\bhere(?:['’]s| is) (?:our|more|what|how|the (?:latest|story|report)|.{{0,40}}{_JOURNALIST}|{_NAME})",
+            r"\b(?:has|have|with) (?:the|this|that|our|a) (?:story|report|details|latest|update)"
+            r"(?:\W*$| (?:from|for|on)\b)",
+            r"\b(?:has|have|with) more(?:\W*$| (?:from|on|now)\b)",
+            rf"(?:{_NAME}|{_JOURNALIST})(?:,| now)? (?:reports|explains|takes up the story)"
+            r"(?:\W*$| (?:now |live )?from\b)",
+            r"\b(?:sent|sends|filed|files)(?: us)? this report\b",
+            r"\bjoin(?:s|ing) (?:us|me)\b|\b(?:I['’]m|we['’]re|I am|we are) (?:now )?joined\b",
+            r"\blet(?:['’]s| us) (?:now )?(?:go|turn|head|get|cross)(?: \w+){0,3} to\b",
+            r"\blet(?:['’]s| us) (?:now )?(?:bring in|check in|hear|listen|talk (?:to|with))\b",
+            r"\bwe (?:now )?(?:go|cross) (?:now |live )*to\b|\b(?:is|are) standing by\b",
+            r"\b(?:take|have) a (?:listen|look)\W*$|\blisten to (?:this|what)\b|\bhad (?:this )?to say\W*$",
+            rf"\b(?:our|[A-Z]+['’]s)\b.{{0,60}}{_NAME},? (?:is|was) (?:there|live|on the line|at the scene)\b",
+            rf"\bour\b.{{0,25}}{_JOURNALIST},? {_NAME},? (?:is (?:in|at|here|with|outside)|has been)\b",
+            r"^(?:for )?more (?:now )?(?:on .{1,40})?from\b|\bget more from\b",
+            rf"\bover (?:now )?to (?:you|our|{_NAME})",
+            r"(?:请看|请听|来看|来听|连线).{0,20}(?:报道|记者)|(?:详细|详情).{0,6}请[看听]",
+        )
+    ),
+    re.IGNORECASE,
+)
+_COURTESY = re.compile(
+    "|".join(
+        (
+            r"^(?:(?:and|well|so|all right|ok(?:ay)?|yes|yeah|hi|hello|hey|right|that['’]s right|absolutely|sure"
+            r"|you bet|indeed|good (?:morning|afternoon|evening|night)(?: to you)?|goodbye|welcome(?: back)?|everyone"
+            rf"|thanks?(?: you)?(?: (?:very|so) much)?)\b\W*)+(?:{_NAME}\W*)?$",
+            rf"^(?:{_NAME}, )?(?:many )?thank(?:s| you)\b.{{0,40}}$|\b(?:back to you|thanks?(?: you)?)\W*$",
+            rf"^(?:and )?(?:I['’]m|I am) {_NAME}(?:,? (?:in|with|at|and) .{{1,40}})?\W*$",
+            r"^(?:this is|you['’]re (?:listening to|watching))\b.{0,30}\b(?:news|newsroom|radio)\b.{0,25}$",
+            rf"^(?:(?:for )?{_NAME}, ){{1,3}}(?:(?:I['’]m|in|at) )?(?:the )?{_NAME}\W*$",
+            rf"^(?:for )?{_NAME},? I['’]m {_NAME}",
+            rf"^(?:that (?:was|is)|that['’]s) .{{0,40}}{_NAME},? reporting\b|^{_NAME},? reporting\b.{{0,40}}$",
+            r"^(?:stay with us|we['’]ll be (?:right )?back|coming up|still (?:ahead|to come))\b",
+            r"^(?:各位观众|观众朋友|听众朋友)?.{0,3}(?:晚上好|早上好|大家好|再见)\W*$|^(?:好的)?\W*谢谢.{0,8}$|记者.{2,12}报道\W*$",
+        )
+    ),
+    re.IGNORECASE,
+)
+# A longer sentence carries news of its own, even if it also names a reporter.
+_LONGEST_HAND_OFF, _LONGEST_COURTESY = 170, 90
+
+
+def is_hand_off(sentence: str) -> bool:
+    """Whether it promises another speaker, as "Here's our correspondent" does."""
+    return len(sentence) <= _LONGEST_HAND_OFF and _HAND_OFF.search(sentence) is not None
+
+
+def is_question(sentence: str) -> bool:
+    return sentence.rstrip("\"'”’ ").endswith(("?", "？"))
+
+
+def is_courtesy(sentence: str) -> bool:
+    """Whether it is a greeting, thanks, a sign-off or the station's name."""
+    return len(sentence) <= _LONGEST_COURTESY and _COURTESY.search(sentence) is not None

@@ -1,0 +1,102 @@
+"""Where the sound pauses, and so where it can be cut."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsdesk.audio.peaks import BINS_PER_SECOND, Peaks, bin_count, measure_bins
+from newsdesk.audio.recording import Recording
+from newsdesk.core.span import Span
+
+# Shorter silences occur inside words, before a p, t or k.
+BETWEEN_WORDS = 0.12
+# A longer pause is no likelier to end a sentence.
+_AMPLE_PAUSE = 0.6
+_SHORTEST_PAUSE = 0.02
+_SMOOTHING_BINS = 5
+# Quiet is judged this far up from the background to the speech, within limits, so that a music bed is no obstacle.
+_QUIET_SHARE = 0.3
+_QUIET_BELOW_SPEECH_DB = (10.0, 30.0)
+# The background is measured afresh for each few seconds, because beds and phone lines come and go.
+_STRETCH_SECONDS = 2
+# Room left around the speech, for the fades and for soft consonants.
+_LEAD_IN, _TAIL = 0.08, 0.14
+
+
+class Pauses:
+    """The pauses in one part of a recording. The result is the same with or without cached peaks."""
+
+    def __init__(self, recording: Recording, peaks: Peaks | None, start: float, end: float) -> None:
+        stop = min(bin_count(recording), math.ceil(end * BINS_PER_SECOND))
+        first = min(max(0, int(start * BINS_PER_SECOND)), stop - 1)
+        bins = peaks.bins(first, stop) if peaks else measure_bins(recording, first, stop)
+        power = np.pad(np.square(bins[2], dtype=np.float64), _SMOOTHING_BINS // 2, mode="edge")
+        self._levels = 10 * np.log10(np.convolve(power, np.full(_SMOOTHING_BINS, 1 / _SMOOTHING_BINS), "valid") + 1)
+        self._times = (first + np.arange(stop - first + 1)) / BINS_PER_SECOND
+        quiet = self._levels < _quiet_levels(self._levels)
+        self._spoken = np.concatenate(([0], np.cumsum(~quiet)))
+        edges = self._times[np.flatnonzero(np.diff(quiet, prepend=False, append=False))].reshape(-1, 2)
+        self.spans = [Span(start, end) for start, end in edges.tolist() if end - start >= _SHORTEST_PAUSE]
+        # Nothing is cut short at the ends of the recording.
+        self._ends = [Span(time, time) for time in (0.0, recording.duration)]
+
+    def between(self, start: float, end: float, shortest: float = BETWEEN_WORDS) -> list[Span]:
+        return [span for span in self.spans if start < span.start and span.end < end and span.duration >= shortest]
+
+    def around(self, moment: Span, doubt: float) -> Span:
+        """The pause meant by a moment that may be `doubt` seconds off, or else the quietest instant near it."""
+        found = likeliest(self.spans, moment, doubt)
+        for end in self._ends:
+            if _distance(end, moment) < min(doubt, _distance(found, moment) if found else doubt):
+                return end
+        if found:
+            return found
+        near = np.flatnonzero((self._times[:-1] >= moment.start - doubt) & (self._times[:-1] <= moment.end + doubt))
+        time = float(self._times[near[self._levels[near].argmin()]]) if len(near) else moment.start
+        return Span(time, time)
+
+    def paced(self, times: Sequence[float], extent: Span) -> list[float]:
+        """Times that were shared out evenly over `extent`, shared out over its speech alone."""
+        ends = np.interp((extent.start, extent.end), self._times, self._spoken)
+        if ends[1] <= ends[0]:
+            return list(times)
+        spoken = np.interp(times, (extent.start, extent.end), ends)
+        result: list[float] = np.clip(np.interp(spoken, self._spoken, self._times), extent.start, extent.end).tolist()
+        return result
+
+
+def likeliest(pauses: Sequence[Span], moment: Span, doubt: float) -> Span | None:
+    """The pause that is best for its length and its nearness together, if any is near."""
+
+    def merit(pause: Span) -> float:
+        return math.log(min(pause.duration, _AMPLE_PAUSE)) - (_distance(pause, moment) / doubt) ** 2
+
+    return max((pause for pause in pauses if _distance(pause, moment) <= 2 * doubt), key=merit, default=None)
+
+
+def cut_in(pause: Span) -> float:
+    """Where to start, for the speech after this pause."""
+    return round(pause.end - min(_LEAD_IN, pause.duration / 2), 3)
+
+
+def cut_out(pause: Span) -> float:
+    """Where to stop, for the speech before this pause."""
+    return round(pause.start + min(_TAIL, pause.duration / 2), 3)
+
+
+def _distance(one: Span, other: Span) -> float:
+    return max(0.0, one.start - other.end, other.start - one.end)
+
+
+def _quiet_levels(levels: NDArray[np.float64]) -> NDArray[np.float64]:
+    """For each bin, the level under which it is part of a pause."""
+    step = _STRETCH_SECONDS * BINS_PER_SECOND
+    padded = np.pad(levels, (step, 2 * step), mode="reflect")
+    stretches = np.sort(np.lib.stride_tricks.sliding_window_view(padded, 3 * step)[::step, ::2])
+    background, speech = (stretches[:, round(share * stretches.shape[1])] for share in (0.03, 0.9))
+    # In a long silence the loudest tenth is silence too.
+    speech = np.maximum(speech, np.quantile(levels, 0.9) - 12)
+    limits = speech - np.clip((1 - _QUIET_SHARE) * (speech - background), *_QUIET_BELOW_SPEECH_DB)
+    return np.interp(np.arange(len(levels)), (np.arange(len(limits)) + 0.5) * step, limits)

@@ -1,0 +1,196 @@
+"""Divides turns into sentences that can be played on their own."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+from msgspec import Struct
+
+from newsdesk.audio.peaks import load_peaks
+from newsdesk.audio.recording import Recording
+from newsdesk.core.broadcast import Broadcast, Turn, Word
+from newsdesk.core.span import Span
+from newsdesk.core.text import join_text, split_sentences, timed_words
+from newsdesk.summary.pauses import BETWEEN_WORDS, Pauses, cut_in, cut_out, likeliest
+
+# How far off a time may be, in seconds: a word's, a turn's edge without word times, and one from word counts.
+_WORD_DOUBT, _EDGE_DOUBT, _ESTIMATE_DOUBT = 0.25, 0.5, 1.2
+# Where no punctuation says so, a pause this long ends a sentence, and so does the longest pause of a long stretch.
+_SENTENCE_PAUSE = 0.5
+_LONG_STRETCH, _LONG_SENTENCE, _SHORT_STRETCH = 12.0, 30.0, 2.5
+# A longer silence inside a turn is cut out.
+_DEAD_AIR = 2.5
+
+
+class Sentence(Span, frozen=True):
+    """Speech from one pause to another, with room for the fades."""
+
+    words: tuple[Word, ...] = ()
+    # Whether a sting or dead air lies between it and the sentence before.
+    apart: bool = False
+
+    @property
+    def text(self) -> str:
+        return join_text(word.text for word in self.words)
+
+    def within(self, start: float, end: float) -> "Sentence":
+        """With other edges, and the words that lie between them."""
+        words = (word for word in self.words if start <= (word.start + word.end) / 2 <= end)
+        return Sentence(start, end, tuple(words), self.apart)
+
+
+class Division(Struct, frozen=True):
+    sentences: tuple[Sentence, ...]
+    # Every pause between words, for cuts finer than a sentence.
+    pauses: tuple[Span, ...] = ()
+
+
+class Divider:
+    """Divides the turns of one broadcast, reading only their own sound."""
+
+    def __init__(self, broadcast: Broadcast) -> None:
+        self._music = broadcast.music
+        self._recording = Recording(broadcast.audio) if broadcast.audio else None
+        self._peaks = load_peaks(broadcast.audio) if broadcast.audio else None
+
+    def whole(self, turn: Turn) -> Division:
+        """The turn exactly as given."""
+        end = min(turn.end, self._recording.duration) if self._recording else turn.end
+        return Division((Sentence(turn.start, end, tuple(timed_words(turn))),) if end > turn.start else ())
+
+    def divide(self, turn: Turn) -> Division:
+        if self._recording is None:
+            return _divide_text(turn)
+        words = timed_words(turn)
+        timed = bool(words) and 2 * len(turn.words) > len(words) and not turn.estimated
+        stings = [span for span in self._music if span.overlap(turn) and _is_sting(span, turn, words if timed else ())]
+        extent = _without_ends(Span(words[0].start, words[-1].end) if timed else turn, stings)
+        if extent.start >= min(extent.end, self._recording.duration):
+            return Division(())
+        doubt = _ESTIMATE_DOUBT if turn.estimated else _WORD_DOUBT if timed else _EDGE_DOUBT
+        margin = 2 * doubt + 1
+        pauses = Pauses(self._recording, self._peaks, extent.start - margin, extent.end + margin)
+        edges = (extent.start, min(extent.end, self._recording.duration))
+        opening, closing = (pauses.around(Span(time, time), min(doubt, extent.duration / 4)) for time in edges)
+        if closing.start <= opening.end:
+            return Division(())
+        speech = Span(opening.end, closing.start)
+        if words and not turn.words:
+            words = _paced(timed_words(Turn(speech.start, speech.end, text=turn.text)), pauses, speech)
+        inner = pauses.between(speech.start, speech.end)
+        # For each break: its pause, and how many words come before it.
+        breaks = [(opening, 0), *_sentence_breaks(turn, words, timed, pauses, speech), (closing, len(words))]
+        stings = [span for span in stings if speech.start < span.start and span.end < speech.end]
+        breaks = _with_breaks(breaks, [_widened(span, pauses) for span in stings], words)
+        breaks = _with_breaks(breaks, _unmarked_breaks(breaks, inner, _is_punctuated(turn.text)), words)
+        sentences = (
+            Sentence(
+                cut_in(before),
+                cut_out(after),
+                tuple(words[first:stop]),
+                before.duration > _DEAD_AIR or any(before.overlap(span) for span in stings),
+            )
+            for (before, first), (after, stop) in pairwise(breaks)
+        )
+        return Division(tuple(sentences), (opening, *inner, closing))
+
+
+def _divide_text(turn: Turn) -> Division:
+    words = timed_words(turn)
+    sentences = []
+    for first, stop in pairwise((0, *_sentence_starts(turn.text, words), len(words)) if words else ()):
+        seconds = words[stop - 1].end - words[first].start
+        size = math.ceil((stop - first) / math.ceil(seconds / _LONG_STRETCH)) if seconds > _LONG_SENTENCE else stop
+        parts = (words[at : min(stop, at + size)] for at in range(first, stop, size))
+        sentences += [Sentence(part[0].start, part[-1].end, tuple(part)) for part in parts]
+    return Division(tuple(sentences) or (Sentence(turn.start, turn.end),))
+
+
+def _is_punctuated(text: str) -> bool:
+    return any(mark in text for mark in ".!?。！？")
+
+
+def _sentence_starts(text: str, words: Sequence[Word]) -> list[int]:
+    """The index of the first word of each sentence but the first."""
+    reached = list(accumulate(len(word.text) for word in words))
+    ends = accumulate(len("".join(sentence.split())) for sentence in split_sentences(text))
+    return sorted({bisect_right(reached, end) for end in ends} - {0, len(words)})
+
+
+def _paced(words: Sequence[Word], pauses: Pauses, speech: Span) -> list[Word]:
+    times = pauses.paced([*(word.start for word in words), speech.end], speech)
+    return [Word(start, end, word.text) for word, (start, end) in zip(words, pairwise(times), strict=True)]
+
+
+def _sentence_breaks(
+    turn: Turn, words: Sequence[Word], timed: bool, pauses: Pauses, speech: Span
+) -> list[tuple[Span, int]]:
+    """The pause at each full stop. Sentences that the speaker runs together stay together."""
+    breaks: list[tuple[Span, int]] = []
+    candidates = pauses.between(speech.start, speech.end, BETWEEN_WORDS / 2 if timed else BETWEEN_WORDS)
+    cue_edges = [speech.start, speech.end, *(cue.start for cue in turn.words)]
+    drift = 0.0
+    for first in _sentence_starts(turn.text, words):
+        start, end = sorted((words[first - 1].end, words[first].start))
+        # An estimate is the worse the further it is from a known time, and errs as the one before it did.
+        doubt = _WORD_DOUBT if timed else min(1.5, 0.5 + 0.08 * min(abs(edge - start) for edge in cue_edges))
+        if pause := likeliest(candidates, Span(start + drift, end + drift), doubt):
+            breaks.append((pause, first))
+            candidates = candidates[candidates.index(pause) + 1 :]
+            drift = 0.0 if turn.words else (min(max(start, pause.start), pause.end) - start) / 2
+    return breaks
+
+
+def _unmarked_breaks(breaks: Sequence[tuple[Span, int]], pauses: Sequence[Span], punctuated: bool) -> list[Span]:
+    """Pauses that seem to end sentences where punctuation is missing, and dead air anywhere."""
+    found = []
+    stretches = [(before.end, after.start) for (before, _), (after, _) in pairwise(breaks)]
+    starts = [pause.start for pause in pauses]
+    while stretches:
+        start, end = stretches.pop()
+        inside = pauses[bisect_right(starts, start + _SHORT_STRETCH) : bisect_right(starts, end)]
+        best = max((p for p in inside if p.end < end - _SHORT_STRETCH), key=lambda p: p.duration, default=None)
+        long_pause, long_stretch = (_DEAD_AIR, _LONG_SENTENCE) if punctuated else (_SENTENCE_PAUSE, _LONG_STRETCH)
+        if best and (best.duration >= long_pause or end - start > long_stretch):
+            found.append(best)
+            stretches += [(start, best.start), (best.end, end)]
+    return found
+
+
+def _with_breaks(
+    breaks: Sequence[tuple[Span, int]], pauses: Sequence[Span], words: Sequence[Word]
+) -> list[tuple[Span, int]]:
+    """The breaks with more among them, in order. Breaks that touch become one."""
+    middles = [(word.start + word.end) / 2 for word in words]
+    added = [(pause, bisect_right(middles, (pause.start + pause.end) / 2)) for pause in pauses]
+    result: list[tuple[Span, int]] = []
+    for pause, count in sorted([*breaks, *added], key=lambda entry: entry[0].start):
+        if result and pause.start <= result[-1][0].end:
+            last, earlier = result.pop()
+            pause, count = Span(last.start, max(last.end, pause.end)), max(earlier, count) if result else 0
+        result.append((pause, max(count, result[-1][1]) if result else count))
+    return result
+
+
+def _is_sting(music: Span, turn: Turn, words: Sequence[Word]) -> bool:
+    """Whether the music plays alone, rather than under the speech."""
+    if words:
+        return sum(music.overlap(word) for word in words) < music.duration / 4
+    return music.overlap(turn) < turn.duration / 2
+
+
+def _without_ends(extent: Span, stings: Sequence[Span]) -> Span:
+    start, end = extent.start, extent.end
+    for sting in stings:
+        if sting.start <= start + _EDGE_DOUBT:
+            start = max(start, sting.end)
+        elif sting.end >= end - _EDGE_DOUBT:
+            end = min(end, sting.start)
+    return Span(start, end)
+
+
+def _widened(sting: Span, pauses: Pauses) -> Span:
+    """The sting with the pauses on either side of it."""
+    before, after = (pauses.around(Span(time, time), _WORD_DOUBT) for time in (sting.start, sting.end))
+    return Span(before.start, max(before.end, after.end))

@@ -1,0 +1,110 @@
+"""A planned summary: what plays, in what order."""
+
+from itertools import accumulate, groupby
+from pathlib import Path
+
+from msgspec import Struct
+
+from newsdesk.audio.clips import Clip
+from newsdesk.core.broadcast import Broadcast, Turn
+from newsdesk.core.errors import NewsdeskError
+from newsdesk.core.span import Span
+from newsdesk.core.text import join_text
+from newsdesk.summary.sentences import Division, Sentence
+
+# With the room that each cut keeps around its speech, this makes a newsreader's pause.
+GAP_SECONDS = 0.4
+
+
+class Cut(Span, frozen=True):
+    """A run of sentences from one turn, timed in its recording."""
+
+    broadcast: Broadcast
+    # With the role and topic that a person gave, or else those that the model suggests.
+    turn: Turn
+    # What `SummaryEdits` calls the turn.
+    key: str
+    sentences: tuple[Sentence, ...]
+    # All of the turn, from which a trim can take more.
+    division: Division
+    # The whole story in the recording.
+    story: Span
+    pinned: bool = False
+    trimmed: bool = False
+    # True when it is here only to introduce the soundbite after it.
+    introduction: bool = False
+
+    @property
+    def text(self) -> str:
+        return join_text(sentence.text for sentence in self.sentences)
+
+    @property
+    def voice(self) -> str:
+        """The speaker and their role, as "Ana Reyes (reporter)"."""
+        speaker, role = self.turn.speaker, self.turn.role
+        if speaker and role and speaker.casefold() != role:
+            return f"{speaker} ({role})"
+        return (role or "speaker").capitalize() if not speaker or role else speaker
+
+
+class Chapter(Span, frozen=True):
+    """One story, timed in the summary."""
+
+    title: str
+    # Indexes into the summary's cuts.
+    cuts: range
+
+
+class Summary(Struct, frozen=True):
+    title: str = ""
+    cuts: tuple[Cut, ...] = ()
+    # The seconds asked for, if a time was asked for.
+    asked: float | None = None
+    # Pinned turns for which even that time has no room.
+    pins_left_out: int = 0
+
+    @property
+    def duration(self) -> float:
+        return max(0.0, sum(cut.duration + GAP_SECONDS for cut in self.cuts) - GAP_SECONDS)
+
+    @property
+    def starts(self) -> list[float]:
+        """When each cut starts in the summary."""
+        return [0.0, *accumulate(cut.duration + GAP_SECONDS for cut in self.cuts)][:-1]
+
+    @property
+    def audible(self) -> bool:
+        return bool(self.cuts) and all(cut.broadcast.audio for cut in self.cuts)
+
+    @property
+    def is_digest(self) -> bool:
+        return len({cut.broadcast.id for cut in self.cuts}) > 1
+
+    def clips(self) -> list[Clip]:
+        """What the player plays and the exports hold."""
+        gaps = [GAP_SECONDS] * (len(self.cuts) - 1) + [0.0]
+        return [
+            Clip(recording_of(cut), cut.start, cut.end, gap, True) for cut, gap in zip(self.cuts, gaps, strict=False)
+        ]
+
+    def chapters(self) -> list[Chapter]:
+        """Runs of cuts from one story, end to end."""
+        times, first = [*self.starts, self.duration], 0
+        chapters: list[Chapter] = []
+        for _, run in groupby(self.cuts, lambda cut: (cut.broadcast.id, cut.turn.topic or cut.story)):
+            stop = first + len(list(run))
+            cut = self.cuts[first]
+            title = cut.turn.topic or _opening_words(cut.text) or f"Part {len(chapters) + 1}"
+            chapters.append(Chapter(times[first], times[stop], title, range(first, stop)))
+            first = stop
+        return chapters
+
+
+def recording_of(cut: Cut) -> Path:
+    if cut.broadcast.audio is None:
+        raise NewsdeskError(f"{cut.broadcast.id} has no recording, so its summary can be saved only as text")
+    return cut.broadcast.audio
+
+
+def _opening_words(text: str, most: int = 40) -> str:
+    return text if len(text) <= most else text[:most].rsplit(" ", 1)[0].rstrip(",.;:") + "…"

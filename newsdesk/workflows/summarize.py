@@ -1,0 +1,122 @@
+"""From recordings or transcripts to a summary, and to the files that hand it on."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from newsdesk.core.broadcast import Broadcast
+from newsdesk.core.cuts import Selection
+from newsdesk.core.errors import FileError, NewsdeskError
+from newsdesk.core.length import Length
+from newsdesk.core.progress import Notify, Progress, portion, silent
+from newsdesk.core.span import clock
+from newsdesk.formats.source import GUESS, ReadOptions
+from newsdesk.speech.settings import DEFAULT_SPEECH, SpeechSettings
+from newsdesk.storage.files import refuse_overwriting
+from newsdesk.summary.exports import Export, save
+from newsdesk.summary.material import Material, Source
+from newsdesk.summary.planning import plan
+from newsdesk.summary.summary import Summary
+from newsdesk.workflows.inputs import load_input, protected_files
+from newsdesk.workflows.recognise import recognise
+from newsdesk.workflows.suggest import load_model, split_at_stories, suggest
+
+Paths = str | Path | Sequence[str | Path]
+
+_NOTHING_SELECTED = {
+    "model": "no speech was found to summarize",
+    "marked": "no turn has a summary mark; without --marked the model chooses",
+    "soundbites": "no soundbites were found",
+}
+
+
+def summarize(
+    inputs: Paths,
+    output: Paths = (),
+    *,
+    length: Length | str | None = None,
+    selection: Selection = "model",
+    cues: str | Path | None = None,
+    labels: str | Path | None = None,
+    clips: str | Path | None = None,
+    project: str | Path | None = None,
+    model: str = "default",
+    keep_turns: bool = False,
+    speech: SpeechSettings = DEFAULT_SPEECH,
+    turns: str | Path | None = None,
+    words: str | Path | None = None,
+    reading: ReadOptions = GUESS,
+    progress: Progress = silent,
+    notify: Notify = silent,
+) -> Summary:
+    """Summarize a recording or a file of turns. Several make a digest that tells each story once.
+
+    `length` is a `Length`, or text such as "90s" or "15%". `selection` takes the cuts from the "model" (by default a
+    tenth of the running time), the "marked" turns or all "soundbites" (by default all of them).
+
+    Each `output` is saved as its suffix says: .mp3, .m4a, .wav, .flac, .html, .txt, .vtt or .srt. `cues` gets the cuts
+    in source time, `labels` the same as an Audacity label track, and the folder `clips` each soundbite as a WAV.
+
+    `project` and `model` name the model. `keep_turns` plays chosen turns whole, exactly as given. `speech` is for
+    inputs that lack turns or words, and `turns`, `words` and `reading` are passed to `load_input`.
+    """
+    paths = _paths(inputs)
+    length = Length.parse(length) if isinstance(length, str) else length
+    exports = [Export(path) for path in _paths(output)]
+    exports += [Export(path, "cues") for path in _paths(cues or ())]
+    exports += [Export(path, "labels") for path in _paths(labels or ())]
+    exports += [Export(path, "clips") for path in _paths(clips or ())]
+    for export in exports:
+        export.check()
+    protected = protected_files([*paths, turns, words])
+    refuse_overwriting((export.path for export in exports), protected)
+    notify = cache(notify)
+    audible = next((export for export in exports if export.needs_sound), None)
+    given = [
+        (path, _with_usable_audio(broadcast, path, audible, notify))
+        for path in dict.fromkeys(paths)
+        for broadcast in load_input(path, turns, words=words, options=reading, notify=notify)
+    ]
+    if not given:
+        raise NewsdeskError("name a recording or a file of turns to summarize")
+    if selection == "marked" and not any(turn.summary for _, broadcast in given for turn in broadcast.turns):
+        raise FileError(paths[0], _NOTHING_SELECTED["marked"])
+    ranker = load_model(project, model, progress=portion(progress, 0, 0), notify=notify)
+    sources: list[Source] = []
+    for number, (_, broadcast) in enumerate(given):
+        step = portion(progress, 0.9 * number / len(given), 0.9 * (number + 1) / len(given))
+        if broadcast.audio:
+            broadcast = recognise(broadcast, speech, keep_turns=keep_turns, progress=step, notify=notify)
+        if broadcast.turns and not keep_turns:
+            broadcast = split_at_stories(broadcast, ranker)
+        if any(source.broadcast.id == broadcast.id for source in sources):
+            broadcast = replace(broadcast, id=f"{broadcast.id}-{number + 1}")
+        sources.append(Source(broadcast, suggest(broadcast, ranker, notify=notify) if broadcast.turns else ()))
+    material = Material(sources, whole_turns=keep_turns)
+    summary = plan(material, length, selection)
+    if not summary.cuts:
+        too_short = summary.asked is not None and plan(material, Length.top("1%"), selection).cuts
+        cause = f"nothing fits into {summary.asked:.3g} s; ask for a longer summary" if too_short else None
+        raise FileError(paths[0], cause or _NOTHING_SELECTED[selection])
+    if summary.asked and summary.duration < 0.9 * summary.asked:
+        notify(f"The summary runs {clock(summary.duration)} of the {clock(summary.asked)} asked for: nothing more fits")
+    save(summary, exports, protected, progress=portion(progress, 0.9, 1))
+    return summary
+
+
+def _paths(paths: Paths) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | Path) else [Path(path) for path in paths]
+
+
+def _with_usable_audio(broadcast: Broadcast, path: Path, audible: Export | None, notify: Notify) -> Broadcast:
+    """The broadcast, as text alone if its recording is missing and no export needs it."""
+    if broadcast.audio is None and audible:
+        raise FileError(path, f"it has no recording, so {audible.path.name} cannot be made; save .txt, .vtt or .html")
+    if broadcast.audio is None or broadcast.audio.is_file():
+        return broadcast
+    if audible or not broadcast.turns:
+        raise FileError(broadcast.audio, "the recording is missing")
+    notify(f"{broadcast.audio}: the recording is missing, so this is summarized as text")
+    return replace(broadcast, audio=None)
