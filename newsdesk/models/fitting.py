@@ -15,15 +15,15 @@ from newsdesk.models.booster import DEPTH, Booster, chances
 from newsdesk.models.lexicon import Bags, Lexicon
 from newsdesk.models.reading import Array
 
-_RIDGE_PENALTY = 1.5
-_SLOPE_PENALTY = 30.0
+_RIDGE_PENALTY = 1.0
+_SLOPE_PENALTY = 50.0
 # The trees start from this share of the linear model, which leaves them something to learn.
-_LINEAR_SHARE = 0.6
+_LINEAR_SHARE = 0.8
 # The learning rate times the number of trees.
-_TOTAL_RATE = 7.0
+_TOTAL_RATE = 5.0
 _LEAF_PENALTY = 3.0
-_LEAF_ROWS = 8
-_FEATURE_SHARE = 0.3
+_LEAF_ROWS = 4
+_FEATURE_SHARE = 0.5
 _ROW_SHARE = 0.6
 _MOST_KEYS = 60_000
 
@@ -48,11 +48,15 @@ def sparse_matrix(bags: Sequence[Bags]) -> tuple[csr_matrix, Array]:
 
 def fit_lexicon(matrix: csr_matrix, keys: Array, targets: Array, weights: Array) -> Lexicon:
     """Ridge regression: minimises Σ weight · (target - score)² + penalty · |w|²."""
+    spread = np.bincount(matrix.indices, minlength=len(keys))
+    rarity = np.log((matrix.shape[0] + 2) / (spread + 1)) ** 0.7
+    rarity = (rarity / np.sqrt(np.mean(rarity[matrix.indices] ** 2) if matrix.nnz else 1)).astype(np.float32)
+    matrix = csr_matrix((matrix.data * rarity[matrix.indices], matrix.indices, matrix.indptr), matrix.shape)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         ridge = Ridge(_RIDGE_PENALTY, solver="sparse_cg", tol=1e-2, max_iter=50)
         ridge.fit(matrix, targets.astype(np.float32), sample_weight=weights)
-    slopes = np.nan_to_num(ridge.coef_).reshape(-1, len(keys)).T
+    slopes = np.nan_to_num(ridge.coef_).reshape(-1, len(keys)).T * rarity[:, None]
     return Lexicon(keys, slopes.astype(np.float16), np.nan_to_num(np.atleast_1d(ridge.intercept_)).astype(np.float32))
 
 

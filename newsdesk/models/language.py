@@ -4,7 +4,7 @@ import re
 from itertools import islice
 
 from newsdesk.core.broadcast import Broadcast
-from newsdesk.models.cues import COMMON_WORDS
+from newsdesk.models.english import COMMON_WORDS
 from newsdesk.models.reading import words_of
 
 _ENGLISH_SHARE = 0.3

@@ -21,7 +21,7 @@ class Bags:
 
 def bags_of(reading: Reading, *ranges: tuple[Array, Array]) -> Bags:
     """One row per pair of bounds, holding the words and word pairs in between. Each range has keys of its own."""
-    hashes = reading.hashes.astype(np.int64)
+    hashes, frames = reading.hashes
     count = len(ranges[0][0])
     parts = []
     for field, bounds in enumerate(ranges):
@@ -32,10 +32,16 @@ def bags_of(reading: Reading, *ranges: tuple[Array, Array]) -> Bags:
         # Pairs at the two ends record which word opens the range, and which closes it.
         before = np.where(places > first[rows], hashes[places - 1], 1)
         closing = last[sizes > 0] - 1
-        codes = np.concatenate([hashes[places], before * 1_000_003 + hashes[places], hashes[closing] * 1_000_003 + 2])
+        triples = sum(
+            np.where(places - back >= first[rows], frames.take(places - back, mode="clip"), 1) * 1009**back
+            for back in range(3)
+        )
+        codes = np.concatenate(
+            [hashes[places], before * 1_000_003 + hashes[places], -triples, hashes[closing] * 1_000_003 + 2]
+        )
         mixed = (codes + field * 7_919_000_001).astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
         keys = (mixed >> np.uint64(64 - _KEY_BITS)).astype(np.int64)
-        cells = np.sort(np.concatenate([rows, rows, np.flatnonzero(sizes)]) << _KEY_BITS | keys)
+        cells = np.sort(np.concatenate([rows, rows, rows, np.flatnonzero(sizes)]) << _KEY_BITS | keys)
         cells = cells[np.diff(cells, prepend=-1) > 0]
         rows = cells >> _KEY_BITS
         values = 1 / np.sqrt(np.bincount(rows)[rows] + 4)

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from newsdesk.models.cues import COMMON_WORDS
+from newsdesk.models.english import COMMON_WORDS
 from newsdesk.models.reading import Array, Reading
 
 _NEEDED = 3.0

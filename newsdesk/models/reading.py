@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 from newsdesk.core.broadcast import Broadcast, Turn, Word
 from newsdesk.core.text import join_text, timed_sentences, timed_words
+from newsdesk.models.english import COMMON_WORDS, NETWORKS
 
 Array = NDArray[Any]
 # Named columns, each with one value per row.
@@ -35,8 +37,13 @@ def words_of(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=1 << 16)
-def word_hash(word: str) -> int:
-    return zlib.crc32(b"0" if word[0].isdigit() else word.encode())
+def _hashes(word: str) -> tuple[int, int]:
+    if word[0].isdigit():
+        return 4, 4
+    if word.removesuffix("'s") in NETWORKS:
+        return (5, 5) if word in NETWORKS else (6, 6)
+    code = zlib.crc32(word.encode(errors="replace"))
+    return code, code if word in COMMON_WORDS else 7 + word.endswith("ed") + 2 * word.endswith("ing")
 
 
 def has_words(broadcast: Broadcast) -> bool:
@@ -75,7 +82,6 @@ class Reading:
         self.texts = [piece.text for piece in pieces]
         spoken = [words_of(text) for text in self.texts]
         self.words = [word for sentence in spoken for word in sentence]
-        self.hashes = np.fromiter(map(word_hash, self.words), np.uint32, len(self.words))
         edges = np.cumsum([0, *map(len, spoken)])
         self.sentences = Units([piece.start for piece in pieces], [piece.end for piece in pieces], edges)
 
@@ -106,6 +112,24 @@ class Reading:
         A few such cuts mark changes of story. Many mean that the turns were cut at every breath.
         """
         return np.asarray(self.continues * np.interp(self.continues.mean(), (0.3, 0.5), (1, 0)))
+
+    @cached_property
+    def host_names(self) -> Array:
+        """True at each word that somebody gave as their own name, or that keeps ending talks."""
+        words = self.words
+        names = {name for word, name in pairwise(words) if word == "i'm" and not name.endswith(("ing", "ed", "ly"))}
+        closings = Counter(words[last - 1] for last in self.talks.last[self.talks.words > 20])
+        names = (names | {word for word, count in closings.items() if count >= 3}) - COMMON_WORDS - NETWORKS
+        return np.array([word in names for word in words], bool)
+
+    @cached_property
+    def hashes(self) -> Array:
+        """Two rows: each word's hash, and the same with every uncommon word alike, which leaves the sentence's frame.
+
+        All hosts share one hash, as do all networks and all numbers, so that what is learned holds for other stations.
+        """
+        hashes = np.array([_hashes(word) for word in self.words], np.int64).reshape(-1, 2).T
+        return np.where(self.host_names, 3, hashes)
 
     def turn_means(self, values: Array) -> Array:
         """The mean of a value of each sentence over each turn."""

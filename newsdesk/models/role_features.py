@@ -1,11 +1,10 @@
 """What gives a speaker's role away. Every table here has one row per talk."""
 
-from collections import Counter
-from itertools import pairwise
+from collections import Counter, defaultdict
 
 import numpy as np
 
-from newsdesk.models.cues import COMMON_WORDS
+from newsdesk.models.english import COMMON_WORDS
 from newsdesk.models.lexicon import Bags, bags_of
 from newsdesk.models.reading import Array, Reading, Table, group_maxima, group_means, range_sums, shifted
 
@@ -19,6 +18,8 @@ _STAFF_SIGNS = {
     "speaker_hands_back": 1.5,
     "speaker_greets_host": 0.5,
     "speaker_names_network": 0.7,
+    "titled_staff": 1.5,
+    "titled_outsider": -0.7,
     "introduced_staff": 1.0,
     "introduced_network": 1.0,
     "introduced_handoff": 0.5,
@@ -97,6 +98,11 @@ def structure(reading: Reading) -> Table:
         "after_break": talks.gap_before > _BREAK_SECONDS,
         "before_break": talks.gap_after > _BREAK_SECONDS,
         "broadcast_length": np.full(len(talks), np.log(np.clip(reading.duration, 180, 3600))),
+        "broadcast_clips": np.full(len(talks), np.mean(total < 25) * min(1, len(count) / 8)),
+        "broadcast_second_host": np.full(
+            len(talks), np.sort([0, *partners])[-2] / partners.max() * min(1, len(count) / 8)
+        ),
+        "broadcast_crowding": np.full(len(talks), np.log(len(count) / len(talks))),
         "broadcast_speakers": np.full(len(talks), np.log(min(len(count), 25))),
     }
 
@@ -182,7 +188,7 @@ def stock_phrases(reading: Reading, cues: Table) -> Table:
     for cue in ("thanks", "hosting", "staff", "outsider", "network"):
         table[f"dismissed_{cue}"] = np.sqrt(range_sums(cues[cue], talks.last, lead_out))[last][speaker]
     close = np.maximum(talks.last - 7, talks.first)
-    hosts = _host_names(reading)
+    hosts = reading.host_names
     for name, said in {
         "signs_off": range_sums(cues["signoff"] | cues["network"], close, talks.last),
         "hands_back": range_sums(hosts, np.maximum(talks.last - 1, talks.first), talks.last),
@@ -195,20 +201,41 @@ def stock_phrases(reading: Reading, cues: Table) -> Table:
     # A report often opens on somebody else's voice, so its introduction may lie a talk further back.
     earlier = shifted(range_sums(cues["handoff"] | cues["network"], lead_in, talks.first) * (talks.seconds < 15), 1)
     table["introduced_earlier"] = (earlier[first] > 0)[speaker]
+    table |= _titles_given(reading, cues)
     table["sounds_like_staff"] = sum(weight * table[name] for name, weight in _STAFF_SIGNS.items())
     letters = range_sums(np.fromiter(map(len, reading.words), int), talks.first, talks.last)
     table["speaker_word_length"] = ((np.bincount(speaker, letters) + 20 * 4.4) / spoken)[speaker]
     return table
 
 
-def _host_names(reading: Reading) -> Array:
-    """A 1 wherever a word is said that somebody gave as their own name, or that keeps ending talks."""
-    words, talks = reading.words, reading.talks
-    names = {name for word, name in pairwise(words) if word == "i'm" and not name.endswith(("ing", "ed", "ly"))}
-    closings = Counter(words[last - 1] for last in talks.last[talks.words > 20])
-    names |= {word for word, count in closings.items() if count >= 3}
-    names -= COMMON_WORDS
-    return np.array([word in names for word in words], int)
+def _titles_given(reading: Reading, cues: Table) -> Table:
+    """Whether the name that others call the speaker by stands beside a journalist's title, or an outsider's."""
+    words, talks, speaker = reading.words, reading.talks, reading.talk_speaker.tolist()
+    places: defaultdict[str, list[int]] = defaultdict(list)
+    for place, word in enumerate(words):
+        places[word].append(place)
+    first, last = _ends(reading)
+    every = np.arange(len(words))
+    staff = cues["network"] | cues["staff_title"]
+    beside = {
+        "titled_staff": (range_sums(staff, every - 3, every) + range_sums(cues["network"], every + 1, every + 4)) > 0,
+        "titled_outsider": range_sums(cues["outsider"], every - 3, every + 7) > 0,
+    }
+    table = {name: np.zeros(len(first)) for name in (*beside, "called_by_name")}
+    for number, (entry, leaving) in enumerate(zip(first.tolist(), last.tolist(), strict=True)):
+        lead_in = words[max(talks.first[entry] - 80, talks.first[max(entry - 1, 0)]) : talks.first[entry]]
+        lead_out = words[talks.last[leaving] : talks.last[min(leaving + 1, len(speaker) - 1)]][:25]
+        # A name is said in the introduction, and again just before the speaker starts or just after they finish.
+        said = Counter(lead_in)
+        names = {word for word in lead_in[-22:] if said[word] > 1} | set(lead_out).intersection(said)
+        names |= {word for word in lead_in[-3:] if places[word][0] < talks.first[entry] - 3}
+        own = set(words[talks.first[entry] : talks.last[entry]][:-8])
+        names = {name for name in names - COMMON_WORDS - own if not staff[places[name][0]]}
+        mentions = [place for name in names for place in places[name] if place < talks.last[leaving] + 25]
+        table["called_by_name"][number] = bool(names)
+        for name, found in beside.items():
+            table[name][number] = found[mentions].any()
+    return {name: values[speaker] for name, values in table.items()}
 
 
 def _ends(reading: Reading) -> tuple[Array, Array]:

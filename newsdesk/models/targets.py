@@ -8,6 +8,8 @@ from newsdesk.models.reading import Array, Reading
 from newsdesk.models.role_features import ROLE_NAMES
 
 UNKNOWN = -1
+_TALKS_COUNTED = 4
+_POWER = 0.5
 # Fewer examples than this, of the two commonest classes, teach nothing.
 FEWEST_EXAMPLES = 2
 
@@ -31,6 +33,16 @@ def targets(task: Task, reading: Reading) -> Array:
     # Without words, nothing but the cut itself shows a change inside one speaker's talk.
     result[reading.opening_sentence] = np.where(reading.continues & (not reading.worded), UNKNOWN, changes)
     return result
+
+
+def row_weights(task: Task, reading: Reading) -> Array:
+    """How much each row counts. One speaker's many talks are largely one piece of evidence about roles."""
+    speaker = reading.talk_speaker
+    if task == "role":
+        return np.asarray(np.minimum(1, _TALKS_COUNTED / np.bincount(speaker))[speaker] ** _POWER)
+    return np.ones(
+        speaker.max() + 1 if task == "speaker_role" else len(reading.turns if task == "rank" else reading.sentences)
+    )
 
 
 def _main_roles(reading: Reading, groups: Array) -> Array:

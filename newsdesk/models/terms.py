@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from newsdesk.models.cues import COMMON_WORDS
+from newsdesk.models.english import COMMON_WORDS
 from newsdesk.models.reading import Array, Reading, range_sums
 
 _STEM_LETTERS = 5

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 
+from newsdesk.models.english import NETWORKS
 from newsdesk.models.names import TITLES
 from newsdesk.models.reading import Reading
 from newsdesk.models.stories import NO_STORY, Stories
@@ -61,7 +62,7 @@ def _phrases(sentences: Sequence[str], barred: Collection[str]) -> list[_Phrase]
 
 
 def _is_call_sign(token: str) -> bool:
-    return token.lower().removesuffix("'s") in ("cnn", "npr", "bbc", "voa")
+    return token.lower().removesuffix("'s") in NETWORKS
 
 
 def _title(found: Sequence[_Phrase], stories_using: Counter[str]) -> str:

@@ -15,9 +15,9 @@ from newsdesk.models.lessons import Learned, Lesson, assign_folds, is_teachable,
 from newsdesk.models.lexicon import Bags
 from newsdesk.models.pipeline import STEPS, Examination, Findings, Question, examine
 from newsdesk.models.reading import Array
-from newsdesk.models.targets import targets
+from newsdesk.models.targets import row_weights, targets
 
-TREES = 70
+TREES = 120
 # Co-training is kept only if it lowers the held-out loss by this share.
 _CO_TRAINING_GAIN = 0.01
 _DOING = {"role": "roles", "speaker_role": "roles", "opening": "stories", "filler": "stories", "rank": "the ranking"}
@@ -81,7 +81,7 @@ def _teach(step: str, pupils: Sequence[_Pupil], training: Training, trees: int) 
     sizes = [len(each) for each in classes]
     lesson = Lesson(
         np.concatenate(classes),
-        np.repeat([pupil.weight for pupil in pupils], sizes),
+        np.concatenate([pupil.weight * row_weights(STEPS[step], pupil.question.reading) for pupil in pupils]),
         assign_folds([pupil.broadcast.date or f"#{pupil.index}" for pupil in pupils], classes),
         np.concatenate(priors),
         informed=step == "sound.rank" or any(panel.qualified(step, pupil.language) for pupil in pupils),
