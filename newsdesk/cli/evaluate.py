@@ -1,0 +1,102 @@
+"""`newsdesk evaluate`."""
+
+import argparse
+import json
+from pathlib import Path
+
+from newsdesk.cli.options import Reporter, add_project_argument
+from newsdesk.core.errors import NewsdeskError
+from newsdesk.models.model import MODEL_NAMES
+from newsdesk.models.paper.settings import add_paper_options, paper_settings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_project_argument(parser)
+    parser.add_argument("--json", action="store_true", help="print JSON in place of tables")
+    parser.add_argument("--from-scratch", action="store_true", default=None, help="without the starter models")
+    parser.add_argument("--model", choices=MODEL_NAMES, help="this model alone (default: both)")
+    parser.add_argument("--experiments", action="store_true", help="add both papers' tables; takes minutes")
+    parser.add_argument("--learning-curve", action="store_true", help="say whether more labelling will pay")
+    parser.add_argument("--no-transcript", action="store_true", help="recognise no words for the experiments")
+
+    add = parser.add_argument_group("holding out").add_mutually_exclusive_group().add_argument
+    add("--folds", type=int, metavar="N", help="the most folds (default: 5, or 3 past 1,000 turns)")
+    add("--test", action="append", default=[], metavar="ID|DATE", help="test on this and train on the rest; repeatable")
+
+    add = parser.add_argument_group("reports").add_argument
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help=".html, .csv or .json; repeatable",
+    )
+    add("--errors", type=Path, metavar="FILE.csv", help="every error, with its verdict")
+
+    add = (
+        parser.add_argument_group("training runs, in place of an evaluation")
+        .add_mutually_exclusive_group()
+        .add_argument
+    )
+    add("--runs", action="store_true", help="list them")
+    add("--compare", nargs=2, metavar="RUN", help="what the second fixed and broke")
+    add("--return-to", metavar="RUN", help="put it to use again")
+    add_paper_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if arguments.runs or arguments.compare or arguments.return_to:
+        return _run_command(arguments)
+    from newsdesk.project.project import Project
+    from newsdesk.speech.settings import SpeechSettings
+    from newsdesk.workflows.evaluate import check_report_paths, evaluate, write_report
+
+    project = Project.open(arguments.project)
+    check_report_paths(project, arguments.output, arguments.errors)
+    with Reporter() as report:
+        evaluation = evaluate(
+            project,
+            models=[arguments.model] if arguments.model else MODEL_NAMES,
+            from_scratch=arguments.from_scratch,
+            paper=paper_settings(arguments, project.settings.paper),
+            folds=arguments.folds,
+            test=arguments.test,
+            seed=arguments.seed or 0,
+            experiments=arguments.experiments,
+            learning_curve=arguments.learning_curve,
+            speech=SpeechSettings(transcript=not arguments.no_transcript),
+            progress=report.progress,
+            notify=report.notify,
+        )
+        for note in evaluation.notes if arguments.json else ():
+            report.notify(note)
+    for path in arguments.output:
+        write_report(evaluation, path)
+    if arguments.errors:
+        write_report(evaluation, arguments.errors, errors_only=True)
+    print(json.dumps(evaluation.as_dict()) if arguments.json else evaluation.as_text())
+    return None
+
+
+def _run_command(arguments: argparse.Namespace) -> None:
+    from msgspec import to_builtins
+
+    from newsdesk.evaluation.comparison import Comparison
+    from newsdesk.evaluation.plan import Split
+    from newsdesk.evaluation.tables import Table
+    from newsdesk.workflows.evaluate_runs import compare_runs, return_to_run, runs_table
+
+    if arguments.output or arguments.errors:
+        raise NewsdeskError("-o and --errors write an evaluation; for runs, redirect what --json prints")
+    result: Comparison | Table
+    if arguments.compare:
+        split = Split(arguments.folds, tuple(arguments.test), arguments.seed or 0)
+        with Reporter() as report:
+            result = compare_runs(arguments.project, *arguments.compare, split=split, progress=report.progress)
+    else:
+        if arguments.return_to:
+            return_to_run(arguments.project, arguments.return_to)
+        result = runs_table(arguments.project)
+    print(json.dumps(to_builtins(result)) if arguments.json else result.as_text())

@@ -1,0 +1,111 @@
+"""Charts of where one model goes wrong."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+import numpy as np
+from matplotlib.ticker import PercentFormatter
+
+from newsdesk.core.broadcast import Kind, Role
+from newsdesk.evaluation.canvas import HALF, WIDE, Canvas
+from newsdesk.evaluation.cases import LENGTHS, Case
+
+_KINDS = {Kind.SUMMARY: "Summary", Kind.ROLE: "Roles", Kind.TOPIC: "Story starts"}
+_FIFTHS = ("0–20%", "20–40%", "40–60%", "60–80%", "80–100%")
+# Each way to divide the cases: its bins, and the bin of a case.
+_DIVISIONS: dict[str, tuple[tuple[str, ...], Callable[[Case], str | None]]] = {
+    "Length of the turn": (
+        tuple(LENGTHS),
+        lambda case: next((name for name, (_, longest) in LENGTHS.items() if case.end - case.start < longest), None),
+    ),
+    "Position in the broadcast": (_FIFTHS, lambda case: _FIFTHS[5 * case.row // case.rows]),
+    "Labelled role": (tuple(Role), lambda case: case.role),
+}
+
+
+def confusion(canvas: Canvas) -> None:
+    cells: defaultdict[tuple[object, object], list[int]] = defaultdict(list)
+    for index in canvas.where(lambda case: case.kind == Kind.ROLE):
+        cells[canvas.cases[index].label, canvas.cases[index].predicted].append(index)
+    if not cells:
+        return
+    guesses = [None, Role.SOUNDBITE] if any(guess is None for _, guess in cells) else list(Role)
+    counts = np.array([[len(cells[label, guess]) for guess in guesses] for label in Role])
+    shares = counts / np.maximum(1, counts.sum(axis=1, keepdims=True))
+    [[axes]] = canvas.start("Which roles are confused", "Shaded by the share of each labelled role.", (HALF, 300))
+    axes.pcolormesh(shares, cmap=canvas.shades, vmin=0, vmax=1, edgecolors=canvas.palette.surface, linewidth=3)
+    names = [str(guess or "not a soundbite") for guess in guesses]
+    for (row, column), count in np.ndenumerate(counts):
+        label = list(Role)[row]
+        axes.text(column + 0.5, row + 0.5, f"{count:,}", ha="center", va="center", fontsize=12)
+        title = f"Labelled {label}, predicted {names[column]}"
+        canvas.link(axes, (column, row, 1, 1), title, cells[label, guesses[column]])
+    axes.set_xticks(np.arange(len(names)) + 0.5, names)
+    axes.set_yticks(np.arange(len(Role)) + 0.5, list(Role))
+    axes.set(xlabel="Predicted", ylabel="Labelled", ylim=(len(Role), 0))
+    axes.spines[:].set_visible(False)
+
+
+def precision_and_recall(canvas: Canvas) -> None:
+    curves = [
+        ("Soundbites", Kind.ROLE, Role.SOUNDBITE, canvas.palette.soundbite, "s"),
+        ("Summary turns", Kind.SUMMARY, True, canvas.palette.accent, "o"),
+    ]
+    axes = None
+    for name, kind, wanted, colour, marker in curves:
+        ranked = canvas.where(lambda case: case.kind == kind)  # noqa: B023
+        ranked.sort(key=lambda index: -_strength(canvas.cases[index]))
+        hits = np.cumsum([canvas.cases[index].label == wanted for index in ranked])
+        if not (ranked and hits[-1]):
+            continue
+        caption = "As the model takes ever more turns. The ring is where it stops."
+        axes = axes or canvas.start("Precision against recall", caption, (HALF, 300))[0][0]
+        precision, recall = hits / np.arange(1, len(hits) + 1), hits / hits[-1]
+        marks = np.unique(np.searchsorted(recall, np.linspace(0.1, 1, 10) - 1e-9)).tolist()
+        axes.plot(recall, precision, color=colour, marker=marker, markevery=marks, label=name)
+        if taken := sum(canvas.cases[index].predicted == wanted for index in ranked):
+            marks.append(taken - 1)
+            axes.plot(recall[taken - 1], precision[taken - 1], "o", markersize=12, fillstyle="none", color=colour)
+        for last in marks:
+            title = f"{name} found at precision {precision[last]:.2f} and recall {recall[last]:.2f}"
+            canvas.link(axes, (recall[last], precision[last], 0, 0), title, ranked[: last + 1])
+    if axes:
+        axes.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1.03), ylim=(0, 1.05))
+        axes.grid()
+        axes.legend(loc="lower left")
+
+
+def breakdown(canvas: Canvas) -> None:
+    groups = {kind: found for kind in _KINDS if (found := canvas.where(lambda case: case.kind == kind))}  # noqa: B023
+    if not groups:
+        return
+    caption = "The share of each kind of decision that was wrong, with the number of errors on each bar."
+    size = (WIDE, 50 + 120 * len(groups))
+    how = {"sharey": "row", "sharex": "col", "width_ratios": [len(bins) for bins, _ in _DIVISIONS.values()]}
+    grid = canvas.start("Errors by length, position and role", caption, size, len(groups), len(_DIVISIONS), **how)
+    for panels, (kind, members) in zip(grid, groups.items(), strict=True):
+        bars = []
+        for axes, (division, (bins, bin_of)) in zip(panels, _DIVISIONS.items(), strict=True):
+            binned: defaultdict[str | None, list[int]] = defaultdict(list)
+            for index in members:
+                binned[bin_of(canvas.cases[index])].append(index)
+            wrong = [canvas.where(lambda case: case.fault, binned[name]) for name in bins]
+            rates = [len(errors) / max(1, len(binned[name])) for name, errors in zip(bins, wrong, strict=True)]
+            drawn = axes.bar(bins, rates, 0.62, color=canvas.palette.accent)
+            axes.bar_label(drawn, [f"{len(errors):,}" for errors in wrong], padding=2, fontsize=8)
+            axes.grid(axis="y")
+            axes.set_xlabel(division if kind == list(groups)[-1] else "")
+            for place, (name, errors, rate) in enumerate(zip(bins, wrong, rates, strict=True)):
+                bars.append((axes, place, rate, f"{_KINDS[kind]}: errors where {division.lower()} is {name}", errors))
+        top = 1.25 * max(0.04, *(rate for _, _, rate, _, _ in bars))
+        panels[0].set(ylim=(0, top), ylabel=_KINDS[kind])
+        panels[0].yaxis.set_major_formatter(PercentFormatter(1, 0))
+        for axes, place, _, title, errors in bars:
+            canvas.link(axes, (place - 0.4, 0, 0.8, top), title, errors)
+
+
+def _strength(case: Case) -> float:
+    """Higher for turns that the model would take sooner."""
+    if case.kind == Kind.SUMMARY:
+        return float(bool(case.predicted)) - (case.rank + 0.5) / case.rows
+    return case.confidence if case.predicted == Role.SOUNDBITE else -case.confidence

@@ -1,0 +1,67 @@
+"""Liu and Liu's three transcript conditions: the reference, and recognised words with either kind of sentence."""
+
+from collections.abc import Callable, Sequence
+from difflib import SequenceMatcher
+from itertools import accumulate, pairwise
+
+from msgspec.structs import replace
+
+from newsdesk.core.broadcast import Broadcast, Turn, Word
+from newsdesk.core.text import join_text, split_sentences
+from newsdesk.models.paper.lexical import Sentences, sentences_of
+from newsdesk.models.tokens import tokenize
+
+# Without punctuation, a sentence ends at a pause of this many seconds.
+SENTENCE_PAUSE = 0.35
+_SENTENCE_MARKS = frozenset(".!?…。！？")
+
+
+def has_reference(turn: Turn) -> bool:
+    """Whether the turn's text is somebody's transcript, and not just what the recogniser heard."""
+    return bool(turn.text.strip()) and turn.words != turn.recognised
+
+
+def has_both_transcripts(broadcast: Broadcast) -> bool:
+    """Whether most turns with a role have a reference, and all of those have been recognised too."""
+    known = [turn for turn in broadcast.turns if turn.role]
+    written = [turn for turn in known if has_reference(turn)]
+    return 2 * len(written) > len(known) and all(turn.recognised is not None for turn in written)
+
+
+def automatic_sentences(turn: Turn, language: str) -> Sentences:
+    """ASR_ASB: by the recogniser's punctuation, or by pauses where it gave none."""
+    heard = turn.recognised or ()
+    text = _text(heard)
+    if not _SENTENCE_MARKS.isdisjoint(text):
+        pieces = split_sentences(text)
+    else:
+        ends = [i + 1 for i, (word, after) in enumerate(pairwise(heard)) if after.start - word.end >= SENTENCE_PAUSE]
+        pieces = [_text(heard[start:end]) for start, end in pairwise([0, *ends, len(heard)])]
+    return [words for piece in pieces if (words := tokenize(piece, language))]
+
+
+def aligned_sentences(turn: Turn, language: str) -> Sentences:
+    """ASR_RSB: the recognised words, cut where aligning them to the reference puts its sentence ends."""
+    reference, heard = sentences_of(turn.text, language), tokenize(_text(turn.recognised or ()), language)
+    written = [word for sentence in reference for word in sentence]
+    # For each gap between reference words, the gap between recognised words that answers to it.
+    gaps = [len(heard)] * (len(written) + 1)
+    for _, first, last, start, end in SequenceMatcher(None, written, heard, autojunk=False).get_opcodes():
+        for gap in range(first, last):
+            gaps[gap] = start + round((gap - first) * (end - start) / (last - first))
+    ends = [gaps[count] for count in accumulate(map(len, reference[:-1]))]
+    return [heard[start:end] for start, end in pairwise([0, *ends, len(heard)]) if start < end]
+
+
+def under_condition(broadcast: Broadcast, sentences: Callable[[Turn, str], Sentences]) -> Broadcast:
+    """The broadcast with those sentences as its text. Unlike a full stop, "!" ends one after any word."""
+
+    def reworded(turn: Turn) -> Turn:
+        text = " ".join(f"{' '.join(words)}!" for words in sentences(turn, broadcast.language))
+        return turn if turn.recognised is None else replace(turn, text=text, words=())
+
+    return broadcast.with_turns(map(reworded, broadcast.turns))
+
+
+def _text(words: Sequence[Word]) -> str:
+    return join_text(word.text for word in words)
