@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from newsdesk.cli.options import Reporter, add_summary_options, speech_settings
+from newsdesk.cli.reading import add_reading_options, read_options
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -14,6 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--beside-reference", action="store_true", help="also recognise turns that have text, and keep both"
     )
+    add_reading_options(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -29,6 +31,8 @@ def run(arguments: Namespace) -> int:
         keep_turns=arguments.keep_turns,
         speech=replace(speech_settings(arguments), beside_reference=arguments.beside_reference),
         turns=arguments.turns,
+        words=arguments.words,
+        reading=read_options(arguments),
     )
     with Reporter() as reporter:
         outcome = analyze_files(

@@ -1,19 +1,28 @@
 """Who speaks when, as far as ten seconds of context can tell: pyannote's segmentation network over a stream."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import count
+from pathlib import Path
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from newsdesk.speech.runtime import Session, in_parallel
+from newsdesk.audio.recording import Recording
+from newsdesk.core.errors import FileError
+from newsdesk.core.progress import Progress
+from newsdesk.core.span import Span
+from newsdesk.speech.downloads import SEGMENTATION, fetch, prepared
+from newsdesk.speech.runtime import Session, in_parallel, open_network
+from newsdesk.speech.settings import SpeechSettings
 from newsdesk.speech.spectra import FRAME_RATE, HOP, RATE, Floats, kaldi_bands
 
 Indexes = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
+LONGEST_HOURS = 12
 # In frames. Neighbouring windows share a second, through which a voice is followed from one to the next.
 _WINDOW = 10 * FRAME_RATE
 _STEP = 9 * FRAME_RATE
@@ -42,6 +51,31 @@ class Activity(Struct, frozen=True):
     speech: Flags
     # In order of their first frames.
     runs: list[Run]
+
+
+def speech_detector(settings: SpeechSettings, progress: Progress) -> Session:
+    source = fetch(SEGMENTATION, settings.models_folder, progress)
+
+    def quantise(target: Path) -> None:
+        from onnxruntime.quantization import quantize_dynamic
+
+        open_network(source)
+        logging.disable(logging.WARNING)  # It advises a step that does nothing for this network.
+        try:
+            # Seven-bit weights cannot overflow the integer sums of processors without VNNI.
+            quantize_dynamic(source, target, ["LSTM"], per_channel=True, reduce_range=True)
+        finally:
+            logging.disable(logging.NOTSET)
+
+    return open_network(prepared(source, "segmentation-1", quantise))
+
+
+def listen(recording: Recording, part: Span, detector: Session, progress: Progress) -> Activity:
+    """The activity in that part of the recording, with frames counted from its start."""
+    if part.duration > LONGEST_HOURS * 3600:
+        raise FileError(recording.path, f"speech is found in at most {LONGEST_HOURS} hours of sound; split it first")
+    blocks = recording.blocks(part.start, part.end, rate=RATE, mono=True)
+    return find_activity(blocks, detector, lambda seconds: progress("Finding speech", min(1, seconds / part.duration)))
 
 
 def find_activity(blocks: Iterable[Floats], network: Session, heard: Callable[[float], None]) -> Activity:

@@ -4,9 +4,8 @@ import numpy as np
 
 from newsdesk.core.span import Span
 from newsdesk.speech.activity import Activity
-from newsdesk.speech.cepstra import loudness
 from newsdesk.speech.clustering import equal_stretches
-from newsdesk.speech.spectra import FRAME_RATE
+from newsdesk.speech.spectra import FRAME_RATE, Floats
 
 _SHORTEST = FRAME_RATE // 2
 _LONGEST_REST = FRAME_RATE // 2
@@ -16,13 +15,11 @@ _QUIETEST = 4.6
 _LEAST_STEADINESS = 0.3
 # In frames: far enough apart to share no samples, and near enough to fall within a note.
 _LAG = 5
-_CHUNK = 60 * FRAME_RATE
+_LONGEST_SAMPLE = 60 * FRAME_RATE
 
 
-def find_music(activity: Activity) -> tuple[Span, ...]:
+def find_music(activity: Activity, level: Floats) -> tuple[Span, ...]:
     """Music heard in the clear. A bed under speech is not listed."""
-    chunks = range(0, len(activity.bands), _CHUNK)
-    level = np.concatenate([np.zeros(0), *(loudness(activity, slice(first, first + _CHUNK)) for first in chunks)])
     if not len(level):
         return ()
     typical = np.median(level[activity.speech]) if activity.speech.any() else max(0, np.quantile(level, 0.9))
@@ -39,6 +36,6 @@ def find_music(activity: Activity) -> tuple[Span, ...]:
 
 def _steadiness(activity: Activity, start: int, end: int) -> float:
     """The correlation between the fine shape of the spectrum and that of a moment later."""
-    bands = activity.bands[start : min(end, start + _CHUNK)].astype(np.float32)
+    bands = activity.bands[start : min(end, start + _LONGEST_SAMPLE)].astype(np.float32)
     ripple = bands[:, 4:-4] - (bands[:, 2:-6] + bands[:, 6:-2]) / 2
     return float((ripple[_LAG:] * ripple[:-_LAG]).mean() / ((ripple**2).mean() + 1e-9))

@@ -1,6 +1,5 @@
 """From a recording to speaker turns."""
 
-import logging
 from pathlib import Path
 
 import numpy as np
@@ -10,17 +9,17 @@ from newsdesk.core.broadcast import Turn, with_ids
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Notify, Progress, portion
 from newsdesk.core.span import Span
-from newsdesk.speech.activity import Activity, Indexes, Run, find_activity
+from newsdesk.speech.activity import Activity, Indexes, Run, listen, speech_detector
 from newsdesk.speech.builtin import label_by_cepstra
 from newsdesk.speech.clustering import equal_stretches
-from newsdesk.speech.downloads import SEGMENTATION, VOICES, ModelUnavailableError, fetch, prepared
+from newsdesk.speech.downloads import VOICES, ModelUnavailableError, fetch
 from newsdesk.speech.music import find_music
 from newsdesk.speech.runtime import Session, open_network
 from newsdesk.speech.settings import BUILTIN, SpeechSettings
-from newsdesk.speech.spectra import FRAME_RATE, RATE
+from newsdesk.speech.soundscape import Soundscape
+from newsdesk.speech.spectra import FRAME_RATE
 from newsdesk.speech.voices import label_by_embeddings
 
-LONGEST_HOURS = 12
 # In frames. A shorter pause does not end a turn, and a shorter sound is not one.
 _LONGEST_BREATH = 3 * FRAME_RATE // 2
 _SHORTEST_TURN = FRAME_RATE // 4
@@ -29,19 +28,14 @@ _SHORT_RUN = FRAME_RATE
 
 def find_turns(
     recording: Recording, settings: SpeechSettings, progress: Progress, notify: Notify
-) -> tuple[tuple[Turn, ...], tuple[Span, ...]]:
-    """The turns, with speakers named S1, S2... in order of appearance, and the music."""
-    if recording.duration > LONGEST_HOURS * 3600:
-        raise FileError(recording.path, f"turns are found in at most {LONGEST_HOURS} hours of sound; split it first")
+) -> tuple[tuple[Turn, ...], tuple[Span, ...], Soundscape]:
+    """The turns, with speakers named S1, S2... in order of appearance, the music, and what `transcribe` reuses."""
     detector = speech_detector(settings, portion(progress, 0, 0.03))
     voice_model = _voice_model(settings, portion(progress, 0.03, 0.1), notify)
-    activity = find_activity(
-        recording.blocks(rate=RATE, mono=True),
-        detector,
-        lambda seconds: progress("Finding speech", 0.1 + 0.4 * min(1, seconds / recording.duration)),
-    )
+    activity = listen(recording, Span(0, recording.duration), detector, portion(progress, 0.1, 0.5))
     speakers = label_speakers(activity, voice_model, portion(progress, 0.5, 1))
-    return join_turns(activity, speakers), find_music(activity)
+    sound = Soundscape.of(activity)
+    return join_turns(activity, speakers), find_music(activity, sound.level), sound
 
 
 def label_speakers(activity: Activity, voice_model: Session | None, progress: Progress) -> list[Indexes]:
@@ -93,23 +87,6 @@ def join_turns(activity: Activity, speakers: list[Indexes]) -> tuple[Turn, ...]:
         if end - start >= _SHORTEST_TURN
     ]
     return with_ids(turns)
-
-
-def speech_detector(settings: SpeechSettings, progress: Progress) -> Session:
-    source = fetch(SEGMENTATION, settings.models_folder, progress)
-
-    def quantise(target: Path) -> None:
-        from onnxruntime.quantization import quantize_dynamic
-
-        open_network(source)
-        logging.disable(logging.WARNING)  # It advises a step that does nothing for this network.
-        try:
-            # Seven-bit weights cannot overflow the integer sums of processors without VNNI.
-            quantize_dynamic(source, target, ["LSTM"], per_channel=True, reduce_range=True)
-        finally:
-            logging.disable(logging.NOTSET)
-
-    return open_network(prepared(source, "segmentation-1", quantise))
 
 
 def _voice_model(settings: SpeechSettings, progress: Progress, notify: Notify) -> Session | None:

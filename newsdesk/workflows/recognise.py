@@ -8,10 +8,10 @@ from newsdesk.audio.recording import Recording
 from newsdesk.core.broadcast import Broadcast, Turn
 from newsdesk.core.progress import Notify, Progress, portion, silent
 from newsdesk.formats.joining import join_words, lacks_speakers
-from newsdesk.speech.settings import DEFAULT_SPEECH, SpeechSettings
+from newsdesk.speech.settings import DEFAULT_SPEECH, SpeechSettings, language_code
 
 # Finding turns takes about this share of the time when words follow.
-_TURNS_SHARE = 0.2
+_TURNS_SHARE = 0.15
 
 
 def needs_recognition(broadcast: Broadcast, settings: SpeechSettings = DEFAULT_SPEECH) -> bool:
@@ -35,14 +35,16 @@ def recognise(
     broadcast once the turns are found and then every few seconds; passing one of those back in resumes the work.
     The turns' times and ids do not change from one to the next, and labels and given text never change.
     """
+    if settings.language:
+        broadcast = replace(broadcast, language=language_code(settings.language))
     if not broadcast.audio or not needs_recognition(broadcast, settings):
         return broadcast
-    recording = Recording(broadcast.audio)
+    recording, sound = Recording(broadcast.audio), None
     if _lacks_turns(broadcast) and not (keep_turns and broadcast.turns):
         from newsdesk.speech.turns import find_turns
 
         share = _TURNS_SHARE if settings.transcript and not broadcast.turns else 1
-        turns, music = find_turns(recording, settings, portion(progress, 0, share), notify)
+        turns, music, sound = find_turns(recording, settings, portion(progress, 0, share), notify)
         if not turns:
             notify(f"{recording.path.name}: no speech was found")
         transcript = broadcast.turns
@@ -54,7 +56,9 @@ def recognise(
     if unheard := _unheard(broadcast, settings):
         from newsdesk.speech.words import transcribe
 
-        return transcribe(broadcast, unheard, recording, settings, progress, notify, partial)
+        return transcribe(
+            broadcast, unheard, recording, sound, settings, progress=progress, notify=notify, partial=partial
+        )
     return broadcast
 
 

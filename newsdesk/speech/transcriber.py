@@ -1,0 +1,95 @@
+"""Timed words from windows of speech, with a second hearing for whatever Whisper drops."""
+
+from collections.abc import Iterator, Sequence
+from math import ceil
+
+import numpy as np
+
+from newsdesk.audio.recording import Recording
+from newsdesk.core.broadcast import Word
+from newsdesk.speech.activity import Flags, Indexes
+from newsdesk.speech.alignment import Spoken, spoken_words
+from newsdesk.speech.clustering import equal_stretches
+from newsdesk.speech.runtime import WORKERS, in_parallel
+from newsdesk.speech.soundscape import Soundscape
+from newsdesk.speech.spectra import FRAME_RATE, HOP, RATE, Floats
+from newsdesk.speech.whisper import LEAST_LOG_CHANCE, Whisper
+
+_LANGUAGE_SAMPLES = 4
+# In frames: the length of each of those, and how much speech with no words means that Whisper dropped some.
+_LANGUAGE_SAMPLE = 8 * FRAME_RATE
+_DROPPED = 3 * FRAME_RATE // 2
+_BREATH = FRAME_RATE
+_RETRIES = 2
+# In nepers below a window's loud frames: about 30 dB.
+_INAUDIBLE = 7.0
+
+
+class Transcriber:
+    def __init__(self, whisper: Whisper, recording: Recording, sound: Soundscape) -> None:
+        self._whisper, self._recording, self._sound = whisper, recording, sound
+
+    def detect_language(self, windows: Sequence[Indexes]) -> str:
+        """By a vote of places far apart, so that one foreign soundbite does not decide."""
+        places = {int((part + 0.5) * len(windows) / _LANGUAGE_SAMPLES) for part in range(_LANGUAGE_SAMPLES)}
+        samples = (self._samples(windows[place][:_LANGUAGE_SAMPLE]) for place in sorted(places))
+        chances = np.sum(list(in_parallel(self._whisper.language_chances, samples)), axis=0)
+        return list(self._whisper.languages)[int(chances.argmax())]
+
+    def words(self, windows: Sequence[Indexes], language: str) -> Iterator[tuple[float, float, list[Word]]]:
+        """Batch by batch, in order: the share that is done, the time up to which all is heard, and the new words."""
+        # Equal shares for every worker, so that none is left running alone at the end.
+        count = min(len(windows), ceil(len(windows) / (self._whisper.batch_size * WORKERS)) * WORKERS)
+        batches = [windows[len(windows) * i // count : len(windows) * (i + 1) // count] for i in range(count)]
+        latest: tuple[int, str] | None = None
+        results = in_parallel(lambda batch: self._hear(batch, language, _RETRIES), batches)
+        for done, (batch, heard) in enumerate(zip(batches, results, strict=True), 1):
+            words = []
+            for frames, spoken in zip(batch, heard, strict=True):
+                if spoken and latest and frames[spoken[0].start] - latest[0] < _BREATH:
+                    spoken[0].text = self._continued(latest[1], spoken[0].text)
+                if spoken:
+                    latest = frames[spoken[-1].end - 1], spoken[-1].text
+                words += [
+                    Word(int(frames[word.start]) / FRAME_RATE, int(frames[word.end - 1] + 1) / FRAME_RATE, word.text)
+                    for word in spoken
+                ]
+            yield done / count, int(batch[-1][-1] + 1) / FRAME_RATE, words
+
+    def _continued(self, previous: str, opening: str) -> str:
+        """A window's first word, without the capital that Whisper gives it even in mid-sentence."""
+        unfinished = previous[-1].isalnum() or previous[-1] == ","
+        common = opening[1:].islower() and self._whisper.is_common_word(opening.rstrip(","))
+        return opening.lower() if unfinished and common else opening
+
+    def _hear(self, windows: Sequence[Indexes], language: str, retries: int) -> list[list[Spoken]]:
+        """The words of each window. Speech that got none is heard again on its own."""
+        heard = self._whisper.hear([self._samples(frames) for frames in windows], language)
+        results = []
+        for frames, tokens in zip(windows, heard, strict=True):
+            level = self._sound.level[frames]
+            audible = level > np.quantile(level, 0.9) - _INAUDIBLE
+            words = spoken_words(tokens, self._whisper.spell, language, audible)
+            for start, end in dropped(words, audible & self._sound.speech[frames]) if retries else ():
+                # Hearing the same window again would give the same.
+                middle = (start + end) // 2
+                for first, last in [(start, end)] if words else [(start, middle), (middle, end)]:
+                    (again,) = self._hear([frames[first:last]], language, retries - 1)
+                    if again and np.mean([word.log_chance for word in again]) > LEAST_LOG_CHANCE:
+                        words += [Spoken(w.start + first, w.end + first, w.text, w.log_chance) for w in again]
+            results.append(sorted(words, key=lambda word: word.start))
+        return results
+
+    def _samples(self, frames: Indexes) -> Floats:
+        samples = np.zeros(len(frames) * HOP, np.float32)
+        for first, last in equal_stretches(frames - np.arange(len(frames))):
+            start = frames[first] / FRAME_RATE
+            read = self._recording.read(start, start + (last - first) / FRAME_RATE, rate=RATE, mono=True)
+            samples[first * HOP : last * HOP][: len(read)] = read[: (last - first) * HOP]
+        return np.nan_to_num(samples, posinf=0, neginf=0)
+
+
+def dropped(words: Sequence[Spoken], speech: Flags) -> list[tuple[int, int]]:
+    """The gaps between words that hold too much speech to be pauses."""
+    gaps = zip([0, *(word.end for word in words)], [*(word.start for word in words), len(speech)], strict=True)
+    return [(start, end) for start, end in gaps if speech[start:end].sum() >= _DROPPED]

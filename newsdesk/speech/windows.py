@@ -1,0 +1,48 @@
+"""Which sound the recogniser hears: the wanted speech alone, packed into windows that end at pauses."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from newsdesk.core.span import Span
+from newsdesk.speech.activity import Flags, Indexes
+from newsdesk.speech.soundscape import Soundscape, frames_of
+from newsdesk.speech.spectra import FRAME_RATE
+
+# In frames.
+LONGEST = 30 * FRAME_RATE
+_SHORTEST = 20 * FRAME_RATE
+_PAUSE = 2 * FRAME_RATE // 5
+# Heard beyond a turn's ends, which may clip a word, and beyond detected speech, which may miss a soft one.
+_TURN_MARGIN = FRAME_RATE // 5
+_SPEECH_MARGIN = 3 * FRAME_RATE // 4
+# In nepers of loudness: what it is worth to end a window at a turn's end, and to make it a second longer.
+_TURN_END_WORTH = 3.0
+_SECOND_WORTH = 0.15
+
+
+def plan_windows(turns: Iterable[Span], sound: Soundscape) -> list[Indexes]:
+    """The frames of each window, in order. Together they hold all the speech in the turns, once."""
+    inside, ends = np.zeros((2, len(sound.speech)), bool)
+    for turn in turns:
+        inside[frames_of(turn)] = True
+        ends[frames_of(turn).stop :][:1] = True
+    frames = np.flatnonzero(widened(inside, _TURN_MARGIN) & widened(inside & sound.speech, _SPEECH_MARGIN))
+    at_turn_end = widened(ends, _PAUSE)
+    windows = []
+    while len(frames) > LONGEST:
+        near = frames[: LONGEST + _PAUSE]
+        noise = np.convolve(sound.level[near], np.full(_PAUSE, 1 / _PAUSE), "same")
+        worth = _TURN_END_WORTH * at_turn_end[near] + _SECOND_WORTH * np.arange(len(near)) / FRAME_RATE - noise
+        # The last window gets at least a few words, which a lone syllable would not give it.
+        cut = _SHORTEST + int(worth[_SHORTEST : min(LONGEST, len(frames) - 3 * FRAME_RATE)].argmax())
+        windows.append(frames[:cut])
+        frames = frames[cut:]
+    return [*windows, frames] if len(frames) else windows
+
+
+def widened(flags: Flags, margin: int) -> Flags:
+    """True within `margin` frames of a true flag."""
+    counts = np.pad(flags, (margin + 1, margin)).cumsum(dtype=np.int32)
+    result: Flags = counts[2 * margin + 1 :] > counts[: len(flags)]
+    return result
