@@ -68,7 +68,7 @@ class Player:
         self._offsets = [0.0]
         self._speed = 1.0
         self._run: _Run | None = None
-        # After a change of speed, the old run sounds until the new one has samples.
+        # After a change of speed or clips, the old run sounds until the new one has samples.
         self._outgoing: _Run | None = None
         self._resting_at = 0.0
         self._ended = False
@@ -99,6 +99,23 @@ class Player:
             clip = clips[index]
             self._resting_at += min(max(time, clip.start), clip.end) - clip.start
 
+    def switch(self, clips: Sequence[Clip]) -> bool:
+        """Go on without a break in other clips, if one of them holds the present moment. False if none does."""
+        position = self.position
+        if position is None or self._ended:
+            return False
+        path = self.clips[position.index].path
+        holding = (n for n, clip in enumerate(clips) if clip.path == path and clip.start <= position.time <= clip.end)
+        if (index := next(holding, None)) is None:
+            return False
+        self.clips, self._offsets = tuple(clips), offsets(clips)
+        shift = self._offsets[index] + position.time - clips[index].start - position.elapsed
+        self._resting_at += shift
+        for run in filter(None, (self._run, self._outgoing)):
+            run.skip += shift
+        self._hand_over()
+        return True
+
     def pause(self) -> None:
         self._poll()
         self._halt()
@@ -121,11 +138,9 @@ class Player:
 
     @speed.setter
     def speed(self, speed: float) -> None:
-        self._speed = min(max(speed, SPEEDS[0]), SPEEDS[-1])
-        if self.playing and (run := self._run) and run.speed != self._speed:
-            run.cancelled.set()
-            self._outgoing = run
-            self._start(run.elapsed(run.frames_sent))
+        before, self._speed = self._speed, min(max(speed, SPEEDS[0]), SPEEDS[-1])
+        if self._speed != before:
+            self._hand_over()
 
     @property
     def playing(self) -> bool:
@@ -175,6 +190,14 @@ class Player:
             self._fault = "The sound device stopped. Check it and play again."
             self._halt()
 
+    def _hand_over(self) -> None:
+        """Start a new run from the last sample sent."""
+        if self.playing and (run := self._run):
+            run.cancelled.set()
+            if run.frames_made or self._outgoing is None:
+                self._outgoing = run
+            self._start(self._outgoing.elapsed(self._outgoing.frames_sent))
+
     def _halt(self) -> None:
         self._resting_at = self._elapsed()
         if self._run:
@@ -184,9 +207,9 @@ class Player:
     def _start(self, skip: float) -> None:
         self._fault, self._ended = None, False
         self._run = _Run(skip, self._speed)
-        threading.Thread(target=self._feed, args=(self._run, self.clips), daemon=True, name="playback").start()
+        threading.Thread(target=self._feed, args=(self._run, self.clips, skip), daemon=True, name="playback").start()
 
-    def _feed(self, run: _Run, clips: Sequence[Clip]) -> None:
+    def _feed(self, run: _Run, clips: Sequence[Clip], skip: float) -> None:
         thread = threading.current_thread()
 
         def finish() -> None:
@@ -199,7 +222,7 @@ class Player:
             source = quality_of(clips)
             device = self._output.open(self._fill)
             run.rate = device.rate
-            for block in _device_blocks(clips, run, source, device):
+            for block in _device_blocks(clips, skip, run.speed, source, device):
                 run.frames_made += len(block)
                 run.blocks.append(block)
                 while run.frames_made - run.frames_sent > _AHEAD_SECONDS * device.rate and not run.cancelled.wait(0.1):
@@ -235,7 +258,9 @@ class Player:
         return filled > 0
 
 
-def _device_blocks(clips: Sequence[Clip], run: _Run, source: Quality, device: Quality) -> Iterator[Samples]:
-    blocks = resampled(render(clips, source, run.skip, _BLOCK_SECONDS), source.rate, device.rate)
-    for block in stretch(blocks, run.speed, device.rate, source.channels):
+def _device_blocks(
+    clips: Sequence[Clip], skip: float, speed: float, source: Quality, device: Quality
+) -> Iterator[Samples]:
+    blocks = resampled(render(clips, source, skip, _BLOCK_SECONDS), source.rate, device.rate)
+    for block in stretch(blocks, speed, device.rate, source.channels):
         yield np.ascontiguousarray(with_channels(block, device.channels))

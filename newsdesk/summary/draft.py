@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from newsdesk.core.broadcast import Role
 from newsdesk.core.cuts import CutEdit
 from newsdesk.core.span import Span
@@ -18,6 +20,7 @@ _SHORTEST_OPENING = 3.0
 _HAND_OFF_SENTENCES = 3
 # How many seconds beyond its turn a person's trim may reach.
 TRIM_REACH = 2.0
+_SLIVER = 0.15
 
 
 class Draft:
@@ -57,9 +60,13 @@ class Draft:
         """The sentences that tell news: all but greetings at the start, and hand-offs and sign-offs at the end."""
         if index not in self._bodies:
             texts = [sentence.text for sentence in self.sentences(index)]
-            untouched = self._trim(index) or self.material.whole_turns
-            journalist = self.material.turns[index].role is not Role.SOUNDBITE
-            self._bodies[index] = range(len(texts)) if untouched else _news(texts, journalist)
+            if trim := self._trim(index):
+                body = range(sum(sentence.start < trim.end for sentence in self.sentences(index)) or len(texts))
+            elif self.material.whole_turns:
+                body = range(len(texts))
+            else:
+                body = _news(texts, journalist=self.material.turns[index].role is not Role.SOUNDBITE)
+            self._bodies[index] = body
         return self._bodies[index]
 
     def add(self, index: int, allowance: float = math.inf, *, insist: bool = False) -> bool:
@@ -108,17 +115,22 @@ class Draft:
         """Keep the hand-off or question that ends a turn, now that it leads somewhere."""
         sentences, body = self.sentences(index), self.body(index)
         ending = [number for number in range(body.stop, len(sentences)) if not is_courtesy(sentences[number].text)]
-        if ending:
+        if ending and not self._trim(index) and body.stop - 1 in self.taken[index]:
             self._take({index: range(body.stop, ending[-1] + 1)})
+
+    def is_introduction(self, index: int, run: tuple[Sentence, ...]) -> bool:
+        """Whether that cut is in only for the sake of a soundbite."""
+        sentences = self.sentences(index)
+        skipped = (n for n in range(self.body(index).start, len(sentences)) if n not in self.taken[index])
+        return index not in self.chosen or sentences[next(skipped, -1)].end <= run[0].start
 
     def _trim(self, index: int) -> Span | None:
         return self.edits[index].trim if index in self.edits else None
 
     def _introduction(self, index: int) -> dict[int, range]:
         earlier = self.material.introducer(index) if self._introductions else None
-        if earlier is None or (
-            earlier in self.edits and (self.edits[earlier].state == "dropped" or self._trim(earlier))
-        ):
+        own, theirs = self.edits.get(index), self.edits.get(-1 if earlier is None else earlier)
+        if earlier is None or (own and own.bare) or (theirs and theirs.state == "dropped"):
             return {}
         sentences = self.sentences(earlier)
         first = len(sentences) - 1
@@ -156,9 +168,11 @@ def _news(texts: list[str], journalist: bool) -> range:
 
 
 def _within(sentences: tuple[Sentence, ...], trim: Span) -> tuple[Sentence, ...]:
-    """The sentences cut to a person's trim, which may reach a little beyond the turn but not into its other half."""
-    kept = [sentence for sentence in sentences if sentence.overlap(trim)]
-    if kept:
-        kept[0] = kept[0].within(max(trim.start, kept[0].start - TRIM_REACH), kept[0].end)
-        kept[-1] = kept[-1].within(kept[-1].start, min(trim.end, kept[-1].end + TRIM_REACH))
-    return tuple(kept) or sentences
+    """The sentences cut to a person's trim, and then those after it, which may yet introduce a soundbite."""
+    kept = [sentence for sentence in sentences if sentence.overlap(trim) > _SLIVER]
+    if not kept:
+        return sentences
+    after = [replace(sentence, apart=True) for sentence in sentences if sentence.start >= trim.end]
+    kept[0] = kept[0].within(max(trim.start, kept[0].start - TRIM_REACH), kept[0].end)
+    kept[-1] = kept[-1].within(kept[-1].start, min(trim.end, kept[-1].end + TRIM_REACH))
+    return (*kept, *after[:1], *sentences[len(sentences) - len(after) + 1 :])

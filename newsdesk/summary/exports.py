@@ -23,6 +23,7 @@ from newsdesk.summary.summary import Cut, Summary
 _CAPTION_SUFFIXES = (".vtt", ".srt")
 SUMMARY_SUFFIXES = (*SOUND_SUFFIXES, ".html", ".txt", *_CAPTION_SUFFIXES)
 
+ExportKind = Literal["summary", "cues", "labels", "clips"]
 # A file to write, and the function that writes it.
 _Step = tuple[Path, Callable[[Progress], None]]
 
@@ -31,7 +32,7 @@ class Export(Struct, frozen=True):
     """One thing to save. For "summary" and "cues" the suffix gives the format; "clips" names a folder."""
 
     path: Path
-    kind: Literal["summary", "cues", "labels", "clips"] = "summary"
+    kind: ExportKind = "summary"
 
     def check(self) -> None:
         """Refuse a name that cannot work, before any time is spent."""

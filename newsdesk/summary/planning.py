@@ -34,8 +34,7 @@ def plan(
     decided = material.edits_by_turn(edits)
     dropped = {index for index, edit in decided.items() if edit.state == "dropped"}
     candidates = set(_selected(material, selection)) - dropped
-    # Pins belong to the model's summary; the other selections say for themselves what is in.
-    pinned = sorted(index for index in set(decided) - dropped if selection == "model" or index in candidates)
+    pinned = sorted(index for index, edit in decided.items() if edit.state == "pinned" and index in candidates)
     if selection != "soundbites":
         candidates -= material.retold(candidates, set(pinned))
     by_count = length is not None and length.unit == "turn_share"
@@ -167,7 +166,7 @@ def _playing_order(material: Material, indexes: Sequence[int], order: Sequence[s
 
 
 def _cuts(draft: Draft, order: Sequence[int]) -> Iterator[Cut]:
-    material, chosen = draft.material, set(draft.chosen)
+    material = draft.material
     last: Cut | None = None
     for index in order:
         edit = draft.edits.get(index)
@@ -188,7 +187,8 @@ def _cuts(draft: Draft, order: Sequence[int]) -> Iterator[Cut]:
                 material.stories[index],
                 pinned=bool(edit and edit.state == "pinned"),
                 trimmed=bool(edit and edit.trim),
-                introduction=index not in chosen,
+                introduction=draft.is_introduction(index, run),
+                introduced=material.introducer(index) in draft.taken,
             )
             yield last
 

@@ -3,11 +3,12 @@
 import math
 from bisect import bisect_right
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import accumulate, pairwise
 
 from msgspec import Struct
 
-from newsdesk.audio.peaks import load_peaks
+from newsdesk.audio.peaks import Peaks, load_peaks
 from newsdesk.audio.recording import Recording
 from newsdesk.core.broadcast import Broadcast, Turn, Word
 from newsdesk.core.span import Span
@@ -51,8 +52,12 @@ class Divider:
 
     def __init__(self, broadcast: Broadcast) -> None:
         self._music = broadcast.music
-        self._recording = Recording(broadcast.audio) if broadcast.audio else None
-        self._peaks = load_peaks(broadcast.audio) if broadcast.audio else None
+        self._audio = broadcast.audio
+        self._peaks: Peaks | None = None
+
+    @cached_property
+    def _recording(self) -> Recording | None:
+        return Recording(self._audio) if self._audio else None
 
     def whole(self, turn: Turn) -> Division:
         """The turn exactly as given."""
@@ -64,12 +69,14 @@ class Divider:
             return _divide_text(turn)
         words = timed_words(turn)
         timed = bool(words) and 2 * len(turn.words) > len(words) and not turn.estimated
-        stings = [span for span in self._music if span.overlap(turn) and _is_sting(span, turn, words if timed else ())]
+        # A turn that is mostly music, such as a song in a report, is meant to be heard.
+        stings = [span for span in self._music if 0 < span.overlap(turn) < turn.duration / 2]
         extent = _without_ends(Span(words[0].start, words[-1].end) if timed else turn, stings)
         if extent.start >= min(extent.end, self._recording.duration):
             return Division(())
         doubt = _ESTIMATE_DOUBT if turn.estimated else _WORD_DOUBT if timed else _EDGE_DOUBT
         margin = 2 * doubt + 1
+        self._peaks = self._peaks or load_peaks(self._recording.path)
         pauses = Pauses(self._recording, self._peaks, extent.start - margin, extent.end + margin)
         edges = (extent.start, min(extent.end, self._recording.duration))
         opening, closing = (pauses.around(Span(time, time), min(doubt, extent.duration / 4)) for time in edges)
@@ -171,13 +178,6 @@ def _with_breaks(
             pause, count = Span(last.start, max(last.end, pause.end)), max(earlier, count) if result else 0
         result.append((pause, max(count, result[-1][1]) if result else count))
     return result
-
-
-def _is_sting(music: Span, turn: Turn, words: Sequence[Word]) -> bool:
-    """Whether the music plays alone, rather than under the speech."""
-    if words:
-        return sum(music.overlap(word) for word in words) < music.duration / 4
-    return music.overlap(turn) < turn.duration / 2
 
 
 def _without_ends(extent: Span, stings: Sequence[Span]) -> Span:

@@ -33,6 +33,8 @@ class Cut(Span, frozen=True):
     trimmed: bool = False
     # True when it is here only to introduce the soundbite after it.
     introduction: bool = False
+    # True for a soundbite that a journalist leads into.
+    introduced: bool = False
 
     @property
     def text(self) -> str:

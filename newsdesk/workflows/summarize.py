@@ -13,9 +13,10 @@ from newsdesk.core.length import Length
 from newsdesk.core.progress import Notify, Progress, portion, silent
 from newsdesk.core.span import clock
 from newsdesk.formats.source import GUESS, ReadOptions
+from newsdesk.project.project import Project
 from newsdesk.speech.settings import DEFAULT_SPEECH, SpeechSettings
 from newsdesk.storage.files import refuse_overwriting
-from newsdesk.summary.exports import Export, save
+from newsdesk.summary.exports import Export, ExportKind, save
 from newsdesk.summary.material import Material, Source
 from newsdesk.summary.planning import plan
 from newsdesk.summary.summary import Summary
@@ -120,3 +121,23 @@ def _with_usable_audio(broadcast: Broadcast, path: Path, audible: Export | None,
         raise FileError(broadcast.audio, "the recording is missing")
     notify(f"{broadcast.audio}: the recording is missing, so this is summarized as text")
     return replace(broadcast, audio=None)
+
+
+def save_summary(
+    summary: Summary, path: str | Path, kind: ExportKind = "summary", *, progress: Progress = silent
+) -> list[Path]:
+    """Save a summary that is already planned. Its recordings, and the files of turns beside them, are protected."""
+    protected = protected_files({cut.broadcast.audio for cut in summary.cuts})
+    return save(summary, [Export(Path(path), kind)], protected, progress=progress)
+
+
+def project_sources(
+    project: Project, broadcast_ids: Sequence[str], annotator: str, *, progress: Progress = silent
+) -> list[Source]:
+    """Those broadcasts with that annotator's labels and the suggestions of the project's model, for a digest."""
+    model, sources = load_model(project, project.settings.model), []
+    for number, name in enumerate(broadcast_ids):
+        progress(f"Reading {name}", number / len(broadcast_ids))
+        broadcast = project.labelled(name, annotator)
+        sources.append(Source(broadcast, suggest(broadcast, model) if broadcast.turns else ()))
+    return sources

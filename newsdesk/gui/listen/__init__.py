@@ -1,0 +1,1 @@
+"""The Listen tab: play, edit and save a summary."""

@@ -1,0 +1,104 @@
+"""A person's changes to a summary. Each takes the edits so far and returns new ones."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+from msgspec.structs import replace
+
+from newsdesk.core.cuts import CutEdit, SummaryEdits
+from newsdesk.core.span import Span
+from newsdesk.summary.summary import Summary
+
+
+def decide(edits: SummaryEdits, key: str, turn: Span, **decisions: object) -> SummaryEdits:
+    """With those fields of the turn's `CutEdit` changed."""
+    earlier = next((edit for edit in edits.cuts if edit.turn == key), CutEdit(key, turn))
+    return edits.with_cut(replace(earlier, span=Span(turn.start, turn.end), **decisions))
+
+
+def toggle_pin(edits: SummaryEdits, summary: Summary, number: int) -> SummaryEdits:
+    """Pinning an introduction pins its soundbite, which brings the introduction along."""
+    cut = summary.cuts[introduced(summary, number)]
+    return decide(edits, cut.key, cut.turn, state=None if cut.pinned else "pinned")
+
+
+def drop(edits: SummaryEdits, summary: Summary, number: int) -> SummaryEdits:
+    """Dropping an introduction leaves its soundbite, and the rest of its own turn."""
+    cut = summary.cuts[introduced(summary, number)]
+    if cut is not summary.cuts[number]:
+        return decide(edits, cut.key, cut.turn, bare=True)
+    return decide(edits, cut.key, cut.turn, state="dropped")
+
+
+def trim(edits: SummaryEdits, summary: Summary, number: int, part: Span | None) -> SummaryEdits:
+    """Play that part of the cut's turn, and pin it so that it stays. None gives the choice back to newsdesk."""
+    cut = summary.cuts[number]
+    if part is None:
+        return decide(edits, cut.key, cut.turn, trim=None)
+    following = summary.cuts[number + 1 : number + 2]
+    if following and following[0].introduced and part.end < cut.end and cut.end >= cut.division.sentences[-1].end:
+        # The end was trimmed off on purpose, so it must not come back as an introduction.
+        edits = decide(edits, following[0].key, following[0].turn, bare=True)
+    return decide(edits, cut.key, cut.turn, state="pinned", trim=Span(round(part.start, 3), round(part.end, 3)))
+
+
+def stepped(summary: Summary, number: int, start: int = 0, end: int = 0) -> Span | None:
+    """The cut with an edge moved to the next sentence (1) or the one before (-1). None if there is no such edge."""
+    cut = summary.cuts[number]
+    sentences = cut.division.sentences
+    first = _step([sentence.start for sentence in sentences], cut.start, start)
+    last = _step([sentence.end for sentence in sentences], cut.end, end)
+    return None if first is None or last is None or last - first < 0.2 else Span(first, last)
+
+
+def move_cut(edits: SummaryEdits, summary: Summary, number: int, steps: int) -> SummaryEdits:
+    """The cut's turn, with any introduction, that many places later."""
+    groups: list[list[int]] = []
+    for index, cut in enumerate(summary.cuts):
+        before = summary.cuts[index - 1]
+        if index and (before.key == cut.key or (before.introduction and len(groups[-1]) == 1)):
+            groups[-1].append(index)
+        else:
+            groups.append([index])
+    return _moved(edits, summary, groups, number, steps)
+
+
+def move_story(edits: SummaryEdits, summary: Summary, number: int, steps: int) -> SummaryEdits:
+    return _moved(edits, summary, [chapter.cuts for chapter in summary.chapters()], number, steps)
+
+
+def move_to(edits: SummaryEdits, summary: Summary, number: int, before: int) -> SummaryEdits:
+    """The cut's turn, with any introduction, in front of cut `before`, or last if that is past the end."""
+    keys = list(dict.fromkeys(cut.key for cut in summary.cuts))
+    moving = [summary.cuts[number].key]
+    if number and summary.cuts[number - 1].introduction:
+        moving.insert(0, summary.cuts[number - 1].key)
+    place = keys.index(summary.cuts[before].key) if before < len(summary.cuts) else len(keys)
+    earlier, later = ([key for key in side if key not in moving] for side in (keys[:place], keys[place:]))
+    order = [*earlier, *dict.fromkeys(moving), *later]
+    return edits if order == keys else replace(edits, order=tuple(order))
+
+
+def _moved(
+    edits: SummaryEdits, summary: Summary, groups: Sequence[Sequence[int]], number: int, steps: int
+) -> SummaryEdits:
+    place = next(place for place, group in enumerate(groups) if number in group)
+    if not 0 <= place + steps < len(groups):
+        return edits
+    order = list(groups)
+    order.insert(place + steps, order.pop(place))
+    return replace(edits, order=tuple(dict.fromkeys(summary.cuts[index].key for index in chain(*order))))
+
+
+def introduced(summary: Summary, number: int) -> int:
+    """The soundbite that this cut introduces, or else the cut itself."""
+    later = (index for index in range(number + 1, len(summary.cuts)) if summary.cuts[index].introduced)
+    return next(later, number) if summary.cuts[number].introduction else number
+
+
+def _step(edges: Sequence[float], time: float, direction: int) -> float | None:
+    if direction > 0:
+        return min((edge for edge in edges if edge > time + 0.2), default=None)
+    if direction < 0:
+        return max((edge for edge in edges if edge < time - 0.2), default=None)
+    return time
