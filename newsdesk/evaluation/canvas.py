@@ -21,7 +21,8 @@ _POINT_RADIUS = 7
 # The later fonts supply the Chinese characters that the earlier ones lack.
 _FONTS = (
     "Inter", "Segoe UI", "Helvetica Neue", "Noto Sans", "Liberation Sans", "DejaVu Sans",
-    "Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei", "WenQuanYi Zen Hei", "WenQuanYi Micro Hei",
+    "Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei", "WenQuanYi Zen Hei",
+    "WenQuanYi Micro Hei",
 )  # fmt: skip
 # Left, bottom, width and height in the data's units. A box with no size is a point.
 Box = tuple[float, float, float, float]
@@ -59,7 +60,7 @@ class Canvas:
         FigureCanvasAgg(figure)
         image = io.BytesIO()
         figure.savefig(image, format=image_format, dpi=2 * _DOTS_PER_INCH, metadata={"Date": None, "Creator": None})
-        width, height = figure.bbox.size.tolist()
+        width, height = map(float, figure.bbox.size)
         spots = []
         for axes, (x, y, across, up), title, cases in self._links:
             xs, ys = axes.transData.transform([(x, y), (x + across, y + up)]).T.tolist()

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from newsdesk.core.broadcast import Broadcast, Kind, Label, Role
 from newsdesk.core.verdict import Judgement, Verdict
 from newsdesk.evaluation.guesses import Guesses, Opening, Predictions, row_at
-from newsdesk.evaluation.metrics import BOUNDARY_TOLERANCE, boundary_times, match_boundaries
+from newsdesk.evaluation.metrics import boundary_times, match_boundaries
 
 _EXCERPT = 240
 # The broadcast's id, the turn's id and the kind of label.
@@ -141,15 +141,12 @@ def _story_cases(broadcast: Broadcast, guesses: Guesses) -> Iterable[Case]:
         return ()
     true, found = boundary_times(broadcast.turns), guesses.boundaries(broadcast.turns)
     matches = dict(match_boundaries(true, [opening.time for opening in found]))
-    passed_over = [opening for opening in guesses.openings if opening.topic is None]
     spots: list[tuple[float, Opening, Fault | None]] = []
     for index, time in enumerate(true):
         if index in matches:
             spots.append((time, found[matches[index]], None))
         else:
-            near = [opening for opening in passed_over if abs(opening.time - time) <= BOUNDARY_TOLERANCE]
-            unseen = Opening(time, 0.5, None, ("it made no cut here, inside one speaker's talk",))
-            spots.append((time, max(near, key=lambda opening: opening.chance, default=unseen), Fault.MISSED_BOUNDARY))
+            spots.append((time, _passed_over(guesses.openings, time), Fault.MISSED_BOUNDARY))
     used = set(matches.values())
     spots += [(each.time, each, Fault.FALSE_BOUNDARY) for index, each in enumerate(found) if index not in used]
     cases = []
@@ -159,6 +156,15 @@ def _story_cases(broadcast: Broadcast, guesses: Guesses) -> Iterable[Case]:
         case = _case(broadcast, row, Kind.TOPIC, label, guess, fault, confidence, opening.reasons)
         cases.append(replace(case, time=time, title=opening.topic or ""))
     return {case.row: case for case in sorted(cases, key=lambda case: (bool(case.fault), case.confidence))}.values()
+
+
+def _passed_over(openings: Sequence[Opening], time: float) -> Opening:
+    """What the model thought of a labelled story start that it missed. It gives no chance for the inside of a turn."""
+    here = next((each for each in openings if each.topic is None and abs(each.time - time) < 1), None)
+    if here is None:
+        return Opening(time, 0.5, None, ("it made no cut here, inside one speaker's talk",))
+    why = "it took what follows for the same story" if here.chance >= 0.5 else "it saw little sign of a new story"
+    return replace(here, reasons=(why,))
 
 
 def _reasons(guesses: Guesses, row: int, kind: Kind) -> tuple[str, ...]:

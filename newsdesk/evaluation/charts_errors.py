@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 import numpy as np
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from newsdesk.core.broadcast import Kind, Role
 from newsdesk.evaluation.canvas import HALF, WIDE, Canvas
@@ -97,8 +97,9 @@ def breakdown(canvas: Canvas) -> None:
             axes.set_xlabel(division if kind == list(groups)[-1] else "")
             for place, (name, errors, rate) in enumerate(zip(bins, wrong, rates, strict=True)):
                 bars.append((axes, place, rate, f"{_KINDS[kind]}: errors where {division.lower()} is {name}", errors))
-        top = 1.25 * max(0.04, *(rate for _, _, rate, _, _ in bars))
+        top = 1.25 * max(0.03, *(rate for _, _, rate, _, _ in bars))
         panels[0].set(ylim=(0, top), ylabel=_KINDS[kind])
+        panels[0].yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
         panels[0].yaxis.set_major_formatter(PercentFormatter(1, 0))
         for axes, place, _, title, errors in bars:
             canvas.link(axes, (place - 0.4, 0, 0.8, top), title, errors)

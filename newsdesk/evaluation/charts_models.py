@@ -82,7 +82,7 @@ def network_tables(canvas: Canvas, evaluation: Evaluation, model: str) -> None:
                 title = f"Marked turns with {feature.title} {columns[column]}" + f", given {rows[row]}" * bool(parents)
                 canvas.link(axes, (column, row, 1, 1), title, turns)
         axes.set_xticks(np.arange(len(columns)) + 0.5, columns, fontsize=7.5, rotation=35, ha="right")
-        axes.set_yticks(*((np.arange(len(rows)) + 0.5, rows) if legible else ([], [])), fontsize=7.5)
+        axes.set_yticks(np.arange(len(rows) * legible) + 0.5, rows * legible, fontsize=7.5)
         given = f" | {', '.join(parent.title for parent in parents)}" if parents else ""
         axes.set_title(f"P({feature.title}{given})", fontsize=8.5, loc="right")
         axes.set_ylim(len(rows), 0)

@@ -8,10 +8,9 @@ from matplotlib.ticker import PercentFormatter
 from newsdesk.core.broadcast import Kind
 from newsdesk.core.length import Length
 from newsdesk.evaluation.canvas import HALF, WIDE, Canvas, shortened
-from newsdesk.evaluation.learning import MEASURES
 from newsdesk.evaluation.picture import Palette
 from newsdesk.evaluation.results import Evaluation
-from newsdesk.evaluation.scores import Scores, mean_ratio, summary_baselines, summary_scores
+from newsdesk.evaluation.scores import MEASURES, Scores, mean_ratio, summary_baselines, summary_scores
 from newsdesk.evaluation.tables import NAMES
 
 COMPRESSIONS = (0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5)
@@ -58,7 +57,7 @@ def by_broadcast(canvas: Canvas, evaluation: Evaluation, model: str) -> None:
     ids = ids[:MOST_BROADCASTS]
     [grid] = canvas.start("Scores by broadcast", caption, (WIDE, 90 + 19 * len(ids)), 1, len(panels), sharey=True)
     for axes, (measure, kind, scores) in zip(grid, panels, strict=True):
-        for name in evaluation.predictions.keys() & scores.keys():
+        for name in filter(scores.__contains__, evaluation.predictions):
             values = _values(scores[name].ratio)
             rows = [row for row, each in enumerate(ids) if each in values]
             axes.plot([values[ids[row]] for row in rows], rows, **_look(name, canvas.palette) | {"linestyle": ""})
@@ -129,8 +128,7 @@ def _values(ratio: Any) -> dict[str, float]:
 
 
 def _legend_above(axes: Any) -> None:
-    handles = sorted(zip(*axes.get_legend_handles_labels(), strict=True), key=lambda pair: pair[1] != NAMES["default"])
-    axes.figure.legend(*zip(*handles, strict=True), loc="outside upper right", ncols=len(handles))
+    axes.figure.legend(*axes.get_legend_handles_labels(), loc="outside upper right", ncols=len(NAMES))
 
 
 def _look(name: str, palette: Palette) -> dict[str, Any]:

@@ -8,9 +8,8 @@ from newsdesk.core.span import clock
 from newsdesk.evaluation.cases import Case, cases_of
 from newsdesk.evaluation.guesses import Predictions
 from newsdesk.evaluation.intervals import difference
-from newsdesk.evaluation.learning import MEASURES
 from newsdesk.evaluation.plan import Plan
-from newsdesk.evaluation.scores import role_scores, story_scores, summary_scores
+from newsdesk.evaluation.scores import MEASURES, all_scores
 from newsdesk.evaluation.tables import Cell, Table
 
 
@@ -30,8 +29,9 @@ class Comparison(Struct, frozen=True):
 def compare(plan: Plan, before: str, after: str, old: Predictions, new: Predictions) -> Comparison:
     tested, seed = plan.tested, plan.split.seed
     rows: list[tuple[Cell, ...]] = []
-    for measure, score in zip(MEASURES, (summary_scores, role_scores, story_scores), strict=True):
-        first, second = score(tested, old, seed), score(tested, new, seed)
+    old_scores, new_scores = all_scores(tested, old, seed), all_scores(tested, new, seed)
+    for measure in MEASURES:
+        first, second = old_scores.get(measure), new_scores.get(measure)
         if first or second:
             change = difference(second.ratio, first.ratio, seed) if first and second else None
             rows.append((measure, first.headline if first else None, second.headline if second else None, change))

@@ -36,7 +36,7 @@ def _resampled(ratio: Ratio, ids: Sequence[str], seed: int) -> NDArray[np.float6
     parts = np.array([ratio[name] for name in ids], float).reshape(-1, 2)
     draws = np.random.default_rng(seed).integers(max(1, len(ids)), size=(RESAMPLES, len(ids)))
     above, below = (np.append(part.sum(), part[draws].sum(axis=1)) for part in parts.T)
-    return np.divide(above, below, out=np.full(len(above), np.nan), where=below > 0)
+    return np.asarray(np.divide(above, below, out=np.full(len(above), np.nan), where=below > 0))
 
 
 def _summed_up(values: NDArray[np.float64], broadcasts: int) -> Estimate:

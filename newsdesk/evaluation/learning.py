@@ -8,7 +8,6 @@ from newsdesk.evaluation.intervals import Estimate, difference
 from newsdesk.evaluation.scores import Scores
 from newsdesk.evaluation.tables import Cell, Table
 
-MEASURES = ("Summary score", "Soundbite F1", "Boundary F1")
 # If the last steps cannot have gained this much, the next is not worth the work.
 _WORTHWHILE = 0.02
 

@@ -69,7 +69,7 @@ class Plan(Struct, frozen=True):
         return any(map(is_labelled, self.training(self.folds[0])))
 
     def training(self, fold: Sequence[int], source: Sequence[Broadcast] | None = None) -> list[Broadcast]:
-        """The plan's broadcasts, or those of `source`, that are not in the fold. Cross-validation drops its dates too."""
+        """The plan's broadcasts, or those of `source`, outside the fold and (in cross-validation) its dates."""
         ids = {self.broadcasts[index].id for index in fold}
         dates = set() if self.split.test else {self.broadcasts[index].date for index in fold} - {None}
         candidates = self.broadcasts if source is None else source

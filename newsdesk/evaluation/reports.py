@@ -12,8 +12,8 @@ from newsdesk.core.span import clock
 from newsdesk.evaluation.cases import Case
 from newsdesk.evaluation.intervals import Estimate
 from newsdesk.evaluation.picture import Palette, Picture
-from newsdesk.evaluation.results import INTERVALS, Evaluation
-from newsdesk.evaluation.tables import Cell, Table, shown
+from newsdesk.evaluation.results import Evaluation
+from newsdesk.evaluation.tables import INTERVALS, Cell, Table, shown
 
 ERRORS_ON_PAGE = 100
 _ERROR_COLUMNS = (

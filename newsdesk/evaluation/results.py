@@ -12,10 +12,8 @@ from newsdesk.evaluation.cases import Case, Fault, Key, cases_of
 from newsdesk.evaluation.guesses import Predictions
 from newsdesk.evaluation.learning import LearningCurve
 from newsdesk.evaluation.plan import Plan
-from newsdesk.evaluation.tables import NAMES, Cell, Table, role_table, story_table, summary_table
+from newsdesk.evaluation.tables import INTERVALS, NAMES, Cell, Table, role_table, story_table, summary_table
 from newsdesk.models.paper.settings import PaperSettings
-
-INTERVALS = "Ranges are 95% bootstrap intervals over broadcasts."
 
 
 class Evaluation(msgspec.Struct, dict=True):

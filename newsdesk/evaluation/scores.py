@@ -21,6 +21,8 @@ from newsdesk.evaluation.metrics import (
 )
 
 RANDOM_DRAWS = 100
+# One for each `Kind` of label, in its order.
+MEASURES = ("Summary score", "Soundbite F1", "Boundary F1")
 Interval = tuple[float, float] | None
 
 
@@ -132,6 +134,13 @@ def story_scores(broadcasts: Sequence[Broadcast], predictions: Predictions, seed
         if (guesses := predictions.get(each.id)) and guesses.openings is not None
     }
     return _story_scores(broadcasts, found, seed)
+
+
+def all_scores(broadcasts: Sequence[Broadcast], predictions: Predictions, seed: int) -> dict[str, Scores]:
+    """Each measure that can be scored, by its name."""
+    given = broadcasts, predictions, seed
+    found = summary_scores(*given), role_scores(*given), story_scores(*given)
+    return {measure: scores for measure, scores in zip(MEASURES, found, strict=True) if scores}
 
 
 def summary_baselines(

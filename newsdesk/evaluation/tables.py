@@ -18,6 +18,7 @@ NAMES = {
     "majority": "Majority class",
     "anchor_turns": "Every anchor turn",
 }
+INTERVALS = "Ranges are 95% bootstrap intervals over broadcasts."
 ROLE_COLUMNS = ("Soundbite F1", "Precision", "Recall", "Accuracy")
 
 
@@ -29,6 +30,10 @@ class Table(Struct, frozen=True):
     # The first cell names the row.
     rows: list[tuple[Cell, ...]]
     note: str = ""
+
+    @property
+    def has_intervals(self) -> bool:
+        return any(isinstance(cell, Estimate) and cell.interval for row in self.rows for cell in row)
 
     def as_text(self) -> str:
         lines = [self.columns, *([shown(cell) for cell in row] for row in self.rows)]

@@ -1,6 +1,6 @@
 """Score the models on broadcasts that they did not train on, and run the papers' experiments."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -62,8 +62,8 @@ def evaluate(
         plan, progress = plan_for(project, split, from_scratch), portion(progress, 0.2, 1)
 
     # Each step's share of the time, roughly.
-    costs = {**{name: 4 if name == "default" else 1 for name in names}, "curve": 5 * learning_curve}
-    costs["experiments"] = VARIANTS * experiments
+    costs: dict[str, int] = {name: 2 if name == "default" else 1 for name in names}
+    costs |= {"curve": 3 * learning_curve, "experiments": VARIANTS * experiments}
 
     def step(name: str, doing: str) -> Progress:
         before = sum(list(costs.values())[: list(costs).index(name)])
@@ -122,14 +122,14 @@ def plan_for(project: Project, split: Split, from_scratch: bool | None = None) -
     return Plan.make(broadcasts, split, project.settings.from_scratch if from_scratch is None else from_scratch, seen)
 
 
-def team_rulings(project: Project, plan: Plan) -> list[tuple[str, Verdict]]:
-    """Everybody's verdicts, the latest last."""
+def team_rulings(project: Project, plan: Plan, whose: Callable[[str], bool] = bool) -> list[tuple[str, Verdict]]:
+    """The verdicts of the annotators whose names pass the test, the latest last."""
     rulings = [
         (entry.when, broadcast.id, entry.verdict)
         for broadcast in plan.tested
-        for entries in project.sheets(broadcast.id).values()
+        for annotator, entries in project.sheets(broadcast.id).items()
         for entry in entries.values()
-        if isinstance(entry, Ruling)
+        if isinstance(entry, Ruling) and whose(annotator)
     ]
     return [(name, verdict) for _, name, verdict in sorted(rulings, key=lambda ruling: ruling[0])]
 

@@ -16,9 +16,9 @@ from newsdesk.core.broadcast import Broadcast, Kind
 from newsdesk.core.errors import FileError, TooFewLabelsError
 from newsdesk.core.progress import Progress, portion, silent
 from newsdesk.evaluation.guesses import Guesses, Opening, Predictions, rejoined
-from newsdesk.evaluation.learning import MEASURES, LearningCurve, learning_curve
+from newsdesk.evaluation.learning import LearningCurve, learning_curve
 from newsdesk.evaluation.plan import Plan, is_labelled
-from newsdesk.evaluation.scores import Scores, role_scores, story_scores, summary_scores
+from newsdesk.evaluation.scores import Scores, all_scores
 from newsdesk.models import starter
 from newsdesk.models.default import DefaultModel
 from newsdesk.models.model import Model
@@ -53,7 +53,7 @@ def cross_validate(
     tests: Sequence[Broadcast] | None = None,
     training: Callable[[Sequence[int]], list[Broadcast]] | None = None,
 ) -> HeldOut:
-    """`tests` stand in for the plan's tested broadcasts of the same ids, and `training` for what each fold learns from."""
+    """`tests` stand in for the tested broadcasts of the same ids, and `training` for what each fold learns from."""
     versions = {each.id: each for each in (plan.tested if tests is None else tests)}
     result = HeldOut()
     for number, fold in enumerate(plan.folds):
@@ -84,9 +84,8 @@ def measure_learning(plan: Plan, model: str, recipe: Recipe, progress: Progress)
             continue
         step = portion(progress, share / 2, share)
         found = cross_validate(plan, recipe, step, training=lambda fold: sets[tuple(fold)]).predictions  # noqa: B023
-        scores = (score(plan.tested, found, plan.split.seed) for score in (summary_scores, role_scores, story_scores))
         turns = round(fmean(sum(len(each.turns) for each in chosen) for chosen in labelled))
-        steps.append((size, turns, {name: each for name, each in zip(MEASURES, scores, strict=True) if each}))
+        steps.append((size, turns, all_scores(plan.tested, found, plan.split.seed)))
     return learning_curve(model, steps, plan.split.seed)
 
 

@@ -1,5 +1,6 @@
 """Compare two training runs, and go back to one."""
 
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
@@ -49,6 +50,7 @@ def runs_table(project: Project | str | Path) -> Table:
     rows: list[tuple[Cell, ...]] = [
         (
             run.name,
+            _when(run),
             ("in use" if run.model == shown else f"for {run.model}")
             if project.runs.in_use(run.model) == run.name
             else "",
@@ -59,7 +61,7 @@ def runs_table(project: Project | str | Path) -> Table:
         )
         for run in reversed(list_runs(project))
     ]
-    columns = ("Run", "State", "Broadcasts", "Labels", *_SCORES.values(), "Settings")
+    columns = ("Run", "Trained", "State", "Broadcasts", "Labels", *_SCORES.values(), "Settings")
     note = "Each run's scores are from its own validation, on the labels of its time." if rows else "None yet."
     return Table("runs", "Training runs", columns, rows, note)
 
@@ -71,6 +73,14 @@ def return_to_run(project: Project | str | Path, name: str) -> None:
     project.runs.use(name, run.model)
     own = replace(settings, paper=run.paper) if run.paper else replace(settings, from_scratch=run.from_scratch)
     project.store_settings(replace(own, model=run.model))
+
+
+def _when(run: Run) -> str:
+    try:
+        began = datetime.strptime(run.name[:15], "%Y%m%d-%H%M%S")
+    except ValueError:
+        return run.name
+    return f"{began.replace(tzinfo=UTC).astimezone():%Y-%m-%d %H:%M:%S}"
 
 
 def _settings(run: Run) -> str:

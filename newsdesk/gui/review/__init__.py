@@ -1,0 +1,1 @@
+"""The Review tab: errors, pictures, training runs and the papers' experiments."""

@@ -1,0 +1,70 @@
+"""Asks how broadcasts should be held out."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QListWidget,
+    QListWidgetItem,
+    QRadioButton,
+    QSpinBox,
+    QWidget,
+)
+
+from newsdesk.evaluation.plan import Split
+from newsdesk.gui.review.findings import Findings
+from newsdesk.gui.review.naming import named
+from newsdesk.gui.widgets import STRETCH, column, label, row
+
+
+class MethodDialog(QDialog):
+    """Accepting it evaluates."""
+
+    def __init__(self, findings: Findings, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("How to evaluate")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._findings, split, project = findings, findings.split, findings.session.project
+        self.by_date = QRadioButton("Cross-validate, keeping each date together")
+        self.by_choice = QRadioButton("Test on these broadcasts, and train on the rest")
+        (self.by_choice if split.test else self.by_date).setChecked(True)
+        self.folds = named(QSpinBox(minimum=1, maximum=100, value=split.folds or 1, suffix=" folds"), "Folds")
+        self.folds.setSpecialValueText("3 or 5 folds")
+        self.broadcasts = named(QListWidget(), "Broadcasts to test on")
+        for name in project.broadcast_ids():
+            item = QListWidgetItem(name, self.broadcasts)
+            item.setCheckState(Qt.CheckState.Checked if name in split.test else Qt.CheckState.Unchecked)
+        self.from_scratch = QCheckBox("From scratch, without the starter models")
+        self.from_scratch.setChecked(
+            bool(findings.overview.from_scratch if findings.overview else findings.from_scratch)
+        )
+        self.seed = named(QSpinBox(maximum=999_999, value=split.seed), "Seed")
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self._go = buttons.addButton("Evaluate", QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        parts = row(self.by_date, STRETCH, self.folds), self.by_choice, self.broadcasts
+        self.setLayout(
+            column(*parts, row(self.from_scratch, STRETCH, label("Seed"), self.seed), 4, buttons, margins=(16,) * 4)
+        )
+        self.by_date.toggled.connect(self._enable)
+        self.broadcasts.itemChanged.connect(self._enable)
+        self._enable()
+
+    def accept(self) -> None:
+        findings, folds = self._findings, self.folds.value()
+        findings.split = Split(folds if folds > 1 else None, self._tested(), self.seed.value())
+        findings.from_scratch = self.from_scratch.isChecked()
+        findings.session.jobs.cancel(findings.evaluating)
+        findings.evaluate()
+        super().accept()
+
+    def _tested(self) -> tuple[str, ...]:
+        items = map(self.broadcasts.item, range(self.broadcasts.count() * self.by_choice.isChecked()))
+        return tuple(item.text() for item in items if item.checkState() == Qt.CheckState.Checked)
+
+    def _enable(self) -> None:
+        self.folds.setEnabled(self.by_date.isChecked())
+        self.broadcasts.setEnabled(not self.by_date.isChecked())
+        self._go.setEnabled(self.by_date.isChecked() or bool(self._tested()))

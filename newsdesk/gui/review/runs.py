@@ -1,0 +1,117 @@
+"""The Runs page: compare two training runs, or go back to one."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from newsdesk.evaluation.comparison import Comparison
+from newsdesk.evaluation.tables import Table
+from newsdesk.gui.jobs import Task
+from newsdesk.gui.review.findings import Findings
+from newsdesk.gui.review.grids import ROW_HEIGHT, ResultGrid
+from newsdesk.gui.review.naming import named
+from newsdesk.gui.widgets import STRETCH, Button, column, frame, label, row
+
+_JOBS = "newsdesk.workflows.evaluate_runs"
+
+
+class Runs(QWidget):
+    opened = Signal(str, object)
+
+    def __init__(self, findings: Findings) -> None:
+        super().__init__()
+        self._findings, self._session = findings, findings.session
+        self._comparing: Task | None = None
+        self.comparison: Comparison | None = None
+        self.grid, self.scores = ResultGrid("Training runs"), ResultGrid("The two runs compared")
+        self.scores.setFixedHeight(4 * ROW_HEIGHT + 8)
+        self._note, self._method = label(look="muted", wrap=True), label(look="muted", wrap=True)
+        self.go_back = Button("Return to the selected run", self._go_back)
+        self.before, self.after = named(QComboBox(), "Earlier run"), named(QComboBox(), "Later run")
+        self.compare = Button("Compare", self._compare, look="primary")
+        self.fixed, self.broke = Button(slot=lambda: self._open(True)), Button(slot=lambda: self._open(False))
+        choice = row(label("From"), self.before, label("to"), self.after, self.compare, STRETCH, self.fixed, self.broke)
+        under = row(self._note, self.go_back)
+        under.setStretch(0, 1)
+        card = frame(column(choice, self.scores, self._method, margins=(12, 10, 12, 10)), "card")
+        whole = column(self.grid, under, card, spacing=6)
+        whole.setStretch(0, 1)
+        self.setLayout(whole)
+        self.setFocusProxy(self.grid)
+        self._show_comparison(None)
+        self.grid.selectionModel().selectionChanged.connect(self._enable)
+        for box in (self.before, self.after):
+            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+            box.currentIndexChanged.connect(self._enable)
+        self._session.model_changed.connect(self._fetch)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._fetch()
+
+    def _fetch(self) -> None:
+        if self.isVisible():
+            self._session.jobs.start(f"{_JOBS}:runs_table", self._session.project, on_done=self._list)
+
+    def _list(self, table: Table) -> None:
+        if table.rows != self.grid.content.items:
+            self.grid.show_table(table)
+            self.grid.hideColumn(0)
+            for box, usual in ((self.before, 1), (self.after, 0)):
+                chosen = box.currentData() if self.comparison else None
+                box.clear()
+                for name, when, *_ in table.rows:
+                    box.addItem(str(when), name)
+                box.setCurrentIndex(box.findData(chosen) if box.findData(chosen) >= 0 else min(usual, box.count() - 1))
+        self._note.setText(table.note)
+        self._enable()
+
+    def _enable(self) -> None:
+        self.go_back.setEnabled(self.grid.item is not None)
+        self.compare.setEnabled(not self._comparing and self.before.currentIndex() != self.after.currentIndex())
+
+    def _go_back(self) -> None:
+        session, (name, when, *_) = self._session, self.grid.item
+
+        def returned(_: None) -> None:
+            session.said.emit(f"The run of {when} is in use")
+            session.model_changed.emit()
+
+        session.jobs.start(f"{_JOBS}:return_to_run", session.project, name, on_done=returned)
+
+    def _compare(self) -> None:
+        def ended() -> None:
+            self._comparing = None
+            self._enable()
+
+        self._comparing = self._session.jobs.start(
+            f"{_JOBS}:compare_runs",
+            *(self._session.project, self.before.currentData(), self.after.currentData()),
+            split=self._findings.split,
+            title="Comparing runs",
+            lane="evaluate",
+            on_done=self._show_comparison,
+            on_ended=ended,
+        )
+        self._enable()
+
+    def _show_comparison(self, comparison: Comparison | None) -> None:
+        self.comparison = comparison
+        for part in (self.scores, self.fixed, self.broke):
+            part.setVisible(comparison is not None)
+        self._method.setText(comparison.table.note if comparison else "See what one run fixed, and what it broke.")
+        if comparison:
+            self.scores.show_table(comparison.table)
+            for button, verb, cases in (
+                (self.fixed, "fixed", comparison.fixed),
+                (self.broke, "broke", comparison.broke),
+            ):
+                button.setText(f"What it {verb} ({len(cases):,})")
+                button.setAccessibleName(button.text())
+                button.setEnabled(bool(cases))
+        self._enable()
+
+    def _open(self, fixed: bool) -> None:
+        if self.comparison and fixed:
+            self.opened.emit("Fixed: the first run's errors that the second does not make", self.comparison.fixed)
+        elif self.comparison:
+            self.opened.emit("Broke: the second run's errors that the first did not make", self.comparison.broke)
