@@ -1,17 +1,33 @@
-"""Convert a file of turns to another format."""
+"""newsdesk convert"""
 
-import sys
 from argparse import ArgumentParser, Namespace
-from functools import partial
+
+from newsdesk.cli.options import Reporter
+from newsdesk.cli.reading import add_reading_options, read_options
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("input", metavar="INPUT")
-    parser.add_argument("output", metavar="OUTPUT")
+    parser.add_argument("input", metavar="INPUT", help="a file of turns, or a recording with one beside it")
+    parser.add_argument(
+        "output",
+        metavar="OUTPUT",
+        help="ends in .json, .eaf, .TextGrid, .rttm, .vtt, .srt, .txt (Audacity labels), .csv or .tsv",
+    )
+    parser.add_argument("--format", metavar="FORMAT", help="the format to write, whatever OUTPUT ends in")
+    parser.add_argument("--turns", metavar="FILE", help="take the turns from this file, and the words from INPUT")
+    add_reading_options(parser)
 
 
 def run(arguments: Namespace) -> None:
     from newsdesk.workflows.convert import convert
 
-    for path in convert(arguments.input, arguments.output, notify=partial(print, file=sys.stderr)):
-        print(path)
+    written = convert(
+        arguments.input,
+        arguments.output,
+        format=arguments.format,
+        turns=arguments.turns,
+        words=arguments.words,
+        options=read_options(arguments),
+        notify=Reporter().notify,
+    )
+    print(*written, sep="\n")

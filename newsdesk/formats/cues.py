@@ -39,16 +39,19 @@ def group_cues(cues: Iterable[Cue], *, changes_marked: bool = False) -> list[Tur
     runs: list[list[Cue]] = []
     # Each speaker's latest run, and where it ends.
     latest: dict[str, tuple[list[Cue], float]] = {}
+    # The speaker who has spoken up to the latest time.
+    floor = ""
     for cue in sorted(cues, key=lambda cue: cue.start):
         run, end = latest.get(cue.speaker, ([], 0.0))
-        # Words said across a speaker do not end that speaker's turn.
-        has_floor = run and (run is runs[-1] or (runs[-1][0].start < end and cue.start - end < 0.5))
-        if has_floor and _continues(run, end, cue, changes_marked):
+        goes_on = bool(run) and (floor == cue.speaker or _talks_through(end, cue, latest[floor][0][0]))
+        if goes_on and _continues(run, end, cue, changes_marked):
             run.append(cue)
-            latest[cue.speaker] = run, max(end, cue.end)
         else:
-            runs.append([cue])
-            latest[cue.speaker] = runs[-1], cue.end
+            run, end = [cue], cue.end
+            runs.append(run)
+        if floor not in latest or cue.end >= latest[floor][1]:
+            floor = cue.speaker
+        latest[cue.speaker] = run, max(end, cue.end)
     return [turn_of(run) for run in runs]
 
 
@@ -66,8 +69,20 @@ def turn_of(run: Sequence[Cue]) -> Turn:
     )
 
 
+def story_name(opening: str, previous: str | None) -> str:
+    """A topic for a story that its file marks but does not name: its first words."""
+    words = opening[:200].split()[:6]
+    name = " ".join(words)[:48].rstrip(",.;: ") or "Untitled story"
+    return f"{name} (2)" if name == previous else name
+
+
+def _talks_through(end: float, cue: Cue, interruption: Cue) -> bool:
+    """Whether the speaker kept going while another spoke, which does not end a turn."""
+    return cue.start - end < 0.5 and (interruption.start < end or interruption.start == cue.start < interruption.end)
+
+
 def _continues(run: list[Cue], end: float, cue: Cue, changes_marked: bool) -> bool:
-    if cue.opens or cue.topic != run[0].topic:
+    if cue.opens or cue.topic != run[0].topic or not (cue.text and run[0].text):
         return False
     if cue.speaker or changes_marked:
         return cue.start - end <= LONGEST_PAUSE

@@ -19,9 +19,8 @@ _MOST_RIVALS = 32
 def lacks_speakers(broadcast: Broadcast) -> bool:
     """Whether its turns are only runs of timed words, which the sound or another file could divide by speaker."""
     turns = broadcast.turns
-    return bool(turns) and not any(
-        turn.speaker or turn.estimated or turn.role or turn.topic or turn.summary for turn in turns
-    )
+    placed = any(turn.speaker or turn.estimated or turn.role or turn.topic or turn.summary for turn in turns)
+    return not placed and any(turn.text for turn in turns)
 
 
 def join_words(turns: Sequence[Turn], transcript: Sequence[Turn]) -> tuple[Turn, ...]:
@@ -61,7 +60,7 @@ class _Index:
         self._turns = turns
         self._starts = [turn.start for turn in turns]
         # For each turn, the one that ends last among it and those before it.
-        self._latest = list(accumulate(range(len(turns)), lambda a, b: a if turns[a].end > turns[b].end else b))
+        self._latest = [number for _, number in accumulate(((turn.end, n) for n, turn in enumerate(turns)), max)]
 
     def is_whole(self, cue: Word) -> bool:
         return cue.text.isascii() and " " not in cue.text

@@ -1,9 +1,14 @@
-"""Roles and summary marks as people spell them."""
+"""Labels as people spell them."""
 
 import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
-from newsdesk.core.broadcast import Role
+from newsdesk.core.broadcast import Kind, Role, Turn
 
+# Stands for the empty topic, since an empty cell or interval means not labelled.
+NO_STORY = "(no story)"
 _ROLE_NAMES = {
     Role.ANCHOR: "anchor|anchorman|anchorwoman|host|presenter|newsreader|newscaster|播音员?|主播|主持人",
     Role.REPORTER: "reporter|correspondent|byline|journalist|meteorologist|记者",
@@ -22,12 +27,18 @@ def is_missing(spelling: str) -> bool:
 
 def parse_role(spelling: str) -> Role | None:
     """None for a missing value; ValueError for a word that names no role."""
+    role = role_in(spelling.strip(), alone=True)
+    if role is None and not is_missing(spelling):
+        raise ValueError(f"{spelling[:40]!r} is not a role: write anchor, reporter or soundbite")
+    return role
+
+
+def role_in(description: str, *, alone: bool = False) -> Role | None:
+    """The role that a description such as "CNN senior correspondent" gives; `alone`, if that is all it says."""
     for role, names in _ROLES.items():
-        if names.fullmatch(spelling.strip()):
+        if names.fullmatch(description) if alone else re.search(rf"\b{names.pattern}\b", description, re.I):
             return role
-    if is_missing(spelling):
-        return None
-    raise ValueError(f"{spelling[:40]!r} is not a role: write anchor, reporter or soundbite")
+    return None
 
 
 def parse_mark(spelling: str) -> bool | None:
@@ -36,3 +47,52 @@ def parse_mark(spelling: str) -> bool | None:
     if mark is None and not is_missing(spelling):
         raise ValueError(f"{spelling[:40]!r} is not a summary mark: write yes or no")
     return mark
+
+
+def parse_topic(spelling: str) -> str | None:
+    """None for an empty cell, and empty for no story."""
+    topic = spelling.strip()
+    if topic.lower() == NO_STORY:
+        return ""
+    return None if topic in ("", "NA", "N/A", "#N/A", "NaN", "NULL") else topic
+
+
+def parse_predicted(spelling: str) -> tuple[Kind, ...]:
+    return tuple(Kind(word) for word in re.findall("summary|role|topic", spelling.lower()))
+
+
+# How each field of a turn that tiers and columns carry is read.
+PARSERS: dict[str, Callable[[str], Any]] = {
+    "role": parse_role,
+    "topic": parse_topic,
+    "summary": parse_mark,
+    "predicted": parse_predicted,
+    "estimated": lambda spelling: bool(parse_mark(spelling)),
+}
+
+
+def mostly_parse(field: str, spellings: Iterable[str]) -> bool:
+    """Whether a tier or column with a label's name also holds such labels."""
+    balance = 0
+    for spelling, count in Counter(spellings).items():
+        try:
+            balance += 0 if PARSERS[field](spelling) is None else count
+        except ValueError:
+            balance -= count
+    return balance >= 0
+
+
+def spelled(turn: Turn) -> dict[str, str]:
+    """The fields of `PARSERS` as they are written; empty where the turn has no value."""
+    return {
+        "role": turn.role or "",
+        "topic": NO_STORY if turn.topic == "" else turn.topic or "",
+        "summary": {True: "yes", False: "no", None: ""}[turn.summary],
+        "predicted": " ".join(turn.predicted),
+        "estimated": "yes" if turn.estimated else "",
+    }
+
+
+def fields_to_write(turns: Sequence[Turn]) -> list[str]:
+    """The three labels always, so that they can be filled in elsewhere, and the others where a turn has them."""
+    return [field for field in PARSERS if field in tuple(Kind) or any(getattr(turn, field) for turn in turns)]

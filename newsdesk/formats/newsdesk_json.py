@@ -1,7 +1,6 @@
 """newsdesk JSON: one broadcast, one turn a line, with every field of `Broadcast` and `Turn`."""
 
 import os
-import re
 from pathlib import Path
 from typing import Any
 
@@ -118,7 +117,7 @@ def absolute_path(stored: str, folder: Path) -> Path:
 
 
 def recognises(source: Source) -> bool:
-    return source.is_json and bool(re.search(r'"(?:newsdesk|turns)"\s*:', source.text))
+    return "newsdesk" in source.json_keys or "turns" in source.json_keys
 
 
 def read(source: Source) -> list[Broadcast]:

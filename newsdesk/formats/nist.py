@@ -1,27 +1,42 @@
 """What NIST's RTTM, STM and CTM share: records of fields, comments, and several recordings in one file."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 
 from newsdesk.core.broadcast import Broadcast, Turn
 from newsdesk.formats.source import Source
+from newsdesk.formats.times import parse_time
 
 # The recording's name inside the file, where it differs from the file's own name.
 RECORDING_KEY = "recording"
 
+Fits = Callable[[list[str]], bool]
 
-def records(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
-    """The number and fields of each line that is neither empty nor a comment."""
-    for number, line in enumerate(lines, 1):
+
+def records(source: Source, fits: Fits, *, fixed_width: bool = True) -> Iterator[tuple[int, list[str]]]:
+    """The number and fields of each line that is not empty, a comment or a title above the first record."""
+    widths: set[int] = set()
+    for number, fields in _lines(source):
+        if not widths and not fits(fields) and sum(parse_time(field) is not None for field in fields[2:]) < 2:
+            source.note("left out a heading", number)
+            continue
+        if fixed_width and source.is_last(number) and widths and len(fields) < min(widths):
+            raise source.fault("the last record lacks fields: the file is cut short", number)
+        widths.add(len(fields))
+        yield number, fields
+
+
+def mostly(source: Source, fits: Fits) -> bool:
+    """Whether most of the first records fit a format."""
+    sample = [fits(fields) for _, fields in islice(_lines(source), 20)]
+    return bool(sample) and 2 * sum(sample) >= len(sample)
+
+
+def _lines(source: Source) -> Iterator[tuple[int, list[str]]]:
+    for number, line in enumerate(source.lines, 1):
         fields = line.split()
         if fields and not fields[0].startswith((";", "#")):
             yield number, fields
-
-
-def mostly(source: Source, fits: Callable[[list[str]], bool]) -> bool:
-    """Whether most of the first records fit a format."""
-    sample = [fits(fields) for _, fields in islice(records(source.lines), 20)]
-    return bool(sample) and 2 * sum(sample) >= len(sample)
 
 
 def broadcasts(source: Source, recordings: Mapping[str, Sequence[Turn]]) -> list[Broadcast]:

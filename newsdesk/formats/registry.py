@@ -2,23 +2,45 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from newsdesk.core.broadcast import Broadcast, with_ids
+from newsdesk.core.broadcast import Broadcast, Turn, with_ids
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.progress import Notify, silent
-from newsdesk.formats import limits, newsdesk_json, rttm
-from newsdesk.formats.source import GUESS, Layout, ReadOptions, Source
+from newsdesk.formats import (
+    audacity,
+    ctm,
+    delimited,
+    eaf,
+    eaf_writer,
+    limits,
+    newsdesk_json,
+    podcast,
+    rttm,
+    srt,
+    stm,
+    textgrid,
+    transcript,
+    trs,
+    vtt,
+    whisper,
+    xlsx,
+)
+from newsdesk.formats.source import GUESS, Layout, ReadOptions, Source, UnknownFormatError
 from newsdesk.storage.files import write_atomically
 
+PREVIEWED_TURNS = 50
 # What a broadcast may have that a format may not hold.
 _FEATURES: dict[str, Callable[[Broadcast], bool]] = {
     "text": lambda broadcast: any(turn.text for turn in broadcast.turns),
     "roles": lambda broadcast: any(turn.role for turn in broadcast.turns),
     "topics": lambda broadcast: any(turn.topic for turn in broadcast.turns),
     "summary marks": lambda broadcast: any(turn.summary is not None for turn in broadcast.turns),
+    "spaces in names": lambda broadcast: any(" " in turn.speaker for turn in broadcast.turns),
     "word times": lambda broadcast: any(turn.words for turn in broadcast.turns),
     "that times are estimated": lambda broadcast: any(turn.estimated for turn in broadcast.turns),
 }
@@ -28,7 +50,7 @@ _LABELS = ("roles", "topics", "summary marks", "that times are estimated")
 class Format(Struct, frozen=True):
     name: str
     title: str
-    # In lower case. The first is the one written.
+    # The first is the one written.
     suffixes: tuple[str, ...]
     recognises: Callable[[Source], bool]
     read: Callable[[Source], list[Broadcast]]
@@ -39,29 +61,38 @@ class Format(Struct, frozen=True):
     richness: int = 0
 
 
+def _format(name: str, title: str, suffixes: str, module: ModuleType, richness: int, **writing: Any) -> Format:
+    return Format(name, title, tuple(suffixes.split()), module.recognises, module.read, richness=richness, **writing)
+
+
 # In the order in which they are tried, so the strictest come first.
 FORMATS = {
     entry.name: entry
     for entry in (
-        Format(
-            "json",
-            "newsdesk JSON",
-            (".json",),
-            newsdesk_json.recognises,
-            newsdesk_json.read,
-            newsdesk_json.write,
-            (),
-            100,
+        _format("xlsx", "XLSX", ".xlsx", xlsx, 7),
+        _format("textgrid", "Praat TextGrid", ".TextGrid", textgrid, 8, write=textgrid.write),
+        _format("json", "newsdesk JSON", ".json", newsdesk_json, 11, write=newsdesk_json.write),
+        _format("podcast", "podcast transcript JSON", ".json", podcast, 5),
+        _format("whisper", "Whisper JSON", ".json", whisper, 5),
+        _format("eaf", "ELAN EAF", ".eaf", eaf, 9, write=eaf_writer.write),
+        _format("trs", "Transcriber TRS", ".trs", trs, 10),
+        _format("vtt", "WebVTT", ".vtt", vtt, 4, write=vtt.write, loses=(*_LABELS, "word times")),
+        _format("srt", "SRT", ".srt", srt, 3, write=srt.write, loses=(*_LABELS, "word times")),
+        _format("rttm", "RTTM", ".rttm", rttm, 6, write=rttm.write, loses=("text", *_LABELS, "spaces in names")),
+        _format(
+            "audacity", "Audacity labels", ".txt", audacity, 2, write=audacity.write, loses=(*_LABELS, "word times")
         ),
-        Format("rttm", "RTTM", (".rttm",), rttm.recognises, rttm.read, rttm.write, ("text", *_LABELS), 50),
+        _format("csv", "CSV", ".csv", delimited, 7, write=delimited.write_csv, loses=("word times",)),
+        _format("tsv", "TSV", ".tsv", delimited, 7, write=delimited.write_tsv, loses=("word times",)),
+        _format("ctm", "CTM", ".ctm", ctm, 4),
+        _format("stm", "STM", ".stm", stm, 6),
+        _format("transcript", "a plain transcript", ".txt", transcript, 1),
+        # Any text at all, so it is read only when it is named: beside a recording it may well be notes.
+        Format("prose", "plain text", (".txt",), lambda source: False, transcript.read_prose),
     )
 }
 WRITABLE = {name: entry for name, entry in FORMATS.items() if entry.write}
-SUFFIXES = frozenset(suffix for entry in FORMATS.values() for suffix in entry.suffixes)
-
-
-class UnknownFormatError(FileError):
-    """A file that is in none of the formats, as opposed to a damaged one."""
+SUFFIXES = frozenset(suffix.lower() for entry in FORMATS.values() for suffix in entry.suffixes)
 
 
 class Reading(Struct, frozen=True):
@@ -76,13 +107,28 @@ class Reading(Struct, frozen=True):
     layout: Layout | None = None
 
 
+class Preview(Struct, frozen=True):
+    layout: Layout | None
+    first_turns: tuple[Turn, ...] = ()
+    turns: int = 0
+    speakers: int = 0
+    # Why the file cannot be read in this way.
+    fault: str = ""
+
+
 def read_file(path: Path, options: ReadOptions = GUESS) -> Reading:
+    return _read(Source(path, options))
+
+
+def preview(path: Path, options: ReadOptions = GUESS) -> Preview:
+    """How the file would be read with these options."""
     source = Source(path, options)
-    entry = next((entry for entry in FORMATS.values() if entry.recognises(source)), None)
-    if entry is None:
-        raise UnknownFormatError(path, "not in a format that newsdesk reads")
-    broadcasts = [_finished(broadcast, source) for broadcast in entry.read(source)]
-    return Reading(path, entry.name, broadcasts, source.notes(), source.layout)
+    try:
+        turns = [turn for broadcast in _read(source).broadcasts for turn in broadcast.turns]
+    except FileError as error:
+        return Preview(source.layout, fault=error.cause + (f" (line {error.line})" if error.line else ""))
+    first = tuple(replace(turn, text=turn.text[:300], words=()) for turn in turns[:PREVIEWED_TURNS])
+    return Preview(source.layout, first, len(turns), len({turn.speaker for turn in turns} - {""}))
 
 
 def read_broadcasts(path: str | Path, options: ReadOptions = GUESS, *, notify: Notify = silent) -> list[Broadcast]:
@@ -97,7 +143,7 @@ def output_format(path: Path, name: str | None = None) -> Format:
     """The writable format with that name or suffix, or else the one that `path`'s suffix names."""
     wanted = (name or path.suffix).lower().lstrip(".")
     for entry in WRITABLE.values():
-        if wanted == entry.name or f".{wanted}" in entry.suffixes:
+        if wanted == entry.name or f".{wanted}" in map(str.lower, entry.suffixes):
             return entry
     if name:
         raise NewsdeskError(f"newsdesk cannot write {name!r}; choose from {', '.join(WRITABLE)}")
@@ -115,6 +161,38 @@ def write_broadcast(
     write_atomically(path, entry.write(broadcast, path))
     if lost := [feature for feature in entry.loses if _FEATURES[feature](broadcast)]:
         notify(f"{path.name}: {entry.title} cannot hold {', '.join(lost)}")
+
+
+def _read(source: Source) -> Reading:
+    entry = _input_format(source)
+    broadcasts = [_finished(broadcast, source) for broadcast in entry.read(source)]
+    if entry.name != "json" and not any(broadcast.turns for broadcast in broadcasts):
+        raise source.fault(f"there are no turns in it, read as {entry.title}")
+    return Reading(source.path, entry.name, broadcasts, source.notes(), source.layout)
+
+
+def _input_format(source: Source) -> Format:
+    """The format that the content shows. The suffix only settles ties, and says what a damaged file was meant to be."""
+    if not source.content.strip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"):
+        raise source.fault("the file is empty")
+    if name := source.options.format:
+        if name.lower() not in FORMATS:
+            raise NewsdeskError(f"newsdesk cannot read {name!r}; choose from {', '.join(FORMATS)}")
+        return FORMATS[name.lower()]
+    suffix = source.path.suffix.lower()
+    named = [entry for entry in FORMATS.values() if suffix in map(str.lower, entry.suffixes)]
+    own = named if len(named) == 1 else []
+    # The first two may be binary, which the others cannot look at.
+    for entry in (FORMATS["xlsx"], FORMATS["textgrid"], *own, *FORMATS.values()):
+        if entry.recognises(source):
+            if own and entry not in own:
+                source.note(f"read as {entry.title}, despite its name")
+            return entry
+    if suffix == ".txt" and not source.is_json and not source.head.startswith("<"):
+        return FORMATS["prose"]
+    first_line = next((number for number, line in enumerate(source.lines, 1) if line.strip()), 1)
+    cause = f"named as {own[0].title}, but in no format" if own else "not in a format"
+    raise (FileError if own else UnknownFormatError)(source.path, f"{cause} that newsdesk reads", first_line)
 
 
 def _finished(broadcast: Broadcast, source: Source) -> Broadcast:

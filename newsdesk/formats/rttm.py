@@ -19,16 +19,14 @@ _ABSENT = "<NA>"
 
 
 def recognises(source: Source) -> bool:
-    return nist.mostly(
-        source, lambda fields: fields[0].upper() in _TYPES and _ABSENT in (field.upper() for field in fields)
-    )
+    return nist.mostly(source, _fits)
 
 
 def read(source: Source) -> list[Broadcast]:
     turns: dict[str, dict[str, list[Turn]]] = defaultdict(lambda: defaultdict(list))
     words: dict[str, dict[str, list[Cue]]] = defaultdict(lambda: defaultdict(list))
     skipped = set()
-    for line, fields in nist.records(source.lines):
+    for line, fields in nist.records(source, _fits):
         kind = fields[0].upper()
         if kind not in _TYPES:
             raise source.fault(f"{fields[0][:40]!r} is not a type of RTTM record", line)
@@ -58,14 +56,18 @@ def write(broadcast: Broadcast, path: Path) -> bytes:
     ).encode()
 
 
+def _fits(fields: list[str]) -> bool:
+    return fields[0].upper() in _TYPES and (
+        _ABSENT in map(str.upper, fields) or (len(fields) > 7 and fields[0].isupper())
+    )
+
+
 def _parts(fields: list[str]) -> tuple[str, str, str, str, str]:
-    """Recording, start, duration, word and speaker. Programs that ignore the rules put spaces in both names."""
-    if len(fields) > 10 and _ABSENT in fields[6:]:
-        extra = fields.index(_ABSENT, 5) - 5 if fields[0].upper() == "SPEAKER" else 0
-        fields = [fields[0], " ".join(fields[1 : 2 + extra]), *fields[2 + extra :], _ABSENT][:-1]
-    name = fields[7:-2] if len(fields) > 10 else fields[7:8]
-    if len(fields) == 10 and fields[8].isalpha():
-        name = fields[7:9]
+    """Recording, start, duration, word and speaker. Some programs put spaces in both names, against the rules."""
+    if len(fields) > 10 and fields[0].upper() == "SPEAKER" and _ABSENT in fields[5:-2]:
+        extra = fields.index(_ABSENT, 5) - 5
+        fields = [fields[0], " ".join(fields[1 : 2 + extra]), *fields[2 + extra :]]
+    name = fields[7:-2] if len(fields) > 10 and fields[-1] == _ABSENT else fields[7:8]
     speaker = " ".join(name)
     return fields[1], fields[3], fields[4], fields[5], "" if speaker.upper() == _ABSENT else speaker
 

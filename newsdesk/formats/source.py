@@ -3,15 +3,25 @@
 import re
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-from msgspec import Struct
+from charset_normalizer import from_bytes
+from msgspec import Raw, Struct
 
-from newsdesk.core.errors import FileError
+from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.formats import limits
 from newsdesk.formats.json_text import parse_json, refuse_deep_nesting, without_nan
 from newsdesk.formats.times import parse_time
 from newsdesk.storage.files import naming_faults
+
+# Given every code page to choose from, the library takes one accented name for Polish or Baltic text.
+_ENCODINGS = [
+    *("ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
+    *("cp1252", "latin_1", "iso8859_2", "cp1251", "cp1256", "gb18030", "cp932"),
+]
+
+
+class UnknownFormatError(FileError):
+    """A file that is in none of the formats, as opposed to a damaged one."""
 
 
 class ReadOptions(Struct, frozen=True):
@@ -19,6 +29,8 @@ class ReadOptions(Struct, frozen=True):
 
     # A format's name. By default the content decides.
     format: str | None = None
+    # As Python names it, such as "cp1250". By default the content decides.
+    encoding: str | None = None
     # What each named tier of an EAF or TextGrid file holds: one of `tiers.USES`.
     tiers: dict[str, str] = {}
     # What each column of a table holds, by header or by number from 1: one of `columns.USES`.
@@ -64,11 +76,13 @@ class Source:
     @cached_property
     def text(self) -> str:
         """Decoded, with every line ending in a line feed."""
-        from charset_normalizer import from_bytes
-
-        match = from_bytes(self.content).best()
+        named = self.options.encoding
+        match = from_bytes(self.content, cp_isolation=[named] if named else _ENCODINGS).best()
         if match is None or "\0" in str(match):
-            raise self.fault("neither a recording nor text that newsdesk can read")
+            cause = f"not text in the encoding {named}" if named else "neither text nor named like a recording"
+            raise UnknownFormatError(self.path, cause)
+        if not (named or match.encoding.startswith(("utf", "ascii")) or b"encoding=" in self.content[:100]):
+            self.note(f"read as {match.encoding} text; if letters look wrong, save it as UTF-8")
         return str(match).lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
     @cached_property
@@ -91,8 +105,14 @@ class Source:
         return without_nan(content)
 
     @cached_property
-    def json(self) -> Any:
-        return parse_json(self.json_content, self.path)
+    def json_keys(self) -> dict[str, Raw]:
+        """The members of a JSON object, unparsed; none for other content."""
+        is_object = self.is_json and self.head.startswith("{")
+        return parse_json(self.json_content, self.path, dict[str, Raw]) if is_object else {}
+
+    def is_last(self, line: int) -> bool:
+        """Whether the file stops in this line, without ending it."""
+        return line == len(self.lines)
 
     def fault(self, cause: str, line: int | None = None) -> FileError:
         return FileError(self.path, cause, line)
@@ -104,7 +124,18 @@ class Source:
     def notes(self) -> list[str]:
         return [f"{self.path.name}: {message}{_places(lines)}" for message, lines in self._notes.items()]
 
+    def check_choices(self, noun: str, choices: dict[str, str], names: list[str], uses: dict[str, str]) -> None:
+        """Refuse a choice of an unknown use, and report one for a tier or column that this file lacks."""
+        known = {name.casefold() for name in names}
+        for name, use in choices.items():
+            if use not in uses:
+                raise NewsdeskError(f"{use!r} is not a use of a {noun}; choose from {', '.join(uses)}")
+            if name.casefold() not in known:
+                self.note(f"it has no {noun} {name!r}, only {', '.join(names[:12])}")
+
     def time(self, spelling: str, line: int | None) -> float:
+        if spelling.replace(".", "", 1).isdecimal():
+            return float(spelling)
         seconds = parse_time(spelling)
         if seconds is None:
             raise self.fault(f"{spelling.strip()[:40]!r} is not a time", line)

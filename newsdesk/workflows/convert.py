@@ -1,6 +1,5 @@
 """From one format to another."""
 
-import re
 from pathlib import Path
 
 from newsdesk.core.errors import FileError
@@ -8,6 +7,7 @@ from newsdesk.core.progress import Notify, silent
 from newsdesk.formats.registry import output_format, write_broadcast
 from newsdesk.formats.source import GUESS, ReadOptions
 from newsdesk.storage.files import refuse_overwriting
+from newsdesk.storage.names import file_name
 from newsdesk.workflows.inputs import load_input, protected_files
 
 
@@ -33,14 +33,10 @@ def convert(
         raise FileError(Path(source), "there are no turns to convert; `newsdesk analyze` finds them in a recording")
     outputs = [output]
     if len(broadcasts) > 1:
-        outputs = [output.with_stem(f"{output.stem}-{_in_file_name(broadcast.id)}") for broadcast in broadcasts]
+        outputs = [output.with_stem(f"{output.stem}-{file_name(broadcast.id)}") for broadcast in broadcasts]
     refuse_overwriting(
         outputs, [*protected_files([source, turns, words]), *filter(None, (b.audio for b in broadcasts))]
     )
     for broadcast, path in zip(broadcasts, outputs, strict=True):
         write_broadcast(broadcast, path, name, notify=notify)
     return outputs
-
-
-def _in_file_name(name: str) -> str:
-    return re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name)

@@ -1,21 +1,23 @@
 """An input is a recording or a file of turns. Loading one brings in its other half."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from newsdesk.audio.recording import is_recording
-from newsdesk.core.broadcast import Broadcast
+from newsdesk.audio.recording import Recording, is_recording
+from newsdesk.core.broadcast import Broadcast, with_ids
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Notify, silent
-from newsdesk.formats.joining import join_words
+from newsdesk.formats.aligning import aligned, needs_times
+from newsdesk.formats.estimating import fitted_to
+from newsdesk.formats.joining import join_words, lacks_speakers
 from newsdesk.formats.nist import RECORDING_KEY
-from newsdesk.formats.registry import FORMATS, Reading, UnknownFormatError, read_file
-from newsdesk.formats.source import GUESS, ReadOptions
+from newsdesk.formats.registry import FORMATS, Reading, read_file
+from newsdesk.formats.source import GUESS, ReadOptions, UnknownFormatError
 from newsdesk.storage.files import naming_faults
-from newsdesk.workflows.pairing import Neighbours
+from newsdesk.workflows.pairing import Group, Neighbours
 
 
 class Loaded(Struct, frozen=True):
@@ -58,54 +60,88 @@ def protected_files(inputs: Iterable[str | Path | None]) -> list[Path]:
 
 def load(path: Path, turns: Path | None, words: Path | None, options: ReadOptions, neighbours: Neighbours) -> Loaded:
     """`load_input`, with an account of what was read."""
-    if not is_recording(path):
-        # Given other turns, a file of turns supplies the words.
-        files = (turns, words or path) if turns and turns != path else (path, words)
-        return _with_recordings(_combined([read_file(file, options) for file in files if file]), path, neighbours)
-    with naming_faults(path):
-        path.stat()
-    if turns:
-        loaded = _combined([read_file(file, options) for file in (turns, words) if file], path)
-    else:
-        loaded = _chosen(neighbours.turn_files(path), words, options, path)
-        if loaded.readings:
-            names = " and its words from ".join(reading.path.name for reading in loaded.readings)
-            loaded.notes.insert(0, f"{path.name} takes its turns from {names}")
-    audio = path.parent.resolve() / path.name
-    found = loaded.broadcasts[0] if loaded.broadcasts else Broadcast(path.stem)
-    name = found.id if loaded.readings and loaded.readings[0].format == "json" else path.stem
-    return replace(loaded, broadcasts=[replace(found, id=name, audio=audio)])
+    if is_recording(path):
+        files, named = ((turns,), True) if turns else (tuple(neighbours.turn_files(path)), False)
+        return load_group(Group(path, files, named), words, options, neighbours)
+    # Given other turns, a file of turns supplies the words.
+    first, words = (turns, words or path) if turns and turns != path else (path, words)
+    readings = [read_file(file, options) for file in (first, words) if file]
+    return _fitted(_with_recordings(_combined(readings), path, neighbours))
 
 
-def load_together(files: Sequence[Path], options: ReadOptions, neighbours: Neighbours) -> Loaded:
-    """What the files of one stem hold between them, where there is no recording."""
-    return _with_recordings(_chosen(files, None, options), files[0], neighbours)
+def load_group(group: Group, words: Path | None, options: ReadOptions, neighbours: Neighbours) -> Loaded:
+    """What the files of one stem hold between them."""
+    path = group.recording
+    if path:
+        with naming_faults(path):
+            path.stat()
+    readings, notes = _chosen(group, words, options)
+    loaded = _combined(readings, path)
+    loaded.notes[:0] = notes
+    if path is None:
+        return _fitted(_with_recordings(loaded, readings[0].path, neighbours)) if readings else loaded
+    if readings and not (group.named and len(group.files) == 1):
+        names = " and its words from ".join(reading.path.name for reading in readings)
+        loaded.notes.insert(0, f"{path.name} takes its turns from {names}")
+    found = loaded.broadcasts[0] if readings else Broadcast(path.stem)
+    has_own_id = any(first.format == "json" or found.id != first.path.stem for first in readings[:1])
+    found = replace(found, id=found.id if has_own_id else path.stem, audio=path.parent.resolve() / path.name)
+    return _fitted(replace(loaded, broadcasts=[found]))
 
 
-def _chosen(files: Sequence[Path], words: Path | None, options: ReadOptions, recording: Path | None = None) -> Loaded:
-    """Turns from the best of the files and, if it has no text, words from the best that has."""
+def _chosen(group: Group, words: Path | None, options: ReadOptions) -> tuple[list[Reading], list[str]]:
+    """The best file for turns and, if it has no text, the best for words; and why the others are left out."""
     readings: list[Reading] = []
-    notes = []
-    for file in sorted(files, key=lambda file: file.suffix.lower() != ".json"):
-        if readings and readings[0].format == "json" and _has(readings[0], "text"):
+    faults: list[FileError] = []
+    for file in sorted(group.files, key=lambda file: file.suffix.lower() != ".json"):
+        if not group.named and any(found.format == "json" and _has(found, "text") for found in readings):
             break
         try:
             reading = read_file(file, options)
-        except UnknownFormatError as error:
-            notes.append(f"left out {file.name}: {error.cause}")
-            continue
-        if FORMATS[reading.format].richness:
+            if not group.named and not FORMATS[reading.format].richness:
+                raise UnknownFormatError(file, "it has neither times nor speakers, so it is read only when named")
             readings.append(reading)
-        else:
-            notes.append(f"left out {file.name}: it has neither times nor speakers; name it to read it all the same")
+        except FileError as error:
+            if group.named:
+                raise
+            faults.append(error)
     readings.sort(key=_richness, reverse=True)
+    for fault in faults:
+        # A damaged file that might have been the best must not give way to a poorer one.
+        if not isinstance(fault, UnknownFormatError) and (not readings or _might_outrank(fault.path, readings[0])):
+            raise fault
     used = readings[:1]
     if words:
         used.append(read_file(words, options))
     elif used and not _has(used[0], "text"):
         used += [other for other in readings if _has(other, "text") and not _has(other, "estimated")][:1]
-    loaded = _combined(used, recording)
-    return replace(loaded, notes=notes + loaded.notes)
+    elif used and len(used[0].broadcasts) == 1 and lacks_speakers(timed := used[0].broadcasts[0]):
+        # An untimed transcript of the same words knows who says them.
+        scripts = [other for other in readings if _has(other, "speaker") and needs_times(other.broadcasts[0].turns)]
+        used[:0] = [script for script in scripts if aligned(script.broadcasts[0].turns, timed.turns)][:1]
+    notes = [f"left out {fault.path.name}: {fault.cause}" for fault in faults]
+    unused = [reading.path.name for reading in readings if not any(reading is other for other in used)]
+    if unused and group.recording is None:
+        notes.append(f"left out {', '.join(unused)}: {used[0].path.name} has the same stem, and holds more")
+    return used, notes
+
+
+def _might_outrank(damaged: Path, best: Reading) -> bool:
+    named = [entry.richness for entry in FORMATS.values() if damaged.suffix.lower() in map(str.lower, entry.suffixes)]
+    return best.format != "json" and max(named) > FORMATS[best.format].richness
+
+
+def _fitted(loaded: Loaded) -> Loaded:
+    """An untimed transcript takes as long as its recording."""
+
+    def fitted(broadcast: Broadcast) -> Broadcast:
+        if not (broadcast.audio and broadcast.audio.is_file() and needs_times(broadcast.turns)):
+            return broadcast
+        return broadcast.with_turns(with_ids(fitted_to(broadcast.turns, Recording(broadcast.audio).duration)))
+
+    if loaded.readings and loaded.readings[0].format in ("transcript", "prose"):
+        return replace(loaded, broadcasts=[fitted(broadcast) for broadcast in loaded.broadcasts])
+    return loaded
 
 
 def _has(reading: Reading, field: str) -> bool:
@@ -124,18 +160,21 @@ def _combined(readings: list[Reading], recording: Path | None = None) -> Loaded:
     if not readings:
         return Loaded([], [], notes)
     broadcasts = [_only(readings[0], recording.stem)] if recording else readings[0].broadcasts
-    for reading in readings[1:]:
-        if _has(reading, "estimated") or not _has(reading, "text"):
-            raise FileError(reading.path, "it has no timed words to give to the turns")
-        if len(broadcasts) > 1 and len(reading.broadcasts) == 1:
-            raise FileError(reading.path, f"it holds one recording, and {readings[0].path.name} holds several")
-        broadcasts = [_with_words(broadcast, _only(reading, broadcast.id)) for broadcast in broadcasts]
-    return Loaded(broadcasts, readings, notes)
-
-
-def _with_words(broadcast: Broadcast, transcript: Broadcast) -> Broadcast:
-    turns = join_words(broadcast.turns, transcript.turns)
-    return replace(broadcast, turns=turns, language=broadcast.language or transcript.language)
+    if len(readings) == 1:
+        return Loaded(broadcasts, readings, notes)
+    second = readings[1]
+    if _has(second, "estimated") or not _has(second, "text"):
+        raise FileError(second.path, "it has no timed words to give to the turns")
+    if len(broadcasts) > 1 and len(second.broadcasts) == 1:
+        raise FileError(second.path, f"it holds one recording, and {readings[0].path.name} holds several")
+    joined = []
+    for broadcast in broadcasts:
+        transcript = _only(second, broadcast.id)
+        turns = (aligned if needs_times(broadcast.turns) else join_words)(broadcast.turns, transcript.turns)
+        if turns is None:
+            raise FileError(second.path, f"its words are not those of {readings[0].path.name}")
+        joined.append(replace(broadcast, turns=turns, language=broadcast.language or transcript.language))
+    return Loaded(joined, readings, notes)
 
 
 def _only(reading: Reading, name: str) -> Broadcast:

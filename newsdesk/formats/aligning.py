@@ -1,0 +1,94 @@
+"""Times for an untimed transcript, from timed words of the same speech."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+
+from msgspec.structs import replace
+
+from newsdesk.core.broadcast import Turn, Word
+from newsdesk.core.text import timed_words
+from newsdesk.formats.estimating import Times, fill_times
+
+# This many words in a row, found once on each side, tie the two together.
+_RUN = 3
+# With a smaller share of its words tied, the transcript is taken to be of other speech.
+_LEAST_SHARE = 0.15
+
+
+def needs_times(turns: Sequence[Turn]) -> bool:
+    return bool(turns) and all(turn.estimated for turn in turns) and any(turn.text for turn in turns)
+
+
+def aligned(turns: Sequence[Turn], timed: Sequence[Turn]) -> tuple[Turn, ...] | None:
+    """`turns` at the times when `timed` says their words; None if the two do not match.
+
+    The turns keep their text, speakers, labels and ids. One in which no word was found stays estimated, between its
+    neighbours.
+    """
+    own = [timed_words(turn) for turn in turns]
+    texts = [word.text for words in own for word in words or (Word(0, 0, ""),)]
+    heard = sorted((word for turn in timed for word in timed_words(turn)), key=lambda word: word.start)
+    ties = _ties([_bare(text) for text in texts], [_bare(word.text) for word in heard])
+    if len(ties) < max(1, _LEAST_SHARE * len(texts)):
+        return None
+    times: list[Times] = [
+        (heard[ties[i]].start, heard[ties[i]].end) if i in ties else (None, None) for i in range(len(texts))
+    ]
+    placed = enumerate(
+        Word(start, max(start, end), text) for (start, end), text in zip(fill_times(times, texts), texts, strict=True)
+    )
+    result = []
+    for turn, words in zip(turns, own, strict=True):
+        indexes, mine = zip(*islice(placed, len(words) or 1), strict=True)
+        found = any(index in ties for index in indexes)
+        end = max(word.end for word in mine)
+        result.append(
+            replace(turn, start=mine[0].start, end=end, words=mine if found and words else (), estimated=not found)
+        )
+    return tuple(sorted(result, key=lambda turn: turn.start))
+
+
+def _bare(word: str) -> str:
+    return re.sub(r"\W", "", word.casefold())
+
+
+def _ties(ours: list[str], theirs: list[str]) -> dict[int, int]:
+    """Which of their words each of ours is, in rising order on both sides."""
+    places = _unique_runs(theirs)
+    pairs = [(index, places[run]) for run, index in _unique_runs(ours).items() if run in places]
+    ties: dict[int, int] = {}
+    chain = _longest_rising(pairs)
+    ours_done = theirs_done = 0
+    # From each run, the match spreads both ways for as long as the words agree.
+    for (i, j), (ours_next, theirs_next) in zip(chain, [*chain[1:], (len(ours), len(theirs))], strict=False):
+        while i > ours_done and j > theirs_done and ours[i - 1] == theirs[j - 1]:
+            i, j = i - 1, j - 1
+        while i < ours_next and j < theirs_next and ours[i] == theirs[j]:
+            ties[i] = j
+            i, j = i + 1, j + 1
+        ours_done, theirs_done = i, j
+    return ties
+
+
+def _unique_runs(words: list[str]) -> dict[tuple[str, ...], int]:
+    runs = list(zip(*(words[offset:] for offset in range(_RUN)), strict=False))
+    counts = Counter(runs)
+    return {run: index for index, run in enumerate(runs) if counts[run] == 1}
+
+
+def _longest_rising(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The longest series of pairs whose second members rise, by patience sorting."""
+    tops: list[int] = []
+    before: list[int | None] = []
+    for number, (_, place) in enumerate(pairs):
+        pile = bisect_left(tops, place, key=lambda top: pairs[top][1])
+        before.append(tops[pile - 1] if pile else None)
+        tops[pile : pile + 1] = [number]
+    chain, last = [], tops[-1] if tops else None
+    while last is not None:
+        chain.append(pairs[last])
+        last = before[last]
+    return chain[::-1]

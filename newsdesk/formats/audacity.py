@@ -1,0 +1,74 @@
+"""Audacity's label tracks: a start, an end and a label a line."""
+
+import re
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from newsdesk.core.broadcast import Broadcast, Turn
+from newsdesk.formats import delimited
+from newsdesk.formats.columns import holds_names
+from newsdesk.formats.labels import PARSERS
+from newsdesk.formats.source import Source
+from newsdesk.formats.speaker_tags import find_tag, trusted_tags, written_tag
+from newsdesk.formats.table import chosen_uses
+
+_LABEL = re.compile(r" *(-?\d[\d.,:]*) *\t *(-?\d[\d.,:]*) *(?:\t([^\t]*)\t*)?")
+_LABEL_USES = ("speaker", "text", "role", "topic", "summary")
+
+
+def recognises(source: Source) -> bool:
+    lines = [line for line in source.head.split("\n")[:40] if line.strip() and not line.startswith("\\")]
+    fits = sum(bool(_LABEL.fullmatch(line)) for line in lines)
+    return fits > 0 and 2 * fits >= len(lines) and not delimited.has_header(source)
+
+
+def read(source: Source) -> list[Broadcast]:
+    labels: list[tuple[int, Turn]] = []
+    for line, text in enumerate(source.lines, 1):
+        if match := _LABEL.fullmatch(text):
+            if source.is_last(line) and match[3] is None and labels:
+                raise source.fault("the last label stops in its times: the file is cut short", line)
+            span = source.span(source.time(match[1], line), source.time(match[2], line), line)
+            labels.append((line, Turn(*span, text=(match[3] or "").strip())))
+        elif text.startswith("\\"):
+            source.note("left out the frequency ranges of labels", line)
+        elif text.strip() and (labels or text[0].isdigit()):
+            raise source.fault("a label needs a start, an end and a text, with tabs between them", line)
+        elif text.strip():
+            source.note("left out a heading", line)
+    texts = [turn.text for _, turn in labels if turn.text]
+    tags = trusted_tags([find_tag(turn.text) for _, turn in labels])
+    are_names = bool(texts) and not any(tags) and holds_names(texts)
+    columns = [[f"{turn.start:g}" for _, turn in labels[:6]], [f"{turn.end:g}" for _, turn in labels[:6]], texts]
+    guess = ["start", "end", "speaker" if are_names else "text"]
+    *times, use = chosen_uses(["start", "end", "label"], columns, guess, are_names, source)
+    if times != guess[:2] or use not in (*_LABEL_USES, "ignore"):
+        raise source.fault(f"only the label's use can be chosen, from {', '.join(_LABEL_USES)}")
+    turns = []
+    for (line, turn), tag in zip(labels, tags, strict=True):
+        if use == "text":
+            turns.append(replace(turn, speaker=tag.name, text=tag.rest, role=tag.role) if tag else turn)
+            continue
+        try:
+            fields = {} if use == "ignore" else {use: PARSERS.get(use, str)(turn.text)}
+        except ValueError as error:
+            raise source.fault(str(error), line) from None
+        turns.append(replace(turn, text="", **fields))
+    return [Broadcast(source.path.stem, tuple(_extended(turns, source)))]
+
+
+def write(broadcast: Broadcast, path: Path) -> bytes:
+    def label(turn: Turn) -> str:
+        return " ".join(f"{written_tag(turn.speaker) if turn.speaker else ''}{turn.text}".split())
+
+    return "".join(f"{turn.start:.6f}\t{turn.end:.6f}\t{label(turn)}\n" for turn in broadcast.turns).encode()
+
+
+def _extended(turns: list[Turn], source: Source) -> list[Turn]:
+    """In a track of points, each marks the start of a turn that lasts until the next."""
+    if len(turns) < 2 or any(turn.duration for turn in turns):
+        return turns
+    source.note("made each point label last until the next")
+    turns = sorted(turns, key=lambda turn: turn.start)
+    return [replace(turn, end=after.start) for turn, after in zip(turns, [*turns[1:], turns[-1]], strict=True)]

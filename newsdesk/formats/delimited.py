@@ -1,0 +1,125 @@
+"""CSV and TSV tables of turns."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice
+from pathlib import Path
+
+from newsdesk.core.broadcast import Broadcast
+from newsdesk.formats import limits
+from newsdesk.formats.columns import header_strength, header_use
+from newsdesk.formats.labels import fields_to_write, spelled
+from newsdesk.formats.source import Source
+from newsdesk.formats.table import HEADER_ROWS, Row, header_index, read_table
+from newsdesk.formats.times import parse_time
+
+# A spreadsheet would run a cell that starts like a formula. An apostrophe before it keeps it text.
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_BYTES))
+
+
+def has_header(source: Source) -> bool:
+    return header_index(_sample(source, _separator(source))) is not None
+
+
+def recognises(source: Source) -> bool:
+    if source.is_json or source.head.startswith("<"):
+        return False
+    rows = _sample(source, _separator(source))
+    timed = [cells for _, cells in rows if len(cells) >= 3 and any(parse_time(cell) is not None for cell in cells)]
+    widths = Counter(map(len, timed))
+    return header_index(rows) is not None or 2 * max(widths.values(), default=0) > len(rows)
+
+
+def read(source: Source) -> list[Broadcast]:
+    separator = _separator(source)
+    rows = _rows(source, separator)
+    if (index := header_index(rows)) is not None:
+        headers = rows[index][1]
+        rows[index + 1 :] = [_fitted(row, headers, separator, source) for row in rows[index + 1 :]]
+    return read_table([(line, [_unguarded(cell.strip()) for cell in cells]) for line, cells in rows], source)
+
+
+def write_csv(broadcast: Broadcast, path: Path) -> bytes:
+    return _write(broadcast, ",")
+
+
+def write_tsv(broadcast: Broadcast, path: Path) -> bytes:
+    return _write(broadcast, "\t")
+
+
+def _write(broadcast: Broadcast, separator: str) -> bytes:
+    fields = fields_to_write(broadcast.turns)
+    about = {"broadcast": broadcast.id, "date": broadcast.date, "language": broadcast.language}
+    shared = {key: value for key, value in about.items() if value}
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=separator)
+    writer.writerow(["start", "end", "speaker", "text", *fields, *shared])
+    for turn in broadcast.turns:
+        labels = spelled(turn)
+        cells = [turn.speaker, turn.text, *(labels[field] for field in fields), *shared.values()]
+        writer.writerow([float(turn.start), float(turn.end), *(f"'{c}" if _FORMULA.match(c) else c for c in cells)])
+    # Excel needs the byte order mark to see UTF-8.
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _sample(source: Source, separator: str) -> list[Row]:
+    reader = csv.reader(io.StringIO(source.head), delimiter=separator, skipinitialspace=True)
+    return list(islice(((reader.line_num, cells) for cells in reader if any(map(str.strip, cells))), HEADER_ROWS))
+
+
+def _separator(source: Source) -> str:
+    """The one that reveals a header, or else that cuts most rows alike. Commas come last, as numbers may hold them."""
+
+    def merit(separator: str) -> tuple[int, int]:
+        rows = _sample(source, separator)
+        index = header_index(rows)
+        widths = Counter(len(cells) for _, cells in rows if len(cells) > 1)
+        return 0 if index is None else header_strength(rows[index][1]), max(widths.values(), default=0)
+
+    return max("\t;|,", key=merit)
+
+
+def _rows(source: Source, separator: str) -> list[Row]:
+    plain = (
+        [(number, line.split("\t")) for number, line in enumerate(source.lines, 1) if line.strip()]
+        if separator == "\t"
+        else []
+    )
+    reader = csv.reader(io.StringIO(source.text), delimiter=separator, skipinitialspace=True, strict=True)
+    rows: list[Row] = []
+    line = 1
+    try:
+        for cells in reader:
+            if any(map(str.strip, cells)):
+                rows.append((line, cells))
+            line = reader.line_num + 1
+    except csv.Error as error:
+        if not plain:
+            unclosed = "end of data" in str(error)
+            cause = "a quote is never closed: the file is cut short" if unclosed else "text follows a closing quote"
+            raise source.fault(cause, line) from None
+        return plain
+    # Whisper and ELAN write tabs with no quoting, so a quotation mark may open in one row and close in another.
+    return plain if len(rows) < len(plain) and len({len(cells) for _, cells in plain}) == 1 else rows
+
+
+def _fitted(row: Row, headers: list[str], separator: str, source: Source) -> Row:
+    line, cells = row
+    if source.is_last(line) and len(cells) < sum(map(bool, headers)) and (len(cells) > 1 or cells[0][:1].isdigit()):
+        raise source.fault("the last row lacks cells: the file is cut short", line)
+    if not any(map(str.strip, cells[len(headers) :])):
+        return row
+    if (header_use(headers[-1]) or ("",))[0] != "text":
+        raise source.fault(
+            f"this row has {len(cells)} cells, and the header {len(headers)}; put its text in quotes", line
+        )
+    source.note("joined the cells of text that was not in quotes", line)
+    return line, [*cells[: len(headers) - 1], f"{separator} ".join(cells[len(headers) - 1 :])]

@@ -1,0 +1,31 @@
+"""SubRip captions."""
+
+from pathlib import Path
+
+from newsdesk.core.broadcast import Broadcast
+from newsdesk.formats.caption_layout import captions_of, two_lines
+from newsdesk.formats.captions import TIMING, read_turns
+from newsdesk.formats.source import Source
+from newsdesk.formats.speaker_tags import written_tag
+from newsdesk.formats.times import timestamp
+
+
+def recognises(source: Source) -> bool:
+    return any(map(TIMING.match, source.head.split("\n")[:40]))
+
+
+def read(source: Source) -> list[Broadcast]:
+    return [Broadcast(source.path.stem, tuple(read_turns(source)))]
+
+
+def write(broadcast: Broadcast, path: Path) -> bytes:
+    blocks, speaker = [], ""
+    for number, caption in enumerate(captions_of(broadcast.turns), 1):
+        tag = ""
+        if caption.speaker != speaker or (caption.opens_turn and caption.speaker):
+            tag = written_tag(caption.speaker) if caption.speaker else ">> "
+        # SubRip has no escapes, and readers take any line with an arrow for a cue's times.
+        text = (tag + two_lines(caption.text)).replace("-->", "→").rstrip()
+        blocks.append(f"{number}\n{timestamp(caption.start, ',')} --> {timestamp(caption.end, ',')}\n{text}\n\n")
+        speaker = caption.speaker
+    return "".join(blocks).encode()

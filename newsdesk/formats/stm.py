@@ -1,0 +1,54 @@
+"""NIST STM: one segment of one speaker a line."""
+
+import re
+from collections import defaultdict
+
+from newsdesk.core.broadcast import Broadcast
+from newsdesk.formats import nist
+from newsdesk.formats.cues import Cue, group_cues
+from newsdesk.formats.source import Source
+from newsdesk.formats.times import parse_time
+
+_NOT_SPEECH = re.compile(r"ignore_?time_?segment_?in_?scoring|inter_segment_gap|excluded_region", re.I)
+_ALTERNATIVES = re.compile(r"\{([^{}/]*)/[^{}]*\}")
+_MOST_NESTED = 8
+
+
+def recognises(source: Source) -> bool:
+    return nist.mostly(source, _fits)
+
+
+def read(source: Source) -> list[Broadcast]:
+    recordings: dict[str, list[Cue]] = defaultdict(list)
+    for line, fields in nist.records(source, _fits, fixed_width=False):
+        if len(fields) < 5:
+            raise source.fault("an STM record needs a recording, a channel, a speaker, a start and an end", line)
+        recording, _, speaker, start, end, *words = fields
+        if source.is_last(line) and not words:
+            raise source.fault("the last record has no words: the file is cut short", line)
+        span = source.span(source.time(start, line), source.time(end, line), line)
+        if words and words[0].startswith("<") and words[0].endswith(">") and _is_label(words[0]):
+            del words[0]
+        if _NOT_SPEECH.fullmatch(speaker) or (words and _NOT_SPEECH.fullmatch(words[0])):
+            source.note("left out stretches that are marked as not to be scored", line)
+        else:
+            recordings[recording].append(Cue(*span, _first_choices(" ".join(words), source, line), speaker))
+    return nist.broadcasts(source, {name: group_cues(cues) for name, cues in recordings.items()})
+
+
+def _fits(fields: list[str]) -> bool:
+    return len(fields) >= 5 and parse_time(fields[3]) is not None and parse_time(fields[4]) is not None
+
+
+def _is_label(field: str) -> bool:
+    """Whether it lists scoring categories, as <o,f0,male> does, and is not a word such as <unk>."""
+    return field.lower() not in ("<unk>", "<hes>", "<noise>", "<sil>", "<laugh>")
+
+
+def _first_choices(text: str, source: Source, line: int) -> str:
+    for _ in range(_MOST_NESTED if "{" in text else 0):
+        text, count = _ALTERNATIVES.subn(lambda choices: "" if choices[1].strip() == "@" else choices[1], text)
+        if not count:
+            break
+        source.note("kept the first of each set of alternative words", line)
+    return " ".join(text.replace("\\;", ";").split())

@@ -1,0 +1,187 @@
+"""From rows of cells to turns, for CSV, TSV, XLSX and Audacity's labels."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import median
+from typing import Any
+
+from newsdesk.core.broadcast import Broadcast, Turn
+from newsdesk.formats import limits
+from newsdesk.formats.columns import TIMES, USES, guess_uses, header_strength
+from newsdesk.formats.cues import Cue, group_cues
+from newsdesk.formats.estimating import Times, fill_times, speaking_time
+from newsdesk.formats.labels import PARSERS, is_missing
+from newsdesk.formats.languages import language_code
+from newsdesk.formats.source import Layout, Part, Source
+from newsdesk.formats.times import parse_time
+
+# A line number and its cells.
+Row = tuple[int, list[str]]
+Record = dict[str, str]
+
+# The header is looked for among this many filled rows.
+HEADER_ROWS = 30
+_ESSENTIAL = {"start", "start-ms", "text"}
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[,.]\d{3})+")
+
+
+def header_index(rows: Sequence[Row]) -> int | None:
+    """Which row is the header: the first that names the most uses, above any row of times."""
+    strengths = []
+    for _, cells in rows[:HEADER_ROWS]:
+        if sum(parse_time(cell) is not None for cell in cells) >= 2:
+            break
+        strengths.append(header_strength(cells))
+    return strengths.index(max(strengths)) if max(strengths, default=0) >= 2 else None
+
+
+def read_table(rows: list[Row], source: Source) -> list[Broadcast]:
+    headers, rows = _split_header([(line, cells) for line, cells in rows if any(cells)], source)
+    width = max([len(headers), *(len(cells) for _, cells in rows)])
+    if width > limits.MAX_COLUMNS:
+        raise source.fault(f"more than the limit of {limits.MAX_COLUMNS:,} columns")
+    columns: list[list[str]] = [[] for _ in range(width)]
+    for _, cells in rows:
+        for column, cell in zip(columns, cells, strict=False):
+            if cell:
+                column.append(cell)
+    uses, doubtful = guess_uses(headers and headers + [""] * (width - len(headers)), columns)
+    if _in_milliseconds(uses, columns):
+        uses, doubtful = [f"{use}-ms" if use in TIMES else use for use in uses], True
+    uses = chosen_uses(headers, columns, uses, doubtful or not _ESSENTIAL.intersection(uses), source)
+    groups: dict[str, list[tuple[int, Record]]] = defaultdict(list)
+    name = ""
+    for line, cells in rows:
+        record = {use: cell for use, cell in zip(uses, cells, strict=False) if cell and use != "ignore"}
+        name = record.get("broadcast", name)
+        if _is_total(record, cells):
+            source.note("left out rows that hold no turn", line)
+        else:
+            groups[name].append((line, record))
+    # Only newsdesk's own column gives a lone broadcast its id: other programs put paths and titles there.
+    by_file = len(groups) == 1 and "broadcast" not in map(str.lower, headers)
+    return [_broadcast("" if by_file else name, records, uses, source) for name, records in groups.items()]
+
+
+def chosen_uses(
+    headers: list[str], columns: Sequence[Sequence[str]], guessed: list[str], doubtful: bool, source: Source
+) -> list[str]:
+    """The guess with the user's choices laid over it. Records the layout on `source`."""
+    titles = [*headers, *[""] * len(columns)][: len(columns)]
+    names = [title if title and titles.count(title) == 1 else str(number) for number, title in enumerate(titles, 1)]
+    numbers = [str(number) for number in range(1, len(names) + 1)]
+    source.check_choices("column", source.options.columns, list(dict.fromkeys(names + numbers)), USES)
+    chosen = {name.casefold(): use for name, use in source.options.columns.items()}
+    picks = [chosen.get(name.casefold()) or chosen.get(number) for name, number in zip(names, numbers, strict=True)]
+    fields = [pick.removesuffix("-ms") for pick in picks if pick and pick != "ignore"]
+    if twice := [field for field in fields if fields.count(field) > 1]:
+        raise source.fault(f"two columns are chosen as {twice[0]}; choose one")
+    uses = [
+        pick or ("ignore" if use.removesuffix("-ms") in fields else use)
+        for pick, use in zip(picks, guessed, strict=True)
+    ]
+    filled = [(name, use, cells) for name, use, cells in zip(names, uses, columns, strict=True) if cells]
+    parts = tuple(Part(name, use, " · ".join(cell[:60] for cell in cells[:6])) for name, use, cells in filled)
+    source.layout = Layout("column", parts, USES, doubtful and not chosen)
+    if source.layout.ambiguous:
+        source.note("guessed the columns: " + ", ".join(f"{p.name}={p.use}" for p in parts[:12] if p.name != p.use))
+    elif left := [part.name for part in parts if part.use == "ignore"]:
+        source.note(f"left out the columns {', '.join(left[:12])}")
+    return uses
+
+
+def _split_header(rows: list[Row], source: Source) -> tuple[list[str], list[Row]]:
+    index = header_index(rows)
+    if index is None:
+        timed = (i for i, (_, cells) in enumerate(rows[:HEADER_ROWS]) if any(parse_time(c) is not None for c in cells))
+        first = next(timed, 0)
+        has_header = first > 0 and sum(map(bool, rows[first - 1][1])) >= max(2, sum(map(bool, rows[first][1])))
+        index = first - 1 if has_header else None
+    else:
+        first = index + 1
+    for line, _ in rows[: first if index is None else index]:
+        source.note("left out a heading", line)
+    headers = [] if index is None else rows[index][1]
+    # Files that were joined end to end repeat their header.
+    return headers, [row for row in rows[first:] if row[1] != headers]
+
+
+def _is_total(record: Record, cells: list[str]) -> bool:
+    """Whether a row is a footer, or has nothing in the columns that are read."""
+    if not record.keys() - {"broadcast", "date", "language"}:
+        return True
+    first = next(cell for cell in cells if cell)
+    if first.lower().rstrip(":") in ("total", "totals", "sum") and "text" not in record:
+        return True
+    return sum(map(bool, cells)) == 1 and not record.keys() & {"text", "speaker"} and parse_time(first) is None
+
+
+def _in_milliseconds(uses: list[str], columns: list[list[str]]) -> bool:
+    """Whether whole numbers are far too large to be seconds, as in Whisper's TSV."""
+    times = {use: column for use, column in zip(uses, columns, strict=True) if use in TIMES}
+    if "start" not in times or not all(cell.isdecimal() for column in times.values() for cell in column):
+        return False
+    starts, ends, durations = ([float(cell) for cell in times.get(use, ())] for use in TIMES)
+    lengths = durations or [end - start for start, end in zip(starts, ends or starts[1:], strict=False)]
+    if not lengths:
+        return False
+    if "text" in uses and columns[uses.index("text")]:
+        return median(lengths) > max(100, 100 * median(map(speaking_time, columns[uses.index("text")])))
+    return median(lengths) >= 1000
+
+
+def _broadcast(name: str, records: list[tuple[int, Record]], uses: list[str], source: Source) -> Broadcast:
+    if not _ESSENTIAL.intersection(uses):
+        raise source.fault("no column holds start times or text; say what each column holds", records[0][0])
+    texts = [record.get("text", "") for _, record in records]
+    starts, ends, durations = (_seconds(field, records, source) for field in TIMES)
+    given: list[Times] = [
+        (start, round(start + duration, 6) if end is None and start is not None and duration is not None else end)
+        for start, end, duration in zip(starts, ends, durations, strict=True)
+    ]
+    if any(None in pair for pair in given):
+        source.note("estimated the times that rows lack")
+    filled = fill_times(given, texts)
+    turns = []
+    for (line, record), text, times, (start, _) in zip(records, texts, filled, given, strict=True):
+        try:
+            labels: dict[str, Any] = {
+                field: parse(record[field]) for field, parse in PARSERS.items() if field in record
+            }
+        except ValueError as error:
+            raise source.fault(str(error), line) from None
+        labels["estimated"] = start is None or labels.get("estimated", False)
+        turns.append(Turn(*source.span(*times, line), record.get("speaker", ""), text, **labels))
+    if _are_cues(turns, uses):
+        turns = group_cues(Cue(turn.start, turn.end, turn.text, turn.speaker) for turn in turns)
+    first = records[0][1]
+    date = first["date"][:10] if re.match(r"\d{4}-\d\d-\d\d", first.get("date", "")) else None
+    if "date" in first and not date:
+        source.note(f"left out the date {first['date'][:40]!r}: write it as 2026-03-02")
+    return Broadcast(name or source.path.stem, tuple(turns), language_code(first.get("language")), date)
+
+
+def _seconds(field: str, records: list[tuple[int, Record]], source: Source) -> list[float | None]:
+    unit, key = (1000, f"{field}-ms") if any(f"{field}-ms" in record for _, record in records) else (1, field)
+    cells = [(line, "" if is_missing(cell := record.get(key, "")) else cell) for line, record in records]
+    values = [source.time(cell, line) if cell else None for line, cell in cells]
+    # 1,250 is 1.25 seconds, unless only 1250 keeps the rows in order.
+    whole = [
+        float(re.sub("[,.]", "", c)) if _THOUSANDS.fullmatch(c) else v for (_, c), v in zip(cells, values, strict=True)
+    ]
+    if whole != values and (unit > 1 or (field != "duration" and _in_order(whole) and not _in_order(values))):
+        values = whole
+    return [value if value is None else value / unit for value in values]
+
+
+def _in_order(values: list[float | None]) -> bool:
+    return all(a <= b for a, b in pairwise(value for value in values if value is not None))
+
+
+def _are_cues(turns: list[Turn], uses: list[str]) -> bool:
+    """Whether the rows are captions or single words, and not turns."""
+    if PARSERS.keys() & set(uses) or any(turn.estimated or not turn.text for turn in turns):
+        return False
+    return "speaker" not in uses or (len(turns) > 20 and all(" " not in t.text and t.duration < 3 for t in turns[:200]))

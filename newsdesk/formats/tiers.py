@@ -1,0 +1,175 @@
+"""What ELAN and Praat files share: tiers of timed text, and a guess at what each holds."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from newsdesk.formats.labels import PARSERS, mostly_parse
+from newsdesk.formats.source import Layout, Part, Source
+
+USES = {
+    "speaker": "One speaker's speech",
+    "text": "Speech of any speaker",
+    "names": "Speakers' names",
+    "words": "Times of words",
+    "role": "Roles",
+    "topic": "Topics",
+    "summary": "Summary marks",
+    "predicted": "Which labels are predictions",
+    "estimated": "Which times are estimated",
+    "ignore": "Leave out",
+}
+# Tiers with this ending hold turns that overlap those of the first set.
+LANE = re.compile(r" \(overlap \d+\)$")
+SILENCE = {"sil", "sp", "<sil>", "<eps>", "<p:>", "<p>", "#", "_", "silent", "pau", "[sil]"}
+
+
+def _named(names: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![a-z])(?:{names})s?(?![a-z])")
+
+
+_KINDS = {
+    "ignore": _named(
+        "phone|phon|phoneme|phonetic|ipa|mau|kan|syll|syllable|tone|tobi|pitch|stress|prosody|morph|morpheme|gloss|pos|lemma"
+        "|translation|ft|comment|note|noise|event|gesture|gaze|misc|traduction|kommentar"
+    ),
+    "role": _named("role"),
+    "topic": _named("topic|story|stories"),
+    "summary": _named("summary"),
+    "predicted": _named("predicted"),
+    "estimated": _named("estimated"),
+    "words": _named("word|token|ort|mot|wort|palabra"),
+    "text": _named(
+        "text|tx|transcript|transcription|trans|utterance|utt|sentence|phrase|ortho|orthography|ipu|default|speech"
+    ),
+}
+_NAMES = re.compile(r"speakers?|spk|speaker[ _](?:name|id)s?|who|locuteurs?|sprecher|turns?|diari[sz]ation")
+_REFERENCE = _named("ref|id|segnum")
+
+
+class Entry(Struct, frozen=True):
+    start: float
+    end: float
+    text: str
+    line: int
+
+
+class Tier(Struct):
+    name: str
+    entries: list[Entry]
+    # Who the file says is speaking.
+    participant: str = ""
+    # The top tier that this one depends on.
+    parent: str = ""
+    # The name of an ELAN tier's type.
+    kind: str = ""
+    # Whether its entries have times of their own, and are not points.
+    aligned: bool = True
+    use: str = "ignore"
+
+    @property
+    def characters(self) -> int:
+        return sum(len("".join(entry.text.split())) for entry in self.entries)
+
+
+def decide_uses(tiers: list[Tier], source: Source) -> None:
+    """Set each tier's use, from the user's choices and else by guessing, and record the layout on `source`."""
+    chosen = {name.casefold(): use for name, use in source.options.tiers.items()}
+    labelled = {tier.parent for tier in tiers if tier.name == f"role@{tier.parent}"}
+    by_name = {tier.name: tier for tier in tiers}
+    for tier in tiers:
+        tier.use = "speaker" if tier.name in labelled else _guess(tier, by_name.get(tier.parent))
+    doubtful = _drop_layers([tier for tier in tiers if tier.entries and tier.name not in labelled])
+    filled = [tier for tier in tiers if tier.entries]
+    if filled and not any(tier.use in ("speaker", "text", "names", "words") for tier in filled):
+        max(filled, key=lambda tier: (tier.aligned, tier.characters)).use, doubtful = "text", True
+    doubtful |= any(tier.use == "ignore" and tier.aligned and not tier.parent for tier in filled)
+    source.check_choices("tier", source.options.tiers, [tier.name for tier in tiers], USES)
+    for tier in tiers:
+        tier.use = source.options.tiers.get(tier.name) or chosen.get(tier.name.casefold(), tier.use)
+    if left := [tier.name or "(unnamed)" for tier in filled if tier.use == "ignore"]:
+        source.note(f"left out the tiers {', '.join(left[:12])}" + ", …" * (len(left) > 12))
+    parts = (Part(tier.name, tier.use, " · ".join(e.text[:60] for e in tier.entries[:6] if e.text)) for tier in filled)
+    source.layout = Layout("tier", tuple(parts), USES, doubtful and not chosen)
+
+
+def owner_name(tier: Tier) -> str:
+    """What is left of a name such as "Ann - words" or "tx@Ann" without the word for its content."""
+    if "@" in tier.name:
+        return tier.name.partition("@")[2]
+    name = LANE.sub("", tier.name)
+    for pattern in _KINDS.values():
+        while (match := pattern.search(name.lower())) and len(name) == len(name.lower()):
+            name = name[: match.start()] + name[match.end() :]
+    name = name.strip(' -_.:"')
+    return "" if name.lower() in ("align", "aligned", "tier") else name
+
+
+def _guess(tier: Tier, parent: Tier | None) -> str:
+    name = LANE.sub("", tier.name).partition("@")[0]
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower().strip()
+    use = next((use for use, pattern in _KINDS.items() if pattern.search(name)), None)
+    if use in PARSERS:
+        return use if mostly_parse(use, (entry.text for entry in tier.entries)) else "ignore"
+    if use == "ignore" or (use is None and _KINDS["ignore"].search(tier.kind.lower().replace("_", " "))):
+        return "ignore"
+    if parent:
+        if use == "words" or _KINDS["words"].search(tier.kind.lower()):
+            return "words" if tier.aligned else "ignore"
+        is_bare = _REFERENCE.search(parent.name.lower()) or not parent.characters
+        return "text" if use == "text" and is_bare else "ignore"
+    if not tier.aligned:
+        return "ignore"
+    if _NAMES.fullmatch(name) and not tier.participant and _holds_names(tier):
+        return "names"
+    if use == "text" and (tier.participant or owner_name(tier)):
+        return "speaker"
+    return use or "speaker"
+
+
+def _holds_names(tier: Tier) -> bool:
+    names = {entry.text for entry in tier.entries}
+    return sum(len(name.split()) for name in names) <= 4 * len(names)
+
+
+def _drop_layers(tiers: list[Tier]) -> bool:
+    """Of tiers that describe the same speech twice, keep the fullest. Returns whether there were any."""
+    speech = [tier for tier in tiers if tier.use in ("speaker", "text", "words") and not tier.parent]
+    # A tier that is named as text outranks one of unknown content.
+    speech.sort(key=lambda tier: (tier.use == "speaker", -tier.characters))
+    kept: list[Tier] = []
+    dropped = False
+    for tier in speech if len(speech) <= 40 else ():
+        twin = next((other for other in kept if _same_speech(tier, other)), None)
+        if twin and not _times_the_words(tier, twin):
+            tier.use, dropped = "ignore", True
+        else:
+            kept.append(tier)
+    return dropped
+
+
+def _times_the_words(tier: Tier, other: Tier) -> bool:
+    """Whether one holds the words of the other's text."""
+    words, text = (tier, other) if tier.use == "words" else (other, tier)
+    return words.use == "words" and text.use != "words" and words.characters <= 1.25 * text.characters
+
+
+def _same_speech(tier: Tier, other: Tier) -> bool:
+    """Whether both cover the same time and share boundaries, as two speakers never do."""
+    if tier.participant != other.participant or (tier.participant and tier.kind == other.kind):
+        return False
+    if tier.use == other.use == "words" and owner_name(tier) != owner_name(other):
+        return False
+    coarse, fine = sorted((_spoken(tier), _spoken(other)), key=len)
+    lengths = [sum(entry.end - entry.start for entry in entries) for entries in (coarse, fine)]
+    if not coarse or min(lengths) < 0.6 * max(lengths):
+        return False
+    starts = sorted(entry.start for entry in fine)
+    shared = sum(bisect_left(starts, e.start - 0.03) < bisect_left(starts, e.start + 0.03) for e in coarse)
+    return shared >= 0.8 * len(coarse)
+
+
+def _spoken(tier: Tier) -> Sequence[Entry]:
+    return [entry for entry in tier.entries if entry.text not in SILENCE]
