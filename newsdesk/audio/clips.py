@@ -11,15 +11,13 @@ import numpy as np
 from msgspec import Struct
 
 from newsdesk.audio.decoder import Samples
-from newsdesk.audio.loudness import gated_loudness, limit, limit_blocks, weighted_powers
+from newsdesk.audio.loudness import levelling_gain, limit_blocks
 from newsdesk.audio.recording import Recording, mixed_down
 from newsdesk.storage.cache import file_key
 
 TARGET_LUFS = -16.0
 # A decibel under the -1 dBTP that is promised, because MP3 and AAC encoding raise peaks.
 _CEILING = 10 ** (-2 / 20)
-# More would turn a cut of room noise into a roar.
-_MOST_GAIN_DB = 36.0
 # A plain clip only must not click. A levelled one is an edit, which may also cut into a music bed.
 _PLAIN_FADE_SECONDS, _EDIT_FADE_SECONDS = 0.01, 0.03
 # A longer clip's loudness is measured on evenly spread pieces, so that it starts as promptly as a short one.
@@ -112,13 +110,4 @@ def _levelling_gain(path: Path, _version: object, start: float, end: float, qual
     else:
         starts = np.linspace(start, end - _PIECE_SECONDS, _MEASURED_PIECES)
         samples = np.concatenate([recording.read(time, time + _PIECE_SECONDS) for time in starts])
-    samples, size = with_channels(samples, quality.channels), recording.rate // 10
-    powers = weighted_powers(samples, recording.rate)
-    if not math.isfinite(loudness := gated_loudness(powers)):
-        return 1.0
-    decibels = min(_MOST_GAIN_DB, TARGET_LUFS - loudness)
-    # The limiter takes some loudness away. Its effect on each tenth of a second says how much to give back.
-    raised = samples[: len(powers) * size] * np.float32(10 ** (decibels / 20))
-    limited = limit(raised, recording.rate, _CEILING)
-    before, after = (np.square(each).reshape(len(powers), -1).sum(axis=1) + 1e-12 for each in (raised, limited))
-    return float(10 ** ((decibels + loudness - gated_loudness(powers * after / before)) / 20))
+    return levelling_gain(with_channels(samples, quality.channels), recording.rate, TARGET_LUFS, _CEILING)

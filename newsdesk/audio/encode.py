@@ -87,13 +87,18 @@ def _write_lossy(blocks: Iterable[Samples], path: Path, quality: Quality, title:
         )
         stream = cast("AudioStream", container.add_stream(codec, quality.rate, options, layout=layout))
         stream.bit_rate = min(_BITS_PER_SECOND[quality.channels], 4 * quality.rate * quality.channels)
-        position = 0
+        position, scale = 0, _lame_scale(stream.bit_rate) if container_format == "mp3" else 1.0
         for block in blocks:
-            frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(block.T, np.float32), "fltp", layout)
+            frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(block.T / scale, np.float32), "fltp", layout)
             frame.sample_rate, frame.pts, frame.time_base = quality.rate, position, Fraction(1, quality.rate)
             position += len(block)
             container.mux(stream.encode(frame))
         container.mux(stream.encode(None))
+
+
+def _lame_scale(bit_rate: int) -> float:
+    """LAME's presets turn the sound down by this factor, which would miss the loudness target."""
+    return 0.97 if bit_rate >= 192_000 else 0.95
 
 
 def _ahead(blocks: Iterator[Samples], count: int = 12) -> Iterator[Samples]:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 import numpy as np
+import soxr
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
 from newsdesk.audio.decoder import Samples
 
@@ -17,10 +17,12 @@ _K_FILTERS = (
 )
 _ABSOLUTE_GATE_LUFS = -70.0
 _OFFSET_LU = -0.691
-_INTERPOLATION_TAPS = 16
+_OVERSAMPLING = 4
 _LIMITER_HOP_SECONDS = 0.002
 # The gain falls over this many hops before a peak, and rises over as many after it.
 _LIMITER_REACH = 8
+# More would turn a cut of room noise into a roar, or crush one with a few bangs in it.
+_MOST_GAIN_DB, _MOST_GIVEN_BACK_DB = 36.0, 8.0
 
 
 @cache
@@ -53,40 +55,51 @@ def gated_loudness(powers: Samples) -> float:
     return _OFFSET_LU + 10 * math.log10(blocks[blocks > blocks.mean() / 10].mean())
 
 
-@cache
-def _interpolators() -> Samples:
-    """Windowed sincs for the points a quarter, a half and three quarters of the way to the next sample."""
-    half = _INTERPOLATION_TAPS // 2
-    distances = np.arange(1 - half, half + 1)[:, None] - np.array([0.25, 0.5, 0.75])
-    return np.asarray(np.sinc(distances) * np.cos(np.pi * distances / (2 * half + 1)) ** 2, np.float32)
-
-
-def _hop_peaks(samples: Samples, hop: int, ceiling: float) -> Samples:
-    """Each hop's true peak. The wave between samples is worked out only where it could reach the ceiling."""
-    peaks = np.zeros(-(-len(samples) // hop), np.float32)
-    half = _INTERPOLATION_TAPS // 2
-    for channel in samples.T:
-        high = np.abs(channel) > ceiling / 2
-        high[:-1] |= high[1:]
-        places = np.flatnonzero(high)
-        around = sliding_window_view(np.pad(channel, (half - 1, half)), _INTERPOLATION_TAPS)[places]
-        between = np.abs(_interpolators().T @ around.T).max(axis=0, initial=0)
-        np.maximum.at(peaks, places // hop, np.maximum(between, np.abs(channel[places])))
+def _hop_peaks(samples: Samples, hop: int) -> Samples:
+    """Each hop's true peak: the highest point of the wave, between the samples too."""
+    width = hop * samples.shape[1]
+    fine = soxr.resample(samples, 1, _OVERSAMPLING).ravel()
+    between = np.maximum.reduceat(np.abs(fine, out=fine), np.arange(0, len(fine), width * _OVERSAMPLING))
+    peaks: Samples = np.maximum(
+        between, np.maximum.reduceat(np.abs(samples).ravel(), np.arange(0, samples.size, width))
+    )
     return peaks
 
 
 def limit(samples: Samples, rate: int, ceiling: float) -> Samples:
     """The samples, turned down smoothly around each true peak above `ceiling`, and untouched elsewhere."""
     hop = _limiter_hop(rate)
-    if not len(samples) or (peaks := _hop_peaks(samples, hop, ceiling)).max() <= ceiling:
+    if not len(samples) or (peaks := _hop_peaks(samples, hop)).max() <= ceiling:
         return samples
+    edges = _limiter_gains(peaks, ceiling)
+    gains = edges[:-1, None] + np.diff(edges)[:, None] * (np.arange(hop, dtype=np.float32) / hop)
+    return np.asarray(samples * gains.reshape(-1, 1)[: len(samples)], np.float32)
+
+
+def _limiter_gains(peaks: Samples, ceiling: float) -> Samples:
+    """The gain at each edge of each hop."""
     needed = np.pad(ceiling / np.maximum(peaks, ceiling), 2 * _LIMITER_REACH + 1, constant_values=1)
     # Every gain that the mean takes in is at most what the peak's own hop needs.
     held = sliding_window_view(needed, 2 * _LIMITER_REACH + 2).min(axis=1)
     window = np.hanning(2 * _LIMITER_REACH + 3)[1:-1]
-    edges: NDArray[np.float32] = np.convolve(held, window / window.sum(), "valid").astype(np.float32)
-    gains = edges[:-1, None] + np.diff(edges)[:, None] * (np.arange(hop, dtype=np.float32) / hop)
-    return np.asarray(samples * gains.reshape(-1, 1)[: len(samples)], np.float32)
+    return np.convolve(held, window / window.sum(), "valid").astype(np.float32)
+
+
+def levelling_gain(samples: Samples, rate: int, target: float, ceiling: float) -> float:
+    """The gain after which `limit` leaves the samples at `target` LUFS."""
+    powers, hop = weighted_powers(samples, rate), _limiter_hop(rate)
+    if not math.isfinite(loudness := gated_loudness(powers)):
+        return 1.0
+    hops = samples[: len(powers) * (rate // 10) // hop * hop].reshape(-1, hop * samples.shape[1])
+    peaks, energies = np.abs(hops).max(axis=1), np.einsum("ij,ij->i", hops, hops) + 1e-12
+    tenths = np.arange(len(powers)) * (rate // 10) // hop
+    plain = decibels = min(_MOST_GAIN_DB, target - loudness)
+    # The limiter takes some loudness away. Giving that back makes it take a little more, and so on.
+    for _ in range(5):
+        limited = energies * _limiter_gains(peaks * np.float32(10 ** (decibels / 20)), ceiling)[1:] ** 2
+        kept = np.add.reduceat(limited, tenths) / np.add.reduceat(energies, tenths)
+        decibels = plain + min(_MOST_GIVEN_BACK_DB, loudness - gated_loudness(powers * kept.astype(np.float32)))
+    return float(10 ** (decibels / 20))
 
 
 def limit_blocks(blocks: Iterable[Samples], rate: int, ceiling: float) -> Iterator[Samples]:

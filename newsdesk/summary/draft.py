@@ -9,15 +9,13 @@ from msgspec.structs import replace
 from newsdesk.core.broadcast import Role
 from newsdesk.core.cuts import CutEdit
 from newsdesk.core.span import Span
-from newsdesk.summary.handoffs import is_courtesy, is_hand_off, is_question
+from newsdesk.summary.handoffs import is_courtesy, news_in
 from newsdesk.summary.material import Material
 from newsdesk.summary.sentences import Sentence
 from newsdesk.summary.summary import GAP_SECONDS
 
 # Less than this says too little to stand alone, as "Take a listen" does.
-_SHORTEST_OPENING = 3.0
-# A hand-off may be followed by a question and the reporter's name.
-_HAND_OFF_SENTENCES = 3
+_SHORTEST_OPENING, _SHORTEST_INTRODUCTION = 3.0, 2.0
 # How many seconds beyond its turn a person's trim may reach.
 TRIM_REACH = 2.0
 _SLIVER = 0.15
@@ -65,7 +63,8 @@ class Draft:
             elif self.material.whole_turns:
                 body = range(len(texts))
             else:
-                body = _news(texts, journalist=self.material.turns[index].role is not Role.SOUNDBITE)
+                journalist = self.material.turns[index].role is not Role.SOUNDBITE
+                body = news_in(texts, *self.material.neighbours(index), journalist=journalist)
             self._bodies[index] = body
         return self._bodies[index]
 
@@ -134,7 +133,7 @@ class Draft:
             return {}
         sentences = self.sentences(earlier)
         first = len(sentences) - 1
-        while first > 0 and sentences[-1].end - sentences[first].start < _SHORTEST_OPENING:
+        while first > 0 and sentences[-1].end - sentences[first].start < _SHORTEST_INTRODUCTION:
             first -= 1
         return {earlier: range(first, len(sentences))} if sentences else {}
 
@@ -152,19 +151,6 @@ class Draft:
 
     def _cost_of(self, index: int, numbers: Iterable[int]) -> float:
         return sum(run[-1].end - run[0].start + GAP_SECONDS for run in self.runs(index, numbers))
-
-
-def _news(texts: list[str], journalist: bool) -> range:
-    first, stop = 0, len(texts)
-    while first < stop and is_courtesy(texts[first]):
-        first += 1
-    if journalist:
-        tail = range(max(first, stop - _HAND_OFF_SENTENCES), stop)
-        # What follows a hand-off is addressed to the reporter, unless the turn itself opens with one.
-        stop = next((n for n in tail if is_hand_off(texts[n]) and (n > first or n == stop - 1)), stop)
-    while first < stop and (is_courtesy(texts[stop - 1]) or (journalist and is_question(texts[stop - 1]))):
-        stop -= 1
-    return range(first, stop)
 
 
 def _within(sentences: tuple[Sentence, ...], trim: Span) -> tuple[Sentence, ...]:

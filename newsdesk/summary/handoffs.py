@@ -1,6 +1,7 @@
 """Sentences that run the programme and tell no news, in English and Mandarin."""
 
 import re
+from collections.abc import Sequence
 
 _NAME = r"(?-i:[A-Z])[\w'’.-]+(?: (?:(?:al|bin|de|van|von)[ -])?(?-i:[A-Z])[\w'’.-]+){0,3}"
 _JOURNALIST = r"(?:correspondent|reporter|editor|analyst|meteorologist|colleague)"
@@ -10,9 +11,11 @@ _HAND_OFF = re.compile(
             rf"\bhere(?:['’]s| is) (?:our|more|what|how|the (?:latest|story|report)|.{{0,40}}{_JOURNALIST}|{_NAME})",
             r"\b(?:has|have|with) (?:the|this|that|our|a) (?:story|report|details|latest|update)"
             r"(?:\W*$| (?:from|for|on)\b)",
-            r"\b(?:has|have|with) more(?:\W*$| (?:from|on|now)\b)",
+            r"\b(?:has|have|with) (?:much )?more(?: details)?(?:\W*$| (?:from|on|now)\b)",
             rf"(?:{_NAME}|{_JOURNALIST})(?:,| now)? (?:reports|explains|takes up the story)"
             r"(?:\W*$| (?:now |live )?from\b)",
+            r"\btold (?:us|me) (?:how|what|why|about|more)\b|\b(?:spoke|spoken|talked) (?:to|with) (?:us|me)\b",
+            r"^(?:earlier,? |so,? )?(?:I|we) (?:asked|spoke (?:to|with)|put that to)\b",
             r"\b(?:sent|sends|filed|files)(?: us)? this report\b",
             r"\bjoin(?:s|ing) (?:us|me)\b|\b(?:I['’]m|we['’]re|I am|we are) (?:now )?joined\b",
             r"\blet(?:['’]s| us) (?:now )?(?:go|turn|head|get|cross)(?: \w+){0,3} to\b",
@@ -31,23 +34,47 @@ _HAND_OFF = re.compile(
 _COURTESY = re.compile(
     "|".join(
         (
-            r"^(?:(?:and|well|so|all right|ok(?:ay)?|yes|yeah|hi|hello|hey|right|that['’]s right|absolutely|sure"
+            r"^(?:(?:and|well|so|all right|ok(?:ay)?|yes|yeah|(?:hi|hello|hey)(?: there)?|right|that['’]s right|absolutely|sure"
             r"|you bet|indeed|good (?:morning|afternoon|evening|night)(?: to you)?|goodbye|welcome(?: back)?|everyone"
             rf"|thanks?(?: you)?(?: (?:very|so) much)?)\b\W*)+(?:{_NAME}\W*)?$",
-            rf"^(?:{_NAME}, )?(?:many )?thank(?:s| you)\b.{{0,40}}$|\b(?:back to you|thanks?(?: you)?)\W*$",
+            rf"^(?:{_NAME}, )?(?:many )?thank(?:s| you)\b(?! to\b).{{0,40}}$|\b(?:back to you|thanks?(?: you)?)\W*$",
             rf"^(?:and )?(?:I['’]m|I am) {_NAME}(?:,? (?:in|with|at|and) .{{1,40}})?\W*$",
             r"^(?:this is|you['’]re (?:listening to|watching))\b.{0,30}\b(?:news|newsroom|radio)\b.{0,25}$",
             rf"^(?:(?:for )?{_NAME}, ){{1,3}}(?:(?:I['’]m|in|at) )?(?:the )?{_NAME}\W*$",
             rf"^(?:for )?{_NAME},? I['’]m {_NAME}",
             rf"^(?:that (?:was|is)|that['’]s) .{{0,40}}{_NAME},? reporting\b|^{_NAME},? reporting\b.{{0,40}}$",
+            rf"^(?:and )?{_NAME}, good (?:morning|afternoon|evening|to see you)\b.{{0,12}}$",
             r"^(?:stay with us|we['’]ll be (?:right )?back|coming up|still (?:ahead|to come))\b",
             r"^(?:各位观众|观众朋友|听众朋友)?.{0,3}(?:晚上好|早上好|大家好|再见)\W*$|^(?:好的)?\W*谢谢.{0,8}$|记者.{2,12}报道\W*$",
         )
     ),
     re.IGNORECASE,
 )
+_NAME_TAG = re.compile(rf"(?:[^,]+, )?{_NAME}(?:,? (?:of|in|at|from|there|reporting|speaking|with)\b[^,]*|, [^,]*)?\W*")
 # A longer sentence carries news of its own, even if it also names a reporter.
 _LONGEST_HAND_OFF, _LONGEST_COURTESY = 170, 90
+_LONGEST_NAME_TAG = 80
+# A hand-off may be followed by a question and the reporter's name.
+_HAND_OFF_SENTENCES = 3
+
+
+def news_in(sentences: Sequence[str], before: str, after: str, *, journalist: bool) -> range:
+    """The sentences of a turn that tell news. `before` and `after` name the speakers on either side, if known."""
+    first, stop = 0, len(sentences)
+    while first < stop and is_courtesy(sentences[first]):
+        first += 1
+    if journalist and first < stop:
+        # As in "Ray Dunnock, of the seafarers' union."
+        opening = sentences[first].removeprefix("That was ").removeprefix("That's ")
+        first += len(opening) <= _LONGEST_NAME_TAG and _is_name_tag(opening, before)
+        # What follows a hand-off is addressed to the reporter, unless the turn itself opens with one.
+        tail = range(max(first, stop - _HAND_OFF_SENTENCES), stop)
+        stop = next((n for n in tail if is_hand_off(sentences[n]) and (n > first or n == stop - 1)), stop)
+        if stop == len(sentences) > first + 1 and _names(sentences[-1], after):
+            stop -= 1
+    while first < stop and (is_courtesy(sentences[stop - 1]) or (journalist and _is_question(sentences[stop - 1]))):
+        stop -= 1
+    return range(first, stop)
 
 
 def is_hand_off(sentence: str) -> bool:
@@ -55,7 +82,17 @@ def is_hand_off(sentence: str) -> bool:
     return len(sentence) <= _LONGEST_HAND_OFF and _HAND_OFF.search(sentence) is not None
 
 
-def is_question(sentence: str) -> bool:
+def _is_name_tag(sentence: str, speaker: str) -> bool:
+    return _names(sentence, speaker) and _NAME_TAG.fullmatch(sentence) is not None
+
+
+def _names(sentence: str, speaker: str) -> bool:
+    """Whether the sentence has the speaker's surname. Labels such as S1 and "reporter 2" are no names."""
+    words = speaker.split()
+    return len(words) > 1 and words[-1].istitle() and re.search(rf"\b{re.escape(words[-1])}\b", sentence) is not None
+
+
+def _is_question(sentence: str) -> bool:
     return sentence.rstrip("\"'”’ ").endswith(("?", "？"))
 
 

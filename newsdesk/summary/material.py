@@ -78,6 +78,16 @@ class Material:
             return False
         return self.turns[index].start - self.turns[index - 1].end < _INTRODUCTION_SILENCE
 
+    def neighbours(self, index: int) -> tuple[str, str]:
+        """The names of the other speakers just before and after the turn; empty where there is none."""
+
+        def name(other: int, adjacent: bool) -> str:
+            if not adjacent or self.turns[other].speaker == self.turns[index].speaker:
+                return ""
+            return self.suggestions[other].name or self.turns[other].speaker
+
+        return name(index - 1, self.follows(index)), name(index + 1, self.follows(index + 1))
+
     def introducer(self, index: int) -> int | None:
         """The journalist's turn that leads into this one, if this is a soundbite."""
         if self.turns[index].role is not Role.SOUNDBITE:
@@ -134,6 +144,10 @@ class Material:
             usable = usable or [telling for telling in group if not candidates.isdisjoint(telling.turns)]
             kept = best_telling(usable) if usable else None
             left_out.update(index for telling in group if telling is not kept for index in telling.turns)
+        if self.shared_stories:
+            # Headlines and teasers tell every story again.
+            told = {self.source_of[index] for index, turn in enumerate(self.turns) if turn.topic}
+            left_out.update(i for i, turn in enumerate(self.turns) if turn.topic == "" and self.source_of[i] in told)
         return left_out - pinned
 
     @cached_property

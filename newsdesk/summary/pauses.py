@@ -21,6 +21,8 @@ _QUIET_SHARE = 0.3
 _QUIET_BELOW_SPEECH_DB = (10.0, 30.0)
 # The background is measured afresh for each few seconds, because beds and phone lines come and go.
 _STRETCH_SECONDS = 2
+# A lull may be this much louder than a pause, if it is long enough.
+_LULL_DB, _SHORTEST_LULL = 5.0, 0.15
 # Room left around the speech, for the fades and for soft consonants.
 _LEAD_IN, _TAIL = 0.08, 0.14
 
@@ -35,12 +37,17 @@ class Pauses:
         power = np.pad(np.square(bins[2], dtype=np.float64), _SMOOTHING_BINS // 2, mode="edge")
         self._levels = 10 * np.log10(np.convolve(power, np.full(_SMOOTHING_BINS, 1 / _SMOOTHING_BINS), "valid") + 1)
         self._times = (first + np.arange(stop - first + 1)) / BINS_PER_SECOND
-        quiet = self._levels < _quiet_levels(self._levels)
+        limits = _quiet_levels(self._levels)
+        quiet = self._levels < limits
         self._spoken = np.concatenate(([0], np.cumsum(~quiet)))
-        edges = self._times[np.flatnonzero(np.diff(quiet, prepend=False, append=False))].reshape(-1, 2)
-        self.spans = [Span(start, end) for start, end in edges.tolist() if end - start >= _SHORTEST_PAUSE]
+        self.spans = self._runs(quiet)
+        self._lulls = [span for span in self._runs(self._levels < limits + _LULL_DB) if span.duration >= _SHORTEST_LULL]
         # Nothing is cut short at the ends of the recording.
         self._ends = [Span(time, time) for time in (0.0, recording.duration)]
+
+    def _runs(self, flags: NDArray[np.bool_]) -> list[Span]:
+        edges = self._times[np.flatnonzero(np.diff(flags, prepend=False, append=False))].reshape(-1, 2)
+        return [Span(start, end) for start, end in edges.tolist() if end - start >= _SHORTEST_PAUSE]
 
     def between(self, start: float, end: float, shortest: float = BETWEEN_WORDS) -> list[Span]:
         return [span for span in self.spans if start < span.start and span.end < end and span.duration >= shortest]
@@ -48,6 +55,9 @@ class Pauses:
     def around(self, moment: Span, doubt: float) -> Span:
         """The pause meant by a moment that may be `doubt` seconds off, or else the quietest instant near it."""
         found = likeliest(self.spans, moment, doubt)
+        if found is None or found.duration < _SHORTEST_LULL:
+            # That may be the silence before a consonant, while the real pause holds a breath or a swell of music.
+            found = likeliest([*self._lulls, *filter(None, [found])], moment, doubt)
         for end in self._ends:
             if _distance(end, moment) < min(doubt, _distance(found, moment) if found else doubt):
                 return end

@@ -112,10 +112,12 @@ def _fill_time(draft: Draft, pinned: Sequence[int], others: set[int], by_model: 
 def _fill(draft: Draft, order: Iterator[int], allowance: float, by_model: bool) -> None:
     suggestions = draft.material.suggestions
     best = max((suggestion.score for suggestion in suggestions), default=0.0)
+    has_stories = any(suggestion.topic for suggestion in suggestions)
     told = {suggestions[index].topic for index in draft.chosen} | {None, ""}
     weak, misses = [], 0
     for index in order:
-        if by_model and suggestions[index].score < _WEAK * best and suggestions[index].topic in told:
+        lesser = suggestions[index].score < _WEAK * best and suggestions[index].topic in told
+        if by_model and (lesser or (suggestions[index].topic == "" and has_stories)):
             weak.append(index)
         elif draft.add(index, allowance, insist=not by_model):
             told.add(suggestions[index].topic)

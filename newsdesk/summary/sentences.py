@@ -19,7 +19,7 @@ from newsdesk.summary.pauses import BETWEEN_WORDS, Pauses, cut_in, cut_out, like
 _WORD_DOUBT, _EDGE_DOUBT, _ESTIMATE_DOUBT = 0.25, 0.5, 1.2
 # Where no punctuation says so, a pause this long ends a sentence, and so does the longest pause of a long stretch.
 _SENTENCE_PAUSE = 0.5
-_LONG_STRETCH, _LONG_SENTENCE, _SHORT_STRETCH = 12.0, 30.0, 2.5
+_LONG_STRETCH, _LONG_SENTENCE, _SHORT_STRETCH = 12.0, 30.0, 2.0
 # A longer silence inside a turn is cut out.
 _DEAD_AIR = 2.5
 

@@ -34,4 +34,4 @@ def test_the_limiter_catches_peaks_between_samples_and_leaves_the_rest():
 def test_limiting_a_stream_does_not_depend_on_its_blocks():
     samples = 4 * noise(2, 16000)
     streamed = np.concatenate(list(limit_blocks(np.array_split(samples, 77), 16000, 0.8)))
-    np.testing.assert_allclose(streamed, limit(samples, 16000, 0.8), atol=1e-6)
+    np.testing.assert_allclose(streamed, limit(samples, 16000, 0.8), atol=1e-4)

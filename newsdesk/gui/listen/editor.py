@@ -49,7 +49,7 @@ class _SparePainter(QStyledItemDelegate):
         assert isinstance(model, SpareModel)
         spare, area = model.spares[index.row()], option.rect.adjusted(6, 5, -6, -5)
         if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(option.rect, QColor(colours.selection))
+            painter.fillRect(option.rect, QColor(colours.selection if option.widget.hasFocus() else colours.window))
         pens = (colours.error if spare.dropped else colours.muted, colours.text)
         for text, pen, side in zip(
             _lines(spare), pens, (Qt.AlignmentFlag.AlignTop, Qt.AlignmentFlag.AlignBottom), strict=True

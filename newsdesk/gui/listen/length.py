@@ -45,7 +45,9 @@ class LengthControl(QWidget):
         self.field.editingFinished.connect(self._read_field)
         self.field.returnPressed.connect(self.finished)
         self._share.setMinimumWidth(self.fontMetrics().horizontalAdvance("0:00:00"))
-        self.setLayout(row(label("Length", "muted"), self.slider, self.field, self._share))
+        layout = row(label("Length", "muted"), self.slider, self.field, self._share, None)
+        layout.setStretchFactor(self.slider, 20)
+        self.setLayout(layout)
 
     def show_length(self, length: Length, running_time: float) -> None:
         self._length, self._running_time = length, running_time or self._running_time

@@ -233,7 +233,7 @@ class _CutPainter(QStyledItemDelegate):
         span.start, span.length = (
             len(part.encode("utf-16-le")) // 2 for part in (text[:start], cut.sentences[heard].text)
         )
-        span.format.setBackground(tint(theme.colours.star, 0.28))
+        span.format.setBackground(tint(theme.colours.accent, 0.26 if theme.colours.dark else 0.18))
         return [span]
 
 

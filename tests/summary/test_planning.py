@@ -1,0 +1,176 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from newsdesk.audio.peaks import compute_peaks
+from newsdesk.core.broadcast import Broadcast, Kind, Role, Turn, with_ids
+from newsdesk.core.length import Length
+from newsdesk.core.suggestion import Suggestion
+from newsdesk.core.text import timed_sentences
+from newsdesk.summary.handoffs import is_courtesy, is_hand_off, news_in
+from newsdesk.summary.material import Material, Source
+from newsdesk.summary.planning import plan
+from tests.summary.bulletin import make_bulletin, material_of
+
+
+def seconds(amount):
+    return Length(amount, "seconds")
+
+
+def changed(broadcast, change):
+    return broadcast.with_turns(map(change, broadcast.turns))
+
+
+def marking(broadcast, *rows):
+    return broadcast.with_turns(replace(turn, summary=row in rows) for row, turn in enumerate(broadcast.turns))
+
+
+KNOWLEDGE = {
+    "word times": lambda turn: turn,
+    "text": lambda turn: replace(turn, words=()),
+    "unpunctuated text": lambda turn: replace(turn, words=(), text=turn.text.replace(".", "").lower()),
+    "no words": lambda turn: replace(turn, words=(), text=""),
+    "late times": lambda turn: replace(turn, words=(), text="", start=turn.start + 0.4, end=turn.end - 0.3),
+}
+
+
+@pytest.mark.parametrize("known", KNOWLEDGE)
+def test_cuts_fall_between_sentences_and_leave_stings_out(bulletin, known):
+    sentences = [sentence for turn in bulletin.turns for sentence in timed_sentences(turn)]
+    material = material_of(changed(bulletin, KNOWLEDGE[known]))
+    for length in (15, 30, 50, 200):
+        for cut in plan(material, seconds(length)).cuts:
+            assert not any(each.contains(edge) for each in sentences for edge in (cut.start, cut.end))
+            assert not any(cut.overlap(sting) for sting in bulletin.music)
+
+
+def test_pauses_are_found_over_a_music_bed(tmp_path):
+    bulletin = make_bulletin(tmp_path / "bed.wav", bed=0.02)
+    division = material_of(changed(bulletin, KNOWLEDGE["no words"])).division(5)
+    true = timed_sentences(bulletin.turns[5])
+    assert [each.end for each in division.sentences] == pytest.approx([each.end + 0.1 for each in true], abs=0.1)
+
+
+def test_cached_peaks_give_the_same_cuts(bulletin):
+    before = plan(material_of(bulletin), seconds(40))
+    compute_peaks(bulletin.audio)
+    assert plan(material_of(bulletin), seconds(40)) == before
+
+
+def test_it_is_never_too_long_and_nearly_full(bulletin):
+    material = material_of(bulletin)
+    for length in range(4, 66):
+        duration = plan(material, seconds(length)).duration
+        assert (0.9 * length if length >= 12 else 0.5) <= duration <= length
+    assert plan(material, Length(0.5)).asked == pytest.approx(bulletin.duration / 2)
+
+
+def test_a_tight_summary_takes_the_opening_of_each_story(bulletin):
+    summary = plan(material_of(bulletin), seconds(20))
+    assert [chapter.title for chapter in summary.chapters()][:3] == ["Flood", "Strike", "Budget"]
+    assert all(cut.turn.text.startswith(cut.text) for cut in summary.cuts)
+    assert any(cut.text != cut.turn.text for cut in summary.cuts)
+
+
+def test_a_soundbite_comes_with_its_introduction(bulletin):
+    introduction, soundbite = plan(material_of(marking(bulletin, 4)), None, "marked").cuts
+    assert introduction.text == "Their union leader says the owners gave them no choice."
+    assert introduction.introduction and soundbite.text == bulletin.turns[4].text
+
+
+def test_a_hand_off_stays_only_if_it_leads_somewhere(bulletin):
+    (alone,) = plan(material_of(marking(bulletin, 1)), None, "marked").cuts
+    assert alone.text.endswith("left their homes.")
+    anchor, reporter = plan(material_of(marking(bulletin, 1, 2)), None, "marked").cuts
+    assert anchor.text.endswith("correspondent Bo Kerr.")
+    assert reporter.text.startswith("The water") and reporter.text.endswith("for the night.")
+
+
+def test_a_name_tag_and_a_lead_in_go_with_the_speakers_that_they_name():
+    sentences = ["Ray Dunn, of the union.", "Talks resume on Friday.", "Hattie Moor runs the island's only shop."]
+    assert news_in(sentences, "Ray Dunn", "Hattie Moor", journalist=True) == range(1, 2)
+    assert news_in(sentences, "S1", "S2", journalist=True) == range(3)
+    assert news_in(["Ray Dunn has resigned."], "Ray Dunn", "Ray Dunn", journalist=True) == range(1)
+
+
+def test_marked_turns_are_trimmed_to_a_length_and_predictions_yield_to_marks(bulletin):
+    marked = marking(bulletin, 1, 5, 7)
+    short = plan(material_of(marked), seconds(16), "marked")
+    assert [cut.turn.topic for cut in short.cuts] == ["Flood", "Budget", "Wreck"] and short.duration <= 16
+    guessed = changed(marked, lambda turn: replace(turn, predicted=(Kind.SUMMARY,)) if turn.topic != "Wreck" else turn)
+    assert [cut.turn.topic for cut in plan(material_of(guessed), None, "marked").cuts] == ["Wreck"]
+
+
+def test_all_soundbites_and_a_share_of_the_turns(bulletin):
+    assert [cut.turn.speaker for cut in plan(material_of(bulletin), None, "soundbites").cuts] == ["Cy", "Di"]
+    top = plan(material_of(bulletin, whole_turns=True), Length.top("25%"))
+    assert [(cut.start, cut.end) for cut in top.cuts] == [(turn.start, turn.end) for turn in bulletin.turns[1:4:2]]
+
+
+def test_turns_past_the_end_of_the_recording_are_passed_over(bulletin):
+    late = changed(bulletin, lambda turn: replace(turn, start=turn.start + 60, end=turn.end + 60, words=()))
+    summary = plan(material_of(late), seconds(60))
+    assert summary.cuts and max(cut.end for cut in summary.cuts) <= bulletin.duration + 1.1
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.floats(0, 100),
+            st.sampled_from([0, 0.01, 0.4, 3, 20, 70]),
+            st.sampled_from(
+                ["", "…", "Yes.", "One two three. Four five six? Seven.", "洪水来了。请看报道。", "a " * 90]
+            ),
+            st.sampled_from([None, "anchor", "soundbite"]),
+            st.sampled_from([None, "", "A"]),
+        ),
+        max_size=8,
+    ),
+    st.floats(0.05, 120),
+    st.booleans(),
+)
+def test_any_turns_give_a_sound_plan(bulletin, rows, length, audible):
+    turns = with_ids(
+        [
+            Turn(at, at + size, "S", text, role and Role(role), topic)
+            for at, size, text, role, topic in sorted(rows, key=lambda row: row[0])
+        ]
+    )
+    broadcast = Broadcast("any", turns, audio=bulletin.audio if audible else None, music=bulletin.music)
+    summary = plan(Material([Source(broadcast, [Suggestion(0.5, topic="")] * len(turns))]), seconds(length))
+    assert summary.duration <= length
+    assert all(0 <= cut.start < cut.end for cut in summary.cuts)
+    assert sum(len(chapter.cuts) for chapter in summary.chapters()) == len(summary.cuts)
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Here's our correspondent in Lagos.",
+        "NPR's Ana Ruiz has more.",
+        "Tom Hale reports from the border.",
+        "Let's go live now to the capital.",
+        "Joining us now is the mayor.",
+        "Our political editor, Sam Oke, has the story.",
+        "请看记者从现场发回的报道。",
+    ],
+)
+def test_hand_offs(sentence):
+    assert is_hand_off(sentence)
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "The city has more rain than it can drain.",
+        "Police are checking reports from the border.",
+        "There were no reports from the islands.",
+        "Thanks to the rain, the fires are out.",
+        "Well over a thousand homes were lost.",
+        "Good morning trade lifted the markets.",
+        "The company reports a loss.",
+    ],
+)
+def test_news_is_neither_hand_off_nor_courtesy(sentence):
+    assert not is_hand_off(sentence) and not is_courtesy(sentence)
