@@ -19,6 +19,8 @@ _MARKS = dict.fromkeys(("yes", "y", "true", "t", "1", "1.0", "x", "*", "â˜…", "â
 _MARKS |= dict.fromkeys(("no", "n", "false", "f", "0", "0.0", "falsch", "faux"), False)
 # What R, pandas and SQL write for a missing value.
 _MISSING = {"", "-", "?", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "unknown"}
+# A topic that is really named so is written after an apostrophe.
+_RESERVED = re.compile(rf"'*(?:NA|#?N/A|NaN|NULL|(?i:{re.escape(NO_STORY)}))")
 
 
 def is_missing(spelling: str) -> bool:
@@ -52,9 +54,9 @@ def parse_mark(spelling: str) -> bool | None:
 def parse_topic(spelling: str) -> str | None:
     """None for an empty cell, and empty for no story."""
     topic = spelling.strip()
-    if topic.lower() == NO_STORY:
-        return ""
-    return None if topic in ("", "NA", "N/A", "#N/A", "NaN", "NULL") else topic
+    if not _RESERVED.fullmatch(topic):
+        return topic or None
+    return topic[1:] if topic.startswith("'") else "" if topic.lower() == NO_STORY else None
 
 
 def parse_predicted(spelling: str) -> tuple[Kind, ...]:
@@ -84,9 +86,10 @@ def mostly_parse(field: str, spellings: Iterable[str]) -> bool:
 
 def spelled(turn: Turn) -> dict[str, str]:
     """The fields of `PARSERS` as they are written; empty where the turn has no value."""
+    topic = turn.topic or ""
     return {
         "role": turn.role or "",
-        "topic": NO_STORY if turn.topic == "" else turn.topic or "",
+        "topic": NO_STORY if turn.topic == "" else f"'{topic}" if _RESERVED.fullmatch(topic) else topic,
         "summary": {True: "yes", False: "no", None: ""}[turn.summary],
         "predicted": " ".join(turn.predicted),
         "estimated": "yes" if turn.estimated else "",

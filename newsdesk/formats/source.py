@@ -1,10 +1,11 @@
 """One file being read: its text, the user's choices, and what reading it had to guess or repair."""
 
+import math
 import re
 from functools import cached_property
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 from msgspec import Raw, Struct
 
 from newsdesk.core.errors import FileError, NewsdeskError
@@ -77,7 +78,8 @@ class Source:
     def text(self) -> str:
         """Decoded, with every line ending in a line feed."""
         named = self.options.encoding
-        match = from_bytes(self.content, cp_isolation=[named] if named else _ENCODINGS).best()
+        matches = from_bytes(self.content, threshold=math.inf, cp_isolation=[named] if named else _ENCODINGS)
+        match = max(matches, key=_likelier, default=None)
         if match is None or "\0" in str(match):
             cause = f"not text in the encoding {named}" if named else "neither text nor named like a recording"
             raise UnknownFormatError(self.path, cause)
@@ -154,6 +156,12 @@ class Source:
         if cause := limits.impossible(start, end):
             raise self.fault(f"this entry {cause}", line)
         return start, end
+
+
+def _likelier(match: CharsetMatch) -> tuple[bool, bool]:
+    """Valid UTF-8 is no coincidence, and Western text that reads cleanly is no stray Chinese character."""
+    names = [] if 0 in match.raw else match.could_be_from_charset
+    return "utf_8" in names, "cp1252" in names and match.chaos < 0.02
 
 
 def _places(occurrences: list[int | None]) -> str:

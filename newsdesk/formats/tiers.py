@@ -142,8 +142,7 @@ def _drop_layers(tiers: list[Tier]) -> bool:
     kept: list[Tier] = []
     dropped = False
     for tier in speech if len(speech) <= 40 else ():
-        twin = next((other for other in kept if _same_speech(tier, other)), None)
-        if twin and not _times_the_words(tier, twin):
+        if any(_same_speech(tier, other) and not _times_the_words(tier, other) for other in kept):
             tier.use, dropped = "ignore", True
         else:
             kept.append(tier)

@@ -24,7 +24,7 @@ def parse_time(spelling: str) -> float | None:
         return None
     if _NUMBER.fullmatch(text):
         return _number(text)
-    if match := _CLOCK.fullmatch(text) or (text and _UNITS.fullmatch(text.removeprefix("pt"))):
+    if match := _CLOCK.fullmatch(text) or (text not in ("", "pt") and _UNITS.fullmatch(text.removeprefix("pt"))):
         hours, minutes, seconds = map(_number, match.groups("0"))
         return round(hours * 3600 + minutes * 60 + seconds, 6)
     if match := _FOUR_PARTS.fullmatch(text):

@@ -16,6 +16,7 @@ from newsdesk.core.span import clock
 from newsdesk.formats.joining import join_words, lacks_speakers
 from newsdesk.formats.registry import Preview, preview
 from newsdesk.formats.source import GUESS, ReadOptions
+from newsdesk.project.arrivals import is_same_broadcast
 from newsdesk.project.project import Project
 from newsdesk.storage.names import file_name
 from newsdesk.workflows.inputs import Loaded, load_group
@@ -103,6 +104,7 @@ class _Batch:
         self._place, self._annotator, self._hold, self._notify = project, annotator, hold, notify
         self._project: Project | None = None
         self._report = ImportReport()
+        self._imported: dict[str, Imported] = {}
         self.neighbours = Neighbours()
         if annotator is not None:
             file_name(annotator.strip())
@@ -126,7 +128,7 @@ class _Batch:
                 self.note(line)
             for broadcast in loaded.broadcasts if loaded else ():
                 self._add(broadcast)
-        return self._report
+        return replace(self._report, imported=list(self._imported.values()))
 
     def _load(self, group: Group, words: Path | None, options: ReadOptions) -> Loaded | None:
         """The input, checked throughout; None, with the reason in the report, if it must stay out."""
@@ -163,23 +165,29 @@ class _Batch:
 
     def _add(self, broadcast: Broadcast) -> None:
         project = self._opened()
+        if project.files.broadcast(broadcast.id).exists():
+            broadcast = self._joined_with_known(broadcast)
         added = project.add(broadcast, self._annotator)
         if added.id != broadcast.id and added.is_new:
             self.note(f"another programme is already named {broadcast.id}, so this one is {added.id}")
-        turns = len(broadcast.turns)
-        if not added.is_new:
-            known = project.base(added.id)
-            if (completed := _completed(broadcast, known)) is not known:
-                project.update_base(added.id, partial(_completed, broadcast))
-                self.note(f"{added.id}: joined the words and the speakers' turns")
-            turns = len(completed.turns)
-        earlier = (
-            next((entry for entry in self._report.imported if entry.id == added.id), None) if not added.is_new else None
-        )
-        if earlier:
-            self._report.imported.remove(earlier)
-        labels = added.labels + (earlier.labels if earlier else 0)
-        self._report.imported.append(Imported(added.id, earlier.is_new if earlier else added.is_new, turns, labels))
+        # Several files of a batch may hold one broadcast.
+        earlier = self._imported.get(added.id) or Imported(added.id, added.is_new, 0, 0)
+        turns = len(broadcast.turns) or (0 if added.is_new else len(project.base(added.id).turns))
+        self._imported[added.id] = replace(earlier, turns=turns, labels=earlier.labels + added.labels)
+
+    def _joined_with_known(self, arrived: Broadcast) -> Broadcast:
+        """Where the project has the words of a broadcast and the file its speakers, or the reverse, both get both."""
+        project = self._opened()
+        known = project.base(arrived.id)
+        if not is_same_broadcast(known, arrived):
+            return arrived
+        if _completed(arrived, known) is not known:
+            project.update_base(known.id, partial(_completed, arrived))
+            self.note(f"{known.id}: joined the words and the speakers' turns")
+        labelled = any(turn != turn.unlabelled() for turn in arrived.turns)
+        if labelled and not any(turn.text or turn.estimated for turn in arrived.turns):
+            return arrived.with_turns(join_words(arrived.turns, known.turns))
+        return arrived
 
 
 def _checked(broadcast: Broadcast, path: Path) -> list[str]:

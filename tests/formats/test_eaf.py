@@ -1,0 +1,88 @@
+from msgspec.structs import replace
+from pympi import Eaf
+
+from tests.formats.examples import AWKWARD
+
+
+def document(*tiers, header=""):
+    """The slot `t<n>` is at n seconds, and `u` is not aligned."""
+    slots = "".join(f'<TIME_SLOT TIME_SLOT_ID="t{n}" TIME_VALUE="{n}000"/>' for n in range(10))
+    order = f'<TIME_ORDER>{slots}<TIME_SLOT TIME_SLOT_ID="u"/></TIME_ORDER>'
+    return "\n".join([f"<ANNOTATION_DOCUMENT><HEADER>{header}</HEADER>{order}", *tiers, "</ANNOTATION_DOCUMENT>"])
+
+
+def tier(name, *annotations, **attributes):
+    """An annotation is (start slot, end slot, text), or (id of its parent, text)."""
+    parts = []
+    for number, (*place, text) in enumerate(annotations):
+        timed = 'ALIGNABLE_ANNOTATION TIME_SLOT_REF1="{}" TIME_SLOT_REF2="{}"'
+        tag = (timed if len(place) == 2 else 'REF_ANNOTATION ANNOTATION_REF="{}"').format(*place)
+        value = f"<ANNOTATION_VALUE>{text}</ANNOTATION_VALUE>"
+        parts.append(f'<ANNOTATION><{tag} ANNOTATION_ID="a{number}">{value}</{tag.split()[0]}></ANNOTATION>')
+    listed = " ".join(f'{key}="{value}"' for key, value in attributes.items())
+    return f'<TIER TIER_ID="{name}" {listed}>{"".join(parts)}</TIER>'
+
+
+def test_speech_tiers_are_speakers_and_others_are_left_out(read):
+    content = document(
+        tier("A-words", ("t0", "u", "good"), ("u", "t2", "evening"), PARENT_REF="A"),
+        tier("A", ("t0", "t2", "Good evening."), PARTICIPANT="Ann"),
+        tier("A-gloss", ("a0", "GREETING"), PARENT_REF="A"),
+        tier("Bob", ("t3", "t4", "&lt;&lt;f&gt;Hi&gt;"), ("t4", "t5", "there")),
+        tier("B-RH", ("t0", "t1", "wave"), LINGUISTIC_TYPE_REF="gestures"),
+        tier("unused"),
+    )
+    found = read("x.eaf", content)
+    assert found.rows == [(0, 2, "Ann", "Good evening."), (3, 5, "Bob", "<<f>Hi> there")]
+    assert found.words[:2] == [(0, 1, "good"), (1, 2, "evening")]
+    assert found.layout.ambiguous
+    assert "left out the tiers A-gloss, B-RH" in found.notes
+    chosen = read("x.eaf", tiers={"b-rh": "topic", "Bob": "ignore"})
+    assert (chosen.said, chosen.labels, chosen.layout.ambiguous) == (
+        [("Ann", "Good evening.")],
+        [(None, "wave", None)],
+        False,
+    )
+
+
+def test_the_text_under_a_tier_of_references_is_the_speech(read):
+    content = document(tier("ref@Ann", ("t0", "t2", "x.001")), tier("tx@Ann", ("a0", "Hello."), PARENT_REF="ref@Ann"))
+    assert read("x.eaf", content).rows == [(0, 2, "Ann", "Hello.")]
+
+
+def test_the_linked_recording_is_found_beside_the_file_with_its_offset(read, tmp_path):
+    media = '<MEDIA_DESCRIPTOR MEDIA_URL="file:///C:/gone/a%20b.wav" MIME_TYPE="audio/x-wav" TIME_ORIGIN="500"/>'
+    assert "a b.wav, was not found" in read("x.eaf", document(tier("A", ("t1", "t2", "Hi")), header=media)).notes
+    (tmp_path / "a b.wav").touch()
+    found = read("x.eaf")
+    assert (found.broadcast.audio, found.rows) == (tmp_path / "a b.wav", [(1.5, 2.5, "A", "Hi")])
+
+
+def test_damage_names_its_line(refusal):
+    assert refusal("x.eaf", document(tier("A", ("t1", "t99", "Hi")))) == "2: the time slot 't99' does not exist"
+    roles = tier("role", ("t0", "t1", "anchor"), ("t1", "t2", "ancor"))
+    assert refusal("x.eaf", document(tier("A", ("t0", "t2", "Hi")), roles)).startswith("3: in the tier 'role', 'ancor'")
+
+
+def test_everything_comes_back(read, write, tmp_path):
+    (tmp_path / "my sound.wav").touch()
+    original = replace(AWKWARD, audio=tmp_path / "my sound.wav")
+    found = read(write(original, "x.eaf").name)
+    assert found.broadcast.with_turns(replace(turn, id="") for turn in found.turns) == original
+    assert (found.notes, found.layout.ambiguous) == ("", False)
+
+
+def test_pympi_reads_it_and_its_changes_are_read_back(read, write):
+    path = write(AWKWARD, "x.eaf")
+    theirs = Eaf(str(path))
+    assert theirs.get_annotation_data_for_tier("Ann Lee") == [
+        (500, 4000, 'She said "go" & <left>.'),
+        (4000, 9250, "The river rose."),
+    ]
+    assert [row[:3] for row in theirs.get_ref_annotation_data_for_tier("summary@Ann Lee")] == [
+        (500, 4000, "no"),
+        (4000, 9250, "yes"),
+    ]
+    theirs.add_ref_annotation("role@words", "words", 13500, "reporter")
+    theirs.to_file(str(path.with_name("y.eaf")))
+    assert [turn.role for turn in read("y.eaf").turns] == ["anchor", "anchor", "soundbite", "reporter", None]
