@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 from msgspec import Struct
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from newsdesk.audio.recording import Recording
@@ -33,6 +34,8 @@ _LONGEST_PAUSE = FRAME_RATE
 _MEMBERS = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], np.float32)
 # In samples: the distance between the network's outputs, and the middle of its first.
 _OUTPUT_STEP, _OUTPUT_OFFSET = 270, 495
+# In outputs, on either side.
+_STEADYING = 12
 
 
 class Run(Struct, frozen=True):
@@ -130,9 +133,12 @@ def _voices(network: Session, windows: Floats) -> list[Flags]:
     nearest = np.clip(np.rint((middles - _OUTPUT_OFFSET) / _OUTPUT_STEP).astype(int), 0, scores.shape[1] - 1)
     chances = np.exp(scores)
     voices = chances @ _MEMBERS
-    # Speech stays speech when the network cannot tell whose it is.
-    likeliest = (voices == voices.max(axis=2, keepdims=True)) & (chances[..., :1] < 0.5)
-    return list(((voices > 0.5) | likeliest)[:, nearest])
+    # Averaging stops the likeliest voice from flickering where the network cannot tell whose the speech is.
+    padded = np.pad(voices, ((0, 0), (_STEADYING, _STEADYING), (0, 0)), mode="edge")
+    steady = sliding_window_view(padded, 2 * _STEADYING + 1, axis=1).sum(axis=3)
+    crowd = (chances[..., 0] < 0.5).astype(int) + (chances[..., 4:].sum(axis=2) > 0.5)
+    ranks = np.argsort(np.argsort(-(voices * _STEADYING + steady), axis=2), axis=2)
+    return list((ranks < crowd[..., None])[:, nearest])
 
 
 def _follow_voices(windows: list[Flags], length: int) -> list[Indexes]:

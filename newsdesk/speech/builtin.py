@@ -1,8 +1,11 @@
 """Speakers told apart with no voice model: Gaussians over cepstra, BIC clustering and resegmentation.
 
-Two stretches are one speaker when the Bayesian information criterion prefers one Gaussian to two:
+Stretches of n1 and n2 frames, with covariances S1 and S2 apart and S together, are one voice when
 
-    n log|S| - n1 log|S1| - n2 log|S2| < penalty * (d + d (d + 1) / 2) * log n
+    n log|S| - n1 log|S1| - n2 log|S2|  <  penalty (d + d (d + 1) / 2) log n  +  drift n1 n2 / n
+
+This is the Bayesian information criterion but for the last term. Without it, enough speech would prove any two
+stretches different, and an anchor would fall apart.
 """
 
 import numpy as np
@@ -15,71 +18,90 @@ from newsdesk.speech.spectra import FRAME_RATE
 
 _CELL = FRAME_RATE // 2
 _PARAMETERS = ORDER + ORDER * (ORDER + 1) / 2
-_CHANGE_PENALTY = 1.2
-_SPEAKER_PENALTY = 3.0
+_CHANGE_PENALTY = 1.4
+_SPEAKER_PENALTY = 2.0
+_DRIFT = 2.75
+# The log-likelihood that a change of speaker within a run must gain.
 _SWITCH_COST = 150
 _ROUNDS = 2
-_SHORTEST_STRETCH = 3
+# In cells: the least and the most that is heard on either side of a possible change.
+_LEAST_SIDE, _MOST_SIDE = 3, 10
+# Stretches are first clustered among this many neighbours, so that the time grows with the length and not its square.
+_NEIGHBOURS = 200
 
 
 def label_by_cepstra(activity: Activity, runs: list[Run], progress: Progress) -> list[Indexes]:
     """For each run, the speaker of each of its frames."""
     cells = [np.array_split(run.clear, max(1, round(len(run.clear) / _CELL))) for run in runs]
     moments = [np.array([_moments(cepstra(activity, cell)) for cell in run]) for run in cells]
-    stretches = np.array([part.sum(axis=0) for run in moments for part in np.split(run, _changes(run))])
+    changes = [_changes(run) for run in moments]
     for done in range(_ROUNDS):
         progress("Telling voices apart", done / _ROUNDS)
-        speakers = _cluster(stretches)
-        paths = [best_path(_fit(run, speakers), _SWITCH_COST) for run in moments]
-        stretches = np.array(
-            [run[a:b].sum(axis=0) for run, path in zip(moments, paths, strict=True) for a, b in equal_stretches(path)]
-        )
-    return [
-        place_changes(
-            activity, run, path[np.searchsorted([cell[0] for cell in parts[1:]], run.frames, "right")], FRAME_RATE
-        )
-        for run, parts, path in zip(runs, cells, paths, strict=True)
-    ]
+        stretches = [np.add.reduceat(run, starts) for run, starts in zip(moments, changes, strict=True)]
+        paths = _resegment(moments, _cluster(np.concatenate(stretches)))
+        changes = [[start for start, _ in equal_stretches(path)] for path in paths]
+    labels = []
+    for run, parts, path in zip(runs, cells, paths, strict=True):
+        cell_of_frame = np.searchsorted([cell[0] for cell in parts[1:]], run.frames, "right")
+        labels.append(place_changes(activity, run, path[cell_of_frame], FRAME_RATE))
+    return labels
 
 
 def _moments(points: Numbers) -> Numbers:
     """The count, sums and sums of products in one matrix, so that pooling stretches is adding."""
     extended = np.column_stack([np.ones(len(points)), points])
-    return extended.T @ extended
+    moments: Numbers = extended.T @ extended
+    return moments
 
 
-def _gaussians(moments: Numbers) -> tuple[Numbers, Numbers]:
-    scaled = moments / moments[..., :1, :1]
-    means = scaled[..., 0, 1:]
-    return means, scaled[..., 1:, 1:] - means[..., :, None] * means[..., None, :] + RIDGE
+def _scaled(moments: Numbers) -> Numbers:
+    """Its determinant is the covariance's, and its inverse gives the Mahalanobis distance, plus one."""
+    scaled: Numbers = moments / moments[..., :1, :1]
+    scaled[..., 1:, 1:] += RIDGE
+    return scaled
 
 
 def _cost(moments: Numbers) -> Numbers:
     """n log|S|."""
-    return moments[..., 0, 0] * np.linalg.slogdet(_gaussians(moments)[1])[1]
+    cost: Numbers = moments[..., 0, 0] * np.linalg.slogdet(_scaled(moments))[1]
+    return cost
 
 
 def _changes(cells: Numbers) -> list[int]:
-    if len(cells) < 2 * _SHORTEST_STRETCH:
-        return []
+    """The cells of a run at which a voice seems to start."""
     sums = np.concatenate([np.zeros_like(cells[:1]), cells.cumsum(axis=0)])
-    at = np.arange(_SHORTEST_STRETCH, len(cells) - _SHORTEST_STRETCH + 1)
-    left, right = sums[at] - sums[np.maximum(0, at - 10)], sums[np.minimum(len(cells), at + 10)] - sums[at]
+    places = np.arange(_LEAST_SIDE, len(cells) - _LEAST_SIDE + 1)
+    left = sums[places] - sums[np.maximum(0, places - _MOST_SIDE)]
+    right = sums[np.minimum(len(cells), places + _MOST_SIDE)] - sums[places]
     both = left + right
     gain = _cost(both) - _cost(left) - _cost(right) - _CHANGE_PENALTY * _PARAMETERS * np.log(both[:, 0, 0])
-    found = []
-    while gain.max() > 0:
-        found.append(best := at[gain.argmax()])
-        gain[abs(at - best) < 2 * _SHORTEST_STRETCH] = 0
+    found = [0]
+    while gain.max(initial=0) > 0:
+        found.append(int(places[gain.argmax()]))
+        gain[abs(places - found[-1]) < 2 * _LEAST_SIDE] = 0
     return sorted(found)
 
 
 def _cluster(stretches: Numbers) -> Numbers:
+    """The moments of each speaker."""
+    if len(stretches) > _NEIGHBOURS:
+        stretches = np.concatenate(
+            [_pool(part) for part in np.array_split(stretches, -(-len(stretches) // _NEIGHBOURS))]
+        )
+    return _pool(stretches)
+
+
+def _pool(stretches: Numbers) -> Numbers:
     pooled, costs = stretches.copy(), _cost(stretches)
 
     def affinity(one: int, others: Indexes) -> Numbers:
         both = pooled[one] + pooled[others]
-        return _SPEAKER_PENALTY * _PARAMETERS * np.log(both[:, 0, 0]) - (_cost(both) - costs[one] - costs[others])
+        frames = both[:, 0, 0]
+        allowed = (
+            _SPEAKER_PENALTY * _PARAMETERS * np.log(frames) + _DRIFT * pooled[one, 0, 0] * pooled[others, 0, 0] / frames
+        )
+        margin: Numbers = allowed - (_cost(both) - costs[one] - costs[others])
+        return margin
 
     def merge(kept: int, gone: int, others: Indexes) -> Numbers:
         pooled[kept] += pooled[gone]
@@ -93,9 +115,11 @@ def _cluster(stretches: Numbers) -> Numbers:
     return np.array([stretches[groups == group].sum(axis=0) for group in range(groups.max() + 1)])
 
 
-def _fit(cells: Numbers, speakers: Numbers) -> Numbers:
-    """The log-likelihood of each cell under each speaker's Gaussian."""
-    scaled = speakers / speakers[:, :1, :1]
-    scaled[:, 1:, 1:] += RIDGE
-    spread = cells.reshape(len(cells), -1) @ np.linalg.inv(scaled).reshape(len(speakers), -1).T
-    return -0.5 * (spread + cells[:, 0, :1] * np.linalg.slogdet(scaled)[1])
+def _resegment(runs: list[Numbers], speakers: Numbers) -> list[Indexes]:
+    """The likeliest speaker of each cell of each run."""
+    scaled = _scaled(speakers)
+    precisions, spreads = np.linalg.inv(scaled).reshape(len(speakers), -1).T, np.linalg.slogdet(scaled)[1]
+    return [
+        best_path(-0.5 * (cells.reshape(len(cells), -1) @ precisions + cells[:, 0, :1] * spreads), _SWITCH_COST)
+        for cells in runs
+    ]

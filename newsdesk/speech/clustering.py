@@ -52,7 +52,7 @@ def best_path(scores: Numbers, switch_cost: float) -> Indexes:
     totals = scores.astype(float)
     for step in range(1, len(totals)):
         totals[step] += np.maximum(totals[step - 1], totals[step - 1].max() - switch_cost)
-    path = totals.argmax(axis=1)
+    path: Indexes = totals.argmax(axis=1)
     for step in range(len(totals) - 2, -1, -1):
         if totals[step, path[step + 1]] >= totals[step, path[step]] - switch_cost:
             path[step] = path[step + 1]

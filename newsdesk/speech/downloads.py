@@ -90,6 +90,8 @@ def _reporting_bar(doing: str, progress: Progress) -> Any:
         def update(self, n: float = 1) -> None:
             self.n += n
             if self.total:
-                progress(f"{doing} ({self.total / 1e6:.0f} MB)", min(1, self.n / self.total))
+                # The words change only with each tenth, since a log gets a line whenever they do.
+                done = min(1, self.n / self.total)
+                progress(f"{doing}: {int(10 * done) * self.total / 1e7:.0f} of {self.total / 1e6:.0f} MB", done)
 
     return Bar

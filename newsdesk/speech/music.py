@@ -11,8 +11,8 @@ _SHORTEST = FRAME_RATE // 2
 _LONGEST_REST = FRAME_RATE // 2
 # In nepers of energy below the typical speech: about 20 dB.
 _QUIETEST = 4.6
-# Noise and applause are near 0.1, and music is above 0.4.
-_LEAST_STEADINESS = 0.3
+# Noise is near 0, the echo after a word up to 0.4, and music above 0.35. Within a second, only a clear note counts.
+_STEADY, _VERY_STEADY = 0.35, 0.6
 # In frames: far enough apart to share no samples, and near enough to fall within a note.
 _LAG = 5
 _LONGEST_SAMPLE = 60 * FRAME_RATE
@@ -22,7 +22,7 @@ def find_music(activity: Activity, level: Floats) -> tuple[Span, ...]:
     """Music heard in the clear. A bed under speech is not listed."""
     if not len(level):
         return ()
-    typical = np.median(level[activity.speech]) if activity.speech.any() else max(0, np.quantile(level, 0.9))
+    typical = np.median(level[activity.speech]) if activity.speech.any() else np.maximum(0, np.quantile(level, 0.9))
     sounding = (level > typical - _QUIETEST) & ~activity.speech
     for start, end in equal_stretches(sounding)[1:-1]:
         if end - start <= _LONGEST_REST and not activity.speech[start:end].any():
@@ -30,7 +30,9 @@ def find_music(activity: Activity, level: Floats) -> tuple[Span, ...]:
     return tuple(
         Span(start / FRAME_RATE, end / FRAME_RATE)
         for start, end in equal_stretches(sounding)
-        if sounding[start] and end - start >= _SHORTEST and _steadiness(activity, start, end) >= _LEAST_STEADINESS
+        if sounding[start]
+        and end - start >= _SHORTEST
+        and _steadiness(activity, start, end) >= (_STEADY if end - start > 1.2 * FRAME_RATE else _VERY_STEADY)
     )
 
 

@@ -5,25 +5,26 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 import onnxruntime
 from threadpoolctl import threadpool_limits
 
 from newsdesk.core.errors import FileError
 
-Session = onnxruntime.InferenceSession
+Session: TypeAlias = onnxruntime.InferenceSession
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 # Each worker holds a batch in memory, so many cores must not mean many workers.
-WORKERS = min(4, os.cpu_count() or 1)
+WORKERS = min(4, _CORES)
 
 
 def open_network(path: Path) -> Session:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = max(1, (os.cpu_count() or 1) // (2 * WORKERS))
+    options.intra_op_num_threads = 1
     # Plans are kept for each shape of input, and ours keep changing.
     options.enable_mem_pattern = False
     options.log_severity_level = 4

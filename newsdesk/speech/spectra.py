@@ -42,8 +42,7 @@ def _frames(samples: Floats) -> Floats:
 
 def _power(frames: Floats) -> Floats:
     spectrum = np.fft.rfft(frames)
-    power: Floats = spectrum.real**2 + spectrum.imag**2
-    return power
+    return (spectrum.real**2 + spectrum.imag**2).astype(np.float32, copy=False)
 
 
 def _triangles(positions: NDArray[np.floating], edges: NDArray[np.floating]) -> Floats:

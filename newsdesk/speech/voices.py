@@ -5,7 +5,7 @@ into cells of two seconds. Its ends and every third cell are embedded, and the r
 """
 
 from collections.abc import Sequence
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 
 import numpy as np
 
@@ -23,7 +23,7 @@ _BATCH = 4
 # threshold serve a soundbite and a long report: the similarities below are near 1 for one voice and 0.15 for two.
 _NOISE = 1.2
 _SAME_STRETCH = 0.65
-_SAME_SPEAKER = 0.62
+_SAME_SPEAKER = 0.66
 _SWITCH_COST = 0.25
 # In frames.
 _LEAST_SPEECH = 3 * FRAME_RATE // 2
@@ -97,19 +97,25 @@ def _embed(activity: Activity, network: Session, wanted: list[tuple[_Cells, int]
 
 def _voices(probed: list[_Cells]) -> Floats:
     """The mean embedding of each speaker."""
-    vectors, sizes, inside = [], [], []
-    for cells in probed:
-        stretches = cells.stretches()
-        for stretch in stretches:
-            vectors.append(cells.mean(stretch))
-            sizes.append(sum(len(cells.frames[cell]) for cell in stretch))
-            inside.append(len(stretch) == 1 and len(stretches) > 1)
-    means, weights = np.array(vectors), np.array(sizes, np.float32)
-    groups = average_linkage(means, weights, _SAME_SPEAKER)
-    # One odd cell within a run is likelier to straddle a change, or to be a laugh, than to be somebody new.
-    evidence = np.bincount(groups, np.where(inside, _LEAST_SPEECH / 3, weights))
-    speakers = np.flatnonzero(evidence >= min(_LEAST_SPEECH, evidence.max()))
-    return np.array([np.average(means[groups == s], axis=0, weights=weights[groups == s]) for s in speakers])
+    stretches = [(cells, stretch) for cells in probed for stretch in cells.stretches()]
+    sizes = np.array([sum(len(cells.frames[cell]) for cell in stretch) for cells, stretch in stretches], np.float32)
+    # A clean voice is more like itself, and more like others, than one in a noisy place: judge each by its own measure.
+    alike = [[float(c.vectors[a] @ c.vectors[b]) for a, b in pairwise(stretch)] for c, stretch in stretches]
+    usual = float(np.mean([1, *chain.from_iterable(alike)]))
+    scales = np.sqrt([(sum(own) + usual) / (len(own) + 1) for own in alike], dtype=np.float32)
+    means = np.array([cells.mean(stretch) for cells, stretch in stretches]) / scales[:, None]
+    groups = average_linkage(means, sizes, _SAME_SPEAKER)
+
+    def evidence(index: int) -> float:
+        """An odd cell in a run, or a spell amid one voice, may be a change of speaker or of mood, and nobody new."""
+        cells, stretch = stretches[index]
+        sides = [groups[i] for i in (index - 1, index + 1) if 0 <= i < len(groups) and stretches[i][0] is cells]
+        doubtful = (sides and len(stretch) == 1) or (len(sides) == 2 and sides[0] == sides[1])
+        return float(sizes[index]) / (4 if doubtful else 1)
+
+    totals = np.bincount(groups, [evidence(index) for index in range(len(groups))])
+    speakers = np.flatnonzero(totals >= min(_LEAST_SPEECH, totals.max()))
+    return np.array([np.average(means[groups == s], axis=0, weights=sizes[groups == s]) for s in speakers])
 
 
 def _label(activity: Activity, cells: _Cells, voices: Floats) -> Indexes:

@@ -4,7 +4,7 @@ The exports on the hub hide the cross-attention, which is what times the words. 
 do their matrix products in eight bits.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -29,12 +29,12 @@ class _Graph:
     def __init__(self, weights: Path, *, stepwise: bool) -> None:
         self._stepwise = stepwise
         try:
-            self._file = safe_open(weights, "numpy")
+            self._file: Any = safe_open(weights, "numpy")
+            self.width = len(self.weight("encoder.layer_norm.weight"))
         except SafetensorError as error:
             raise FileError(weights, "these are not Whisper's weights, or they are damaged") from error
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[TensorProto] = []
-        self.width = len(self.weight("encoder.layer_norm.weight"))
         self.heads = self.width // _HEAD_SIZE
 
     def weight(self, name: str) -> Floats:
@@ -88,7 +88,7 @@ class _Graph:
         hidden = self.add("Gelu", self.linear(self.norm(x, f"{layer}.final_layer_norm"), f"{layer}.fc1"))
         return self.add("Add", x, self.linear(hidden, f"{layer}.fc2"))
 
-    def save(self, target: Path, inputs: dict[str, int], outputs: Sequence[str]) -> None:
+    def save(self, target: Path, inputs: Mapping[str, int], outputs: Sequence[str]) -> None:
         graph = helper.make_graph(
             self._nodes,
             "whisper",

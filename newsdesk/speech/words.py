@@ -51,10 +51,11 @@ def transcribe(
         if (language := language_code(settings.language or broadcast.language)) not in whisper.languages:
             language = transcriber.detect_language(windows)
         broadcast = replace(broadcast, language=broadcast.language or language)
-        floor = _floor_holders(turns, wanted, len(sound.speech))
+        floor = _floor_holders(turns, len(sound.speech))
         for done, until, words in transcriber.words(windows, language):
             for word, owner in zip(words, owners(words, floor, turns), strict=True):
-                waiting[owner].append(word)
+                if owner in waiting:
+                    waiting[owner].append(word)
             for index in [index for index in waiting if turns[index].end + _SLACK < until]:
                 turns[index] = _with_words(turns[index], waiting.pop(index))
             progress("Recognising words", 0.1 + 0.9 * done)
@@ -84,10 +85,11 @@ def owners(words: Sequence[Word], floor: Indexes, turns: Sequence[Turn]) -> list
     return result
 
 
-def _floor_holders(turns: Sequence[Turn], wanted: Sequence[int], length: int) -> Indexes:
+def _floor_holders(turns: Sequence[Turn], length: int) -> Indexes:
     """For each frame, whose words those are: the innermost turn that is no mere interjection, or the nearest."""
     floor = np.full(length, -1)
-    for index in sorted(wanted, key=lambda index: (turns[index].duration > _INTERJECTION, -turns[index].duration)):
+    timed = [index for index, turn in enumerate(turns) if not turn.estimated]
+    for index in sorted(timed, key=lambda index: (turns[index].duration > _INTERJECTION, -turns[index].duration)):
         floor[frames_of(turns[index])] = index
     held = np.flatnonzero(floor >= 0)
     nearest: Indexes = floor[held[np.searchsorted((held[:-1] + held[1:]) / 2, np.arange(length))]]
