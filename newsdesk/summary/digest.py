@@ -9,7 +9,9 @@ from msgspec import Struct
 from newsdesk.models.tokens import tokenize
 
 # The cosine of two tellings' keywords above which they are one story.
-SAME_STORY = 0.2
+_SAME_STORY = 0.4
+# A follow-up shares fewer words. This is enough if each of the two is the other's best match in its broadcast.
+_FOLLOW_UP = 0.07
 _KEYWORDS = 60
 # The latest telling is the most up to date, unless it is a passing mention beside a full report.
 _GOOD_ENOUGH = 0.6
@@ -28,20 +30,26 @@ class Telling(Struct, frozen=True):
     score: float
 
 
-def same_stories(tellings: Sequence[Telling], threshold: float = SAME_STORY) -> list[list[Telling]]:
+def same_stories(tellings: Sequence[Telling]) -> list[list[Telling]]:
     """The tellings in groups, by average linkage. Two of one broadcast join only through another broadcast's."""
     likeness = _likeness(tellings)
     groups = {index: [index] for index in range(len(tellings))}
     group_of = list(range(len(tellings)))
+    matched: set[tuple[int, int]] = set()
     for (one, other), alike in sorted(likeness.items(), key=lambda entry: -entry[1]):
-        if alike < threshold:
+        if alike < _FOLLOW_UP:
             break
+        offers = {(one, tellings[other].source), (other, tellings[one].source)}
+        each_others_best = matched.isdisjoint(offers)
+        matched |= offers
         first, second = group_of[one], group_of[other]
-        if first == second:
+        # A person who gave them two topics had a reason.
+        follows_up = each_others_best and not (tellings[one].label and tellings[other].label)
+        if first == second or (alike < _SAME_STORY and not follows_up):
             continue
         pairs = [(min(a, b), max(a, b)) for a in groups[first] for b in groups[second]]
         across = [likeness.get((a, b), 0.0) for a, b in pairs if tellings[a].source != tellings[b].source]
-        if alike >= 1 or sum(across) >= 0.6 * threshold * len(across):
+        if alike >= 1 or sum(across) >= _FOLLOW_UP * len(across):
             for index in groups[second]:
                 group_of[index] = first
             groups[first] += groups.pop(second)

@@ -34,7 +34,8 @@ _HAND_OFF = re.compile(
 _COURTESY = re.compile(
     "|".join(
         (
-            r"^(?:(?:and|well|so|all right|ok(?:ay)?|yes|yeah|(?:hi|hello|hey)(?: there)?|right|that['’]s right|absolutely|sure"
+            r"^(?:(?:and|well|so|all right|ok(?:ay)?|yes|yeah|(?:hi|hello|hey)(?: there)?"
+            r"|right|that['’]s right|absolutely|sure"
             r"|you bet|indeed|good (?:morning|afternoon|evening|night)(?: to you)?|goodbye|welcome(?: back)?|everyone"
             rf"|thanks?(?: you)?(?: (?:very|so) much)?)\b\W*)+(?:{_NAME}\W*)?$",
             rf"^(?:{_NAME}, )?(?:many )?thank(?:s| you)\b(?! to\b).{{0,40}}$|\b(?:back to you|thanks?(?: you)?)\W*$",

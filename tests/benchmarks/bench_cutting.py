@@ -7,6 +7,7 @@ measures the saved MP3. The first run also transcribes the recordings, which tak
 import os
 import tempfile
 from bisect import bisect_right
+from itertools import combinations
 from pathlib import Path
 
 import msgspec
@@ -24,6 +25,7 @@ from newsdesk.core.text import timed_sentences
 from newsdesk.formats import newsdesk_json
 from newsdesk.storage.cache import cache_path, file_key
 from newsdesk.storage.files import write_atomically
+from newsdesk.summary.digest import Telling, same_stories
 from newsdesk.summary.exports import Export, save
 from newsdesk.summary.material import Material, Source
 from newsdesk.summary.planning import plan
@@ -152,7 +154,29 @@ def measure(programmes, model):
     )
 
 
+def story_matching(broadcasts):
+    """Pairs of tellings joined by their words alone, against pairs that the source gives one topic."""
+    topics = [(n, topic) for n, each in enumerate(broadcasts) for topic in {turn.topic for turn in each.turns} if topic]
+    topics.sort()
+    tellings = [
+        Telling(n, [place], " ".join(turn.text for turn in broadcasts[n].turns if turn.topic == topic), "", 1.0)
+        for place, (n, topic) in enumerate(topics)
+    ]
+    true = {(a, b) for a, b in combinations(range(len(topics)), 2) if topics[a][1].lower() == topics[b][1].lower()}
+    groups = same_stories(tellings)
+    found = {(a.turns[0], b.turns[0]) for group in groups for a, b in combinations(group, 2)}
+    stories = len({topic.lower() for _, topic in topics})
+    hits = len(found & true)
+    return f"{len(topics)} | {stories} | {len(groups)} | {hits / len(found):.2f} | {hits / len(true):.2f}"
+
+
 def main():
+    cnn = [load_input(path)[0] for path in sorted(Path(os.environ["NEWSDESK_DATA"], "cnn").glob("*.json"))]
+    print("| Broadcasts | Tellings | Topics | Stories found | Precision | Recall |")
+    for date in sorted({each.date for each in cnn}):
+        print(f"| CNN, {date} | {story_matching([each for each in cnn if each.date == date])} |")
+    samples = [load_input(path)[0] for path in sorted(SAMPLES.glob("*.json"))]
+    print(f"| Samples (synthetic) | {story_matching(samples)} |\n")
     model = load_model()
     print(
         "| Programmes | Known | Edges | In a word | Baseline | In speech | Sentence end | Length | LUFS | LU | dBTP |"
