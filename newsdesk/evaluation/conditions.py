@@ -22,10 +22,9 @@ def has_reference(turn: Turn) -> bool:
 
 
 def has_both_transcripts(broadcast: Broadcast) -> bool:
-    """Whether most turns with a role have a reference, and all of those have been recognised too."""
-    known = [turn for turn in broadcast.turns if turn.role]
-    written = [turn for turn in known if has_reference(turn)]
-    return 2 * len(written) > len(known) and all(turn.recognised is not None for turn in written)
+    """Whether most turns with a role have a reference and have been recognised too."""
+    both = [has_reference(turn) and turn.recognised is not None for turn in broadcast.turns if turn.role]
+    return 2 * sum(both) > len(both)
 
 
 def automatic_sentences(turn: Turn, language: str) -> Sentences:
@@ -58,7 +57,8 @@ def under_condition(broadcast: Broadcast, sentences: Callable[[Turn, str], Sente
 
     def reworded(turn: Turn) -> Turn:
         text = " ".join(f"{' '.join(words)}!" for words in sentences(turn, broadcast.language))
-        return turn if turn.recognised is None else replace(turn, text=text, words=())
+        # A turn that was never recognised gives context, but is not scored.
+        return replace(turn, role=None) if turn.recognised is None else replace(turn, text=text, words=())
 
     return broadcast.with_turns(map(reworded, broadcast.turns))
 

@@ -28,7 +28,7 @@ class LearningCurve(Struct, frozen=True):
 
     def table(self) -> Table:
         rows: list[tuple[Cell, ...]] = [
-            (f"{point.broadcasts:g} broadcasts, {point.turns:,} turns", *map(point.scores.get, self.advice))
+            (f"{point.turns:,} turns (broadcasts: {point.broadcasts:g})", *map(point.scores.get, self.advice))
             for point in self.points
         ]
         note = " ".join(f"{measure}: {line}." for measure, line in self.advice.items())

@@ -11,6 +11,7 @@ from newsdesk.evaluation.folds import folds_by_date
 
 # Past this many turns, three folds are as telling as five and far quicker.
 _MANY_TURNS = 1000
+_FEW_BROADCASTS = 8
 
 
 class Split(Struct, frozen=True):
@@ -90,6 +91,8 @@ class Plan(Struct, frozen=True):
             lines = [f"{len(self.folds)}-fold cross-validation by date over {size}, {start}."]
         if self.seen_by_starter:
             lines.append(f"The starter models have seen {self.seen_by_starter} of these broadcasts, so are left out.")
+        if len(tested) < _FEW_BROADCASTS:
+            lines.append("With so few broadcasts, the intervals understate the doubt.")
         return lines
 
 

@@ -10,7 +10,6 @@ from newsdesk.core.broadcast import Broadcast
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.progress import Notify, Progress, portion, silent
 from newsdesk.core.verdict import Verdict
-from newsdesk.evaluation.conditions import has_both_transcripts, has_reference
 from newsdesk.evaluation.experiments import VARIANTS, Experiments
 from newsdesk.evaluation.guesses import Predictions
 from newsdesk.evaluation.plan import Plan, Split, is_labelled
@@ -142,8 +141,8 @@ def _check_suffix(path: Path, errors_only: bool) -> None:
 
 def _is_unheard(broadcast: Broadcast) -> bool:
     """Whether recognising it would give a second transcript for the conditions."""
-    written = any(turn.role and has_reference(turn) and not turn.estimated for turn in broadcast.turns)
-    return written and bool(broadcast.audio and broadcast.audio.is_file()) and not has_both_transcripts(broadcast)
+    waiting = (turn for turn in broadcast.turns if turn.recognised is None and not turn.estimated)
+    return any(turn.role and turn.text for turn in waiting) and bool(broadcast.audio and broadcast.audio.is_file())
 
 
 def _recognise(

@@ -1,0 +1,188 @@
+import pkgutil
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog
+
+from newsdesk.core.broadcast import Kind, Role
+from newsdesk.core.errors import NewsdeskError
+from newsdesk.core.span import Span
+from newsdesk.core.verdict import Judgement
+from newsdesk.evaluation import charts
+from newsdesk.evaluation.cases import Fault
+from newsdesk.evaluation.plan import Split
+from newsdesk.gui.review.method_dialog import MethodDialog
+from newsdesk.workflows import evaluate_review
+from newsdesk.workflows.train import train
+from tests.building import bulletin
+from tests.evaluation.guessing import evaluation
+
+
+@pytest.fixture
+def labelled(project):
+    project.add(bulletin(labelled=True), "ann")
+    project.add(bulletin("tuesday", labelled=True), "ann")
+    return project
+
+
+@pytest.fixture
+def review(open_window, press, monkeypatch):
+    """Opens the tab with its jobs run at once in this process, on a model whose mistakes are known."""
+
+    def at_once(
+        target, *arguments, title="", lane="", on_done=None, on_partial=None, on_failed=None, on_ended=None, **more
+    ):
+        if ".evaluate" in target:
+            try:
+                result = pkgutil.resolve_name(target)(
+                    *arguments, **more, **({"partial": on_partial} if on_partial else {})
+                )
+            except NewsdeskError as error:
+                on_failed(error)
+            else:
+                on_done(result)
+            if on_ended:
+                on_ended()
+
+    def opened(project, *, pictures=False):
+        if not pictures:
+            monkeypatch.setattr(charts, "pictures", lambda *_: ())
+        monkeypatch.setattr(evaluate_review, "evaluate", lambda *_, **__: evaluation(project.training_broadcasts()))
+        window = open_window(project, jobs=False)
+        monkeypatch.setattr(window.session.jobs, "start", at_once)
+        press("Ctrl+3")
+        return window.session, window.views["review"]
+
+    return opened
+
+
+def test_n_plays_the_most_confident_error_in_its_context(review, labelled, press):
+    session, view = review(labelled)
+    assert view.scoreboard.tiles["Soundbite F1"].value.text() == "0.80"
+    press("N")
+    assert (view.queue.case.fault, session.desk.id, session.row) == (Fault.WRONG_ROLE, "monday", 2)
+    [clip] = session.playback.player.clips
+    assert (clip.start, clip.end, session.playback.playing) == (1, 8, True)
+    shown = view.queue.detail.words.toPlainText()
+    assert all(
+        part in shown for part in ("reporter, 95% sure", "what people told me", "never saw", "Back to the studio")
+    )
+    press("Space")
+    assert not session.playback.playing
+    press("A")
+    assert not view.isVisible()
+
+
+def test_verdicts_are_saved_undone_across_broadcasts_and_outlast_a_new_evaluation(review, labelled, press):
+    session, view = review(labelled)
+    press("N", "W", "C")
+    press("Return", text="we all heard it")
+    press("N", "L")
+    assert (session.desk.id, session.turns[2].role) == ("tuesday", Role.REPORTER)
+    press("N")
+    assert session.desk.id == "monday"
+    press("Ctrl+Z")
+    assert (session.desk.id, session.turns[2].role, session.desk.verdicts) == ("tuesday", Role.SOUNDBITE, {})
+    press("E")
+    session.saver.flush()
+
+    session, view = review(labelled)
+    press("F5")
+    first, second = (case.verdict_in(view.findings.verdicts) for case in view.queue.cases[:2])
+    assert (first.judgement, first.note) == (Judgement.MODEL_WRONG, "we all heard it")
+    assert second.judgement == Judgement.EQUALLY_GOOD
+    press("N")
+    assert view.queue.case.kind == Kind.SUMMARY
+
+
+def test_a_corrected_label_leaves_the_timeline_and_lifts_the_score(review, labelled, press):
+    session, view = review(labelled)
+    role_misses = lambda: [miss.span for miss in session.misses if miss.kind == Kind.ROLE]  # noqa: E731
+    assert role_misses() == [Span(4, 6)]
+    press("N", "L")
+    assert role_misses() == []
+    session.saver.flush()
+    press("Ctrl+1", "Ctrl+3")
+    assert view.scoreboard.tiles["Soundbite F1"].value.text() == "0.89"
+    assert view.notes.text().startswith("Labels have changed")
+
+
+def test_filtering_by_keyboard(review, labelled, press):
+    _, view = review(labelled)
+    assert len(view.queue.cases) == 10
+    press("F", "Down", "Down")
+    assert [case.fault for case in view.queue.cases] == [Fault.FALSE_SUMMARY] * 2
+    view.queue.filters.boxes["broadcast"].setCurrentText("tuesday")
+    press("N", "E")
+    assert view.queue.count.text() == "1 error · 1 judged"
+    view.queue.unjudged.click()
+    assert not view.queue.cases
+
+
+def test_pictures_open_their_turns_by_mouse_and_keyboard(review, labelled, press, qtbot):
+    _, view = review(labelled, pictures=True)
+    press("2")
+    assert all(any(spot.cases for spot in card.plot.picture.spots) for card in view.gallery.cards.values())
+    plot = view.gallery.cards["confusion"].plot
+    qtbot.waitUntil(lambda: not plot.image.isNull() and plot.height() > 100)
+    # The bottom row is the labelled soundbites, and the middle column those predicted to be reporters.
+    qtbot.mouseClick(
+        plot, Qt.MouseButton.LeftButton, pos=plot.rect().center() + type(plot.pos())(30, plot.height() // 4)
+    )
+    assert view.queue.isVisible()
+    assert [(case.label, case.predicted) for case in view.queue.cases] == [(Role.SOUNDBITE, Role.REPORTER)] * 2
+    press("2")
+    plot.setFocus()
+    press("Return")
+    assert [(case.label, case.fault) for case in view.queue.cases] == [(Role.ANCHOR, None)] * 6
+
+
+def test_with_no_labels_it_says_what_is_missing(review, project):
+    _, view = review(project)
+    assert view.waiting_text.isVisible()
+    assert "no turn has a summary mark" in view.waiting_text.text()
+
+
+def test_choosing_a_split_and_exporting(review, labelled, press, monkeypatch, tmp_path):
+    session, view = review(labelled)
+    session.actions["review.method"].trigger()
+    dialog = view.findChild(MethodDialog)
+    dialog.by_choice.click()
+    dialog.broadcasts.item(1).setCheckState(Qt.CheckState.Checked)
+    dialog.accept()
+    assert view.findings.split == Split(test=("tuesday",))
+    monkeypatch.setattr(
+        QFileDialog, "getSaveFileName", lambda *_: (tmp_path / "out", "Errors and verdicts as CSV (*.csv)")
+    )
+    session.actions["review.export"].trigger()
+    assert "wrong role" in (tmp_path / "out.csv").read_text(encoding="utf-8")
+
+
+def test_comparing_runs_and_returning_to_one(review, labelled, press):
+    first = train(labelled, model="paper").name
+    train(labelled, model="default", from_scratch=True)
+    _, view = review(labelled)
+    press("3")
+    view.runs.compare.click()
+    assert view.runs.comparison.before == first
+    assert view.runs.scores.isVisible()
+    view.runs.grid.selectRow(1)
+    view.runs.go_back.click()
+    assert (labelled.settings.model, view.runs.grid.content.items[1][2]) == ("paper", "in use")
+
+
+def test_the_real_worker_evaluates_and_draws(open_window, project, press, qtbot):
+    project.add(bulletin(labelled=True), "ann")
+    window = open_window(project)
+    press("Ctrl+3")
+    view = window.views["review"]
+    qtbot.waitUntil(lambda: "confusion" in view.gallery.cards, timeout=120_000)
+    assert "starter models, untrained" in view.notes.text()
+    assert len(view.findings.cases) >= 24
+
+
+def test_the_tab_loads_no_heavy_library():
+    script = "import sys, newsdesk.gui.review.view; print({'sklearn', 'scipy', 'matplotlib'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
