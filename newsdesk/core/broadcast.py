@@ -30,6 +30,12 @@ class Kind(StrEnum):
 Label = bool | str
 
 
+def label_wording(value: Label | None) -> str:
+    if isinstance(value, bool):
+        return "in the summary" if value else "not in the summary"
+    return "" if value is None else str(value) or "no story"
+
+
 class Word(Span, frozen=True, array_like=True):
     """A timed piece of a transcript: a word, or a whole cue where the source times nothing finer."""
 

@@ -28,6 +28,11 @@ def join_text(pieces: Iterable[str]) -> str:
     return "".join(parts)
 
 
+def spaced_out(text: str) -> str:
+    """With spaces around each Chinese or Japanese character, so that any run of them can be searched as a phrase."""
+    return text if text.isascii() else _UNSPACED_CHARACTER.sub(r" \g<0> ", text)
+
+
 def split_sentences(text: str) -> list[str]:
     """Sentences by punctuation. Titles and initials do not end one."""
     sentences, start = [], 0

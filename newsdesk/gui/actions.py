@@ -1,7 +1,6 @@
-"""The one table of actions, which drives the menus, the keys and their help."""
+"""The actions at work: their keys, remapping, and which are live."""
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
@@ -16,6 +15,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from newsdesk.gui.action_table import SPECS, Spec
+
+__all__ = ["OWN_KEYS", "Actions", "Spec"]
+
 # Set this property on a list that should keep Enter, Space, Tab and the arrows while it has the focus.
 OWN_KEYS = "ownKeys"
 _CONTROL_KEYS = {
@@ -28,38 +31,35 @@ _TWINS = {"Return": "Enter", "+": "="}
 _SYMBOLS = {"Return": "Enter", "Up": "↑", "Down": "↓", "Left": "←", "Right": "→"}
 
 
-class Spec(NamedTuple):
-    # Stored with remapped keys, so it never changes.
-    name: str
-    title: str
-    key: str = ""
-    # The menu, and after a slash the group within it, as in "Turn/roles".
-    menu: str = ""
-    # The tab on which it works; empty for all.
-    tab: str = ""
-    checkable: bool = False
-    # Whether holding the key down repeats it.
-    repeats: bool = False
-
-
 class Actions(QObject):
     def __init__(self, remapped: Mapping[str, str]) -> None:
         super().__init__()
         self.specs: dict[str, Spec] = {}
         self._actions: dict[str, QAction] = {}
         self._remapped = dict(remapped)
-        self._tab = ""
+        self.tab = ""
         self._window: QWidget | None = None
+        for spec in SPECS:
+            self._create(spec)
 
     def __getitem__(self, name: str) -> QAction:
         return self._actions[name]
 
+    def bind(self, slots: Mapping[str, Callable[[], object]]) -> None:
+        for name, slot in slots.items():
+            self._actions[name].triggered.connect(lambda _=False, slot=slot: slot())
+
     def add(self, spec: Spec, slot: Callable[[], object]) -> QAction:
+        """For the actions of a tab that is built later."""
+        action = self._create(spec)
+        self.bind({spec.name: slot})
+        return action
+
+    def _create(self, spec: Spec) -> QAction:
         action = QAction(spec.title, self)
         action.setCheckable(spec.checkable)
         action.setAutoRepeat(spec.repeats)
-        action.setEnabled(spec.tab in ("", self._tab))
-        action.triggered.connect(lambda: slot())
+        action.setEnabled(spec.tab in ("", self.tab))
         self.specs[spec.name], self._actions[spec.name] = spec, action
         self._set_keys(spec.name)
         if self._window:
@@ -72,7 +72,7 @@ class Actions(QObject):
         window.installEventFilter(self)
 
     def show_tab(self, tab: str) -> None:
-        self._tab = tab
+        self.tab = tab
         for name, spec in self.specs.items():
             if spec.tab:
                 self._actions[name].setEnabled(spec.tab == tab)

@@ -1,6 +1,7 @@
 """Line icons on a 24-unit grid, drawn in the theme's colours."""
 
 from functools import lru_cache
+from importlib.resources import files
 
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
@@ -39,6 +40,10 @@ _PIXELS = 64
 def icon(name: str, colour: str) -> QIcon:
     """`name` is one of the names above, or the data of an SVG path to outline."""
     return QIcon(picture(name, colour, _PIXELS))
+
+
+def application_icon() -> QIcon:
+    return QIcon(str(files("newsdesk.resources") / "newsdesk.svg"))
 
 
 @lru_cache(maxsize=256)

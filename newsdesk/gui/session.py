@@ -40,6 +40,8 @@ class Session(QObject):
     broadcasts_changed = Signal()
     # The user added these broadcasts, by id.
     added = Signal(list)
+    # The open broadcast is about to be left, so anything half typed must be applied now.
+    leaving = Signal()
     # Another broadcast is open.
     opened = Signal()
     # The open broadcast was edited or reloaded; carries the `Change`.
@@ -117,6 +119,7 @@ class Session(QObject):
             except NewsdeskError as error:
                 self.faulted.emit(error)
                 return False
+            self.leaving.emit()
             kept = (*self._unsaved_desks.values(), *filter(None, [self.desk]))
             self._unsaved_desks = {other.id: other for other in kept if not other.sheet.saved}
             self.desk, self.misses, self._labeller = desk, (), None

@@ -78,6 +78,10 @@ class Button(QPushButton):
         if slot:
             self.clicked.connect(lambda: slot())
 
+    def set_text(self, text: str) -> None:
+        self.setText(literal(text))
+        self.setAccessibleName(text)
+
     def set_picture(self, picture: str) -> None:
         if picture != self._picture:
             self._picture = picture

@@ -1,6 +1,8 @@
 """A child process that runs jobs one after another."""
 
+import atexit
 import multiprocessing
+import multiprocessing.util  # Its own exit handler must be registered first, so that it runs last.
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from multiprocessing.connection import Connection
@@ -40,6 +42,8 @@ class Worker:
         self._closed = False
         self._thread = Thread(target=self._work, name="worker", daemon=True)
         self._thread.start()
+        # Otherwise Python would wait at exit for a child that waits for work.
+        atexit.register(self.close)
 
     @property
     def pid(self) -> int | None:
@@ -55,6 +59,7 @@ class Worker:
                 self._child[0].kill()
 
     def close(self) -> None:
+        atexit.unregister(self.close)
         self._closed = True
         if job := self._running:
             self.cancel(job)

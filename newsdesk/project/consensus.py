@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from newsdesk.core.broadcast import Broadcast, Kind, Turn
 from newsdesk.core.mark import Mark, MarksByTurn, Origin, with_marks
-from newsdesk.project.entries import Entries
+from newsdesk.project.entries import Entries, Mend
 from newsdesk.project.overlay import attached_marks, mended_turns
 
 # The annotator under whose name adjudicated labels are kept.
@@ -14,17 +14,21 @@ _WEIGHT = {Origin.BLIND: 2, Origin.HAND: 2, Origin.IMPORTED: 1, Origin.ACCEPTED:
 
 
 def common_turns(base: Broadcast, sheets: Mapping[str, Entries]) -> tuple[Turn, ...]:
-    """The turns as mended by whoever has done most on the broadcast."""
+    """The turns as an adjudicator cut them, or else as mended by whoever has done most on the broadcast."""
+    if any(isinstance(entry, Mend) for entry in sheets.get(AGREED, {}).values()):
+        return mended_turns(base.turns, sheets[AGREED])
     return mended_turns(base.turns, max((s for name, s in sheets.items() if name != AGREED), key=len, default={}))
 
 
-def consensus(base: Broadcast, sheets: Mapping[str, Entries], *, reviewed_only: bool = False) -> Broadcast:
+def consensus(
+    base: Broadcast, sheets: Mapping[str, Entries], *, turns: Sequence[Turn] = (), reviewed_only: bool = False
+) -> Broadcast:
     """Adjudicated labels, else the majority's. A tie goes to a label made by hand, and then to the latest.
 
     Topics are all one person's, because two people's names for a story would split it.
     """
-    turns = common_turns(base, sheets)
-    given = {name: _labels(entries, turns, reviewed_only) for name, entries in sheets.items()}
+    turns = turns or common_turns(base, sheets)
+    given = {name: labels_on(entries, turns, reviewed_only and name != AGREED) for name, entries in sheets.items()}
     agreed = given.pop(AGREED, {})
     if len(given) == 1:
         [chosen] = given.values()
@@ -46,7 +50,7 @@ def reviewed(marks: MarksByTurn, turns: Sequence[Turn]) -> MarksByTurn:
     return {k: m for k, m in marks.items() if not (m.spread and m.kind is Kind.TOPIC and rows[k[0]] > reached)}
 
 
-def _labels(entries: Entries, turns: Sequence[Turn], reviewed_only: bool) -> MarksByTurn:
+def labels_on(entries: Entries, turns: Sequence[Turn], reviewed_only: bool = True) -> MarksByTurn:
     marks = {key: mark for key, mark in attached_marks(entries, turns).marks.items() if mark.value is not None}
     return reviewed(marks, turns) if reviewed_only else marks
 

@@ -77,6 +77,8 @@ class Desk:
         self.strays: list[Mark]
         self.rows: dict[str, int]
         self.index: TurnIndex
+        # By row.
+        self.notes: dict[int, Note]
         self.reload()
 
     @property
@@ -92,9 +94,6 @@ class Desk:
     def verdicts(self) -> dict[tuple[str, Kind], Verdict]:
         given = (entry.verdict for entry in self.entries.values() if isinstance(entry, Ruling))
         return {(verdict.turn_id, verdict.kind): verdict for verdict in given}
-
-    def note(self, row: int) -> Note | None:
-        return self._notes.get(row)
 
     def apply(self, edit: Edit) -> Change:
         """Make the edit, record its undo, and save it. If saving fails, the edit stays queued in `sheet`."""
@@ -163,8 +162,8 @@ class Desk:
         self.broadcast = self.base.with_turns(with_marks(turn, self.marks) for turn in turns)
         self.rows = {turn.id: row for row, turn in enumerate(turns)}
         self.index = TurnIndex(turns)
-        self._notes: dict[int, Note] = {}
+        self.notes = {}
         for note in (entry for entry in self.entries.values() if isinstance(entry, Note)):
             near = [self.rows[note.turn]] if note.turn in self.rows else self.index.rows(note)
             if near:
-                self._notes.setdefault(max(near, key=lambda row: turns[row].overlap(note)), note)
+                self.notes.setdefault(max(near, key=lambda row: turns[row].overlap(note)), note)

@@ -169,7 +169,7 @@ class Labeller:
 
 def set_note(desk: Desk, row: int, text: str | None) -> Edit:
     """Flag a turn, with or without words. None takes the flag away."""
-    turn, old = desk.turns[row], desk.note(row)
+    turn, old = desk.turns[row], desk.notes.get(row)
     updates: Updates = {("note", old.turn): None} if old else {}
     if text is not None:
         updates |= keyed(Note(turn.start, turn.end, turn.id, text.strip(), now()))

@@ -14,6 +14,7 @@ from newsdesk.project.desk import Desk, Edit
 from newsdesk.project.entries import Mend, Note, Rename, Updates, key_of, keyed, now
 
 SHORTEST_TURN_SECONDS = 0.1
+TOUCHING_SECONDS = 0.05
 
 
 def split(desk: Desk, row: int, time: float) -> Edit:
@@ -49,30 +50,41 @@ def merge_with_next(desk: Desk, row: int) -> Edit:
         marks = [mark.moved_to(turn, now()) for turn in pair if (mark := desk.marks.get((turn.id, kind)))]
         if marks:
             winner = prevailing(marks, merged)
-            updates |= {("mark", second.id, kind): None} | keyed(winner.moved_to(merged, now()))
+            updates |= keyed(winner.moved_to(merged, now()), Mark.of(second, kind, None, winner.how, now()))
             if len({mark.value for mark in marks} - {None}) > 1:
                 kept.append(
                     "the summary mark"
                     if kind is Kind.SUMMARY
                     else f"the longer turn's {kind} ({winner.value or 'none'})"
                 )
-    notes = [note for note in (desk.note(row), desk.note(row + 1)) if note]
+    notes = [note for note in (desk.notes.get(row), desk.notes.get(row + 1)) if note]
     updates |= {key_of(note): None for note in notes}
     if notes:
         updates |= keyed(Note(merged.start, merged.end, merged.id, " / ".join(n.text for n in notes if n.text), now()))
     return Edit("merge", updates, merged.id, "Merged" + (f", keeping {' and '.join(kept)}" if kept else ""))
 
 
-def retime(desk: Desk, row: int, span: Span) -> Edit:
-    _check(span)
+def move_edge(desk: Desk, row: int, time: float, *, is_start: bool) -> Edit:
+    """Move a turn's start or end. A neighbour that touches it there, or would be overlapped, gives way."""
     turn = desk.turns[row]
+    before, after = (row - 1, row) if is_start else (row, row + 1)
+    if before >= 0 and after < len(desk.turns):
+        first, second = desk.turns[before], desk.turns[after]
+        gap = second.start - first.end
+        intrudes = time < first.end if is_start else time > second.start
+        if abs(gap) <= TOUCHING_SECONDS or (gap > 0 and intrudes):
+            return _move_boundary(desk, first, second, round(time, 3))
+    return _retime(desk, turn, Span(time, turn.end) if is_start else Span(turn.start, time))
+
+
+def _retime(desk: Desk, turn: Turn, span: Span) -> Edit:
+    _check(span)
     moved = replace(turn, start=round(span.start, 3), end=round(span.end, 3))
     return Edit("moving a boundary", _mends(desk, [moved]) | _marks_moved(desk, turn, moved), turn.id)
 
 
-def move_boundary(desk: Desk, before: int, after: int, time: float) -> Edit:
+def _move_boundary(desk: Desk, first: Turn, second: Turn, time: float) -> Edit:
     """Move the point where two turns meet. Words with known times go to the side that they now fall on."""
-    first, second, time = desk.turns[before], desk.turns[after], round(time, 3)
     _check(Span(first.start, time))
     _check(Span(time, second.end))
     halves = replace(first, end=time), replace(second, start=time)

@@ -13,13 +13,14 @@ from newsdesk.core.mark import Mark
 from newsdesk.formats import newsdesk_json
 from newsdesk.project.arrivals import imported_updates, is_same_broadcast
 from newsdesk.project.consensus import AGREED, consensus
-from newsdesk.project.entries import Entries, Updates
+from newsdesk.project.entries import Entries, Updates, now
 from newsdesk.project.folder import ProjectFolder
 from newsdesk.project.overlay import annotated
 from newsdesk.project.preferences import default_annotator
 from newsdesk.project.runs import Runs, decode_choices
 from newsdesk.project.settings import FORMAT, Settings, decode_settings, decode_version
 from newsdesk.project.sheet import Sheet, decode_sheet
+from newsdesk.storage.files import naming_faults
 from newsdesk.storage.names import file_name
 
 # Beside `audio`, which is relative: finds a recording that stayed behind when the project moved.
@@ -148,6 +149,21 @@ class Project:
                 self._write_base(base)
         self.store_entries(broadcast_id, annotator, updates)
         return Added(broadcast_id, known is None, sum(isinstance(entry, Mark) for entry in updates.values()))
+
+    def remove(self, broadcast_id: str) -> Path:
+        """Move the broadcast and everyone's work on it to a folder of their own, which `merge` can bring back."""
+        kept = Project.open_or_create(self.files.inside(self.folder / "removed" / f"{now():%Y%m%d-%H%M%S-%f}"))
+        with self.files.locked(), naming_faults(self.folder):
+            kept.store_base(self.base(broadcast_id))
+            sheets = self.sheets(broadcast_id)
+            for annotator, entries in sheets.items():
+                kept.store_entries(broadcast_id, annotator, dict(entries))
+            for path in (
+                self.files.broadcast(broadcast_id),
+                *(self.files.sheet(name, broadcast_id) for name in sheets),
+            ):
+                (self.files.inside(path.parent) / path.name).unlink()
+        return kept.folder
 
     def restore(self, path: Path) -> None:
         """Replace a damaged file of the project with its newest good backup."""

@@ -1,0 +1,114 @@
+"""A line for typing a topic, a name or a note, without leaving the table or stopping the sound."""
+
+from collections.abc import Callable, Iterable
+
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent
+from PySide6.QtWidgets import QFrame, QLineEdit
+
+from newsdesk.gui.widgets import Button, ShortenedLabel, column, label, row
+
+MOST_MATCHES = 5
+
+
+class Prompt(QFrame):
+    """What is typed is taken as it is. Tab or ↓ completes it, so a short name is never swapped for a longer one."""
+
+    opened = Signal()
+    closed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._title, self._help = label(), ShortenedLabel(look="muted")
+        self.field = QLineEdit()
+        self.field.setMinimumWidth(200)
+        self.field.installEventFilter(self)
+        self.field.textEdited.connect(self._match)
+        self._buttons = [Button(look="flat") for _ in range(MOST_MATCHES)]
+        for number, button in enumerate(self._buttons):
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            button.setCheckable(True)
+            button.clicked.connect(lambda _, number=number: self._finish(self._matches[number], shifted=False))
+        self._choices: list[str] = []
+        self._matches: list[str] = []
+        self._picked = -1
+        self._answer: Callable[[str, bool], object] | None = None
+        self.setProperty("look", "banner")
+        self.setLayout(
+            column(
+                row(self._title, self.field, *self._buttons, spacing=6), self._help, spacing=3, margins=(10, 7, 10, 6)
+            )
+        )
+        self.hide()
+
+    def ask(
+        self,
+        title: str,
+        answer: Callable[[str, bool], object],
+        *,
+        text: str = "",
+        choices: Iterable[str] = (),
+        help: str = "",
+    ) -> None:
+        """`answer` is given the text, and whether Shift was held with Enter."""
+        self._answer, self._choices = answer, list(dict.fromkeys(filter(None, choices)))
+        self._title.setText(title)
+        self._help.setText(" · ".join(filter(None, (help, "Tab completes" if self._choices else "", "Esc cancels"))))
+        self.field.setAccessibleName(title)
+        self.field.setText(text)
+        self.field.selectAll()
+        self._match("")
+        self.show()
+        self.field.setFocus()
+        self.opened.emit()
+
+    def cancel(self) -> None:
+        if self._answer:
+            self._answer = None
+            self.closed.emit()
+            self.hide()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if (
+            event.type() == QEvent.Type.FocusOut
+            and isinstance(event, QFocusEvent)
+            and event.reason() == Qt.FocusReason.MouseFocusReason
+        ):
+            self.cancel()
+        if event.type() != QEvent.Type.KeyPress or not isinstance(event, QKeyEvent):
+            return False
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._finish(self.field.text(), shifted=bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
+        elif event.key() == Qt.Key.Key_Escape:
+            self.cancel()
+        elif event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Down):
+            self._pick(self._picked + 1)
+        elif event.key() in (Qt.Key.Key_Backtab, Qt.Key.Key_Up):
+            self._pick(max(self._picked, 0) - 1)
+        else:
+            return False
+        return True
+
+    def _match(self, typed: str) -> None:
+        typed = typed.strip().casefold()
+        found = [choice for choice in self._choices if typed in choice.casefold()]
+        self._matches = sorted(found, key=lambda choice: not choice.casefold().startswith(typed))[:MOST_MATCHES]
+        self._picked = -1
+        for number, button in enumerate(self._buttons):
+            button.setVisible(number < len(self._matches))
+            button.setChecked(False)
+            if number < len(self._matches):
+                button.set_text(self.fontMetrics().elidedText(self._matches[number], Qt.TextElideMode.ElideRight, 110))
+
+    def _pick(self, number: int) -> None:
+        if self._matches:
+            self._picked = number % len(self._matches)
+            self.field.setText(self._matches[self._picked])
+            for other, button in enumerate(self._buttons):
+                button.setChecked(other == self._picked)
+
+    def _finish(self, text: str, *, shifted: bool) -> None:
+        answer = self._answer
+        self.cancel()
+        if answer:
+            answer(" ".join(text.split()), shifted)

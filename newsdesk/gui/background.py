@@ -1,0 +1,181 @@
+"""What the window keeps up to date by itself: suggestions, waveforms, turns and words, and the model."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from newsdesk.audio.peaks import load_peaks
+from newsdesk.core.errors import NewsdeskError, TooFewLabelsError
+from newsdesk.gui.jobs import Task
+from newsdesk.gui.timeline.scene import Stage
+from newsdesk.project.desk import Change
+from newsdesk.workflows.project_analysis import needs_analysis
+
+# Retraining waits for this many edits and then a pause, or for a long pause after fewer.
+RETRAIN_EDITS = 25
+RETRAIN_PAUSE_MILLISECONDS = 4_000
+RETRAIN_LONG_PAUSE_MILLISECONDS = 60_000
+
+
+class Background(QObject):
+    analysis_changed = Signal()
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__()
+        self._stage = stage
+        self._session = session = stage.session
+        self._jobs = session.jobs
+        self.analyses: dict[str, Task] = {}
+        self.training: Task | None = None
+        self._tried: set[str] = set()
+        self._suggesting: Task | None = None
+        self._suggest_again = False
+        self._drawing: Task | None = None
+        self._drawn: Path | None = None
+        self._edits = 0
+        self._retrain = QTimer(self, singleShot=True)
+        self._retrain.timeout.connect(self._train_by_itself)
+        session.opened.connect(self._opened)
+        session.changed.connect(self._changed)
+        session.model_changed.connect(self._suggest)
+        session.added.connect(self._added)
+
+    @property
+    def lacks_analysis(self) -> bool:
+        """Whether the open broadcast lacks turns or words that nothing is at work on."""
+        desk, session = self._session.desk, self._session
+        waiting = desk and session.playback.audio and desk.id not in self.analyses
+        return bool(desk and waiting and needs_analysis(desk.base, session.preferences.speech))
+
+    def analyze(self, broadcast_id: str, *, again: bool = False) -> None:
+        session = self._session
+        if broadcast_id in self.analyses:
+            return
+        if not session.preferences.has_analyzed:
+            session.prefer(has_analyzed=True)
+        self._tried.add(broadcast_id)
+        self.analyses[broadcast_id] = self._jobs.start(
+            "newsdesk.workflows.project_analysis:analyze_stored",
+            session.project,
+            broadcast_id,
+            session.preferences.speech,
+            again=again,
+            title=broadcast_id,
+            lane="speech",
+            on_partial=lambda _: session.catch_up(),
+            on_ended=partial(self._analysis_ended, broadcast_id),
+        )
+        self.analysis_changed.emit()
+
+    def train(self, *, automatic: bool = False) -> None:
+        session = self._session
+        if self.training and not automatic:
+            self._jobs.cancel(self.training)
+        self._retrain.stop()
+        self._edits = 0
+        if not automatic:
+            session.saver.flush()
+
+        def failed(error: NewsdeskError) -> None:
+            if not (automatic and isinstance(error, TooFewLabelsError)):
+                session.faulted.emit(error)
+
+        self.training = self._jobs.start(
+            "newsdesk.workflows.train:train",
+            session.project,
+            automatic=automatic,
+            title="Training",
+            lane="training",
+            on_done=self._trained,
+            on_failed=failed,
+            on_ended=lambda: setattr(self, "training", None),
+        )
+
+    def close(self) -> None:
+        self._retrain.stop()
+
+    def _opened(self) -> None:
+        self._draw_waveform()
+        self._suggest()
+        desk = self._session.desk
+        if desk and self.lacks_analysis and desk.id not in self._tried and self._session.preferences.has_analyzed:
+            self.analyze(desk.id)
+
+    def _added(self, broadcast_ids: list[str]) -> None:
+        session = self._session
+        self._jobs.start(
+            "newsdesk.workflows.project_analysis:lacking_analysis",
+            session.project,
+            broadcast_ids,
+            session.preferences.speech,
+            on_done=self._analyze_each,
+        )
+        self._retrain.start(RETRAIN_PAUSE_MILLISECONDS)
+
+    def _analyze_each(self, broadcast_ids: list[str]) -> None:
+        for name in broadcast_ids:
+            self.analyze(name)
+
+    def _changed(self, change: Change) -> None:
+        if change.turns:
+            self._draw_waveform()
+            self._suggest()
+        if change.labels and change.edit:
+            self._edits += 1
+            self._retrain.start(
+                RETRAIN_PAUSE_MILLISECONDS if self._edits >= RETRAIN_EDITS else RETRAIN_LONG_PAUSE_MILLISECONDS
+            )
+
+    def _train_by_itself(self) -> None:
+        if self.training or self.analyses or not self._session.saver.saved:
+            self._retrain.start(RETRAIN_PAUSE_MILLISECONDS)
+        elif self._session.project.settings.retrain:
+            self.train(automatic=True)
+
+    def _trained(self, run: Any) -> None:
+        if run.accepted and not run.missing:
+            self._session.said.emit("Trained; the suggestions are up to date")
+        self._session.model_changed.emit()
+
+    def _analysis_ended(self, broadcast_id: str) -> None:
+        del self.analyses[broadcast_id]
+        self._session.catch_up()
+        self._session.broadcasts_changed.emit()
+        self.analysis_changed.emit()
+
+    def _suggest(self) -> None:
+        """One request at a time. What changes meanwhile is asked for once, afterwards."""
+        desk = self._session.desk
+        self._suggest_again = self._suggesting is not None
+        if self._suggesting or not desk or not desk.turns:
+            return
+        broadcast = desk.broadcast
+
+        def done(suggestions: Any) -> None:
+            if self._session.desk is desk:
+                self._session.set_suggestions(broadcast.turns, suggestions)
+
+        def ended() -> None:
+            self._suggesting = None
+            if self._suggest_again:
+                self._suggest()
+
+        target = "newsdesk.workflows.suggest:suggest_for"
+        self._suggesting = self._jobs.start(target, self._session.project, broadcast, on_done=done, on_ended=ended)
+
+    def _draw_waveform(self) -> None:
+        audio = self._session.playback.audio
+        if audio == self._drawn:
+            return
+        self._drawn = audio
+        self._jobs.cancel(self._drawing)
+        self._stage.set_peaks(load_peaks(audio) if audio else None)
+        if audio and not self._stage.peaks:
+            self._drawing = self._jobs.start(
+                "newsdesk.audio.peaks:compute_peaks",
+                audio,
+                lane="waveform",
+                on_done=lambda _: self._stage.set_peaks(load_peaks(audio)),
+            )

@@ -1,0 +1,212 @@
+"""The timeline's lanes, and what the mouse does on them."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QHelpEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPixmap,
+    QResizeEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from newsdesk.core.broadcast import Kind
+from newsdesk.core.span import Span, clock
+from newsdesk.gui.theme import theme, tint
+from newsdesk.gui.timeline.layout import Layout
+from newsdesk.gui.timeline.painting import paint_lanes
+from newsdesk.gui.timeline.scene import Stage
+from newsdesk.gui.timeline.snapping import snapped
+from newsdesk.gui.timeline.viewport import Viewport
+from newsdesk.gui.widgets import tooltip
+
+GRIP_PIXELS = 4
+SNAP_PIXELS = 10
+
+
+@dataclass
+class _Drag:
+    origin: float
+    time: float
+    # The id of the turn whose edge moves, and which edge. None draws a new turn for `speaker`.
+    turn: str | None
+    is_start: bool = False
+    speaker: str = ""
+    moved: bool = False
+
+
+class Lanes(QWidget):
+    turn_chosen = Signal(int)
+    turn_played = Signal(int)
+    story_opened = Signal(int)
+    sought = Signal(float)
+    # The turn's row, whether it was its start, and the new time.
+    edge_moved = Signal(int, bool, float)
+    turn_drawn = Signal(object, str)
+    menu_wanted = Signal(QPoint)
+
+    def __init__(self, stage: Stage, viewport: Viewport) -> None:
+        super().__init__()
+        self._stage, self._viewport, self._session = stage, viewport, stage.session
+        self._layout: Layout | None = None
+        self._still: QPixmap | None = None
+        self._drag: _Drag | None = None
+        self._playhead_x = 0
+        self.setAccessibleName("Timeline")
+        self.setMouseTracking(True)
+        self.setMinimumHeight(150)
+        for signal in (stage.changed, viewport.changed, theme.changed):
+            signal.connect(self._outdate)
+        self._session.row_changed.connect(self.update)
+        self._session.playback.moved.connect(self._move_playhead)
+
+    @property
+    def places(self) -> Layout:
+        has_sound = self._session.playback.audio is not None
+        self._layout = self._layout or Layout(
+            self._stage.scene, self._viewport.span, self.width(), self.height(), has_sound=has_sound
+        )
+        return self._layout
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        places, c = self.places, theme.colours
+        if self._still is None or self._still.devicePixelRatio() != self.devicePixelRatioF():
+            self._still = QPixmap(self.size() * self.devicePixelRatioF())
+            self._still.setDevicePixelRatio(self.devicePixelRatioF())
+            self._still.fill(QColor(c.surface))
+            with QPainter(self._still) as painter:
+                painter.setFont(self.font())
+                paint_lanes(painter, places, self._session, self._stage.peaks)
+        with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, self._still)
+            painter.setClipRect(QRectF(places.left - 1, 0, places.width + 2, self.height()))
+            top, height = places.ruler.bottom(), places.scores.bottom() - places.ruler.bottom()
+            if bar := places.bar_of(self._session.row):
+                painter.fillRect(QRectF(bar.left(), top, bar.width(), height), tint(c.accent, 0.11))
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(QPen(QColor(c.text), 1.5))
+                painter.drawRoundedRect(bar.adjusted(-1, -1, 1, 1), 4, 4)
+            if self._drag and self._drag.moved:
+                left, right = sorted((places.x(self._drag.origin), places.x(self._drag.time)))
+                painter.fillRect(QRectF(left, top, right - left, height), tint(c.accent, 0.2))
+                painter.fillRect(QRectF(places.x(self._drag.time) - 1, top, 2, height), QColor(c.accent))
+            x = places.x(self._session.playback.time)
+            if places.left <= x <= places.left + places.width:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(QColor(c.error))
+                painter.drawRect(QRectF(x - 0.75, top - 2, 1.5, height + 2))
+                painter.drawPolygon([QPointF(x - 4.5, top - 6), QPointF(x + 4.5, top - 6), QPointF(x, top)])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._outdate()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        delta = event.angleDelta()
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self._viewport.zoom(1.3 ** (delta.y() / 120), self.places.time(event.position().x()))
+        else:
+            notches = max(delta.x(), delta.y(), key=abs) / 120
+            self._viewport.show(self._viewport.start - notches * self._viewport.seconds / 8)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        point, places = event.position(), self.places
+        if event.button() != Qt.MouseButton.LeftButton or point.x() < places.left:
+            return
+        time, row, lane = places.time(point.x()), places.row_at(point.x(), point.y()), places.lane_at(point.y())
+        if grip := self._grip(point):
+            turn = self._session.turns[grip[0]]
+            edge = turn.start if grip[1] else turn.end
+            self._drag = _Drag(edge, edge, turn.id, grip[1])
+        elif point.y() < places.stories.top():
+            self.sought.emit(time)
+        elif row is not None:
+            self.turn_chosen.emit(self._session.labeller.story(row).start if places.stories.contains(point) else row)
+        elif lane is not None:
+            self._drag = _Drag(max(0.0, time), time, None, speaker=places.lane_speakers[lane] or "")
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point, places, drag = event.position(), self.places, self._drag
+        if drag is None:
+            self.setCursor(Qt.CursorShape.SizeHorCursor if self._grip(point) else Qt.CursorShape.ArrowCursor)
+        elif drag.moved or abs(point.x() - places.x(drag.origin)) > GRIP_PIXELS + 2:
+            drag.moved, drag.time = True, min(max(places.time(point.x()), 0.0), self._viewport.duration)
+            if not event.modifiers() & Qt.KeyboardModifier.AltModifier and self._session.desk:
+                reach = SNAP_PIXELS * places.span.duration / places.width
+                drag.time = snapped(drag.time, reach, self._stage.peaks, self._session.desk.index)
+            self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        drag, self._drag, desk = self._drag, None, self._session.desk
+        if drag is None or desk is None:
+            return
+        if drag.turn in desk.rows and drag.moved:
+            self.edge_moved.emit(desk.rows[drag.turn], drag.is_start, drag.time)
+        elif drag.turn in desk.rows:
+            self.turn_chosen.emit(desk.rows[drag.turn])
+        elif drag.turn is None and drag.moved:
+            self.turn_drawn.emit(Span(*sorted((drag.origin, drag.time))), drag.speaker)
+        else:
+            self.sought.emit(drag.origin)
+        self.update()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        point = event.position()
+        if point.x() >= self.places.left and (row := self.places.row_at(point.x(), point.y())) is not None:
+            (self.story_opened if self.places.stories.contains(point) else self.turn_played).emit(row)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if (row := self.places.row_at(event.x(), event.y())) is not None:
+            if row != self._session.row:
+                self.turn_chosen.emit(row)
+            self.menu_wanted.emit(event.globalPos())
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            QToolTip.showText(event.globalPos(), tooltip(self._description(event.x(), event.y())), self)
+            return True
+        return super().event(event)
+
+    def _description(self, x: int, y: int) -> str:
+        places, session = self.places, self._session
+        if x < places.left:
+            lane = places.lane_at(y)
+            return "" if lane is None else places.lane_speakers[lane] or ""
+        if (row := places.row_at(x, y)) is None:
+            return ""
+        turn = session.turns[row]
+        labels = (session.labeller.shown(row, kind) for kind in (Kind.ROLE, Kind.TOPIC))
+        heading = " · ".join(map(str, filter(None, (f"{clock(turn.start)}–{clock(turn.end)}", turn.speaker, *labels))))
+        misses = [miss.text for miss in session.misses if miss.span.overlap(turn) and not session.blind]
+        return "\n".join(filter(None, (heading, turn.text[:160] + "…" * (len(turn.text) > 160), *misses)))
+
+    def _grip(self, point: QPointF) -> tuple[int, bool] | None:
+        """The turn whose edge is under the pointer, and whether that is its start. On the waveform, the current's."""
+        places = self.places
+        if places.waveform.contains(point):
+            row: int | None = self._session.row
+        else:
+            row = places.row_at(point.x(), point.y(), GRIP_PIXELS) if places.speakers.contains(point) else None
+        bar = None if row is None else places.bar_of(row)
+        if row is None or bar is None or bar.width() < 3 * GRIP_PIXELS:
+            return None
+        distance, is_start = min((abs(point.x() - bar.left()), True), (abs(point.x() - bar.right() - 1), False))
+        return (row, is_start) if distance <= GRIP_PIXELS else None
+
+    def _move_playhead(self, time: float) -> None:
+        if self.isVisible():
+            x = round(min(max(self.places.x(time), -20), self.width() + 20))
+            for column in {self._playhead_x, x}:
+                self.update(QRect(column - 7, 0, 14, self.height()))
+            self._playhead_x = x
+
+    def _outdate(self) -> None:
+        self._layout = self._still = None
+        self.update()

@@ -1,0 +1,81 @@
+"""The whole broadcast in one strip: stories, summary marks, progress, and the part in view."""
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from newsdesk.gui.theme import theme, tint
+from newsdesk.gui.timeline.painting import fill_all
+from newsdesk.gui.timeline.scene import Stage
+from newsdesk.gui.timeline.viewport import Viewport
+
+
+class Overview(QWidget):
+    def __init__(self, stage: Stage, viewport: Viewport) -> None:
+        super().__init__()
+        self._stage, self._viewport = stage, viewport
+        self._still: QPixmap | None = None
+        self._playhead_x = 0
+        self.setFixedHeight(28)
+        self.setAccessibleName("Overview of the broadcast")
+        self.setToolTip("Drag to move along the broadcast")
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        for signal in (stage.changed, theme.changed):
+            signal.connect(self._outdate)
+        viewport.changed.connect(self.update)
+        stage.session.playback.moved.connect(self._move_playhead)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        c, viewport = theme.colours, self._viewport
+        self._still = self._still or self._draw()
+        with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, self._still)
+            painter.fillRect(
+                round(self._stage.session.playback.time * self._pace), 0, 1, self.height(), QColor(c.error)
+            )
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(QColor(c.accent), 1.5))
+            painter.setBrush(tint(c.accent, 0.1))
+            box = QRectF(viewport.start * self._pace, 0, max(6, viewport.seconds * self._pace), self.height())
+            painter.drawRoundedRect(box.adjusted(1, 1, -1, -1), 4, 4)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._outdate()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._viewport.show(event.position().x() / self._pace - self._viewport.seconds / 2)
+
+    @property
+    def _pace(self) -> float:
+        return self.width() / self._viewport.duration
+
+    def _draw(self) -> QPixmap:
+        c, scene, pace = theme.colours, self._stage.scene, self._pace
+        still = QPixmap(self.size() * self.devicePixelRatioF())
+        still.setDevicePixelRatio(self.devicePixelRatioF())
+        still.fill(QColor(c.window))
+        with QPainter(still) as painter:
+            for labelled, opacity in ((False, 0.3), (True, 0.85)):
+                stories = [story for story in scene.stories if story.topic and story.labelled == labelled]
+                boxes = {int(s.start * pace): (s.start * pace, 13, (s.end - s.start) * pace - 1, 7) for s in stories}
+                fill_all(painter, boxes.values(), tint(c.story, opacity))
+            for chosen, height, opacity in ((scene.suggested, 4, 0.55), (scene.marked, 8, 1)):
+                columns = np.unique((scene.starts[chosen] * pace).astype(int)).tolist()
+                fill_all(painter, ((x, 11 - height, 2, height) for x in columns), tint(c.star, opacity))
+            runs = np.flatnonzero(np.diff(scene.reviewed, prepend=False, append=False)).reshape(-1, 2)
+            lefts, rights = scene.starts[runs[:, 0]] * pace, scene.ends[runs[:, 1] - 1] * pace
+            fill_all(painter, ((left, 23, right - left, 2) for left, right in zip(lefts, rights, strict=True)), c.good)
+        return still
+
+    def _move_playhead(self, time: float) -> None:
+        if (x := round(time * self._pace)) != self._playhead_x:
+            self._playhead_x = x
+            self.update()
+
+    def _outdate(self) -> None:
+        self._still = None
+        self.update()

@@ -1,0 +1,172 @@
+"""A full-text index of a project's turns, kept in the cache folder."""
+
+import hashlib
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import NamedTuple
+
+from newsdesk.core.broadcast import Broadcast
+from newsdesk.core.errors import FileError
+from newsdesk.core.progress import Notify, Progress, silent
+from newsdesk.core.text import spaced_out
+from newsdesk.project.consensus import consensus
+from newsdesk.project.folder import stamp
+from newsdesk.project.overlay import annotated
+from newsdesk.project.project import Project
+from newsdesk.storage.cache import cache_path
+from newsdesk.storage.files import naming_faults
+
+# A turn's rowid is its broadcast's number times this, plus its row, so hits come out in order with no sorting.
+_ROWS = 1 << 24
+_SCHEMA = """
+pragma journal_mode = wal;
+pragma synchronous = normal;
+create table if not exists broadcasts (number integer primary key, id text unique, stamp text);
+create table if not exists names (number integer, field text, name text);
+create index if not exists names_by_broadcast on names (number);
+create virtual table if not exists turns using fts5 (
+    searched, tags, broadcast unindexed, turn unindexed, start unindexed, stop unindexed, speaker unindexed,
+    role unindexed, topic unindexed, words unindexed, tokenize = 'unicode61 remove_diacritics 2', prefix = '2 3');
+"""
+_TERM = re.compile(r'["“”]([^"“”]*)["“”]?|([^\s"“”]+)')
+
+
+class Query(NamedTuple):
+    # Every word must begin a word of the turn's text, speaker, role or topic. Quotes keep a phrase whole.
+    text: str = ""
+    speaker: str = ""
+    role: str = ""
+    topic: str = ""
+
+    def terms(self) -> list[str]:
+        return [term for match in _TERM.findall(self.text) if re.search(r"[^\W_]", term := "".join(match))]
+
+
+class Hit(NamedTuple):
+    broadcast: str
+    turn: str
+    start: float
+    end: float
+    speaker: str
+    role: str
+    topic: str
+    text: str
+
+
+class Names(NamedTuple):
+    speakers: list[str]
+    topics: list[str]
+
+
+class SearchIndex:
+    """Of the annotator's own turns and labels, and (unless `blind`) the team's in broadcasts they have not marked."""
+
+    def __init__(self, project: Project, annotator: str, *, blind: bool = False) -> None:
+        self._project, self._annotator, self._blind = project, annotator, blind
+        self._path = cache_path("search", _SCHEMA, str(project.folder.resolve()), annotator, blind, suffix=".sqlite")
+
+    def update(self, *, progress: Progress = silent, notify: Notify = silent) -> Names:
+        """Index whatever has changed. A damaged index is built again."""
+        try:
+            return self._update(progress, notify)
+        except FileError:
+            with naming_faults(self._path):
+                for part in self._path.parent.glob(f"{self._path.name}*"):
+                    part.unlink()
+            return self._update(progress, notify)
+
+    def find(self, query: Query, limit: int = -1) -> tuple[list[Hit], int]:
+        """The first `limit` hits, and how many there are in all."""
+        exact = re.findall(r'["“”]([^"“”]*)["“”]', query.text)
+        words = [
+            f'searched : "{spaced_out(term)}"' + " *" * (term not in exact and len(term) > 1) for term in query.terms()
+        ]
+        tags = [f"tags : {_tag(field, name)}" for field in Query._fields[1:] if (name := getattr(query, field))]
+        if not (expression := " AND ".join(words + tags).replace("\0", " ")):
+            return [], 0
+        with self._connection() as database:
+            columns = "broadcast, turn, start, stop, speaker, role, topic, words"
+            rows = database.execute(f"select {columns} from turns(?) order by rowid limit ?", (expression, limit))
+            hits = [Hit(*row) for row in rows]
+            if len(hits) != limit:
+                return hits, len(hits)
+            return hits, database.execute("select count(*) from turns(?)", (expression,)).fetchone()[0]
+
+    def _update(self, progress: Progress, notify: Notify) -> Names:
+        files, names = self._project.files, self._project.broadcast_ids()
+        annotators = [self._annotator] if self._blind else files.annotators()
+        with self._connection() as database:
+            known = {name: (number, seen) for number, name, seen in database.execute("select * from broadcasts")}
+            for name in known.keys() - set(names):
+                _forget(database, known[name][0])
+            for done, name in enumerate(names):
+                current = repr([stamp(files.broadcast(name)), *(stamp(files.sheet(who, name)) for who in annotators)])
+                number, seen = known.get(name, (None, None))
+                if seen != current:
+                    progress("Indexing", done / len(names))
+                    try:
+                        _store(database, number, current, self._view(name))
+                    except FileError as error:
+                        notify(f"Not searched: {error}")
+                    if done % 50 == 0:
+                        database.commit()
+            database.commit()
+            listing = "select distinct name from names where field = ? order by name collate nocase"
+            return Names(*([name for (name,) in database.execute(listing, (field,))] for field in ("speaker", "topic")))
+
+    def _view(self, name: str) -> Broadcast:
+        base, own = self._project.base(name), self._project.entries(name, self._annotator)
+        return annotated(base, own) if own or self._blind else consensus(base, self._project.sheets(name))
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        with naming_faults(self._path):
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with closing(sqlite3.connect(self._path)) as database:
+                database.executescript(_SCHEMA)
+                yield database
+        except sqlite3.Error as error:
+            raise FileError(self._path, f"the search index cannot be used ({error})") from error
+
+
+def _store(database: sqlite3.Connection, number: int | None, seen: str, broadcast: Broadcast) -> None:
+    if number is not None:
+        _forget(database, number)
+    number = database.execute("insert into broadcasts values (?, ?, ?)", (number, broadcast.id, seen)).lastrowid or 0
+    rows = []
+    names: set[tuple[str, str]] = set()
+    for row, turn in enumerate(broadcast.turns):
+        labels = {"speaker": turn.speaker, "role": str(turn.role or ""), "topic": turn.topic or ""}
+        names |= labels.items()
+        searched = spaced_out(" ".join((turn.text, *labels.values())))
+        tags = " ".join(_tag(field, name) for field, name in labels.items())
+        rows.append(
+            (
+                number * _ROWS + row,
+                searched,
+                tags,
+                broadcast.id,
+                turn.id,
+                turn.start,
+                turn.end,
+                *labels.values(),
+                turn.text,
+            )
+        )
+    columns = "rowid, searched, tags, broadcast, turn, start, stop, speaker, role, topic, words"
+    database.executemany(f"insert into turns ({columns}) values ({', '.join('?' * 11)})", rows)
+    database.executemany("insert into names values (?, ?, ?)", [(number, *name) for name in names if name[1]])
+
+
+def _forget(database: sqlite3.Connection, number: int) -> None:
+    database.execute("delete from turns where rowid >= ? and rowid < ?", (number * _ROWS, (number + 1) * _ROWS))
+    database.execute("delete from names where number = ?", (number,))
+    database.execute("delete from broadcasts where number = ?", (number,))
+
+
+def _tag(field: str, name: str) -> str:
+    """One token that stands for exactly this speaker, role or topic."""
+    return "x" + hashlib.blake2b(f"{field} {name.casefold()}".encode(), digest_size=8).hexdigest()

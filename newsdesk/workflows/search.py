@@ -1,0 +1,82 @@
+"""Searching a project, and saving what is found."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from newsdesk.audio.clips import Clip
+from newsdesk.audio.encode import write_sound
+from newsdesk.core.errors import FileError
+from newsdesk.core.progress import Notify, Progress, silent
+from newsdesk.core.span import clock
+from newsdesk.formats.csv_text import csv_bytes
+from newsdesk.project.project import Project
+from newsdesk.project.search import Hit, Names, Query, SearchIndex
+from newsdesk.storage.files import refuse_overwriting, write_atomically
+from newsdesk.storage.names import file_name
+from newsdesk.workflows.inputs import protected_files
+
+
+def search(
+    project: Project | str | Path,
+    text: str = "",
+    *,
+    speaker: str = "",
+    role: str = "",
+    topic: str = "",
+    annotator: str | None = None,
+) -> list[Hit]:
+    """The turns that have every word of `text`, and exactly that speaker, role and topic where those are given."""
+    project = Project.open(project)
+    index = SearchIndex(project, project.annotator(annotator))
+    index.update()
+    return index.find(Query(text, speaker, role, topic))[0]
+
+
+def update_index(index: SearchIndex, *, progress: Progress = silent, notify: Notify = silent) -> Names:
+    return index.update(progress=progress, notify=notify)
+
+
+def save_table(project: Project, index: SearchIndex, query: Query, path: Path) -> int:
+    """Write every hit as a row of CSV, and return how many."""
+    hits = index.find(query)[0]
+    refuse_overwriting([path], protected_files(_recordings(project, hits).values()))
+    write_atomically(path, csv_bytes([Hit._fields, *hits]))
+    return len(hits)
+
+
+def save_clips(
+    project: Project,
+    index: SearchIndex,
+    query: Query,
+    folder: Path,
+    *,
+    progress: Progress = silent,
+    notify: Notify = silent,
+) -> int:
+    """Write each hit that has sound as a WAV file, and return how many."""
+    hits = index.find(query)[0]
+    recordings = _recordings(project, hits)
+    clips = {
+        folder / _clip_name(number, hit): Clip(recordings[hit.broadcast], hit.start, hit.end)
+        for number, hit in enumerate(hits, 1)
+        if hit.broadcast in recordings
+    }
+    if not clips:
+        raise FileError(folder, "none of these hits has sound; save them as a table")
+    refuse_overwriting(clips, recordings.values())
+    for done, (path, clip) in enumerate(clips.items()):
+        progress("Saving clips", done / len(clips))
+        write_sound([clip], path)
+    if len(clips) < len(hits):
+        notify(f"{len(hits) - len(clips)} hits have no sound, and were left out")
+    return len(clips)
+
+
+def _clip_name(number: int, hit: Hit) -> str:
+    parts = (f"{number:03}", hit.speaker[:20], hit.broadcast[:30], clock(hit.start).replace(":", "."))
+    return f"{file_name(' '.join(filter(None, parts)))}.wav"
+
+
+def _recordings(project: Project, hits: Sequence[Hit]) -> dict[str, Path]:
+    audios = {name: project.base(name).audio for name in {hit.broadcast for hit in hits}}
+    return {name: audio for name, audio in audios.items() if audio and audio.is_file()}

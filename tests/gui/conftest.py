@@ -1,0 +1,60 @@
+import pytest
+from msgspec.structs import replace
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QApplication
+
+from newsdesk.audio.player import Player
+from newsdesk.gui.session import Session
+from newsdesk.gui.window import Window
+from newsdesk.project.project import Project
+from tests.audio.silent_output import SilentOutput
+from tests.building import bulletin, write_tones
+
+
+@pytest.fixture
+def project(tmp_path):
+    """One unlabelled bulletin with sound, in a project that does not retrain by itself."""
+    project = Project.open_or_create(tmp_path / "project")
+    project.store_settings(replace(project.settings, retrain=False))
+    project.add(bulletin(audio=write_tones(tmp_path / "monday.wav")), "ann")
+    return project
+
+
+@pytest.fixture
+def open_window(qtbot):
+    """Opens the real window with a silent sound device. Without `jobs`, no child process is started."""
+    windows = []
+
+    def opened(project, annotator="ann", *, jobs=True, player=None):
+        session = Session(project, annotator, player or Player(output=SilentOutput()))
+        if not jobs:
+            session.jobs.close()
+        window = Window(session)
+        windows.append(window)
+        window.resize(1366, 768)
+        with qtbot.waitActive(window):
+            window.show()
+            window.activateWindow()
+        return window
+
+    yield opened
+    for window in windows:
+        window.session.saver.flush()
+        window.background.close()
+        window.session.close()
+        window.hide()
+        window.deleteLater()
+
+
+@pytest.fixture
+def press(qtbot):
+    """Presses keys such as "S" or "Ctrl+Z" on whatever has the focus. `text=` is typed first."""
+
+    def pressed(*keys, text=""):
+        if text:
+            qtbot.keyClicks(QApplication.focusWidget(), text)
+        for key in keys:
+            combination = QKeySequence(key)[0]
+            qtbot.keyClick(QApplication.focusWidget(), combination.key(), combination.keyboardModifiers())
+
+    return pressed
