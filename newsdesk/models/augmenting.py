@@ -5,8 +5,10 @@ from random import Random
 
 from msgspec.structs import replace
 
-from newsdesk.core.broadcast import Broadcast, Role, Turn, topic_runs
-from newsdesk.core.text import join_text, timed_sentences
+from newsdesk.core.broadcast import Broadcast, Role, Turn
+from newsdesk.core.text import split_turn, timed_sentences
+from newsdesk.models.reading import words_of
+from newsdesk.models.terms import stem
 
 _SPLIT_SPEAKERS = 0.15
 _MERGED_SPEAKERS = 0.08
@@ -39,24 +41,6 @@ def as_recognised(broadcast: Broadcast, random: Random) -> Broadcast:
     return broadcast.with_turns(turns)
 
 
-def as_bulletin(broadcast: Broadcast, random: Random) -> Broadcast:
-    """A few minutes read by one anchor: some of the stories, each cut down to its lead and perhaps a clip or report.
-
-    Each story's lead is its summary turn.
-    """
-    runs = [
-        (topic, broadcast.turns[run.start : run.stop]) for topic, run in topic_runs(t.topic for t in broadcast.turns)
-    ]
-    stories = {topic: told for topic, run in reversed(runs) if topic and (told := _shortened(run, random))}
-    items = random.sample(list(stories.values()), min(len(stories), random.randint(5, 10)))
-    links = [[_opening(run[0], 8)] for topic, run in runs if topic == "" and run[0].role is Role.ANCHOR]
-    for place in (0, len(items) // 2 + 1, len(items) + 2):
-        if links and random.random() < 0.5:
-            items.insert(place, [replace(turn, summary=False) for turn in random.choice(links)])
-    turns = (replace(turn, speaker="anchor") if turn.role is Role.ANCHOR else turn for item in items for turn in item)
-    return broadcast.with_turns(_end_to_end(turns))
-
-
 def as_magazine(segments: Sequence[Broadcast]) -> Broadcast:
     """Segments of one story each, one after the other under one host."""
     turns = (
@@ -64,28 +48,32 @@ def as_magazine(segments: Sequence[Broadcast]) -> Broadcast:
         for segment in segments
         for turn in segment.turns
     )
-    return segments[0].with_turns(_end_to_end(turns))
+    return segments[0].with_turns(end_to_end(turns))
 
 
-def _shortened(story: Sequence[Turn], random: Random) -> list[Turn]:
-    leads = [index for index, turn in enumerate(story[:3]) if turn.role is Role.ANCHOR and turn.duration >= 9]
-    if not leads:
-        return []
-    lead, *rest = story[leads[0] : leads[0] + random.choice((1, 2, 3, 3, 4))]
-    # A question needs its answer.
-    while rest and rest[-1].role is Role.ANCHOR and rest[-1].text.endswith("?"):
-        rest.pop()
-    shorter = [replace(_opening(turn, random.uniform(12, 40)), summary=False) for turn in rest if turn.duration > 3]
-    return [replace(lead if rest else _opening(lead, random.uniform(15, 35)), summary=True), *shorter]
+def with_prompt_topics(broadcast: Broadcast) -> Broadcast:
+    """Captions often change topic a sentence late. Such a sentence moves to the story whose words it shares."""
+    turns = list(broadcast.turns)
+    for index in range(len(turns) - 1, 0, -1):
+        last, turn = turns[index - 1], turns[index]
+        sentences = timed_sentences(last)
+        if last.topic == turn.topic or last.speaker != turn.speaker or turn.start - last.end > 5 or not sentences:
+            continue
+        head, tail = split_turn(last, sentences[-1].start)
+        said = _stems(tail.text)
+        before = " ".join([*(each.text for each in turns[max(0, index - 3) : index - 1]), head.text])
+        after = " ".join(each.text for each in turns[index : index + 2])
+        if "thank" not in tail.text.lower() and len(said & _stems(after[:700])) > len(said & _stems(before[-700:])):
+            moved = replace(turn, start=tail.start, text=f"{tail.text} {turn.text}")
+            turns[index - 1 : index + 1] = [head, moved] if head.text else [moved]
+    return broadcast.with_turns(turns)
 
 
-def _opening(turn: Turn, seconds: float) -> Turn:
-    sentences = timed_sentences(turn)
-    kept = [sentence for sentence in sentences if sentence.end <= turn.start + seconds] or sentences[:1]
-    return replace(turn, end=kept[-1].end, text=join_text(sentence.text for sentence in kept)) if kept else turn
+def _stems(text: str) -> set[str]:
+    return set(map(stem, words_of(text))) - {""}
 
 
-def _end_to_end(turns: Iterable[Turn]) -> list[Turn]:
+def end_to_end(turns: Iterable[Turn]) -> list[Turn]:
     result: list[Turn] = []
     for turn in turns:
         start = result[-1].end + 0.3 if result else 0.0

@@ -9,6 +9,7 @@ from newsdesk.models.reading import Array, Table
 
 DEPTH = 5
 _ROWS_AT_ONCE = 2048
+_MOST_TREES = 2000
 
 
 def as_matrix(table: Table, names: Array) -> Array:
@@ -40,6 +41,19 @@ class Booster:
     threshold: Array
     children: Array
     value: Array
+
+    def is_sound(self, columns: int) -> bool:
+        """Whether stored arrays fit together."""
+        width, nodes = len(self.names), len(self.feature)
+        shapes = [
+            array.shape for array in (self.centre, self.slopes, self.bias, self.threshold, self.children, self.value)
+        ]
+        indexes = ((self.roots, nodes), (self.children, nodes), (self.feature, width))
+        return (
+            shapes == [(width,), (width, columns), (columns,), (nodes,), (nodes, 2), (nodes, columns)]
+            and len(self.roots) <= _MOST_TREES
+            and all(array.dtype.kind == "i" and 0 <= array.min() <= array.max() < end for array, end in indexes)
+        )
 
     def predict(self, table: Table) -> Array:
         return self.logits(as_matrix(table, self.names))

@@ -12,14 +12,19 @@ from newsdesk.core.broadcast import Broadcast
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.progress import Progress, silent
 from newsdesk.formats.registry import read_broadcasts
-from newsdesk.models.augmenting import as_bulletin, as_magazine, as_recognised
+from newsdesk.models.augmenting import as_magazine, as_recognised, with_prompt_topics
+from newsdesk.models.bulletins import as_bulletin
 from newsdesk.models.experts import Panel
+from newsdesk.models.pipeline import Task
 from newsdesk.models.starter import FINGERPRINTS, FOLDER, WEIGHTS, fingerprint
 from newsdesk.models.training import train_panel
 from newsdesk.storage.files import write_atomically
 
-_TREES = 200
-_BULLETINS = 4
+# These tasks have examples enough for more trees than usual.
+_TREES: dict[Task, int] = {"role": 250, "opening": 300, "filler": 200}
+_BULLETINS = 6
+_BULLETIN_WEIGHT = 0.3
+_SEGMENTS_TOGETHER = 8
 # Longer segments are whole hours of talk, with several stories.
 _ONE_STORY_SECONDS = 600
 _SEGMENT_WEIGHT = 0.25
@@ -32,22 +37,35 @@ def train_starter(programmes: Sequence[Broadcast], segments: Sequence[Broadcast]
     """
     random = Random(0)
     weighted: list[tuple[Broadcast, float]] = []
-    for programme in programmes:
-        weighted += [(programme, 0.7), (as_recognised(programme, random), 0.3)]
+
+    def add(broadcast: Broadcast, weight: float, faulty: float) -> None:
+        weighted.append((as_recognised(broadcast, random) if random.random() < faulty else broadcast, weight))
+
+    for programme in map(with_prompt_topics, programmes):
+        add(programme, 0.7, faulty=0)
+        add(programme, 0.3, faulty=1)
         for number in range(_BULLETINS):
             bulletin = as_bulletin(programme, random)
-            weighted.append((as_recognised(bulletin, random) if number % 2 else bulletin, 0.3))
+            # Made-up marks must not outweigh the programmes' own.
+            add(_unmarked(bulletin) if number else bulletin, _BULLETIN_WEIGHT, faulty=0.4)
     short = [segment for segment in segments if segment.duration < _ONE_STORY_SECONDS]
-    random.shuffle(short)
-    alone, joined = short[: len(short) // 2], short[len(short) // 2 :]
-    others = [
-        *(segment for segment in segments if segment.duration >= _ONE_STORY_SECONDS),
-        *(segment.with_turns(replace(turn, topic=segment.id) for turn in segment.turns) for segment in alone),
-        *(as_magazine(joined[at : at + 5]) for at in range(0, len(joined), 5)),
-    ]
-    weighted += [(as_recognised(each, random) if random.random() < 0.3 else each, _SEGMENT_WEIGHT) for each in others]
+    for segment in segments:
+        if segment.duration >= _ONE_STORY_SECONDS:
+            add(segment, _SEGMENT_WEIGHT, faulty=0.2)
+    for number, at in enumerate(range(0, len(short), _SEGMENTS_TOGETHER)):
+        # These have no date, so one is made up to keep them in a fold with their copies.
+        group = [replace(segment, date=f"group {number}") for segment in short[at : at + _SEGMENTS_TOGETHER]]
+        for parts in [[segment] for segment in group] if number % 3 else [group]:
+            add(as_magazine(parts), _SEGMENT_WEIGHT, faulty=0.2)
+        for copy in range(2):
+            bulletin = as_bulletin(as_magazine(group), random)
+            add(_unmarked(bulletin) if copy or number % 4 else bulletin, _BULLETIN_WEIGHT, faulty=0.4)
     broadcasts, weights = zip(*weighted, strict=True)
     return train_panel(broadcasts, None, progress, weights, _TREES).panel
+
+
+def _unmarked(broadcast: Broadcast) -> Broadcast:
+    return broadcast.with_turns(replace(turn, summary=None) for turn in broadcast.turns)
 
 
 def read_set(folder: Path) -> list[Broadcast]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from newsdesk.core.errors import FileError
+from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.models.booster import Booster
 from newsdesk.models.lexicon import Bags, Lexicon
 from newsdesk.models.pipeline import STEPS, Question
@@ -33,6 +33,8 @@ class Expert:
             assert isinstance(inputs, Bags)
             return self.scale * self.predictor.predict(inputs)
         assert not isinstance(inputs, Bags)
+        if not inputs.keys() >= set(self.predictor.names.tolist()):
+            raise NewsdeskError("another version of newsdesk made the project's model; train again")
         return self.scale * self.predictor.predict(inputs)
 
 
@@ -93,4 +95,8 @@ def _expert(stored: np.lib.npyio.NpzFile, step: str) -> Expert:
     kind = Lexicon if step.startswith("lexicon.") else Booster
     predictor = kind(*(stored[f"{step}/{each.name}"] for each in fields(kind)))
     trust, scale = stored[f"{step}/mix"].tolist()
+    columns = 3 if STEPS[step].endswith("role") else 1
+    numbers = [values for name, values in vars(predictor).items() if name != "names"]
+    if not (predictor.is_sound(columns) and all(np.isfinite(values).all() for values in (*numbers, trust, scale))):
+        raise ValueError(step)
     return Expert(predictor, trust, scale, frozenset(stored[f"{step}/languages"].tolist()))

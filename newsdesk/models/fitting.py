@@ -18,12 +18,11 @@ from newsdesk.models.reading import Array
 _RIDGE_PENALTY = 1.0
 _SLOPE_PENALTY = 50.0
 # The trees start from this share of the linear model, which leaves them something to learn.
-_LINEAR_SHARE = 0.8
-# The learning rate times the number of trees.
-_TOTAL_RATE = 5.0
+_LINEAR_SHARE = 0.6
+_LEARNING_RATE = 0.05
 _LEAF_PENALTY = 3.0
 _LEAF_ROWS = 4
-_FEATURE_SHARE = 0.5
+_FEATURE_SHARE = 0.35
 _ROW_SHARE = 0.6
 _MOST_KEYS = 60_000
 
@@ -84,7 +83,7 @@ def fit_booster(matrix: Array, names: Array, targets: Array, weights: Array, off
             steps = (targets - chance) / curvature[:, None]
             tree = grower.fit(matrix, steps, sampled * weights * curvature / odds, check_input=False).tree_
         mass = tree.weighted_n_node_samples[:, None]
-        value = (_TOTAL_RATE / trees * tree.value[:, :, 0] * mass / (mass + _LEAF_PENALTY)).astype(np.float16)
+        value = (_LEARNING_RATE * tree.value[:, :, 0] * mass / (mass + _LEAF_PENALTY)).astype(np.float16)
         logits += value[tree.apply(matrix)]
         children = np.column_stack([tree.children_left, tree.children_right])
         children = np.where(children < 0, np.arange(tree.node_count)[:, None], children) + roots[-1]

@@ -57,6 +57,11 @@ class Lexicon:
     weights: Array
     bias: Array
 
+    def is_sound(self, columns: int) -> bool:
+        """Whether stored arrays fit together."""
+        shapes = (self.keys.ndim, self.weights.shape, self.bias.shape)
+        return len(self.keys) > 0 and shapes == (1, (len(self.keys), columns), (columns,))
+
     def predict(self, bags: Bags) -> Array:
         places = np.minimum(np.searchsorted(self.keys, bags.keys), len(self.keys) - 1)
         terms = self.weights[places] * (bags.values * (self.keys[places] == bags.keys))[:, None]

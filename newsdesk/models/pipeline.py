@@ -38,9 +38,8 @@ STEPS: dict[str, Task] = {
     "words.rank": "rank",
     "sound.rank": "rank",
 }
-# Logits for what no transcript can teach: a cut that somebody made in a speaker's talk, and an advert's patter.
+# What a cut in one speaker's talk adds to the logit of a new story. It would give training the answer.
 _GIVEN_CUT = 3.0
-_ADVERT = 4.0
 
 
 @dataclass(frozen=True)
@@ -111,7 +110,7 @@ def _read(reading: Reading, speakers: Table, roles: Array, opening: Array, fille
     table |= story_features.wording(reading, cues, terms, opens[:, 0], fills[:, 0])
     opening = yield Question("words.opening", reading, table, np.where(table["opens_talk"][:, None], opening[turn], -4))
     filler = yield Question("words.filler", reading, table, filler[turn])
-    filler = filler + _ADVERT * story_features.advertising(reading, cues)[:, None]
+    filler = filler + story_features.patter(reading, cues)[:, None]
     stories = _stories(reading, terms, opening, filler, _GIVEN_CUT)
 
     score = yield lexicon("lexicon.rank", rank_features.words_of_turn(reading))

@@ -28,6 +28,7 @@ def structure(reading: Reading, roles: Array, stories: Stories) -> Table:
         "very_long": np.clip(length - 4, 0, 1),
         "length_rank": np.argsort(np.argsort(seconds, kind="stable")) / len(seconds),
         "position": (turns.start - turns.start[0]) / reading.duration,
+        "broadcast_length": np.full(len(seconds), np.log(np.clip(reading.duration, 180, 3600))),
         "opens_story": opening,
         "story_opens_near": np.maximum(
             group_maxima(stories.opening, reading.turn_of_sentence), shifted(opening * (seconds < 10), 1)
@@ -109,19 +110,6 @@ def wording(reading: Reading, cues: Table, terms: Terms, stories: Stories, score
     table["hard_news"] = np.log1p(range_sums(cues["event"] + cues["attribution"] + cues["date"], first, last))
     table["starts_with_back_reference"] = range_sums(cues["back_reference"], first, np.minimum(first + 1, last))
     return table
-
-
-def rivals(reading: Reading, stories: Stories, scores: Array) -> Table:
-    """A first guess at the turn's worth, beside that of the other turns of its story."""
-    topic = stories.topic[stories.main_sentences(reading)] + 1
-    chances = 1 / (1 + np.exp(-scores))
-    return {
-        "first_guess": scores,
-        "best_of_story": np.maximum(scores - group_maxima(scores, topic)[topic], -4),
-        "worth_before": np.sqrt(np.maximum(_sums_before(chances, topic), 0)),
-        "previous_worth": shifted(chances, 1),
-        "next_worth": shifted(chances, -1),
-    }
 
 
 def _sums_before(values: Array, groups: Array) -> Array:

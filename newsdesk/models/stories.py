@@ -11,11 +11,12 @@ from newsdesk.models.terms import Terms
 NO_STORY = -1
 # Doubt about which sentence opens a story spreads its chance over this many seconds either way.
 _SPREAD_SECONDS = 12.0
-_NEEDED_CHANCE = 0.45
+_NEEDED_CHANCE = 0.4
 _SHORTEST_SECONDS = 5.0
+_SHORTEST_STORY_SECONDS = 4.5
 _FILLER_CHANCE = 0.5
 # The cosine above which two stretches tell the same story, and the higher one for stretches that touch.
-_SAME_STORY = 0.2
+_SAME_STORY = 0.15
 _STILL_SAME_STORY = 0.35
 
 
@@ -41,6 +42,8 @@ def find_stories(reading: Reading, terms: Terms, opening: Array, filler: Array) 
     stretch = np.cumsum(np.bincount(starts, minlength=len(opening))) - 1
     is_filler = group_means(filler, stretch, reading.sentences.seconds + 0.1) > _FILLER_CHANCE
     edges = np.append(reading.sentences.first[starts], len(reading.words))
+    # A lone remark is a link, not a story.
+    is_filler |= np.bincount(stretch, reading.sentences.seconds) < _SHORTEST_STORY_SECONDS
     topic = _link(terms.vectors(edges[:-1], edges[1:]), is_filler)[stretch]
     return Stories(np.cumsum(np.diff(topic, prepend=NO_STORY - 1) != 0) - 1, topic, opening, filler)
 
@@ -52,10 +55,12 @@ def _peaks(times: Array, chances: Array) -> Array:
     bounds = np.searchsorted(times[order], [times - _SPREAD_SECONDS, times + _SPREAD_SECONDS])
     taken = np.zeros(len(times), bool)
     taken[0], left[0] = True, 0
-    for index in np.argsort(-chances, kind="stable")[: np.count_nonzero(chances > 0.1)]:
+    for index in np.argsort(-left, kind="stable")[: np.count_nonzero(left > 0.1)]:
         near = order[bounds[0, index] : bounds[1, index]]
         crowded = (taken[near] & (np.abs(times[near] - times[index]) < _SHORTEST_SECONDS)).any()
-        if left[near].sum() >= _NEEDED_CHANCE and not (crowded and chances[index] < 0.7):
+        if crowded and chances[index] < 0.6:
+            left[index] = 0
+        elif left[near].sum() >= _NEEDED_CHANCE:
             taken[index] = True
             # One opening explains a total chance of 1; what is over may be another.
             owed, left[index] = 1 - left[index], 0

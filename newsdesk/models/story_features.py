@@ -32,9 +32,11 @@ def structure(reading: Reading, roles: Array) -> Table:
     earlier, later = order[:-1], order[1:]
     linked = (speaker[earlier] == speaker[later]) & (talks.start[later] - talks.end[earlier] < _SAME_ITEM_SECONDS)
     earlier, later = earlier[linked], later[linked]
-    guest, size = 1 - roles[:, 0], len(talks)
+    # A wordless blip is more often a fault of the speaker turns than a remark.
+    guest, size = (1 - roles[:, 0]) * ((talks.seconds > 1.5) | (talks.words > 0)), len(talks)
+    both = np.minimum(guest[earlier], guest[later])
     of_talk["inside_exchange"] = np.minimum(
-        np.cumsum(np.bincount(earlier + 1, guest[earlier], size) - np.bincount(later, guest[earlier], size)), 1
+        np.cumsum(np.bincount(earlier + 1, both, size) - np.bincount(later, both, size)), 1
     )
     of_talk["guest_left"] = shifted(guest * (np.bincount(earlier, minlength=size) == 0), 1)
     of_talk["guest_arrives"] = shifted(guest * (np.bincount(later, minlength=size) == 0), -1)
@@ -47,6 +49,9 @@ def structure(reading: Reading, roles: Array) -> Table:
     since = np.searchsorted(breaks, start, "right")
     anchor = table["is_anchor"]
     return table | {
+        "broadcast_length": np.full(len(talk), np.log(np.clip(reading.duration, 180, 3600))),
+        "broadcast_anchor_share": np.full(len(talk), roles[:, 0] @ talks.seconds / (talks.seconds.sum() + 1)),
+        "broadcast_turnover": np.full(len(talk), np.log((speaker.max() + 1) / len(talks))),
         "opens_talk": opens,
         "closes_talk": closes,
         "anchor_after_anchor": opens * anchor * table["previous_anchor"],
@@ -98,6 +103,18 @@ def wording(reading: Reading, cues: Table, terms: Terms, opening: Array, filler:
     }.items():
         share = table[name] = terms.sums(chosen, first, last) / (weight + 2)
         table[f"previous_{name}"], table[f"next_{name}"] = shifted(share, 1), shifted(share, -1)
+    # Headlines name things that come back much later, and have nothing in common with each other.
+    echoed = terms.sums((terms.since >= 60) & (terms.until >= 25) & np.isfinite(terms.until), first, last) / (
+        weight + 2
+    )
+    recalled = terms.sums((terms.since >= 60) & np.isfinite(terms.since), first, last) / (weight + 2)
+    table["announces"] = (shifted(echoed, 1) + echoed + shifted(echoed, -1)) / 3
+    table["announces_early"] = table["announces"] * np.exp(-first / 100)
+    table["recalls_late"] = recalled * np.exp((last - last[-1]) / 100)
+    for cue in ("teaser", "greeting"):
+        table[f"soon_after_{cue}"] = (
+            range_sums(cues[cue], np.maximum(first - 40, reading.talks.first[reading.talk_of_sentence]), last) > 0
+        )
     for name, score in (("opening_words", opening), ("filler_words", filler)):
         table |= {name: score, f"previous_{name}": shifted(score, 1), f"next_{name}": shifted(score, -1)}
     table["filler_change"] = np.abs(filler - shifted(filler, 1))
@@ -108,19 +125,26 @@ def wording(reading: Reading, cues: Table, terms: Terms, opening: Array, filler:
         table[f"before_{cue}"] = range_sums(cues[cue], last, last + 40) > 0
     for cue in ("attribution", "event", "date", "you", "self", "back_reference"):
         table[f"says_{cue}"] = np.sqrt(range_sums(cues[cue], first, last) / (words + 5))
-    for cue in ("back_reference", "article", "reply"):
+    for cue in ("back_reference", "perfect"):
+        table[f"early_{cue}"] = range_sums(cues[cue], first, np.minimum(first + 10, last)) > 0
+    for cue in ("back_reference", "article", "reply", "shift", "teaser"):
         table[f"starts_with_{cue}"] = range_sums(cues[cue], first, np.minimum(first + 1, last))
     return table
 
 
-def advertising(reading: Reading, cues: Table) -> Array:
-    """From 0 to 1.5: how much sales patter the sentence and its neighbours in the same turn hold."""
+def patter(reading: Reading, cues: Table) -> Array:
+    """The logit to add to each sentence's chance of being filler, for an advert's phrases or a teaser's opening.
+
+    Transcripts leave adverts out, and count many teasers with the story before them, so no model learns these.
+    """
     sentences, turn = reading.sentences, reading.turn_of_sentence
     first = np.maximum(sentences.first - 30, reading.turns.first[turn])
     last = np.minimum(sentences.last + 30, reading.turns.last[turn])
     # One such phrase turns up in news too.
     nearby = range_sums(cues["advert"], first, last)
-    return np.asarray(np.clip(nearby - 1, 0, 1) + (range_sums(cues["advert"], sentences.first, sentences.last) > 0) / 2)
+    selling = range_sums(cues["advert"], sentences.first, sentences.last) > 0
+    promising = range_sums(cues["promise"], sentences.first, np.minimum(sentences.first + 2, sentences.last)) > 0
+    return np.asarray(5.0 * (nearby > 1) + 2.0 * selling + 3.0 * promising)
 
 
 def _pause(seconds: Array) -> Array:

@@ -15,6 +15,9 @@ from newsdesk.models.titles import find_titles
 
 # Neither part of a split turn is shorter.
 _SHORTEST_PART_SECONDS = 1.0
+# A turn this short and this worthless is banter.
+_BANTER_SECONDS, _BANTER_SCORE = 5.0, 0.02
+_LIKELY_FILLER = 0.75
 
 
 def suggestions_from(findings: Findings, reasons: Sequence[tuple[Reason, ...]] | None = None) -> tuple[Suggestion, ...]:
@@ -36,8 +39,9 @@ def suggestions_from(findings: Findings, reasons: Sequence[tuple[Reason, ...]] |
 
     roles = findings.roles[reading.talk_of_turn]
     topics = stories.topic[stories.main_sentences(reading)]
-    filler = np.maximum(reading.turn_means(stories.filler), 0.75 * (topics == NO_STORY))
     scores = chances(findings.worth[:, None])[:, 0]
+    banter = (scores < _BANTER_SCORE) & (reading.turns.seconds < _BANTER_SECONDS)
+    filler = np.maximum(reading.turn_means(stories.filler), _LIKELY_FILLER * ((topics == NO_STORY) | banter))
     return tuple(
         Suggestion(
             score=round(float(scores[turn]), 6),

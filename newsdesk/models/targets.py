@@ -9,7 +9,6 @@ from newsdesk.models.role_features import ROLE_NAMES
 
 UNKNOWN = -1
 _TALKS_COUNTED = 4
-_POWER = 0.5
 # Fewer examples than this, of the two commonest classes, teach nothing.
 FEWEST_EXAMPLES = 2
 
@@ -39,7 +38,7 @@ def row_weights(task: Task, reading: Reading) -> Array:
     """How much each row counts. One speaker's many talks are largely one piece of evidence about roles."""
     speaker = reading.talk_speaker
     if task == "role":
-        return np.asarray(np.minimum(1, _TALKS_COUNTED / np.bincount(speaker))[speaker] ** _POWER)
+        return np.asarray(np.sqrt(np.minimum(1, _TALKS_COUNTED / np.bincount(speaker)))[speaker])
     return np.ones(
         speaker.max() + 1 if task == "speaker_role" else len(reading.turns if task == "rank" else reading.sentences)
     )

@@ -1,9 +1,10 @@
-"""A few of a story's own words, to stand as its topic."""
+"""A few of a story's own words to stand as its topic: who or where, then what, as in "Texas bus crash"."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
-from itertools import pairwise
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
 
 from newsdesk.models.english import NETWORKS
 from newsdesk.models.names import TITLES
@@ -11,87 +12,106 @@ from newsdesk.models.reading import Reading
 from newsdesk.models.stories import NO_STORY, Stories
 from newsdesk.models.terms import stem
 
-_TOKEN = re.compile(r"(?:[A-Z]\.){2,}|[^\W\d_][\w'’-]*|\S")
+_TOKEN = re.compile(r"(?:[A-Z]\.){2,}|[^\W\d_][\w-]*(?:['’](?!s\b)\w+)?|\S")
 _IDEOGRAPHS = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]+")
 _PARTICLES = re.compile("[的了和是在与为对将也就都而及等这有我们他她个]")
-_MOST_WORDS = 4
+_BEFORE_NOUNS = frozenset(
+    ("the", "a", "an", "this", "his", "her", "its", "their", "s", "of", "in", "on", "for", "from")
+)
+_SENTENCES_READ = 40
+
+
+class _Phrase(NamedTuple):
+    words: tuple[str, ...]
+    stems: tuple[str, ...]
+    proper: bool
+    # How much this mention counts.
+    weight: float
 
 
 def find_titles(reading: Reading, stories: Stories, journalists: Collection[str]) -> dict[int, str]:
     """A different title for each topic. The journalists' names never make one."""
-    texts: defaultdict[int, list[str]] = defaultdict(list)
+    texts: defaultdict[int, list[list[str]]] = defaultdict(list)
     for topic, text in zip(stories.topic.tolist(), reading.texts, strict=True):
-        texts[topic].append(text)
-    texts.pop(NO_STORY, None)
-    barred = {stem(word.lower()) for name in journalists for word in name.split()}
-    phrases = {topic: _phrases(sentences, barred) for topic, sentences in texts.items()}
-    stories_using = Counter(key for found in phrases.values() for key in {key for _, keys, _ in found for key in keys})
+        if topic != NO_STORY and len(texts[topic]) < _SENTENCES_READ:
+            ideographs = _IDEOGRAPHS.findall(_PARTICLES.sub(" ", text))
+            texts[topic].append(ideographs or _TOKEN.findall(text))
+    # A capital at the start of a sentence, or in a transcript that has nothing else, shows no name.
+    uses = Counter(token for sentences in texts.values() for tokens in sentences for token in tokens[1:])
+    proper = {token for token in uses if token[0].isupper() and uses[token] > uses[token.lower()]}
+    if sum(uses[token] for token in proper) > 0.8 * sum(count for token, count in uses.items() if token.isalpha()):
+        proper = set()
+    barred = {word.lower() for name in journalists for word in name.split()} | NETWORKS | TITLES
+    phrases = {topic: list(_phrases(sentences, proper, barred)) for topic, sentences in texts.items()}
+    spread = Counter(key for found in phrases.values() for key in {key for phrase in found for key in phrase.stems})
     titles, taken = {NO_STORY: ""}, Counter[str]()
     for number, (topic, found) in enumerate(phrases.items(), 1):
-        title = _title(found, stories_using) or f"Story {number}"
+        title = _title(found, spread) or f"Story {number}"
         taken[title.casefold()] += 1
         titles[topic] = title if taken[title.casefold()] == 1 else f"{title} ({taken[title.casefold()]})"
     return titles
 
 
-# A run of subject words as written, the stem of each, and how much a mention there counts.
-_Phrase = tuple[list[str], list[str], float]
+def _phrases(sentences: Sequence[list[str]], proper: Collection[str], barred: Collection[str]) -> Iterator[_Phrase]:
+    """Each name, and the last word or two of each run of other subject words, where its noun is."""
 
+    def kind(token: str) -> str:
+        lower = token.lower().replace("’", "'")
+        if not stem(lower) or lower in barred:
+            return ""
+        return "name" if token in proper else "" if len(lower) > 4 and lower.endswith(("ed", "ly")) else "thing"
 
-def _phrases(sentences: Sequence[str], barred: Collection[str]) -> list[_Phrase]:
-    found: list[_Phrase] = []
-    for sentence in sentences:
+    read = 0
+    for tokens in sentences:
         # A story's lead names its subject.
-        weight = 0.5 + 1.5 / (1 + len(found) / 8)
-        if pieces := _IDEOGRAPHS.findall(_PARTICLES.sub(" ", sentence)):
-            fours = [piece[at : at + 4] for piece in pieces for at in range(len(piece) - 3)]
-            found += [([four], [four], weight) for four in fours]
+        weight, place = 0.5 + 1.5 / (1 + read / 8), 0
+        if tokens and _IDEOGRAPHS.match(tokens[0]):
+            fours = [piece[at : at + 4] for piece in tokens for at in range(len(piece) - 3)]
+            yield from (_Phrase((four,), (four,), False, weight) for four in fours)
+            read += len(tokens)
             continue
-        run: list[str] = []
-        for token in [*_TOKEN.findall(sentence), "."]:
-            word = re.sub(r"['’]s$", "", token)
-            lower = word.lower().replace("’", "'")
-            verb = word.islower() and word.endswith(("ed", "ly")) and len(word) > 5
-            subject = bool(stem(lower)) and stem(lower) not in barred and not verb and not _is_call_sign(token)
-            if subject:
-                run.append(word)
-            if run and (not subject or word != token):
-                found.append((run, [stem(each.lower()) for each in run], weight))
-                run = []
-    return found
-
-
-def _is_call_sign(token: str) -> bool:
-    return token.lower().removesuffix("'s") in NETWORKS
-
-
-def _title(found: Sequence[_Phrase], stories_using: Counter[str]) -> str:
-    """The phrase whose words the story uses most and other stories least, with a second if the first is short."""
-    worth: defaultdict[str, float] = defaultdict(float)
-    pairs: Counter[tuple[str, ...]] = Counter()
-    for words, keys, weight in found:
-        pairs.update(pairwise(keys))
-        for word, key in zip(words, keys, strict=True):
-            plain = word.endswith("ing") or word.lower() in TITLES
-            worth[key] += weight * (0.4 if plain else 1.3 if word[0].isupper() else 1) / stories_using[key] ** 0.7
-    candidates = []
-    for place, (words, keys, _) in enumerate(found[:80]):
-        for first in range(len(words)):
-            for last in range(first + 1, min(first + 3, len(words)) + 1):
-                part = keys[first:last]
-                splits_name = any(
-                    0 < edge < len(words) and words[edge - 1][0].isupper() and words[edge][0].isupper()
-                    for edge in (first, last)
+        before = ""
+        for sort, members in groupby(tokens, kind):
+            run = [word if sort == "name" else word.lower() for word in members]
+            place += len(run)
+            stems = tuple(stem(word.lower().replace("’", "'")) for word in run)
+            if sort == "name":
+                yield _Phrase(tuple(run[-3:]), stems[-3:], True, weight)
+            elif sort:
+                noun = 1.0 if before in _BEFORE_NOUNS or tokens[place - len(run) - 1] in proper else 0.4
+                for size in range(1, min(2, len(run)) + 1):
+                    yield _Phrase(
+                        tuple(run[-size:]),
+                        stems[-size:],
+                        False,
+                        weight * noun * (0.5 if run[-1].endswith("ing") else 1),
+                    )
+                yield from (
+                    _Phrase((word,), (key,), False, weight * 0.3) for word, key in zip(run[:-1], stems, strict=False)
                 )
-                habit = min((pairs[pair] for pair in pairwise(part)), default=1)
-                score = sum(worth[key] for key in set(part)) / len(part) ** (0.3 if habit > 1 else 0.6)
-                candidates.append((score * (0.8 if splits_name else 1), -place, words[first:last], part))
-    if not candidates:
-        return ""
-    chosen = [best := max(candidates)]
-    room = min(2, _MOST_WORDS - len(best[2]))
-    others = [each for each in candidates if len(each[2]) <= room and not set(each[3]) & set(best[3])]
-    if len(best[2]) < 3 and others and not _IDEOGRAPHS.match(best[2][0]):
-        chosen.append(max(others))
-    title = ", ".join(" ".join(words) for _, _, words, _ in sorted(chosen, key=lambda each: -each[1]))
-    return title[0].upper() + title[1:]
+            before = run[-1]
+            read += bool(sort)
+
+
+def _title(found: Sequence[_Phrase], spread: Counter[str]) -> str:
+    """The name and the thing that this story mentions most, and other stories least."""
+    worth: defaultdict[tuple[str, ...], float] = defaultdict(float)
+    mentions = Counter(phrase.stems for phrase in found)
+    for phrase in found:
+        worth[phrase.stems] += phrase.weight / min(spread[key] for key in phrase.stems) ** 0.6
+
+    def score(phrase: _Phrase) -> float:
+        # A longer phrase shares in its last word's mentions, in full if the story repeats it.
+        share = 0 if len(phrase.stems) == 1 else 1 if phrase.proper or mentions[phrase.stems] > 1 else 0.3
+        return worth[phrase.stems] + share * worth[phrase.stems[-1:]]
+
+    name = max((phrase for phrase in found if phrase.proper), key=score, default=None)
+    parts = [name] if name else []
+    while len(parts) < 2 and sum(len(part.words) for part in parts) < (4 if name else 2):
+        used = {key for part in parts for key in part.stems}
+        things = [phrase for phrase in found if not phrase.proper and used.isdisjoint(phrase.stems)]
+        if not things or (parts and _IDEOGRAPHS.match(parts[0].words[0])):
+            break
+        parts.append(max(things, key=score))
+    title = (" " if name else " and ").join(" ".join(part.words) for part in parts)
+    return title[:1].upper() + title[1:]

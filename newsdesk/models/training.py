@@ -1,6 +1,6 @@
 """Train every step of the pipeline in turn, over all the broadcasts at once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -13,11 +13,11 @@ from newsdesk.models.experts import Expert, Panel
 from newsdesk.models.language import language_of
 from newsdesk.models.lessons import Learned, Lesson, assign_folds, is_teachable, learn_table, learn_words
 from newsdesk.models.lexicon import Bags
-from newsdesk.models.pipeline import STEPS, Examination, Findings, Question, examine
+from newsdesk.models.pipeline import STEPS, Examination, Findings, Question, Task, examine
 from newsdesk.models.reading import Array
 from newsdesk.models.targets import row_weights, targets
 
-TREES = 120
+TREES = 100
 # Co-training is kept only if it lowers the held-out loss by this share.
 _CO_TRAINING_GAIN = 0.01
 _DOING = {"role": "roles", "speaker_role": "roles", "opening": "stories", "filler": "stories", "rank": "the ranking"}
@@ -47,7 +47,7 @@ def train_panel(
     base: Panel | None,
     progress: Progress,
     weights: Sequence[float] | None = None,
-    trees: int = TREES,
+    trees: Mapping[Task, int] | None = None,
 ) -> Training:
     """Experts for every step that has labels, on top of `base`. `weights` says how much each broadcast counts."""
     training = Training(Panel(base=base))
@@ -63,7 +63,9 @@ def train_panel(
         for done, (step, task) in enumerate(STEPS.items()):
             progress(f"Learning {_DOING[task]}", done / len(STEPS))
             asking = [pupil for pupil in pupils if pupil.index not in training.held_out and pupil.question.step == step]
-            for pupil, answer in zip(asking, _teach(step, asking, training, trees) if asking else (), strict=True):
+            for pupil, answer in zip(
+                asking, _teach(step, asking, training, (trees or {}).get(task, TREES)) if asking else (), strict=True
+            ):
                 try:
                     pupil.question = pupil.examination.send(answer)
                 except StopIteration as finished:

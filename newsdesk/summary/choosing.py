@@ -95,6 +95,8 @@ class _Queue:
     ) -> None:
         self._turns, self._suggestions = broadcast.turns, suggestions
         self._plain = all(suggestion.topic is None for suggestion in suggestions)
+        # Where everything looks like filler, the model is out of its depth, and its ranking is all there is.
+        self._has_news = any(suggestion.filler <= _FILLER for suggestion in suggestions)
         self._decay = _TOLD_BY_TIME if by_time else _TOLD_BY_COUNT
         self._told: Counter[str] = Counter()
         self._said: set[int] = set()
@@ -125,7 +127,7 @@ class _Queue:
     def is_padding(self, index: int) -> bool:
         if self._plain:
             return False
-        if self._suggestions[index].filler > _FILLER:
+        if self._has_news and self._suggestions[index].filler > _FILLER:
             return True
         pairs = _word_pairs(self._turns[index].text)
         return len(pairs) >= 4 and len(pairs & self._said) >= _REPEAT_SHARE * len(pairs)

@@ -24,6 +24,8 @@ from newsdesk.workflows.validation import is_worse, unseen_suggestions, validati
 
 AUTOMATIC_RUNS_KEPT = 10
 _PAPER_FOLDS = 3
+# So that training time follows the labels, not the size of the archive.
+_CO_TRAINING_BROADCASTS = 30
 
 # A fitted model, held-out suggestions by broadcast id, and what lacked labels.
 _Fitted = tuple[Model, dict[str, Sequence[Suggestion]], list[str]]
@@ -52,7 +54,7 @@ def train(
     variant = (paper or settings.paper) if kind == "paper" else None
     progress("Reading the labels", 0)
     broadcasts = project.training_broadcasts()
-    labelled = [each for each in broadcasts if any(turn != turn.unlabelled() for turn in each.turns)]
+    labelled = [each for each in broadcasts if _has_labels(each)]
     digest = hashlib.blake2b(msgspec.json.encode([seen_as(each) for each in labelled]), digest_size=16).hexdigest()
     last = next((run for run in reversed(list_runs(project)) if run.model == kind), None)
     if automatic and last and (last.digest, last.from_scratch, last.paper) == (digest, scratch, variant):
@@ -120,10 +122,17 @@ def missing_labels(broadcasts: Sequence[Broadcast]) -> dict[Kind, str]:
     return missing
 
 
+def _has_labels(broadcast: Broadcast) -> bool:
+    return any(turn.label(kind) is not None for turn in broadcast.turns for kind in Kind)
+
+
 def _fit(broadcasts: Sequence[Broadcast], from_scratch: bool, progress: Progress) -> _Fitted:
     missing = list(missing_labels(broadcasts).values())
     if len(missing) == len(Kind):
         raise TooFewLabelsError(f"too few labels to train on: {'; '.join(missing)}")
+    unlabelled = [each.id for each in broadcasts if not _has_labels(each)]
+    left_out = set(unlabelled[:-_CO_TRAINING_BROADCASTS])
+    broadcasts = [each for each in broadcasts if each.id not in left_out]
     model = DefaultModel(from_scratch).fit(broadcasts, progress)
     return model, {each.id: found for each, found in zip(broadcasts, model.held_out, strict=True) if found}, missing
 

@@ -1,0 +1,146 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from newsdesk.core.broadcast import Broadcast, Kind, Role, Turn
+from newsdesk.core.span import Span
+from newsdesk.formats.registry import read_broadcasts
+from newsdesk.models import starter
+from newsdesk.models.default import DefaultModel
+from newsdesk.models.reading import words_of
+from tests.models.synthetic import BANK, BANK_CLIP, FLOOD, FLOOD_REPORT, TRIAL, bulletin, spoken
+
+ROLES = [Role.ANCHOR, Role.ANCHOR, Role.REPORTER, Role.ANCHOR, Role.SOUNDBITE, Role.ANCHOR]
+
+
+def suggest(broadcast):
+    return DefaultModel().suggest(broadcast)
+
+
+def test_finds_the_roles_of_a_bulletin():
+    assert [each.role for each in suggest(bulletin())] == ROLES
+
+
+def test_roles_do_not_depend_on_case_or_punctuation():
+    full = bulletin()
+    bare = full.with_turns(replace(turn, text=" ".join(words_of(turn.text))) for turn in full.turns)
+    assert [each.role_confidence for each in suggest(bare)] == [each.role_confidence for each in suggest(full)]
+
+
+def test_reads_neither_labels_nor_speakers_names():
+    plain = bulletin()
+    names = {"A": "Unidentified Male", "B": "Anchor", "C": "Reporter"}
+    misleading = plain.with_turns(
+        replace(turn, speaker=names[turn.speaker], role=Role.REPORTER, topic="x", summary=True) for turn in plain.turns
+    )
+    assert suggest(misleading) == suggest(plain)
+
+
+def test_leads_outrank_greetings_and_clips_and_say_why():
+    greeting, flood, _, bank, clip, _ = suggest(bulletin())
+    assert min(flood.score, bank.score) > max(greeting.score, clip.score)
+    assert {reason.kind for reason in bank.reasons} == set(Kind)
+    assert "too short to stand alone" in [reason.text for reason in greeting.reasons]
+
+
+def test_stories_get_titles_from_their_own_words():
+    greeting, flood, report, bank, clip, _ = suggest(bulletin())
+    assert greeting.topic == ""
+    assert flood.topic == report.topic != bank.topic == clip.topic
+    assert "Lindale" in flood.topic
+    assert "bank" in bank.topic or "interest rates" in bank.topic.lower()
+
+
+def test_a_returning_story_keeps_its_topic():
+    update = (
+        "Back now to the floods in Lindale, where officials say the river has peaked and the flood water is falling."
+    )
+    found = suggest(
+        spoken(("A", FLOOD), ("B", FLOOD_REPORT), ("A", BANK), ("C", BANK_CLIP), ("A", TRIAL), ("A", update))
+    )
+    assert found[-1].topic == found[0].topic != found[-2].topic
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Coming up, the town that is running out of water. Stay with us.",
+        "Brought to you by Dozy mattresses. Order now for free shipping and sleep better tonight. Terms apply.",
+    ],
+)
+def test_teasers_and_adverts_belong_to_no_story(text):
+    found = suggest(spoken(("A", FLOOD), ("B", FLOOD_REPORT), ("A", BANK), ("A", text), ("A", TRIAL), ("C", BANK_CLIP)))
+    assert found[3].topic == ""
+    assert found[3].filler > 0.7 > found[2].filler
+
+
+def test_a_sting_makes_a_new_story_likelier():
+    plain = bulletin()
+    start = plain.turns[3].start
+    stung = replace(plain, music=(Span(start - 2, start),))
+    assert suggest(stung)[3].story_start > suggest(plain)[3].story_start
+
+
+def test_names_come_from_introductions_and_sign_offs():
+    assert [each.name for each in suggest(bulletin())[1:5]] == ["Maria Stone", "Jane Doe", "Maria Stone", None]
+
+
+def test_somebody_merely_mentioned_names_no_speaker():
+    lead = f"{BANK} Families are furious with Peter Quill, who leads the bank, and with his deputy Ann Marsh."
+    assert (
+        suggest(spoken(("A", FLOOD), ("B", FLOOD_REPORT), ("A", lead), ("C", BANK_CLIP), ("A", TRIAL)))[3].name is None
+    )
+
+
+def test_another_language_goes_by_structure_alone():
+    french = replace(bulletin(), language="fr")
+    wordless = french.with_turns(replace(turn, text="") for turn in french.turns)
+    assert DefaultModel().ignores_words(french)
+    assert not DefaultModel().ignores_words(replace(french, language=""))
+    assert [each.score for each in suggest(french)] == [each.score for each in suggest(wordless)]
+
+
+TEXTS = (
+    st.sampled_from(["", "…", "'", "I'm", FLOOD, "今天，国务院召开会议。", "word " * 150, "<b>É</b> 3.5%"]) | st.text()
+)
+TURNS = st.tuples(st.floats(0, 500), st.floats(0, 90), st.sampled_from(["", "A", "B", "C"]), TEXTS)
+
+
+@given(st.lists(TURNS, max_size=8), st.booleans(), st.sampled_from(["en", "", "zh"]))
+def test_any_turns_get_one_sound_suggestion_each(rows, from_scratch, language):
+    turns = tuple(Turn(start, start + length, speaker, text) for start, length, speaker, text in sorted(rows))
+    with np.errstate(divide="raise", invalid="raise"):
+        found = DefaultModel(from_scratch).suggest(Broadcast("any", turns, language))
+    for turn, each in zip(turns, found, strict=True):
+        assert all(0 <= chance <= 1 for chance in (each.score, each.role_confidence, each.story_start, each.filler))
+        assert all(turn.start < cut < turn.end for cut in each.story_cuts)
+
+
+def test_predicting_never_imports_scikit_learn_or_scipy():
+    script = (
+        "import sys; from newsdesk.workflows.suggest import load_model, suggest;"
+        "from tests.models.synthetic import bulletin; suggest(bulletin(), load_model());"
+        "sys.exit(bool({'sklearn', 'scipy'} & set(sys.modules)))"
+    )
+    assert subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[2]).returncode == 0
+
+
+def test_the_starter_is_small_and_holds_no_text():
+    assert sum(path.stat().st_size for path in starter.FOLDER.iterdir()) < 5_000_000
+    with np.load(starter.FOLDER / starter.WEIGHTS, allow_pickle=False) as stored:
+        textual = {name.rpartition("/")[2] for name in stored if stored[name].dtype.kind not in "fi"}
+    assert textual == {"names", "languages"}
+
+
+def test_knows_which_broadcasts_it_has_seen(data):
+    [seen] = read_broadcasts(min((data / "cnn").glob("*.json")))
+    assert starter.has_seen(replace(seen, id="renamed").with_turns(seen.turns[1:]))
+    assert starter.has_seen(seen.with_turns(replace(turn, text="") for turn in seen.turns))
+    assert not starter.has_seen(read_broadcasts(data / "audio" / "voa-newscast.json")[0])
+    assert not starter.has_seen(bulletin())
