@@ -6,9 +6,10 @@ libsndfile decodes only the frames that are asked for.
 """
 
 import io
+import tempfile
 from array import array
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -133,6 +134,28 @@ def _cached_frames(path: Path, file: BinaryIO) -> NDArray[np.int64]:
     return frames
 
 
+class _Scratch:
+    """Hands bytes to libsndfile in a real file. To read memory, it takes Python's lock three times a frame."""
+
+    def __init__(self) -> None:
+        self._file: BinaryIO | None = None
+
+    def holding(self, content: bytearray) -> int | io.BytesIO:
+        # With a full disk, memory is still good enough to play from.
+        with suppress(OSError):
+            self._file = self._file or tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 (closed in `close`)
+            self._file.seek(0)
+            if self._file.write(content) == len(content):
+                self._file.truncate()
+                self._file.seek(0)
+                return self._file.fileno()
+        return io.BytesIO(content)
+
+    def close(self) -> None:
+        if self._file:
+            self._file.close()
+
+
 class Mp3Decoder:
     deep = False
 
@@ -167,11 +190,11 @@ class Mp3Decoder:
         return True, delay + _DECODER_DELAY, max(0, padding - _DECODER_DELAY) if whole else 0
 
     def decode(self, first: int, size: int) -> Iterator[Samples]:
-        with self._path.open("rb") as file:
+        with self._path.open("rb") as file, closing(_Scratch()) as scratch:
             for start in range(first, self.frames, size):
-                yield self._decode_range(file, start + self._delay, min(size, self.frames - start))
+                yield self._decode_range(file, scratch, start + self._delay, min(size, self.frames - start))
 
-    def _decode_range(self, file: BinaryIO, start: int, count: int) -> Samples:
+    def _decode_range(self, file: BinaryIO, scratch: _Scratch, start: int, count: int) -> Samples:
         # Two frames warm the filters up, and the frames before those hold their data.
         warm = max(0, start // self._per_frame - 2)
         lead, held = warm, 0
@@ -190,7 +213,7 @@ class Mp3Decoder:
             self._mute(content, position)
             position += size
         skipped = start - (lead - 1) * self._per_frame
-        with OnwardSoundFile(io.BytesIO(content)) as sound:
+        with OnwardSoundFile(scratch.holding(content), closefd=False) as sound:
             block: Samples = sound.read(skipped + count, dtype="float32", always_2d=True, fill_value=0)
         return block[skipped:]
 

@@ -90,7 +90,7 @@ def summarize(
         step = portion(progress, 0.9 * number / len(given), 0.9 * (number + 1) / len(given))
         if broadcast.audio:
             broadcast = recognise(broadcast, speech, keep_turns=keep_turns, progress=step, notify=notify)
-        if broadcast.turns and not keep_turns:
+        if not keep_turns and any(turn.topic is None for turn in broadcast.turns):
             broadcast = split_at_stories(broadcast, ranker)
         if any(source.broadcast.id == broadcast.id for source in sources):
             broadcast = replace(broadcast, id=f"{broadcast.id}-{number + 1}")
