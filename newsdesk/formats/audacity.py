@@ -13,7 +13,7 @@ from newsdesk.formats.source import Source
 from newsdesk.formats.speaker_tags import find_tag, trusted_tags, written_tag
 from newsdesk.formats.table import chosen_uses
 
-_LABEL = re.compile(r" *(-?\d[\d.,:]*) *\t *(-?\d[\d.,:]*) *(?:\t([^\t]*)\t*)?")
+_LABEL = re.compile(r" *(-?\d[\d.,:eE+-]*) *\t *(-?\d[\d.,:eE+-]*) *(?:\t([^\t]*)\t*)?")
 _LABEL_USES = ("speaker", "text", "role", "topic", "summary")
 
 
@@ -30,7 +30,7 @@ def read(source: Source) -> list[Broadcast]:
             if source.is_last(line) and match[3] is None and labels:
                 raise source.fault("the last label stops in its times: the file is cut short", line)
             span = source.span(source.time(match[1], line), source.time(match[2], line), line)
-            labels.append((line, Turn(*span, text=(match[3] or "").strip())))
+            labels.append((line, Turn(*span, text=_unquoted((match[3] or "").strip()))))
         elif text.startswith("\\"):
             source.note("left out the frequency ranges of labels", line)
         elif text.strip() and (labels or text[0].isdigit()):
@@ -63,6 +63,13 @@ def write(broadcast: Broadcast, path: Path) -> bytes:
         return " ".join(f"{written_tag(turn.speaker) if turn.speaker else ''}{turn.text}".split())
 
     return "".join(f"{turn.start:.6f}\t{turn.end:.6f}\t{label(turn)}\n" for turn in broadcast.turns).encode()
+
+
+def _unquoted(label: str) -> str:
+    """A spreadsheet puts quotes around a label that has some, and doubles those."""
+    inner = label[1:-1]
+    is_quoted = label[:1] == label[-1:] == '"' and '""' in inner and '"' not in inner.replace('""', "")
+    return inner.replace('""', '"') if is_quoted else label
 
 
 def _extended(turns: list[Turn], source: Source) -> list[Turn]:

@@ -24,6 +24,8 @@ _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]+([^<>]*)>", re.I)
 _INNER_TIME = re.compile(r"<(\d[\d:]{2,12}[.,]\d{1,3})>")
 _ENTITY = re.compile(r"&(?:\w{2,8}|#\d{1,7}|#x[\da-f]{1,6});", re.I)
 _CHANGE = re.compile(r"(?:^|(?<=\s))(>{2,3})\s*")
+_SPECIAL = re.compile(r"[<>&{:\[(]")
+_BROKEN_TIMING = re.compile(r"\d+:[\d:]++[.,]\d+\s.{0,8}\d\d:\d\d|\S{0,16}\s*-->\s*[\d:]{3}")
 _NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION|WEBVTT)(?:\s|$)|X-TIMESTAMP-MAP")
 
 
@@ -98,7 +100,7 @@ def _body(lines: list[str], first: int, following: int, source: Source) -> list[
         if index > first and not lines[index - 1]:
             in_comment = bool(_NOT_A_CUE.match(lines[index]))
         if not in_comment:
-            if re.match(r"\d[\d:]*:\d\d[.,]\d+\s.{0,8}\d\d:\d\d|\S{0,16}\s*-->\s*[\d:]{3}", lines[index]):
+            if ":" in lines[index] and _BROKEN_TIMING.match(lines[index]):
                 raise source.fault(f"{lines[index][:60]!r} is not a cue's times", index + 1)
             body.append(lines[index])
     return body
@@ -112,9 +114,14 @@ def _unroll(captions: list[_Caption], source: Source) -> None:
             (count for count in range(min(len(before), len(after), 4), 0, -1) if before[-count:] == after[:count]), 0
         )
 
-    shown = [[_plain(_INNER_TIME.sub("", line)) for line in caption.lines] for caption in captions]
-    repeats = [repeated(before, after) for before, after in pairwise(shown)]
-    rolled = sum(0 < count < len(after) for count, after in zip(repeats, shown[1:], strict=True))
+    def repeats_in(some: list[_Caption]) -> list[int]:
+        shown = [[_plain(_INNER_TIME.sub("", line)) for line in caption.lines] for caption in some]
+        return [repeated(before, after) for before, after in pairwise(shown)]
+
+    if not any(repeats_in(captions[:100])):
+        return
+    repeats = repeats_in(captions)
+    rolled = sum(0 < count < len(after.lines) for count, after in zip(repeats, captions[1:], strict=True))
     if rolled and 2 * sum(map(bool, repeats)) > len(repeats):
         source.note("kept one showing of each line of these roll-up captions")
         for caption, count in zip(captions[1:], repeats, strict=True):
@@ -130,6 +137,9 @@ def _plain(line: str) -> str:
 
 
 def _pieces(caption: _Caption, names: set[str]) -> list[_Piece]:
+    whole = " ".join(caption.lines)
+    if whole.isascii() and not _SPECIAL.search(whole):
+        return [_Piece(caption, " ".join(whole.split()))] if whole else []
     # Each piece's voice, change mark and lines.
     drafts: list[tuple[str | None, str, list[str]]] = []
     for line in caption.lines:

@@ -42,7 +42,7 @@ def fill_times(times: Sequence[Times], texts: Sequence[str]) -> list[tuple[float
     known = {index: edge for index, edge in enumerate(edges) if edge is not None}
     if edges and 0 not in known:
         first = next(iter(known), None)
-        known = {0: 0.0 if first is None else max(0.0, known[first] - spoken[first]), **known}
+        known = {0: 0.0 if first is None else max(0.0, round(known[first] - spoken[first], 3)), **known}
     if edges and len(edges) - 1 not in known:
         last = next(reversed(known))
         known[len(edges) - 1] = round(known[last] + spoken[-1] - spoken[last], 3)

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
+from math import inf
 
 from msgspec.structs import replace
 
@@ -35,7 +36,11 @@ def join_words(turns: Sequence[Turn], transcript: Sequence[Turn]) -> tuple[Turn,
     strays: list[Cue] = []
     for source in transcript:
         for cue in source.words or (Word(source.start, source.end, source.text),):
-            pieces = [cue] if index.is_whole(cue) else timed_words(Turn(cue.start, cue.end, text=cue.text))
+            number = bisect_right(index.starts, cue.start) - 1
+            if number >= 0 and index.sole_from[number] <= cue.start < cue.end <= index.sole_until[number] and cue.text:
+                given[number].append(cue)
+                continue
+            pieces = timed_words(Turn(cue.start, cue.end, text=cue.text))
             owners = [index.owner(piece, source.speaker) for piece in pieces]
             if len(set(owners)) == 1:
                 pieces, owners = [cue], owners[:1]
@@ -58,15 +63,15 @@ class _Index:
 
     def __init__(self, turns: Sequence[Turn]) -> None:
         self._turns = turns
-        self._starts = [turn.start for turn in turns]
+        self.starts = [turn.start for turn in turns]
         # For each turn, the one that ends last among it and those before it.
         self._latest = [number for _, number in accumulate(((turn.end, n) for n, turn in enumerate(turns)), max)]
-
-    def is_whole(self, cue: Word) -> bool:
-        return cue.text.isascii() and " " not in cue.text
+        # Between these two times, a turn overlaps no other.
+        self.sole_from = [0.0, *(turns[number].end for number in self._latest)]
+        self.sole_until = [min(turn.end, after) for turn, after in zip(turns, [*self.starts[1:], inf], strict=False)]
 
     def owner(self, word: Word, speaker: str) -> int | None:
-        after = bisect_right(self._starts, word.end)
+        after = bisect_right(self.starts, word.end)
         near = [after] if after < len(self._turns) else []
         for number in range(after - 1, max(-1, after - 1 - _MOST_RIVALS), -1):
             near += (number, self._latest[number])

@@ -1,8 +1,10 @@
 """Labels as people spell them."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from newsdesk.core.broadcast import Kind, Role, Turn
@@ -27,14 +29,16 @@ def is_missing(spelling: str) -> bool:
     return spelling.strip().lower() in _MISSING
 
 
+@lru_cache(maxsize=1024)
 def parse_role(spelling: str) -> Role | None:
     """None for a missing value; ValueError for a word that names no role."""
-    role = role_in(spelling.strip(), alone=True)
+    role = role_in(unicodedata.normalize("NFKC", spelling).strip(" .\t\n"), alone=True)
     if role is None and not is_missing(spelling):
         raise ValueError(f"{spelling[:40]!r} is not a role: write anchor, reporter or soundbite")
     return role
 
 
+@lru_cache(maxsize=1024)
 def role_in(description: str, *, alone: bool = False) -> Role | None:
     """The role that a description such as "CNN senior correspondent" gives; `alone`, if that is all it says."""
     for role, names in _ROLES.items():

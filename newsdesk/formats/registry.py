@@ -1,8 +1,10 @@
 """Every format, and reading and writing through the right one."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from msgspec import Struct
@@ -11,25 +13,7 @@ from msgspec.structs import replace
 from newsdesk.core.broadcast import Broadcast, Turn, with_ids
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.progress import Notify, silent
-from newsdesk.formats import (
-    audacity,
-    ctm,
-    delimited,
-    eaf,
-    eaf_writer,
-    limits,
-    newsdesk_json,
-    podcast,
-    rttm,
-    srt,
-    stm,
-    textgrid,
-    transcript,
-    trs,
-    vtt,
-    whisper,
-    xlsx,
-)
+from newsdesk.formats import limits
 from newsdesk.formats.source import GUESS, Layout, ReadOptions, Source, UnknownFormatError
 from newsdesk.storage.files import write_atomically
 
@@ -52,46 +36,49 @@ class Format(Struct, frozen=True):
     title: str
     # The first is the one written.
     suffixes: tuple[str, ...]
-    recognises: Callable[[Source], bool]
-    read: Callable[[Source], list[Broadcast]]
-    # Gives the content of a file to be stored at the path.
-    write: Callable[[Broadcast, Path], bytes] | None = None
-    loses: tuple[str, ...] = ()
+    # The module with its `recognises(source)` and `read(source)`. Imported on first use, which keeps commands quick.
+    module: str
     # Of several files beside a recording, the richest gives the turns.
-    richness: int = 0
+    richness: int
+    # As "module.function", which gives the content of a file from a broadcast and its path.
+    writer: str = ""
+    loses: tuple[str, ...] = ()
 
+    def recognises(self, source: Source) -> bool:
+        return bool(_function(f"{self.module}.recognises")(source))
 
-def _format(name: str, title: str, suffixes: str, module: ModuleType, richness: int, **writing: Any) -> Format:
-    return Format(name, title, tuple(suffixes.split()), module.recognises, module.read, richness=richness, **writing)
+    def read(self, source: Source) -> list[Broadcast]:
+        return list(_function(f"{self.module}.read")(source))
+
+    def has_suffix(self, suffix: str) -> bool:
+        return suffix.lower() in map(str.lower, self.suffixes)
 
 
 # In the order in which they are tried, so the strictest come first.
 FORMATS = {
     entry.name: entry
     for entry in (
-        _format("xlsx", "XLSX", ".xlsx", xlsx, 7),
-        _format("textgrid", "Praat TextGrid", ".TextGrid", textgrid, 8, write=textgrid.write),
-        _format("json", "newsdesk JSON", ".json", newsdesk_json, 11, write=newsdesk_json.write),
-        _format("podcast", "podcast transcript JSON", ".json", podcast, 5),
-        _format("whisper", "Whisper JSON", ".json", whisper, 5),
-        _format("eaf", "ELAN EAF", ".eaf", eaf, 9, write=eaf_writer.write),
-        _format("trs", "Transcriber TRS", ".trs", trs, 10),
-        _format("vtt", "WebVTT", ".vtt", vtt, 4, write=vtt.write, loses=(*_LABELS, "word times")),
-        _format("srt", "SRT", ".srt", srt, 3, write=srt.write, loses=(*_LABELS, "word times")),
-        _format("rttm", "RTTM", ".rttm", rttm, 6, write=rttm.write, loses=("text", *_LABELS, "spaces in names")),
-        _format(
-            "audacity", "Audacity labels", ".txt", audacity, 2, write=audacity.write, loses=(*_LABELS, "word times")
-        ),
-        _format("csv", "CSV", ".csv", delimited, 7, write=delimited.write_csv, loses=("word times",)),
-        _format("tsv", "TSV", ".tsv", delimited, 7, write=delimited.write_tsv, loses=("word times",)),
-        _format("ctm", "CTM", ".ctm", ctm, 4),
-        _format("stm", "STM", ".stm", stm, 6),
-        _format("transcript", "a plain transcript", ".txt", transcript, 1),
-        # Any text at all, so it is read only when it is named: beside a recording it may well be notes.
-        Format("prose", "plain text", (".txt",), lambda source: False, transcript.read_prose),
+        Format("xlsx", "XLSX", (".xlsx",), "xlsx", 7),
+        Format("textgrid", "Praat TextGrid", (".TextGrid",), "textgrid", 8, "textgrid_writer.write"),
+        Format("json", "newsdesk JSON", (".json",), "newsdesk_json", 11, "newsdesk_json.write"),
+        Format("podcast", "podcast transcript JSON", (".json",), "podcast", 5),
+        Format("whisper", "Whisper JSON", (".json",), "whisper", 5),
+        Format("eaf", "ELAN EAF", (".eaf",), "eaf", 9, "eaf_writer.write"),
+        Format("trs", "Transcriber TRS", (".trs",), "trs", 10),
+        Format("vtt", "WebVTT", (".vtt",), "vtt", 4, "vtt.write", (*_LABELS, "word times")),
+        Format("srt", "SRT", (".srt",), "srt", 3, "srt.write", (*_LABELS, "word times")),
+        Format("rttm", "RTTM", (".rttm",), "rttm", 6, "rttm.write", ("text", *_LABELS, "spaces in names")),
+        Format("audacity", "Audacity labels", (".txt",), "audacity", 2, "audacity.write", (*_LABELS, "word times")),
+        Format("csv", "CSV", (".csv",), "delimited", 7, "delimited.write_csv", ("word times",)),
+        Format("tsv", "TSV", (".tsv",), "delimited", 7, "delimited.write_tsv", ("word times",)),
+        Format("ctm", "CTM", (".ctm",), "ctm", 4),
+        Format("stm", "STM", (".stm",), "stm", 6),
+        Format("transcript", "a plain transcript", (".txt",), "transcript", 1),
+        # With no richness it is read only when named: beside a recording, it may well be notes.
+        Format("prose", "plain text", (".txt",), "prose", 0),
     )
 }
-WRITABLE = {name: entry for name, entry in FORMATS.items() if entry.write}
+WRITABLE = {name: entry for name, entry in FORMATS.items() if entry.writer}
 SUFFIXES = frozenset(suffix.lower() for entry in FORMATS.values() for suffix in entry.suffixes)
 
 
@@ -143,7 +130,7 @@ def output_format(path: Path, name: str | None = None) -> Format:
     """The writable format with that name or suffix, or else the one that `path`'s suffix names."""
     wanted = (name or path.suffix).lower().lstrip(".")
     for entry in WRITABLE.values():
-        if wanted == entry.name or f".{wanted}" in map(str.lower, entry.suffixes):
+        if wanted == entry.name or entry.has_suffix(f".{wanted}"):
             return entry
     if name:
         raise NewsdeskError(f"newsdesk cannot write {name!r}; choose from {', '.join(WRITABLE)}")
@@ -157,15 +144,16 @@ def write_broadcast(
     """Write the file atomically, and tell `notify` what its format cannot hold."""
     path = Path(path)
     entry = output_format(path, format)
-    assert entry.write
-    write_atomically(path, entry.write(broadcast, path))
+    with _collector_paused():
+        write_atomically(path, _function(entry.writer)(broadcast, path))
     if lost := [feature for feature in entry.loses if _FEATURES[feature](broadcast)]:
         notify(f"{path.name}: {entry.title} cannot hold {', '.join(lost)}")
 
 
 def _read(source: Source) -> Reading:
     entry = _input_format(source)
-    broadcasts = [_finished(broadcast, source) for broadcast in entry.read(source)]
+    with _collector_paused():
+        broadcasts = [_finished(broadcast, source) for broadcast in entry.read(source)]
     if entry.name != "json" and not any(broadcast.turns for broadcast in broadcasts):
         raise source.fault(f"there are no turns in it, read as {entry.title}")
     return Reading(source.path, entry.name, broadcasts, source.notes(), source.layout)
@@ -179,20 +167,37 @@ def _input_format(source: Source) -> Format:
         if name.lower() not in FORMATS:
             raise NewsdeskError(f"newsdesk cannot read {name!r}; choose from {', '.join(FORMATS)}")
         return FORMATS[name.lower()]
-    suffix = source.path.suffix.lower()
-    named = [entry for entry in FORMATS.values() if suffix in map(str.lower, entry.suffixes)]
+    named = [entry for entry in FORMATS.values() if entry.has_suffix(source.path.suffix)]
     own = named if len(named) == 1 else []
-    # The first two may be binary, which the others cannot look at.
-    for entry in (FORMATS["xlsx"], FORMATS["textgrid"], *own, *FORMATS.values()):
+    first = named if source.path.suffix.lower() != ".txt" else []
+    # The other formats cannot look at a binary file.
+    if source.content.startswith((b"PK\3\4", b"ooBinaryFile")):
+        first = []
+    for entry in (*first, *FORMATS.values()):
         if entry.recognises(source):
             if own and entry not in own:
                 source.note(f"read as {entry.title}, despite its name")
             return entry
-    if suffix == ".txt" and not source.is_json and not source.head.startswith("<"):
-        return FORMATS["prose"]
     first_line = next((number for number, line in enumerate(source.lines, 1) if line.strip()), 1)
     cause = f"named as {own[0].title}, but in no format" if own else "not in a format"
     raise (FileError if own else UnknownFormatError)(source.path, f"{cause} that newsdesk reads", first_line)
+
+
+def _function(name: str) -> Any:
+    module, function = name.split(".")
+    return getattr(import_module(f"newsdesk.formats.{module}"), function)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A long file makes a million small objects and no cycles, and looking for cycles would double its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _finished(broadcast: Broadcast, source: Source) -> Broadcast:

@@ -80,12 +80,14 @@ class Source:
         named = self.options.encoding
         matches = from_bytes(self.content, threshold=math.inf, cp_isolation=[named] if named else _ENCODINGS)
         match = max(matches, key=_likelier, default=None)
-        if match is None or "\0" in str(match):
+        # A few zeros are padding; many, or any in what is not Unicode, show a binary file.
+        zeros = str(match).count("\0")
+        if match is None or zeros > (1 + len(self.content) // 20) * match.encoding.startswith(("utf", "ascii")):
             cause = f"not text in the encoding {named}" if named else "neither text nor named like a recording"
             raise UnknownFormatError(self.path, cause)
         if not (named or match.encoding.startswith(("utf", "ascii")) or b"encoding=" in self.content[:100]):
             self.note(f"read as {match.encoding} text; if letters look wrong, save it as UTF-8")
-        return str(match).lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+        return str(match).replace("\0", "").lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
     @cached_property
     def head(self) -> str:
@@ -160,7 +162,7 @@ class Source:
 
 def _likelier(match: CharsetMatch) -> tuple[bool, bool]:
     """Valid UTF-8 is no coincidence, and Western text that reads cleanly is no stray Chinese character."""
-    names = [] if 0 in match.raw else match.could_be_from_charset
+    names = [] if 20 * match.raw.count(0) > len(match.raw) + 20 else match.could_be_from_charset
     return "utf_8" in names, "cp1252" in names and match.chaos < 0.02
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -95,7 +96,7 @@ class Tag(Struct, frozen=True):
 
 def find_tag(text: str) -> Tag | None:
     """What may be a speaker's tag at the start of `text`."""
-    match = _TAG.match(text)
+    match = _TAG.match(text) if ":" in text or "：" in text or text[:1] in "[(" else None
     if not match:
         return None
     rest = text[match.end() :]
@@ -113,6 +114,7 @@ def find_tag(text: str) -> Tag | None:
     return Tag(name, description, rest, looks_like_name(name))
 
 
+@lru_cache(maxsize=1024)
 def looks_like_name(name: str) -> bool:
     words = name.split()
     if not words or (

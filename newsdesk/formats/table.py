@@ -7,6 +7,8 @@ from itertools import pairwise
 from statistics import median
 from typing import Any
 
+from msgspec.structs import replace
+
 from newsdesk.core.broadcast import Broadcast, Turn
 from newsdesk.formats import limits
 from newsdesk.formats.columns import TIMES, USES, guess_uses, header_strength
@@ -15,6 +17,7 @@ from newsdesk.formats.estimating import Times, fill_times, speaking_time
 from newsdesk.formats.labels import PARSERS, is_missing
 from newsdesk.formats.languages import language_code
 from newsdesk.formats.source import Layout, Part, Source
+from newsdesk.formats.speaker_tags import find_tag, trusted_tags
 from newsdesk.formats.times import parse_time
 
 # A line number and its cells.
@@ -24,6 +27,7 @@ Record = dict[str, str]
 # The header is looked for among this many filled rows.
 HEADER_ROWS = 30
 _ESSENTIAL = {"start", "start-ms", "text"}
+_UNIT = re.compile(r"|-|[\[(][^\d]{1,16}[\])]|m?s|sec(?:ond)?s?|[hms:.]{4,12}", re.I)
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[,.]\d{3})+")
 
 
@@ -104,6 +108,14 @@ def _split_header(rows: list[Row], source: Source) -> tuple[list[str], list[Row]
     for line, _ in rows[: first if index is None else index]:
         source.note("left out a heading", line)
     headers = [] if index is None else rows[index][1]
+    if headers and first < len(rows) and all(_UNIT.fullmatch(cell) for cell in rows[first][1]):
+        units = [*rows[first][1], *[""] * len(headers)]
+        headers = [
+            f"{name} (ms)" if "ms" in unit.lower().strip("[]()").split() else name
+            for name, unit in zip(headers, units, strict=False)
+        ]
+        source.note("read a row of units", rows[first][0])
+        first += 1
     # Files that were joined end to end repeat their header.
     return headers, [row for row in rows[first:] if row[1] != headers]
 
@@ -154,7 +166,10 @@ def _broadcast(name: str, records: list[tuple[int, Record]], uses: list[str], so
             raise source.fault(str(error), line) from None
         labels["estimated"] = start is None or labels.get("estimated", False)
         turns.append(Turn(*source.span(*times, line), record.get("speaker", ""), text, **labels))
-    if _are_cues(turns, uses):
+    if "speaker" not in uses and "role" not in uses and any(tags := trusted_tags([find_tag(text) for text in texts])):
+        pairs = zip(turns, tags, strict=True)
+        turns = [replace(turn, speaker=tag.name, text=tag.rest, role=tag.role) if tag else turn for turn, tag in pairs]
+    elif _are_cues(turns, uses):
         turns = group_cues(Cue(turn.start, turn.end, turn.text, turn.speaker) for turn in turns)
     first = records[0][1]
     date = first["date"][:10] if re.match(r"\d{4}-\d\d-\d\d", first.get("date", "")) else None

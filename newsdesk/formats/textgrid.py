@@ -1,28 +1,31 @@
-"""Praat TextGrid, in the long, short and chronological text forms."""
+"""Reading Praat's TextGrid, in the long, short and chronological text forms."""
 
 import re
-from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 from msgspec import Struct
 
 from newsdesk.core.broadcast import Broadcast
-from newsdesk.formats.labels import fields_to_write, spelled
+from newsdesk.formats.limits import MAX_SECONDS
 from newsdesk.formats.source import Source
-from newsdesk.formats.tier_turns import NO_SPEAKER, fitted_words, lanes, turns_of
+from newsdesk.formats.tier_turns import turns_of
 from newsdesk.formats.tiers import Entry, Tier
 
 # As in Praat, only strings and free-standing numbers count; the rest is commentary. The second form of string is one
 # whose inner quotes a script did not double.
 _VALUE = re.compile(
-    r'(?:[^"\d\[!.\-]++|\[[^\]\n]{0,20}\]|![^\n]*+|\[|[.\-](?![\d.]))*+'
+    r'(?:[^"\d\[!.\-]++|\[[^\]\n]{0,20}\]|![^\n]*+|\[|[.\-](?!\.?\d))*+'
     r'(?:(?:"((?:[^"]++|"")*+)"(?=\s|\Z)|"([^\n]*)"(?=[ \t]*(?:\n|\Z)))|([-\d.][\d.,]*+(?:[eE][-+]?\d+)?)|(")|\Z)'
+)
+_PLAIN_INTERVAL = re.compile(
+    r"\s++(?:intervals \[\d++\]:?\s++xmin = )?+(\d++\.?+\d*+)\s++(?:xmax = )?+(\d++\.?+\d*+)\s++(?:text = )?+"
+    r'"([^"]*+(?:""[^"]*+)*+)"(?=\s)'
 )
 _CLASSES = ("IntervalTier", "TextTier")
 _CUT_SHORT = "the file is cut short"
 
 
 class _Value(Struct):
+    end: int
     line: int
     number: float | None
     text: str = ""
@@ -42,40 +45,15 @@ def read(source: Source) -> list[Broadcast]:
     return [Broadcast(source.path.stem, tuple(turns_of(tiers, source)))]
 
 
-def write(broadcast: Broadcast, path: Path) -> bytes:
-    """A tier for each field, since one for each speaker would not fit Praat's window. Overlaps get further sets."""
-    fields = fields_to_write(broadcast.turns)
-    tiers: dict[str, list[tuple[float, float, str]]] = {}
-    for number, lane in enumerate(lanes(broadcast.turns) or [[]]):
-        ending = f" (overlap {number})" if number else ""
-        rows = [{"speaker": turn.speaker or NO_SPEAKER, "text": turn.text, **spelled(turn)} for turn in lane]
-        for field in ("speaker", "text", *fields):
-            tiers[field + ending] = [(t.start, t.end, row[field]) for t, row in zip(lane, rows, strict=True)]
-        if words := [(word.start, word.end, word.text) for turn in lane for word in fitted_words(turn)]:
-            tiers["words" + ending] = words
-    end = max((entries[-1][1] for entries in tiers.values() if entries), default=1.0)
-    lines = ['File type = "ooTextFile"', 'Object class = "TextGrid"', "", "xmin = 0", f"xmax = {_number(end)}"]
-    lines += ["tiers? <exists>", f"size = {len(tiers)}", "item []:"]
-    for number, (name, entries) in enumerate(tiers.items(), 1):
-        intervals = list(_gapless(entries, end))
-        lines += [f"    item [{number}]:", '        class = "IntervalTier"', f"        name = {_quoted(name)}"]
-        lines += ["        xmin = 0", f"        xmax = {_number(end)}", f"        intervals: size = {len(intervals)}"]
-        lines += (
-            f"        intervals [{index}]:\n            xmin = {_number(start)}\n            xmax = {_number(stop)}\n"
-            f"            text = {_quoted(text)}"
-            for index, (start, stop, text) in enumerate(intervals, 1)
-        )
-    return "\n".join([*lines, ""]).encode()
-
-
 class _Values:
     """The file's strings and numbers, taken in order."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        self._values = self._scan()
-        self.line = 1
-        self.next = next(self._values, None)
+        # Where the last value taken ends, and its line.
+        self._offset = max(0, source.text.find('"'))
+        self.line = source.text.count("\n", 0, self._offset) + 1
+        self.next = self._peek()
 
     def text(self) -> str:
         value = self._take()
@@ -103,25 +81,40 @@ class _Values:
         self.number(), self.number()
         return tier
 
+    def add_plain_intervals(self, tier: Tier) -> int:
+        """Take a run of intervals that are laid out as Praat does, many times faster. Returns how many."""
+        text, offset, counted, line = self.source.text, self._offset, self._offset, self.line
+        found, add, match_at = 0, tier.entries.append, _PLAIN_INTERVAL.match
+        while match := match_at(text, offset):
+            found, offset = found + 1, match.end()
+            if label := match[3].strip():
+                line += text.count("\n", counted, counted := offset)
+                start, end = float(match[1]), float(match[2])
+                if not start <= end <= MAX_SECONDS:
+                    start, end = self.source.span(start, end, line)
+                add(Entry(start, end, label.replace('""', '"'), line))
+        self._offset, self.line = offset, line + text.count("\n", counted, offset)
+        self.next = self._peek()
+        return found
+
     def _take(self) -> _Value:
         value = self.next
         if value is None:
             raise self.source.fault(f"the TextGrid stops before its end: {_CUT_SHORT}", self.line)
-        self.next, self.line = next(self._values, None), value.line
+        self._offset, self.line = value.end, value.line
+        self.next = self._peek()
         return value
 
-    def _scan(self) -> Iterator[_Value]:
-        text, line, offset = self.source.text, 1, 0
-        for match in _VALUE.finditer(text, text.find('"')):
-            if (group := match.lastindex) is None:
-                return
-            line += text.count("\n", offset, offset := match.start(group))
-            if group == 4:
-                raise self.source.fault(f"this text has no closing quote: {_CUT_SHORT}, or damaged", line)
-            if group == 3:
-                yield _Value(line, self.source.time(match[3], line))
-            else:
-                yield _Value(line, None, match[group].replace('""', '"'))
+    def _peek(self) -> _Value | None:
+        match = _VALUE.match(self.source.text, self._offset)
+        if not match or (group := match.lastindex) is None:
+            return None
+        line = self.line + self.source.text.count("\n", self._offset, match.end())
+        if group == 4:
+            raise self.source.fault(f"this text has no closing quote: {_CUT_SHORT}, or damaged", line)
+        if group == 3:
+            return _Value(match.end(), line, self.source.time(match[3], line))
+        return _Value(match.end(), line, None, match[group].replace('""', '"'))
 
 
 def _by_tier(values: _Values) -> list[Tier]:
@@ -134,8 +127,10 @@ def _by_tier(values: _Values) -> list[Tier]:
         tiers.append(values.tier())
         stated, line, found = values.number(), values.line, 0
         while values.next and values.next.number is not None:
-            values.add_entry(tiers[-1])
-            found += 1
+            plain = values.add_plain_intervals(tiers[-1]) if tiers[-1].aligned else 0
+            if not plain:
+                values.add_entry(tiers[-1])
+            found += plain or 1
         if found < stated and not values.next:
             raise values.source.fault(f"the tier has {found} of its {stated:g} entries: {_CUT_SHORT}", values.line)
         if found != stated:
@@ -155,24 +150,3 @@ def _chronological(values: _Values) -> list[Tier]:
             raise values.source.fault(f"there is no tier {number:g}", values.line)
         values.add_entry(tiers[number])
     return list(tiers.values())
-
-
-def _gapless(entries: Iterable[tuple[float, float, str]], end: float) -> Iterator[tuple[float, float, str]]:
-    time = 0.0
-    for start, stop, text in entries:
-        if text:
-            if start > time:
-                yield time, start, ""
-            yield start, stop, text
-            time = stop
-    if time < end:
-        yield time, end, ""
-
-
-def _number(seconds: float) -> str:
-    # Some readers do not know exponents.
-    return repr(float(seconds)) if seconds >= 1e-4 else f"{seconds:.20f}".rstrip("0").rstrip(".")
-
-
-def _quoted(text: str) -> str:
-    return '"' + text.replace('"', '""').replace("\0", "") + '"'

@@ -17,13 +17,15 @@ from newsdesk.formats.tiers import LANE, SILENCE, Entry, Tier, decide_uses, owne
 
 # Stands for a turn with no speaker, since an empty interval is silence.
 NO_SPEAKER = "(no speaker)"
+# How many turns that start before a label may still lie under it.
+_MOST_AT_ONCE = 8
 
 
 def turns_of(tiers: list[Tier], source: Source) -> list[Turn]:
     decide_uses(tiers, source)
     tiers = [tier for tier in tiers if tier.use != "ignore"]
     # A file with tiers for labels was divided into turns on purpose, so its entries are not grouped.
-    as_given = any(tier.use in ("role", "summary") for tier in tiers)
+    as_given = any(tier.use in PARSERS and tier.use != "topic" for tier in tiers)
     speakers = {_speaker(tier): tier.name for tier in tiers if tier.use == "speaker"}
     families: dict[str, list[Tier]] = defaultdict(list)
     for tier in tiers:
@@ -39,9 +41,9 @@ def turns_of(tiers: list[Tier], source: Source) -> list[Turn]:
     for tier in loose:
         if tier.use == "words" and tier.entries:
             turns = _with_words(turns, [tier], source)
-    if as_given:
-        return _labelled(turns, loose, source)
     turns = _labelled(turns, loose, source)
+    if as_given:
+        return turns
     cues = (Cue(t.start, t.end, t.text, t.speaker, t.words, topic=t.topic) for t in turns)
     return group_cues(cues)
 
@@ -135,12 +137,12 @@ def _with_words(turns: list[Turn], tiers: list[Tier], source: Source) -> list[Tu
 
 
 def _labelled(turns: list[Turn], tiers: list[Tier], source: Source) -> list[Turn]:
-    """Each label goes to the turns that it mostly covers, or else to the turn that holds it."""
     tiers = [tier for tier in tiers if tier.use in PARSERS and tier.entries]
     if not tiers:
         return turns
     turns = sorted(turns, key=lambda turn: turn.start)
     starts = [turn.start for turn in turns]
+    by_times = {(turn.start, turn.end): [index] for index, turn in enumerate(turns)}
     labels: list[dict[str, Any]] = [{} for _ in turns]
     for tier in tiers:
         for entry in tier.entries:
@@ -148,13 +150,17 @@ def _labelled(turns: list[Turn], tiers: list[Tier], source: Source) -> list[Turn
                 value = PARSERS[tier.use](entry.text)
             except ValueError as error:
                 raise source.fault(f"in the tier {tier.name!r}, {error}", entry.line) from None
-            near = range(max(0, bisect_left(starts, entry.start) - 3), bisect_right(starts, entry.end))
-            shared = {i: min(turns[i].end, entry.end) - max(turns[i].start, entry.start) for i in near}
-            exact = [i for i in near if (turns[i].start, turns[i].end) == (entry.start, entry.end)]
-            covered = exact or [i for i in near if shared[i] > turns[i].duration / 2]
-            holders = [i for i in near if shared[i] >= (entry.end - entry.start) / 2 and tier.use not in labels[i]]
-            if not covered and not holders:
+            found = by_times.get((entry.start, entry.end)) or _under(entry, turns, starts)
+            if not found:
                 source.note(f"left out labels of the tier {tier.name!r} that are on no turn", entry.line)
-            for index in covered or holders[-1:]:
+            for index in found:
                 labels[index][tier.use] = value
     return [replace(turn, **found) for turn, found in zip(turns, labels, strict=True)]
+
+
+def _under(label: Entry, turns: list[Turn], starts: list[float]) -> list[int]:
+    """The turns that a label mostly covers, or else the turn that holds most of it."""
+    near = range(max(0, bisect_left(starts, label.start) - _MOST_AT_ONCE), bisect_right(starts, label.end))
+    shared = {i: min(turns[i].end, label.end) - max(turns[i].start, label.start) for i in near}
+    covered = [i for i in near if shared[i] > turns[i].duration / 2]
+    return covered or [i for i in near if shared[i] >= (label.end - label.start) / 2][-1:]

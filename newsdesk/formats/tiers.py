@@ -71,7 +71,7 @@ class Tier(Struct):
 
     @property
     def characters(self) -> int:
-        return sum(len("".join(entry.text.split())) for entry in self.entries)
+        return len("".join("".join([entry.text for entry in self.entries]).split()))
 
 
 def decide_uses(tiers: list[Tier], source: Source) -> None:

@@ -1,8 +1,10 @@
 """Times as people and programs spell them."""
 
 import re
+import unicodedata
 
 _DECIMAL = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)"
+_USUAL = re.compile(r"(\d\d):(\d\d):(\d\d)[.,](\d\d\d)")
 _CLOCK = re.compile(rf"(?:(\d+):)?(\d+):({_DECIMAL})")
 _FOUR_PARTS = re.compile(r"(\d+):(\d\d):(\d\d)[:;](\d{2,3})")
 _UNITS = re.compile(
@@ -19,7 +21,9 @@ _FRAMES_A_SECOND = 30
 
 def parse_time(spelling: str) -> float | None:
     """Seconds from 62.5, 62,5, 1:02.5, 0:01:02,500, 00:01:02:15, 1m2.5s or 62500ms; None for anything else."""
-    text = spelling.strip().lower()
+    if match := _USUAL.fullmatch(spelling):
+        return (int(match[1]) * 3_600_000 + int(match[2]) * 60_000 + int(match[3] + match[4])) / 1000
+    text = unicodedata.normalize("NFKC", spelling[:80]).strip().lower()
     if len(text) > 40:
         return None
     if _NUMBER.fullmatch(text):

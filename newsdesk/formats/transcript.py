@@ -1,7 +1,6 @@
 """Plain transcripts: paragraphs that begin with a tag such as `JANE DOE, HOST:`, with or without times."""
 
 import re
-from itertools import groupby
 
 from msgspec import Struct
 
@@ -57,15 +56,6 @@ def read(source: Source) -> list[Broadcast]:
             source.note("left out a heading", line.number)
         lines = lines[first:]
     return [_broadcast(_paragraphs(lines, source), source)]
-
-
-def read_prose(source: Source) -> list[Broadcast]:
-    """Text that names nobody. Each paragraph is a turn; each line, where no empty line divides them."""
-    lines = [_Line(number, line.strip()) for number, line in enumerate(source.lines, 1)]
-    blocks = [list(block) for filled, block in groupby(lines, key=lambda line: bool(line.text)) if filled]
-    if len(blocks) == 1:
-        blocks = [[line] for line in blocks[0]]
-    return [_broadcast([_Paragraph(block[0], "", None, [line.text for line in block]) for block in blocks], source)]
 
 
 def _lines(source: Source, texts: list[str]) -> list[_Line]:

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Callable
 from typing import NoReturn
 from xml.parsers import expat
 
@@ -41,31 +42,50 @@ def has_root(source: Source, tag: str) -> bool:
 
 
 def parse_xml(source: Source) -> Element:
-    text = source.text.lstrip()
-    skipped = source.text.count("\n", 0, len(source.text) - len(text))
-    parser = expat.ParserCreate()
     open_elements = [Element("", {}, 0)]
-
-    def refuse(cause: str) -> NoReturn:
-        raise source.fault(cause, parser.CurrentLineNumber + skipped)
+    scanner = Scanner(source)
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         if len(open_elements) > MAX_DEPTH:
-            refuse(TOO_DEEP)
-        element = Element(tag, attributes, parser.CurrentLineNumber + skipped)
+            scanner.refuse(TOO_DEEP)
+        element = Element(tag, attributes, scanner.parser.CurrentLineNumber + scanner.skipped)
         open_elements[-1].content.append(element)
         open_elements.append(element)
 
-    parser.buffer_text = parser.specified_attributes = True
-    parser.StartElementHandler = start
-    parser.EndElementHandler = lambda _: open_elements.pop()
-    parser.CharacterDataHandler = lambda data: open_elements[-1].content.append(data)
-    parser.SkippedEntityHandler = lambda name, _: open_elements[-1].content.append(html.unescape(f"&{name};"))
-    parser.EntityDeclHandler = lambda *_: refuse("it declares XML entities, which newsdesk does not expand")
-    try:
-        parser.Parse(text, True)
-    except expat.ExpatError as error:
-        unfinished = error.code in _UNFINISHED
-        cause = "the XML stops before its end: the file is cut short" if unfinished else None
-        raise source.fault(cause or f"not valid XML: {expat.ErrorString(error.code)}", error.lineno + skipped) from None
+    scanner.parser.CharacterDataHandler = lambda data: open_elements[-1].content.append(data)
+    scanner.run(start, lambda _: open_elements.pop())
     return open_elements[0].all("*")[0]
+
+
+class Scanner:
+    """Calls back at the start and end of each element."""
+
+    def __init__(self, source: Source) -> None:
+        self._source, self._text = source, source.text.lstrip()
+        # The empty lines above the document, which the parser would refuse.
+        self.skipped = source.text.count("\n", 0, len(source.text) - len(self._text))
+        self.parser = expat.ParserCreate()
+        self.parser.buffer_text = self.parser.specified_attributes = True
+        self.parser.EntityDeclHandler = lambda *_: self.refuse(
+            "it declares XML entities, which newsdesk does not expand"
+        )
+        self.parser.SkippedEntityHandler = self._named_character
+
+    def refuse(self, cause: str) -> NoReturn:
+        raise self._source.fault(cause, self.parser.CurrentLineNumber + self.skipped)
+
+    def run(self, start: Callable[[str, dict[str, str]], object], end: Callable[[str], object]) -> None:
+        self.parser.StartElementHandler, self.parser.EndElementHandler = start, end
+        try:
+            self.parser.Parse(self._text, True)
+        except expat.ExpatError as error:
+            if error.code in _UNFINISHED:
+                self.refuse("the XML stops before its end: the file is cut short")
+            self.refuse(f"not valid XML: {expat.ErrorString(error.code)}")
+        finally:
+            # The callbacks refer to the parser, so they would keep all that they gathered alive.
+            self.parser.StartElementHandler = self.parser.EndElementHandler = self.parser.CharacterDataHandler = None
+
+    def _named_character(self, name: str, _: bool) -> None:
+        if self.parser.CharacterDataHandler:
+            self.parser.CharacterDataHandler(html.unescape(f"&{name};"))

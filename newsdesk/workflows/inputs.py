@@ -127,7 +127,7 @@ def _chosen(group: Group, words: Path | None, options: ReadOptions) -> tuple[lis
 
 
 def _might_outrank(damaged: Path, best: Reading) -> bool:
-    named = [entry.richness for entry in FORMATS.values() if damaged.suffix.lower() in map(str.lower, entry.suffixes)]
+    named = [entry.richness for entry in FORMATS.values() if entry.has_suffix(damaged.suffix)]
     return best.format != "json" and max(named) > FORMATS[best.format].richness
 
 

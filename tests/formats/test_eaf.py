@@ -52,7 +52,7 @@ def test_the_text_under_a_tier_of_references_is_the_speech(read):
 
 def test_the_linked_recording_is_found_beside_the_file_with_its_offset(read, tmp_path):
     media = '<MEDIA_DESCRIPTOR MEDIA_URL="file:///C:/gone/a%20b.wav" MIME_TYPE="audio/x-wav" TIME_ORIGIN="500"/>'
-    assert "a b.wav, was not found" in read("x.eaf", document(tier("A", ("t1", "t2", "Hi")), header=media)).notes
+    assert "a b.wav, is not where it says" in read("x.eaf", document(tier("A", ("t1", "t2", "Hi")), header=media)).notes
     (tmp_path / "a b.wav").touch()
     found = read("x.eaf")
     assert (found.broadcast.audio, found.rows) == (tmp_path / "a b.wav", [(1.5, 2.5, "A", "Hi")])

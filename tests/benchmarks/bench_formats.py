@@ -1,0 +1,117 @@
+"""Times reading and importing a synthetic ten-hour transcript in each format, beside other libraries' readers.
+
+Peers that are not installed are left out: pip install pympi-ling praatio webvtt-py pysubs2
+"""
+
+import json
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from xml.sax.saxutils import escape
+
+from msgspec.structs import replace
+from openpyxl import Workbook
+
+from newsdesk.core.broadcast import Broadcast, Role, Turn, Word
+from newsdesk.formats.registry import read_broadcasts, write_broadcast
+
+VOCABULARY = "the river rose overnight and ministers said that help would reach every town by morning café".split()  # noqa: SIM905
+PEERS = {
+    ".eaf": [("pympi", lambda module, path: module.Eaf(path))],
+    ".TextGrid": [
+        ("praatio.textgrid", lambda module, path: module.openTextgrid(path, False)),
+        ("pympi", lambda module, path: module.TextGrid(path)),
+    ],
+    ".vtt": [("webvtt", lambda module, path: module.read(path)), ("pysubs2", lambda module, path: module.load(path))],
+    ".srt": [("pysubs2", lambda module, path: module.load(path))],
+}
+
+
+def ten_hours():
+    """About 2,400 turns and 100,000 timed words."""
+    chance, turns, start = random.Random(0), [], 0.0
+    while start < 36_000:
+        edges = [round(start + 0.35 * n, 2) for n in range(chance.randint(5, 80))]
+        words = tuple(Word(a, round(a + 0.3, 2), chance.choice(VOCABULARY)) for a in edges)
+        labels = chance.choice(list(Role)), f"Story {int(start) // 120}", chance.random() < 0.1
+        text = " ".join(word.text for word in words)
+        turns.append(Turn(start, words[-1].end, f"Speaker{len(turns) % 40}", text, *labels, words=words))
+        start = round(words[-1].end + 0.3, 2)
+    return Broadcast("long", tuple(turns), "en")
+
+
+def make_files(folder):
+    whole = ten_hours()
+    turns = whole.turns
+    for suffix in ("json", "eaf", "TextGrid"):
+        write_broadcast(whole, folder / f"words.{suffix}")
+    for suffix in ("eaf", "TextGrid", "vtt", "srt", "rttm", "csv", "txt"):
+        write_broadcast(whole.with_turns(replace(turn, words=()) for turn in turns), folder / f"turns.{suffix}")
+    segments = [
+        {"start": t.start, "end": t.end, "text": t.text, "speaker": t.speaker}
+        | {
+            "words": [
+                {"word": w.text, "start": w.start, "end": w.end, "score": 0.9, "speaker": t.speaker} for w in t.words
+            ]
+        }
+        for t in turns
+    ]
+    bodies = [
+        {"speaker": t.speaker, "startTime": w.start, "endTime": w.end, "body": w.text} for t in turns for w in t.words
+    ]
+    spoken = (
+        f'<Turn speaker="{t.speaker}" startTime="{t.start}" endTime="{t.end}">{escape(t.text)}</Turn>\n' for t in turns
+    )
+    texts = {
+        "words-whisperx.json": json.dumps({"segments": segments}, indent=1),
+        "words-podcast.json": json.dumps({"segments": bodies}, indent=1),
+        "words.ctm": "".join(f"long 1 {w.start} 0.3 {w.text}\n" for t in turns for w in t.words),
+        "turns.stm": "".join(f"long 1 {t.speaker} {t.start} {t.end} {t.text}\n" for t in turns),
+        "turns.trs": f"<Trans><Episode><Section>{''.join(spoken)}</Section></Episode></Trans>",
+        "turns-untimed.txt": "".join(f"{t.speaker}: {t.text}\n" for t in turns),
+    }
+    for name, text in texts.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    book = Workbook()
+    book.active.append(["start", "end", "speaker", "text", "role", "topic", "summary"])
+    for turn in turns:
+        book.active.append([turn.start, turn.end, turn.speaker, turn.text, str(turn.role), turn.topic, turn.summary])
+    book.save(folder / "turns.xlsx")
+    return sorted(folder.iterdir())
+
+
+def best_of_three(work, *arguments):
+    times = []
+    for _ in range(3):
+        began = time.perf_counter()
+        work(*arguments)
+        times.append(time.perf_counter() - began)
+    return min(times)
+
+
+def import_command(path):
+    with tempfile.TemporaryDirectory() as project:
+        command = "import sys; from newsdesk.cli.main import main; sys.exit(main())"
+        subprocess.run([sys.executable, "-c", command, "import", project, str(path)], check=True, capture_output=True)
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        print(f"{'file':22}{'MB':>6}{'read, s':>9}{'import, s':>11}  peers' parsing alone, s")
+        for path in make_files(Path(folder)):
+            peers = [
+                f"{name} {best_of_three(read, import_module(name), str(path)):.3f}"
+                for name, read in PEERS.get(path.suffix, ())
+                if find_spec(name.partition(".")[0])
+            ]
+            read, whole = best_of_three(read_broadcasts, path), best_of_three(import_command, path)
+            print(f"{path.name:22}{path.stat().st_size / 1e6:6.1f}{read:9.3f}{whole:11.2f}  {', '.join(peers)}")
+
+
+if __name__ == "__main__":
+    main()
