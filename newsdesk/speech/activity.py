@@ -15,13 +15,11 @@ from newsdesk.audio.recording import Recording
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Progress
 from newsdesk.core.span import Span
+from newsdesk.speech.arrays import Flags, Floats, Indexes, equal_stretches, widened
 from newsdesk.speech.downloads import SEGMENTATION, fetch, prepared
 from newsdesk.speech.runtime import Session, in_parallel, open_network
 from newsdesk.speech.settings import SpeechSettings
-from newsdesk.speech.spectra import FRAME_RATE, HOP, RATE, Floats, kaldi_bands
-
-Indexes = NDArray[np.intp]
-Flags = NDArray[np.bool_]
+from newsdesk.speech.spectra import FRAME_RATE, HOP, RATE, kaldi_bands
 
 LONGEST_HOURS = 12
 # In frames. Neighbouring windows share a second, through which a voice is followed from one to the next.
@@ -36,6 +34,7 @@ _MEMBERS = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 
 _OUTPUT_STEP, _OUTPUT_OFFSET = 270, 495
 # In outputs, on either side.
 _STEADYING = 12
+_SURE = 0.8
 
 
 class Run(Struct, frozen=True):
@@ -99,31 +98,34 @@ def find_activity(blocks: Iterable[Floats], network: Session, heard: Callable[[f
     return Activity(all_bands, crowd > 0, sorted(runs, key=lambda run: run.frames[0]))
 
 
-def _batches(blocks: Iterable[Floats]) -> Iterator[tuple[Floats, bool]]:
-    """The samples under each batch of windows, and whether it is the last."""
+def _batches(blocks: Iterable[Floats]) -> Iterator[tuple[Floats, Floats | None]]:
+    """The samples under each batch of windows and, with the last batch alone, the recording's last ten seconds."""
     size = (_BATCH * _STEP + _SHARED) * HOP
+    passed = np.zeros(0, np.float32)
     held: list[Floats] = []
     for block in blocks:
         held.append(np.nan_to_num(block, posinf=0, neginf=0))
         while sum(map(len, held)) >= size:
             samples = np.concatenate(held)
-            yield samples[:size], False
-            held = [samples[_BATCH * _STEP * HOP :]]
-    if sum(map(len, held)) >= RATE // 10:
-        yield np.concatenate(held), True
+            yield samples[:size], None
+            passed, rest = np.split(samples, [_BATCH * _STEP * HOP])
+            held = [rest]
+    if (length := sum(map(len, held)) // HOP * HOP) >= RATE // 10:
+        samples = np.concatenate(held)[:length]
+        yield samples, np.concatenate([passed, samples])[-_WINDOW * HOP :]
 
 
-def _listen(network: Session, batch: tuple[Floats, bool]) -> tuple[Floats, list[Flags]]:
-    samples, last = batch
+def _listen(network: Session, batch: tuple[Floats, Floats | None]) -> tuple[Floats, list[Flags]]:
+    samples, ending = batch
     starts = range(0, max(1, len(samples) - _SHARED * HOP), _STEP * HOP)
     windows = [samples[start : start + _WINDOW * HOP] for start in starts]
-    # The last window keeps its own length, because the network would normalise padding along with the sound.
-    groups = [windows[:-1], windows[-1:]] if last else [windows]
-    voices = [window for group in groups if group for window in _voices(network, np.stack(group))]
-    bands = np.concatenate(
-        [kaldi_bands(window)[: None if last and window is windows[-1] else _STEP] for window in windows]
-    )
-    return bands, voices
+    bands = [kaldi_bands(window)[:_STEP] for window in windows]
+    if ending is None:
+        return np.concatenate(bands), _voices(network, np.stack(windows))
+    # The last window reaches back for a full context. With less, closing music passes for speech.
+    voices = _voices(network, np.stack([*windows[:-1], ending]))
+    voices[-1] = voices[-1][-(len(windows[-1]) // HOP) :]
+    return np.concatenate([*bands[:-1], kaldi_bands(windows[-1])]), voices
 
 
 def _voices(network: Session, windows: Floats) -> list[Flags]:
@@ -137,6 +139,10 @@ def _voices(network: Session, windows: Floats) -> list[Flags]:
     padded = np.pad(voices, ((0, 0), (_STEADYING, _STEADYING), (0, 0)), mode="edge")
     steady = sliding_window_view(padded, 2 * _STEADYING + 1, axis=1).sum(axis=3)
     crowd = (chances[..., 0] < 0.5).astype(int) + (chances[..., 4:].sum(axis=2) > 0.5)
+    for speaking, silence in zip(crowd, chances[..., 0], strict=True):
+        for start, end in equal_stretches(widened(speaking > 0, _STEADYING)):
+            # Even a lone word makes the network sure for a moment. Music that only resembles speech does not.
+            speaking[start:end] *= silence[start:end].min() < 1 - _SURE
     ranks = np.argsort(np.argsort(-(voices * _STEADYING + steady), axis=2), axis=2)
     return list((ranks < crowd[..., None])[:, nearest])
 

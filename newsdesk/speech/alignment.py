@@ -5,16 +5,17 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 from msgspec import Struct
 
-from newsdesk.speech.activity import Flags, Indexes
+from newsdesk.speech.arrays import Flags, Floats, Indexes
 from newsdesk.speech.beam import Guess
-from newsdesk.speech.spectra import FRAME_RATE, Floats
+from newsdesk.speech.spectra import FRAME_RATE
 
 # The decoder attends in steps of two frames.
 _STEP = 2
 # In frames: how far a token may reach from the place that the decoder looked at most.
-_REACH = 7 * FRAME_RATE // 10
+_REACH = FRAME_RATE // 2
 _TAIL = FRAME_RATE // 4
 _UNSPACED_FROM = "\u2e80"
+_FULL_WIDTH = str.maketrans(",.?!:;", "，。？！：；")
 _UNSPACED_LANGUAGES = ("zh", "ja")
 
 
@@ -67,6 +68,8 @@ def spoken_words(heard: Guess, decode: Callable[[Sequence[int]], str], language:
         fading = audible[word.end : min(limit, word.end + _TAIL)]
         word.end += len(fading) if fading.all() else int(fading.argmin())
         word.text = word.text.strip()
+        if language == "zh" and word.text.rstrip(",.?!:;")[-1:] >= _UNSPACED_FROM:
+            word.text = word.text.translate(_FULL_WIDTH)
         word.start = min(word.start, len(audible) - 1)
         word.end = max(word.end, word.start + 1)
         if len(heard_at := np.flatnonzero(audible[word.start : word.end])):

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 
-from newsdesk.speech.spectra import Floats
+from newsdesk.speech.arrays import Floats
 
 WIDTH = 3
 # A guess whose log chance falls this far behind the best is given up.

@@ -11,9 +11,10 @@ stretches different, and an anchor would fall apart.
 import numpy as np
 
 from newsdesk.core.progress import Progress
-from newsdesk.speech.activity import Activity, Indexes, Run
+from newsdesk.speech.activity import Activity, Run
+from newsdesk.speech.arrays import Indexes, Numbers, equal_stretches
 from newsdesk.speech.cepstra import ORDER, RIDGE, cepstra, place_changes
-from newsdesk.speech.clustering import Numbers, agglomerate, best_path, equal_stretches
+from newsdesk.speech.clustering import agglomerate, best_path
 from newsdesk.speech.spectra import FRAME_RATE
 
 _CELL = FRAME_RATE // 2

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from newsdesk.speech.activity import Activity, Indexes, Run
-from newsdesk.speech.clustering import Numbers, equal_stretches
-from newsdesk.speech.spectra import FRAME_RATE, Floats
+from newsdesk.speech.activity import Activity, Run
+from newsdesk.speech.arrays import Floats, Indexes, Numbers, equal_stretches
+from newsdesk.speech.spectra import FRAME_RATE
 
 ORDER = 20
 # Keeps a covariance invertible on a pure tone or digital silence.

@@ -1,14 +1,10 @@
 """Grouping and smoothing, shared by both ways of telling voices apart."""
 
 from collections.abc import Callable
-from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
-from newsdesk.speech.activity import Indexes
-
-Numbers = NDArray[np.floating]
+from newsdesk.speech.arrays import Indexes, Numbers
 
 
 def agglomerate(affinity: Numbers, merge: Callable[[int, int, Indexes], Numbers]) -> Indexes:
@@ -57,9 +53,3 @@ def best_path(scores: Numbers, switch_cost: float) -> Indexes:
         if totals[step, path[step + 1]] >= totals[step, path[step]] - switch_cost:
             path[step] = path[step + 1]
     return path
-
-
-def equal_stretches(values: NDArray[np.generic]) -> list[tuple[int, int]]:
-    """The start and end of each stretch of one value."""
-    edges = [0, *(np.flatnonzero(values[1:] != values[:-1]) + 1).tolist(), len(values)]
-    return list(pairwise(edges)) if len(values) else []

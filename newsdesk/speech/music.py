@@ -4,8 +4,8 @@ import numpy as np
 
 from newsdesk.core.span import Span
 from newsdesk.speech.activity import Activity
-from newsdesk.speech.clustering import equal_stretches
-from newsdesk.speech.spectra import FRAME_RATE, Floats
+from newsdesk.speech.arrays import Floats, equal_stretches
+from newsdesk.speech.spectra import FRAME_RATE
 
 _SHORTEST = FRAME_RATE // 2
 _LONGEST_REST = FRAME_RATE // 2

@@ -8,10 +8,11 @@ from msgspec import Struct
 from newsdesk.audio.recording import Recording
 from newsdesk.core.progress import Progress
 from newsdesk.core.span import Span
-from newsdesk.speech.activity import Activity, Flags, listen, speech_detector
+from newsdesk.speech.activity import Activity, listen, speech_detector
+from newsdesk.speech.arrays import Flags, Floats
 from newsdesk.speech.cepstra import loudness
 from newsdesk.speech.settings import SpeechSettings
-from newsdesk.speech.spectra import FRAME_RATE, Floats
+from newsdesk.speech.spectra import FRAME_RATE
 
 _CHUNK = 60 * FRAME_RATE
 # In seconds: what the detector hears on either side of the turns.

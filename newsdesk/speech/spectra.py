@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
+from newsdesk.speech.arrays import Floats
 
 RATE = 16_000
 HOP = 160

@@ -1,24 +1,24 @@
 """Timed words from windows of speech, with a second hearing for whatever Whisper drops."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from math import ceil
 
 import numpy as np
 
 from newsdesk.audio.recording import Recording
 from newsdesk.core.broadcast import Word
-from newsdesk.speech.activity import Flags, Indexes
 from newsdesk.speech.alignment import Spoken, spoken_words
-from newsdesk.speech.clustering import equal_stretches
+from newsdesk.speech.arrays import Flags, Floats, Indexes, equal_stretches
 from newsdesk.speech.runtime import WORKERS, in_parallel
 from newsdesk.speech.soundscape import Soundscape
-from newsdesk.speech.spectra import FRAME_RATE, HOP, RATE, Floats
+from newsdesk.speech.spectra import FRAME_RATE, HOP, RATE
 from newsdesk.speech.whisper import LEAST_LOG_CHANCE, Whisper
 
 _LANGUAGE_SAMPLES = 4
 # In frames: the length of each of those, and how much speech with no words means that Whisper dropped some.
 _LANGUAGE_SAMPLE = 8 * FRAME_RATE
-_DROPPED = 3 * FRAME_RATE // 2
+_DROPPED = 6 * FRAME_RATE // 5
 _BREATH = FRAME_RATE
 _RETRIES = 2
 # In nepers below a window's loud frames: about 30 dB.
@@ -72,10 +72,11 @@ class Transcriber:
             words = spoken_words(tokens, self._whisper.spell, language, audible)
             for start, end in dropped(words, audible & self._sound.speech[frames]) if retries else ():
                 # Hearing the same window again would give the same.
-                middle = (start + end) // 2
-                for first, last in [(start, end)] if words else [(start, middle), (middle, end)]:
+                edges = (start, end) if end - start < len(frames) else (start, end // 2, end)
+                for first, last in pairwise(edges):
                     (again,) = self._hear([frames[first:last]], language, retries - 1)
                     if again and np.mean([word.log_chance for word in again]) > LEAST_LOG_CHANCE:
+                        words = [word for word in words if not first <= word.start < last]
                         words += [Spoken(w.start + first, w.end + first, w.text, w.log_chance) for w in again]
             results.append(sorted(words, key=lambda word: word.start))
         return results
@@ -90,6 +91,16 @@ class Transcriber:
 
 
 def dropped(words: Sequence[Spoken], speech: Flags) -> list[tuple[int, int]]:
-    """The gaps between words that hold too much speech to be pauses."""
-    gaps = zip([0, *(word.end for word in words)], [*(word.start for word in words), len(speech)], strict=True)
-    return [(start, end) for start, end in gaps if speech[start:end].sum() >= _DROPPED]
+    """The gaps between words that hold too much speech to be pauses.
+
+    When Whisper skips, it still looks at the skipped speech as it writes the next word. So a gap takes in a word that
+    stands alone between it and the end of a sentence.
+    """
+    ends = [0, *(word.end for word in words)]
+    gaps: list[tuple[int, int]] = []
+    for index, end in enumerate([*(word.start for word in words), len(speech)]):
+        if speech[ends[index] : end].sum() >= _DROPPED:
+            closed = [True, *(word.text.endswith(tuple(".?!。？！")) for word in words[:index])]
+            start = ends[index - 1] if closed[-2:] == [True, False] else ends[index]
+            gaps.append((gaps.pop()[0] if gaps and gaps[-1][1] > start else start, end))
+    return gaps

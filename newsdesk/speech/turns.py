@@ -9,9 +9,9 @@ from newsdesk.core.broadcast import Turn, with_ids
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Notify, Progress, portion
 from newsdesk.core.span import Span
-from newsdesk.speech.activity import Activity, Indexes, Run, listen, speech_detector
+from newsdesk.speech.activity import Activity, Run, listen, speech_detector
+from newsdesk.speech.arrays import Indexes, equal_stretches
 from newsdesk.speech.builtin import label_by_cepstra
-from newsdesk.speech.clustering import equal_stretches
 from newsdesk.speech.downloads import VOICES, ModelUnavailableError, fetch
 from newsdesk.speech.music import find_music
 from newsdesk.speech.runtime import Session, open_network

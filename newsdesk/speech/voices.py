@@ -10,11 +10,12 @@ from itertools import chain, groupby, pairwise
 import numpy as np
 
 from newsdesk.core.progress import Progress, portion
-from newsdesk.speech.activity import Activity, Indexes, Run
+from newsdesk.speech.activity import Activity, Run
+from newsdesk.speech.arrays import Floats, Indexes
 from newsdesk.speech.cepstra import place_changes
 from newsdesk.speech.clustering import average_linkage, best_path
 from newsdesk.speech.runtime import Session, in_parallel
-from newsdesk.speech.spectra import FRAME_RATE, Floats
+from newsdesk.speech.spectra import FRAME_RATE
 
 _CELL = 2 * FRAME_RATE
 _STRIDE = 3

@@ -11,12 +11,12 @@ from msgspec.structs import replace
 
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.progress import Progress, silent
-from newsdesk.speech.activity import Flags, Indexes
+from newsdesk.speech.arrays import Flags, Floats, Indexes
 from newsdesk.speech.beam import Beam, Guess, log_softmax
 from newsdesk.speech.downloads import ModelFile, fetch, prepared
 from newsdesk.speech.runtime import open_network
 from newsdesk.speech.settings import RECOGNISERS, SpeechSettings
-from newsdesk.speech.spectra import RATE, Floats, whisper_bands
+from newsdesk.speech.spectra import RATE, whisper_bands
 
 WINDOW_SECONDS = 30
 _MOST_TOKENS = 400
@@ -31,6 +31,7 @@ _MOST_WASTE = 20
 # Whisper's own bounds on the mean log chance of tokens that it did not make up, and on the chance of no speech.
 LEAST_LOG_CHANCE = -1.0
 _SILENT = 0.6
+_STOCK_PHRASE = 5
 # Windows decoded together, which take about 220 MB for any size.
 _BATCH_SIZES = {"tiny": 12, "base": 6, "small": 2}
 
@@ -132,10 +133,7 @@ class Whisper:
                     active[row] = active[-1]
                     del active[-1]
             if not active:
-                return [
-                    Guess() if silent > _SILENT and beam.best.mean_score < LEAST_LOG_CHANCE else beam.best
-                    for beam, silent in zip(beams, silence, strict=True)
-                ]
+                return [_believed(beam.best, silent) for beam, silent in zip(beams, silence, strict=True)]
             sound, past = ([array[: len(active)] for array in arrays] for arrays in (sound, past))
             logits, attention, *past = self._continue(active, sound, _pruned(active, past))
 
@@ -175,6 +173,12 @@ class Whisper:
         arrays = dict(zip(self._sound_names + self._past_names, sound + past, strict=True))
         outputs: list[Floats] = self._decoder.run(None, inputs | arrays)
         return outputs
+
+
+def _believed(guess: Guess, silence: float) -> Guess:
+    """Where it doubts that anybody speaks, Whisper writes nonsense or, with confidence, a stock phrase."""
+    made_up = silence > _SILENT and (guess.mean_score < LEAST_LOG_CHANCE or len(guess.tokens) <= _STOCK_PHRASE)
+    return Guess() if made_up else guess
 
 
 def _pruned(beams: list[Beam], past: list[Floats]) -> list[Floats]:

@@ -14,7 +14,7 @@ from onnx import TensorProto, helper, numpy_helper
 from safetensors import SafetensorError, safe_open
 
 from newsdesk.core.errors import FileError
-from newsdesk.speech.spectra import Floats
+from newsdesk.speech.arrays import Floats
 
 _HEAD_SIZE = 64
 _CONTRIBUTED = ("DynamicQuantizeMatMul", "MultiHeadAttention", "MatMulNBits")

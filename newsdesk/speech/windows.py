@@ -5,13 +5,14 @@ from collections.abc import Iterable
 import numpy as np
 
 from newsdesk.core.span import Span
-from newsdesk.speech.activity import Flags, Indexes
+from newsdesk.speech.arrays import Indexes, widened
 from newsdesk.speech.soundscape import Soundscape, frames_of
 from newsdesk.speech.spectra import FRAME_RATE
 
 # In frames.
 LONGEST = 30 * FRAME_RATE
 _SHORTEST = 20 * FRAME_RATE
+_SYLLABLE = FRAME_RATE // 5
 _PAUSE = 2 * FRAME_RATE // 5
 # Heard beyond a turn's ends, which may clip a word, and beyond detected speech, which may miss a soft one.
 _TURN_MARGIN = FRAME_RATE // 5
@@ -38,11 +39,4 @@ def plan_windows(turns: Iterable[Span], sound: Soundscape) -> list[Indexes]:
         cut = _SHORTEST + int(worth[_SHORTEST : min(LONGEST, len(frames) - 3 * FRAME_RATE)].argmax())
         windows.append(frames[:cut])
         frames = frames[cut:]
-    return [*windows, frames] if len(frames) else windows
-
-
-def widened(flags: Flags, margin: int) -> Flags:
-    """True within `margin` frames of a true flag."""
-    counts = np.pad(flags, (margin + 1, margin)).cumsum(dtype=np.int32)
-    result: Flags = counts[2 * margin + 1 :] > counts[: len(flags)]
-    return result
+    return [*windows, frames] if sound.speech[frames].sum() >= _SYLLABLE else windows

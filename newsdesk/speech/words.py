@@ -11,7 +11,7 @@ from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.progress import Notify, Progress, portion
 from newsdesk.core.span import clock
 from newsdesk.core.text import join_text, split_sentences
-from newsdesk.speech.activity import Indexes
+from newsdesk.speech.arrays import Indexes
 from newsdesk.speech.settings import SpeechSettings, language_code
 from newsdesk.speech.soundscape import Soundscape, frames_of, survey
 from newsdesk.speech.spectra import FRAME_RATE
@@ -50,9 +50,10 @@ def transcribe(
         transcriber = Transcriber(whisper, recording, sound)
         if (language := language_code(settings.language or broadcast.language)) not in whisper.languages:
             language = transcriber.detect_language(windows)
-        broadcast = replace(broadcast, language=broadcast.language or language)
         floor = _floor_holders(turns, len(sound.speech))
         for done, until, words in transcriber.words(windows, language):
+            if words and not broadcast.language:
+                broadcast = replace(broadcast, language=language)
             for word, owner in zip(words, owners(words, floor, turns), strict=True):
                 if owner in waiting:
                     waiting[owner].append(word)

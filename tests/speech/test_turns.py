@@ -1,0 +1,133 @@
+import numpy as np
+import pytest
+
+from newsdesk.audio.recording import Recording
+from newsdesk.core.errors import FileError
+from newsdesk.core.progress import silent
+from newsdesk.formats.registry import read_broadcasts
+from newsdesk.speech import activity
+from newsdesk.speech.activity import Activity, Run, find_activity
+from newsdesk.speech.settings import SpeechSettings
+from newsdesk.speech.turns import find_turns, join_turns, label_speakers
+from tests.speech.material import RATE, TURNS, bulletin, music, require, saved, sound, sting, voice_model
+from tests.speech.measures import diarization_error, rows
+
+
+class LoudnessNetwork:
+    """Takes any sound for one voice."""
+
+    def run(self, _, inputs):
+        windows = inputs["input_values"][:, 0]
+        speaking = windows[:, 495:-495:270] != 0
+        chances = np.zeros((*speaking.shape, 7), np.float32) + 1e-6
+        chances[..., 0] += ~speaking
+        chances[..., 1] += speaking
+        return [np.log(chances)]
+
+
+@pytest.mark.parametrize("seconds", [3, 10, 10.5, 54.9, 55, 55.01, 64.2, 120])
+def test_speech_keeps_its_time_across_windows_and_batches(seconds):
+    samples = np.full(round(seconds * RATE), 0.1, np.float32)
+    samples[: RATE // 2] = samples[-RATE // 2 :] = 0
+    found = find_activity(np.array_split(samples, 7), LoudnessNetwork(), silent)
+    (run,) = found.runs
+    assert (run.frames[0] / 100, run.frames[-1] / 100) == pytest.approx((0.5, seconds - 0.5), abs=0.03)
+    assert len(found.bands) / 100 == pytest.approx(seconds, abs=0.03)
+
+
+def joined(*pieces):
+    runs = [Run(np.arange(start, end), np.arange(start, end), 0) for start, end, _ in pieces]
+    labels = [np.full(end - start, speaker) for start, end, speaker in pieces]
+    return rows(join_turns(Activity(np.zeros((0, 80)), np.zeros(0), runs), labels))
+
+
+def test_a_breath_does_not_end_a_turn_but_a_long_pause_does():
+    assert joined((0, 300, 4), (420, 700, 4), (1000, 1200, 4)) == [(0, 7, "S1"), (10, 12, "S1")]
+
+
+def test_another_speaker_ends_a_turn_but_an_interjection_over_it_does_not():
+    assert joined((0, 300, 1), (310, 380, 0), (390, 600, 1)) == [(0, 3, "S1"), (3.1, 3.8, "S2"), (3.9, 6, "S1")]
+    assert joined((0, 300, 1), (200, 260, 0), (340, 600, 1)) == [(0, 6, "S1"), (2, 2.6, "S2")]
+
+
+def test_a_blip_is_no_turn():
+    assert joined((0, 300, 0), (310, 320, 1), (330, 600, 0)) == [(0, 6, "S1")]
+
+
+class MeanNetwork:
+    """Embeds a voice as the variance of each band."""
+
+    def get_inputs(self):
+        return [type("Input", (), {"name": "x"})]
+
+    def run(self, _, inputs):
+        spread = inputs["x"].var(axis=1)
+        return [spread - spread.mean(axis=1, keepdims=True)]
+
+
+@pytest.mark.parametrize("network", [None, MeanNetwork()], ids=["builtin", "embeddings"])
+def test_changes_that_the_detector_missed_are_found_within_a_run(network):
+    random = np.random.default_rng(1)
+    truth = np.repeat([0, 1, 0, 2], [1500, 930, 1200, 1100])
+    voices = np.where(np.arange(80) // 27 == np.arange(3)[:, None], 2.0, 0.3)
+    bands = (random.normal(size=(len(truth), 80)) * voices[truth]).astype(np.float16)
+    frames = np.arange(len(truth))
+    heard = Activity(bands, np.ones(len(truth), bool), [Run(frames, frames, 0)])
+    turns = join_turns(heard, label_speakers(heard, network, silent))
+    assert [turn.speaker for turn in turns] == ["S1", "S2", "S1", "S3"]
+    assert [turn.start for turn in turns] == pytest.approx([0, 15, 24.3, 36.3], abs=0.2)
+
+
+def test_turns_and_music_of_a_sample(tmp_path):
+    require()
+    true = [turn for turn in bulletin().turns if turn.end < 120]
+    recording = Recording(saved(tmp_path / "news.wav", sound(0, true[-1].end)))
+    turns, tunes, _ = find_turns(recording, TURNS, silent, silent)
+    assert diarization_error(rows(true), rows(turns)) < 0.15
+    assert any(tune.overlap(sting()) > 0.8 * sting().duration for tune in tunes)
+    assert sum(tune.overlap(turn) for tune in tunes for turn in true) < 2
+
+
+@pytest.mark.parametrize("name", ["silence", "noise", "music", "click"])
+def test_no_turn_is_found_where_nobody_speaks(tmp_path, name):
+    require()
+    samples = {
+        "silence": lambda: np.zeros(12 * RATE),
+        "noise": lambda: np.random.default_rng(0).normal(0, 0.1, 20 * RATE),
+        "music": lambda: music(21),
+        "click": lambda: np.ones(40) / 2,
+    }[name]()
+    turns, tunes, _ = find_turns(Recording(saved(tmp_path / "sound.wav", samples)), TURNS, silent, silent)
+    assert turns == ()
+    assert bool(tunes) == (name == "music")
+
+
+@pytest.mark.parametrize(("builtin", "most"), [(False, 0.04), (True, 0.12)])
+def test_the_anchor_of_a_real_bulletin_stays_one_speaker(data, builtin, most):
+    require()
+    (true,) = read_broadcasts(data / "audio" / "voa-newscast.json")
+    settings = TURNS if builtin else SpeechSettings(voice_model=voice_model(data))
+    turns = find_turns(Recording(true.audio), settings, silent, silent)[0]
+    assert diarization_error(rows(true.turns), rows(turns)) < most
+    assert len({max(turns, key=turn.overlap).speaker for turn in true.turns if turn.speaker == "anchor"}) == 1
+
+
+def test_a_wrong_voice_model_is_named(tmp_path):
+    detector = require()
+    recording = Recording(saved(tmp_path / "sound.wav", np.zeros(RATE)))
+    (tmp_path / "text.onnx").write_text("no model")
+    for path, cause in (
+        (tmp_path / "no.onnx", "no such"),
+        (tmp_path / "text.onnx", "not an ONNX"),
+        (detector, "not a voice"),
+    ):
+        with pytest.raises(FileError, match=cause) as fault:
+            find_turns(recording, SpeechSettings(voice_model=str(path)), silent, silent)
+        assert fault.value.path == path
+
+
+def test_an_overlong_recording_is_refused(tmp_path, monkeypatch):
+    require()
+    monkeypatch.setattr(activity, "LONGEST_HOURS", 1 / 3600)
+    with pytest.raises(FileError, match="split it first"):
+        find_turns(Recording(saved(tmp_path / "long.wav", np.zeros(2 * RATE))), TURNS, silent, silent)
