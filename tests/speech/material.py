@@ -32,8 +32,8 @@ def sound(start, end):
 
 
 def sting():
-    """The longest stretch between two turns, which is music."""
-    gaps = (Span(turn.end + 0.2, following.start - 0.2) for turn, following in pairwise(bulletin().turns))
+    """The longest stretch between two of the first turns, which is music."""
+    gaps = (Span(turn.end + 0.2, following.start - 0.2) for turn, following in pairwise(bulletin().turns[:6]))
     return max(gaps, key=lambda gap: gap.duration)
 
 
