@@ -13,13 +13,13 @@ from newsdesk.formats.source import Source
 from newsdesk.formats.speaker_tags import find_tag, trusted_tags, written_tag
 from newsdesk.formats.table import chosen_uses
 
-_LABEL = re.compile(r" *(-?\d[\d.,:eE+-]*) *\t *(-?\d[\d.,:eE+-]*) *(?:\t([^\t]*)\t*)?")
+_LABEL = re.compile(r" *(-?\d[\d.,:eE+-]*) *\t *(-?\d[\d.,:eE+-]*) *(?:\t(.*))?")
 _LABEL_USES = ("speaker", "text", "role", "topic", "summary")
 
 
 def recognises(source: Source) -> bool:
     lines = [line for line in source.head.split("\n")[:40] if line.strip() and not line.startswith("\\")]
-    fits = sum(bool(_LABEL.fullmatch(line)) for line in lines)
+    fits = sum(bool(_LABEL.fullmatch(line)) and line.rstrip().count("\t") < 3 for line in lines)
     return fits > 0 and 2 * fits >= len(lines) and not delimited.has_header(source)
 
 

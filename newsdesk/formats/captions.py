@@ -78,8 +78,11 @@ def _captions(source: Source) -> Iterator[_Caption]:
         line = index + 1
         if source.is_last(line) or not timing[2]:
             raise source.fault("this cue stops in its times: the file is cut short", line)
-        start, end = source.span(source.time(timing[1], line), source.time(timing[2], line), line)
+        times = source.time(timing[1], line), source.time(timing[2], line)
         body = _body(lines, line, following, source)
+        start, end = source.spoken_span(*times, " ".join(body), line)
+        if not body:
+            source.note("left out cues with no text", line)
         yield _Caption(start, end, body, index > 0 and lines[index - 1].startswith(TURN_IDENTIFIER))
 
 

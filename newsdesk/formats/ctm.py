@@ -15,7 +15,11 @@ _NO_WORD = {"@", "<eps>", "<sil>", "<b>"}
 
 
 def recognises(source: Source) -> bool:
-    return nist.mostly(source, lambda fields: _fits(fields) and parse_time(fields[4]) is None)
+    # With a number for its word, a record looks just like one of STM.
+    named = source.path.suffix.lower() == ".ctm"
+    return nist.mostly(
+        source, lambda fields: _fits(fields) and (parse_time(fields[4]) is None or (named and len(fields) < 7))
+    )
 
 
 def read(source: Source) -> list[Broadcast]:
@@ -33,10 +37,10 @@ def read(source: Source) -> list[Broadcast]:
         elif word in _NO_WORD:
             source.note("left out marks of silence", line)
         elif not skipping:
-            begin = source.time(start, line)
-            span = source.span(begin, round(begin + source.time(duration, line), 6), line)
+            said = recordings[recording][channel]
+            span = nist.timed(source, start, duration, line, said[-1].end if said else 0.0)
             speaker = fields[7] if len(fields) > 7 and fields[7].upper() not in ("NA", "<NA>", "NULL") else ""
-            recordings[recording][channel].append(Cue(*span, word.replace("\\;", ";"), speaker))
+            said.append(Cue(*span, word.replace("\\;", ";"), speaker))
     if opened:
         raise source.fault("these alternatives have no <ALT_END>: the file is cut short", opened)
     return nist.broadcasts(source, {name: _turns(channels) for name, channels in recordings.items()})

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
+from statistics import median
 
 from msgspec.structs import replace
 
@@ -22,6 +23,12 @@ def speaking_time(text: str) -> float:
         return max(1, len(text.split())) / WORDS_A_SECOND
     seconds = len(_WORD.findall(text)) / WORDS_A_SECOND + len(_CHARACTER.findall(text)) / CHARACTERS_A_SECOND
     return max(seconds, 1 / WORDS_A_SECOND)
+
+
+def are_milliseconds(lengths: Sequence[float], texts: Sequence[str]) -> bool:
+    """Whether whole-number lengths are far too large to be the seconds that these texts take."""
+    least = max(100, 100 * median(map(speaking_time, texts))) if texts else 1000
+    return bool(lengths) and median(lengths) >= least
 
 
 def fitted_to(turns: Sequence[Turn], duration: float) -> list[Turn]:

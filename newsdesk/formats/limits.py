@@ -4,6 +4,7 @@ MAX_BYTES = 100 * 2**20
 MAX_DEPTH = 64
 MAX_SECONDS = 168 * 3600.0
 MAX_TURNS = 200_000
+MAX_AT_ONCE = 100
 MAX_COLUMNS = 1_000
 
 TOO_LARGE = f"larger than the limit of {MAX_BYTES // 2**20} MB for a file of turns"

@@ -26,6 +26,16 @@ def records(source: Source, fits: Fits, *, fixed_width: bool = True) -> Iterator
         yield number, fields
 
 
+def timed(source: Source, start: str, duration: str, line: int, after: float | None = None) -> tuple[float, float]:
+    """A start and an end. A word with no times is put at `after`, where the word before it ends."""
+    if after is not None and {start, duration} & {"*", "<NA>"}:
+        source.note("put words that have no times after the word before them", line)
+        return after, after
+    # A star after a time says that it was estimated.
+    begin = source.time(start.rstrip("*"), line)
+    return source.span(begin, round(begin + source.time(duration.rstrip("*"), line), 6), line)
+
+
 def mostly(source: Source, fits: Fits) -> bool:
     """Whether most of the first records fit a format."""
     sample = [fits(fields) for _, fields in islice(_lines(source), 20)]

@@ -28,7 +28,7 @@ def read(source: Source) -> list[Broadcast]:
     speaker, after_space = "", True
     for (line, fields), body, (begin, stop) in zip(found, bodies, spans, strict=True):
         speaker = text_of(fields.get("speaker"), source, line).strip() or speaker
-        start, end = source.span(begin or 0.0, stop or 0.0, line)
+        start, end = source.spoken_span(begin or 0.0, stop or 0.0, body, line)
         text, last = " ".join(body.split()), cues[-1] if cues and cues[-1].speaker == speaker else None
         if last and text and ((spells_spaces and not after_space) or text in (*",.?!;:…", "...")):
             last.text, last.end = last.text + text, max(last.end, end)

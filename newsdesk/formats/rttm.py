@@ -1,5 +1,6 @@
 """NIST RTTM: SPEAKER records are turns, and LEXEME records their words."""
 
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -25,10 +26,10 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> list[Broadcast]:
     turns: dict[str, dict[str, list[Turn]]] = defaultdict(lambda: defaultdict(list))
     words: dict[str, dict[str, list[Cue]]] = defaultdict(lambda: defaultdict(list))
-    skipped = set()
+    skipped, reached = set(), 0.0
     for line, fields in nist.records(source, _fits):
         kind = fields[0].upper()
-        if kind not in _TYPES:
+        if kind not in _TYPES and not (len(fields) > 8 and re.fullmatch(r"[A-Z_/-]+", fields[0])):
             raise source.fault(f"{fields[0][:40]!r} is not a type of RTTM record", line)
         if len(fields) < 8:
             raise source.fault(f"an RTTM record needs at least 8 fields, and this has {len(fields)}", line)
@@ -36,12 +37,14 @@ def read(source: Source) -> list[Broadcast]:
             skipped.add(kind)
             continue
         recording, start, duration, word, speaker = _parts(fields)
-        begin = source.time(start.rstrip("*"), line)
-        span = source.span(begin, round(begin + source.time(duration.rstrip("*"), line), 6), line)
         if kind == "SPEAKER":
+            span = nist.timed(source, start, duration, line)
             turns[recording][speaker].append(Turn(*span, speaker))
+            reached = span[0]
         elif word != _ABSENT:
+            span = nist.timed(source, start, duration, line, reached)
             words[recording][speaker].append(Cue(*span, word, speaker))
+            reached = span[1]
     if skipped := skipped - {"SPKR-INFO"}:
         source.note(f"left out records that are neither turns nor words: {', '.join(sorted(skipped))}")
     return nist.broadcasts(source, {name: _joined(turns[name], words[name]) for name in list(turns | words)})
@@ -73,14 +76,13 @@ def _parts(fields: list[str]) -> tuple[str, str, str, str, str]:
 
 
 def _joined(turns: dict[str, list[Turn]], words: dict[str, list[Cue]]) -> list[Turn]:
-    if not turns:
-        return group_cues(cue for cues in words.values() for cue in cues)
     result: list[Turn] = []
     for speaker, own in turns.items():
         joined = join_words(own, _transcript(words.pop(speaker))) if speaker in words else own
         result += [replace(turn, speaker=speaker, id="") for turn in joined]
-    others = [cue for cues in words.values() for cue in cues]
-    return list(join_words(result, _transcript(others))) if others else result
+    unnamed = words.pop("", [])
+    result += group_cues(cue for cues in words.values() for cue in cues)
+    return list(join_words(result, _transcript(unnamed))) if unnamed else result
 
 
 def _transcript(cues: list[Cue]) -> list[Turn]:

@@ -6,10 +6,12 @@ from functools import cached_property
 from pathlib import Path
 
 from charset_normalizer import CharsetMatch, from_bytes
+from charset_normalizer.utils import any_specified_encoding
 from msgspec import Raw, Struct
 
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.formats import limits
+from newsdesk.formats.estimating import speaking_time
 from newsdesk.formats.json_text import parse_json, refuse_deep_nesting, without_nan
 from newsdesk.formats.times import parse_time
 from newsdesk.storage.files import naming_faults
@@ -19,6 +21,8 @@ _ENCODINGS = [
     *("ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
     *("cp1252", "latin_1", "iso8859_2", "cp1251", "cp1256", "gb18030", "cp932"),
 ]
+# An end that is further than this before its start is no rounding or alignment slip.
+LARGEST_SLIP = 5.0
 
 
 class UnknownFormatError(FileError):
@@ -77,15 +81,16 @@ class Source:
     @cached_property
     def text(self) -> str:
         """Decoded, with every line ending in a line feed."""
-        named = self.options.encoding
-        matches = from_bytes(self.content, threshold=math.inf, cp_isolation=[named] if named else _ENCODINGS)
+        named, declared = self.options.encoding, any_specified_encoding(self.content[:200])
+        usual = [*_ENCODINGS, declared or "ascii"]
+        matches = from_bytes(self.content, threshold=math.inf, cp_isolation=[named] if named else usual)
         match = max(matches, key=_likelier, default=None)
         # A few zeros are padding; many, or any in what is not Unicode, show a binary file.
         zeros = str(match).count("\0")
         if match is None or zeros > (1 + len(self.content) // 20) * match.encoding.startswith(("utf", "ascii")):
             cause = f"not text in the encoding {named}" if named else "neither text nor named like a recording"
             raise UnknownFormatError(self.path, cause)
-        if not (named or match.encoding.startswith(("utf", "ascii")) or b"encoding=" in self.content[:100]):
+        if not (named or match.encoding.startswith(("utf", "ascii")) or match.encoding == declared):
             self.note(f"read as {match.encoding} text; if letters look wrong, save it as UTF-8")
         return str(match).replace("\0", "").lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
@@ -145,14 +150,21 @@ class Source:
             raise self.fault(f"{spelling.strip()[:40]!r} is not a time", line)
         return seconds
 
+    def spoken_span(self, start: float, end: float, text: str, line: int) -> tuple[float, float]:
+        """`span` for what recognisers and caption tools write: they may lose an end altogether."""
+        if start - end > LARGEST_SLIP:
+            self.note("estimated an end that was long before its start", line)
+            end = round(start + speaking_time(text), 3)
+        return self.span(start, end, line)
+
     def span(self, start: float, end: float, line: int | None) -> tuple[float, float]:
         """The times, with the slips that other programs make repaired. Impossible ones are a fault."""
         if 0 <= start <= end <= limits.MAX_SECONDS:
             return start, end
-        if end < start:
+        if 0 < start - end <= LARGEST_SLIP:
             self.note("swapped a start and an end that were reversed", line)
             start, end = end, start
-        if -1 <= start < 0:
+        if -1 <= start < 0 and start <= end:
             self.note("moved a time just before the recording's start to 0", line)
             start, end = 0.0, max(0.0, end)
         if cause := limits.impossible(start, end):

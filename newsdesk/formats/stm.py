@@ -10,6 +10,8 @@ from newsdesk.formats.source import Source
 from newsdesk.formats.times import parse_time
 
 _NOT_SPEECH = re.compile(r"ignore_?time_?segment_?in_?scoring|inter_segment_gap|excluded_region", re.I)
+# Scoring categories, such as <o,f0,male>. A word such as <unk> is none.
+_LABEL = re.compile(r"\A<(?!(?:unk|hes|noise|sil|laugh)>)[^<>]{0,200}>(?: |$)", re.I)
 _ALTERNATIVES = re.compile(r"\{([^{}/]*)/[^{}]*\}")
 _MOST_NESTED = 8
 
@@ -27,22 +29,16 @@ def read(source: Source) -> list[Broadcast]:
         if source.is_last(line) and not words:
             raise source.fault("the last record has no words: the file is cut short", line)
         span = source.span(source.time(start, line), source.time(end, line), line)
-        if words and words[0].startswith("<") and words[0].endswith(">") and _is_label(words[0]):
-            del words[0]
-        if _NOT_SPEECH.fullmatch(speaker) or (words and _NOT_SPEECH.fullmatch(words[0])):
+        text = _LABEL.sub("", " ".join(words))
+        if _NOT_SPEECH.fullmatch(speaker) or _NOT_SPEECH.match(text):
             source.note("left out stretches that are marked as not to be scored", line)
         else:
-            recordings[recording].append(Cue(*span, _first_choices(" ".join(words), source, line), speaker))
+            recordings[recording].append(Cue(*span, _first_choices(text, source, line), speaker))
     return nist.broadcasts(source, {name: group_cues(cues) for name, cues in recordings.items()})
 
 
 def _fits(fields: list[str]) -> bool:
     return len(fields) >= 5 and parse_time(fields[3]) is not None and parse_time(fields[4]) is not None
-
-
-def _is_label(field: str) -> bool:
-    """Whether it lists scoring categories, as <o,f0,male> does, and is not a word such as <unk>."""
-    return field.lower() not in ("<unk>", "<hes>", "<noise>", "<sil>", "<laugh>")
 
 
 def _first_choices(text: str, source: Source, line: int) -> str:

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
-from statistics import median
 from typing import Any
 
 from msgspec.structs import replace
@@ -13,7 +12,7 @@ from newsdesk.core.broadcast import Broadcast, Turn
 from newsdesk.formats import limits
 from newsdesk.formats.columns import TIMES, USES, guess_uses, header_strength
 from newsdesk.formats.cues import Cue, group_cues
-from newsdesk.formats.estimating import Times, fill_times, speaking_time
+from newsdesk.formats.estimating import Times, are_milliseconds, fill_times
 from newsdesk.formats.labels import PARSERS, is_missing
 from newsdesk.formats.languages import language_code
 from newsdesk.formats.source import Layout, Part, Source
@@ -137,11 +136,7 @@ def _in_milliseconds(uses: list[str], columns: list[list[str]]) -> bool:
         return False
     starts, ends, durations = ([float(cell) for cell in times.get(use, ())] for use in TIMES)
     lengths = durations or [end - start for start, end in zip(starts, ends or starts[1:], strict=False)]
-    if not lengths:
-        return False
-    if "text" in uses and columns[uses.index("text")]:
-        return median(lengths) > max(100, 100 * median(map(speaking_time, columns[uses.index("text")])))
-    return median(lengths) >= 1000
+    return are_milliseconds(lengths, columns[uses.index("text")] if "text" in uses else ())
 
 
 def _broadcast(name: str, records: list[tuple[int, Record]], uses: list[str], source: Source) -> Broadcast:

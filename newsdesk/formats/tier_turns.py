@@ -8,10 +8,13 @@ from typing import Any
 from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Turn, Word
+from newsdesk.core.errors import NewsdeskError
+from newsdesk.core.span import clock
 from newsdesk.core.text import join_text
 from newsdesk.formats.cues import Cue, group_cues
 from newsdesk.formats.joining import join_words
 from newsdesk.formats.labels import PARSERS
+from newsdesk.formats.limits import MAX_AT_ONCE
 from newsdesk.formats.source import Source
 from newsdesk.formats.tiers import LANE, SILENCE, Entry, Tier, decide_uses, owner_name
 
@@ -27,9 +30,10 @@ def turns_of(tiers: list[Tier], source: Source) -> list[Turn]:
     # A file with tiers for labels was divided into turns on purpose, so its entries are not grouped.
     as_given = any(tier.use in PARSERS and tier.use != "topic" for tier in tiers)
     speakers = {_speaker(tier): tier.name for tier in tiers if tier.use == "speaker"}
+    by_name = {tier.name: tier for tier in tiers if tier.name}
     families: dict[str, list[Tier]] = defaultdict(list)
     for tier in tiers:
-        families[_family(tier, speakers)].append(tier)
+        families[_family(tier if tier.use == "speaker" else by_name.get(tier.parent, tier), speakers)].append(tier)
     turns: list[Turn] = []
     loose: list[Tier] = []
     for name, family in families.items():
@@ -54,6 +58,8 @@ def lanes(turns: Sequence[Turn]) -> list[list[Turn]]:
     for turn in sorted(turns, key=lambda turn: turn.start):
         turn = replace(turn, end=max(turn.end, round(turn.start + 0.001, 6)))
         lane = next((lane for lane in result if lane[-1].end <= turn.start), None)
+        if lane is None and len(result) == MAX_AT_ONCE:
+            raise NewsdeskError(f"more than the limit of {MAX_AT_ONCE} turns overlap at {clock(turn.start)}")
         if lane is None:
             result.append([turn])
         else:
@@ -84,8 +90,8 @@ def _speaker(tier: Tier) -> str:
 
 def _family(tier: Tier, speakers: dict[str, str]) -> str:
     """Tiers of one family describe the same turns."""
-    if tier.parent or tier.use == "speaker":
-        return tier.parent or tier.name
+    if tier.use == "speaker":
+        return tier.name
     if lane := LANE.search(tier.name):
         return lane[0]
     owner = tier.participant or owner_name(tier)

@@ -78,7 +78,7 @@ def decide_uses(tiers: list[Tier], source: Source) -> None:
     """Set each tier's use, from the user's choices and else by guessing, and record the layout on `source`."""
     chosen = {name.casefold(): use for name, use in source.options.tiers.items()}
     labelled = {tier.parent for tier in tiers if tier.name == f"role@{tier.parent}"}
-    by_name = {tier.name: tier for tier in tiers}
+    by_name = {tier.name: tier for tier in tiers if tier.name}
     for tier in tiers:
         tier.use = "speaker" if tier.name in labelled else _guess(tier, by_name.get(tier.parent))
     doubtful = _drop_layers([tier for tier in tiers if tier.entries and tier.name not in labelled])
@@ -89,6 +89,9 @@ def decide_uses(tiers: list[Tier], source: Source) -> None:
     source.check_choices("tier", source.options.tiers, [tier.name for tier in tiers], USES)
     for tier in tiers:
         tier.use = source.options.tiers.get(tier.name) or chosen.get(tier.name.casefold(), tier.use)
+    for tier in tiers:
+        if tier.parent in by_name and by_name[tier.parent].use == "ignore" and tier.use != "speaker":
+            tier.use = "ignore"
     if left := [tier.name or "(unnamed)" for tier in filled if tier.use == "ignore"]:
         source.note(f"left out the tiers {', '.join(left[:12])}" + ", …" * (len(left) > 12))
     parts = (Part(tier.name, tier.use, " · ".join(e.text[:60] for e in tier.entries[:6] if e.text)) for tier in filled)
@@ -110,6 +113,10 @@ def owner_name(tier: Tier) -> str:
 def _guess(tier: Tier, parent: Tier | None) -> str:
     name = LANE.sub("", tier.name).partition("@")[0]
     name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower().strip()
+    if tier.participant and tier.participant == tier.name and not parent:
+        return "speaker"
+    # The word tier of the MAUS aligner.
+    name = name.replace("ort-mau", "words")
     use = next((use for use, pattern in _KINDS.items() if pattern.search(name)), None)
     if use in PARSERS:
         return use if mostly_parse(use, (entry.text for entry in tier.entries)) else "ignore"

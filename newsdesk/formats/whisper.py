@@ -5,7 +5,7 @@ from typing import Any
 
 from newsdesk.core.broadcast import Broadcast, Word
 from newsdesk.formats.cues import Cue, group_cues
-from newsdesk.formats.estimating import Times, fill_times
+from newsdesk.formats.estimating import Times, are_milliseconds, fill_times
 from newsdesk.formats.json_text import parse_json
 from newsdesk.formats.languages import language_code
 from newsdesk.formats.segments import listed, seconds, segments, text_of
@@ -31,18 +31,27 @@ def read(source: Source) -> list[Broadcast]:
         else:
             source.note("left out segments with no text", line)
     given = [_times(fields, source, line) for line, fields, _ in found]
+    whole = all(start and end and start % 1 == end % 1 == 0 for start, end in given[1:])
+    unit = (
+        1000
+        if whole and are_milliseconds([(b or 0) - (a or 0) for a, b in given], [f[2] for f in found if f[2]])
+        else 1
+    )
+    if unit > 1:
+        source.note("read its times as milliseconds")
+        given = [(start and start / unit, end and end / unit) for start, end in given]
     cues: list[Cue] = []
     for (line, fields, text), times, filled in zip(found, given, fill_times(given, [f[2] for f in found]), strict=True):
         if None in times:
             source.note("estimated times that a segment lacks", line)
-        start, end = source.span(*filled, line)
+        start, end = source.spoken_span(*filled, text, line)
         words = fields["words"] if isinstance(fields.get("words"), list) else []
         words = [word for word in words if isinstance(word, dict)]
         speaker = _speaker(fields, words, source, line)
         if not speaker and cues and cues[-1].speaker:
             speaker = cues[-1].speaker
             source.note("gave segments with no speaker to the speaker before them", line)
-        cues.append(Cue(start, end, text, speaker, _words(words, start, end, source, line)))
+        cues.append(Cue(start, end, text, speaker, _words(words, start, end, unit, source, line)))
     return [Broadcast(source.path.stem, tuple(group_cues(cues)), _language(source))]
 
 
@@ -68,20 +77,26 @@ def _speaker(fields: dict[str, Any], words: list[dict[str, Any]], source: Source
     return text_of(speaker, source, line).strip()
 
 
-def _words(items: list[dict[str, Any]], start: float, end: float, source: Source, line: int) -> tuple[Word, ...]:
+def _words(
+    items: list[dict[str, Any]], start: float, end: float, unit: int, source: Source, line: int
+) -> tuple[Word, ...]:
     texts: list[str] = []
     times: list[Any] = []
     for item in items:
         # whisper-timestamped marks a hesitation as [*], in the words alone.
         if (text := _text(item, source, line).strip()) and text != "[*]":
             texts.append(text)
-            times.append((seconds(item.get("start"), source, line), seconds(item.get("end"), source, line)))
+            begin, stop = seconds(item.get("start"), source, line), seconds(item.get("end"), source, line)
+            times.append((begin and begin / unit, stop and stop / unit))
     if any(None in pair for pair in times):
         source.note("estimated the times of words that have none", line)
         times[0] = (start if times[0][0] is None else times[0][0], times[0][1])
         times[-1] = (times[-1][0], max(end, *(pair[1] or 0 for pair in times)))
         times = fill_times(times, texts)
-    return tuple(Word(*source.span(begin, stop, line), text) for (begin, stop), text in zip(times, texts, strict=True))
+    return tuple(
+        Word(*source.spoken_span(begin, stop, text, line), text)
+        for (begin, stop), text in zip(times, texts, strict=True)
+    )
 
 
 def _language(source: Source) -> str:

@@ -83,3 +83,12 @@ def test_all_but_word_times_come_back(read, write, name):
 def test_no_cell_is_a_formula(write):
     with write(AWKWARD, "x.csv").open(encoding="utf-8-sig", newline="") as file:
         assert list(csv.DictReader(file))[2]["text"] == "'=1+1, 今天的新闻"
+
+
+def test_a_row_of_units_and_names_in_the_text(read):
+    found = read("x.csv", "start,end,text\n(ms),(ms),\n0,50,Ann: Hello.\n50,90,Bob: Yes.\n")
+    assert found.rows == [(0, 0.05, "Ann", "Hello."), (0.05, 0.09, "Bob", "Yes.")]
+
+
+def test_an_end_long_before_its_start_is_refused(refusal):
+    assert refusal("x.csv", "start,end\n12:00,1:30\n") == "2: this entry ends (90 s) before it starts (720 s)"

@@ -86,3 +86,15 @@ def test_pympi_reads_it_and_its_changes_are_read_back(read, write):
     theirs.add_ref_annotation("role@words", "words", 13500, "reporter")
     theirs.to_file(str(path.with_name("y.eaf")))
     assert [turn.role for turn in read("y.eaf").turns] == ["anchor", "anchor", "soundbite", "reporter", None]
+
+
+def test_words_follow_their_parent_tier(read):
+    words = tier("words", ("t0", "t1", "good"), ("t1", "t2", "evening"), PARENT_REF="default")
+    found = read(
+        "x.eaf",
+        document(
+            tier("default", ("t0", "t2", "Good evening.")), words, tier("Tone", ("t3", "t4", "Hi"), PARTICIPANT="Tone")
+        ),
+    )
+    assert (found.said, len(found.words)) == ([("", "Good evening."), ("Tone", "Hi")], 2)
+    assert read("x.eaf", tiers={"default": "ignore"}).said == [("Tone", "Hi")]

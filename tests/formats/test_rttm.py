@@ -44,3 +44,8 @@ def test_damage_names_its_line(refusal):
     good = "SPEAKER a 1 0 1 <NA> <NA> speaker1 <NA> <NA>\n"
     assert refusal("x.rttm", good + good[:30]) == "2: the last record lacks fields: the file is cut short"
     assert refusal("x.rttm", good + good.replace(" 0 ", " soon ")) == "2: 'soon' is not a time"
+
+
+def test_words_with_no_time_or_no_turn_are_kept(read):
+    found = read("x.rttm", "LEXEME a 1 1* 1* so lex ann <NA>\nLEXEME a 1 <NA> <NA> on lex ann <NA>\n")
+    assert found.rows == [(1, 2, "ann", "so on")]

@@ -51,3 +51,9 @@ def test_damage_names_its_line(refusal):
     assert refusal("x.trs", TRS[:400].encode("latin-1")) == "9: the XML stops before its end: the file is cut short"
     assert refusal("x.trs", TRS.replace('"6"', '"six"').encode("latin-1")) == "12: 'six' is not a time"
     assert refusal("x.trs", "<Trans>\n" + "<a>" * 100) == "2: nested deeper than the limit of 64 levels"
+
+
+def test_any_declared_encoding_is_used(read):
+    turn = '<Turn startTime="0" endTime="1">καλησπέρα σας</Turn>'
+    content = f'<?xml version="1.0" encoding="ISO-8859-7"?><Trans><Episode><Section>{turn}</Section></Episode></Trans>'
+    assert read("x.trs", content.encode("iso8859_7")).said == [("", "καλησπέρα σας")]

@@ -49,3 +49,9 @@ def test_a_bad_segment_names_its_line(refusal):
         refusal("x.json", '{"segments": [\n{"start": 0, "end": 1, "text": "a"},\n{"start": "x", "text": "b"}]}')
         == "3: 'x' is not a time"
     )
+
+
+def test_milliseconds_and_a_lost_end(read):
+    segments = [{"start": 0, "end": 2000, "text": "Good evening."}, {"start": 2000, "end": 4500, "text": "The news."}]
+    assert read("x.json", json.dumps(segments)).rows == [(0, 4.5, "", "Good evening. The news.")]
+    assert read("x.json", '[{"start": 600, "end": 0, "text": "Late."}]').rows == [(600, 600.37, "", "Late.")]
