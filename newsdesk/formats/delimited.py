@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections import Counter
 from itertools import islice
 from pathlib import Path
@@ -10,13 +9,11 @@ from pathlib import Path
 from newsdesk.core.broadcast import Broadcast
 from newsdesk.formats import limits
 from newsdesk.formats.columns import header_strength, header_use
+from newsdesk.formats.csv_text import csv_bytes, unguarded
 from newsdesk.formats.labels import fields_to_write, spelled
 from newsdesk.formats.source import Source
 from newsdesk.formats.table import HEADER_ROWS, Row, header_index, read_table
 from newsdesk.formats.times import parse_time
-
-# A spreadsheet would run a cell that starts like a formula. An apostrophe before it keeps it text.
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_BYTES))
 
@@ -40,7 +37,7 @@ def read(source: Source) -> list[Broadcast]:
     if (index := header_index(rows)) is not None:
         headers = rows[index][1]
         rows[index + 1 :] = [_fitted(row, headers, separator, source) for row in rows[index + 1 :]]
-    return read_table([(line, [_unguarded(cell.strip()) for cell in cells]) for line, cells in rows], source)
+    return read_table([(line, [unguarded(cell.strip()) for cell in cells]) for line, cells in rows], source)
 
 
 def write_csv(broadcast: Broadcast, path: Path) -> bytes:
@@ -55,19 +52,11 @@ def _write(broadcast: Broadcast, separator: str) -> bytes:
     fields = fields_to_write(broadcast.turns)
     about = {"broadcast": broadcast.id, "date": broadcast.date, "language": broadcast.language}
     shared = {key: value for key, value in about.items() if value}
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter=separator)
-    writer.writerow(["start", "end", "speaker", "text", *fields, *shared])
+    rows: list[list[object]] = [["start", "end", "speaker", "text", *fields, *shared]]
     for turn in broadcast.turns:
-        labels = spelled(turn)
-        cells = [turn.speaker, turn.text, *(labels[field] for field in fields), *shared.values()]
-        writer.writerow([float(turn.start), float(turn.end), *(f"'{c}" if _FORMULA.match(c) else c for c in cells)])
-    # Excel needs the byte order mark to see UTF-8.
-    return text.getvalue().encode("utf-8-sig")
-
-
-def _unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+        labels = map(spelled(turn).get, fields)
+        rows.append([float(turn.start), float(turn.end), turn.speaker, turn.text, *labels, *shared.values()])
+    return csv_bytes(rows, separator)
 
 
 def _sample(source: Source, separator: str) -> list[Row]:
@@ -100,6 +89,8 @@ def _rows(source: Source, separator: str) -> list[Row]:
         for cells in reader:
             if any(map(str.strip, cells)):
                 rows.append((line, cells))
+            if len(rows) > limits.MAX_TURNS + HEADER_ROWS:
+                raise source.fault(limits.TOO_MANY_TURNS, line)
             line = reader.line_num + 1
     except csv.Error as error:
         if not plain:

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Turn, Word
-from newsdesk.formats import nist
+from newsdesk.formats import limits, nist
 from newsdesk.formats.cues import Cue, group_cues
 from newsdesk.formats.joining import join_words
 from newsdesk.formats.source import Source
@@ -26,6 +26,8 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> list[Broadcast]:
     turns: dict[str, dict[str, list[Turn]]] = defaultdict(lambda: defaultdict(list))
     words: dict[str, dict[str, list[Cue]]] = defaultdict(lambda: defaultdict(list))
+    if source.text.count("\nSPEAKER") > limits.MAX_TURNS:
+        raise source.fault(limits.TOO_MANY_TURNS)
     skipped, reached = set(), 0.0
     for line, fields in nist.records(source, _fits):
         kind = fields[0].upper()

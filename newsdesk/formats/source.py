@@ -101,6 +101,9 @@ class Source:
 
     @cached_property
     def lines(self) -> list[str]:
+        """For the formats that are read line by line."""
+        if self.text.count("\n") > limits.MAX_LINES:
+            raise self.fault(f"longer than the limit of {limits.MAX_LINES:,} lines")
         return self.text.split("\n")
 
     @property
@@ -134,13 +137,16 @@ class Source:
         return [f"{self.path.name}: {message}{_places(lines)}" for message, lines in self._notes.items()]
 
     def check_choices(self, noun: str, choices: dict[str, str], names: list[str], uses: dict[str, str]) -> None:
-        """Refuse a choice of an unknown use, and report one for a tier or column that this file lacks."""
+        """Refuse a choice of an unknown use, and choices of which none is for this file. Report any that is not."""
         known = {name.casefold() for name in names}
         for name, use in choices.items():
             if use not in uses:
                 raise NewsdeskError(f"{use!r} is not a use of a {noun}; choose from {', '.join(uses)}")
             if name.casefold() not in known:
-                self.note(f"it has no {noun} {name!r}, only {', '.join(names[:12])}")
+                lack = f"it has no {noun} {name!r}, only {', '.join(names[:12])}"
+                if known.isdisjoint(map(str.casefold, choices)):
+                    raise self.fault(lack)
+                self.note(lack)
 
     def time(self, spelling: str, line: int | None) -> float:
         if spelling.replace(".", "", 1).isdecimal():

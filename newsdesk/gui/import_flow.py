@@ -45,6 +45,7 @@ class _Flow:
 
     def _arrived(self, report: ImportReport) -> None:
         self._report.imported += report.imported
+        self._report.pairings += report.pairings
         self._report.notes += report.notes
         self._report.faults += report.faults
         if report.imported:
@@ -65,7 +66,8 @@ class _Flow:
             decided, self._decided = self._decided, []
             self.start("import_decided", decided)
         else:
-            self._session.said.emit(outcome(self._report))
+            pairings = self._report.pairings
+            self._session.said.emit(". ".join([outcome(self._report), *(pairings if len(pairings) == 1 else ())]))
             if self._report.faults or self._report.notes:
                 _show(ReportDialog(self._report, self._parent), lambda _: None)
 

@@ -16,10 +16,10 @@ from newsdesk.gui.jobs import Jobs
 from newsdesk.gui.widgets import Button, ShortenedLabel, column, frame, label, row, set_look
 from newsdesk.workflows.importing import Doubt
 
-LANE = "import"
+LANE = "files"
 # A result of the dialog, beside Accepted and Rejected: leave these files out, and ask about the next.
 SKIPPED = 2
-_COLUMNS = {"Start": 70, "End": 70, "Speaker": 130, "Role": 90, "Topic": 120, "Summary": 80, "Text": 200}
+_COLUMNS = {"Start": 84, "End": 84, "Speaker": 130, "Role": 90, "Topic": 120, "Summary": 80, "Text": 200}
 _VISIBLE_PARTS = 6
 
 
@@ -35,6 +35,7 @@ class PreviewDialog(QDialog):
         self._asked: ReadOptions | None = None
         self.turns = QTreeWidget()
         self.turns.setHeaderLabels(list(_COLUMNS))
+        self.turns.setStyleSheet("QTreeView::item { padding: 3px 4px; }")
         self.turns.setRootIsDecorated(False)
         self.turns.setAccessibleName("The turns that would be imported")
         for index, width in enumerate(_COLUMNS.values()):

@@ -36,11 +36,12 @@ class ReportDialog(QDialog):
         faults = [str(fault).replace(str(fault.path), fault.path.name, 1) for fault in report.faults]
         self._add("Not imported", faults, is_fault=True)
         self._add("Repairs and omissions", report.notes, is_fault=False)
+        self._add("Recordings", report.pairings, is_fault=False)
         close = Button("Close", self.accept, look="primary")
         close.setDefault(True)
         heading = label(outcome(report), "heading", wrap=True)
         self.setLayout(column(heading, self.details, row(STRETCH, close), spacing=12, margins=(20, 18, 20, 16)))
-        self.resize(720, min(520, 200 + 34 * (len(faults) + len(report.notes))))
+        self.resize(720, min(520, 200 + 34 * (len(faults) + len(report.notes) + len(report.pairings))))
         close.setFocus()
 
     def _add(self, title: str, lines: list[str], *, is_fault: bool) -> None:

@@ -45,6 +45,8 @@ class Doubt(Struct, frozen=True):
 
 class ImportReport(Struct):
     imported: list[Imported] = []
+    # Which files each recording took its turns from.
+    pairings: list[str] = []
     # Repairs, guesses and omissions, a line each.
     notes: list[str] = []
     # One for each input that was refused. It changed nothing.
@@ -120,13 +122,17 @@ class _Batch:
         for done, (group, options) in enumerate(ordered):
             if done:
                 progress("Importing", done / len(ordered))
-            loaded = self._load(group, words, options)
-            if loaded and not group.files and not words:
-                recorded = self._recorded() if recorded is None else recorded
-                loaded.broadcasts[:] = [replace(b, id=recorded.get(b.audio or Path(), b.id)) for b in loaded.broadcasts]
-            for line in loaded.notes if loaded else ():
+            if (loaded := self._load(group, words, options)) is None:
+                continue
+            if loaded.pairing:
+                self._report.pairings.append(loaded.pairing)
+                self._notify(loaded.pairing)
+            for line in loaded.notes:
                 self.note(line)
-            for broadcast in loaded.broadcasts if loaded else ():
+            for broadcast in loaded.broadcasts:
+                if broadcast.audio and not loaded.readings:
+                    recorded = self._recorded() if recorded is None else recorded
+                    broadcast = replace(broadcast, id=recorded.get(broadcast.audio, broadcast.id))
                 self._add(broadcast)
         return replace(self._report, imported=list(self._imported.values()))
 

@@ -25,6 +25,8 @@ class Loaded(Struct, frozen=True):
     # The file that gave the turns, then any that gave the words.
     readings: list[Reading]
     notes: list[str]
+    # Says which files a recording was given, where there was a choice.
+    pairing: str = ""
 
 
 def load_input(
@@ -42,7 +44,7 @@ def load_input(
     that it names, or the one of its stem. The text of the file `words` is shared out among the turns by time.
     """
     loaded = load(Path(path), Path(turns) if turns else None, Path(words) if words else None, options, Neighbours())
-    for note in loaded.notes:
+    for note in filter(None, (loaded.pairing, *loaded.notes)):
         notify(note)
     return loaded.broadcasts
 
@@ -82,7 +84,7 @@ def load_group(group: Group, words: Path | None, options: ReadOptions, neighbour
         return _fitted(_with_recordings(loaded, readings[0].path, neighbours)) if readings else loaded
     if readings and not (group.named and len(group.files) == 1):
         names = " and its words from ".join(reading.path.name for reading in readings)
-        loaded.notes.insert(0, f"{path.name} takes its turns from {names}")
+        loaded = replace(loaded, pairing=f"{path.name} takes its turns from {names}")
     found = loaded.broadcasts[0] if readings else Broadcast(path.stem)
     has_own_id = any(first.format == "json" or found.id != first.path.stem for first in readings[:1])
     found = replace(found, id=found.id if has_own_id else path.stem, audio=path.parent.resolve() / path.name)

@@ -92,3 +92,7 @@ def test_a_row_of_units_and_names_in_the_text(read):
 
 def test_an_end_long_before_its_start_is_refused(refusal):
     assert refusal("x.csv", "start,end\n12:00,1:30\n") == "2: this entry ends (90 s) before it starts (720 s)"
+
+
+def test_a_mistyped_choice_is_refused(refusal):
+    assert "no column 'speakr', only start, end" in refusal("x.csv", "start,end\n0,1\n", columns={"speakr": "speaker"})
