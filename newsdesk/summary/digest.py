@@ -11,8 +11,10 @@ from newsdesk.models.tokens import tokenize
 # The cosine of two tellings' keywords above which they are one story.
 _SAME_STORY = 0.4
 # A follow-up shares fewer words. This is enough if each of the two is the other's best match in its broadcast.
-_FOLLOW_UP = 0.07
+_FOLLOW_UP = 0.09
 _KEYWORDS = 60
+# The lead says what a story is about; the rest differs from report to report.
+_LEAD_TERMS, _LEAD_WEIGHT = 25, 2.0
 # The latest telling is the most up to date, unless it is a passing mention beside a full report.
 _GOOD_ENOUGH = 0.6
 
@@ -64,11 +66,14 @@ def best_telling(group: Sequence[Telling]) -> Telling:
 
 def _likeness(tellings: Sequence[Telling]) -> dict[tuple[int, int], float]:
     """For pairs from different broadcasts: 1 for the same label, or else the cosine of their tf·idf keywords."""
-    counts = [Counter(_terms(telling.text)) for telling in tellings]
+    texts = [_terms(telling.text) for telling in tellings]
+    counts = [Counter(terms) for terms in texts]
     spread = Counter(term for terms in counts for term in terms)
     holders: dict[str, list[tuple[int, float]]] = defaultdict(list)
     for index, terms in enumerate(counts):
         weights = {term: (1 + math.log(n)) * math.log((len(tellings) + 1) / spread[term]) for term, n in terms.items()}
+        for term in set(texts[index][:_LEAD_TERMS]):
+            weights[term] *= _LEAD_WEIGHT
         keywords = sorted(weights, key=weights.__getitem__, reverse=True)[:_KEYWORDS]
         norm = math.hypot(*(weights[term] for term in keywords))
         for term in keywords:

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
+
+from newsdesk.core.text import split_sentences
 
 _NAME = r"(?-i:[A-Z])[\w'’.-]+(?: (?:(?:al|bin|de|van|von)[ -])?(?-i:[A-Z])[\w'’.-]+){0,3}"
 _JOURNALIST = r"(?:correspondent|reporter|editor|analyst|meteorologist|colleague)"
@@ -40,7 +43,8 @@ _COURTESY = re.compile(
             rf"|thanks?(?: you)?(?: (?:very|so) much)?)\b\W*)+(?:{_NAME}\W*)?$",
             rf"^(?:{_NAME}, )?(?:many )?thank(?:s| you)\b(?! to\b).{{0,40}}$|\b(?:back to you|thanks?(?: you)?)\W*$",
             rf"^(?:and )?(?:I['’]m|I am) {_NAME}(?:,? (?:in|with|at|and) .{{1,40}})?\W*$",
-            r"^(?:this is|you['’]re (?:listening to|watching))\b.{0,30}\b(?:news|newsroom|radio)\b.{0,25}$",
+            r"^(?:this is|you['’]re (?:listening to|watching))\b.{0,30}\b(?:news|newsroom|radio)\b"
+            r"(?:.{0,25}|,? (?:and )?I['’]m .{1,30})$",
             rf"^(?:(?:for )?{_NAME}, ){{1,3}}(?:(?:I['’]m|in|at) )?(?:the )?{_NAME}\W*$",
             rf"^(?:for )?{_NAME},? I['’]m {_NAME}",
             rf"^(?:that (?:was|is)|that['’]s) .{{0,40}}{_NAME},? reporting\b|^{_NAME},? reporting\b.{{0,40}}$",
@@ -54,7 +58,7 @@ _COURTESY = re.compile(
 _NAME_TAG = re.compile(rf"(?:[^,]+, )?{_NAME}(?:,? (?:of|in|at|from|there|reporting|speaking|with)\b[^,]*|, [^,]*)?\W*")
 # A longer sentence carries news of its own, even if it also names a reporter.
 _LONGEST_HAND_OFF, _LONGEST_COURTESY = 170, 90
-_LONGEST_NAME_TAG = 80
+_LONGEST_PREAMBLE = _LONGEST_NAME_TAG = 80
 # A hand-off may be followed by a question and the reporter's name.
 _HAND_OFF_SENTENCES = 3
 
@@ -71,16 +75,21 @@ def news_in(sentences: Sequence[str], before: str, after: str, *, journalist: bo
         # What follows a hand-off is addressed to the reporter, unless the turn itself opens with one.
         tail = range(max(first, stop - _HAND_OFF_SENTENCES), stop)
         stop = next((n for n in tail if is_hand_off(sentences[n]) and (n > first or n == stop - 1)), stop)
-        if stop == len(sentences) > first + 1 and _names(sentences[-1], after):
-            stop -= 1
+        # A turn's only sentence is likelier to be news about the next speaker, unless it is short.
+        if stop == len(sentences) > first and _names(sentences[-1], after):
+            stop -= stop > first + 1 or len(sentences[-1]) <= _LONGEST_NAME_TAG
     while first < stop and (is_courtesy(sentences[stop - 1]) or (journalist and _is_question(sentences[stop - 1]))):
         stop -= 1
     return range(first, stop)
 
 
+@lru_cache(maxsize=8192)
 def is_hand_off(sentence: str) -> bool:
     """Whether it promises another speaker, as "Here's our correspondent" does."""
-    return len(sentence) <= _LONGEST_HAND_OFF and _HAND_OFF.search(sentence) is not None
+    # Sentences that were spoken without a pause come as one, and then the news in the first must not be lost.
+    first = next(iter(split_sentences(sentence)), "")
+    promise = _HAND_OFF.search(first) if len(first) <= _LONGEST_HAND_OFF else None
+    return promise is not None and promise.start() <= _LONGEST_PREAMBLE
 
 
 def _is_name_tag(sentence: str, speaker: str) -> bool:
@@ -97,6 +106,8 @@ def _is_question(sentence: str) -> bool:
     return sentence.rstrip("\"'”’ ").endswith(("?", "？"))
 
 
+@lru_cache(maxsize=8192)
 def is_courtesy(sentence: str) -> bool:
     """Whether it is a greeting, thanks, a sign-off or the station's name."""
-    return len(sentence) <= _LONGEST_COURTESY and _COURTESY.search(sentence) is not None
+    parts = split_sentences(sentence)
+    return bool(parts) and all(len(part) <= _LONGEST_COURTESY and _COURTESY.search(part) for part in parts)

@@ -21,8 +21,10 @@ _QUIET_SHARE = 0.3
 _QUIET_BELOW_SPEECH_DB = (10.0, 30.0)
 # The background is measured afresh for each few seconds, because beds and phone lines come and go.
 _STRETCH_SECONDS = 2
-# A lull may be this much louder than a pause, if it is long enough.
-_LULL_DB, _SHORTEST_LULL = 5.0, 0.15
+# A pause that holds a breath or a swell of music may be this much louder, if it is long enough.
+_LULL_DB, _CLEAR_PAUSE = 5.0, 0.15
+# With no pause to go to, a cut moves no further than this.
+_SLACK = 0.12
 # Room left around the speech, for the fades and for soft consonants.
 _LEAD_IN, _TAIL = 0.08, 0.14
 
@@ -41,7 +43,7 @@ class Pauses:
         quiet = self._levels < limits
         self._spoken = np.concatenate(([0], np.cumsum(~quiet)))
         self.spans = self._runs(quiet)
-        self._lulls = [span for span in self._runs(self._levels < limits + _LULL_DB) if span.duration >= _SHORTEST_LULL]
+        self._lulls = [span for span in self._runs(self._levels < limits + _LULL_DB) if span.duration >= _CLEAR_PAUSE]
         # Nothing is cut short at the ends of the recording.
         self._ends = [Span(time, time) for time in (0.0, recording.duration)]
 
@@ -52,20 +54,28 @@ class Pauses:
     def between(self, start: float, end: float, shortest: float = BETWEEN_WORDS) -> list[Span]:
         return [span for span in self.spans if start < span.start and span.end < end and span.duration >= shortest]
 
-    def around(self, moment: Span, doubt: float) -> Span:
-        """The pause meant by a moment that may be `doubt` seconds off, or else the quietest instant near it."""
-        found = likeliest(self.spans, moment, doubt)
-        if found is None or found.duration < _SHORTEST_LULL:
-            # That may be the silence before a consonant, while the real pause holds a breath or a swell of music.
-            found = likeliest([*self._lulls, *filter(None, [found])], moment, doubt)
+    def edge(self, inner: float, outer: float, outward: int, doubt: float) -> Span:
+        """The pause where speech starts (`outward` is -1) or stops (1), or else the quietest instant there.
+
+        The speech is known to reach `inner`, and may reach `outer`. Either may be `doubt` seconds off.
+        """
+        moment = Span(*sorted((inner, outer)))
+        # Speakers are often edited end to end. A brief silence on the inner side is then a consonant of this one's.
+        reach = outer - outward * _SLACK
+        brief = (span for span in self.spans if ((span.start + span.end) / 2 - reach) * outward >= 0)
+        found = likeliest([span for span in self.spans if span.duration >= _CLEAR_PAUSE], moment, doubt)
+        if found is None or _distance(found, moment) > doubt:
+            found = likeliest([*self._lulls, *brief, *filter(None, [found])], moment, doubt)
         for end in self._ends:
             if _distance(end, moment) < min(doubt, _distance(found, moment) if found else doubt):
                 return end
-        if found:
-            return found
-        near = np.flatnonzero((self._times[:-1] >= moment.start - doubt) & (self._times[:-1] <= moment.end + doubt))
-        time = float(self._times[near[self._levels[near].argmin()]]) if len(near) else moment.start
-        return Span(time, time)
+        return found or self.dip(outer)
+
+    def dip(self, time: float) -> Span:
+        """The quietest instant near that time."""
+        near = np.flatnonzero(np.abs(self._times[:-1] - time) <= _SLACK)
+        quietest = float(self._times[near[self._levels[near].argmin()]]) if len(near) else time
+        return Span(quietest, quietest)
 
     def paced(self, times: Sequence[float], extent: Span) -> list[float]:
         """Times that were shared out evenly over `extent`, shared out over its speech alone."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, pairwise, tee
+from itertools import chain, islice, pairwise, tee
 
 from newsdesk.core.broadcast import Role
 from newsdesk.core.cuts import Selection, SummaryEdits
@@ -15,7 +15,7 @@ from newsdesk.summary.summary import Cut, Summary
 _NO_EDITS = SummaryEdits()
 # MP3 and AAC pad their last frame, and the file too must be no longer than asked.
 _ENCODER_PADDING = 0.1
-_CLOSE_ENOUGH = 0.92
+_CLOSE_ENOUGH = 0.91
 _SHORTEST_ALLOWANCE = 7.0
 # Assumed where a broadcast's stories are unknown.
 _SECONDS_PER_STORY = 120
@@ -23,7 +23,7 @@ _SECONDS_PER_STORY = 120
 _WEAK = 0.3
 # Trying a turn means reading its sound, so give up after this many in a row do not fit.
 _PATIENCE = 8
-_RETRIES = 12
+_RETRIES = 16
 
 
 def plan(
@@ -80,7 +80,7 @@ def _fill_time(draft: Draft, pinned: Sequence[int], others: set[int], by_model: 
     usual = max(_SHORTEST_ALLOWANCE, draft.room / shares)
     orders = iter(tee(_in_order(material, pinned, others, by_time=by_model), _RETRIES + 3))
 
-    def attempt(allowance: float, without: int | None) -> float:
+    def attempt(allowance: float, without: frozenset[int]) -> float:
         draft.clear()
         # Every pin gets its first sentence before any gets more.
         for index in pinned:
@@ -88,18 +88,20 @@ def _fill_time(draft: Draft, pinned: Sequence[int], others: set[int], by_model: 
         for index in draft.chosen:
             while _length_taken(draft, index) < 0.7 * allowance and draft.extend(index):
                 pass
-        _fill(draft, (index for index in next(orders) if index != without), allowance, by_model)
+        _fill(draft, (index for index in next(orders) if index not in without), allowance, by_model)
         return draft.duration
 
-    results: dict[tuple[float, int | None], float] = {(usual, None): attempt(usual, None)}
-    unpinned = [index for index in reversed(draft.chosen) if index not in pinned]
-    retries = [
-        (0.0, None),
-        (2 * usual, None),
-        *((allowance, index) for index in unpinned for allowance in (usual, 0.0)),
-    ]
+    def retries() -> Iterator[tuple[float, frozenset[int]]]:
+        first_choice = [index for index in reversed(draft.chosen) if index not in pinned]
+        yield from ((allowance, frozenset()) for allowance in (0.0, 2 * usual))
+        yield from ((allowance, frozenset({index})) for index in first_choice[:3] for allowance in (usual, 0.0))
+        without: frozenset[int] = frozenset()
+        while draft.chosen[len(pinned) :]:
+            yield usual, (without := without | {draft.chosen[-1]})
+
+    results = {(usual, frozenset[int]()): attempt(usual, frozenset())}
     has_more = sum(material.turns[index].duration for index in chain(pinned, others)) > 1.2 * draft.room
-    for retry in retries[:_RETRIES] if has_more else ():
+    for retry in islice(retries(), _RETRIES if has_more else 0):
         if draft.duration >= _CLOSE_ENOUGH * draft.room:
             break
         results[retry] = attempt(*retry)
@@ -156,6 +158,8 @@ def _playing_order(material: Material, indexes: Sequence[int], order: Sequence[s
             elsewhere = material.stories[other] is not material.stories[index]
             return elsewhere, elsewhere and other > index, abs(other - index)
 
+        if material.keys[index] in place:
+            return place[material.keys[index]], index
         nearest = min(placed, key=remoteness)
         story = [
             place[material.keys[other]] for other in placed if material.stories[other] is material.stories[nearest]
@@ -169,10 +173,11 @@ def _playing_order(material: Material, indexes: Sequence[int], order: Sequence[s
 
 def _cuts(draft: Draft, order: Sequence[int]) -> Iterator[Cut]:
     material = draft.material
+    broadcasts = [source.broadcast.with_turns(()) for source in material.sources]
     last: Cut | None = None
     for index in order:
         edit = draft.edits.get(index)
-        broadcast = material.sources[material.source_of[index]].broadcast
+        broadcast = broadcasts[material.source_of[index]]
         for run in draft.runs(index, draft.taken[index]):
             start = run[0].start
             # Neighbours that overlap must not play the same words twice.

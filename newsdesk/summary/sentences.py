@@ -13,6 +13,7 @@ from newsdesk.audio.recording import Recording
 from newsdesk.core.broadcast import Broadcast, Turn, Word
 from newsdesk.core.span import Span
 from newsdesk.core.text import join_text, split_sentences, timed_words
+from newsdesk.summary.handoffs import is_courtesy, is_hand_off
 from newsdesk.summary.pauses import BETWEEN_WORDS, Pauses, cut_in, cut_out, likeliest
 
 # How far off a time may be, in seconds: a word's, a turn's edge without word times, and one from word counts.
@@ -20,6 +21,8 @@ _WORD_DOUBT, _EDGE_DOUBT, _ESTIMATE_DOUBT = 0.25, 0.5, 1.2
 # Where no punctuation says so, a pause this long ends a sentence, and so does the longest pause of a long stretch.
 _SENTENCE_PAUSE = 0.5
 _LONG_STRETCH, _LONG_SENTENCE, _SHORT_STRETCH = 12.0, 30.0, 2.0
+# The fewest words that tell something.
+_NEWS_WORDS = 8
 # A longer silence inside a turn is cut out.
 _DEAD_AIR = 2.5
 
@@ -78,8 +81,11 @@ class Divider:
         margin = 2 * doubt + 1
         self._peaks = self._peaks or load_peaks(self._recording.path)
         pauses = Pauses(self._recording, self._peaks, extent.start - margin, extent.end + margin)
-        edges = (extent.start, min(extent.end, self._recording.duration))
-        opening, closing = (pauses.around(Span(time, time), min(doubt, extent.duration / 4)) for time in edges)
+        doubt, end = min(doubt, extent.duration / 4), min(extent.end, self._recording.duration)
+        # A recogniser's last word tends to end early, so the turn's own edge counts too if it is near.
+        first = turn.start if 0 < extent.start - turn.start < 2 * _WORD_DOUBT else extent.start
+        last = turn.end if 0 < turn.end - end < 2 * _WORD_DOUBT else end
+        opening, closing = pauses.edge(extent.start, first, -1, doubt), pauses.edge(end, last, 1, doubt)
         if closing.start <= opening.end:
             return Division(())
         speech = Span(opening.end, closing.start)
@@ -122,7 +128,14 @@ def _sentence_starts(text: str, words: Sequence[Word]) -> list[int]:
     """The index of the first word of each sentence but the first."""
     reached = list(accumulate(len(word.text) for word in words))
     ends = accumulate(len("".join(sentence.split())) for sentence in split_sentences(text))
-    return sorted({bisect_right(reached, end) for end in ends} - {0, len(words)})
+    starts = {bisect_right(reached, end) for end in ends}
+    # A recogniser hears a rushed hand-off as part of the sentence before: "…in court today, here's our reporter".
+    for index in range(_NEWS_WORDS, len(words)):
+        if words[index - 1].text.endswith(",") and words[index].text.casefold().startswith(("here", "let")):
+            clause = join_text(word.text for word in words[index : index + _NEWS_WORDS])
+            if starts.isdisjoint(range(index - _NEWS_WORDS, index)) and is_hand_off(clause):
+                starts.add(index)
+    return sorted(starts - {0, len(words)})
 
 
 def _paced(words: Sequence[Word], pauses: Pauses, speech: Span) -> list[Word]:
@@ -138,13 +151,21 @@ def _sentence_breaks(
     candidates = pauses.between(speech.start, speech.end, BETWEEN_WORDS / 2 if timed else BETWEEN_WORDS)
     cue_edges = [speech.start, speech.end, *(cue.start for cue in turn.words)]
     drift = 0.0
-    for first in _sentence_starts(turn.text, words):
+    starts = _sentence_starts(turn.text, words)
+    for before, first, stop in zip((0, *starts), starts, (*starts[1:], len(words)), strict=False):
         start, end = sorted((words[first - 1].end, words[first].start))
         # An estimate is the worse the further it is from a known time, and errs as the one before it did.
         doubt = _WORD_DOUBT if timed else min(1.5, 0.5 + 0.08 * min(abs(edge - start) for edge in cue_edges))
-        if pause := likeliest(candidates, Span(start + drift, end + drift), doubt):
+        pause = likeliest(candidates, Span(start + drift, end + drift), doubt)
+        if timed and (pause is None or pause.duration < BETWEEN_WORDS):
+            sides = (join_text(word.text for word in side) for side in (words[before:first], words[first:stop]))
+            # Newsreaders run into a hand-off without a breath. A tight cut is better than a promise not kept.
+            wanted = any(is_hand_off(side) or is_courtesy(side) for side in sides)
+            close = pause and pause.overlap(Span(start - BETWEEN_WORDS, end + BETWEEN_WORDS))
+            pause = pause if close else pauses.dip((start + end) / 2) if wanted else None
+        if pause and speech.start < pause.start and pause.end < speech.end:
             breaks.append((pause, first))
-            candidates = candidates[candidates.index(pause) + 1 :]
+            candidates = [each for each in candidates if each.start > pause.end]
             drift = 0.0 if turn.words else (min(max(start, pause.start), pause.end) - start) / 2
     return breaks
 
@@ -192,5 +213,6 @@ def _without_ends(extent: Span, stings: Sequence[Span]) -> Span:
 
 def _widened(sting: Span, pauses: Pauses) -> Span:
     """The sting with the pauses on either side of it."""
-    before, after = (pauses.around(Span(time, time), _WORD_DOUBT) for time in (sting.start, sting.end))
+    before = pauses.edge(sting.start, sting.start, 1, _WORD_DOUBT)
+    after = pauses.edge(sting.end, sting.end, -1, _WORD_DOUBT)
     return Span(before.start, max(before.end, after.end))

@@ -1,6 +1,6 @@
 """A planned summary: what plays, in what order."""
 
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
 from pathlib import Path
 
 from msgspec import Struct
@@ -19,6 +19,7 @@ GAP_SECONDS = 0.4
 class Cut(Span, frozen=True):
     """A run of sentences from one turn, timed in its recording."""
 
+    # Without its turns, so that a summary is small to send to a worker.
     broadcast: Broadcast
     # With the role and topic that a person gave, or else those that the model suggests.
     turn: Turn
@@ -93,7 +94,9 @@ class Summary(Struct, frozen=True):
         """Runs of cuts from one story, end to end."""
         times, first = [*self.starts, self.duration], 0
         chapters: list[Chapter] = []
-        for _, run in groupby(self.cuts, lambda cut: (cut.broadcast.id, cut.turn.topic or cut.story)):
+        # Where stories are unknown, an introduction still belongs with its soundbite.
+        told = (after if cut.introduction else cut for cut, after in pairwise((*self.cuts, *self.cuts[-1:])))
+        for _, run in groupby(told, lambda cut: (cut.broadcast.id, cut.turn.topic or cut.story)):
             stop = first + len(list(run))
             cut = self.cuts[first]
             title = cut.turn.topic or _opening_words(cut.text) or f"Part {len(chapters) + 1}"

@@ -12,6 +12,7 @@ from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.length import Length
 from newsdesk.core.progress import Notify, Progress, portion, silent
 from newsdesk.core.span import clock
+from newsdesk.formats.registry import read_broadcasts
 from newsdesk.formats.source import GUESS, ReadOptions
 from newsdesk.project.project import Project
 from newsdesk.speech.settings import DEFAULT_SPEECH, SpeechSettings
@@ -73,6 +74,11 @@ def summarize(
         export.check()
     protected = protected_files([*paths, turns, words])
     refuse_overwriting((export.path for export in exports), protected)
+    for file in _paths(turns or words or ()) if len(paths) > 1 else ():
+        if len(read_broadcasts(file, reading)) == 1:
+            raise FileError(
+                file, "a digest cannot take one recording's turns for all; put each file beside its recording"
+            )
     notify = cache(notify)
     audible = next((export for export in exports if export.needs_sound), None)
     given = [

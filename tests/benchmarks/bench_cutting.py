@@ -31,7 +31,7 @@ from newsdesk.summary.material import Material, Source
 from newsdesk.summary.planning import plan
 from newsdesk.workflows.inputs import load_input
 from newsdesk.workflows.recognise import recognise
-from newsdesk.workflows.suggest import load_model, suggest
+from newsdesk.workflows.suggest import load_model, split_at_stories, suggest
 
 SAMPLES = Path(__file__).parents[2] / "sample_broadcasts"
 LENGTHS = (20, 30, 45, 60, 90, 120, 180)
@@ -132,6 +132,7 @@ def measure(programmes, model):
     worded, spoken, at_sentence, baseline, filled, loudness = [], [], [], [], [], []
     for given, words, sentences in programmes:
         broadcast = given.with_turns(with_ids(given.turns))
+        broadcast = split_at_stories(broadcast, model)
         material, recording = Material([Source(broadcast, suggest(broadcast, model))]), Recording(broadcast.audio)
         summaries = [plan(material, Length(seconds, "seconds")) for seconds in LENGTHS]
         filled += [summary.duration / summary.asked for summary in summaries]

@@ -73,7 +73,7 @@ def test_dropping_an_introduction_leaves_its_soundbite(bulletin, material):
     before = planned(material, pinning(bulletin, 6), 9)
     assert [cut.introduction for cut in before.cuts] == [True, False]
     after = planned(material, editing.drop(pinning(bulletin, 6), before, 0), 9)
-    assert not any(cut.introduction for cut in after.cuts) and after.cuts[-1].turn.speaker == "Di"
+    assert not any(cut.introduction for cut in after.cuts) and "Di" in [cut.turn.speaker for cut in after.cuts]
 
 
 def test_an_order_holds_when_more_cuts_come_in(material):

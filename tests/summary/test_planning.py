@@ -1,4 +1,8 @@
+from itertools import pairwise
+
+import numpy as np
 import pytest
+import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
@@ -87,11 +91,31 @@ def test_a_hand_off_stays_only_if_it_leads_somewhere(bulletin):
     assert reporter.text.startswith("The water") and reporter.text.endswith("for the night.")
 
 
+def test_a_hand_off_spoken_without_a_pause_is_still_cut_off(bulletin, tmp_path):
+    turn = bulletin.turns[1]
+    homes, heres = next(pair for pair in pairwise(turn.words) if pair[1].text == "Here's")
+    samples, rate = soundfile.read(bulletin.audio)
+    soundfile.write(
+        tmp_path / "rushed.wav", np.delete(samples, slice(*(round(t * rate) for t in (homes.end, heres.start)))), rate
+    )
+    lost = heres.start - homes.end
+    words = tuple(w if w.end <= homes.end else replace(w, start=w.start - lost, end=w.end - lost) for w in turn.words)
+    rushed = Broadcast("rushed", (replace(turn, end=turn.end - lost, words=words),), audio=tmp_path / "rushed.wav")
+    (cut,) = plan(Material([Source(rushed)]), seconds(60)).cuts
+    assert cut.text.endswith("homes.") and cut.end == pytest.approx(homes.end, abs=0.02)
+
+
+def test_a_hand_off_after_a_comma_goes_and_the_news_before_it_stays():
+    news = "The former president goes on trial for fraud on Monday morning in the capital,"
+    turn = Turn(0, 9, "Ada", f"{news} here's our correspondent Bo Kerr.", Role.ANCHOR)
+    assert plan(Material([Source(Broadcast("text", (turn,)))]), seconds(60)).cuts[0].text == news
+
+
 def test_a_name_tag_and_a_lead_in_go_with_the_speakers_that_they_name():
     sentences = ["Ray Dunn, of the union.", "Talks resume on Friday.", "Hattie Moor runs the island's only shop."]
     assert news_in(sentences, "Ray Dunn", "Hattie Moor", journalist=True) == range(1, 2)
     assert news_in(sentences, "S1", "S2", journalist=True) == range(3)
-    assert news_in(["Ray Dunn has resigned."], "Ray Dunn", "Ray Dunn", journalist=True) == range(1)
+    assert news_in(["Ray Dunn has resigned."], "Ray Dunn", "", journalist=True) == range(1)
 
 
 def test_marked_turns_are_trimmed_to_a_length_and_predictions_yield_to_marks(bulletin):
@@ -170,6 +194,7 @@ def test_hand_offs(sentence):
         "Well over a thousand homes were lost.",
         "Good morning trade lifted the markets.",
         "The company reports a loss.",
+        "The trial opened today. Here's our correspondent.",
     ],
 )
 def test_news_is_neither_hand_off_nor_courtesy(sentence):

@@ -68,6 +68,7 @@ def test_a_missing_recording_matters_only_for_sound(bulletin, capsys):
         ("evening.wav -o a.avi", "a.avi: a summary's name must end in"),
         ("evening.wav -o a.wav --length 0.2s", "nothing fits into 0.2 s"),
         ("evening.wav -o a.wav --marked --clips clips", "no soundbites"),
+        ("evening.wav other.wav --turns text.json", "one recording's turns"),
         ("nowhere.mp3 -o a.wav", "nowhere.mp3"),
     ],
 )

@@ -23,8 +23,8 @@ from newsdesk.summary.summary import Chapter, Cut, Summary
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _LEFT, _RIGHT, _HEADING, _PADDING = 62, 18, 36, 8
-# A longer cut shows only its opening, unless it is the current one.
-_MOST_CHARACTERS, _MOST_CHARACTERS_PLAYING = 420, 4000
+# A longer cut shows only its opening, unless it is playing or the summary is only for reading.
+_MOST_CHARACTERS, _MOST_CHARACTERS_IN_FULL = 420, 4000
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
 
 
@@ -205,7 +205,8 @@ class _CutPainter(QStyledItemDelegate):
 
     def _text(self, number: int) -> str:
         text = self._list.cuts.summary.cuts[number].text
-        most = _MOST_CHARACTERS_PLAYING if number == self._list.heard[0] else _MOST_CHARACTERS
+        in_full = number == self._list.heard[0] or self._list.heard[0] < 0
+        most = _MOST_CHARACTERS_IN_FULL if in_full else _MOST_CHARACTERS
         return text if len(text) <= most else text[:most].rsplit(" ", 1)[0] + "…"
 
     def _layout(self, text: str) -> QTextLayout:

@@ -71,7 +71,7 @@ class ListenView(QWidget):
 
     def play_summary(self) -> None:
         """Play from the start, as soon as there is a summary."""
-        self._play_when_ready = True
+        self._play_when_ready = not self._session.blind
         self._select("model")
 
     def showEvent(self, event: QShowEvent) -> None:
