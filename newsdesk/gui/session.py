@@ -105,8 +105,10 @@ class Session(QObject):
 
     def open_where_left(self) -> None:
         names = self.project.broadcast_ids()
-        if names:
-            self.open(self._place.broadcast if self._place.broadcast in names else names[0])
+        # A damaged broadcast is reported, and the next one opens.
+        for name in sorted(names, key=lambda name: name != self._place.broadcast)[:3]:
+            if self.open(name):
+                return
 
     def open(self, broadcast_id: str, turn_id: str | None = None, *, keep_playing: bool = False) -> bool:
         """Show that broadcast, at that turn or where it was left. False, with the fault shown, if it cannot be read."""

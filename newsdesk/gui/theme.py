@@ -1,6 +1,8 @@
 """Colours and styling, light and dark. The hues stay apart for colour-blind users."""
 
 from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
@@ -70,7 +72,7 @@ class Theme(QObject):
             application.setFont(_font(application.font()))
         self.colours, self._applied = colours, True
         application.setPalette(_palette(colours))
-        application.setStyleSheet(_STYLE.format(c=colours))
+        application.setStyleSheet(_STYLE.format(c=colours, resources=Path(str(files("newsdesk.resources"))).as_posix()))
         self.changed.emit()
 
 
@@ -138,7 +140,15 @@ QLineEdit, QPlainTextEdit, QTextEdit {{
     background: {c.surface}; border: 1px solid {c.border}; border-radius: 6px; padding: 4px 6px; }}
 QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {c.accent}; }}
 QTextEdit[look="flat"], QScrollArea {{ border: none; padding: 0; background: transparent; }}
-QComboBox, QAbstractSpinBox {{ min-height: 24px; }}
+QAbstractSpinBox {{ min-height: 24px; }}
+QComboBox {{ background: {c.surface}; border: 1px solid {c.border}; border-radius: 6px; padding: 5px 4px 5px 9px; }}
+QComboBox:focus {{ border-color: {c.accent}; }}
+QComboBox::drop-down {{ border: none; width: 22px; }}
+QComboBox::down-arrow {{ image: url("{resources}/down.svg"); width: 14px; height: 14px; }}
+QCheckBox::indicator {{
+    width: 14px; height: 14px; background: {c.surface}; border: 1px solid {c.muted}; border-radius: 4px; }}
+QCheckBox::indicator:checked {{ background: #3566de; border-color: #3566de; image: url("{resources}/tick.svg"); }}
+QCheckBox::indicator:focus {{ border-color: {c.text}; }}
 QTableView, QTreeView, QListView {{
     background: {c.surface}; border: 1px solid {c.border}; border-radius: 8px; outline: 0;
     selection-background-color: {c.selection}; selection-color: {c.text}; gridline-color: {c.raised}; }}

@@ -119,6 +119,8 @@ class Desk:
         self._base_stamp = stamp(self.project.files.broadcast(self.id))
         self.base, self.entries = self.project.base(self.id), self.sheet.read()
         self._lay_out()
+        if not self.sheet.saved:
+            self._save(self.sheet)
         return EVERYTHING
 
     def _inherited(self, updates: Updates) -> Updates:

@@ -99,6 +99,12 @@ class ProjectFolder:
                 return
         raise FileError(path, "there is no backup of this file that can be read")
 
+    def was_written_here(self, path: Path) -> bool:
+        """Whether the file is as newsdesk last wrote it on this computer."""
+        with suppress(OSError, IndexError):
+            return self._backups(path)[-1].read_bytes() == path.read_bytes()
+        return False
+
     def inside(self, path: Path) -> Path:
         """`path`, unless a link would lead a write to it out of the project."""
         if not path.resolve().is_relative_to(self.root.resolve()):

@@ -75,9 +75,8 @@ class Labeller:
         before = self.shown_topics[start - 1] if start else None
         if before is None:
             return Edit("topic", {})
-        earlier = [(other, Kind.TOPIC) for other in self.story(start - 1)]
-        joined = self._spread(row, self.story(row), Kind.TOPIC, before)
-        return Edit("joining stories", self._accepting(earlier) | joined, self._turns[row].id)
+        both = range(self.story(start - 1).start, self.story(row).stop)
+        return Edit("joining stories", self._spread(row, both, Kind.TOPIC, before), self._turns[row].id)
 
     def rename_topic(self, old: str, new: str) -> Edit:
         """Renaming to a topic that exists merges the two."""
@@ -126,7 +125,7 @@ class Labeller:
             return suggestion.score if suggestion.summary else 1 - suggestion.score
         if row == 0:
             return 1.0
-        starts = suggestion.topic != self._suggestions[row - 1].topic
+        starts = self.shown_topics[row] != self.shown_topics[row - 1]
         return suggestion.story_start if starts else 1 - suggestion.story_start
 
     def most_doubtful(self, skipping: Iterable[int] = ()) -> int | None:
@@ -135,7 +134,7 @@ class Labeller:
         open_rows = [
             (row, kinds)
             for row, turn in enumerate(self._turns)
-            if row not in skipped and (kinds := [kind for kind in Kind if turn.label(kind) is None])
+            if row not in skipped and (kinds := [kind for kind in Kind if self._is_open(turn, kind)])
         ]
         if not self._suggestions:
             return next((row for row, _ in open_rows), None)
@@ -145,6 +144,12 @@ class Labeller:
             return sum(1 - self.confidence(row, kind) for kind in suggested) if suggested else -1.0
 
         return max(open_rows, key=lambda candidate: doubt(*candidate), default=(None,))[0]
+
+    def _is_open(self, turn: Turn, kind: Kind) -> bool:
+        """A topic that only ran on over an unreviewed turn leaves open whether a story starts there."""
+        if turn.label(kind) is None:
+            return True
+        return kind is Kind.TOPIC and turn.summary is None and self._desk.marks[turn.id, kind].spread
 
     def _accepting(self, places: Iterable[tuple[int, Kind]]) -> Updates:
         if not self._suggestions:

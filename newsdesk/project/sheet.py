@@ -1,5 +1,6 @@
 """The file of one annotator's work on one broadcast."""
 
+from contextlib import nullcontext
 from threading import Lock
 
 import msgspec
@@ -47,11 +48,13 @@ class Sheet:
 
     def read(self) -> Entries:
         """The file's entries, with the unsaved updates over them."""
-        with self._file_lock, self._queue_lock:
+        replaced = self._on_disk and stamp(self.path) != self._stamp
+        with self._files.locked() if replaced else nullcontext(), self._file_lock:
             self._catch_up()
             self._unseen_changes = False
             entries = dict(self._on_disk)
-            update(entries, self._queued)
+            with self._queue_lock:
+                update(entries, self._queued)
         return entries
 
     def changed_elsewhere(self) -> bool:
@@ -66,9 +69,9 @@ class Sheet:
         if self.saved:
             return
         with self._files.locked(), self._file_lock:
+            self._catch_up()
             with self._queue_lock:
                 written = dict(self._queued)
-            self._catch_up()
             entries = dict(self._on_disk)
             update(entries, written)
             self._files.write(self.path, encode_sheet(entries))
@@ -78,8 +81,13 @@ class Sheet:
 
     def _catch_up(self) -> None:
         current = stamp(self.path)
-        # A file that vanished is written again whole, from what was last read.
-        if current is not None and current != self._stamp:
-            self._on_disk = self._files.read(self.path, decode_sheet)
-            self._unseen_changes = True
-        self._stamp = current
+        if current == self._stamp:
+            return
+        # A file that vanished is written again whole at the next save, from what was last read.
+        found = self._files.read(self.path, decode_sheet) if current else self._on_disk
+        # Another window built on our last save, but a sync tool's file may never have seen it.
+        if self._on_disk and not self._files.was_written_here(self.path):
+            lost = {k: ours for k, ours in self._on_disk.items() if k not in found or found[k].when < ours.when}
+            with self._queue_lock:
+                self._queued = lost | self._queued
+        self._on_disk, self._stamp, self._unseen_changes = found, current, True

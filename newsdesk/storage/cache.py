@@ -2,11 +2,21 @@
 
 import hashlib
 import os
+import re
+import time
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
+from threading import Thread
 
 from platformdirs import user_cache_path
 
 from newsdesk.storage.files import naming_faults
+
+MOST_BYTES = 2_000_000_000
+_TRIM_PERIOD_SECONDS = 60
+# An entry, or what a killed process left of one.
+_ENTRY = re.compile(r"[0-9a-f]{32}(\.\w+)?$|\.[0-9a-f]{12}\.partial")
 
 
 def cache_folder() -> Path:
@@ -15,7 +25,34 @@ def cache_folder() -> Path:
 
 def cache_path(section: str, *key: object, suffix: str = "") -> Path:
     """Where the entry that `key` describes belongs. Write it with `replacing`."""
-    return cache_folder() / section / (hashlib.blake2b(repr(key).encode(), digest_size=16).hexdigest() + suffix)
+    path = cache_folder() / section / (hashlib.blake2b(repr(key).encode(), digest_size=16).hexdigest() + suffix)
+    try:
+        os.utime(path)  # Marks it as lately used.
+    except OSError:
+        _trim_now_and_then(cache_folder(), int(time.time() // _TRIM_PERIOD_SECONDS))
+    return path
+
+
+def trim_cache(folder: Path, most_bytes: int = MOST_BYTES) -> None:
+    """Delete the entries that were used longest ago until the rest fit. Other files in the folder are left alone."""
+    entries = []
+    for path in folder.glob("*/*"):
+        if _ENTRY.match(path.name):
+            with suppress(OSError):
+                entries.append((path.stat(), path))
+    total = sum(status.st_size for status, _ in entries)
+    for status, path in sorted(entries, key=lambda entry: entry[0].st_mtime):
+        if total <= most_bytes:
+            break
+        with suppress(OSError):
+            path.unlink()
+            total -= status.st_size
+
+
+@lru_cache(maxsize=1)
+def _trim_now_and_then(folder: Path, _period: int) -> None:
+    # On a thread, because the window asks for entries too.
+    Thread(target=trim_cache, args=(folder,), daemon=True).start()
 
 
 def file_key(path: Path) -> tuple[str, int, int]:

@@ -53,7 +53,8 @@ class Commands:
             "A story starts here",
             lambda _, at, topic, __: session.labeller.start_story(at, self._known_spelling(topic, labelled)),
             choices=[topic for topic in (suggested, *labelled, *topics) if topic],
-            help="Type its topic, or nothing for no story",
+            help="Type its topic, or nothing for no story · Shift+Enter also accepts and goes on",
+            if_shifted=self.accept,
         )
 
     def ask_topic_name(self) -> None:
@@ -194,6 +195,7 @@ class Commands:
         text: str = "",
         choices: list[str] | None = None,
         help: str,
+        if_shifted: Callable[[], object] | None = None,
     ) -> None:
         """The answer goes to the turn that was current when the question was put."""
         desk, turn = self._session.desk, self._session.turn
@@ -203,6 +205,8 @@ class Commands:
                 rows = [desk.rows[turn.id]] if turn.id in desk.rows else desk.index.rows(turn)
                 if rows and desk is self._session.desk:
                     self._make(partial(build, desk, rows[0], typed, shifted))
+                    if shifted and if_shifted:
+                        if_shifted()
 
             self._prompt.ask(title, answer, text=text, choices=choices or (), help=help)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from newsdesk.core.broadcast import Kind, Role, Turn, label_wording
@@ -20,7 +21,7 @@ from newsdesk.project.desk import Change
 from newsdesk.project.overlay import attached_marks
 
 _HOW = {Origin.HAND: "by hand", Origin.BLIND: "blind", Origin.ACCEPTED: "by accepting", Origin.IMPORTED: "by import"}
-_MOST_COLLEAGUES = 3
+_LONGEST_REMARK = 160
 
 
 class Inspector(QFrame):
@@ -35,8 +36,11 @@ class Inspector(QFrame):
             name: LabelButton(session.actions, name)
             for name in ("summary", "topic", *(f"role.{role}" for role in Role))
         }
-        self._reasons = {kind: ShortenedLabel(look="muted") for kind in Kind}
-        self._others = [ShortenedLabel(look="muted") for _ in range(_MOST_COLLEAGUES + 1)]
+        self.remarks = label(look="muted", wrap=True)
+        self.remarks.setAccessibleName("Reasons, notes and colleagues' labels")
+        self.remarks.setStyleSheet("font-size: 8.7pt")
+        self.remarks.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.remarks.setMinimumSize(1, 1)
         self._offer = Button("Take the suggestion", self.take_offer)
         top = row(self._speaker, self._time)
         top.setStretch(0, 1)
@@ -44,8 +48,9 @@ class Inspector(QFrame):
         marks.setStretch(0, 1)
         marks.setStretch(1, 2)
         roles = row(*(self.buttons[f"role.{role}"] for role in Role), spacing=5)
-        notes = column(*self._reasons.values(), *self._others, spacing=1)
-        self.setLayout(column(top, roles, marks, self.words, self._offer, notes, spacing=6, margins=(12, 9, 12, 9)))
+        self.setLayout(
+            column(top, roles, marks, self.words, self._offer, self.remarks, spacing=6, margins=(12, 9, 12, 9))
+        )
         self.setProperty("look", "card")
         self.setAccessibleName("This turn")
         self.setMinimumWidth(310)
@@ -74,8 +79,7 @@ class Inspector(QFrame):
             self._speaker.setText("No turns")
             self._time.clear()
             self._show_offer(None)
-            for line in (*self._reasons.values(), *self._others):
-                line.hide()
+            self.remarks.clear()
             return
         self._speaker.setText(turn.speaker or "Unnamed speaker")
         self._time.setText(f"{'≈' * turn.estimated}{clock(turn.start)} · {turn.duration:.0f} s")
@@ -98,13 +102,12 @@ class Inspector(QFrame):
             _history(marks[Kind.TOPIC]),
         )
         suggestion = session.suggestions[session.row] if session.suggestions else None
-        for kind, line in self._reasons.items():
-            _set_line(line, _explanation(suggestion, kind) if suggestion else "")
         note = session.desk.notes.get(session.row)
         lines = [f"Flagged{': ' * bool(note.text)}{note.text}"] if note else []
         lines += self._colleagues_labels(turn)
-        for number, line in enumerate(self._others):
-            _set_line(line, lines[number] if number < len(lines) else "")
+        lines += [_explanation(suggestion, kind) for kind in Kind] if suggestion else []
+        self.remarks.setText("\n".join(line[:_LONGEST_REMARK] for line in lines if line))
+        self.remarks.setToolTip(tooltip("\n".join(filter(None, lines))))
         self._show_offer(self._best_offer(turn, suggestion))
 
     def take_offer(self) -> None:
@@ -170,9 +173,3 @@ def _history(mark: Mark | None) -> str:
     return (
         f"Labelled {_HOW[mark.how]}, {mark.when.astimezone():%d %b %Y %H:%M}" if mark and mark.value is not None else ""
     )
-
-
-def _set_line(line: ShortenedLabel, text: str) -> None:
-    line.setText(text)
-    line.setToolTip(tooltip(text))
-    line.setVisible(bool(text))

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QFrame, QLineEdit
+from PySide6.QtWidgets import QFrame, QLineEdit, QSizePolicy
 
-from newsdesk.gui.widgets import Button, ShortenedLabel, column, label, row
+from newsdesk.gui.widgets import STRETCH, Button, ShortenedLabel, column, frame, label, row
 
-MOST_MATCHES = 5
+MOST_MATCHES = 4
 
 
 class Prompt(QFrame):
@@ -24,7 +24,7 @@ class Prompt(QFrame):
         self.field.setMinimumWidth(200)
         self.field.installEventFilter(self)
         self.field.textEdited.connect(self._match)
-        self._buttons = [Button(look="flat") for _ in range(MOST_MATCHES)]
+        self._buttons = [Button() for _ in range(MOST_MATCHES)]
         for number, button in enumerate(self._buttons):
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             button.setCheckable(True)
@@ -34,11 +34,13 @@ class Prompt(QFrame):
         self._picked = -1
         self._answer: Callable[[str, bool], object] | None = None
         self.setProperty("look", "banner")
+        self._match_row = frame(row(*self._buttons, STRETCH, spacing=4))
+        # However long the matches are, they must not widen the window.
+        self._match_row.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setLayout(
-            column(
-                row(self._title, self.field, *self._buttons, spacing=6), self._help, spacing=3, margins=(10, 7, 10, 6)
-            )
+            column(row(self._title, self.field), self._match_row, self._help, spacing=4, margins=(10, 7, 10, 6))
         )
+        self._match_row.setFixedHeight(self._buttons[0].sizeHint().height() + 4)
         self.hide()
 
     def ask(
@@ -94,11 +96,12 @@ class Prompt(QFrame):
         found = [choice for choice in self._choices if typed in choice.casefold()]
         self._matches = sorted(found, key=lambda choice: not choice.casefold().startswith(typed))[:MOST_MATCHES]
         self._picked = -1
+        self._match_row.setVisible(bool(self._choices))
         for number, button in enumerate(self._buttons):
             button.setVisible(number < len(self._matches))
             button.setChecked(False)
             if number < len(self._matches):
-                button.set_text(self.fontMetrics().elidedText(self._matches[number], Qt.TextElideMode.ElideRight, 110))
+                button.set_text(self.fontMetrics().elidedText(self._matches[number], Qt.TextElideMode.ElideRight, 150))
 
     def _pick(self, number: int) -> None:
         if self._matches:

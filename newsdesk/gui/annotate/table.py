@@ -12,7 +12,7 @@ from newsdesk.core.span import clock
 from newsdesk.gui.listing import ROOT, Index, set_up_table
 from newsdesk.gui.session import Session
 from newsdesk.gui.theme import theme
-from newsdesk.gui.timeline.painting import draw_chip, draw_icon, write
+from newsdesk.gui.timeline.painting import draw_chip, draw_icon, fill_all, write
 from newsdesk.project.desk import Change
 
 
@@ -102,13 +102,8 @@ class _Painter(QStyledItemDelegate):
                 if starts_story:
                     _chip(painter, box, topic, c.story, solid=turn.topic is not None)
                 elif turn.topic is None:
-                    draw_chip(
-                        painter,
-                        QRectF(box.left() + 6, cell.top() + 4, 4, cell.height() - 8),
-                        c.story,
-                        solid=False,
-                        radius=2,
-                    )
+                    dashes = ((box.left() + 8, y, 1, 4) for y in range(int(cell.top()) + 1, int(cell.bottom()) - 3, 7))
+                    fill_all(painter, dashes, c.story)
                 else:
                     painter.fillRect(QRectF(box.left() + 7, cell.top(), 3, cell.height()), QColor(c.story))
             elif turn.topic == "":

@@ -1,0 +1,32 @@
+"""The Python API. Use these names from `newsdesk`; the modules that they come from may move."""
+
+from newsdesk.core.broadcast import Broadcast, Kind, Role, Turn, Word
+from newsdesk.core.errors import FileError, NewsdeskError, TooFewLabelsError
+from newsdesk.core.length import Length
+from newsdesk.core.span import Span
+from newsdesk.core.suggestion import Suggestion
+from newsdesk.formats.registry import read_broadcasts, write_broadcast
+from newsdesk.formats.source import ReadOptions
+from newsdesk.models.paper.settings import PaperSettings
+from newsdesk.project.merging import merge
+from newsdesk.project.project import Project
+from newsdesk.speech.settings import SpeechSettings
+from newsdesk.summary.summary import Cut, Summary
+from newsdesk.workflows.analyze import AnalysisOptions, analyze, analyze_files
+from newsdesk.workflows.convert import convert
+from newsdesk.workflows.evaluate import evaluate, write_report
+from newsdesk.workflows.export import export
+from newsdesk.workflows.importing import import_files
+from newsdesk.workflows.samples import sample_project
+from newsdesk.workflows.search import search
+from newsdesk.workflows.suggest import load_model, suggest
+from newsdesk.workflows.summarize import summarize
+from newsdesk.workflows.teams import agreement
+from newsdesk.workflows.train import train
+
+__all__ = [
+    "AnalysisOptions", "Broadcast", "Cut", "FileError", "Kind", "Length", "NewsdeskError", "PaperSettings", "Project",
+    "ReadOptions", "Role", "Span", "SpeechSettings", "Suggestion", "Summary", "TooFewLabelsError", "Turn", "Word",
+    "agreement", "analyze", "analyze_files", "convert", "evaluate", "export", "import_files", "load_model", "merge",
+    "read_broadcasts", "sample_project", "search", "suggest", "summarize", "train", "write_broadcast", "write_report",
+]  # fmt: skip

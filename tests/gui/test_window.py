@@ -1,0 +1,260 @@
+import errno
+import os
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QApplication,
+    QComboBox,
+    QHeaderView,
+    QLabel,
+    QLineEdit,
+    QSlider,
+    QWidget,
+)
+
+from newsdesk.audio.player import Player
+from newsdesk.core.broadcast import Broadcast, Turn
+from newsdesk.formats.registry import write_broadcast
+from newsdesk.gui.application import Launcher
+from newsdesk.gui.window import TABS
+from newsdesk.project.preferences import home_folder
+from tests.audio.silent_output import SilentOutput
+from tests.building import bulletin, write_tones
+
+
+def click(qtbot, parent, text):
+    button = next(b for b in parent.findChildren(QAbstractButton) if b.text() == text and b.isVisible())
+    qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
+
+
+@pytest.fixture
+def launcher(qtbot):
+    launcher = Launcher("ann", lambda: Player(output=SilentOutput()))
+    yield launcher
+    launcher.shown.close()
+
+
+def test_a_project_reopens_where_the_annotator_left_off(project, open_window, press):
+    project.add(bulletin("tuesday"))
+    first = open_window(project, jobs=False)
+    press("Ctrl+PgDown", "Down", "Down")
+    first.close()
+    session = open_window(project, jobs=False).session
+    assert (session.desk.id, session.row) == ("tuesday", 2)
+    assert open_window(project, "bo", jobs=False).session.desk.id == "monday"
+
+
+def test_a_sample_summary_plays_in_one_click(launcher, qtbot):
+    launcher.start(None)
+    click(qtbot, launcher.shown, "Hear a sample summary")
+    qtbot.waitUntil(
+        lambda: hasattr(launcher.shown, "session") and launcher.shown.session.playback.playing, timeout=60_000
+    )
+    session = launcher.shown.session
+    assert len(session.project.broadcast_ids()) == 6
+    assert 15 < sum(clip.end - clip.start for clip in session.playback.player.clips) < 90
+
+
+def test_a_dropped_recording_comes_in_with_the_turns_beside_it(project, open_window, qtbot, tmp_path):
+    window = open_window(project)
+    write_broadcast(bulletin("friday", labelled=True), tmp_path / "friday.json")
+    files = QMimeData()
+    files.setUrls([QUrl.fromLocalFile(write_tones(tmp_path / "friday.wav"))])
+    window.dropEvent(
+        QDropEvent(
+            QPointF(), Qt.DropAction.CopyAction, files, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+        )
+    )
+    qtbot.waitUntil(lambda: window.session.desk.id == "friday" and window.stage.peaks is not None, timeout=60_000)
+    assert window.session.turns == bulletin(labelled=True).turns
+
+
+def test_training_runs_beside_playback_and_says_what_it_lacks(project, open_window, press, qtbot):
+    window = open_window(project)
+    press("Ctrl+T")
+    qtbot.waitUntil(lambda: "too few labels" in window.banners.texts.get("fault", ""), timeout=60_000)
+    for day in range(3):
+        project.add(bulletin(f"day {day}", labelled=True, repeats=3), "ann")
+    press("Ctrl+T", "Ctrl+.")
+    assert (window.background.training, project.runs.names()) == (None, [])
+    with qtbot.waitSignal(window.session.model_changed, timeout=90_000):
+        press("Space", "Ctrl+T", "S")
+        assert window.status.cancel.isVisible() and window.session.playback.playing
+    with qtbot.waitSignal(window.session.suggestions_changed, timeout=60_000):
+        pass
+    assert len(project.runs.names()) == 1
+    assert [each.role for each in window.session.suggestions] == [turn.role for turn in bulletin(labelled=True).turns]
+
+
+def test_a_full_disk_is_said_at_once_and_the_edit_is_saved_later(project, open_window, press, qtbot, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    project.add(bulletin("tuesday"))
+    window = open_window(project, jobs=False)
+    with monkeypatch.context() as broken:
+        broken.setattr(os, "fsync", full)
+        press("S")
+        qtbot.waitUntil(lambda: window.status.saved.text() == "Not saved")
+        assert "No space left on device" in window.banners.texts["saving"]
+        press("Ctrl+PgDown", "Ctrl+PgUp")
+        assert window.session.turns[0].summary is True
+    click(qtbot, window.banners, "Try again now")
+    qtbot.waitUntil(lambda: window.status.saved.text() == "Saved")
+    assert project.labelled("monday", "ann").turns[0].summary is True
+
+
+def test_two_windows_show_each_others_edits(project, open_window, press, qtbot):
+    first = open_window(project, jobs=False)
+    press("S")
+    second = open_window(project, jobs=False)
+    press("End", "S")
+    qtbot.waitUntil(lambda: first.session.turns[-1].summary is True and second.session.turns[0].summary is True)
+
+
+def test_a_damaged_broadcast_is_restored_while_the_rest_opens(project, open_window, qtbot):
+    project.add(bulletin("tuesday"))
+    project.files.broadcast("monday").write_text("{")
+    window = open_window(project, jobs=False)
+    assert "monday.json: damaged" in window.banners.texts["fault"]
+    assert window.session.desk.id == "tuesday"
+    click(qtbot, window.banners, "Restore from backup")
+    assert (window.session.desk.id, len(window.session.turns)) == ("monday", 12)
+
+
+def test_missing_sound_is_said_and_labelling_goes_on(project, open_window, press):
+    project.base("monday").audio.unlink()
+    window = open_window(project, jobs=False)
+    press("Space", "S", "Return")
+    assert "monday.wav" in window.banners.texts["audio"]
+    assert (window.session.turns[0].summary, window.session.row) == (True, 1)
+
+
+def test_a_vanished_sound_device_is_said(project, open_window, press, qtbot):
+    output = SilentOutput()
+    window = open_window(project, jobs=False, player=Player(output=output))
+    press("Space")
+    qtbot.waitUntil(lambda: window.session.playback.time > 0)
+    output.lost = True
+    qtbot.waitUntil(lambda: "device" in window.banners.texts.get("sound", ""), timeout=10_000)
+    assert not window.session.playback.playing
+
+
+def test_opening_a_strangers_project_starts_no_analysis(project, open_window, tmp_path):
+    project.add(Broadcast("bare", audio=write_tones(tmp_path / "bare.wav")))
+    window = open_window(project, jobs=False)
+    assert (window.background.analyses, window.banners.texts["analysis"]) == ({}, "bare lacks its turns and words.")
+
+
+def test_an_unexpected_error_names_the_log(launcher, project):
+    launcher.start(project.folder)
+    launcher.show_fault(ZeroDivisionError("oops"))
+    assert str(home_folder() / "errors.log") in launcher.shown.banners.texts["fault"]
+
+
+def test_keys_are_shown_and_can_be_changed(project, open_window, press, qtbot):
+    window = open_window(project, jobs=False)
+    press("?")
+    overlay = QApplication.activeModalWidget()
+    assert "Split at the playhead" in [each.text() for each in overlay.findChildren(QLabel)]
+    click(qtbot, overlay, "Change the keys…")
+    dialog = QApplication.activeModalWidget()
+    dialog.tree.setCurrentItem(dialog.items["summary"])
+    with qtbot.waitSignal(dialog.field.editingFinished):
+        qtbot.keyClick(dialog.field, Qt.Key.Key_X)
+    dialog.accept()
+    window.close()
+    session = open_window(project, jobs=False).session
+    press("S", "Down", "X")
+    assert ([turn.summary for turn in session.turns[:2]], session.actions.key("split")) == ([None, True], "")
+
+
+def test_settings_refuse_nonsense_and_are_kept(project, open_window, press, qtbot):
+    open_window(project, jobs=False)
+    press("Ctrl+,")
+    dialog = QApplication.activeModalWidget()
+    field = next(f for f in dialog.findChildren(QLineEdit) if f.accessibleName().startswith("Length bins"))
+    field.setText("9, 3")
+    click(qtbot, dialog, "Save")
+    assert "rising" in dialog.fault.text()
+    field.setText("3, 9")
+    click(qtbot, dialog, "Save")
+    assert project.settings.paper.length_edges == (3, 9)
+
+
+@pytest.mark.parametrize("tab", TABS)
+def test_every_tab_fits_a_small_screen_has_named_controls_and_no_clashing_keys(project, open_window, tab, qtbot):
+    text = "<b>" + "Wide " * 60
+    project.add(Broadcast("a " + text[:150], (Turn(0, 5, text, text, topic=text),)), "ann")
+    window = open_window(project, jobs=False)
+    window.show_tab(tab)
+    qtbot.wait(20)
+    assert window.minimumSizeHint().width() <= 1280 and window.minimumSizeHint().height() <= 690
+    controls = (QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QSlider)
+    shown = [each for each in window.findChildren(QWidget) if each.isVisible() and not isinstance(each, QHeaderView)]
+    reachable = [each for each in shown if isinstance(each, controls) and each.focusPolicy() != Qt.FocusPolicy.NoFocus]
+    assert [each for each in reachable if not each.accessibleName() and not getattr(each, "text", str)()] == []
+    assert [
+        each
+        for each in shown
+        if isinstance(each, QLabel) and text in each.text() and each.textFormat() != Qt.TextFormat.PlainText
+    ] == []
+    keys = [key.toString() for action in window.actions() if action.isEnabled() for key in action.shortcuts()]
+    assert len(keys) == len(set(keys))
+
+
+def test_the_windows_process_never_loads_the_heavy_libraries(project):
+    script = (
+        "import sys; from PySide6.QtWidgets import QApplication; from newsdesk.gui.application import *\n"
+        "from newsdesk.gui.window import TABS; from PySide6.QtTest import QTest\n"
+        "application = QApplication([]); launcher = Launcher(); launcher.start(Path(sys.argv[1]))\n"
+        "for tab in TABS: launcher.shown.show_tab(tab)\n"
+        "while not launcher.shown.session.suggestions: QTest.qWait(20)\n"
+        "launcher.shown.close(); print(*{'sklearn', 'scipy', 'onnxruntime', 'matplotlib'} & sys.modules.keys())"
+    )
+    result = subprocess.run([sys.executable, "-c", script, project.folder], capture_output=True, text=True, timeout=120)
+    assert (result.returncode, result.stdout.strip()) == (0, ""), result.stderr
+
+
+@pytest.mark.skipif(not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool")
+def test_real_keys_on_a_real_display_survive_a_kill(project):
+    def wait_for(condition):
+        deadline = time.monotonic() + 60
+        while not (result := condition()):
+            assert time.monotonic() < deadline and window.poll() is None
+            time.sleep(0.1)
+        return result
+
+    def xdotool(*words):
+        return subprocess.run(["xdotool", *words], env=environment, capture_output=True, text=True).stdout.split()
+
+    with subprocess.Popen(
+        ["Xvfb", "-displayfd", "1", "-screen", "0", "1366x768x24"], stdout=subprocess.PIPE, text=True
+    ) as display:
+        environment = os.environ | {"DISPLAY": f":{display.stdout.readline().strip()}", "QT_QPA_PLATFORM": "xcb"}
+        window = subprocess.Popen(
+            [sys.executable, "-m", "newsdesk", project.folder, "--annotator", "ann"], env=environment
+        )
+        try:
+            [found, *_] = wait_for(lambda: xdotool("search", "--onlyvisible", "--name", "monday"))
+            xdotool("windowfocus", "--sync", found, "sleep", "0.5", "key", "1", "Down", "shift+3", "Down", "s")
+            wait_for(lambda: project.labelled("monday", "ann").turns[2].summary)
+        finally:
+            window.kill()
+            window.wait()
+            display.terminate()
+    assert [turn.role for turn in project.labelled("monday", "ann").turns[:5]] == [
+        "anchor",
+        "soundbite",
+        None,
+        None,
+        "anchor",
+    ]

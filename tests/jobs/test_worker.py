@@ -1,0 +1,74 @@
+import os
+import subprocess
+import sys
+from queue import Queue
+
+import pytest
+
+from newsdesk.core.errors import FileError
+from newsdesk.jobs.events import Cancelled, Done, Ending, Failed, Progressed
+from newsdesk.jobs.worker import Job, Worker
+from newsdesk.project.preferences import home_folder
+
+
+def endless(progress):
+    while True:
+        progress("Counting", 0.5)
+
+
+def crashing():
+    os._exit(3)
+
+
+@pytest.fixture
+def events():
+    return Queue()
+
+
+@pytest.fixture
+def worker(events):
+    worker = Worker(lambda _, event: events.put(event))
+    yield worker
+    worker.close()
+
+
+def ending(events):
+    while not isinstance(event := events.get(timeout=60), Ending):
+        pass
+    return event
+
+
+def test_a_cancelled_job_stops_and_the_next_runs_in_another_process(worker, events):
+    job = Job("tests.jobs.test_worker:endless")
+    worker.submit(job)
+    worker.submit(Job("os:getpid"))
+    assert events.get(timeout=60) == Progressed("Counting", 0.5)
+    first = worker.pid
+    worker.cancel(job)
+    assert isinstance(ending(events), Cancelled)
+    assert ending(events).value not in (first, os.getpid())
+
+
+def test_faults_and_crashes_are_reported_and_work_goes_on(worker, events, tmp_path):
+    worker.submit(Job("newsdesk.project.project:Project.open", (tmp_path,)))
+    assert isinstance(error := ending(events).error, FileError) and error.path == tmp_path
+    worker.submit(Job("json:loads", ("{",)))
+    assert str(home_folder() / "errors.log") in str(ending(events).error)
+    assert "JSONDecodeError" in (home_folder() / "errors.log").read_text()
+    worker.submit(Job("tests.jobs.test_worker:crashing"))
+    assert isinstance(event := ending(events), Failed) and "stopped unexpectedly" in str(event.error)
+    worker.submit(Job("json:loads", ("7",)))
+    assert ending(events) == Done(7)
+
+
+def test_no_child_outlives_a_killed_parent(pytestconfig):
+    script = (
+        "import time; from newsdesk.jobs.worker import Job, Worker\n"
+        "Worker(print).submit(Job('timeit:timeit', ('print(1, flush=True); import time; time.sleep(200)',)))\n"
+        "time.sleep(200)"
+    )
+    parent = subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, cwd=pytestconfig.rootpath)
+    assert parent.stdout.readline().strip() == b"1"
+    parent.kill()
+    # The pipe closes only when every process that inherited it has gone.
+    assert parent.communicate(timeout=30)[0] == b""
