@@ -5,7 +5,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from newsdesk.core.broadcast import Kind, Label, Role, topic_runs
+from newsdesk.core.broadcast import Kind, Label, Role, Turn, topic_runs
 from newsdesk.core.cuts import SummaryEdits
 from newsdesk.core.mark import Mark, Origin
 from newsdesk.core.suggestion import Suggestion
