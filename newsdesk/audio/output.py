@@ -41,16 +41,22 @@ class DeviceOutput:
         self._stream: Any = None
         self._stale_devices = False
         self._finished = threading.Event()
-        self._called = self._needed = 0.0
+        self._called = self._needed = self._watched = self._watched_since = 0.0
 
     @property
     def lost(self) -> bool:
-        return self._finished.is_set() or time.perf_counter() - self._called > _UNRESPONSIVE_SECONDS
+        now = time.perf_counter()
+        # Only time under watch counts. If this whole process was held up, so was the callback.
+        if now - self._watched > _UNRESPONSIVE_SECONDS / 2:
+            self._watched_since = now
+        self._watched = now
+        return self._finished.is_set() or now - max(self._called, self._watched_since) > _UNRESPONSIVE_SECONDS
 
     def open(self, fill: Fill) -> Quality:
         with self._lock:
             self._needed = time.perf_counter()
-            if self._stream is not None and self.lost:
+            unresponsive = self._needed - self._called > _UNRESPONSIVE_SECONDS
+            if self._stream is not None and (unresponsive or self._finished.is_set()):
                 self._stale_devices = True
                 self._close_stream()
             if self._stream is None:

@@ -23,6 +23,7 @@ RECORDING_SUFFIXES = (
 )
 LONGEST_HOURS = 48
 HIGHEST_RATE = 768_000
+_MOST_SAMPLES_AT_ONCE = 2**23
 # libsndfile's length for a file that does not state one.
 _UNKNOWN_FRAMES = 2**62
 
@@ -64,9 +65,10 @@ class Recording:
         position, stop = max(0, round(start * self.rate)), round(end * self.rate)
         if position >= stop:
             return
+        size = max(1, min(round(seconds * self.rate) + 1, _MOST_SAMPLES_AT_ONCE // self.channels))
         with naming_faults(self.path):
             try:
-                for block in self._decoder.decode(position, max(1, round(seconds * self.rate) + 1)):
+                for block in self._decoder.decode(position, size):
                     yield block[: stop - position]
                     position += len(block)
                     if position >= stop:

@@ -75,6 +75,16 @@ def test_speed_changes_while_playing_and_keeps_the_pitch(player, output, tmp_pat
     assert pitch_of(output.sound()[-8000:], 16000) == pytest.approx(300, abs=3)
 
 
+def test_switching_clips_goes_on_from_the_same_moment(player, news):
+    player.play([Clip(news, 8, 20)])
+    wait_until(lambda: player.position.time > 8.1)
+    assert not player.switch([Clip(news, 0, 3)])
+    assert player.switch([Clip(news, 0, 3, 1), Clip(news, 8, 30)])
+    wait_until(lambda: player.position.time > 8.3)
+    index, time, elapsed = player.position
+    assert index == 1 and time < 12 and elapsed == pytest.approx(time - 4)
+
+
 def test_a_lost_device_is_reported_and_tried_again(player, output, news):
     player.play([Clip(news)])
     wait_until(lambda: player.position.time > 0.05)

@@ -1,4 +1,5 @@
 import socket
+import tempfile
 import tracemalloc
 
 import numpy as np
@@ -86,6 +87,12 @@ def test_a_vbr_mp3_whose_header_is_wrong_or_missing_is_read_to_its_true_end(tmp_
         place = find(recording.read(late, late + 0.5), np.concatenate(list(recording.blocks(late - 5))))
         assert place / 44100 == pytest.approx(5, abs=0.001)
         assert find(recording.read(late, late + 0.5), samples) / 44100 == pytest.approx(SECONDS - 1.5, abs=0.06)
+
+
+def test_an_mp3_is_read_with_no_room_on_the_disk(tmp_path, monkeypatch):
+    path, samples = vbr_mp3(tmp_path / "a.mp3", 3)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "nowhere"))
+    assert find(Recording(path).read(2, 2.5), samples) == 2 * 44100
 
 
 def test_an_mp3_that_changes_rate_midway_keeps_all_its_sound(tmp_path):
