@@ -202,7 +202,7 @@ def stock_phrases(reading: Reading, cues: Table) -> Table:
     earlier = shifted(range_sums(cues["handoff"] | cues["network"], lead_in, talks.first) * (talks.seconds < 15), 1)
     table["introduced_earlier"] = (earlier[first] > 0)[speaker]
     table |= _titles_given(reading, cues)
-    table["sounds_like_staff"] = sum(weight * table[name] for name, weight in _STAFF_SIGNS.items())
+    table["sounds_like_staff"] = np.sum([weight * table[name] for name, weight in _STAFF_SIGNS.items()], axis=0)
     letters = range_sums(np.fromiter(map(len, reading.words), int), talks.first, talks.last)
     table["speaker_word_length"] = ((np.bincount(speaker, letters) + 20 * 4.4) / spoken)[speaker]
     return table

@@ -5,15 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from newsdesk.models.reading import Array, Reading, group_means
+from newsdesk.models.reading import Array, Reading, group_means, shifted
 from newsdesk.models.terms import Terms
 
 NO_STORY = -1
 # Doubt about which sentence opens a story spreads its chance over this many seconds either way.
 _SPREAD_SECONDS = 12.0
 _NEEDED_CHANCE = 0.4
+_SURE_CHANCE = 0.6
 _SHORTEST_SECONDS = 5.0
 _SHORTEST_STORY_SECONDS = 4.5
+# About one rare term more in common with what came before than with what follows.
+_CLEAR_LEANING = 0.7
 _FILLER_CHANCE = 0.5
 # The cosine above which two stretches tell the same story, and the higher one for stretches that touch.
 _SAME_STORY = 0.15
@@ -38,7 +41,7 @@ class Stories:
 
 
 def find_stories(reading: Reading, terms: Terms, opening: Array, filler: Array) -> Stories:
-    starts = _peaks(reading.sentences.start, opening)
+    starts = _settled(reading, terms, opening, _peaks(reading.sentences.start, opening))
     stretch = np.cumsum(np.bincount(starts, minlength=len(opening))) - 1
     is_filler = group_means(filler, stretch, reading.sentences.seconds + 0.1) > _FILLER_CHANCE
     edges = np.append(reading.sentences.first[starts], len(reading.words))
@@ -58,7 +61,7 @@ def _peaks(times: Array, chances: Array) -> Array:
     for index in np.argsort(-left, kind="stable")[: np.count_nonzero(left > 0.1)]:
         near = order[bounds[0, index] : bounds[1, index]]
         crowded = (taken[near] & (np.abs(times[near] - times[index]) < _SHORTEST_SECONDS)).any()
-        if crowded and chances[index] < 0.6:
+        if crowded and chances[index] < _SURE_CHANCE:
             left[index] = 0
         elif left[near].sum() >= _NEEDED_CHANCE:
             taken[index] = True
@@ -66,6 +69,15 @@ def _peaks(times: Array, chances: Array) -> Array:
             owed, left[index] = 1 - left[index], 0
             left[near] *= max(0.0, 1 - owed / max(left[near].sum(), 1e-9))
     return np.flatnonzero(taken)
+
+
+def _settled(reading: Reading, terms: Terms, opening: Array, starts: Array) -> Array:
+    """Each doubtful start moved past a sentence that clearly closes the story before, if its turn goes on."""
+    sentences, turn = reading.sentences, reading.turn_of_sentence
+    looks_back, looks_ahead = terms.ties(sentences.first, sentences.last)
+    leaning = terms.sums(looks_back * 1.0 - looks_ahead, sentences.first, sentences.last)
+    closes = (leaning > _CLEAR_LEANING) & (shifted(leaning, -1) < leaning / 2) & (shifted(turn, -1, -1) == turn)
+    return np.unique(starts + (closes & (opening < _SURE_CHANCE))[starts])
 
 
 def _link(vectors: list[dict[int, float]], is_filler: Array) -> Array:

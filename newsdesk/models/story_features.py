@@ -5,7 +5,7 @@ import numpy as np
 from newsdesk.models.lexicon import Bags, bags_of
 from newsdesk.models.reading import Array, Reading, Table, range_sums, shifted
 from newsdesk.models.role_features import ROLE_NAMES
-from newsdesk.models.terms import Terms
+from newsdesk.models.terms import NEAR, Terms
 
 # Terms behind and ahead of a sentence's start.
 _WINDOWS = ((8, 8), (20, 20), (50, 50), (130, 130), (60, 8), (8, 60))
@@ -90,24 +90,21 @@ def wording(reading: Reading, cues: Table, terms: Terms, opening: Array, filler:
             table[f"cohesion_fall_{before}"] = around[0] - cohesion
             table[f"cohesion_rise_{before}"] = around[3] - cohesion
     weight = terms.sums(np.ones(len(terms.place)), first, last)
-    place = np.arange(len(terms.place))
-    owner = np.searchsorted(last, terms.place, "right")
-    looks_back = (terms.since < 60) & (place - terms.since < terms.index(first)[owner])
-    looks_ahead = (terms.until < 60) & (place + terms.until >= terms.index(last)[owner])
+    looks_back, looks_ahead = terms.ties(first, last)
     for name, chosen in {
-        "new_terms": terms.since >= 60,
+        "new_terms": terms.since >= NEAR,
         "terms_carried_on": looks_back,
-        "terms_taken_up": (terms.since >= 60) & looks_ahead,
-        "terms_dropped": looks_back & (terms.until >= 60),
-        "terms_told_later": (terms.since >= 60) & (terms.until >= 60) & np.isfinite(terms.until),
+        "terms_taken_up": (terms.since >= NEAR) & looks_ahead,
+        "terms_dropped": looks_back & (terms.until >= NEAR),
+        "terms_told_later": (terms.since >= NEAR) & (terms.until >= NEAR) & np.isfinite(terms.until),
     }.items():
         share = table[name] = terms.sums(chosen, first, last) / (weight + 2)
         table[f"previous_{name}"], table[f"next_{name}"] = shifted(share, 1), shifted(share, -1)
     # Headlines name things that come back much later, and have nothing in common with each other.
-    echoed = terms.sums((terms.since >= 60) & (terms.until >= 25) & np.isfinite(terms.until), first, last) / (
+    echoed = terms.sums((terms.since >= NEAR) & (terms.until >= 25) & np.isfinite(terms.until), first, last) / (
         weight + 2
     )
-    recalled = terms.sums((terms.since >= 60) & np.isfinite(terms.since), first, last) / (weight + 2)
+    recalled = terms.sums((terms.since >= NEAR) & np.isfinite(terms.since), first, last) / (weight + 2)
     table["announces"] = (shifted(echoed, 1) + echoed + shifted(echoed, -1)) / 3
     table["announces_early"] = table["announces"] * np.exp(-first / 100)
     table["recalls_late"] = recalled * np.exp((last - last[-1]) / 100)

@@ -5,6 +5,8 @@ import numpy as np
 from newsdesk.models.english import COMMON_WORDS
 from newsdesk.models.reading import Array, Reading, range_sums
 
+# Two uses of a term are near each other with fewer terms than this between them.
+NEAR = 60
 _STEM_LETTERS = 5
 _FIRST_IDEOGRAPH = "\u3040"
 # A term's spread is counted in blocks of this many terms.
@@ -64,6 +66,14 @@ class Terms:
         at = self.index(places)
         room = np.minimum(before, at) * np.minimum(after, len(self.place) - at)
         return np.asarray(np.sqrt(np.maximum(shared[at], 0) / np.sqrt(room + 4)))
+
+    def ties(self, first: Array, last: Array) -> tuple[Array, Array]:
+        """For each use, whether its term occurs a little before its own range of words, and a little after."""
+        place, owner = np.arange(len(self.place)), np.searchsorted(last, self.place, "right")
+        return (
+            (self.since < NEAR) & (place - self.since < self.index(first)[owner]),
+            (self.until < NEAR) & (place + self.until >= self.index(last)[owner]),
+        )
 
     def sums(self, chosen: Array, first: Array, last: Array) -> Array:
         """The weight of the chosen uses within each range of words."""

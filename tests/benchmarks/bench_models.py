@@ -20,6 +20,7 @@ from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Role, topic_runs, with_ids
 from newsdesk.core.length import TOP_TENTH, Length
+from newsdesk.evaluation.guesses import rejoined
 from newsdesk.evaluation.metrics import Counts, boundary_counts, boundary_times, soundbite_counts, summary_overlap
 from newsdesk.models.augmenting import as_recognised
 from newsdesk.models.build_starter import read_set, train_starter
@@ -36,19 +37,6 @@ SAMPLES = Path(__file__).parents[2] / "sample_broadcasts"
 
 def with_text(broadcast, condition):
     return broadcast.with_turns(replace(turn, text=TEXTS[condition](turn.text)) for turn in broadcast.turns)
-
-
-def uncut(broadcast):
-    """Without the cuts at story changes, which would give the answer away."""
-    turns = []
-    for turn in broadcast.unlabelled().turns:
-        if turns and turns[-1].speaker == turn.speaker and turn.start - turns[-1].end < 5:
-            turns[-1] = replace(
-                turns[-1], end=turn.end, text=f"{turns[-1].text} {turn.text}", words=turns[-1].words + turn.words
-            )
-        else:
-            turns.append(turn)
-    return broadcast.with_turns(turns)
 
 
 class Tally:
@@ -73,7 +61,7 @@ class Tally:
             self.counts[f"names, {name}"] += Counts(int(bool(right)), int(bool(guess)), int(bool(tag)))
 
     def boundaries(self, name, model, broadcast):
-        split = split_at_stories(uncut(broadcast), model)
+        split = split_at_stories(rejoined(broadcast.unlabelled()), model)
         found = suggest(split, model)
         topics = [replace(turn, topic=guess.topic) for turn, guess in zip(split.turns, found, strict=True)]
         self.counts[f"story boundaries, {name}"] += boundary_counts(
@@ -101,8 +89,8 @@ class Tally:
         ]
         self.means["summary score, longest turns"].append(summary_overlap(turns, longest).score)
         self.means["role accuracy, always anchor"] += [turn.role is Role.ANCHOR for turn in turns if turn.role]
-        talks = {turn.id for turn in uncut(broadcast).turns}
-        anchors = [turn.start for turn in turns[1:] if turn.role is Role.ANCHOR and turn.id in talks]
+        talks = {turn.start for turn in rejoined(broadcast).turns}
+        anchors = [turn.start for turn in turns[1:] if turn.role is Role.ANCHOR and turn.start in talks]
         self.counts["story boundaries, every anchor turn"] += boundary_counts(boundary_times(turns), anchors)
         runs = [(topic, found[run[len(run) // 2]].topic) for topic, run in topic_runs(t.topic for t in turns) if topic]
         for at, (topic, guess) in enumerate(runs):
@@ -206,10 +194,8 @@ def speed(data):
         found = suggest(broadcast, model)
         print(f"label {name:36}{milliseconds(lambda broadcast=broadcast: suggest(broadcast, model))}")
         print(f"choose from {name:30}{milliseconds(lambda b=broadcast, s=found: choose(b, s, Length()))}")
-    start = "from newsdesk.workflows.suggest import load_model; load_model()"
-    print(
-        f"{'start Python, import and load':42}{milliseconds(lambda: subprocess.run([sys.executable, '-c', start], check=True))}"
-    )
+    start = [sys.executable, "-c", "from newsdesk.workflows.suggest import load_model; load_model()"]
+    print(f"{'start Python, import and load':42}{milliseconds(lambda: subprocess.run(start, check=True))}")
     for copies in (1, 10):
         with tempfile.TemporaryDirectory() as folder:
             project = Project.open_or_create(folder)

@@ -30,7 +30,7 @@ def project(tmp_path):
 
 def test_a_run_is_put_to_use_and_keeps_its_labels_and_scores(project):
     run = train(project.folder)
-    assert run.scores["summary_score"] > 0.8 > run.scores_before["summary_score"]
+    assert run.scores["summary_score"] > 0.3 + run.scores_before["summary_score"]
     assert read_run(project, project.runs.in_use()) == run
     assert marked_share(suggest(meeting(9), load_model(project.folder)), meeting(9)) >= 0.8
     project.add(meeting(3), "ann")
