@@ -6,6 +6,7 @@ from pathlib import Path
 
 from newsdesk.cli.options import Reporter, add_project_argument
 from newsdesk.core.errors import NewsdeskError
+from newsdesk.core.length import Length
 from newsdesk.models.model import MODEL_NAMES
 from newsdesk.models.paper.settings import add_paper_options, paper_settings
 
@@ -15,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON in place of tables")
     parser.add_argument("--from-scratch", action="store_true", default=None, help="without the starter models")
     parser.add_argument("--model", choices=MODEL_NAMES, help="this model alone (default: both)")
+    parser.add_argument("--top", metavar="10%", help="the share of the turns in a summary (default: as marked)")
     parser.add_argument("--experiments", action="store_true", help="add both papers' tables; takes minutes")
     parser.add_argument("--learning-curve", action="store_true", help="say whether more labelling will pay")
     parser.add_argument("--no-transcript", action="store_true", help="recognise no words for the experiments")
@@ -64,6 +66,7 @@ def run(arguments: argparse.Namespace) -> None:
             folds=arguments.folds,
             test=arguments.test,
             seed=arguments.seed or 0,
+            top=_top(arguments),
             experiments=arguments.experiments,
             learning_curve=arguments.learning_curve,
             speech=SpeechSettings(transcript=not arguments.no_transcript),
@@ -80,6 +83,10 @@ def run(arguments: argparse.Namespace) -> None:
     return None
 
 
+def _top(arguments: argparse.Namespace) -> float | None:
+    return Length.top(arguments.top).amount if arguments.top else None
+
+
 def _run_command(arguments: argparse.Namespace) -> None:
     from msgspec import to_builtins
 
@@ -92,7 +99,7 @@ def _run_command(arguments: argparse.Namespace) -> None:
         raise NewsdeskError("-o and --errors write an evaluation; for runs, redirect what --json prints")
     result: Comparison | Table
     if arguments.compare:
-        split = Split(arguments.folds, tuple(arguments.test), arguments.seed or 0)
+        split = Split(arguments.folds, tuple(arguments.test), arguments.seed or 0, _top(arguments))
         with Reporter() as report:
             result = compare_runs(arguments.project, *arguments.compare, split=split, progress=report.progress)
     else:

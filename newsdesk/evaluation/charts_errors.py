@@ -29,7 +29,8 @@ def confusion(canvas: Canvas) -> None:
         cells[canvas.cases[index].label, canvas.cases[index].predicted].append(index)
     if not cells:
         return
-    guesses = [None, Role.SOUNDBITE] if any(guess is None for _, guess in cells) else list(Role)
+    made = {guess for _, guess in cells}
+    guesses = [guess for guess in (None, *Role) if guess in made | {Role.SOUNDBITE}] if None in made else list(Role)
     counts = np.array([[len(cells[label, guess]) for guess in guesses] for label in Role])
     shares = counts / np.maximum(1, counts.sum(axis=1, keepdims=True))
     [[axes]] = canvas.start("Which roles are confused", "Shaded by the share of each labelled role.", (HALF, 300))

@@ -79,7 +79,10 @@ def overlap_figure(canvas: Canvas, evaluation: Evaluation, model: str, part: str
     everything = list(columns["random"])
     ids = everything[:MOST_BROADCASTS]
     title = f"Maskey and Hirschberg, figure {2 if part == 'segment' else 3}: {part} overlap"
-    caption = "Between the marked turns and the top 10%." + f" The first {len(ids)} broadcasts." * (ids != everything)
+    caption = (
+        f"Between the marked turns and the top {evaluation.plan.share.amount:.0%}."
+        + f" The first {len(ids)} broadcasts." * (ids != everything)
+    )
     [[axes]] = canvas.start(title, caption, (WIDE, 300))
     for order, (name, values) in enumerate(columns.items()):
         places = [place for place, each in enumerate(ids) if each in values]

@@ -31,13 +31,15 @@ class Guesses(Struct, frozen=True):
     order: tuple[int, ...]
     # Found on rejoined turns. None from a model that does not find stories.
     openings: tuple[Opening, ...] | None = None
+    # How much of `order` is the model's summary.
+    share: Length = TOP_TENTH
 
     @property
     def has_roles(self) -> bool:
         return any(suggestion.role_confidence for suggestion in self.suggestions)
 
-    def chosen(self, share: Length = TOP_TENTH) -> tuple[int, ...]:
-        return self.order[: share.turn_count(len(self.order))]
+    def chosen(self, share: Length | None = None) -> tuple[int, ...]:
+        return self.order[: (share or self.share).turn_count(len(self.order))]
 
     def boundaries(self, turns: Sequence[Turn]) -> list[Opening]:
         """The changes of topic found, where a person has reviewed the topic on both sides."""

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 
 from newsdesk.evaluation.intervals import Estimate, difference
+from newsdesk.evaluation.plan import FEW_BROADCASTS
 from newsdesk.evaluation.scores import Scores
 from newsdesk.evaluation.tables import Cell, Table
 
@@ -46,14 +47,18 @@ def learning_curve(model: str, steps: Sequence[tuple[float, int, Mapping[str, Sc
     # The last step alone is mostly noise, so the last two are judged together where the curve is long enough.
     _, since, before = steps[-3 if len(steps) > 3 else -2] if len(steps) > 1 else (0, 0, {})
     advice = {
-        measure: _advice(difference(scores.ratio, before[measure].ratio, seed) if measure in before else None, since)
+        measure: _advice(
+            difference(scores.ratio, before[measure].ratio, seed) if measure in before else None,
+            since,
+            len(scores.broadcasts),
+        )
         for measure, scores in steps[-1][2].items()
     }
     return LearningCurve(model, points, advice)
 
 
-def _advice(gain: Estimate | None, since: int) -> str:
-    if gain is None or gain.interval is None:
+def _advice(gain: Estimate | None, since: int, broadcasts: int) -> str:
+    if gain is None or gain.interval is None or (broadcasts < FEW_BROADCASTS and gain.interval[0] <= 0):
         return "too few labelled broadcasts to tell"
     low, high = gain.interval
     outlook = (

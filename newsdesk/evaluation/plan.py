@@ -7,21 +7,24 @@ from msgspec import Struct
 
 from newsdesk.core.broadcast import Broadcast, Kind
 from newsdesk.core.errors import NewsdeskError, TooFewLabelsError
+from newsdesk.core.length import TOP_TENTH, Length
 from newsdesk.evaluation.folds import folds_by_date
 
 # Past this many turns, three folds are as telling as five and far quicker.
 _MANY_TURNS = 1000
-_FEW_BROADCASTS = 8
+FEW_BROADCASTS = 8
 
 
 class Split(Struct, frozen=True):
-    """How the user wants broadcasts held out."""
+    """How the user wants broadcasts held out and scored."""
 
     # The most folds of cross-validation; None for five, or three in a large project.
     folds: int | None = None
     # Ids or dates to test on, in place of cross-validation.
     test: tuple[str, ...] = ()
     seed: int = 0
+    # The share of the turns that a summary takes; None for the share that people marked.
+    top: float | None = None
 
 
 class Plan(Struct, frozen=True):
@@ -65,6 +68,15 @@ class Plan(Struct, frozen=True):
         return [self.broadcasts[index] for index in sorted(index for fold in self.folds for index in fold)]
 
     @property
+    def share(self) -> Length:
+        """The size of a summary. As in the paper it is that of the marked ones, here to the nearest percent."""
+        marks = [[turn.summary for turn in each.turns if turn.summary is not None] for each in self.tested]
+        # Half-done broadcasts say little, as people tend to mark the best turns first.
+        done = [m for each, m in zip(self.tested, marks, strict=True) if any(m) and len(m) >= 0.8 * len(each.turns)]
+        marked = max(0.01, round(sum(map(sum, done)) / sum(map(len, done)), 2)) if done else TOP_TENTH.amount
+        return Length(self.split.top or marked, "turn_share")
+
+    @property
     def trains(self) -> bool:
         """Whether any labels are left to learn from."""
         return any(map(is_labelled, self.training(self.folds[0])))
@@ -91,7 +103,7 @@ class Plan(Struct, frozen=True):
             lines = [f"{len(self.folds)}-fold cross-validation by date over {size}, {start}."]
         if self.seen_by_starter:
             lines.append(f"The starter models have seen {self.seen_by_starter} of these broadcasts, so are left out.")
-        if len(tested) < _FEW_BROADCASTS:
+        if len(tested) < FEW_BROADCASTS:
             lines.append("With so few broadcasts, the intervals understate the doubt.")
         return lines
 

@@ -1,9 +1,7 @@
 """An evaluation as one HTML page, as CSV and as JSON."""
 
 import base64
-import csv
-import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from html import escape
 
 import msgspec
@@ -14,6 +12,7 @@ from newsdesk.evaluation.intervals import Estimate
 from newsdesk.evaluation.picture import Palette, Picture
 from newsdesk.evaluation.results import Evaluation
 from newsdesk.evaluation.tables import INTERVALS, Cell, Table, shown
+from newsdesk.formats.csv_text import csv_bytes
 
 ERRORS_ON_PAGE = 100
 _ERROR_COLUMNS = (
@@ -63,11 +62,11 @@ def tables_as_csv(evaluation: Evaluation) -> bytes:
         for row in table.rows
         for column, cell in zip(table.columns[1:], row[1:], strict=True)
     )
-    return _csv(("table", "row", "column", "value", "low", "high"), lines)
+    return csv_bytes([("table", "row", "column", "value", "low", "high"), *lines])
 
 
 def errors_as_csv(evaluation: Evaluation) -> bytes:
-    return _csv(_ERROR_COLUMNS, _error_rows(evaluation))
+    return csv_bytes([_ERROR_COLUMNS, *_error_rows(evaluation)])
 
 
 def as_html(evaluation: Evaluation) -> bytes:
@@ -127,14 +126,3 @@ def _error_rows(evaluation: Evaluation) -> Iterable[tuple[object, ...]]:
             place = case.broadcast, case.turn, case.time, case.start, case.end
             turn = case.speaker, case.role, case.topic, case.text, "; ".join(case.reasons)
             yield model, *place, case.fault, *_sides(case), case.confidence, *turn, *_ruled(case, evaluation)
-
-
-def _csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows([header, *([_inert(cell) for cell in row] for row in rows)])
-    # The byte order mark tells Excel that this is UTF-8.
-    return text.getvalue().encode("utf-8-sig")
-
-
-def _inert(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell

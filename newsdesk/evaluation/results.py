@@ -32,7 +32,8 @@ class Evaluation(msgspec.Struct, dict=True):
 
     @cached_property
     def summary(self) -> dict[str, scores.SummaryScores]:
-        return self._scored(scores.summary_scores) | scores.summary_baselines(self.plan.tested, self.plan.split.seed)
+        plan = self.plan
+        return self._scored(scores.summary_scores) | scores.summary_baselines(plan.tested, plan.split.seed, plan.share)
 
     @cached_property
     def roles(self) -> dict[str, scores.RoleScores]:
@@ -60,7 +61,12 @@ class Evaluation(msgspec.Struct, dict=True):
 
     @property
     def tables(self) -> list[Table]:
-        main = summary_table(self.summary), role_table(self.roles), story_table(self.stories), self._error_table()
+        main = (
+            summary_table(self.summary, self.plan.share.amount),
+            role_table(self.roles),
+            story_table(self.stories),
+            self._error_table(),
+        )
         curve = [self.learning_curve.table()] if self.learning_curve else []
         return [*(table for table in main if table.rows), *curve, *self.experiments]
 
@@ -76,6 +82,7 @@ class Evaluation(msgspec.Struct, dict=True):
                 "stories": self.stories,
                 "from_scratch": self.plan.from_scratch,
                 "seed": self.plan.split.seed,
+                "top": self.plan.share.amount,
                 "folds": [[self.plan.broadcasts[index].id for index in fold] for fold in self.plan.folds],
                 "paper_settings": self.paper,
                 "notes": self.notes,
@@ -100,4 +107,6 @@ class Evaluation(msgspec.Struct, dict=True):
                 if faults[fault]
             ]
         columns = ("Error", "Count", *(each.replace("_", " ").capitalize() for each in Judgement))
-        return Table("errors", "Errors, and the verdicts on them", columns, rows)
+        mended = sum(verdict.judgement == Judgement.LABEL_WRONG for verdict in self.verdicts.values())
+        note = f"Labels corrected in review: {mended:,}. A corrected label is no longer an error." if mended else ""
+        return Table("errors", "Errors, and the verdicts on them", columns, rows, note)

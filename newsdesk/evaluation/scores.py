@@ -7,7 +7,7 @@ from typing import Self
 from msgspec import Struct
 
 from newsdesk.core.broadcast import Broadcast, Role
-from newsdesk.core.length import TOP_TENTH, Length
+from newsdesk.core.length import Length
 from newsdesk.evaluation.guesses import Predictions, rejoined
 from newsdesk.evaluation.intervals import Estimate, Ratio, estimate
 from newsdesk.evaluation.metrics import (
@@ -107,7 +107,7 @@ def f1_ratio(counts: Mapping[str, Counts]) -> Ratio:
 
 
 def summary_scores(
-    broadcasts: Sequence[Broadcast], predictions: Predictions, seed: int, share: Length = TOP_TENTH
+    broadcasts: Sequence[Broadcast], predictions: Predictions, seed: int, share: Length | None = None
 ) -> SummaryScores | None:
     """Over the broadcasts that have a marked turn. None, as below, where there is nothing to score."""
     overlaps = {
@@ -143,9 +143,7 @@ def all_scores(broadcasts: Sequence[Broadcast], predictions: Predictions, seed: 
     return {measure: scores for measure, scores in zip(MEASURES, found, strict=True) if scores}
 
 
-def summary_baselines(
-    broadcasts: Sequence[Broadcast], seed: int, share: Length = TOP_TENTH
-) -> dict[str, SummaryScores]:
+def summary_baselines(broadcasts: Sequence[Broadcast], seed: int, share: Length) -> dict[str, SummaryScores]:
     """Random turns (the mean of many draws), the first turns and the longest turns."""
     chance = random.Random(seed)
 

@@ -52,10 +52,10 @@ def role_cells(scores: RoleScores | None) -> tuple[Cell, ...]:
     return (scores.headline, scores.precision, scores.recall, scores.accuracy) if scores else (None,) * 4
 
 
-def summary_table(scores: Mapping[str, SummaryScores]) -> Table:
+def summary_table(scores: Mapping[str, SummaryScores], share: float) -> Table:
     return Table(
         "summary",
-        "Summary: the top 10% of the turns against the marked ones",
+        f"Summary: the top {100 * share:g}% of the turns against the marked ones",
         ("Model", "Score", "Segment overlap", "Topic overlap", "Broadcasts"),
         [
             (NAMES[name], each.headline, each.segment_overlap, each.topic_overlap, len(each.broadcasts))

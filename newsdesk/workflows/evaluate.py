@@ -36,6 +36,7 @@ def evaluate(
     folds: int | None = None,
     test: Sequence[str] = (),
     seed: int = 0,
+    top: float | None = None,
     experiments: bool = False,
     learning_curve: bool = False,
     speech: SpeechSettings = DEFAULT_SPEECH,
@@ -46,13 +47,14 @@ def evaluate(
 
     Whole broadcasts are held out, those of one date together, in at most `folds` folds; or only those whose ids or
     dates are in `test`. Where the starter models have seen a tested broadcast, the default model starts from scratch.
+    A summary takes the share `top` of the turns, by default the share that people marked.
     `from_scratch` and `paper` default to the project's settings. `learning_curve` is that of the first of `models`.
     `experiments` adds the papers' tables, for which recordings with a reference transcript are recognised once
     with `speech`; those words are all that an evaluation ever adds to a project.
     """
     project = Project.open(project)
     names = [check_model_name(name) for name in dict.fromkeys([*models, *(MODEL_NAMES if experiments else ())])]
-    split, variant = Split(folds, tuple(test), seed), replace(paper or project.settings.paper, seed=seed)
+    split, variant = Split(folds, tuple(test), seed, top), replace(paper or project.settings.paper, seed=seed)
     progress("Reading the labels", 0)
     plan = plan_for(project, split, from_scratch)
     remarks = []

@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import fmean
 
 import msgspec
+from msgspec.structs import replace
 
 from newsdesk import models
 from newsdesk.core.broadcast import Broadcast, Kind
@@ -55,12 +56,12 @@ def cross_validate(
 ) -> HeldOut:
     """`tests` stand in for the tested broadcasts of the same ids, and `training` for what each fold learns from."""
     versions = {each.id: each for each in (plan.tested if tests is None else tests)}
-    result = HeldOut()
+    result, size = HeldOut(), plan.share
     for number, fold in enumerate(plan.folds):
         if held := [versions[name] for index in fold if (name := plan.broadcasts[index].id) in versions]:
             share = portion(progress, number / len(plan.folds), (number + 1) / len(plan.folds))
             part = _cached_fold(recipe, (training or plan.training)(fold), held, share)
-            result.predictions |= part.predictions
+            result.predictions |= {name: replace(guesses, share=size) for name, guesses in part.predictions.items()}
             result.missing = result.missing or part.missing
     return result
 

@@ -48,6 +48,7 @@ def refresh(
         folds=split.folds,
         test=split.test,
         seed=split.seed,
+        top=split.top,
         experiments=experiments,
         learning_curve=learning_curve,
         speech=speech,
@@ -135,8 +136,15 @@ def _on_todays_labels(project: Project, kept: Evaluation) -> tuple[Evaluation, b
         [seen_as(each) for each in side if is_labelled(each)] for side in (kept.plan.broadcasts, now.values())
     )
     plan = replace(kept.plan, broadcasts=broadcasts)
+    share = plan.share
+    predictions = {
+        model: {name: replace(guesses, share=share) for name, guesses in each.items()}
+        for model, each in kept.predictions.items()
+    }
     remarks = kept.remarks + ["Labels have changed since the models were tested."] * (then != today)
-    return replace(kept, plan=plan, remarks=remarks, rulings=team_rulings(project, plan)), then != today
+    return replace(
+        kept, plan=plan, predictions=predictions, remarks=remarks, rulings=team_rulings(project, plan)
+    ), then != today
 
 
 def _path(project: Project) -> Path:

@@ -62,7 +62,11 @@ def runs_table(project: Project | str | Path) -> Table:
         for run in reversed(list_runs(project))
     ]
     columns = ("Run", "Trained", "State", "Broadcasts", "Labels", *_SCORES.values(), "Settings")
-    note = "Each run's scores are from its own validation, on the labels of its time." if rows else "None yet."
+    note = (
+        "Scores are each run's own quick validation, on the labels of its time. Compare two for a fair test."
+        if rows
+        else "None yet."
+    )
     return Table("runs", "Training runs", columns, rows, note)
 
 

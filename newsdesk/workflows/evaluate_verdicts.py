@@ -33,6 +33,8 @@ def judge(desk: Desk, case: Case, judgement: Judgement, note: str = "") -> Edit:
     edit = set_verdict(Verdict(case.turn, case.kind, judgement, note.strip(), case.label, case.predicted))
     earlier = desk.verdicts.get((case.turn, case.kind))
     corrected = earlier is not None and earlier.judgement == Judgement.LABEL_WRONG and earlier.label == case.label
+    # The label may have been put back by hand since.
+    corrected &= case.kind == Kind.TOPIC or desk.turns[row].label(case.kind) == case.predicted
     if corrected == (judgement == Judgement.LABEL_WRONG):
         return edit
     if case.kind == Kind.TOPIC:

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsdesk.core.broadcast import Broadcast, Role, Turn
+from newsdesk.core.length import TOP_TENTH
 from newsdesk.evaluation.intervals import Estimate, difference, estimate
 from newsdesk.evaluation.metrics import Counts, boundary_counts, boundary_times, soundbite_counts, summary_overlap
 from newsdesk.evaluation.scores import RoleScores, role_baselines, story_baselines, summary_baselines
@@ -66,7 +67,7 @@ def test_baselines():
         for i in range(10)
     ]
     broadcasts = [Broadcast("b", tuple(turns))]
-    summaries = summary_baselines(broadcasts, 0)
+    summaries = summary_baselines(broadcasts, 0, TOP_TENTH)
     assert (summaries["longest_turns"].score, summaries["first_turns"].score) == (1, 0)
     assert summaries["random"].score == pytest.approx((0.1 + 0.5) / 2, abs=0.08)
     assert role_baselines(broadcasts, 0)["majority"].accuracy == 0.8

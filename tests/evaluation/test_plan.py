@@ -45,3 +45,11 @@ def test_refusals_name_their_cause():
         Plan.make([bulletin()], Split(), False, ())
     with pytest.raises(NewsdeskError, match="'sunday'"):
         Plan.make(dated("mon", "tue"), Split(test=("sunday",)), False, ())
+
+
+def test_a_summary_is_as_large_as_the_finished_ones_that_people_marked():
+    [whole] = dated("mon")
+    begun = whole.with_turns(turn if turn.summary else turn.unlabelled() for turn in whole.turns)
+    assert Plan.make([whole], Split(), False, ()).share.amount == 0.25
+    assert Plan.make([begun], Split(), False, ()).share.amount == 0.1
+    assert Plan.make([whole], Split(top=0.3), False, ()).share.amount == 0.3

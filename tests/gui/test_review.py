@@ -109,9 +109,17 @@ def test_a_corrected_label_leaves_the_timeline_and_lifts_the_score(review, label
     assert view.notes.text().startswith("Labels have changed")
 
 
+def test_a_note_is_kept_when_the_tab_is_left_in_mid_typing(review, labelled, press):
+    session, _ = review(labelled)
+    press("N", "W", "C")
+    press("Ctrl+1", text="new level")
+    [verdict] = session.desk.verdicts.values()
+    assert (verdict.judgement, verdict.note) == (Judgement.MODEL_WRONG, "new level")
+
+
 def test_filtering_by_keyboard(review, labelled, press):
     _, view = review(labelled)
-    assert len(view.queue.cases) == 10
+    assert len(view.queue.cases) == 6
     press("F", "Down", "Down")
     assert [case.fault for case in view.queue.cases] == [Fault.FALSE_SUMMARY] * 2
     view.queue.filters.boxes["broadcast"].setCurrentText("tuesday")
@@ -124,6 +132,7 @@ def test_filtering_by_keyboard(review, labelled, press):
 def test_pictures_open_their_turns_by_mouse_and_keyboard(review, labelled, press, qtbot):
     _, view = review(labelled, pictures=True)
     press("2")
+    qtbot.waitUntil(lambda: len(view.gallery.cards) == 8)
     assert all(any(spot.cases for spot in card.plot.picture.spots) for card in view.gallery.cards.values())
     plot = view.gallery.cards["confusion"].plot
     qtbot.waitUntil(lambda: not plot.image.isNull() and plot.height() > 100)
@@ -178,7 +187,8 @@ def test_the_real_worker_evaluates_and_draws(open_window, project, press, qtbot)
     window = open_window(project)
     press("Ctrl+3")
     view = window.views["review"]
-    qtbot.waitUntil(lambda: "confusion" in view.gallery.cards, timeout=120_000)
+    press("2")
+    qtbot.waitUntil(lambda: "confusion" in view.findings.pictures, timeout=120_000)
     assert "starter models, untrained" in view.notes.text()
     assert len(view.findings.cases) >= 24
 

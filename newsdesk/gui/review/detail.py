@@ -23,7 +23,6 @@ _CONTEXT_CHARACTERS = 150
 class Detail(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.setMinimumWidth(370)
         self._session, actions = session, session.actions
         self.heading, self._where = label(look="heading"), ShortenedLabel(look="muted")
         self.words = named(QTextEdit(readOnly=True), "The label, the prediction and the words around them")

@@ -1,20 +1,17 @@
 """The Experiments page: every table of the evaluation, the papers' among them."""
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from newsdesk.evaluation.picture import Picture
 from newsdesk.evaluation.tables import INTERVALS, Table
-from newsdesk.gui.review.findings import Findings
+from newsdesk.gui.review.findings import Findings, OpenCases
 from newsdesk.gui.review.grids import Grid, ResultGrid
 from newsdesk.gui.review.picture_card import PictureCard
 from newsdesk.gui.widgets import Button, column, label, row, set_look
 
 
 class Experiments(QWidget):
-    opened = Signal(str, object)
-
-    def __init__(self, findings: Findings) -> None:
+    def __init__(self, findings: Findings, open_cases: OpenCases) -> None:
         super().__init__()
         self._findings = findings
         self.names = Grid("Tables", lambda table, _: _short_title(table))
@@ -30,11 +27,16 @@ class Experiments(QWidget):
         self.setLayout(whole)
         self.setFocusProxy(self.names)
         self.figure.hide()
-        self.figure.opened.connect(self.opened)
+        self.figure.opened.connect(open_cases)
         self.names.selectionModel().selectionChanged.connect(self._show_table)
         findings.arrived.connect(self._list_tables)
         findings.drawn.connect(self._drawn)
-        findings.state_changed.connect(lambda: self.run.setEnabled(not findings.evaluating))
+        findings.state_changed.connect(self._enable)
+        self._list_tables()
+        self._enable()
+
+    def _enable(self) -> None:
+        self.run.setEnabled(not self._findings.evaluating)
 
     def _list_tables(self) -> None:
         if overview := self._findings.overview:

@@ -33,7 +33,7 @@ class Filters(QWidget):
         for field, box in self.boxes.items():
             box.addItem(f"Any {_NAMES[field]}")
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-            box.setMinimumContentsLength(7)
+            box.setMinimumContentsLength(4)
             box.setMaxVisibleItems(20)
             box.currentIndexChanged.connect(self.changed)
         self.setLayout(row(*self.boxes.values(), spacing=6))

@@ -1,6 +1,7 @@
 """The evaluation on show, and the jobs that make and fetch it."""
 
 from collections import ChainMap
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -15,6 +16,9 @@ from newsdesk.gui.jobs import Task
 from newsdesk.gui.session import Session
 from newsdesk.gui.theme import theme
 from newsdesk.project.desk import Change
+
+# Lists cases in the queue, under a title.
+OpenCases = Callable[[str, Sequence[Case]], None]
 
 _JOBS = "newsdesk.workflows.evaluate_review"
 

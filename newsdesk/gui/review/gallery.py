@@ -1,10 +1,9 @@
 """The Pictures page."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QGridLayout, QScrollArea, QWidget
 
-from newsdesk.evaluation.picture import Picture
-from newsdesk.gui.review.findings import Findings
+from newsdesk.gui.review.findings import Findings, OpenCases
 from newsdesk.gui.review.picture_card import PictureCard
 from newsdesk.gui.widgets import STRETCH, Button, column, frame, label, row
 
@@ -23,13 +22,11 @@ PLACES = {
 
 
 class Gallery(QScrollArea):
-    opened = Signal(str, object)
-
-    def __init__(self, findings: Findings) -> None:
+    def __init__(self, findings: Findings, open_cases: OpenCases) -> None:
         super().__init__(widgetResizable=True)
         self.setAccessibleName("Pictures")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._findings = findings
+        self._findings, self._open_cases = findings, open_cases
         self.cards: dict[str, PictureCard] = {}
         self._grid = QGridLayout()
         self._grid.setSpacing(8)
@@ -50,16 +47,25 @@ class Gallery(QScrollArea):
         page = QWidget()
         page.setLayout(column(self._status, self._grid, STRETCH, spacing=6, margins=(0, 0, 4, 0)))
         self.setWidget(page)
-        findings.drawn.connect(self._add)
+        self._timer = QTimer(self, interval=20)
+        self._timer.timeout.connect(self._add_next)
+        self._timer.start()
+        findings.drawn.connect(lambda: self._timer.start())
         findings.arrived.connect(self._update)
         findings.state_changed.connect(self._update)
+        self._update()
 
-    def _add(self, picture: Picture) -> None:
-        if picture.key not in PLACES:
+    def _add_next(self) -> None:
+        """One picture at a time, so that the window never waits for them all."""
+        wanted = (each for key, each in self._findings.pictures.items() if key in PLACES)
+        shown = {key: card.plot.picture for key, card in self.cards.items()}
+        picture = next((each for each in wanted if shown.get(each.key) is not each), None)
+        if picture is None:
+            self._timer.stop()
             return
         if picture.key not in self.cards:
             card = self.cards[picture.key] = PictureCard()
-            card.opened.connect(self.opened)
+            card.opened.connect(self._open_cases)
             line, side, width = PLACES[picture.key]
             self._grid.addWidget(card, line, side, 1, width)
         self.cards[picture.key].show_picture(picture, self._findings.cases)

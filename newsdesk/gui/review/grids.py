@@ -46,6 +46,7 @@ class Grid(QTableView):
         super().__init__(showGrid=False, wordWrap=False)
         self.setAccessibleName(name)
         self.setTabKeyNavigation(False)
+        self.setStyleSheet("QTableView::item { padding-left: 3px; }")
         self.content = TextModel(text)
         self.setModel(self.content)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -78,4 +79,4 @@ class ResultGrid(Grid):
         measure = self.fontMetrics().horizontalAdvance
         for column, title in enumerate(table.columns):
             longest = max((shown(row[column]) for row in table.rows), key=len, default="")
-            self.setColumnWidth(column, min(340, max(measure(title), measure(longest)) + 22))
+            self.setColumnWidth(column, min(340, max(measure(title), measure(longest)) + 20))

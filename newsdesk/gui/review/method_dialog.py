@@ -4,7 +4,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
-    QDialogButtonBox,
     QListWidget,
     QListWidgetItem,
     QRadioButton,
@@ -15,7 +14,7 @@ from PySide6.QtWidgets import (
 from newsdesk.evaluation.plan import Split
 from newsdesk.gui.review.findings import Findings
 from newsdesk.gui.review.naming import named
-from newsdesk.gui.widgets import STRETCH, column, label, row
+from newsdesk.gui.widgets import STRETCH, Button, column, label, row
 
 
 class MethodDialog(QDialog):
@@ -40,14 +39,13 @@ class MethodDialog(QDialog):
             bool(findings.overview.from_scratch if findings.overview else findings.from_scratch)
         )
         self.seed = named(QSpinBox(maximum=999_999, value=split.seed), "Seed")
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self._go = buttons.addButton("Evaluate", QDialogButtonBox.ButtonRole.AcceptRole)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
+        self._go = Button("Evaluate", self.accept, look="primary")
+        buttons = row(STRETCH, Button("Cancel", self.reject), self._go)
         parts = row(self.by_date, STRETCH, self.folds), self.by_choice, self.broadcasts
         self.setLayout(
-            column(*parts, row(self.from_scratch, STRETCH, label("Seed"), self.seed), 4, buttons, margins=(16,) * 4)
+            column(*parts, row(self.from_scratch, 24, STRETCH, label("Seed"), self.seed), 4, buttons, margins=(16,) * 4)
         )
+        self._go.setDefault(True)
         self.by_date.toggled.connect(self._enable)
         self.broadcasts.itemChanged.connect(self._enable)
         self._enable()

@@ -1,9 +1,20 @@
 """A chart that a worker drew, whose parts open their turns by mouse or by keyboard."""
 
+from contextlib import suppress
 from threading import Thread
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtCore import QBuffer, QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QFocusEvent,
+    QImage,
+    QImageReader,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from newsdesk.evaluation.cases import Case
@@ -37,8 +48,7 @@ class Plot(QWidget):
         self.picture, self._spot = picture, None
         self.setAccessibleName(picture.title)
         self.setFixedHeight(round(self._area().height()))
-        # Decoding a large chart would take several frames.
-        Thread(target=lambda: self._decoded.emit(picture, QImage.fromData(picture.image))).start()
+        Thread(target=self._decode, args=(picture,)).start()
 
     def box(self, spot: Spot) -> QRectF:
         area, (left, top, width, height) = self._area(), spot.box
@@ -101,6 +111,14 @@ class Plot(QWidget):
             self.setCursor(Qt.CursorShape.PointingHandCursor if spot and spot.cases else Qt.CursorShape.ArrowCursor)
             self.pointed.emit(spot)
             self.update()
+
+    def _decode(self, picture: Picture) -> None:
+        # A large chart takes several frames. QImageReader lets other threads run meanwhile; QImage.fromData does not.
+        source = QBuffer()
+        source.setData(picture.image)
+        image = QImageReader(source, b"png").read()
+        with suppress(RuntimeError):  # The window has closed.
+            self._decoded.emit(picture, image)
 
     def _take_image(self, picture: Picture, image: QImage) -> None:
         if picture is self.picture:

@@ -19,7 +19,7 @@ from newsdesk.gui.review.naming import add_actions
 from newsdesk.gui.widgets import Button, ShortenedLabel, column, frame, label, row
 from newsdesk.workflows.evaluate_verdicts import judge, row_of
 
-COLUMNS = {"Error": 176, "Sure": 50, "Verdict": 100, "Speaker": 120, "Words": 120}
+COLUMNS = {"Error": 172, "Sure": 54, "Verdict": 112, "Speaker": 124, "Words": 40}
 # Seconds heard before and after a turn, and either side of a story's start.
 LEAD_IN, LEAD_OUT, AROUND_BOUNDARY = 3.0, 2.0, 8.0
 _OWNER = "review"
@@ -49,6 +49,7 @@ class Queue(QWidget):
         self.grid.doubleClicked.connect(self.play)
         self.detail.note.returnPressed.connect(self.grid.setFocus)
         self.detail.note.editingFinished.connect(self._save_note)
+        self._session.leaving.connect(self._save_note)
         findings.arrived.connect(self._arrived)
         findings.verdicts_changed.connect(self._refresh)
 
@@ -103,14 +104,8 @@ class Queue(QWidget):
             self.step(1)
 
     def judge(self, judgement: Judgement) -> None:
-        case, session = self.case, self._session
-        if case and case.fault and self.isVisible() and self._open(case) and session.desk:
-            try:
-                if session.apply(judge(session.desk, case, judgement, self.detail.note.text())).edit:
-                    self._judged.append(case)
-            except NewsdeskError as error:
-                session.said.emit(str(error))
-        self._refresh()
+        if self.isVisible():
+            self._record(judgement)
 
     def undo(self) -> None:
         """Each broadcast has its own history, so go back to the one that was judged last."""
@@ -204,11 +199,22 @@ class Queue(QWidget):
         self.detail.show_case(self.case, self.case.verdict_in(verdicts) if self.case else None, keep_note=keep_note)
         self.grid.viewport().update()
 
+    def _record(self, judgement: Judgement) -> None:
+        case, session = self.case, self._session
+        if case and case.fault and self._open(case) and session.desk:
+            try:
+                if session.apply(judge(session.desk, case, judgement, self.detail.note.text())).edit:
+                    self._judged.append(case)
+            except NewsdeskError as error:
+                session.said.emit(str(error))
+        self._refresh()
+
     def _save_note(self) -> None:
         """A note typed before the verdict waits for it."""
-        verdict = self.case and self.case.verdict_in(self._findings.verdicts)
-        if verdict and verdict.note != self.detail.note.text().strip():
-            self.judge(verdict.judgement)
+        typed = self.detail.note.isModified()
+        self.detail.note.setModified(False)
+        if typed and self.case and (verdict := self.case.verdict_in(self._findings.verdicts)):
+            self._record(verdict.judgement)
 
     def _annotate(self) -> None:
         if self.case and self._open(self.case):

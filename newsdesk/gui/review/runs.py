@@ -1,13 +1,12 @@
 """The Runs page: compare two training runs, or go back to one."""
 
-from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from newsdesk.evaluation.comparison import Comparison
 from newsdesk.evaluation.tables import Table
 from newsdesk.gui.jobs import Task
-from newsdesk.gui.review.findings import Findings
+from newsdesk.gui.review.findings import Findings, OpenCases
 from newsdesk.gui.review.grids import ROW_HEIGHT, ResultGrid
 from newsdesk.gui.review.naming import named
 from newsdesk.gui.widgets import STRETCH, Button, column, frame, label, row
@@ -16,11 +15,10 @@ _JOBS = "newsdesk.workflows.evaluate_runs"
 
 
 class Runs(QWidget):
-    opened = Signal(str, object)
-
-    def __init__(self, findings: Findings) -> None:
+    def __init__(self, findings: Findings, open_cases: OpenCases) -> None:
         super().__init__()
         self._findings, self._session = findings, findings.session
+        self._open_cases = open_cases
         self._comparing: Task | None = None
         self.comparison: Comparison | None = None
         self.grid, self.scores = ResultGrid("Training runs"), ResultGrid("The two runs compared")
@@ -112,6 +110,6 @@ class Runs(QWidget):
 
     def _open(self, fixed: bool) -> None:
         if self.comparison and fixed:
-            self.opened.emit("Fixed: the first run's errors that the second does not make", self.comparison.fixed)
+            self._open_cases("Fixed: the first run's errors that the second does not make", self.comparison.fixed)
         elif self.comparison:
-            self.opened.emit("Broke: the second run's errors that the first did not make", self.comparison.broke)
+            self._open_cases("Broke: the second run's errors that the first did not make", self.comparison.broke)

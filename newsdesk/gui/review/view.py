@@ -1,6 +1,6 @@
 """The Review tab."""
 
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from PySide6.QtCore import QDir, Qt
@@ -24,7 +24,8 @@ from newsdesk.gui.widgets import STRETCH, Button, ShortenedLabel, ask, column, f
 from newsdesk.models.model import MODEL_NAMES
 from newsdesk.workflows.evaluate_verdicts import row_of
 
-PAGES = ("Errors", "Pictures", "Runs", "Experiments")
+# Each page's title, and the attribute that holds it.
+PAGES = {"Errors": "queue", "Pictures": "gallery", "Runs": "runs", "Experiments": "experiments"}
 # Each file type's suffix, and whether it holds the errors alone.
 REPORTS = {
     "Web page (*.html)": (".html", False),
@@ -43,7 +44,6 @@ class ReviewView(QWidget):
         self.tabs, self._pages = named(QTabBar(expanding=False), "Review pages"), QStackedWidget()
         self.queue = Queue(findings, partial(self.show_page, 0))
         self._add_actions()
-        self.gallery, self.runs, self.experiments = Gallery(findings), Runs(findings), Experiments(findings)
         self.scoreboard, self.notes = Scoreboard(), ShortenedLabel(look="muted")
         self.model = named(QComboBox(), "Model to review")
         self.model.addItems([f"{name.capitalize()} model" for name in MODEL_NAMES])
@@ -51,11 +51,10 @@ class ReviewView(QWidget):
         self._evaluate, self._export = self._button("Evaluate", "evaluate"), self._button("Export…", "export")
         self.waiting_title, self.waiting_text = label(look="heading"), label(look="muted", wrap=True)
         self._lay_out()
+        self.setFocusProxy(self._waiting)
 
         self.tabs.currentChanged.connect(self._update)
         self.model.currentIndexChanged.connect(self._choose_model)
-        for page in (self.gallery, self.runs, self.experiments):
-            page.opened.connect(self.queue.show_cases)
         findings.state_changed.connect(self._update)
         findings.arrived.connect(self._update)
         for signal in (findings.arrived, findings.verdicts_changed, session.opened):
@@ -64,6 +63,19 @@ class ReviewView(QWidget):
         session.broadcasts_changed.connect(self._outdate)
         theme.changed.connect(self._outdate)
         self._update()
+
+    # The other pages are built when first shown, so that the tab opens without a pause.
+    @cached_property
+    def gallery(self) -> Gallery:
+        return Gallery(self.findings, self.queue.show_cases)
+
+    @cached_property
+    def runs(self) -> Runs:
+        return Runs(self.findings, self.queue.show_cases)
+
+    @cached_property
+    def experiments(self) -> Experiments:
+        return Experiments(self.findings, self.queue.show_cases)
 
     def toggle_play(self) -> None:
         self.queue.toggle_play()
@@ -104,15 +116,13 @@ class ReviewView(QWidget):
         )
 
     def _lay_out(self) -> None:
-        for name, page in zip(PAGES, (self.queue, self.gallery, self.runs, self.experiments), strict=True):
+        for name in PAGES:
             self.tabs.addTab(name)
-            self._pages.addWidget(page)
         for text in (self.waiting_title, self.waiting_text):
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         waiting = column(STRETCH, self.waiting_title, self.waiting_text, STRETCH, margins=(120, 0, 120, 40))
         self._waiting = frame(waiting, "card")
         self._waiting.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self._pages.addWidget(self._waiting)
         bar = row(
             self.tabs, STRETCH, self.model, self._button("Method…", "method"), self._evaluate, self._export, spacing=6
         )
@@ -122,9 +132,11 @@ class ReviewView(QWidget):
 
     def _update(self) -> None:
         findings, overview = self.findings, self.findings.overview
-        chosen, focus = self._pages.widget(self.tabs.currentIndex()), QApplication.focusWidget()
-        page = chosen if chosen and (overview or chosen is self.runs) else self._waiting
+        name, focus = list(PAGES.values())[self.tabs.currentIndex()], QApplication.focusWidget()
+        page: QWidget = getattr(self, name) if overview or name == "runs" else self._waiting
         if page is not self._pages.currentWidget():
+            if self._pages.indexOf(page) < 0:
+                self._pages.addWidget(page)
             self._pages.setCurrentWidget(page)
             self.setFocusProxy(page)
             if focus and self._pages.isAncestorOf(focus):
