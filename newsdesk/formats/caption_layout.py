@@ -30,7 +30,7 @@ def two_lines(text: str) -> str:
     breaks = [
         index for index, character in enumerate(text) if character == " " and text[index + 1 : index + 2].isalpha()
     ]
-    breaks = [index for index in breaks if ":" not in text[index:]]
+    breaks = [index for index in breaks if index > max(text.rfind(":"), text.rfind("："))]
     if len(text) <= LINE_WIDTH or not breaks:
         return text
     middle = min(breaks, key=lambda index: abs(2 * index - len(text)))

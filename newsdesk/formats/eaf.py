@@ -20,6 +20,9 @@ from newsdesk.formats.xml_tree import Scanner, has_root
 # Header properties with this prefix carry a broadcast's id, date and language.
 PROPERTY = "newsdesk."
 
+_PLAIN_SLOT = re.compile(r'<TIME_SLOT TIME_SLOT_ID="(\w++)" TIME_VALUE="(\d++)" ?/>')
+_WRAPPER = re.compile(r"</?ANNOTATION(?:_VALUE)?>")
+
 # Its attributes, the pieces of its text, and its line.
 _Annotation = tuple[dict[str, str], list[str], int]
 
@@ -70,24 +73,23 @@ def read(source: Source) -> list[Broadcast]:
 
 def _scan(source: Source) -> _Document:
     """Keeps only what is needed as the elements go by, since a tree of them takes several times as long."""
-    document, scanner = _Document(), Scanner(source)
+    document = _Document()
+    scanner = Scanner(source, _thinned(source.text, document))
     parser, slots, skipped = scanner.parser, document.slots, scanner.skipped
     annotations: list[_Annotation] = []
-    text: list[str] = []
     # Holds one item for each open element; the parser itself removes them.
     open_elements: list[str] = []
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal annotations, text
+        nonlocal annotations
         open_elements.append(tag)
         if tag == "TIME_SLOT":
             slots[attributes.get("TIME_SLOT_ID", "")] = attributes.get("TIME_VALUE")
-        elif tag == "ANNOTATION_VALUE":
-            parser.CharacterDataHandler = text.append
         elif tag in ("ALIGNABLE_ANNOTATION", "REF_ANNOTATION"):
-            text = []
+            text: list[str] = []
+            parser.CharacterDataHandler = text.append
             annotations.append((attributes, text, parser.CurrentLineNumber + skipped))
-        elif tag != "ANNOTATION":
+        elif tag not in ("ANNOTATION", "ANNOTATION_VALUE"):
             parser.CharacterDataHandler = None
             if tag == "TIER":
                 annotations = []
@@ -101,6 +103,15 @@ def _scan(source: Source) -> _Document:
 
     scanner.run(start, open_elements.remove)
     return document
+
+
+def _thinned(text: str, document: _Document) -> str:
+    """The XML without its plain time slots, which go to `document`, and its bare wrappers: four elements in five."""
+    if "<!" in text:  # a comment or CDATA could quote them
+        return text
+    parts = _PLAIN_SLOT.split(text)
+    document.slots.update(zip(parts[1::3], parts[2::3], strict=True))
+    return _WRAPPER.sub("", "".join(parts[::3]))
 
 
 def _ancestors(name: str, parents: dict[str, str]) -> list[str]:

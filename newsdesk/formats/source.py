@@ -72,6 +72,7 @@ class Source:
         self.path, self.options = path, options
         self.layout: Layout | None = None
         self._notes: dict[str, list[int | None]] = {}
+        refuse_undecodable(path)
         with naming_faults(path):
             if path.stat().st_size > limits.MAX_BYTES:
                 raise self.fault(limits.TOO_LARGE)
@@ -176,6 +177,12 @@ class Source:
         if cause := limits.impossible(start, end):
             raise self.fault(f"this entry {cause}", line)
         return start, end
+
+
+def refuse_undecodable(path: Path) -> None:
+    """A name in another encoding than the system's could be stored neither as an id nor as a recording's place."""
+    if re.search("[\ud800-\udfff]", str(path)):
+        raise FileError(path, "its name is not in this system's text encoding; rename it")
 
 
 def _likelier(match: CharsetMatch) -> tuple[bool, bool]:

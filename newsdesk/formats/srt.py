@@ -6,7 +6,7 @@ from newsdesk.core.broadcast import Broadcast
 from newsdesk.formats.caption_layout import captions_of, two_lines
 from newsdesk.formats.captions import TIMING, read_turns
 from newsdesk.formats.source import Source
-from newsdesk.formats.speaker_tags import written_tag
+from newsdesk.formats.speaker_tags import find_tag, written_tag
 from newsdesk.formats.times import timestamp
 
 
@@ -22,7 +22,8 @@ def write(broadcast: Broadcast, path: Path) -> bytes:
     blocks, speaker = [], ""
     for number, caption in enumerate(captions_of(broadcast.turns), 1):
         tag = ""
-        if caption.speaker != speaker or (caption.opens_turn and caption.speaker):
+        # Text that begins like a tag needs the true one before it.
+        if caption.speaker != speaker or (caption.speaker and (caption.opens_turn or find_tag(caption.text))):
             tag = written_tag(caption.speaker) if caption.speaker else ">> "
         # SubRip has no escapes, and readers take any line with an arrow for a cue's times.
         text = (tag + two_lines(caption.text)).replace("-->", "→").rstrip()

@@ -81,6 +81,9 @@ def decide_uses(tiers: list[Tier], source: Source) -> None:
     by_name = {tier.name: tier for tier in tiers if tier.name}
     for tier in tiers:
         tier.use = "speaker" if tier.name in labelled else _guess(tier, by_name.get(tier.parent))
+        # Beside a tier named text, this one names speakers, however long the names.
+        if LANE.sub("", tier.name) == "speaker" and tier.use == "speaker" and "text" in by_name and not labelled:
+            tier.use = "names"
     doubtful = _drop_layers([tier for tier in tiers if tier.entries and tier.name not in labelled])
     filled = [tier for tier in tiers if tier.entries]
     if filled and not any(tier.use in ("speaker", "text", "names", "words") for tier in filled):

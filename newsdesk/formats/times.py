@@ -8,7 +8,7 @@ _USUAL = re.compile(r"(\d\d):(\d\d):(\d\d)[.,](\d\d\d)")
 _CLOCK = re.compile(rf"(?:(\d+):)?(\d+):({_DECIMAL})")
 _FOUR_PARTS = re.compile(r"(\d+):(\d\d):(\d\d)[:;](\d{2,3})")
 _UNITS = re.compile(
-    rf"(?:({_DECIMAL}) ?h(?:ours?|rs?)? ?)?(?:({_DECIMAL}) ?m(?:in(?:ute)?s?)?(?!s) ?)?"
+    rf"(?:pt)?(?=[\d.,])(?:({_DECIMAL}) ?h(?:ours?|rs?)? ?)?(?:({_DECIMAL}) ?m(?:in(?:ute)?s?)?(?!s) ?)?"
     rf"(?:({_DECIMAL}) ?s(?:ec(?:ond)?s?)?)?"
 )
 _MILLISECONDS = re.compile(rf"({_DECIMAL}) ?ms")
@@ -28,7 +28,7 @@ def parse_time(spelling: str) -> float | None:
         return None
     if _NUMBER.fullmatch(text):
         return _number(text)
-    if match := _CLOCK.fullmatch(text) or (text not in ("", "pt") and _UNITS.fullmatch(text.removeprefix("pt"))):
+    if match := _CLOCK.fullmatch(text) or _UNITS.fullmatch(text):
         hours, minutes, seconds = map(_number, match.groups("0"))
         return round(hours * 3600 + minutes * 60 + seconds, 6)
     if match := _FOUR_PARTS.fullmatch(text):

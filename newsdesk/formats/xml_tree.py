@@ -43,7 +43,7 @@ def has_root(source: Source, tag: str) -> bool:
 
 def parse_xml(source: Source) -> Element:
     open_elements = [Element("", {}, 0)]
-    scanner = Scanner(source)
+    scanner = Scanner(source, source.text)
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         if len(open_elements) > MAX_DEPTH:
@@ -60,10 +60,10 @@ def parse_xml(source: Source) -> Element:
 class Scanner:
     """Calls back at the start and end of each element."""
 
-    def __init__(self, source: Source) -> None:
-        self._source, self._text = source, source.text.lstrip()
+    def __init__(self, source: Source, text: str) -> None:
+        self._source, self._text = source, text.lstrip()
         # The empty lines above the document, which the parser would refuse.
-        self.skipped = source.text.count("\n", 0, len(source.text) - len(self._text))
+        self.skipped = text.count("\n", 0, len(text) - len(self._text))
         self.parser = expat.ParserCreate()
         self.parser.buffer_text = self.parser.specified_attributes = True
         self.parser.EntityDeclHandler = lambda *_: self.refuse(

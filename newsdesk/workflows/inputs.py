@@ -15,7 +15,7 @@ from newsdesk.formats.estimating import fitted_to
 from newsdesk.formats.joining import join_words, lacks_speakers
 from newsdesk.formats.nist import RECORDING_KEY
 from newsdesk.formats.registry import FORMATS, Reading, read_file
-from newsdesk.formats.source import GUESS, ReadOptions, UnknownFormatError
+from newsdesk.formats.source import GUESS, ReadOptions, UnknownFormatError, refuse_undecodable
 from newsdesk.storage.files import naming_faults
 from newsdesk.workflows.pairing import Group, Neighbours
 
@@ -75,6 +75,7 @@ def load_group(group: Group, words: Path | None, options: ReadOptions, neighbour
     """What the files of one stem hold between them."""
     path = group.recording
     if path:
+        refuse_undecodable(path)
         with naming_faults(path):
             path.stat()
     readings, notes = _chosen(group, words, options)

@@ -98,3 +98,10 @@ def test_words_follow_their_parent_tier(read):
     )
     assert (found.said, len(found.words)) == ([("", "Good evening."), ("Tone", "Hi")], 2)
     assert read("x.eaf", tiers={"default": "ignore"}).said == [("Tone", "Hi")]
+
+
+def test_comments_and_cdata_are_read_as_xml(read):
+    content = document(
+        '<!-- <TIME_SLOT TIME_SLOT_ID="t1" TIME_VALUE="5"/> -->', tier("A", ("t1", "t2", "<![CDATA[<ANNOTATION>]]>"))
+    )
+    assert read("x.eaf", content).rows == [(1, 2, "A", "<ANNOTATION>")]

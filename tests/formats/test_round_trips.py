@@ -9,7 +9,23 @@ from newsdesk.core.broadcast import Broadcast, Kind, Role, Turn
 from newsdesk.formats.registry import read_broadcasts, write_broadcast
 
 LETTERS = "abcXYZ019 éß新闻.,:;!?'\"()[]<>&=+-@#|/\\"
-TRICKY = ["text", "words", "role", "sil", "#", "NA", "1", "=A1", "'=A1", "a@b", "Speaker 2", "start", "yes", "-->"]
+TRICKY = [
+    "a name of very many short words",
+    "text",
+    "words",
+    "role",
+    "sil",
+    "#",
+    "NA",
+    "1",
+    "=A1",
+    "'=A1",
+    "a@b",
+    "Speaker 2",
+    "start",
+    "yes",
+    "-->",
+]
 phrases = st.one_of(st.sampled_from(TRICKY), st.text(LETTERS, max_size=24).map(str.strip))
 sentences = st.lists(
     st.sampled_from(["the", "River", "rose,", "fast.", "&", "<3", "7", "é"]), min_size=1, max_size=40

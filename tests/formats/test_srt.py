@@ -1,5 +1,6 @@
 import pytest
 
+from newsdesk.core.broadcast import Broadcast, Turn
 from tests.formats.examples import AWKWARD
 
 
@@ -58,3 +59,10 @@ def test_damaged_times_are_refused_and_reversed_ones_repaired(read, refusal):
     found = read("x.srt", "1\n00:00:05,000 --> 00:00:04,000\na\n")
     assert found.rows == [(4, 5, "", "a")]
     assert "reversed (line 2)" in found.notes
+
+
+def test_written_text_that_looks_like_a_tag_makes_no_speaker(read, write):
+    text = "The river rose through the night, and by morning the town was cut off. Paris: a long way off."
+    assert {speaker for speaker, _ in read(write(Broadcast("x", (Turn(0, 9, "Ann", text),)), "x.srt").name).said} == {
+        "Ann"
+    }

@@ -78,6 +78,10 @@ def test_a_bad_file_leaves_the_project_as_it_was(tmp_path, capsys, files):
     assert snapshot(tmp_path / "p") == before
 
 
+def test_a_name_in_another_encoding_is_refused_by_name(tmp_path):
+    assert "rename it" in import_files(tmp_path / "p", tmp_path / "\udce9.wav").faults[0].cause
+
+
 def test_a_bad_file_does_not_stop_the_batch(tmp_path):
     report = import_files(tmp_path / "p", [make(tmp_path / "in", {"a.srt": "", "b.csv": TABLE}), tmp_path / "gone.wav"])
     assert [entry.id for entry in report.imported] == ["b"]
