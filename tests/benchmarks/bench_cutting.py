@@ -7,7 +7,8 @@ measures the saved MP3. The first run also transcribes the recordings, which tak
 import os
 import tempfile
 from bisect import bisect_right
-from itertools import combinations
+from functools import partial
+from itertools import combinations, repeat
 from pathlib import Path
 
 import msgspec
@@ -84,10 +85,13 @@ def cases(data):
     (voa,) = load_input(data / "voa-newscast.mp3")
     words = msgspec.json.decode(cached("words", voa.audio, lambda: judged_words(voa)))
     yield "VOA bulletin", "given turns, no words", [(voa, words, None)]
+    talk = [load_input(path)[0] for path in sorted(data.glob("voxconverse-*.flac"))]
+    heard = (cached("words", each.audio, partial(judged_words, each)) for each in talk)
+    yield "VoxConverse talk", "given turns, no words", list(zip(talk, map(msgspec.json.decode, heard), repeat(None)))
     spliced = []
     for name in ("spliced-a", "spliced-b"):
         (given,) = load_input(data / f"{name}.mp3", data / f"{name}.stm")
-        judged = cached("words", given.audio, lambda given=given: judged_words(given))
+        judged = cached("words", given.audio, partial(judged_words, given))
         spliced.append((given, msgspec.json.decode(judged), None))
     yield "Spliced", "given turns, no words", [(stripped(each, text=""), *truth) for each, *truth in spliced]
     samples = []
@@ -135,7 +139,9 @@ def measure(programmes, model):
         broadcast = split_at_stories(broadcast, model)
         material, recording = Material([Source(broadcast, suggest(broadcast, model))]), Recording(broadcast.audio)
         summaries = [plan(material, Length(seconds, "seconds")) for seconds in LENGTHS]
-        filled += [summary.duration / summary.asked for summary in summaries]
+        filled += [
+            summary.duration / summary.asked for summary in summaries if summary.asked < 0.7 * broadcast.duration
+        ]
         loudness += [levels(summaries[3]), levels(summaries[-1])]
         edges = {time: cut for summary in summaries for cut in summary.cuts for time in (cut.start, cut.end)}
         worded += [in_word(time, words) for time in edges]

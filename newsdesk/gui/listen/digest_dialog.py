@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
 
 from newsdesk.gui.widgets import Button, column, label, row
 
@@ -22,13 +22,10 @@ class DigestDialog(QDialog):
             item.setCheckState(Qt.CheckState.Checked if item.text() in others else Qt.CheckState.Unchecked)
         self.list.setCurrentRow(0)
         self._count = label("", "muted")
-        self._buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        self._buttons.accepted.connect(self.accept)
-        self._buttons.rejected.connect(self.reject)
+        self._use, cancel = Button("Use these", self.accept, look="primary"), Button("Cancel", self.reject)
+        self._use.setDefault(True)
         self.list.itemChanged.connect(self._show_count)
         ticks = [Button("All", lambda: self._tick_all(True)), Button("None", lambda: self._tick_all(False))]
-        for button in ticks:
-            button.setAutoDefault(False)
         explanation = (
             f"Tick the broadcasts to hear together with {open_id}. Each story is told once, by its latest full report."
         )
@@ -37,7 +34,7 @@ class DigestDialog(QDialog):
                 label(explanation, wrap=True),
                 self.list,
                 self._count,
-                row(*ticks, None, self._buttons),
+                row(*ticks, None, cancel, self._use),
                 margins=(16, 16, 16, 16),
             )
         )
@@ -59,4 +56,4 @@ class DigestDialog(QDialog):
         count = len(self.others) + 1
         too_many = f"; a digest takes at most {MOST_BROADCASTS}" * (count > MOST_BROADCASTS)
         self._count.setText(f"{count} broadcasts{too_many}" if count > 1 else "This broadcast alone")
-        self._buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(not too_many)
+        self._use.setEnabled(not too_many)
