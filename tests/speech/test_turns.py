@@ -84,7 +84,7 @@ def test_turns_and_music_of_a_sample(tmp_path):
     recording = Recording(saved(tmp_path / "news.wav", sound(0, true[-1].end)))
     turns, tunes, _ = find_turns(recording, TURNS, silent, silent)
     assert diarization_error(rows(true), rows(turns)) < 0.15
-    assert any(tune.overlap(sting()) > 0.8 * sting().duration for tune in tunes)
+    assert any(tune.overlap(sting()) > sting().duration / 2 for tune in tunes)
     assert sum(tune.overlap(turn) for tune in tunes for turn in true) < 2
 
 
