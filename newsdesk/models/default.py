@@ -9,11 +9,11 @@ from newsdesk.core.progress import Progress, silent
 from newsdesk.core.suggestion import Suggestion
 from newsdesk.models.experts import Panel
 from newsdesk.models.language import language_of
-from newsdesk.models.pipeline import examine
+from newsdesk.models.pipeline import Findings, examine
 from newsdesk.models.reading import has_words
 from newsdesk.models.reasons import Consultation, find_reasons
 from newsdesk.models.starter import starter_panel
-from newsdesk.models.suggestions import suggestions_from
+from newsdesk.models.suggestions import story_cuts, suggestions_from
 
 # The file's name says whether its weights stand alone or correct the starter's.
 _FROM_SCRATCH, _ADAPTED = "from-scratch.npz", "adapted.npz"
@@ -45,6 +45,14 @@ class DefaultModel:
     def suggest(self, broadcast: Broadcast) -> tuple[Suggestion, ...]:
         if not broadcast.turns:
             return ()
+        findings, consultations = self._examine(broadcast)
+        return suggestions_from(findings, find_reasons(findings, consultations))
+
+    def story_cuts(self, broadcast: Broadcast) -> list[tuple[float, ...]]:
+        """Each suggestion's `story_cuts`, sooner."""
+        return story_cuts(self._examine(broadcast)[0]) if broadcast.turns else []
+
+    def _examine(self, broadcast: Broadcast) -> tuple[Findings, list[Consultation]]:
         language = language_of(broadcast)
         listens = any(expert.scale > 0 for expert in self.panel.qualified("sound.rank", language))
         examination = examine(broadcast, self.panel.reads(language), listens)
@@ -55,7 +63,7 @@ class DefaultModel:
                 consultations.append((question, self.panel.qualified(question.step, language)))
                 question = examination.send(self.panel.answer(question, language))
         except StopIteration as finished:
-            return suggestions_from(finished.value, find_reasons(finished.value, consultations))
+            return finished.value, consultations
 
     def ignores_words(self, broadcast: Broadcast) -> bool:
         """Whether the broadcast has words, in a language that this model has not learned."""

@@ -30,13 +30,7 @@ def suggestions_from(findings: Findings, reasons: Sequence[tuple[Reason, ...]] |
         staff = set(reading.talk_speaker[findings.roles[:, 2] < 0.5].tolist())
         titles = find_titles(reading, stories, [name for speaker, name in names.items() if speaker in staff])
 
-    cuts: list[list[float]] = [[] for _ in range(len(reading.turns))]
-    for sentence in np.flatnonzero(np.diff(stories.stretch)) + 1:
-        turn, time = reading.turn_of_sentence[sentence], round(float(reading.sentences.start[sentence]), 3)
-        earliest = max([reading.turns.start[turn], *cuts[turn]]) + _SHORTEST_PART_SECONDS
-        if earliest <= time <= reading.turns.end[turn] - _SHORTEST_PART_SECONDS:
-            cuts[turn].append(time)
-
+    cuts = story_cuts(findings)
     roles = findings.roles[reading.talk_of_turn]
     topics = stories.topic[stories.main_sentences(reading)]
     scores = chances(findings.worth[:, None])[:, 0]
@@ -49,10 +43,22 @@ def suggestions_from(findings: Findings, reasons: Sequence[tuple[Reason, ...]] |
             role_confidence=round(float(roles[turn].max()), 4),
             topic=titles[topics[turn]],
             story_start=round(float(stories.opening[sentence]), 4),
-            story_cuts=tuple(cuts[turn]),
+            story_cuts=cuts[turn],
             filler=round(float(filler[turn]), 4),
             name=names.get(reading.talk_speaker[reading.talk_of_turn[turn]]),
             reasons=reasons[turn] if reasons else (),
         )
         for turn, sentence in enumerate(reading.opening_sentence)
     )
+
+
+def story_cuts(findings: Findings) -> list[tuple[float, ...]]:
+    """For each turn, the times inside it at which the topic changes."""
+    reading, stories = findings.reading, findings.stories
+    cuts: list[list[float]] = [[] for _ in range(len(reading.turns))]
+    for sentence in np.flatnonzero(np.diff(stories.stretch)) + 1:
+        turn, time = reading.turn_of_sentence[sentence], round(float(reading.sentences.start[sentence]), 3)
+        earliest = max([reading.turns.start[turn], *cuts[turn]]) + _SHORTEST_PART_SECONDS
+        if earliest <= time <= reading.turns.end[turn] - _SHORTEST_PART_SECONDS:
+            cuts[turn].append(time)
+    return [tuple(times) for times in cuts]

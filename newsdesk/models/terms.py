@@ -1,5 +1,7 @@
 """The words that say what a story is about, and how they hold a stretch of talk together."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from newsdesk.models.english import COMMON_WORDS
@@ -13,6 +15,7 @@ _FIRST_IDEOGRAPH = "\u3040"
 _BLOCK = 40
 
 
+@lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
     """Equal for Georgia, Georgia's and Georgian. Empty for a word that names no subject."""
     if word in COMMON_WORDS or len(word) < 3:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -42,7 +42,13 @@ def find_titles(reading: Reading, stories: Stories, journalists: Collection[str]
     if sum(uses[token] for token in proper) > 0.8 * sum(count for token, count in uses.items() if token.isalpha()):
         proper = set()
     barred = {word.lower() for name in journalists for word in name.split()} | NETWORKS | TITLES
-    phrases = {topic: list(_phrases(sentences, proper, barred)) for topic, sentences in texts.items()}
+    subjects = {}
+    for token in {token for sentences in texts.values() for tokens in sentences for token in tokens}:
+        word = token.lower().replace("’", "'")
+        is_verb = token not in proper and len(word) > 4 and word.endswith(("ed", "ly"))
+        if stem(word) and word not in barred and not is_verb:
+            subjects[token] = stem(word)
+    phrases = {topic: list(_phrases(sentences, subjects, proper)) for topic, sentences in texts.items()}
     spread = Counter(key for found in phrases.values() for key in {key for phrase in found for key in phrase.stems})
     titles, taken = {NO_STORY: ""}, Counter[str]()
     for number, (topic, found) in enumerate(phrases.items(), 1):
@@ -52,45 +58,36 @@ def find_titles(reading: Reading, stories: Stories, journalists: Collection[str]
     return titles
 
 
-def _phrases(sentences: Sequence[list[str]], proper: Collection[str], barred: Collection[str]) -> Iterator[_Phrase]:
+def _phrases(sentences: Sequence[list[str]], subjects: Mapping[str, str], proper: Collection[str]) -> Iterator[_Phrase]:
     """Each name, and the last word or two of each run of other subject words, where its noun is."""
-
-    def kind(token: str) -> str:
-        lower = token.lower().replace("’", "'")
-        if not stem(lower) or lower in barred:
-            return ""
-        return "name" if token in proper else "" if len(lower) > 4 and lower.endswith(("ed", "ly")) else "thing"
-
     read = 0
     for tokens in sentences:
         # A story's lead names its subject.
-        weight, place = 0.5 + 1.5 / (1 + read / 8), 0
+        weight, before = 0.5 + 1.5 / (1 + read / 8), ""
         if tokens and _IDEOGRAPHS.match(tokens[0]):
             fours = [piece[at : at + 4] for piece in tokens for at in range(len(piece) - 3)]
             yield from (_Phrase((four,), (four,), False, weight) for four in fours)
             read += len(tokens)
             continue
-        before = ""
-        for sort, members in groupby(tokens, kind):
-            run = [word if sort == "name" else word.lower() for word in members]
-            place += len(run)
-            stems = tuple(stem(word.lower().replace("’", "'")) for word in run)
-            if sort == "name":
-                yield _Phrase(tuple(run[-3:]), stems[-3:], True, weight)
-            elif sort:
-                noun = 1.0 if before in _BEFORE_NOUNS or tokens[place - len(run) - 1] in proper else 0.4
-                for size in range(1, min(2, len(run)) + 1):
-                    yield _Phrase(
-                        tuple(run[-size:]),
-                        stems[-size:],
-                        False,
-                        weight * noun * (0.5 if run[-1].endswith("ing") else 1),
-                    )
-                yield from (
-                    _Phrase((word,), (key,), False, weight * 0.3) for word, key in zip(run[:-1], stems, strict=False)
-                )
+        for is_name, members in groupby(tokens, lambda token: token in proper if token in subjects else None):
+            run = tuple(members)
+            if is_name is not None:
+                stems = tuple(subjects[word] for word in run)
+                read += 1
+                if is_name:
+                    yield _Phrase(run[-3:], stems[-3:], True, weight)
+                else:
+                    likely_noun = before in proper or before.lower() in _BEFORE_NOUNS
+                    yield from _things(tuple(map(str.lower, run)), stems, weight * (1 if likely_noun else 0.4))
             before = run[-1]
-            read += bool(sort)
+
+
+def _things(words: tuple[str, ...], stems: tuple[str, ...], weight: float) -> Iterator[_Phrase]:
+    yield _Phrase(words[-1:], stems[-1:], False, weight * (0.5 if words[-1].endswith("ing") else 1))
+    if len(words) > 1 and not words[-2].endswith("ing"):
+        yield _Phrase(words[-2:], stems[-2:], False, weight)
+    for word, key in zip(words[:-1], stems, strict=False):
+        yield _Phrase((word,), (key,), False, 0.3 * weight)
 
 
 def _title(found: Sequence[_Phrase], spread: Counter[str]) -> str:

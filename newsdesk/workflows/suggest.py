@@ -72,12 +72,17 @@ def suggest(broadcast: Broadcast, model: Model, *, notify: Notify = silent) -> t
 
 
 def split_at_stories(broadcast: Broadcast, model: Model) -> Broadcast:
-    """The broadcast with turns split where a story begins inside them. Turns that carry a label stay whole."""
+    """The broadcast with turns split where a story begins inside them.
+
+    Turns with a given topic or summary mark stay whole, as does everything under the papers' models.
+    """
+    if not isinstance(model, DefaultModel):
+        return broadcast
     turns = []
-    for turn, suggestion in zip(broadcast.turns, model.suggest(broadcast.unlabelled()), strict=True):
+    for turn, cuts in zip(broadcast.turns, model.story_cuts(broadcast.unlabelled()), strict=True):
         rest = turn
         if turn.label(Kind.TOPIC) is None and turn.label(Kind.SUMMARY) is None:
-            for time in suggestion.story_cuts:
+            for time in cuts:
                 head, rest = split_turn(rest, time)
                 turns.append(head)
                 rest = replace(rest, id=f"{turn.id}+{round(time * 1000)}")
