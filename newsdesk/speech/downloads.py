@@ -44,11 +44,13 @@ def fetch(file: ModelFile, models_folder: str, progress: Progress) -> Path:
             if path.is_file():
                 return path
 
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
     if isinstance(cached := try_to_load_from_cache(file.repository, file.name), str):
         return Path(cached)
     try:
+        # One try, because a download goes on retrying for half a minute on a machine with no network.
+        get_hf_file_metadata(hf_hub_url(file.repository, file.name), token=False)
         bar = _reporting_bar(f"Downloading the {file.title}", progress)
         return Path(hf_hub_download(file.repository, file.name, token=False, tqdm_class=bar))
     except Exception as error:  # The hub's client passes on the errors of whichever transport it uses.

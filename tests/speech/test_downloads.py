@@ -1,5 +1,6 @@
 import shutil
 import threading
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import huggingface_hub
@@ -10,7 +11,7 @@ from huggingface_hub import constants
 from newsdesk.audio.recording import Recording
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import silent
-from newsdesk.speech.downloads import SEGMENTATION, ModelUnavailableError, fetch, prepared
+from newsdesk.speech.downloads import SEGMENTATION, VOICES, ModelUnavailableError, fetch, prepared
 from newsdesk.speech.settings import SpeechSettings
 from newsdesk.speech.turns import find_turns
 from tests.speech.material import RATE, require, saved, sound
@@ -43,6 +44,8 @@ def requests(empty_hub, monkeypatch):
     class Hub(BaseHTTPRequestHandler):
         def do_HEAD(self):
             seen.append(self.headers)
+            if "speaker-embedding" in self.path:
+                return  # Hangs up, like a broken network.
             self.send_response(200)
             for name, value in {"ETag": '"abc"', "X-Repo-Commit": "a" * 40, "Content-Length": len(CONTENT)}.items():
                 self.send_header(name, value)
@@ -56,9 +59,10 @@ def requests(empty_hub, monkeypatch):
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        download, endpoint = huggingface_hub.hf_hub_download, f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
-        monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda *a, **k: download(*a, **k, endpoint=endpoint))
+        for name in ("hf_hub_download", "hf_hub_url"):
+            redirected = partial(getattr(huggingface_hub, name), endpoint=f"http://127.0.0.1:{server.server_port}")
+            monkeypatch.setattr(huggingface_hub, name, redirected)
         yield seen
         server.shutdown()
 
@@ -73,6 +77,12 @@ def test_a_model_is_downloaded_once_with_progress_and_no_token(requests, monkeyp
     requests.clear()
     assert fetch(SEGMENTATION, "", silent) == path
     assert requests == []
+
+
+def test_a_broken_network_is_tried_only_once(requests):
+    with pytest.raises(ModelUnavailableError):
+        fetch(VOICES, "", silent)
+    assert len(requests) == 1
 
 
 def test_with_no_model_the_error_says_how_to_supply_it(offline):
