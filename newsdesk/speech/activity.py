@@ -59,13 +59,15 @@ def speech_detector(settings: SpeechSettings, progress: Progress) -> Session:
     source = fetch(SEGMENTATION, settings.models_folder, progress)
 
     def quantise(target: Path) -> None:
+        import onnx
         from onnxruntime.quantization import quantize_dynamic
 
-        open_network(source)
+        open_network(source)  # Names a damaged file.
         logging.disable(logging.WARNING)  # It advises a step that does nothing for this network.
         try:
+            # Given a path, this would write beside it, in a folder that may be read-only.
             # Seven-bit weights cannot overflow the integer sums of processors without VNNI.
-            quantize_dynamic(source, target, ["LSTM"], per_channel=True, reduce_range=True)
+            quantize_dynamic(onnx.load(source), target, ["LSTM"], per_channel=True, reduce_range=True)
         finally:
             logging.disable(logging.NOTSET)
 

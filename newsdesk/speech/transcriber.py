@@ -50,10 +50,7 @@ class Transcriber:
                     spoken[0].text = self._continued(latest[1], spoken[0].text)
                 if spoken:
                     latest = frames[spoken[-1].end - 1], spoken[-1].text
-                words += [
-                    Word(int(frames[word.start]) / FRAME_RATE, int(frames[word.end - 1] + 1) / FRAME_RATE, word.text)
-                    for word in spoken
-                ]
+                words += [_in_recording(word, frames) for word in spoken]
             yield done / count, int(batch[-1][-1] + 1) / FRAME_RATE, words
 
     def _continued(self, previous: str, opening: str) -> str:
@@ -88,6 +85,13 @@ class Transcriber:
             read = self._recording.read(start, start + (last - first) / FRAME_RATE, rate=RATE, mono=True)
             samples[first * HOP : last * HOP][: len(read)] = read[: (last - first) * HOP]
         return np.nan_to_num(samples, posinf=0, neginf=0)
+
+
+def _in_recording(word: Spoken, frames: Indexes) -> Word:
+    """The word is placed by its middle, so that it cannot stretch across sound that the window leaves out."""
+    middle = (word.start + word.end) // 2
+    shift = int(frames[middle]) - middle
+    return Word((word.start + shift) / FRAME_RATE, (word.end + shift) / FRAME_RATE, word.text)
 
 
 def dropped(words: Sequence[Spoken], speech: Flags) -> list[tuple[int, int]]:
