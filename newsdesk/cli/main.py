@@ -36,6 +36,8 @@ def main(words: Sequence[str] | None = None) -> int:
         name, parser = "window", _window_parser()
     command = import_module(f"newsdesk.cli.{name}")
     command.add_arguments(parser)
+    # Python 3.11 formats the usage twice when options come between inputs, and trips over "10%".
+    parser.usage = parser.format_usage().removeprefix("usage: ").replace("%", "%%")
     try:
         status: int | None = command.run(parser.parse_intermixed_args(words))
     except NewsdeskError as error:

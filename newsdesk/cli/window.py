@@ -21,10 +21,16 @@ class _PrintVersion(argparse.Action):
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("path", nargs="?", type=Path, metavar="PROJECT | RECORDING", help="what to open")
     parser.add_argument("--annotator", metavar="NAME", help="whose labels to make (default: your login name)")
+    parser.add_argument("--desktop-entry", action="store_true", help="add newsdesk to a Linux desktop's menu and exit")
     parser.add_argument("--version", action=_PrintVersion, nargs=0, help="show the version and exit")
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.desktop_entry:
+        from newsdesk.gui.desktop_entry import install_desktop_entry
+
+        print(install_desktop_entry())
+        return 0
     if arguments.path and not arguments.path.exists():
         guesses = "".join(
             f"; did you mean `newsdesk {name}`?" for name in get_close_matches(str(arguments.path), COMMANDS, 1)

@@ -153,9 +153,15 @@ def run_window(path: Path | None, annotator: str | None) -> int:
 
     sys.excepthook = carry_on
     signal.signal(signal.SIGINT, lambda *_: application.closeAllWindows())
+    favour_drawing()
+    return application.exec()
+
+
+def favour_drawing() -> None:
     # What is loaded by now lives for good, and looking through it again would only pause the window.
     gc.freeze()
-    return application.exec()
+    # Qt asks for Python's lock again and again while drawing, and would wait 5 ms each time behind a busy thread.
+    sys.setswitchinterval(0.0005)
 
 
 def _recent_projects() -> list[Path]:

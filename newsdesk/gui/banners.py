@@ -32,7 +32,8 @@ class Banners(QWidget):
         session.saver.state_changed.connect(self._check_saving)
         session.playback.faulted.connect(lambda fault: self._set("sound", fault))
         session.playback.ticked.connect(self._check_sound)
-        for signal in (session.opened, session.changed, background.analysis_changed):
+        session.changed.connect(lambda change: self._check_broadcast() if change.turns else self._check_strays())
+        for signal in (session.opened, background.analysis_changed):
             signal.connect(self._check_broadcast)
 
     def dismiss_all(self) -> None:
@@ -89,6 +90,12 @@ class Banners(QWidget):
             * self._background.lacks_analysis
         )
         self._set("analysis", lacking, {"Find them in the sound": partial(self._background.analyze, desk.id)})
+        self._check_strays()
+
+    def _check_strays(self) -> None:
+        session, desk = self._session, self._session.desk
+        if not desk:
+            return
         first = min(desk.strays, key=lambda mark: mark.start, default=None)
         marks = [mark for mark in desk.strays if first and mark.turn == first.turn]
         labels = ", ".join(label_wording(mark.value) for mark in marks)

@@ -34,7 +34,8 @@ class Saver(QObject):
 
     def save(self, sheet: Sheet) -> None:
         self._unsaved.setdefault(sheet, None)
-        self._thread.submit(lambda: self._finished.emit(sheet, _save(sheet)))
+        # Once the key has been drawn: encoding a big file holds Python's lock.
+        QTimer.singleShot(0, self, lambda: self._start(sheet))
         self.state_changed.emit()
 
     def retry(self) -> None:
@@ -50,6 +51,10 @@ class Saver(QObject):
     def close(self) -> None:
         self._unsaved.clear()
         self._thread.shutdown()
+
+    def _start(self, sheet: Sheet) -> None:
+        if sheet in self._unsaved:
+            self._thread.submit(lambda: self._finished.emit(sheet, _save(sheet)))
 
     def _note(self, sheet: Sheet, fault: NewsdeskError | None) -> None:
         if sheet.saved:

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPointF, QRectF, QSize, Qt, QTimer
-from PySide6.QtGui import QFont, QFontMetrics, QPainter
+from PySide6.QtGui import QFontMetrics, QPainter
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QLineEdit,
@@ -17,10 +17,10 @@ from newsdesk.core.broadcast import Broadcast
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.span import clock
 from newsdesk.gui.actions import OWN_KEYS
+from newsdesk.gui.drawing import draw_chip, draw_icon, smaller, write
 from newsdesk.gui.listing import ROOT, Index
 from newsdesk.gui.session import Session
 from newsdesk.gui.theme import theme
-from newsdesk.gui.timeline.painting import draw_chip, draw_icon, write
 from newsdesk.gui.widgets import Button, ShortenedLabel, column, row, tooltip
 
 # With fewer broadcasts than this, a filter would only be clutter.
@@ -36,8 +36,10 @@ class Standing(NamedTuple):
     @classmethod
     def of(cls, broadcast: Broadcast) -> "Standing":
         turns = broadcast.turns
-        detail = f"{clock(broadcast.duration)} · {len(turns)} turns" if turns else "No turns yet"
-        return cls(detail, bool(broadcast.audio), sum(turn.summary is not None for turn in turns) / max(1, len(turns)))
+        detail = f"{clock(turns[-1].end)} · {len(turns)} turns" if turns else "No turns yet"
+        return cls(
+            detail, bool(broadcast.audio), len([1 for turn in turns if turn.summary is not None]) / max(1, len(turns))
+        )
 
     @property
     def progress(self) -> str:
@@ -120,9 +122,7 @@ class _Painter(QStyledItemDelegate):
         write(painter, top, option.fontMetrics.elidedText(name, Qt.TextElideMode.ElideMiddle, int(top.width())), c.text)
         if not standing.detail:
             return
-        small = QFont(option.font)
-        small.setPointSizeF(small.pointSizeF() * 0.87)
-        painter.setFont(small)
+        painter.setFont(small := smaller(option.font))
         bottom = top.translated(0, top.height())
         draw_icon(
             painter,

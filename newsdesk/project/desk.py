@@ -38,7 +38,7 @@ class Change(Struct, frozen=True):
     edit: Edit | None = None
     # Turns were added, removed, retimed, reworded or given to another speaker.
     turns: bool = False
-    # The turns whose labels or note changed, when the turns themselves did not.
+    # The turns whose labels or note may have changed.
     rows: frozenset[int] = frozenset()
     labels: bool = False
     summary_edits: bool = False
@@ -139,11 +139,12 @@ class Desk:
         sorts = {key[0] for key in edit.updates}
         reshaped = not sorts.isdisjoint({"mend", "rename"})
         marked = {key[1] for key in edit.updates if key[0] in {"mark", "note"}}
+        rows = frozenset(self.rows[turn_id] for turn_id in marked if turn_id in self.rows)
         if reshaped or (marked and not self._relabel(edit.updates)):
             self._lay_out()
+            rows = frozenset(range(len(self.turns)))
         self.sheet.queue(edit.updates)
         self._save(self.sheet)
-        rows = frozenset(self.rows[turn_id] for turn_id in marked if turn_id in self.rows)
         return Change(edit, reshaped, rows, "mark" in sorts, "summary" in sorts, "verdict" in sorts)
 
     def _relabel(self, updates: Updates) -> bool:

@@ -38,14 +38,23 @@ class Labeller:
         if not self._suggestions:
             return [turn.topic for turn in self._turns]
         topics: list[str | None] = []
-        for row, (turn, suggestion) in enumerate(zip(self._turns, self._suggestions, strict=True)):
-            goes_on = row and suggestion.topic is not None and suggestion.topic == self._suggestions[row - 1].topic
-            topics.append(turn.topic if turn.topic is not None else topics[-1] if goes_on else suggestion.topic)
+        shown = suggested = None
+        for turn, suggestion in zip(self._turns, self._suggestions, strict=True):
+            if turn.topic is not None:
+                shown = turn.topic
+            elif suggested is None or suggestion.topic != suggested:
+                shown = suggestion.topic
+            suggested = suggestion.topic
+            topics.append(shown)
         return topics
 
     def story(self, row: int) -> range:
         """The turns shown as one story with this one."""
-        return next(rows for _, rows in topic_runs(self.shown_topics) if row in rows)
+        topics = self.shown_topics
+        start = next((other + 1 for other in range(row, -1, -1) if topics[other] != topics[row]), 0)
+        return range(
+            start, next((other for other in range(row, len(topics)) if topics[other] != topics[row]), len(topics))
+        )
 
     def label(self, rows: Iterable[int], kind: Kind, value: Label | None) -> Edit:
         rows = list(rows)

@@ -144,9 +144,8 @@ def main():
         keys, shifted, visits, before, after = (
             n[k] / n["turns"] for k in ("keys", "shifted", "visits", "right before", "right")
         )
-        print(
-            f"| {way} | {keys:.2f} | {shifted:.2f} | {visits:.0%} | {before:.0%}, {after:.0%} | {seconds / 60 / n['hours']:.1f} |"
-        )
+        minutes = seconds / 60 / n["hours"]
+        print(f"| {way} | {keys:.2f} | {shifted:.2f} | {visits:.0%} | {before:.0%}, {after:.0%} | {minutes:.1f} |")
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from newsdesk.audio.player import Player
+from newsdesk.gui.application import favour_drawing
 from newsdesk.gui.session import Session
 from newsdesk.gui.window import Window
 from tests.audio.silent_output import SilentOutput
@@ -42,6 +43,7 @@ def window_on(project, annotator="bench", output=None):
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     application = QApplication.instance() or QApplication([])
     window = Window(Session(project, annotator, Player(output=output or SilentOutput())))
+    favour_drawing()
     window.resize(1366, 768)
     window.show()
     window.activateWindow()

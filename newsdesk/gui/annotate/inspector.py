@@ -13,6 +13,7 @@ from newsdesk.core.span import clock
 from newsdesk.core.suggestion import Suggestion
 from newsdesk.gui.annotate.commands import Commands
 from newsdesk.gui.annotate.label_button import LabelButton
+from newsdesk.gui.annotate.table import start_time
 from newsdesk.gui.annotate.words import Words
 from newsdesk.gui.session import Session
 from newsdesk.gui.widgets import Button, ShortenedLabel, column, label, row, tooltip
@@ -82,7 +83,7 @@ class Inspector(QFrame):
             self.remarks.clear()
             return
         self._speaker.setText(turn.speaker or "Unnamed speaker")
-        self._time.setText(f"{'≈' * turn.estimated}{clock(turn.start)} · {turn.duration:.0f} s")
+        self._time.setText(f"{start_time(turn)} · {turn.duration:.0f} s")
         self._time.setToolTip("Estimated from word counts" if turn.estimated else "")
         shown = partial(session.labeller.shown, session.row)
         marks = {kind: session.desk.marks.get((turn.id, kind)) for kind in Kind}

@@ -5,8 +5,8 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
 from newsdesk.gui.actions import Actions
+from newsdesk.gui.drawing import draw_chip, write
 from newsdesk.gui.theme import theme, tint
-from newsdesk.gui.timeline.painting import draw_chip, write
 from newsdesk.gui.widgets import tooltip
 
 

@@ -1,18 +1,20 @@
 """The table of turns."""
 
 from enum import IntEnum
-from typing import Any
+from functools import lru_cache
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QMouseEvent, QPainter
-from PySide6.QtWidgets import QAbstractItemView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QMouseEvent, QPainter, QPaintEvent, QPixmap
+from PySide6.QtWidgets import QAbstractItemView, QTableView
 
-from newsdesk.core.broadcast import Kind, label_wording
+from newsdesk.core.broadcast import Kind, Label, Turn, label_wording
 from newsdesk.core.span import clock
+from newsdesk.gui.drawing import draw_chip, draw_icon, fill_all, smaller, write
 from newsdesk.gui.listing import ROOT, Index, set_up_table
 from newsdesk.gui.session import Session
-from newsdesk.gui.theme import theme
-from newsdesk.gui.timeline.painting import draw_chip, draw_icon, fill_all, write
+from newsdesk.gui.theme import Colours, theme
 from newsdesk.project.desk import Change
 
 
@@ -29,7 +31,13 @@ _WIDTHS = (32, 64, 128, 92, 140)
 _KINDS = {Column.SUMMARY: Kind.SUMMARY, Column.ROLE: Kind.ROLE, Column.TOPIC: Kind.TOPIC}
 
 
+def start_time(turn: Turn) -> str:
+    return "≈" * turn.estimated + clock(turn.start)
+
+
 class TurnModel(QAbstractTableModel):
+    """Gives the table its size, and screen readers its text. The rows are drawn from the session."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -42,23 +50,17 @@ class TurnModel(QAbstractTableModel):
         return len(Column)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.AccessibleTextRole:
-            return Column(section).name.title()
-        if orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole:
-            return "" if section == Column.SUMMARY else Column(section).name.title()
-        return None
+        named = role == Qt.ItemDataRole.AccessibleTextRole or (role == Qt.ItemDataRole.DisplayRole and section)
+        return Column(section).name.title() if named and orientation == Qt.Orientation.Horizontal else None
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role != Qt.ItemDataRole.DisplayRole or index.row() >= len(self._session.turns):
             return None
         turn, column = self._session.turns[index.row()], Column(index.column())
         if kind := _KINDS.get(column):
-            value = self._session.labeller.shown(index.row(), kind)
-            text = label_wording(value)
+            text = label_wording(self._session.labeller.shown(index.row(), kind))
             return f"{text}{' (suggested)' if text and turn.label(kind) is None else ''}"
-        return {Column.TIME: "≈" * turn.estimated + clock(turn.start), Column.SPEAKER: turn.speaker}.get(
-            column, turn.text
-        )
+        return {Column.TIME: start_time(turn), Column.SPEAKER: turn.speaker}.get(column, turn.text)
 
     def refresh(self) -> None:
         if self._count != len(self._session.turns):
@@ -67,56 +69,64 @@ class TurnModel(QAbstractTableModel):
             self.endResetModel()
 
 
-class _Painter(QStyledItemDelegate):
-    def __init__(self, session: Session, table: QTableView) -> None:
-        super().__init__(table)
-        self._session = session
-        self._small = QFont(table.font())
-        self._small.setPointSizeF(self._small.pointSizeF() * 0.9)
+class _Row(NamedTuple):
+    """All that decides what a row shows. Each label comes with whether a person gave it."""
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        session, c, row, column = self._session, theme.colours, index.row(), index.column()
-        if not session.desk or row >= len(session.turns):
-            return
-        turn, cell, topics = session.turns[row], QRectF(option.rect), session.labeller.shown_topics
-        starts_story = row == 0 or topics[row] != topics[row - 1]
-        if row == session.row:
-            painter.fillRect(cell, QColor(c.selection))
-            if column == Column.SUMMARY:
-                painter.fillRect(QRectF(cell.left(), cell.top(), 3, cell.height()), QColor(c.accent))
-        if starts_story and row:
-            painter.fillRect(QRectF(cell.left(), cell.top(), cell.width(), 1), QColor(c.border))
-        box = cell.adjusted(6, 0, -4, 0)
-        painter.setFont(option.font if column in (Column.SPEAKER, Column.WORDS) else self._small)
-        if column == Column.SUMMARY:
-            centre = cell.center() + QPointF(1, 0)
-            if session.labeller.shown(row, Kind.SUMMARY):
-                draw_icon(painter, "star" if turn.summary else "star-outline", c.star, centre, 17)
-            elif turn.summary is False:
-                draw_icon(painter, "check", c.muted, centre, 11)
-        elif column == Column.ROLE:
-            if role := session.labeller.shown(row, Kind.ROLE):
-                _chip(painter, box, str(role).title(), c.role(str(role)), solid=turn.role is not None)
-        elif column == Column.TOPIC:
-            if topic := topics[row]:
-                if starts_story:
-                    _chip(painter, box, topic, c.story, solid=turn.topic is not None)
-                elif turn.topic is None:
-                    dashes = ((box.left() + 8, y, 1, 4) for y in range(int(cell.top()) + 1, int(cell.bottom()) - 3, 7))
-                    fill_all(painter, dashes, c.story)
-                else:
-                    painter.fillRect(QRectF(box.left() + 7, cell.top(), 3, cell.height()), QColor(c.story))
-            elif turn.topic == "":
-                write(painter, box, "No story", c.muted)
-        elif column == Column.TIME:
-            write(painter, box, "≈" * turn.estimated + clock(turn.start), c.muted)
-        elif column == Column.SPEAKER:
-            write(painter, box, turn.speaker, c.text)
-        else:
-            if row in session.desk.notes:
-                draw_icon(painter, "flag", c.accent, QPointF(box.left() + 6, box.center().y()), 14)
-                box.setLeft(box.left() + 18)
-            write(painter, box, turn.text or f"{turn.duration:.0f} s, no words", c.text if turn.text else c.muted)
+    summary: tuple[Label | None, bool]
+    role: tuple[Label | None, bool]
+    topic: tuple[Label | None, bool]
+    time: str
+    speaker: str
+    words: str
+    seconds: int
+    starts_story: bool
+    flagged: bool
+    current: bool
+
+
+class _Look(NamedTuple):
+    edges: tuple[int, ...]
+    height: int
+    ratio: float
+    font: QFont
+    colours: Colours
+
+
+# A key changes a row or two, so the others are copied and not drawn again.
+@lru_cache(maxsize=80)
+def _picture(row: _Row, look: _Look) -> QPixmap:
+    c, height = look.colours, look.height
+    picture = QPixmap(round(look.edges[-1] * look.ratio), round(height * look.ratio))
+    picture.setDevicePixelRatio(look.ratio)
+    picture.fill(QColor(c.selection if row.current else c.surface))
+    star, time, speaker, role, topic, words = (QRectF(a + 6, 0, b - a - 10, height) for a, b in pairwise(look.edges))
+    with QPainter(picture) as painter:
+        if row.starts_story:
+            painter.fillRect(0, 0, look.edges[-1], 1, QColor(c.border))
+        if row.current:
+            painter.fillRect(0, 0, 3, height, QColor(c.accent))
+        if row.summary[0]:
+            draw_icon(painter, "star" if row.summary[1] else "star-outline", c.star, star.center(), 17)
+        elif row.summary[1]:
+            draw_icon(painter, "check", c.muted, star.center(), 11)
+        if row.flagged:
+            draw_icon(painter, "flag", c.accent, QPointF(words.left() + 6, height / 2), 14)
+            words.setLeft(words.left() + 18)
+        painter.setFont(look.font)
+        write(painter, speaker, row.speaker, c.text)
+        write(painter, words, row.words or f"{row.seconds} s, no words", c.text if row.words else c.muted)
+        painter.setFont(smaller(look.font))
+        write(painter, time, row.time, c.muted)
+        if row.role[0]:
+            _chip(painter, role, str(row.role[0]).title(), c.role(str(row.role[0])), solid=row.role[1])
+        if row.topic[0] and row.starts_story:
+            _chip(painter, topic, str(row.topic[0]), c.story, solid=row.topic[1])
+        elif row.topic[0]:
+            dashes = [(topic.left() + 8, y, 1, 4) for y in range(1, height - 3, 7)]
+            fill_all(painter, [(topic.left() + 7, 0, 3, height)] if row.topic[1] else dashes, c.story)
+        elif row.topic[0] == "" and (row.topic[1] or row.starts_story):
+            write(painter, topic, "No story" if row.topic[1] else "No story?", c.muted)
+    return picture
 
 
 def _chip(painter: QPainter, box: QRectF, text: str, colour: str, *, solid: bool) -> None:
@@ -135,8 +145,8 @@ class TurnTable(QTableView):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._model = session, TurnModel(session)
+        self._clicking = False
         self.setModel(self._model)
-        self.setItemDelegate(_Painter(session, self))
         set_up_table(self, "Turns", _WIDTHS)
         self.setAutoScroll(False)
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
@@ -145,13 +155,37 @@ class TurnTable(QTableView):
         session.suggestions_changed.connect(self.viewport().update)
         session.row_changed.connect(self._show_current)
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        session, first, height = self._session, self.rowAt(0), self.verticalHeader().defaultSectionSize()
+        if not session.desk or first < 0:
+            return
+        edges = (0, *accumulate(map(self.columnWidth, Column)))
+        look, labeller = _Look(edges, height, self.devicePixelRatioF(), self.font(), theme.colours), session.labeller
+        topics, top = labeller.shown_topics, self.rowViewportPosition(first)
+        with QPainter(self.viewport()) as painter:
+            for row, turn in enumerate(session.turns[first : first + self.height() // height + 1], first):
+                summary, role, topic = ((labeller.shown(row, kind), turn.label(kind) is not None) for kind in Kind)
+                state = _Row(
+                    summary,
+                    role,
+                    topic,
+                    start_time(turn),
+                    turn.speaker,
+                    turn.text,
+                    round(turn.duration),
+                    starts_story=row == 0 or topics[row] != topics[row - 1],
+                    flagged=row in session.desk.notes,
+                    current=row == session.row,
+                )
+                painter.drawPixmap(0, top + (row - first) * height, _picture(state, look))
+
     def keyboardSearch(self, search: str) -> None:
         """Letters are commands here, so an unassigned one does nothing."""
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         index = self.indexAt(event.position().toPoint())
         if index.isValid() and event.button() == Qt.MouseButton.LeftButton:
-            self.cell_clicked.emit(index.row(), index.column())
+            self._click(index.row(), index.column())
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if (index := self.indexAt(event.position().toPoint())).isValid():
@@ -160,8 +194,14 @@ class TurnTable(QTableView):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         row = self.rowAt(event.y())
         if event.reason() == QContextMenuEvent.Reason.Mouse and row not in (-1, self._session.row):
-            self.cell_clicked.emit(row, Column.TIME)
+            self._click(row, Column.TIME)
         self.menu_wanted.emit(event.globalPos())
+
+    def _click(self, row: int, column: int) -> None:
+        """The rows stay where they are under the pointer."""
+        self._clicking = True
+        self.cell_clicked.emit(row, column)
+        self._clicking = False
 
     def _changed(self, change: Change) -> None:
         if change.turns and self._model.rowCount() != len(self._session.turns):
@@ -177,9 +217,6 @@ class TurnTable(QTableView):
         """Keeps the next few turns in sight, since they are what the annotator reads next."""
         row, last = self._session.row, self._model.rowCount() - 1
         self.setCurrentIndex(self._model.index(row, Column.WORDS))
-        if not self.underMouse() or not 0 <= self.rowViewportPosition(row) < self.viewport().height() - self.rowHeight(
-            row
-        ):
-            for near in (min(row + 3, last), max(row - 1, 0), row):
-                self.scrollTo(self._model.index(near, 0))
+        for near in () if self._clicking else (min(row + 3, last), max(row - 1, 0), row):
+            self.scrollTo(self._model.index(near, 0))
         self.viewport().update()

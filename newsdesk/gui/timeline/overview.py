@@ -1,14 +1,17 @@
 """The whole broadcast in one strip: stories, summary marks, progress, and the part in view."""
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from newsdesk.gui.drawing import draw_bars
 from newsdesk.gui.theme import theme, tint
-from newsdesk.gui.timeline.painting import fill_all
 from newsdesk.gui.timeline.scene import Stage
 from newsdesk.gui.timeline.viewport import Viewport
+
+Times = NDArray[np.float64]
 
 
 class Overview(QWidget):
@@ -55,20 +58,22 @@ class Overview(QWidget):
 
     def _draw(self) -> QPixmap:
         c, scene, pace = theme.colours, self._stage.scene, self._pace
+        stories = scene.stories
         still = QPixmap(self.size() * self.devicePixelRatioF())
         still.setDevicePixelRatio(self.devicePixelRatioF())
         still.fill(QColor(c.window))
         with QPainter(still) as painter:
+
+            def band(top: int, height: int, starts: Times, ends: Times, colour: QColor) -> None:
+                draw_bars(painter, QRectF(0, top, self.width(), height), starts * pace, ends * pace, colour)
+
             for labelled, opacity in ((False, 0.3), (True, 0.85)):
-                stories = [story for story in scene.stories if story.topic and story.labelled == labelled]
-                boxes = {int(s.start * pace): (s.start * pace, 13, (s.end - s.start) * pace - 1, 7) for s in stories}
-                fill_all(painter, boxes.values(), tint(c.story, opacity))
+                chosen = (stories.topics != "") & (stories.labelled == labelled)
+                band(13, 7, stories.starts[chosen], stories.ends[chosen], tint(c.story, opacity))
             for chosen, height, opacity in ((scene.suggested, 4, 0.55), (scene.marked, 8, 1)):
-                columns = np.unique((scene.starts[chosen] * pace).astype(int)).tolist()
-                fill_all(painter, ((x, 11 - height, 2, height) for x in columns), tint(c.star, opacity))
+                band(11 - height, height, scene.starts[chosen], scene.starts[chosen] + 3 / pace, tint(c.star, opacity))
             runs = np.flatnonzero(np.diff(scene.reviewed, prepend=False, append=False)).reshape(-1, 2)
-            lefts, rights = scene.starts[runs[:, 0]] * pace, scene.ends[runs[:, 1] - 1] * pace
-            fill_all(painter, ((left, 23, right - left, 2) for left, right in zip(lefts, rights, strict=True)), c.good)
+            band(23, 2, scene.starts[runs[:, 0]], scene.ends[runs[:, 1] - 1], QColor(c.good))
         return still
 
     def _move_playhead(self, time: float) -> None:

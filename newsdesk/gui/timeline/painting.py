@@ -1,30 +1,27 @@
 """Draws the timeline's lanes. Labels are solid, and suggestions outlined."""
 
 import math
-from collections.abc import Iterable
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen
+from numpy.typing import NDArray
+from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from newsdesk.audio.peaks import Peaks
 from newsdesk.core.span import Span, clock
-from newsdesk.gui.icons import picture
+from newsdesk.gui.drawing import draw_bars, draw_chip, draw_icon, fill_all, smaller, write
 from newsdesk.gui.session import Session
 from newsdesk.gui.theme import theme, tint
 from newsdesk.gui.timeline.layout import Layout
 from newsdesk.gui.timeline.scene import ROLES
 
 _TICK_SECONDS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400)
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 # Narrower bars are drawn in bulk, as plain strokes.
-_DETAIL_PIXELS = 9
+_DETAIL_PIXELS = 12
 
 
 def paint_lanes(painter: QPainter, layout: Layout, session: Session, peaks: Peaks | None) -> None:
-    font = QFont(painter.font())
-    font.setPointSizeF(font.pointSizeF() * 0.87)
-    painter.setFont(font)
+    painter.setFont(smaller(painter.font()))
     _gutter(painter, layout, session)
     painter.setClipRect(QRectF(layout.left, 0, layout.width, layout.scores.bottom() + 6))
     _ruler(painter, layout)
@@ -33,32 +30,6 @@ def paint_lanes(painter: QPainter, layout: Layout, session: Session, peaks: Peak
     _turns(painter, layout)
     _scores(painter, layout)
     _flags(painter, layout, session)
-
-
-def write(painter: QPainter, box: QRectF, text: str, colour: str | QColor) -> None:
-    painter.setPen(QColor(colour))
-    line = " ".join(text[:200].split())
-    painter.drawText(box, _LEFT, painter.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, int(box.width())))
-
-
-def draw_icon(painter: QPainter, name: str, colour: str, centre: QPointF, size: int) -> None:
-    ratio = painter.device().devicePixelRatioF()
-    target = QRect(round(centre.x() - size / 2), round(centre.y() - size / 2), size, size)
-    painter.drawPixmap(target, picture(name, colour, round(size * ratio)))
-
-
-def draw_chip(painter: QPainter, box: QRectF, colour: str, *, solid: bool, radius: float = 3) -> None:
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setPen(Qt.PenStyle.NoPen if solid else QPen(QColor(colour), 1))
-    painter.setBrush(QColor(colour) if solid else tint(colour, 0.07))
-    painter.drawRoundedRect(box if solid else box.adjusted(0.5, 0.5, -0.5, -0.5), radius, radius)
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-
-
-def fill_all(painter: QPainter, boxes: Iterable[tuple[float, float, float, float]], colour: str | QColor) -> None:
-    brush = QColor(colour)
-    for x, y, width, height in boxes:
-        painter.fillRect(int(x), int(y), max(1, int(width)), int(height), brush)
 
 
 def _gutter(painter: QPainter, layout: Layout, session: Session) -> None:
@@ -120,24 +91,30 @@ def _waveform(painter: QPainter, layout: Layout, session: Session, peaks: Peaks 
 
 
 def _stories(painter: QPainter, layout: Layout) -> None:
-    c, lane, reached = theme.colours, layout.stories, -math.inf
-    stories = [
-        story for story in layout.scene.stories if story.end > layout.span.start and story.start < layout.span.end
-    ]
-    edges = layout.xs(np.array([story[:2] for story in stories], float)).tolist()
-    for story, (left, right) in zip(stories, edges, strict=True):
-        box = QRectF(left, lane.top(), max(1.0, right - left - 2), lane.height())
-        if not story.topic:
-            if story.labelled:
-                painter.fillRect(QRectF(left, lane.center().y() - 1, box.width(), 2), QColor(c.border))
-        elif box.width() >= _DETAIL_PIXELS:
-            draw_chip(painter, box, c.story, solid=story.labelled, radius=4)
-            box.setLeft(max(left, layout.left))
-            if box.width() > 34:
-                write(painter, box.adjusted(7, 0, -3, 0), story.topic, c.surface if story.labelled else c.story)
-        elif left >= reached + 2:
-            reached = left
-            painter.fillRect(box, tint(c.story, 1 if story.labelled else 0.4))
+    c, lane, stories = theme.colours, layout.stories, layout.scene.stories
+    seen = (stories.ends > layout.span.start) & (stories.starts < layout.span.end)
+    lefts, rights, topics, labelled = (
+        layout.xs(stories.starts[seen]),
+        layout.xs(stories.ends[seen]),
+        stories.topics[seen],
+        stories.labelled[seen],
+    )
+    named, wide = topics != "", rights - lefts >= _DETAIL_PIXELS
+    for chosen, box, colour in (
+        (~named & labelled, QRectF(lane.left(), lane.center().y() - 1, lane.width(), 2), QColor(c.border)),
+        (named & ~wide & labelled, lane, QColor(c.story)),
+        (named & ~wide & ~labelled, lane, tint(c.story, 0.4)),
+    ):
+        draw_bars(painter, box, lefts[chosen], rights[chosen], colour)
+    for story in np.flatnonzero(named & wide).tolist():
+        box, solid = (
+            QRectF(lefts[story], lane.top(), rights[story] - lefts[story] - 2, lane.height()),
+            bool(labelled[story]),
+        )
+        draw_chip(painter, box, c.story, solid=solid, radius=4)
+        box.setLeft(max(box.left(), layout.left))
+        if box.width() > 34:
+            write(painter, box.adjusted(7, 0, -3, 0), topics[story], c.surface if solid else c.story)
 
 
 def _turns(painter: QPainter, layout: Layout) -> None:
@@ -164,41 +141,25 @@ def _turns(painter: QPainter, layout: Layout) -> None:
             write(painter, box.adjusted(4, 0, 4, 0), role.title() if box.width() > 66 else role[0].upper(), ink)
 
 
-def _narrow_turns(painter: QPainter, layout: Layout, narrow: np.ndarray) -> None:
-    """As one image with a pixel for each column of each lane, stretched over the lanes."""
-    if not narrow.any():
-        return
+def _narrow_turns(painter: QPainter, layout: Layout, narrow: NDArray[np.bool_]) -> None:
     rows, scene = layout.rows[narrow], layout.scene
-    pixels = np.zeros((len(layout.lane_speakers), layout.width + 2 * _DETAIL_PIXELS + 8), np.uint8)
-    lefts = (layout.lefts[narrow] - layout.left + _DETAIL_PIXELS).astype(int)
-    widths = np.maximum(1, np.rint(layout.rights[narrow] - layout.lefts[narrow] - 1))
-    shades = 1 + 2 * scene.roles[rows] + scene.role_labelled[rows]
-    for offset in range(int(widths.max())):
-        reach = widths > offset
-        pixels[layout.lanes[narrow][reach], lefts[reach] + offset] = shades[reach]
-    height, width = pixels.shape
-    image = QImage(pixels.data, width, height, width, QImage.Format.Format_Indexed8)
-    image.setColorTable(
-        [0, *(tint(theme.colours.role(role), opacity).rgba() for role in ROLES for opacity in (0.45, 1))]
-    )
-    for lane in range(height):
-        target = QRectF(layout.left - _DETAIL_PIXELS, layout.lane_top(lane) + 1, width, layout.lane_height - 2)
-        painter.drawImage(target, image.copy(0, lane, width, 1))
+    lefts, rights, lanes = layout.lefts[narrow], layout.rights[narrow], layout.lanes[narrow]
+    shades = 2 * scene.roles[rows] + scene.role_labelled[rows]
+    colours = [tint(theme.colours.role(role), opacity) for role in ROLES for opacity in (0.45, 1)]
+    for lane in np.unique(lanes).tolist():
+        box = QRectF(layout.left, layout.lane_top(lane) + 1, layout.width, layout.lane_height - 2)
+        own = lanes == lane
+        draw_bars(painter, box, lefts[own], rights[own], *colours, shades=shades[own])
 
 
 def _scores(painter: QPainter, layout: Layout) -> None:
     c, scene, lane = theme.colours, layout.scene, layout.scores
     painter.fillRect(QRectF(lane.left(), lane.bottom(), lane.width(), 1), QColor(c.border))
-    if not len(scene.scores):
-        return
-    heights = np.maximum(1, scene.scores[layout.rows] / max(scene.scores.max(), 1e-9) * lane.height()).astype(int)
-    # The tallest in each column stands for the turns that share it.
-    order = np.lexsort((-heights, layout.lefts.astype(int)))
-    firsts = order[np.unique(layout.lefts[order].astype(int), return_index=True)[1]]
-    starred = (scene.marked | scene.suggested)[layout.rows][firsts]
-    boxes = np.array([layout.lefts, lane.bottom() - heights, layout.rights - layout.lefts - 1, heights]).T
-    fill_all(painter, boxes[firsts[~starred]].tolist(), tint(c.muted, 0.4))
-    fill_all(painter, boxes[firsts[starred]].tolist(), tint(c.star, 0.8))
+    if len(scene.scores):
+        heights = scene.scores[layout.rows] / max(scene.scores.max(), 1e-9)
+        starred = (scene.marked | scene.suggested)[layout.rows]
+        for chosen, colour in ((~starred, tint(c.muted, 0.4)), (starred, tint(c.star, 0.8))):
+            draw_bars(painter, lane, layout.lefts[chosen], layout.rights[chosen], colour, heights=heights[chosen])
 
 
 def _flags(painter: QPainter, layout: Layout, session: Session) -> None:

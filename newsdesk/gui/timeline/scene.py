@@ -1,29 +1,33 @@
 """The open broadcast as arrays, so that drawing thousands of turns is quick."""
 
-from itertools import groupby
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
 
 from newsdesk.audio.peaks import Peaks
 from newsdesk.core.broadcast import Role
 from newsdesk.gui.session import Session
+from newsdesk.project.desk import Change
 
 ROLES = (None, *Role)
 _ROLE_NUMBERS = {role: number for number, role in enumerate(ROLES)}
 
 
-class Story(NamedTuple):
-    start: float
-    end: float
-    topic: str
-    labelled: bool
-    row: int
+class Stories(NamedTuple):
+    """Each run of turns that show one topic, all labelled or all suggested."""
+
+    starts: NDArray[np.float64]
+    ends: NDArray[np.float64]
+    topics: NDArray[np.object_]
+    labelled: NDArray[np.bool_]
 
 
 class Scene:
     def __init__(self, session: Session) -> None:
+        self._session = session
         turns, suggestions = session.turns, session.suggestions
         self.starts = np.array([turn.start for turn in turns], float)
         self.ends = np.array([turn.end for turn in turns], float)
@@ -31,24 +35,31 @@ class Scene:
         self.speakers = np.array([numbers.setdefault(turn.speaker, len(numbers)) for turn in turns], int)
         # In order of first appearance.
         self.names = list(numbers)
-        # Indexes into ROLES, of the label or else the suggestion.
-        self.roles = np.array([_ROLE_NUMBERS[turn.role] for turn in turns], int)
-        self.role_labelled = self.roles > 0
-        self.marked = np.array([turn.summary is True for turn in turns], bool)
-        self.reviewed = np.array([turn.summary is not None for turn in turns], bool)
         self.scores = np.array([suggestion.score for suggestion in suggestions], float)
-        self.suggested = np.zeros(len(turns), bool)
-        if suggestions:
-            self.suggested = np.array([bool(suggestion.summary) for suggestion in suggestions]) & ~self.reviewed
-            self.roles = np.where(self.role_labelled, self.roles, [_ROLE_NUMBERS[s.role] for s in suggestions])
-        self.stories: list[Story] = []
-        topics = session.labeller.shown_topics if turns else []
-        row = 0
-        for (topic, labelled), run in groupby(zip(topics, [turn.topic is not None for turn in turns], strict=True)):
-            stop = row + len(list(run))
-            if topic is not None:
-                self.stories.append(Story(turns[row].start, turns[stop - 1].end, topic, labelled, row))
-            row = stop
+        nothing = [0] * len(turns)
+        self._suggested_roles = np.array([_ROLE_NUMBERS[each.role] for each in suggestions] or nothing, int)
+        self._suggested = np.array([bool(each.summary) for each in suggestions] or nothing, bool)
+        self._labels = np.zeros((len(turns), 4), int)
+        self.relabel(range(len(turns)))
+
+    def relabel(self, rows: Collection[int]) -> None:
+        """Take in new labels on those turns."""
+        turns = [self._session.turns[row] for row in rows]
+        if turns:
+            self._labels[list(rows)] = [
+                (_ROLE_NUMBERS[t.role], t.summary is True, t.summary is not None, t.topic is not None) for t in turns
+            ]
+        self.role_labelled, self.marked, self.reviewed, topic_labelled = self._labels.T > 0
+        # Indexes into ROLES, of the label or else the suggestion.
+        self.roles = np.where(self.role_labelled, self._labels[:, 0], self._suggested_roles)
+        self.suggested = self._suggested & ~self.reviewed
+        topics = np.array(self._session.labeller.shown_topics if len(self.starts) else [], object)
+        changes = (topics[1:] != topics[:-1]) | (topic_labelled[1:] != topic_labelled[:-1])
+        firsts = np.flatnonzero(np.concatenate(([True], changes))[: len(topics)])
+        lasts = np.append(firsts[1:], len(topics))[: len(firsts)] - 1
+        known = np.not_equal(topics[firsts], np.array(None))
+        firsts, lasts = firsts[known], lasts[known]
+        self.stories = Stories(self.starts[firsts], self.ends[lasts], topics[firsts], topic_labelled[firsts])
 
 
 class Stage(QObject):
@@ -61,8 +72,10 @@ class Stage(QObject):
         self.session = session
         self.peaks: Peaks | None = None
         self._scene: Scene | None = None
-        for signal in (session.opened, session.changed, session.suggestions_changed, session.misses_changed):
-            signal.connect(self._outdate)
+        session.opened.connect(self._outdate)
+        session.suggestions_changed.connect(self._outdate)
+        session.changed.connect(self._take_in)
+        session.misses_changed.connect(self.changed)
 
     @property
     def scene(self) -> Scene:
@@ -76,6 +89,13 @@ class Stage(QObject):
     def set_peaks(self, peaks: Peaks | None) -> None:
         self.peaks = peaks
         self.changed.emit()
+
+    def _take_in(self, change: Change) -> None:
+        if change.turns or not self._scene:
+            self._outdate()
+        else:
+            self._scene.relabel(change.rows)
+            self.changed.emit()
 
     def _outdate(self) -> None:
         self._scene = None

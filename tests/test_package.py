@@ -1,0 +1,30 @@
+import re
+import tomllib
+
+import newsdesk
+
+
+def test_the_wheel_lists_every_package(pytestconfig):
+    root = pytestconfig.rootpath
+    listed = tomllib.loads((root / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    found = {".".join(path.parent.relative_to(root).parts) for path in root.glob("newsdesk/**/__init__.py")}
+    assert set(listed) == found | {"newsdesk.resources", "newsdesk.sample_broadcasts"}
+
+
+def test_the_manuals_example_runs_and_it_names_the_whole_api(pytestconfig, tmp_path, monkeypatch):
+    page = (pytestconfig.rootpath / "docs" / "api.md").read_text(encoding="utf-8")
+    assert [name for name in newsdesk.__all__ if f"`{name}" not in page] == []
+    monkeypatch.chdir(tmp_path)
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
+    assert (tmp_path / "summary.mp3").stat().st_size > 100_000
+    assert len(list((tmp_path / "labels").iterdir())) == 6
+
+
+def test_the_manuals_links_lead_somewhere(pytestconfig):
+    pages = [pytestconfig.rootpath / "README.md", *(pytestconfig.rootpath / "docs").glob("*.md")]
+    links = [
+        page.parent / link
+        for page in pages
+        for link in re.findall(r"\]\(([^:#)]+)[#)]", page.read_text(encoding="utf-8"))
+    ]
+    assert links and [link for link in links if not link.exists()] == []
