@@ -21,7 +21,6 @@ from newsdesk.formats.xml_tree import Scanner, has_root
 PROPERTY = "newsdesk."
 
 _PLAIN_SLOT = re.compile(r'<TIME_SLOT TIME_SLOT_ID="(\w++)" TIME_VALUE="(\d++)" ?/>')
-_WRAPPER = re.compile(r"</?ANNOTATION(?:_VALUE)?>")
 
 # Its attributes, the pieces of its text, and its line.
 _Annotation = tuple[dict[str, str], list[str], int]
@@ -111,7 +110,10 @@ def _thinned(text: str, document: _Document) -> str:
         return text
     parts = _PLAIN_SLOT.split(text)
     document.slots.update(zip(parts[1::3], parts[2::3], strict=True))
-    return _WRAPPER.sub("", "".join(parts[::3]))
+    text = "".join(parts[::3])
+    for wrapper in ("<ANNOTATION_VALUE>", "</ANNOTATION_VALUE>", "<ANNOTATION>", "</ANNOTATION>"):
+        text = text.replace(wrapper, "")
+    return text
 
 
 def _ancestors(name: str, parents: dict[str, str]) -> list[str]:
