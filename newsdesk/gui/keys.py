@@ -26,7 +26,9 @@ class KeysOverlay(QDialog):
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(parent)
         self._actions = actions = session.actions
-        titles = sorted(menu_titles(actions), key=lambda title: title not in ("Label", actions.tab.title()))
+        titles = sorted(
+            menu_titles(actions), key=lambda title: title not in ("Label", "Go", "Turn", actions.tab.title())
+        )
         columns: list[list[tuple[str, str]]] = [[] for _ in range(COLUMNS)]
         for title in titles:
             names = [

@@ -37,7 +37,7 @@ class TeamView(QWidget):
         self._grid, self.count = QGridLayout(), label(look="heading")
         self._grid.setHorizontalSpacing(28)
         self.queue = Listing(
-            "Disagreements", {"Broadcast": 170, "Time": 64, "Label": 90, "Answers": 330, "Agreed": 130, "Words": 0}
+            "Disagreements", {"Broadcast": 170, "Time": 64, "Label": 90, "Answers": 290, "Agreed": 110, "Words": 0}
         )
         self._open_only = QCheckBox("Only those not yet settled")
         self._open_only.toggled.connect(self._list)

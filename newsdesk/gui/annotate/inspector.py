@@ -164,8 +164,8 @@ def _explanation(suggestion: Suggestion, kind: Kind) -> str:
     reasons = ", ".join(reason.text for reason in suggestion.reasons if reason.kind == kind)
     heading = {
         Kind.SUMMARY: f"Score {suggestion.score:.2f}",
-        Kind.ROLE: suggestion.role and f"{suggestion.role.title()} {suggestion.role_confidence:.0%}",
-        Kind.TOPIC: reasons and f"New story {suggestion.story_start:.0%}",
+        Kind.ROLE: suggestion.role and f"{suggestion.role.title()} {min(suggestion.role_confidence, 0.99):.0%}",
+        Kind.TOPIC: reasons and f"New story {min(suggestion.story_start, 0.99):.0%}",
     }[kind]
     return f"{heading}{': ' * bool(reasons)}{reasons}" if heading else ""
 

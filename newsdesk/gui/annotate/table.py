@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QMouseEvent, QPainter, QPaintEvent, QPixmap
+from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QMouseEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from newsdesk.core.broadcast import Kind, Label, Turn, label_wording
@@ -79,6 +79,7 @@ class _Row(NamedTuple):
     speaker: str
     words: str
     seconds: int
+    # Also for the top row, so that the story in view is always named.
     starts_story: bool
     flagged: bool
     current: bool
@@ -173,11 +174,15 @@ class TurnTable(QTableView):
                     turn.speaker,
                     turn.text,
                     round(turn.duration),
-                    starts_story=row == 0 or topics[row] != topics[row - 1],
+                    starts_story=row == first or topics[row] != topics[row - 1],
                     flagged=row in session.desk.notes,
                     current=row == session.row,
                 )
                 painter.drawPixmap(0, top + (row - first) * height, _picture(state, look))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._show_current()
 
     def keyboardSearch(self, search: str) -> None:
         """Letters are commands here, so an unassigned one does nothing."""
