@@ -48,6 +48,7 @@ _EVERYWHERE = (
     Spec("tab.search", "Search", "Ctrl+4", "View/tabs"),
     Spec("tab.team", "Team", "Ctrl+5", "View/tabs"),
     Spec("blind", "Blind mode", "Ctrl+B", "View/blind", checkable=True),
+    Spec("sidebar", "List of broadcasts", "F9", "View/blind", checkable=True),
     Spec("focus.next", "Move to the next control", "F6", "View/focus"),
     Spec("focus.main", "Back to the list; dismiss messages", "Esc", "View/focus"),
     Spec("help", "Show the keys", "?", "Help/keys"),

@@ -132,7 +132,8 @@ class Launcher(QObject):
         window.wants.connect(self._serve, Qt.ConnectionType.QueuedConnection)
         if isinstance(before, Window) and isinstance(window, Window):
             window.restoreGeometry(before.saveGeometry())
-        window.show()
+        # A window as big as the screen has no room for its frame.
+        window.showMaximized() if window.height() >= window.screen().availableSize().height() else window.show()
         window.activateWindow()
         if before:
             before.hide()

@@ -41,6 +41,10 @@ class Background(QObject):
         session.changed.connect(self._changed)
         session.model_changed.connect(self._suggest)
         session.added.connect(self._added)
+        self.analysis_changed.connect(self._note_analyses)
+        if session.preferences.has_analyzed:
+            known = set(session.project.broadcast_ids()) if session.place.analyzing else set()
+            self._analyze_each([name for name in session.place.analyzing if name in known])
 
     @property
     def lacks_analysis(self) -> bool:
@@ -138,6 +142,10 @@ class Background(QObject):
         if run.accepted and not run.missing:
             self._session.said.emit("Trained; the suggestions are up to date")
         self._session.model_changed.emit()
+
+    def _note_analyses(self) -> None:
+        self._session.place.analyzing = tuple(self.analyses)
+        self._session.keep_place()
 
     def _analysis_ended(self, broadcast_id: str) -> None:
         del self.analyses[broadcast_id]

@@ -70,7 +70,7 @@ class Session(QObject):
         self._labeller: Labeller | None = None
         self._histories: dict[str, History] = {}
         self._unsaved_desks: dict[str, Desk] = {}
-        self._place = load_place(project.files, self.annotator)
+        self.place = load_place(project.files, self.annotator)
         self._place_timer = QTimer(self, singleShot=True, interval=400)
         self._place_timer.timeout.connect(lambda: Thread(target=self._store_place).start())
         self._watch = QTimer(self, interval=WATCH_MILLISECONDS)
@@ -106,7 +106,7 @@ class Session(QObject):
     def open_where_left(self) -> None:
         names = self.project.broadcast_ids()
         # A damaged broadcast is reported, and the next one opens.
-        for name in sorted(names, key=lambda name: name != self._place.broadcast)[:3]:
+        for name in sorted(names, key=lambda name: name != self.place.broadcast)[:3]:
             if self.open(name):
                 return
 
@@ -126,7 +126,7 @@ class Session(QObject):
             self._unsaved_desks = {other.id: other for other in kept if not other.sheet.saved}
             self.desk, self.misses, self._labeller = desk, (), None
             self._suggestions = self._suggested_for = ()
-            self.row = desk.rows.get(turn_id or self._place.turns.get(broadcast_id, ""), 0)
+            self.row = desk.rows.get(turn_id or self.place.turns.get(broadcast_id, ""), 0)
             self.playback.load(self._present_audio(), keep_playing=keep_playing)
             self.opened.emit()
             self.select(self.row)
@@ -138,10 +138,10 @@ class Session(QObject):
         """Make that turn the current one. Starts and stops no sound."""
         self.row = max(0, min(row, len(self.turns) - 1))
         if self.desk:
-            self._place.broadcast = self.desk.id
+            self.place.broadcast = self.desk.id
             if self.turn:
-                self._place.turns[self.desk.id] = self.turn.id
-            self._place_timer.start()
+                self.place.turns[self.desk.id] = self.turn.id
+            self.keep_place()
         self.row_changed.emit()
         if move_playhead and not self.playback.playing:
             self.playback.place(self.turn.start if self.turn else 0.0)
@@ -196,6 +196,10 @@ class Session(QObject):
             self._labeller = None
             self.suggestions_changed.emit()
 
+    def keep_place(self) -> None:
+        """Store `place` shortly."""
+        self._place_timer.start()
+
     def close(self) -> None:
         self._watch.stop()
         self._place_timer.stop()
@@ -243,4 +247,4 @@ class Session(QObject):
         return audio if audio and audio.is_file() else None
 
     def _store_place(self) -> None:
-        store_place(self.project.files, self.annotator, self._place)
+        store_place(self.project.files, self.annotator, self.place)

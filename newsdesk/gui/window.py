@@ -60,6 +60,7 @@ class Window(QMainWindow):
         session.opened.connect(self._opened)
         self.header.tabs.currentChanged.connect(self._tab_clicked)
         self._set_blind(session.blind)
+        self._show_sidebar(True)
         session.open_where_left()
         self.show_tab("annotate")
         self._name_window()
@@ -137,6 +138,7 @@ class Window(QMainWindow):
                 "broadcast.next": lambda: self.sidebar.step(1),
                 **{f"tab.{tab}": partial(self.show_tab, tab) for tab in TABS},
                 "blind": lambda: self._set_blind(not session.blind),
+                "sidebar": lambda: self._show_sidebar(self.sidebar.isHidden()),
                 "focus.next": self.focusNextChild,
                 "focus.main": self._escape,
                 "help": partial(self._open_dialog, "keys:KeysOverlay"),
@@ -170,6 +172,10 @@ class Window(QMainWindow):
             self.show_tab("annotate")
         for tab in _HIDDEN_WHEN_BLIND:
             self.header.tabs.setTabEnabled(TABS.index(tab), not blind)
+
+    def _show_sidebar(self, shown: bool) -> None:
+        self.sidebar.setVisible(shown)
+        self.session.actions["sidebar"].setChecked(shown)
 
     def _escape(self) -> None:
         if (page := self._pages.currentWidget()) and page.hasFocus():

@@ -12,6 +12,8 @@ class Place(msgspec.Struct):
     broadcast: str = ""
     # The id of the last turn visited, by broadcast.
     turns: dict[str, str] = {}
+    # The broadcasts whose analysis had not ended.
+    analyzing: tuple[str, ...] = ()
 
 
 def load_place(files: ProjectFolder, annotator: str) -> Place:

@@ -154,6 +154,16 @@ def test_opening_a_strangers_project_starts_no_analysis(project, open_window, tm
     assert (window.background.analyses, window.banners.texts["analysis"]) == ({}, "bare lacks its turns and words.")
 
 
+def test_a_batch_of_analyses_resumes_after_a_restart(project, open_window, press, tmp_path):
+    window = open_window(project)
+    for name in ("tuesday", "wednesday", "thursday"):
+        project.add(Broadcast(name, audio=write_tones(tmp_path / f"{name}.wav")))
+        window.background.analyze(name)
+    press("Ctrl+.")
+    window.close()
+    assert list(open_window(project, jobs=False).background.analyses) == ["wednesday", "thursday"]
+
+
 def test_an_unexpected_error_names_the_log(launcher, project):
     launcher.start(project.folder)
     launcher.show_fault(ZeroDivisionError("oops"))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame
 
 from newsdesk.core.broadcast import Kind, Role, Turn, label_wording
@@ -23,6 +24,7 @@ from newsdesk.project.overlay import attached_marks
 
 _HOW = {Origin.HAND: "by hand", Origin.BLIND: "blind", Origin.ACCEPTED: "by accepting", Origin.IMPORTED: "by import"}
 _LONGEST_REMARK = 160
+_ROOM_FOR_REMARKS = 230
 
 
 class Inspector(QFrame):
@@ -62,6 +64,11 @@ class Inspector(QFrame):
             signal.connect(self._refresh)
         session.playback.moved.connect(self.words.follow)
         self._refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """On a small screen the words come first, and the remarks are left to the tooltip."""
+        self.remarks.setVisible(self.height() >= _ROOM_FOR_REMARKS)
+        self.remarks.setMaximumHeight(max(1, self.height() - _ROOM_FOR_REMARKS + 40))
 
     def _changed(self, change: Change) -> None:
         if change.turns:
@@ -108,7 +115,7 @@ class Inspector(QFrame):
         lines += self._colleagues_labels(turn)
         lines += [_explanation(suggestion, kind) for kind in Kind] if suggestion else []
         self.remarks.setText("\n".join(line[:_LONGEST_REMARK] for line in lines if line))
-        self.remarks.setToolTip(tooltip("\n".join(filter(None, lines))))
+        self.setToolTip(tooltip("\n".join(filter(None, lines))))
         self._show_offer(self._best_offer(turn, suggestion))
 
     def take_offer(self) -> None:

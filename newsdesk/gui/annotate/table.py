@@ -28,6 +28,7 @@ class Column(IntEnum):
 
 
 _WIDTHS = (32, 64, 128, 92, 140)
+_USUAL_WIDTH = 790
 _KINDS = {Column.SUMMARY: Kind.SUMMARY, Column.ROLE: Kind.ROLE, Column.TOPIC: Kind.TOPIC}
 
 
@@ -79,8 +80,9 @@ class _Row(NamedTuple):
     speaker: str
     words: str
     seconds: int
-    # Also for the top row, so that the story in view is always named.
+    # Also true of the top row, so that the story in view is always named.
     starts_story: bool
+    at_top: bool
     flagged: bool
     current: bool
 
@@ -102,7 +104,7 @@ def _picture(row: _Row, look: _Look) -> QPixmap:
     picture.fill(QColor(c.selection if row.current else c.surface))
     star, time, speaker, role, topic, words = (QRectF(a + 6, 0, b - a - 10, height) for a, b in pairwise(look.edges))
     with QPainter(picture) as painter:
-        if row.starts_story:
+        if row.starts_story and not row.at_top:
             painter.fillRect(0, 0, look.edges[-1], 1, QColor(c.border))
         if row.current:
             painter.fillRect(0, 0, 3, height, QColor(c.accent))
@@ -175,6 +177,7 @@ class TurnTable(QTableView):
                     turn.text,
                     round(turn.duration),
                     starts_story=row == first or topics[row] != topics[row - 1],
+                    at_top=row == first,
                     flagged=row in session.desk.notes,
                     current=row == session.row,
                 )
@@ -182,6 +185,10 @@ class TurnTable(QTableView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        # The names give way in a narrow window, and grow in a wide one.
+        share = min(1.4, max(0.55, self.width() / _USUAL_WIDTH))
+        for column in (Column.SPEAKER, Column.TOPIC):
+            self.setColumnWidth(column, round(share * _WIDTHS[column]))
         self._show_current()
 
     def keyboardSearch(self, search: str) -> None:

@@ -25,7 +25,8 @@ class Words(QPlainTextEdit):
         self._places: list[tuple[int, int]] = []
         self._lit = -1
         self.setAccessibleName("Words of this turn")
-        self.setMinimumHeight(48)
+        self.setMinimumHeight(20)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.document().setDocumentMargin(0)
         self._set_editing(False)
 
