@@ -19,8 +19,9 @@ _PARTICLES = re.compile("[的了是也就都而这那我你们他她个]")
 _BEFORE_NOUNS = frozenset(
     ("the", "a", "an", "this", "his", "her", "its", "their", "s", "of", "in", "on", "for", "from")
 )
-_DATES_AND_NUMBERS = """january february march april june july august september october november december seven eight nine
-    ten eleven twelve twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion percent"""
+_DATES_AND_NUMBERS = """january february march april june july august september october november december seven eight
+    nine ten eleven twelve twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion
+    percent"""
 _NO_SUBJECTS = frozenset(_DATES_AND_NUMBERS.split()) | {"appreciate", "viewers", "won", "built", "sent", "held"}
 _COURTESY = re.compile(r"\b(?:thank|welcome|good (?:morning|afternoon|evening)|I['’]m |o['’]clock)", re.I)
 _SENTENCES_READ = 40
@@ -40,9 +41,8 @@ def find_titles(reading: Reading, stories: Stories, journalists: Collection[str]
     """A different title for each topic. The journalists' names never make one."""
     texts: defaultdict[int, list[list[str]]] = defaultdict(list)
     for topic, text in zip(stories.topic.tolist(), reading.texts, strict=True):
-        if topic != NO_STORY and len(texts[topic]) < _SENTENCES_READ:
-            if texts[topic] or not _COURTESY.search(text):
-                texts[topic].append(tokenize(text) if _IDEOGRAPHS.search(text) else _TOKEN.findall(text))
+        if topic != NO_STORY and len(texts[topic]) < _SENTENCES_READ and (texts[topic] or not _COURTESY.search(text)):
+            texts[topic].append(tokenize(text) if _IDEOGRAPHS.search(text) else _TOKEN.findall(text))
     # A capital at the start of a sentence, or in a transcript that has nothing else, shows no name.
     uses = Counter(token for sentences in texts.values() for tokens in sentences for token in tokens[1:])
     proper = {token for token in uses if token[0].isupper() and uses[token] > uses[token.lower()]}
