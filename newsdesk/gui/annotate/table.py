@@ -27,7 +27,7 @@ class Column(IntEnum):
     WORDS = 5
 
 
-_WIDTHS = (32, 64, 128, 92, 140)
+_WIDTHS = (32, 64, 128, 92, 140, 20)
 _USUAL_WIDTH = 790
 _KINDS = {Column.SUMMARY: Kind.SUMMARY, Column.ROLE: Kind.ROLE, Column.TOPIC: Kind.TOPIC}
 
