@@ -15,7 +15,7 @@ from newsdesk.core.errors import NewsdeskError
 Fill = Callable[[Samples, float], bool]
 
 # The callback needs Python's lock, so the device holds enough to outlast the window's longest stall.
-_LATENCY_SECONDS = 0.1
+_LATENCY_SECONDS = 0.12
 _BUFFER_SECONDS = 0.01
 _UNRESPONSIVE_SECONDS = 2.0
 # An open device starts at once, but keeps a laptop awake.

@@ -6,12 +6,12 @@ The recordings are a sample bulletin as a 44.1 kHz VBR MP3, repeated for one hou
 PortAudio into a private PulseAudio null sink. `audacity` times that program on the same file, and needs an X display.
 """
 
+import ctypes
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from functools import partial
 from pathlib import Path
@@ -123,6 +123,7 @@ def playback(folder, pulse):
         places = np.random.default_rng(0).uniform(0, 10_000, 30)
         times = [time_to_first_samples(player, lambda at=at: player.play([Clip(path)], 0, at)) for at in places]
         report(f"Play to first samples sent, {speed:g}×", spread(times))
+    report("From sent to heard", f"{(player._run.sent[-1][0] - time.perf_counter()) * 1000:.0f} ms")
     player.speed = 1.0
     player.stop()
     report("Playhead against the sink, at the end of three hours", playhead_error(folder, pulse, player))
@@ -162,16 +163,16 @@ def playhead_error(folder, pulse, player):
     return f"{np.median(errors) * 1000:+.0f} ms median, {np.abs(errors).max() * 1000:.0f} ms at worst"
 
 
-def gaps(folder, pulse, player):
+def gaps(folder, pulse, player, stall_ms=50):
     soundfile.write(folder / "tone.mp3", tone(15, RATE, 440), RATE)
     rivals = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(2)]
-    count = round(0.05 / timed(lambda: sum(range(10**6))) * 10**6)
     try:
         with pulse.recording() as heard:
             player.play([Clip(folder / "tone.mp3")])
             while player.playing:
-                sum(range(count))
-                threading.Event().wait(0.016)
+                # A call through PyDLL keeps Python's lock, as a slow repaint does.
+                ctypes.PyDLL(None).usleep(stall_ms * 1000)
+                time.sleep(0.016)
             sound = np.flatnonzero(np.abs(heard()[:, 0]) > 0.01)
     finally:
         for rival in rivals:
