@@ -87,7 +87,9 @@ class Detail(QFrame):
             return f"<p>{escape(case.text)}</p>"
 
         def passage(turn: Turn, text: str, own: bool) -> str:
-            about = " · ".join(filter(None, (turn.role, turn.topic, "★" if turn.summary else "")))
+            about = " · ".join(
+                filter(None, (turn.role, "no story" if turn.topic == "" else turn.topic, "★" if turn.summary else ""))
+            )
             return (
                 f'<p style="margin: 10px 0 0; color: {colours.text if own else colours.muted}">'
                 f'<b style="color: {colours.role(turn.role if own else None)}">{escape(turn.speaker or "Speaker")}</b>'

@@ -51,5 +51,7 @@ class Filters(QWidget):
             box.blockSignals(True)
             box.clear()
             box.addItems([f"Any {_NAMES[field]}", *(str(value) or _WHEN_EMPTY[field] for value in values)])
+            longest = max(map(str, values), key=len, default="")
+            box.view().setMinimumWidth(min(420, self.fontMetrics().horizontalAdvance(longest) + 44))
             box.setCurrentIndex(values.index(wanted) + 1 if (wanted := getattr(before, field)) in values else 0)
             box.blockSignals(False)
