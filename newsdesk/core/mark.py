@@ -51,8 +51,8 @@ class Mark(Span, frozen=True, omit_defaults=True, tag="mark"):
     ) -> "Mark":
         return cls(turn.start, turn.end, turn.id, kind, value, how, when, turn.speaker, turn.estimated, spread)
 
-    def moved_to(self, turn: Turn, when: datetime) -> "Mark":
-        return Mark.of(turn, self.kind, self.value, self.how, when, self.spread)
+    def moved_to(self, turn: Turn) -> "Mark":
+        return Mark.of(turn, self.kind, self.value, self.how, self.when, self.spread)
 
     def fits(self, turn: Turn) -> bool:
         """Whether it was made on this very turn. Estimated times may have been replaced since."""
@@ -89,7 +89,10 @@ def attach(marks: Iterable[Mark], turns: Sequence[Turn]) -> Attachment:
         if not heirs and mark.value is not None:
             strays.append(mark)
     for key, rivals in candidates.items():
-        attached.setdefault(key, prevailing(rivals, by_id[key[0]]))
+        turn, own = by_id[key[0]], attached.get(key)
+        # A turn's own mark gives way only to a later one over the whole of it, as from a merged copy.
+        if rivals := [m for m in rivals if not own or (m.when > own.when and m.overlap(turn) > 0.9 * turn.duration)]:
+            attached[key] = prevailing(rivals, turn)
     return Attachment(attached, strays)
 
 
@@ -123,13 +126,16 @@ class TurnIndex:
 
 
 def _heirs(mark: Mark, index: TurnIndex) -> list[Turn]:
-    """The turn most like the mark's own, and that speaker's other turns that lie inside it."""
-    near = [turn for turn in index.touching(mark) if turn.overlap(mark) >= min(turn.duration, mark.duration) / 2]
-    if not near:
-        return []
-    best = max(near, key=lambda turn: _likeness(turn, mark) * (2 if turn.speaker == mark.speaker else 1))
-    return [t for t in near if t is best or (t.speaker == best.speaker and t.overlap(mark) > t.duration / 2)]
+    """The same speaker's turns that the mark lies in or over. Failing those, another's that between them fill it."""
+    near = index.touching(mark)
+    same = [t for t in near if t.speaker == mark.speaker and t.overlap(mark) >= min(t.duration, mark.duration) / 2]
+    by_speaker = defaultdict(list)
+    for turn in near:
+        if turn.overlap(mark) > turn.duration / 2:
+            by_speaker[turn.speaker].append(turn)
 
+    def filled(turns: list[Turn]) -> float:
+        return sum(turn.overlap(mark) for turn in turns)
 
-def _likeness(one: Span, other: Span) -> float:
-    return one.overlap(other) / max(one.duration, other.duration, 1e-9)
+    others = max(by_speaker.values(), key=filled, default=[])
+    return others if filled(others) >= max(mark.duration / 2, 2 * filled(same)) else same

@@ -37,7 +37,7 @@ class Banners(QWidget):
             signal.connect(self._check_broadcast)
 
     def dismiss_all(self) -> None:
-        for subject in self.texts.keys() - {"saving"}:
+        for subject in self.texts.keys() - {"saving", "strays"}:
             self._dismiss(subject)
 
     def _show_fault(self, error: NewsdeskError) -> None:
@@ -98,10 +98,11 @@ class Banners(QWidget):
             return
         first = min(desk.strays, key=lambda mark: mark.start, default=None)
         marks = [mark for mark in desk.strays if first and mark.turn == first.turn]
+        more = f" {len(desk.strays) - len(marks)} more marks are waiting." * (len(desk.strays) > len(marks))
         labels = ", ".join(label_wording(mark.value) for mark in marks)
         self._set(
             "strays",
-            f"Marks at {clock(first.start)} have no turn: {labels}." if first else "",
+            f"Marks at {clock(first.start)} have no turn: {labels}.{more}" if first else "",
             {
                 "Give to the current turn": lambda: (
                     session.turn and session.apply(place_strays(desk, marks, session.row))

@@ -6,9 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QFileDialog, QInputDialog
 
-from newsdesk.core.errors import NewsdeskError
 from newsdesk.gui.widgets import ask
-from newsdesk.project.consensus import AGREED
 from newsdesk.project.merging import adopt_turns
 
 if TYPE_CHECKING:
@@ -63,7 +61,7 @@ class ProjectCommands:
         if not chosen:
             return
         whose: str | None = "The team's"
-        if session.annotator in session.project.annotators() and len(session.project.files.annotators()) > 1:
+        if session.annotator in session.project.annotators() and len(session.project.annotators()) > 1:
             whose = ask(self._window, "Whose labels?", "", "Mine", "The team's")
         if (
             whose
@@ -108,8 +106,6 @@ class ProjectCommands:
         name, chosen = QInputDialog.getItem(self._window, "Change annotator", "Choose a name, or type a new one", names)
         if chosen and name.strip():
             name = session.project.annotator(name)
-            if name.casefold() == AGREED:
-                raise NewsdeskError(f"“{AGREED}” is the name under which adjudicated labels are kept; choose another")
             session.prefer(annotator=name)
             self._window.wants.emit("reopen", name)
 

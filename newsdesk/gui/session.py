@@ -68,6 +68,7 @@ class Session(QObject):
         self._suggestions: tuple[Suggestion, ...] = ()
         self._suggested_for: tuple[Turn, ...] = ()
         self._labeller: Labeller | None = None
+        self._reload_fault = ""
         self._histories: dict[str, History] = {}
         self._unsaved_desks: dict[str, Desk] = {}
         self.place = load_place(project.files, self.annotator)
@@ -136,12 +137,7 @@ class Session(QObject):
 
     def select(self, row: int, *, move_playhead: bool = True) -> None:
         """Make that turn the current one. Starts and stops no sound."""
-        self.row = max(0, min(row, len(self.turns) - 1))
-        if self.desk:
-            self.place.broadcast = self.desk.id
-            if self.turn:
-                self.place.turns[self.desk.id] = self.turn.id
-            self.keep_place()
+        self._set_row(row)
         self.row_changed.emit()
         if move_playhead and not self.playback.playing:
             self.playback.place(self.turn.start if self.turn else 0.0)
@@ -164,8 +160,11 @@ class Session(QObject):
         if self.desk and self.desk.changed_elsewhere():
             try:
                 self._changing(Desk.reload)
+                self._reload_fault = ""
             except NewsdeskError as error:
-                self.faulted.emit(error)
+                if str(error) != self._reload_fault:
+                    self._reload_fault = str(error)
+                    self.faulted.emit(error)
 
     def announce_added(self, broadcast_ids: Sequence[str]) -> None:
         """Show what an import brought, and start finding the turns and words that it lacks."""
@@ -208,6 +207,14 @@ class Session(QObject):
         self.jobs.close()
         self.saver.close()
 
+    def _set_row(self, row: int) -> None:
+        self.row = max(0, min(row, len(self.turns) - 1))
+        if self.desk:
+            self.place.broadcast = self.desk.id
+            if self.turn:
+                self.place.turns[self.desk.id] = self.turn.id
+            self.keep_place()
+
     def _changing(self, act: Callable[[Desk], Change]) -> Change:
         if not self.desk:
             return Change()
@@ -215,9 +222,8 @@ class Session(QObject):
         self._labeller = None
         if change.turns:
             self._align_suggestions()
-            near = self.desk.index.rows(current) if current else []
-            self.row = self.desk.rows.get(current.id if current else "", near[0] if near else self.row)
-            self.row = max(0, min(self.row, len(self.turns) - 1))
+            row = self.desk.row_of(current) if current else None
+            self._set_row(self.row if row is None else row)
             if (audio := self._present_audio()) != self.playback.audio:
                 self.playback.load(audio)
         if change != Change():

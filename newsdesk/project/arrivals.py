@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Kind, Turn
 from newsdesk.core.mark import Mark, Origin, TurnIndex
-from newsdesk.project.entries import Entries, Mend, Rename, Updates, key_of, now
+from newsdesk.project.entries import Entries, Entry, Mend, Rename, Updates, key_of, keyed, now, update
 from newsdesk.project.overlay import attached_marks, mended_turns, mends_between
 
 # Times that another program has rounded still name the same turn.
@@ -34,37 +34,42 @@ def is_same_broadcast(known: Broadcast, arrived: Broadcast) -> bool:
     return shared >= len(arrived.turns) / 2
 
 
-def imported_updates(base: Sequence[Turn], entries: Entries, arrived: Sequence[Turn]) -> Updates:
-    """Marks for the arrived labels, wherever the annotator has made no edit.
+def imported_updates(base: Sequence[Turn], entries: Entries, arrived: Sequence[Turn]) -> tuple[Updates, int]:
+    """Marks for the arrived labels wherever the annotator has made no edit, and how many labels that leaves out.
 
-    Arrived turns that differ from the base become the annotator's mends, unless they have worked on these turns.
+    Labelled turns that differ from the base become the annotator's mends, unless they have worked on these turns.
     """
     turns = mended_turns(base, entries)
-    arrived = _with_known_ids(arrived, turns)
-    when = now()
+    arrived = _as_known(arrived, turns)
     marks = [
-        Mark.of(t, kind, value, Origin.IMPORTED, when)
-        for t in arrived
+        Mark.of(turn, kind, value, Origin.IMPORTED, now())
+        for turn in arrived
         for kind in Kind
-        if (value := t.label(kind)) is not None
+        if (value := turn.label(kind)) is not None
     ]
     updates: Updates = {}
-    worked = any(
-        isinstance(entry, Mend | Rename) or (isinstance(entry, Mark) and entry.how is not Origin.IMPORTED)
-        for entry in entries.values()
-    )
-    if marks and not worked and [(t.id, t.start, t.end) for t in arrived] != [(t.id, t.start, t.end) for t in base]:
-        updates, turns = mends_between(base, arrived), tuple(arrived)
+    entries = dict(entries)
+    if marks and not any(map(_is_edit, entries.values())) and tuple(turn.unlabelled() for turn in arrived) != turns:
+        updates = {key: None for key, entry in entries.items() if isinstance(entry, Mend)}
+        updates |= mends_between(base, arrived, imported=True)
+        # Earlier imports' marks on turns that the file has cut afresh give way to the file's.
+        ids, kinds = {turn.id for turn in arrived}, {mark.kind for mark in marks}
+        updates |= {
+            k: None for k, e in entries.items() if isinstance(e, Mark) and e.turn not in ids and e.kind in kinds
+        }
+        update(entries, updates)
+        turns = mended_turns(base, entries)
     held = attached_marks(entries, turns).marks
     mends: Entries = {key: entry for key, entry in entries.items() if isinstance(entry, Mend)}
     offered, strays = attached_marks(mends | {key_of(mark): mark for mark in marks}, turns)
-    by_id = {turn.id: turn for turn in turns}
+    by_id, left_out = {turn.id: turn for turn in turns}, 0
     for key, mark in offered.items():
         old, turn = held.get(key), by_id[key[0]]
         if old is None or (old.how is Origin.IMPORTED and old.value != mark.value and mark.fits(turn)):
-            moved = mark.moved_to(turn, when)
-            updates[key_of(moved)] = moved
-    return updates | {key_of(mark): mark for mark in strays if key_of(mark) not in entries}
+            updates |= keyed(mark.moved_to(turn))
+        else:
+            left_out += old.value != mark.value
+    return updates | {key_of(mark): mark for mark in strays if key_of(mark) not in entries}, left_out
 
 
 def with_known_speakers(turns: Sequence[Turn], known: Sequence[Turn]) -> list[Turn]:
@@ -86,19 +91,26 @@ def with_known_speakers(turns: Sequence[Turn], known: Sequence[Turn]) -> list[Tu
     return [replace(turn, speaker=names[turn.speaker]) for turn in turns]
 
 
-def _with_known_ids(arrived: Sequence[Turn], known: Sequence[Turn]) -> list[Turn]:
-    """Turns that went through a format with no ids get theirs back, by their times."""
+def _is_edit(entry: Entry) -> bool:
+    if isinstance(entry, Mark):
+        return entry.how is not Origin.IMPORTED
+    return isinstance(entry, Rename) or (isinstance(entry, Mend) and not entry.imported)
+
+
+def _as_known(arrived: Sequence[Turn], known: Sequence[Turn]) -> list[Turn]:
+    """Turns that went through another format get back what it could not hold, such as ids and word times."""
     starts = [turn.start for turn in known]
     result = []
     used: set[str] = set()
     for turn in arrived:
-        near = known[
-            bisect_left(starts, turn.start - SAME_TIME_SECONDS) : bisect_left(starts, turn.start + SAME_TIME_SECONDS)
-        ]
-        twins = [other for other in near if abs(other.end - turn.end) <= SAME_TIME_SECONDS and other.id not in used]
+        first, last = (bisect_left(starts, turn.start + side * SAME_TIME_SECONDS) for side in (-1, 1))
+        twins = [t for t in known[first:last] if abs(t.end - turn.end) <= SAME_TIME_SECONDS and t.id not in used]
         if twins:
             twin = max(twins, key=lambda other: (other.id == turn.id, other.speaker == turn.speaker))
-            turn = replace(turn, id=twin.id, start=twin.start, end=twin.end)
+            if turn.text.split() not in ([], twin.text.split()):
+                twin = replace(twin, text=turn.text, words=turn.words)
+            labels = {kind.value: turn.label(kind) for kind in Kind}
+            turn = replace(twin, speaker=turn.speaker or twin.speaker, **labels)
         if turn.id in used:
             turn = replace(turn, id=f"{turn.id}~{len(used)}")
         used.add(turn.id)

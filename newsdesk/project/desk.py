@@ -9,7 +9,7 @@ from newsdesk.core.broadcast import Broadcast, Kind, Turn
 from newsdesk.core.cuts import SummaryEdits
 from newsdesk.core.mark import Mark, MarksByTurn, TurnIndex, with_marks
 from newsdesk.core.verdict import Verdict
-from newsdesk.project.entries import CUTTING_KEY, Cutting, Entries, Note, Ruling, Updates, keyed, now, update
+from newsdesk.project.entries import CUTTING_KEY, Cutting, Entries, Note, Ruling, Updates, keyed, update
 from newsdesk.project.folder import stamp
 from newsdesk.project.overlay import attached_marks, mended_turns
 from newsdesk.project.sheet import Sheet
@@ -95,6 +95,12 @@ class Desk:
         given = (entry.verdict for entry in self.entries.values() if isinstance(entry, Ruling))
         return {(verdict.turn_id, verdict.kind): verdict for verdict in given}
 
+    def row_of(self, turn: Turn) -> int | None:
+        """That turn's row or, if it has gone, the row of the one that overlaps it most."""
+        if turn.id in self.rows:
+            return self.rows[turn.id]
+        return max(self.index.rows(turn), key=lambda row: self.turns[row].overlap(turn), default=None)
+
     def apply(self, edit: Edit) -> Change:
         """Make the edit, record its undo, and save it. If saving fails, the edit stays queued in `sheet`."""
         changes = {key: entry for key, entry in edit.updates.items() if self.entries.get(key) != entry}
@@ -128,7 +134,7 @@ class Desk:
         replaced = (self.entries.get(key) for key in updates)
         loose = {mark for mark in replaced if isinstance(mark, Mark) and not self._fits(mark)}
         heirs = [(turn_id, mark) for (turn_id, _), mark in self.marks.items() if mark in loose] if loose else []
-        return keyed(*(mark.moved_to(self.turns[self.rows[turn_id]], now()) for turn_id, mark in heirs))
+        return keyed(*(mark.moved_to(self.turns[self.rows[turn_id]]) for turn_id, mark in heirs))
 
     def _fits(self, mark: Mark) -> bool:
         return mark.turn in self.rows and mark.fits(self.turns[self.rows[mark.turn]])
@@ -167,6 +173,8 @@ class Desk:
         self.index = TurnIndex(turns)
         self.notes = {}
         for note in (entry for entry in self.entries.values() if isinstance(entry, Note)):
-            near = [self.rows[note.turn]] if note.turn in self.rows else self.index.rows(note)
+            # A note outlives its turn, on the nearest one.
+            near = [self.rows[note.turn]] if note.turn in self.rows else range(len(turns))
             if near:
-                self.notes.setdefault(max(near, key=lambda row: turns[row].overlap(note)), note)
+                row = max(near, key=lambda row: min(turns[row].end, note.end) - max(turns[row].start, note.start))
+                self.notes.setdefault(row, note)

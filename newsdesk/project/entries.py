@@ -19,6 +19,9 @@ class Mend(Struct, frozen=True, omit_defaults=True, tag="mend"):
     turn: Turn | None = None
     # The base turn that this stands in for; None for a new turn.
     original: Span | None = None
+    # Of a deleted turn: it was merged into another, which has taken over its marks.
+    merged: bool = False
+    imported: bool = False
 
 
 class Rename(Struct, frozen=True, tag="rename"):
@@ -45,8 +48,27 @@ class Cutting(Struct, frozen=True, tag="summary"):
     when: datetime
 
 
-Entry = Mark | Mend | Rename | Note | Ruling | Cutting
+class Boundary(Span, frozen=True, tag="boundary"):
+    """An adjudicator's word on whether a story starts at a turn. It leaves the stories' names free to change."""
+
+    turn: str
+    starts: bool
+    # For the story that it starts, should the team's topics have none there.
+    topic: str
+    when: datetime
+
+
 Key = tuple[str, ...]
+
+
+class Removal(Struct, frozen=True, tag="removed"):
+    """Stands in the file for an entry that was taken away, so that merging an older copy does not bring it back."""
+
+    key: Key
+    when: datetime
+
+
+Entry = Mark | Mend | Rename | Note | Ruling | Cutting | Boundary | Removal
 Entries = dict[Key, Entry]
 # New entries by key, with None to remove one.
 Updates = dict[Key, Entry | None]
@@ -68,6 +90,10 @@ def key_of(entry: Entry) -> Key:
             return "verdict", entry.verdict.turn_id, entry.verdict.kind
         case Cutting():
             return CUTTING_KEY
+        case Boundary():
+            return "boundary", entry.turn
+        case Removal():
+            return entry.key
 
 
 def keyed(*entries: Entry) -> Updates:

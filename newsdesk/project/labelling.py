@@ -43,7 +43,8 @@ class Labeller:
             if turn.topic is not None:
                 shown = turn.topic
             elif suggested is None or suggestion.topic != suggested:
-                shown = suggestion.topic
+                # A new story must not melt into a labelled one that happens to have its title.
+                shown = f"{shown} (2)" if shown and shown == suggestion.topic else suggestion.topic
             suggested = suggestion.topic
             topics.append(shown)
         return topics
@@ -91,7 +92,7 @@ class Labeller:
         """Renaming to a topic that exists merges the two."""
         marks = [(self._desk.rows[turn_id], mark) for (turn_id, _), mark in self._desk.marks.items()]
         renamed = [
-            replace(mark.moved_to(self._turns[row], now()), value=new.strip())
+            replace(mark.moved_to(self._turns[row]), value=new.strip(), when=now())
             for row, mark in marks
             if mark.kind is Kind.TOPIC and mark.value == old
         ]

@@ -33,30 +33,30 @@ def merge_with_next(desk: Desk, row: int) -> Edit:
     if row + 1 >= len(desk.turns):
         raise NewsdeskError("This is the last turn, so there is none to merge it with")
     first, second = pair = desk.turns[row : row + 2]
+    longer, shorter = sorted(pair, key=lambda turn: -turn.duration)
     heard = [turn.recognised for turn in pair if turn.recognised is not None]
     merged = replace(
-        first,
+        longer,
+        start=first.start,
         end=max(first.end, second.end),
-        speaker=max(pair, key=lambda turn: turn.duration).speaker,
         text=join_text(turn.text for turn in pair),
         words=_cues(first) + _cues(second) if first.words or second.words else (),
         recognised=sum(heard, ()) if heard else None,
         estimated=first.estimated or second.estimated,
-        extras=second.extras | first.extras,
+        extras=shorter.extras | longer.extras,
     )
-    updates = _mends(desk, [merged], deleted=[second])
+    updates = _mends(desk, [merged], deleted=[shorter], merged=True) | _marks_moved(desk, shorter, shorter)
     kept = []
     for kind in Kind:
-        marks = [mark.moved_to(turn, now()) for turn in pair if (mark := desk.marks.get((turn.id, kind)))]
-        if marks:
-            winner = prevailing(marks, merged)
-            updates |= keyed(winner.moved_to(merged, now()), Mark.of(second, kind, None, winner.how, now()))
-            if len({mark.value for mark in marks} - {None}) > 1:
-                kept.append(
-                    "the summary mark"
-                    if kind is Kind.SUMMARY
-                    else f"the longer turn's {kind} ({winner.value or 'none'})"
-                )
+        given = {turn.label(kind) for turn in pair} - {None}
+        # One speaker's role says nothing of another's.
+        sources = [longer] if kind is Kind.ROLE and longer.speaker != shorter.speaker else pair
+        marks = [mark.moved_to(turn) for turn in sources if (mark := desk.marks.get((turn.id, kind)))]
+        winner = prevailing(marks, merged) if marks else None
+        updates |= keyed(winner.moved_to(merged)) if winner else {}
+        if given - {winner and winner.value}:
+            value = (winner and winner.value) or "none"
+            kept.append("the summary mark" if kind is Kind.SUMMARY else f"the longer turn's {kind} ({value})")
     notes = [note for note in (desk.notes.get(row), desk.notes.get(row + 1)) if note]
     updates |= {key_of(note): None for note in notes}
     if notes:
@@ -111,7 +111,9 @@ def _move_boundary(desk: Desk, first: Turn, second: Turn, time: float) -> Edit:
 def add_turn(desk: Desk, span: Span, speaker: str) -> Edit:
     _check(span)
     turn = Turn(round(span.start, 3), round(span.end, 3), speaker, id=_new_id(span.start))
-    return Edit("adding a turn", _mends(desk, [turn]), turn.id)
+    # Before there are base turns, it claims its stretch from those that will be found.
+    claimed = None if desk.base.turns else Span(turn.start, turn.end)
+    return Edit("adding a turn", keyed(Mend(turn.id, now(), turn, claimed)), turn.id)
 
 
 def delete_turn(desk: Desk, row: int) -> Edit:
@@ -145,7 +147,7 @@ def rename_speaker(desk: Desk, old: str, new: str) -> Edit:
     updates = keyed(*(Rename(speaker, new, now()) for speaker, name in names.items() if name == old))
     for entry in desk.entries.values():
         if isinstance(entry, Mend) and entry.turn and entry.turn.speaker == old:
-            updates |= keyed(replace(entry, turn=replace(entry.turn, speaker=new), when=now()))
+            updates |= keyed(replace(entry, turn=replace(entry.turn, speaker=new), when=now(), imported=False))
     merges = old != new and any(turn.speaker == new for turn in desk.turns)
     return Edit(
         "renaming a speaker", updates if old != new else {}, remark=f"Merged {old} into {new}" if merges else ""
@@ -156,11 +158,11 @@ def place_strays(desk: Desk, marks: Sequence[Mark], row: int | None) -> Edit:
     """Give marks that found no turn to this one, or with None let them go."""
     updates: Updates = {key_of(mark): None for mark in marks}
     if row is not None:
-        updates |= keyed(*(mark.moved_to(desk.turns[row], now()) for mark in marks))
+        updates |= keyed(*(replace(mark.moved_to(desk.turns[row]), when=now()) for mark in marks))
     return Edit("discarding marks" if row is None else "placing marks", updates)
 
 
-def _mends(desk: Desk, turns: Iterable[Turn], deleted: Iterable[Turn] = ()) -> Updates:
+def _mends(desk: Desk, turns: Iterable[Turn], deleted: Iterable[Turn] = (), *, merged: bool = False) -> Updates:
     base = {turn.id: turn for turn in desk.base.turns}
 
     def original(turn_id: str) -> Span | None:
@@ -172,11 +174,11 @@ def _mends(desk: Desk, turns: Iterable[Turn], deleted: Iterable[Turn] = ()) -> U
         return shown and Span(shown.start, shown.end)
 
     changed = [Mend(turn.id, now(), turn.unlabelled(), original(turn.id)) for turn in turns]
-    return keyed(*changed, *(Mend(turn.id, now(), None, original(turn.id)) for turn in deleted))
+    return keyed(*changed, *(Mend(turn.id, now(), None, original(turn.id), merged) for turn in deleted))
 
 
 def _marks_moved(desk: Desk, source: Turn, target: Turn) -> Updates:
-    return keyed(*(mark.moved_to(target, now()) for kind in Kind if (mark := desk.marks.get((source.id, kind)))))
+    return keyed(*(mark.moved_to(target) for kind in Kind if (mark := desk.marks.get((source.id, kind)))))
 
 
 def _cues(turn: Turn) -> tuple[Word, ...]:

@@ -1,6 +1,7 @@
 """Bringing in work done elsewhere: a copy of the project, or one annotator's mends."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,9 +11,12 @@ from newsdesk.core.broadcast import Turn
 from newsdesk.core.errors import FileError
 from newsdesk.core.mark import Mark
 from newsdesk.core.progress import Progress, silent
-from newsdesk.project.entries import Entries, Mend, Note, Rename, Updates
+from newsdesk.project.consensus import AGREED
+from newsdesk.project.entries import Mend, Removal, Rename, Updates
 from newsdesk.project.overlay import mended_turns, mends_between
 from newsdesk.project.project import Project
+from newsdesk.project.reconciling import reconciled
+from newsdesk.project.sheet import Sheet
 
 
 class Merged(NamedTuple):
@@ -40,14 +44,17 @@ def merge(project: Project | str | Path, copy: Project | str | Path, *, progress
     new, taken, conflicts = [], 0, 0
     for done, name in enumerate(names):
         progress("Merging", done / len(names))
-        their_base = copy.base(name)
-        added = project.add(their_base)
+        added = project.add(copy.base(name))
         new += [added.id] * added.is_new
-        our_turns = project.base(added.id).turns
-        for spelling, theirs in copy.sheets(name).items():
-            annotator = project.annotator(spelling)
-            ours = project.entries(added.id, annotator)
-            updates = _carried_turns(our_turns, their_base.turns, ours, theirs) | _newer(ours, theirs)
+        diverged = _merge_base(project, added.id, copy, name)
+        for spelling in copy.files.annotators():
+            annotator = AGREED if spelling == AGREED else project.annotator(spelling)
+            theirs = Sheet(copy.files, spelling, name).read(with_removals=True)
+            ours = Sheet(project.files, annotator, added.id).read(with_removals=True)
+            updates = reconciled(ours, theirs)
+            if diverged and updates and annotator != AGREED:
+                carried = mends_between(project.base(added.id).turns, mended_turns(diverged, theirs))
+                updates |= {key: mend for key, mend in carried.items() if not isinstance(ours.get(key), Mend)}
             project.store_entries(added.id, annotator, updates)
             taken += len(updates)
             conflicts += sum(
@@ -61,42 +68,25 @@ def adopt_turns(project: Project, broadcast_id: str, annotator: str) -> None:
     """Make the annotator's mended turns everybody's base turns. The others' marks follow by overlap and speaker."""
     entries = project.entries(broadcast_id, annotator)
     project.update_base(broadcast_id, lambda base: base.with_turns(mended_turns(base.turns, entries)))
-    # A deletion stays on record, to keep the deleted turn's marks off its neighbours.
+    # A deletion stays on record, to keep the deleted turn's marks off its neighbours. The other mends are struck out
+    # as of their own time, so that a later one from a copy still counts.
     done: Updates = {
-        key: replace(entry, original=None) if isinstance(entry, Mend) and entry.turn is None else None
+        key: replace(entry, original=None)
+        if isinstance(entry, Mend) and entry.turn is None
+        else Removal(key, entry.when + timedelta(microseconds=1))
         for key, entry in entries.items()
         if isinstance(entry, Mend | Rename)
     }
     project.store_entries(broadcast_id, annotator, done)
 
 
-def _newer(ours: Entries, theirs: Entries) -> Updates:
-    """Their entries that we lack or that are later than ours. Two notes on one turn are joined."""
-    updates: Updates = {}
-    for key, entry in theirs.items():
-        old = ours.get(key)
-        if isinstance(old, Note) and isinstance(entry, Note) and old.text not in entry.text:
-            if entry.text not in old.text:
-                updates[key] = replace(old, text=f"{old.text} / {entry.text}", when=max(old.when, entry.when))
-        elif old is None or entry.when > old.when:
-            updates[key] = entry
-    return updates
-
-
-def _carried_turns(our_base: Sequence[Turn], their_base: Sequence[Turn], ours: Entries, theirs: Entries) -> Updates:
-    """Where the copy's base turns differ from ours, the annotator keeps the turns that they worked on, as mends."""
-    known = {turn.id: turn for turn in our_base}
-
-    def is_known(turn: Turn) -> bool:
-        # Words that only we have heard yet are no difference.
-        twin = known.get(turn.id)
-        return (
-            twin is not None
-            and (turn.start, turn.end, turn.speaker) == (twin.start, twin.end, twin.speaker)
-            and turn.text in ("", twin.text)
-        )
-
-    if len(their_base) == len(our_base) and all(map(is_known, their_base)):
-        return {}
-    mends = mends_between(our_base, mended_turns(their_base, theirs))
-    return {key: mend for key, mend in mends.items() if key not in ours and key not in theirs}
+def _merge_base(project: Project, our_id: str, copy: Project, their_id: str) -> Sequence[Turn]:
+    """Take the copy's base turns if only they have changed. If both have, return them."""
+    ours, theirs, their_base = project.revisions(our_id), copy.revisions(their_id), copy.base(their_id)
+    our_turns = project.base(our_id).turns
+    if our_turns == their_base.turns or set(ours[-1:]) & set(theirs):
+        if not set(theirs) <= set(ours):
+            found = {"turns": their_base.turns, "music": their_base.music, "extras": their_base.extras}
+            project.update_base(our_id, lambda base: replace(base, **found), after=theirs)
+        return ()
+    return () if set(theirs[-1:]) & set(ours) else their_base.turns

@@ -1,14 +1,16 @@
 """A project: broadcasts, each annotator's work on them, and training runs."""
 
-from collections.abc import Callable
+import hashlib
+from collections.abc import Callable, Sequence
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
 from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, with_ids
-from newsdesk.core.errors import FileError
+from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.mark import Mark
 from newsdesk.formats import newsdesk_json
 from newsdesk.project.arrivals import imported_updates, is_same_broadcast
@@ -25,6 +27,8 @@ from newsdesk.storage.names import file_name
 
 # Beside `audio`, which is relative: finds a recording that stayed behind when the project moved.
 _FULL_AUDIO_PATH = "audio_full_path"
+# Fingerprints of the base turns so far, the present ones last. They tell which of two copies is ahead.
+_REVISIONS = "revisions"
 
 
 class Added(NamedTuple):
@@ -32,6 +36,8 @@ class Added(NamedTuple):
     id: str
     is_new: bool
     labels: int
+    # Labels not taken, because the annotator has edited those turns.
+    left_out: int
 
 
 class Project:
@@ -80,27 +86,35 @@ class Project:
         """The project's spelling of that name, or of this computer's user's."""
         name = " ".join((default_annotator() if name is None else name).split())
         file_name(name)
+        if name.casefold() == AGREED:
+            raise NewsdeskError(f"{name!r} is the name under which adjudicated labels are kept; choose another")
         return next((known for known in self.files.annotators() if known.casefold() == name.casefold()), name)
 
     def base(self, broadcast_id: str) -> Broadcast:
         """The broadcast without anyone's marks or mends."""
-        path = self.files.broadcast(broadcast_id)
-        stored = self.files.read(path, lambda content: newsdesk_json.decode(content, path))
+        stored = self._stored(broadcast_id)
         extras, audio = dict(stored.extras), stored.audio
+        extras.pop(_REVISIONS, None)
         elsewhere = extras.pop(_FULL_AUDIO_PATH, None)
         if audio and not audio.exists() and isinstance(elsewhere, str) and _is_local_file(elsewhere):
             audio = Path(elsewhere)
         return replace(stored, id=broadcast_id, audio=audio, extras=extras)
+
+    def revisions(self, broadcast_id: str) -> list[str]:
+        known = self.files.broadcast(broadcast_id).exists() and self._stored(broadcast_id).extras.get(_REVISIONS)
+        return list(map(str, known)) if isinstance(known, list) else []
 
     def store_base(self, broadcast: Broadcast) -> None:
         """Set a broadcast's base turns. People's marks and mends stay, and find the new turns."""
         with self.files.locked():
             self._write_base(broadcast)
 
-    def update_base(self, broadcast_id: str, change: Callable[[Broadcast], Broadcast]) -> None:
-        """Like `store_base`, with nobody else writing between the read and the write."""
+    def update_base(
+        self, broadcast_id: str, change: Callable[[Broadcast], Broadcast], after: Sequence[str] = ()
+    ) -> None:
+        """Like `store_base`, with nobody else writing meanwhile. `after` are other revisions that it supersedes."""
         with self.files.locked():
-            self._write_base(change(self.base(broadcast_id)))
+            self._write_base(change(self.base(broadcast_id)), after)
 
     def entries(self, broadcast_id: str, annotator: str) -> Entries:
         return Sheet(self.files, annotator, broadcast_id).read()
@@ -117,7 +131,7 @@ class Project:
 
     def labelled(self, broadcast_id: str, annotator: str | None = None) -> Broadcast:
         """The broadcast with one annotator's turns and labels, or with the team's."""
-        if annotator is None:
+        if annotator in (None, AGREED):
             return consensus(self.base(broadcast_id), self.sheets(broadcast_id))
         return annotated(self.base(broadcast_id), self.entries(broadcast_id, self.annotator(annotator)))
 
@@ -144,11 +158,11 @@ class Project:
                     date=known.date or base.date,
                     audio=known.audio if known.audio and known.audio.exists() else base.audio or known.audio,
                 )
-            updates = imported_updates(base.turns, self.entries(broadcast_id, annotator), broadcast.turns)
+            updates, left_out = imported_updates(base.turns, self.entries(broadcast_id, annotator), broadcast.turns)
             if base != known:
                 self._write_base(base)
         self.store_entries(broadcast_id, annotator, updates)
-        return Added(broadcast_id, known is None, sum(isinstance(entry, Mark) for entry in updates.values()))
+        return Added(broadcast_id, known is None, sum(isinstance(entry, Mark) for entry in updates.values()), left_out)
 
     def remove(self, broadcast_id: str) -> Path:
         """Move the broadcast and everyone's work on it to a folder of their own, which `merge` can bring back."""
@@ -184,9 +198,17 @@ class Project:
             broadcast_id = f"{broadcast.id}-{next(numbers)}"
         return broadcast_id, None
 
-    def _write_base(self, broadcast: Broadcast) -> None:
+    def _stored(self, broadcast_id: str) -> Broadcast:
+        path = self.files.broadcast(broadcast_id)
+        return self.files.read(path, lambda content: newsdesk_json.decode(content, path))
+
+    def _write_base(self, broadcast: Broadcast, after: Sequence[str] = ()) -> None:
         path = self.files.broadcast(broadcast.id)
         stored = broadcast.with_turns(turn.unlabelled() for turn in with_ids(broadcast.turns))
+        shape = msgspec.json.encode([(t.id, float(t.start), float(t.end), t.speaker, t.text) for t in stored.turns])
+        latest = hashlib.blake2b(shape, digest_size=6).hexdigest()
+        earlier = dict.fromkeys(each for each in (*self.revisions(broadcast.id), *after) if each != latest)
+        stored = replace(stored, extras={**stored.extras, _REVISIONS: [*earlier, latest]})
         if stored.audio and not stored.audio.is_relative_to(self.folder):
             stored = replace(stored, extras={**stored.extras, _FULL_AUDIO_PATH: str(stored.audio)})
         self.files.write(path, newsdesk_json.encode(stored, path.parent))

@@ -5,7 +5,7 @@ from threading import Lock
 
 import msgspec
 
-from newsdesk.project.entries import Entries, Entry, Updates, key_of, update
+from newsdesk.project.entries import Entries, Entry, Removal, Updates, key_of, now, update
 from newsdesk.project.folder import ProjectFolder, stamp
 
 
@@ -46,7 +46,7 @@ class Sheet:
     def saved(self) -> bool:
         return not self._queued
 
-    def read(self) -> Entries:
+    def read(self, *, with_removals: bool = False) -> Entries:
         """The file's entries, with the unsaved updates over them."""
         replaced = self._on_disk and stamp(self.path) != self._stamp
         with self._files.locked() if replaced else nullcontext(), self._file_lock:
@@ -55,14 +55,14 @@ class Sheet:
             entries = dict(self._on_disk)
             with self._queue_lock:
                 update(entries, self._queued)
-        return entries
+        return {key: entry for key, entry in entries.items() if with_removals or not isinstance(entry, Removal)}
 
     def changed_elsewhere(self) -> bool:
         return self.saved and (self._unseen_changes or stamp(self.path) != self._stamp)
 
     def queue(self, updates: Updates) -> None:
         with self._queue_lock:
-            self._queued.update(updates)
+            self._queued.update({key: entry or Removal(key, now()) for key, entry in updates.items()})
 
     def save(self) -> None:
         """Write the queued updates. They stay queued if that fails."""

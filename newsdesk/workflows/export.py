@@ -5,6 +5,7 @@ from pathlib import Path
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.formats.registry import output_format, write_broadcast
+from newsdesk.project.consensus import AGREED
 from newsdesk.project.project import Project
 from newsdesk.storage.files import refuse_overwriting
 from newsdesk.storage.names import file_name
@@ -23,7 +24,7 @@ def export(
     """Write each broadcast as `<id>.<ext>` in `folder`, with one annotator's labels or else the team's."""
     project, folder = Project.open(project), Path(folder)
     suffix = output_format(folder, format).suffixes[0]
-    if annotator is not None and project.annotator(annotator) not in project.files.annotators():
+    if annotator not in (None, AGREED) and project.annotator(annotator) not in project.files.annotators():
         known = ", ".join(project.annotators()) or "nobody"
         raise FileError(project.folder, f"it has no labels by {annotator!r}; its annotators are: {known}")
     if project.files.holds(folder):

@@ -8,20 +8,16 @@ from typing import ClassVar
 
 from msgspec import Struct
 
-from newsdesk.core.broadcast import Broadcast, Kind, Label, Turn, topic_runs, with_ids
+from newsdesk.core.broadcast import Broadcast, Kind, Label, Turn
 from newsdesk.core.mark import Mark, Origin, with_marks
 from newsdesk.core.progress import Progress, silent
-from newsdesk.core.text import split_turn
 from newsdesk.evaluation.agreement import Agreement, Table, answers, mean_agreement, tally
 from newsdesk.evaluation.agreement import agreement as measure
-from newsdesk.project.consensus import AGREED, common_turns, consensus, labels_on
+from newsdesk.project.consensus import AGREED, boundaries_by_row, common_turns, cut_at, labels_on
 from newsdesk.project.desk import Edit
-from newsdesk.project.entries import Entries, keyed, now
-from newsdesk.project.overlay import annotated, mends_between
+from newsdesk.project.entries import Boundary, Entries, keyed, now
+from newsdesk.project.overlay import annotated
 from newsdesk.project.project import Project
-
-# Story starts nearer than this to a turn's edge are at that edge.
-SAME_BOUNDARY_SECONDS = 2.0
 
 
 class Scores(Struct, frozen=True):
@@ -75,21 +71,14 @@ def agreement(project: Project | str | Path, *, progress: Progress = silent) -> 
         base, found = project.base(name), []
         for kind in Kind:
             turns = _turns_to_compare(base, sheets, kind)
-            given = {who: answers(_labelled(turns, entries), kind) for who, entries in sheets.items()}
-            agreed = given.pop(AGREED, [None] * len(turns))
-            ruled = {
-                turn_id
-                for (turn_id, of), mark in labels_on(sheets.get(AGREED, {}), turns).items()
-                if of is kind and not mark.spread
-            }
+            given = {who: answers(_labelled(turns, each), kind) for who, each in sheets.items() if who != AGREED}
+            agreed = _agreed_answers(turns, sheets.get(AGREED, {}), kind)
             for first, second in combinations(given, 2):
                 tables[first, second][kind] += tally(given[first], given[second])
             for row, turn in enumerate(turns):
                 said = {who: answer for who, each in given.items() if (answer := each[row]) is not None}
                 if len(set(said.values())) > 1:
-                    found.append(
-                        Disagreement(name, turn.unlabelled(), kind, said, agreed[row] if turn.id in ruled else None)
-                    )
+                    found.append(Disagreement(name, turn.unlabelled(), kind, said, agreed[row]))
         disagreements += sorted(found, key=lambda each: each.turn.start)
     pairs = tuple(
         Scores(pair, *(measure(table[kind], kind) for kind in Kind)) for pair, table in sorted(tables.items())
@@ -106,37 +95,12 @@ def agreement(project: Project | str | Path, *, progress: Progress = silent) -> 
 
 def settlement(project: Project, disagreement: Disagreement, annotator: str) -> Edit:
     """The edit to the agreed labels that sides with that annotator."""
-    base, sheets = project.base(disagreement.broadcast), project.sheets(disagreement.broadcast)
-    turn, kind, when = disagreement.turn, disagreement.kind, now()
-    if kind is not Kind.TOPIC:
-        return Edit("adjudication", keyed(Mark.of(turn, kind, disagreement.answers[annotator], Origin.HAND, when)))
-    turns = _turns_to_compare(base, sheets, kind)
-    row = min(range(1, len(turns)), key=lambda row: (turns[row].id != turn.id, abs(turns[row].start - turn.start)))
-    theirs = [each.topic for each in _labelled(turns, sheets[annotator])]
-    # Only this boundary may change, so the story after it is renamed as a whole and the one before keeps its name.
-    topics = [each.topic for each in consensus(base, sheets, turns=turns).turns]
-    before = theirs[row - 1] if topics[row - 1] is None else topics[row - 1]
-    after = topics[row] if topics[row] not in (before, None) else theirs[row]
-    if not disagreement.answers[annotator]:
-        after = before
-    elif after == before:
-        after = f"{after or 'Story'} (2)"
-    rows = range(
-        row, next(run for _, run in topic_runs(topics) if row in run).stop if topics[row] is not None else row + 1
-    )
-    # The turns whose place in a story nobody has settled are carried along, not ruled on.
-    marks = [Mark.of(turns[other], kind, after, Origin.HAND, when, spread=other != row) for other in rows]
-    updates = keyed(
-        Mark.of(turns[row - 1], kind, before, Origin.HAND, when, spread=_is_carried(sheets, turns[row - 1])), *marks
-    )
-    if turns != common_turns(base, sheets):
-        updates |= mends_between(base.turns, turns)
-    return Edit("adjudication", updates)
-
-
-def _is_carried(sheets: Mapping[str, Entries], turn: Turn) -> bool:
-    mark = sheets.get(AGREED, {}).get(("mark", turn.id, Kind.TOPIC))
-    return mark.spread if isinstance(mark, Mark) else True
+    turn, answer = disagreement.turn, disagreement.answers[annotator]
+    if disagreement.kind is not Kind.TOPIC:
+        return Edit("adjudication", keyed(Mark.of(turn, disagreement.kind, answer, Origin.HAND, now())))
+    theirs = project.labelled(disagreement.broadcast, annotator).turns
+    topic = max(theirs, key=turn.overlap).topic or ""
+    return Edit("adjudication", keyed(Boundary(turn.start, turn.end, turn.id, bool(answer), topic, now())))
 
 
 def _labelled(turns: Sequence[Turn], entries: Entries) -> list[Turn]:
@@ -144,19 +108,15 @@ def _labelled(turns: Sequence[Turn], entries: Entries) -> list[Turn]:
     return [with_marks(turn, marks) for turn in turns]
 
 
+def _agreed_answers(turns: Sequence[Turn], entries: Entries, kind: Kind) -> list[Label | None]:
+    if kind is not Kind.TOPIC:
+        return answers(_labelled(turns, entries), kind)
+    rulings = boundaries_by_row(turns, (entry for entry in entries.values() if isinstance(entry, Boundary)))
+    return [rulings[row].starts if row in rulings else None for row in range(len(turns))]
+
+
 def _turns_to_compare(base: Broadcast, sheets: Mapping[str, Entries], kind: Kind) -> tuple[Turn, ...]:
     """The team's turns. For stories, they are also cut wherever somebody split a turn to start one."""
-    turns = common_turns(base, sheets)
-    if kind is not Kind.TOPIC:
-        return turns
-    views = (annotated(base, entries).turns for entries in sheets.values())
-    changes = {after.start for view in views for before, after in pairwise(view) if before.topic != after.topic}
-    starts = sorted(changes - {turn.start for turn in turns})
-    result = []
-    for turn in turns:
-        for time in starts:
-            if turn.start + SAME_BOUNDARY_SECONDS < time < turn.end - SAME_BOUNDARY_SECONDS:
-                head, turn = split_turn(turn, time)
-                result.append(head)
-        result.append(turn)
-    return with_ids(sorted(result, key=lambda turn: turn.start))
+    views = (annotated(base, entries).turns for entries in sheets.values() if kind is Kind.TOPIC)
+    starts = (after.start for view in views for before, after in pairwise(view) if before.topic != after.topic)
+    return cut_at(common_turns(base, sheets), starts)

@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 from PySide6.QtCore import QPoint, QPointF, Qt
 
 from newsdesk.audio.peaks import compute_peaks
@@ -141,6 +142,20 @@ def test_mending_by_keys(window, press, stored):
         "Ada Vale",
         "check",
     )
+
+
+def test_words_being_typed_survive_new_turns_from_the_analysis(window, press, project, stored):
+    press("E", "Ctrl+A")
+    press(text="My ")
+    project.update_base("monday", lambda base: base.with_turns(replace(t, id=f"new {t.id}") for t in base.turns))
+    window.session.catch_up()
+    press("Return", text="MS3")
+    assert [(turn.text, turn.summary) for turn in stored()[:1]] == [("My MS3", None)] and len(stored()) == 12
+
+
+def test_leaving_a_prompt_closes_it(window, press):
+    press("T", "Ctrl+4", "Ctrl+1")
+    assert not window.annotate.prompt.isVisible() and not window.annotate.transport.holding
 
 
 def test_a_deleted_turns_marks_are_shown(window, press):

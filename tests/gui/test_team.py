@@ -19,6 +19,6 @@ def test_the_queue_plays_each_disagreement_and_writes_the_agreed_label(project, 
     assert team.count.text() == "1 of 2 disagreements to settle"
     press("2")
     qtbot.waitUntil(lambda: window.status.saved.text() == "Saved")
-    agreed = project.labelled("monday", "agreed").turns
+    agreed = project.labelled("monday").turns
     assert (agreed[1].summary, agreed[6].role) == (False, Role.ANCHOR)
     assert project.labelled("monday", "ann").turns == bulletin(labelled=True).turns

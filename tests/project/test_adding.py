@@ -1,6 +1,8 @@
+import pytest
 from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Kind, Role, Turn
+from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.text import split_turn
 from newsdesk.project import mending
 from newsdesk.project.desk import Desk
@@ -9,7 +11,7 @@ from tests.building import bulletin
 
 
 def test_labels_come_back_as_they_went_in(project):
-    assert project.add(bulletin(labelled=True), "bo") == ("monday", False, 36)
+    assert project.add(bulletin(labelled=True), "bo") == ("monday", False, 36, 0)
     assert project.labelled("monday", "bo") == bulletin(labelled=True)
     assert project.labelled("monday", "ann") == bulletin()
     assert project.add(bulletin(labelled=True), "BO").labels == 0
@@ -22,8 +24,25 @@ def test_importing_again_replaces_no_edit(project):
     desk.apply(Labeller(desk).clear(1))
     desk.apply(mending.merge_with_next(desk, 3))
     desk.apply(mending.split(desk, 6, 15))
-    project.add(bulletin(labelled=True), "ann")
+    assert project.add(bulletin(labelled=True), "ann").left_out == 5
     assert project.labelled("monday", "ann").turns == desk.turns
+
+
+def test_a_file_corrected_again_and_again_is_taken_each_time(project):
+    turns = list(bulletin(labelled=True).turns)
+    for row, change in (
+        (0, {"end": 1.5}),
+        (1, {"end": 3.5, "role": Role.ANCHOR}),
+        (2, {"speaker": "Eve", "text": "Yes."}),
+    ):
+        turns[row] = replace(turns[row], **change)
+        project.add(bulletin().with_turns(turns), "ann")
+        assert project.labelled("monday", "ann").turns == tuple(turns)
+
+
+def test_nobody_can_take_the_name_of_the_agreed_labels(project):
+    with pytest.raises(NewsdeskError, match="adjudicated"):
+        project.add(bulletin(labelled=True), "Agreed")
 
 
 def test_predictions_do_not_become_labels(project):
@@ -44,8 +63,8 @@ def test_a_colleagues_own_cuts_come_in_with_their_labels(project):
 
 def test_another_programme_with_the_same_name_is_kept_apart(project):
     other = bulletin().with_turns([Turn(0, 9, "Eve", "Quite different matters entirely", summary=True)])
-    assert project.add(other, "ann") == ("monday-2", True, 1)
-    assert project.add(other, "ann") == ("monday-2", False, 0)
+    assert project.add(other, "ann") == ("monday-2", True, 1, 0)
+    assert project.add(other, "ann") == ("monday-2", False, 0, 0)
     assert project.labelled("monday", "ann") == bulletin()
 
 

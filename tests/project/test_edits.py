@@ -89,6 +89,40 @@ def test_a_merge_keeps_either_summary_mark_and_the_longer_role_and_says_so(desk)
     assert (desk.notes[0].text, desk.strays) == ("check", [])
 
 
+def test_a_merge_does_not_give_one_speaker_anothers_role(desk):
+    desk.apply(mending.move_edge(desk, 0, 3.5, is_start=False))
+    desk.apply(Labeller(desk).label([1], Kind.ROLE, Role.REPORTER))
+    desk.apply(edit := mending.merge_with_next(desk, 0))
+    assert (desk.turns[0].speaker, desk.turns[0].role) == ("Ada", None)
+    assert edit.remark == "Merged, keeping the longer turn's role (none)"
+
+
+def test_a_remark_over_a_long_turn_keeps_its_own_marks_and_place(project):
+    aside = Turn(20, 25, "Guest", id="aside")
+    project.store_base(bulletin().with_turns([Turn(0, 60, "Ada", id="long"), aside]))
+    desk = Desk(project, "monday", "ann")
+    desk.apply(Labeller(desk).speaker_role(1, Role.SOUNDBITE).plus(mending.set_words(desk, 0, "Corrected")))
+    project.store_base(bulletin().with_turns([Turn(0.5, 60, "Ada", id="long"), aside]))
+    desk.reload()
+    assert [(turn.text, turn.role) for turn in desk.turns] == [("Corrected", None), ("", Role.SOUNDBITE)]
+    project.store_base(bulletin().with_turns([Turn(0, 60, "Ada", id="long")]))
+    desk.reload()
+    assert ([turn.role for turn in desk.turns], [mark.value for mark in desk.strays]) == ([None], ["soundbite"])
+
+
+def test_a_turn_added_before_analysis_is_not_doubled(project):
+    project.store_base(bulletin().with_turns([]))
+    desk = Desk(project, "monday", "ann")
+    desk.apply(mending.add_turn(desk, Span(2.1, 4), "Mine"))
+    project.store_base(bulletin())
+    assert [turn.speaker for turn in project.labelled("monday", "ann").turns[:3]] == ["Ada", "Mine", "Guest 1"]
+
+
+def test_a_suggested_story_does_not_melt_into_a_labelled_namesake(desk):
+    desk.apply(Labeller(desk, suggestions()).start_story(0, "Story 1"))
+    assert Labeller(desk, suggestions()).story(0) == range(4)
+
+
 def test_a_deleted_turns_marks_are_kept_until_placed(desk):
     desk.apply(Labeller(desk).toggle_summary(1))
     desk.apply(mending.delete_turn(desk, 1))

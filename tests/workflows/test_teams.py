@@ -4,6 +4,7 @@ from collections import Counter
 from itertools import pairwise
 
 import pytest
+from msgspec.structs import replace
 
 from newsdesk.cli.main import main
 from newsdesk.core.broadcast import Kind, Role
@@ -112,3 +113,88 @@ def test_turns_adopted_in_the_copy_come_along(project):
     assert [turn.summary for turn in copy.labelled("monday", "ann").turns[:3]] == [True, True, False]
     merge(project, copy)
     assert project.labelled("monday", "bo").turns == theirs.turns
+
+
+def edit(project, annotator, build):
+    desk = Desk(project, "monday", annotator)
+    desk.apply(build(desk))
+    return desk
+
+
+def test_an_older_copy_undoes_nothing(project):
+    edit(project, "ann", lambda desk: set_note(desk, 3, "check"))
+    edit(project, "ann", lambda desk: mending.set_words(desk, 2, "First try"))
+    copy = copy_of(project)
+    edit(copy, "bo", lambda desk: Labeller(desk).toggle_summary(11))
+    edit(project, "ann", lambda desk: set_note(desk, 3, None))
+    edit(project, "ann", lambda desk: mending.set_words(desk, 2, "Second try"))
+    ours = edit(project, "ann", lambda desk: mending.split(desk, 0, 1))
+    adopt_turns(project, "monday", "ann")
+    assert merge(project, copy).entries == 1
+    after = Desk(project, "monday", "ann")
+    assert (after.turns, after.notes) == (ours.turns, {})
+    theirs = project.labelled("monday", "bo").turns
+    assert (len(theirs), theirs[-1].summary) == (13, True)
+
+
+def test_one_stretch_mended_in_both_is_taken_whole_and_no_words_are_lost(project):
+    copy = copy_of(project)
+    edit(copy, "ann", lambda desk: mending.set_words(desk, 1, "Corrected there"))
+    edit(copy, "ann", lambda desk: Labeller(desk).label([4], Kind.ROLE, Role.REPORTER))
+    edit(project, "ann", lambda desk: mending.split(desk, 4, 9))
+    edit(project, "ann", lambda desk: mending.merge_with_next(desk, 0))
+    edit(copy, "ann", lambda desk: mending.split(desk, 4, 9.2))
+    merge(project, copy)
+    desk = Desk(project, "monday", "ann")
+    assert [(turn.start, turn.end) for turn in desk.turns[:5]] == [(0, 4), (4, 6), (6, 8), (8, 9.2), (9.2, 10)]
+    assert [turn.role for turn in desk.turns[3:5]] == [Role.REPORTER] * 2
+    assert {row: note.text for row, note in desk.notes.items()} == {0: "Another copy had: Corrected there"}
+    assert merge(project, copy).entries == 0
+
+
+def test_a_later_label_reaches_both_halves_of_a_turn_split_elsewhere(project):
+    copy = copy_of(project)
+    edit(copy, "ann", lambda desk: Labeller(desk).toggle_summary(0))
+    edit(project, "ann", lambda desk: mending.split(desk, 0, 1))
+    merge(project, copy)
+    assert [turn.summary for turn in project.labelled("monday", "ann").turns[:2]] == [False, False]
+
+
+def test_where_both_bases_changed_each_keeps_the_turns_that_they_marked(project):
+    copy = copy_of(project)
+    for side, annotator, row in ((project, "ann", 0), (copy, "bo", 4)):
+        edit(side, annotator, lambda desk, row=row: mending.split(desk, row, 2 * row + 1))
+        adopt_turns(side, "monday", annotator)
+    ours, theirs = project.labelled("monday", "ann"), edit(copy, "bo", lambda desk: Labeller(desk).toggle_summary(5))
+    merge(project, copy)
+    assert (project.labelled("monday", "ann"), project.labelled("monday", "bo").turns) == (ours, theirs.turns)
+
+
+def test_an_agreed_story_start_outlasts_renaming_and_mending(project):
+    project.store_base(bulletin().with_turns(replace(t, start=5 * t.start, end=5 * t.end) for t in bulletin().turns))
+    edit(project, "ann", lambda desk: Labeller(desk).accept(range(12)).plus(mending.rename_speaker(desk, "Ada", "Eve")))
+    for name in ("ann", "bo"):
+        edit(project, name, lambda desk: Labeller(desk).label(range(12), Kind.TOPIC, "Flood"))
+    for row in range(5):
+        edit(project, "ann", lambda desk, row=row: set_note(desk, row, ""))
+    edit(project, "bo", lambda desk: mending.split(desk, 1, 15))
+    edit(project, "bo", lambda desk: Labeller(desk).start_story(2, "Budget"))
+    settle_all(project, "bo")
+    edit(
+        project,
+        "ann",
+        lambda desk: Labeller(desk).rename_topic("Flood", "River").plus(mending.set_words(desk, 0, "New")),
+    )
+    turns = project.labelled("monday").turns
+    assert [(turn.start, turn.topic) for turn in turns[:4]] == [
+        (0, "River"),
+        (10, "River"),
+        (15, "Budget"),
+        (20, "Budget"),
+    ]
+    assert turns[0].text == "New"
+
+
+def test_one_press_of_t_does_not_outweigh_a_reviewed_broadcast(project):
+    edit(project, "al", lambda desk: Labeller(desk).start_story(0, "Headlines"))
+    assert project.labelled("monday") == bulletin(labelled=True)

@@ -202,9 +202,8 @@ class Commands:
         if desk and turn:
 
             def answer(typed: str, shifted: bool) -> None:
-                rows = [desk.rows[turn.id]] if turn.id in desk.rows else desk.index.rows(turn)
-                if rows and desk is self._session.desk:
-                    self._make(partial(build, desk, rows[0], typed, shifted))
+                if (row := desk.row_of(turn)) is not None and desk is self._session.desk:
+                    self._make(partial(build, desk, row, typed, shifted))
                     if shifted and if_shifted:
                         if_shifted()
 

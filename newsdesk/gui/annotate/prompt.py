@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QSizePolicy
 from newsdesk.gui.widgets import STRETCH, Button, ShortenedLabel, column, frame, label, row
 
 MOST_MATCHES = 4
+_BRIEF_ABSENCES = (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason)
 
 
 class Prompt(QFrame):
@@ -74,7 +75,7 @@ class Prompt(QFrame):
         if (
             event.type() == QEvent.Type.FocusOut
             and isinstance(event, QFocusEvent)
-            and event.reason() == Qt.FocusReason.MouseFocusReason
+            and event.reason() not in _BRIEF_ABSENCES
         ):
             self.cancel()
         if event.type() != QEvent.Type.KeyPress or not isinstance(event, QKeyEvent):

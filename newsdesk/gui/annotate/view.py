@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
-from newsdesk.core.broadcast import Role
+from newsdesk.core.broadcast import Role, Turn
 from newsdesk.gui.annotate.commands import Commands
 from newsdesk.gui.annotate.inspector import Inspector
 from newsdesk.gui.annotate.prompt import Prompt
@@ -68,9 +68,9 @@ class AnnotateView(QWidget):
         if not typing:
             self.table.setFocus()
 
-    def _correct(self, turn_id: str, text: str) -> None:
-        if (desk := self._session.desk) and turn_id in desk.rows:
-            self._session.apply(mending.set_words(desk, desk.rows[turn_id], text))
+    def _correct(self, turn: Turn, text: str) -> None:
+        if (desk := self._session.desk) and (row := desk.row_of(turn)) is not None:
+            self._session.apply(mending.set_words(desk, row, text))
 
     def _click(self, row: int, cell: int) -> None:
         actions = self._session.actions

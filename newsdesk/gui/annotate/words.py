@@ -13,13 +13,14 @@ from newsdesk.gui.theme import theme
 
 class Words(QPlainTextEdit):
     sought = Signal(float)
-    # The turn's id and its corrected text.
-    corrected = Signal(str, str)
+    # The turn as it was when editing began, and its corrected text.
+    corrected = Signal(object, str)
     editing_changed = Signal(bool)
 
     def __init__(self) -> None:
         super().__init__()
         self._turn: Turn | None = None
+        self._edited: Turn | None = None
         self._times: list[float] = []
         # Where each word starts and ends in the document.
         self._places: list[tuple[int, int]] = []
@@ -35,16 +36,13 @@ class Words(QPlainTextEdit):
         return not self.isReadOnly()
 
     def show_turn(self, turn: Turn | None) -> None:
-        old = self._turn
-        if self.editing and old and turn and old.id == turn.id:
-            return
-        self.finish()
-        self._turn = turn
-        if old and turn and (old.text, old.words, old.start, old.end) == (turn.text, turn.words, turn.start, turn.end):
-            return
-        self.setPlainText(turn.text if turn else "")
-        self._times, self._places, self._lit = [], [], -1
-        self.setExtraSelections([])
+        """While the words are being edited, the turn waits."""
+        old, self._turn = self._turn, turn
+        same = (
+            old and turn and (old.text, old.words, old.start, old.end) == (turn.text, turn.words, turn.start, turn.end)
+        )
+        if not same and not self.editing:
+            self._show_text()
 
     def follow(self, time: float) -> None:
         if self.editing or not self._turn or not self.isVisible():
@@ -59,17 +57,18 @@ class Words(QPlainTextEdit):
 
     def begin(self) -> None:
         if self._turn and not self.editing:
+            self._edited = self._turn
             self.setExtraSelections([])
             self._set_editing(True)
             self.setFocus()
 
     def finish(self, *, keep: bool = True) -> None:
-        if self.editing and (turn := self._turn):
-            text = self.toPlainText()
+        if turn := self._edited:
+            text, self._edited = self.toPlainText(), None
             self._set_editing(False)
-            self.setPlainText(turn.text)
-            if keep:
-                self.corrected.emit(turn.id, text)
+            self._show_text()
+            if keep and text.split() != turn.text.split():
+                self.corrected.emit(turn, text)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab, Qt.Key.Key_Escape):
@@ -93,6 +92,11 @@ class Words(QPlainTextEdit):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.begin()
         super().mouseDoubleClickEvent(event)
+
+    def _show_text(self) -> None:
+        self.setPlainText(self._turn.text if self._turn else "")
+        self._times, self._places, self._lit = [], [], -1
+        self.setExtraSelections([])
 
     def _set_editing(self, editing: bool) -> None:
         self.setReadOnly(not editing)
