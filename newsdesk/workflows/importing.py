@@ -176,6 +176,8 @@ class _Batch:
         added = project.add(broadcast, self._annotator)
         if added.id != broadcast.id and added.is_new:
             self.note(f"another programme is already named {broadcast.id}, so this one is {added.id}")
+        if added.left_out:
+            self.note(f"{added.id}: {added.left_out} labels were not taken, because those turns have been edited here")
         # Several files of a batch may hold one broadcast.
         earlier = self._imported.get(added.id) or Imported(added.id, added.is_new, 0, 0)
         turns = len(broadcast.turns) or (0 if added.is_new else len(project.base(added.id).turns))
