@@ -21,7 +21,6 @@ class Strip(QWidget):
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedWidth(70)
         self._bar.setAccessibleName("Turns reviewed")
-        self.budget.setToolTip("Your summary marks, against a budget of a tenth of the turns")
         layout = row(
             self._title,
             self._bar,
@@ -55,9 +54,11 @@ class Strip(QWidget):
         self._bar.setValue(reviewed)
         self.reviewed.setText(f"{reviewed} of {turns} reviewed")
         seconds = float((scene.ends - scene.starts)[scene.marked].sum())
-        over = f", {marked - budget} over" if marked > budget else ""
-        self.budget.setText(f"★ {marked} of {budget}{over} · {marked / max(1, turns):.0%} of turns · {clock(seconds)}")
-        set_look(self.budget, "" if over else "muted")
+        self.budget.setText(
+            f"★ {marked} · {clock(seconds)} · {marked / max(1, turns):.0%} of turns, budget {TOP_TENTH.amount:.0%}"
+        )
+        self.budget.setToolTip(f"Your summary marks. The budget is {budget} turns.")
+        set_look(self.budget, "" if marked > budget else "muted")
 
 
 class Hint(QFrame):
