@@ -1,6 +1,6 @@
 """Turns and words, beside senko and faster-whisper. docs/speech.md says how to set the peers up.
 
-python -m tests.benchmarks.bench_speech [accuracy] [turns] [words] [length] [--peers PYTHON] [--voice-model PATH]
+python -m tests.benchmarks.bench_speech [accuracy] [turns] [words] [times] [length] [--peers PYTHON]
 """
 
 import argparse
@@ -11,8 +11,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from difflib import SequenceMatcher
 from pathlib import Path
 
+import numpy as np
 import soundfile
 
 from newsdesk.audio.recording import Recording
@@ -20,6 +22,7 @@ from newsdesk.core.text import join_text
 from newsdesk.formats.registry import read_broadcasts
 from tests.speech.measures import diarization_error, rows, word_errors
 
+SAMPLES = sorted(Path(__file__).parents[2].glob("sample_broadcasts/*.opus"))
 # Runs the command, then reports its peak memory in MB where the system tells it.
 COMMAND = """
 import sys
@@ -63,8 +66,7 @@ def turns_quality(recording, found):
 
 
 def accuracy(folder, options):
-    samples = sorted(Path(__file__).parents[2].glob("sample_broadcasts/*.opus"))
-    for recording in [*sorted(folder.glob("*.mp3")), *sorted(folder.glob("*.flac")), *samples]:
+    for recording in [*sorted(folder.glob("*.mp3")), *sorted(folder.glob("*.flac")), *SAMPLES]:
         found = (analyze(recording, "--no-transcript", "--voice-model", v)[2] for v in (options.voice_model, "builtin"))
         print(f"{recording.stem:<22}", "; builtin ".join(turns_quality(recording, rows(turns)) for turns in found))
 
@@ -98,6 +100,26 @@ def words(folder, options):
         report(f"faster-whisper, {mode}", recording, seconds, quality(heard))
 
 
+def times(_, options):
+    """Against the synthesiser's own times, for the words that are recognised rightly."""
+    for recording in SAMPLES[-2:]:
+        script = read_broadcasts(recording.with_suffix(".json"))[0].turns
+        heard = analyze(recording, "--voice-model", options.voice_model)[2]
+        true, found = ([word for turn in side for word in turn.words] for side in (script, heard))
+        spellings = ([word.text.lower().strip(".,?!") for word in side] for side in (true, found))
+        blocks = SequenceMatcher(None, *spellings, autojunk=False).get_matching_blocks()
+        pairs = [(true[a + step], found[b + step]) for a, b, size in blocks for step in range(size)]
+        starts = [abs(a.start - b.start) for a, b in pairs]
+        ends = [abs(a.end - b.end) for a, b in pairs if a.text[-1] in ".?!"]
+        print(recording.stem, "median and 95th percentile of the error in seconds:", end=" ")
+        print(
+            "word starts",
+            np.quantile(starts, [0.5, 0.95]).round(2),
+            "sentence ends",
+            np.quantile(ends, [0.5, 0.95]).round(2),
+        )
+
+
 def length(folder, options):
     """The two long programmes, repeated."""
     programmes = [Recording(path) for path in sorted(folder.glob("spliced-*.mp3"))]
@@ -114,7 +136,7 @@ def length(folder, options):
 
 
 def main():
-    parts = {part.__name__: part for part in (accuracy, turns, words, length)}
+    parts = {part.__name__: part for part in (accuracy, turns, words, times, length)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--recording", default="spliced-b.mp3")
