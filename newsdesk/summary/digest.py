@@ -6,12 +6,13 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from newsdesk.models.terms import stem
 from newsdesk.models.tokens import tokenize
 
 # The cosine of two tellings' keywords above which they are one story.
 _SAME_STORY = 0.4
 # A follow-up shares fewer words. This is enough if each of the two is the other's best match in its broadcast.
-_FOLLOW_UP = 0.09
+_FOLLOW_UP = 0.16
 _KEYWORDS = 60
 # The lead says what a story is about; the rest differs from report to report.
 _LEAD_TERMS, _LEAD_WEIGHT = 25, 2.0
@@ -33,7 +34,11 @@ class Telling(Struct, frozen=True):
 
 
 def same_stories(tellings: Sequence[Telling]) -> list[list[Telling]]:
-    """The tellings in groups, by average linkage. Two of one broadcast join only through another broadcast's."""
+    """The tellings in groups, by average linkage.
+
+    A wrong join leaves a story out, which is worse than a repeat. So no group holds two tellings of one broadcast:
+    however alike their words are, that broadcast told them as two stories.
+    """
     likeness = _likeness(tellings)
     groups = {index: [index] for index in range(len(tellings))}
     group_of = list(range(len(tellings)))
@@ -50,8 +55,9 @@ def same_stories(tellings: Sequence[Telling]) -> list[list[Telling]]:
         if first == second or (alike < _SAME_STORY and not follows_up):
             continue
         pairs = [(min(a, b), max(a, b)) for a in groups[first] for b in groups[second]]
-        across = [likeness.get((a, b), 0.0) for a, b in pairs if tellings[a].source != tellings[b].source]
-        if alike >= 1 or sum(across) >= _FOLLOW_UP * len(across):
+        if any(tellings[a].source == tellings[b].source for a, b in pairs):
+            continue
+        if alike >= 1 or sum(likeness.get(pair, 0.0) for pair in pairs) >= _FOLLOW_UP * len(pairs):
             for index in groups[second]:
                 group_of[index] = first
             groups[first] += groups.pop(second)
@@ -91,5 +97,6 @@ def _likeness(tellings: Sequence[Telling]) -> dict[tuple[int, int], float]:
 
 
 def _terms(text: str) -> list[str]:
-    # Five letters make "Georgia" and "Georgian" one term. Short English words are seldom a story's own.
-    return [token[:5] for token in tokenize(text) if len(token) > (3 if token.isascii() else 1)]
+    # Two characters make a word of Chinese, but are too few for `stem`.
+    terms = (stem(token) if token.isascii() else token[:5] for token in tokenize(text) if len(token) > 1)
+    return list(filter(None, terms))

@@ -26,7 +26,7 @@ from newsdesk.core.text import timed_sentences
 from newsdesk.formats import newsdesk_json
 from newsdesk.storage.cache import cache_path, file_key
 from newsdesk.storage.files import write_atomically
-from newsdesk.summary.digest import Telling, same_stories
+from newsdesk.summary.digest import Telling, best_telling, same_stories
 from newsdesk.summary.exports import Export, save
 from newsdesk.summary.material import Material, Source
 from newsdesk.summary.planning import plan
@@ -174,12 +174,14 @@ def story_matching(broadcasts):
     found = {(a.turns[0], b.turns[0]) for group in groups for a, b in combinations(group, 2)}
     stories = len({topic.lower() for _, topic in topics})
     hits = len(found & true)
-    return f"{len(topics)} | {stories} | {len(groups)} | {hits / len(found):.2f} | {hits / len(true):.2f}"
+    told = len({topics[best_telling(group).turns[0]][1].lower() for group in groups})
+    scores = f"{hits / len(found):.2f} | {hits / len(true):.2f}"
+    return f"{len(topics)} | {stories} | {scores} | {stories - told} | {len(groups) - told}"
 
 
 def main():
     cnn = [load_input(path)[0] for path in sorted(Path(os.environ["NEWSDESK_DATA"], "cnn").glob("*.json"))]
-    print("| Broadcasts | Tellings | Topics | Stories found | Precision | Recall |")
+    print("| Broadcasts | Tellings | Topics | Precision | Recall | Topics left out | Repeats |")
     for date in sorted({each.date for each in cnn}):
         print(f"| CNN, {date} | {story_matching([each for each in cnn if each.date == date])} |")
     samples = [load_input(path)[0] for path in sorted(SAMPLES.glob("*.json"))]

@@ -46,3 +46,22 @@ def test_dropping_a_telling_brings_in_the_other():
     edits = editing.drop(SummaryEdits(), digest(*sources), 2)
     texts = [cut.text for cut in digest(*sources, edits=edits).cuts]
     assert MONDAY[0] in texts and TUESDAY[1] not in texts and MONDAY[1] not in texts
+
+
+def test_two_stories_of_one_broadcast_are_both_kept_however_alike():
+    fires = (
+        "A wildfire spread through dry forest above Aldermere, where firefighters evacuated a school.",
+        "Helicopters dropped water on a second wildfire, which threatens vineyards beside Lake Orrin.",
+    )
+    earlier = source("mon", "2026-03-02", (" ".join(fires), *MONDAY[1:]))
+    summary = digest(earlier, source("tue", "2026-03-03", (*fires, TUESDAY[0])))
+    assert [cut.text for cut in summary.cuts if "wildfire" in cut.text] == list(fires)
+
+
+def test_a_few_shared_words_do_not_make_one_story():
+    texts = (
+        "Police arrested a banker for fraud after investors lost their savings in a property scheme.",
+        "Police arrested a farmer for poisoning eagles that nested on cliffs above his land.",
+    )
+    summary = digest(source("mon", None, (texts[0], *MONDAY)), source("tue", None, (texts[1], TUESDAY[0])))
+    assert set(texts) <= {cut.text for cut in summary.cuts}
