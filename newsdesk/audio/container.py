@@ -32,7 +32,7 @@ class ContainerDecoder:
             stream = container.streams.audio[0]
             frame = next(self._frames(container), None)
             if frame is None or stream.time_base is None:
-                raise FileError(path, "this recording is empty")
+                raise FileError(path, "this recording is empty, or its sound cannot be decoded")
             self.rate: int = frame.sample_rate
             self.channels: int = frame.layout.nb_channels
             self.deep = frame.format.name.startswith("s32")
@@ -71,8 +71,9 @@ class ContainerDecoder:
     @staticmethod
     def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
         for packet in container.demux(container.streams.audio[0]):
-            # A damaged packet becomes a gap in the time stamps, and so silence.
-            with suppress(av.InvalidDataError):
+            # A damaged packet becomes a gap in the time stamps, and so silence. AAC and AC-3 report one with error
+            # codes of their own, not as invalid data.
+            with suppress(av.FFmpegError):
                 yield from packet.decode()
 
     def _timed_blocks(self, first: int) -> Iterator[tuple[int | None, Samples]]:

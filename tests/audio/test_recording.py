@@ -172,3 +172,12 @@ def test_real_sphere_and_mp3(data):
     whole = soundfile.read(data / "audio/voa-newscast.mp3", dtype="float32", always_2d=True)[0]
     late = Recording(data / "audio/voa-newscast.mp3").read(290, 291)
     np.testing.assert_allclose(late, whole[290 * 44100 : 291 * 44100], atol=1e-5)
+
+
+def test_a_damaged_packet_costs_only_its_own_sound(tmp_path):
+    samples = noise(7, 48000)
+    content = bytearray((path := encode(tmp_path / "a.ac3", samples, 48000, "ac3")).read_bytes())
+    content[len(content) // 4 : len(content) // 4 + 600] = np.random.default_rng(0).bytes(600)
+    path.write_bytes(content)
+    heard = Recording(path).read(0, 7)
+    assert abs(find(heard[5 * 48000 : 6 * 48000], samples) - 5 * 48000) < 0.1 * 48000
