@@ -1,5 +1,6 @@
 """Hands a summary on: as sound, script, captions, page, cue sheet, labels or separate clips."""
 
+import re
 import tempfile
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -22,6 +23,8 @@ from newsdesk.summary.summary import Cut, Summary
 
 _CAPTION_SUFFIXES = (".vtt", ".srt")
 SUMMARY_SUFFIXES = (*SOUND_SUFFIXES, ".html", ".txt", *_CAPTION_SUFFIXES)
+
+_MOST_NAME_BYTES = 120
 
 ExportKind = Literal["summary", "cues", "labels", "clips"]
 # A file to write, and the function that writes it.
@@ -108,9 +111,15 @@ def _clip_steps(summary: Summary, folder: Path) -> list[_Step]:
     for place, number in enumerate(bites, 1):
         cut = summary.cuts[number]
         name = " - ".join(filter(None, (cut.turn.speaker or "Soundbite", cut.turn.topic)))
-        path = folder / f"{place:0{max(2, len(str(len(bites))))}} {file_name(name)}.wav"
+        path = folder / f"{place:0{max(2, len(str(len(bites))))}} {_legible_name(name)}.wav"
         steps.append((path, partial(_write_sound, replace(summary, title=name, cuts=(cut,)), path)))
     return steps
+
+
+def _legible_name(text: str) -> str:
+    """A title as a file's name: shortened, and with spaces for what a name cannot hold."""
+    words = " ".join(re.sub(r'[<>:"/\\|?*%]', " ", text).split())
+    return file_name(words.encode()[:_MOST_NAME_BYTES].decode(errors="ignore").strip(". ") or "Untitled")
 
 
 _STEPS = {"summary": _summary_steps, "cues": _cue_steps, "labels": _label_steps, "clips": _clip_steps}

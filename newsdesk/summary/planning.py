@@ -29,8 +29,12 @@ _RETRIES = 16
 def plan(
     material: Material, length: Length | None = None, selection: Selection = "model", edits: SummaryEdits = _NO_EDITS
 ) -> Summary:
-    """The summary of that length. With no length, the model gets a tenth of the time and other selections all."""
-    length = length or (Length() if selection == "model" else None)
+    """The summary of that length. With no length, the model gets a tenth of the time and other selections all.
+
+    A tenth of a short clip would not hold a sentence, so that gets a few seconds.
+    """
+    if length is None and selection == "model":
+        length = Length(max(_SHORTEST_ALLOWANCE, Length().seconds(material.running_time)), "seconds")
     decided = material.edits_by_turn(edits)
     dropped = {index for index, edit in decided.items() if edit.state == "dropped"}
     candidates = set(_selected(material, selection)) - dropped

@@ -22,6 +22,7 @@ from newsdesk.project.project import Project
 from newsdesk.speech.settings import DEFAULT_SPEECH, SpeechSettings
 from newsdesk.storage.files import refuse_overwriting, write_atomically
 from newsdesk.workflows.evaluate_folds import Recipe, cross_validate, measure_learning, saying
+from newsdesk.workflows.inputs import protected_files
 from newsdesk.workflows.recognise import recognise
 
 REPORT_SUFFIXES = (".html", ".csv", ".json")
@@ -112,9 +113,8 @@ def check_report_paths(project: Project | str | Path, reports: Sequence[Path], e
         _check_suffix(path, path is errors)
         if project.files.holds(path):
             raise FileError(path, "the project keeps its own files in this folder; choose another")
-    recordings = filter(None, (project.base(name).audio for name in project.broadcast_ids() if outputs))
-    beside = [recording.with_suffix(suffix) for recording in recordings for suffix in (".json", ".csv")]
-    refuse_overwriting(outputs, [project.files.settings, *filter(Path.exists, beside)])
+    recordings = [project.base(name).audio for name in project.broadcast_ids() if outputs]
+    refuse_overwriting(outputs, [project.files.settings, *protected_files(recordings)])
 
 
 def plan_for(project: Project, split: Split, from_scratch: bool | None = None) -> Plan:

@@ -8,22 +8,18 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from newsdesk.audio.recording import Recording, is_recording
+from newsdesk.audio.recording import is_recording
 from newsdesk.core.broadcast import Broadcast
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.progress import Notify, Progress, silent
-from newsdesk.core.span import clock
 from newsdesk.formats.joining import join_words, lacks_speakers
 from newsdesk.formats.registry import Preview, preview
 from newsdesk.formats.source import GUESS, ReadOptions
 from newsdesk.project.arrivals import is_same_broadcast
 from newsdesk.project.project import Project
 from newsdesk.storage.names import file_name
-from newsdesk.workflows.inputs import Loaded, load_group
+from newsdesk.workflows.inputs import Loaded, load_group, overrun
 from newsdesk.workflows.pairing import Group, Neighbours, groups_of
-
-# Turns that run on for longer than this after their recording probably belong to another.
-_OVERRUN_SECONDS = 5.0
 
 
 class Imported(Struct, frozen=True):
@@ -208,10 +204,7 @@ def _checked(broadcast: Broadcast, path: Path) -> list[str]:
         return []
     if not broadcast.audio.is_file():
         return [f"{path.name}: its recording, {broadcast.audio.name}, was not found"]
-    length = Recording(broadcast.audio).duration
-    if broadcast.duration > length + _OVERRUN_SECONDS:
-        return [f"{broadcast.id}: its turns run to {clock(broadcast.duration)}, and its recording to {clock(length)}"]
-    return []
+    return overrun(broadcast)
 
 
 def _completed(arrived: Broadcast, known: Broadcast) -> Broadcast:

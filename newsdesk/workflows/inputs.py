@@ -10,14 +10,18 @@ from newsdesk.audio.recording import Recording, is_recording
 from newsdesk.core.broadcast import Broadcast, with_ids
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Notify, silent
+from newsdesk.core.span import clock
 from newsdesk.formats.aligning import aligned, needs_times
 from newsdesk.formats.estimating import fitted_to
 from newsdesk.formats.joining import join_words, lacks_speakers
 from newsdesk.formats.nist import RECORDING_KEY
-from newsdesk.formats.registry import FORMATS, Reading, read_file
+from newsdesk.formats.registry import FORMATS, SUFFIXES, Reading, read_file
 from newsdesk.formats.source import GUESS, ReadOptions, UnknownFormatError, refuse_undecodable
 from newsdesk.storage.files import naming_faults
-from newsdesk.workflows.pairing import Group, Neighbours
+from newsdesk.workflows.pairing import Group, Neighbours, stem_of
+
+# Turns that run on for longer than this after their recording belong to another, or it is cut short.
+_OVERRUN_SECONDS = 5.0
 
 
 class Loaded(Struct, frozen=True):
@@ -58,6 +62,23 @@ def protected_files(inputs: Iterable[str | Path | None]) -> list[Path]:
         if neighbours.recording(path.parent, stem):
             files += neighbours.named(path.parent, stem)
     return files
+
+
+def refuse_pairing(outputs: Iterable[Path], recordings: Iterable[Path]) -> None:
+    """Raise if a result, by its name and place, would from then on be taken for a recording or for its turns."""
+    stems = {(recording.parent.resolve(), recording.stem.casefold()): recording for recording in recordings}
+    for output in outputs:
+        recording = stems.get((output.parent.resolve(), stem_of(output).casefold()))
+        if recording and (is_recording(output) or output.suffix.lower() in SUFFIXES):
+            part = "sound" if is_recording(output) else "turns"
+            raise FileError(output, f"this would be taken for the {part} of {recording.name}; choose another name")
+
+
+def overrun(broadcast: Broadcast) -> list[str]:
+    """A note, if the turns go on well past the end of the recording."""
+    if broadcast.audio and broadcast.duration > (length := Recording(broadcast.audio).duration) + _OVERRUN_SECONDS:
+        return [f"{broadcast.id}: its turns run to {clock(broadcast.duration)}, and its recording to {clock(length)}"]
+    return []
 
 
 def load(path: Path, turns: Path | None, words: Path | None, options: ReadOptions, neighbours: Neighbours) -> Loaded:

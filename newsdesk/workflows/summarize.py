@@ -21,7 +21,7 @@ from newsdesk.summary.exports import Export, ExportKind, save
 from newsdesk.summary.material import Material, Source
 from newsdesk.summary.planning import plan
 from newsdesk.summary.summary import Summary
-from newsdesk.workflows.inputs import load_input, protected_files
+from newsdesk.workflows.inputs import load_input, overrun, protected_files, refuse_pairing
 from newsdesk.workflows.recognise import recognise
 from newsdesk.workflows.suggest import load_model, split_at_stories, suggest
 
@@ -73,6 +73,9 @@ def summarize(
     for export in exports:
         export.check()
     protected = protected_files([*paths, turns, words])
+    if project is not None:
+        files = Project.open(project).files
+        protected += [files.settings, *(export.path for export in exports if files.holds(export.path))]
     refuse_overwriting((export.path for export in exports), protected)
     for file in _paths(turns or words or ()) if len(paths) > 1 else ():
         if len(read_broadcasts(file, reading)) == 1:
@@ -81,20 +84,26 @@ def summarize(
             )
     notify = cache(notify)
     audible = next((export for export in exports if export.needs_sound), None)
-    given = [
-        (path, _with_usable_audio(broadcast, path, audible, notify))
-        for path in dict.fromkeys(paths)
-        for broadcast in load_input(path, turns, words=words, options=reading, notify=notify)
-    ]
+    given: list[Broadcast] = []
+    for path in dict.fromkeys(paths):
+        for loaded in load_input(path, turns, words=words, options=reading, notify=notify):
+            # A pattern such as news/* names each broadcast twice, by its recording and by its turns.
+            if (broadcast := _with_usable_audio(loaded, path, audible, notify)) not in given:
+                given.append(broadcast)
+    recordings = [broadcast.audio for broadcast in given if broadcast.audio]
+    refuse_overwriting((export.path for export in exports), recordings)
+    refuse_pairing((export.path for export in exports), recordings)
     if not given:
         raise NewsdeskError("name a recording or a file of turns to summarize")
-    if selection == "marked" and not any(turn.summary for _, broadcast in given for turn in broadcast.turns):
+    if selection == "marked" and not any(turn.summary for broadcast in given for turn in broadcast.turns):
         raise FileError(paths[0], _NOTHING_SELECTED["marked"])
     ranker = load_model(project, model, progress=portion(progress, 0, 0), notify=notify)
     sources: list[Source] = []
-    for number, (_, broadcast) in enumerate(given):
+    for number, broadcast in enumerate(given):
         step = portion(progress, 0.9 * number / len(given), 0.9 * (number + 1) / len(given))
         if broadcast.audio:
+            for note in overrun(broadcast):
+                notify(note)
             broadcast = recognise(broadcast, speech, keep_turns=keep_turns, progress=step, notify=notify)
         if not keep_turns and any(turn.topic is None for turn in broadcast.turns):
             broadcast = split_at_stories(broadcast, ranker)
@@ -108,7 +117,8 @@ def summarize(
         cause = f"nothing fits into {summary.asked:.3g} s; ask for a longer summary" if too_short else None
         raise FileError(paths[0], cause or _NOTHING_SELECTED[selection])
     if summary.asked and summary.duration < 0.9 * summary.asked:
-        notify(f"The summary runs {clock(summary.duration)} of the {clock(summary.asked)} asked for: nothing more fits")
+        runs, asked = clock(round(summary.duration)), clock(round(summary.asked))
+        notify(f"The summary runs {runs} of the {asked} asked for: nothing more fits")
     save(summary, exports, protected, progress=portion(progress, 0.9, 1))
     return summary
 
@@ -133,7 +143,9 @@ def save_summary(
     summary: Summary, path: str | Path, kind: ExportKind = "summary", *, progress: Progress = silent
 ) -> list[Path]:
     """Save a summary that is already planned. Its recordings, and the files of turns beside them, are protected."""
-    protected = protected_files({cut.broadcast.audio for cut in summary.cuts})
+    recordings = {cut.broadcast.audio for cut in summary.cuts if cut.broadcast.audio}
+    refuse_overwriting([Path(path)], protected := protected_files(recordings))
+    refuse_pairing([Path(path)], recordings)
     return save(summary, [Export(Path(path), kind)], protected, progress=progress)
 
 

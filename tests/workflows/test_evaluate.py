@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
@@ -69,6 +70,14 @@ def test_a_report_never_replaces_the_projects_files(project, tmp_path, capsys, n
     [line] = capsys.readouterr().err.splitlines()
     assert name.rpartition("/")[2] in line
     assert len(Project.open(project.folder).base("tue").turns) == 24
+
+
+def test_a_report_never_replaces_a_recordings_turns_whatever_the_project_names_as_sound(project, tmp_path, capsys):
+    project.update_base(project.broadcast_ids()[-1], lambda base: replace(base, audio=Path(tmp_path.anchor)))
+    project.update_base("tue", lambda base: replace(base, audio=write_tones(tmp_path / "tue.wav")))
+    (tmp_path / "tue.wav.json").write_text("{}")
+    assert main(["evaluate", str(project.folder), "-o", str(tmp_path / "tue.wav.json")]) == 1
+    assert "write over" in capsys.readouterr().err
 
 
 def test_the_experiments_recognise_once_and_run_every_table(project, tmp_path, monkeypatch):

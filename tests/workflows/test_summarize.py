@@ -1,11 +1,13 @@
 import json
 
 import pytest
+import soundfile
 from msgspec.structs import replace
 
 from newsdesk.audio.recording import Recording
 from newsdesk.cli.main import main
 from newsdesk.formats.registry import write_broadcast
+from newsdesk.project.project import Project
 from newsdesk.speech.settings import SpeechSettings
 from newsdesk.workflows.summarize import summarize
 from tests.summary.bulletin import make_bulletin
@@ -65,6 +67,9 @@ def test_a_missing_recording_matters_only_for_sound(bulletin, capsys):
         ("text.json -o a.mp3", "text.json: it has no recording"),
         ("evening.json -o evening.wav", "write over"),
         ("evening.wav -o a.wav --cues evening.json", "write over"),
+        ("evening.wav -o evening.vtt", "would be taken for the turns of evening.wav"),
+        ("evening.json --labels Evening.txt", "would be taken for the turns of evening.wav"),
+        ("evening.json -o evening.mp3", "would be taken for the sound of evening.wav"),
         ("evening.wav -o a.avi", "a.avi: a summary's name must end in"),
         ("evening.wav -o a.wav --length 0.2s", "nothing fits into 0.2 s"),
         ("evening.wav -o a.wav --marked --clips clips", "no soundbites"),
@@ -84,3 +89,38 @@ def test_a_minute_of_the_real_bulletin(data, tmp_path):
     summary = summarize(data / "audio/voa-newscast.mp3", tmp_path / "a.flac", length="60s", speech=speech)
     assert 54 <= Recording(tmp_path / "a.flac").duration <= 60
     assert len(summary.chapters()) >= 5
+
+
+@pytest.mark.parametrize("name", ["project.json", "broadcasts/evening.json"])
+def test_the_project_whose_models_are_used_is_not_written_over(bulletin, tmp_path, capsys, name):
+    Project.open_or_create(tmp_path / "p").add(bulletin, "ann")
+    before = (tmp_path / "p" / name).read_bytes()
+    assert main(["summarize", "evening.wav", "--project", "p", "--cues", f"p/{name}"])
+    assert "write over" in capsys.readouterr().err and (tmp_path / "p" / name).read_bytes() == before
+
+
+def test_a_recording_named_with_its_own_turns_is_one_broadcast(bulletin):
+    assert summarize(["evening.wav", "evening.json"]) == summarize("evening.wav")
+
+
+def test_clips_get_legible_names_from_long_and_awkward_titles(bulletin, tmp_path):
+    turns = (replace(turn, speaker="Cy: who?", topic="渡轮罢工" * 30) for turn in bulletin.turns)
+    write_broadcast(bulletin.with_turns(turns), "evening.json")
+    summarize("evening.wav", selection="soundbites", clips="clips")
+    assert sorted(clip.name[:16] for clip in (tmp_path / "clips").iterdir()) == [
+        f"0{number} Cy who - 渡轮罢工" for number in (1, 2)
+    ]
+
+
+def test_a_short_clip_gets_a_whole_sentence_by_default(bulletin):
+    write_broadcast(bulletin.with_turns(bulletin.turns[1:2]), "evening.json")
+    assert (
+        summarize("evening.wav").cuts[0].text.startswith("The river broke its banks at dawn and flooded the old town.")
+    )
+
+
+def test_a_recording_that_stops_before_its_turns_is_reported(bulletin):
+    soundfile.write(bulletin.audio, Recording(bulletin.audio).read(0, 20), 16000)
+    notes = []
+    assert max(cut.end for cut in summarize("evening.wav", notify=notes.append).cuts) <= 20
+    assert any("its recording to 0:20" in note for note in notes)
