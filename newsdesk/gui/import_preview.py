@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QComboBox, QDialog, QGridLayout, QScrollArea, QTre
 
 from newsdesk.core.broadcast import Turn
 from newsdesk.core.span import clock
+from newsdesk.evaluation.plan import plural
 from newsdesk.formats.labels import spelled
 from newsdesk.formats.registry import Preview
 from newsdesk.formats.source import Layout, ReadOptions
-from newsdesk.gui.import_report import counted
 from newsdesk.gui.jobs import Jobs
 from newsdesk.gui.widgets import Button, ShortenedLabel, column, frame, label, row, set_look
 from newsdesk.workflows.importing import Doubt
@@ -45,7 +45,7 @@ class PreviewDialog(QDialog):
         self.confirm = Button(f"Import {len(doubts)} files" if others else "Import", self.accept, look="primary")
         self.confirm.setDefault(True)
         skip = [Button("Skip", partial(self.done, SKIPPED))] if more_follow else []
-        subject = self._path.name + (f" and {counted(others, 'file')} with the same {layout.noun}s" if others else "")
+        subject = self._path.name + (f" and {plural(others, 'file')} with the same {layout.noun}s" if others else "")
         self.setLayout(
             column(
                 label(f"What does each {layout.noun} hold?", "heading"),
@@ -123,7 +123,7 @@ class PreviewDialog(QDialog):
         self.turns.addTopLevelItems([QTreeWidgetItem(cells) for cells in rows])
         for index, title in enumerate(_COLUMNS):
             self.turns.setColumnHidden(index, title in ("Role", "Topic", "Summary") and not any(r[index] for r in rows))
-        found = f"{counted(preview.turns, 'turn')}, {counted(preview.speakers, 'speaker')}"
+        found = f"{plural(preview.turns, 'turn')}, {plural(preview.speakers, 'speaker')}"
         self.status.setText(preview.fault[:1].upper() + preview.fault[1:] or found)
         set_look(self.status, "error" if preview.fault else "muted")
         self.confirm.setEnabled(not preview.fault)

@@ -1,8 +1,9 @@
 """What an import added, refused and repaired."""
 
-from PySide6.QtGui import QColor, QFont, QTextBlockFormat, QTextCharFormat
+from PySide6.QtGui import QColor, QFont, QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QDialog, QTextEdit, QWidget
 
+from newsdesk.evaluation.plan import plural
 from newsdesk.gui.theme import theme
 from newsdesk.gui.widgets import STRETCH, Button, column, label, row
 from newsdesk.workflows.importing import ImportReport
@@ -10,20 +11,16 @@ from newsdesk.workflows.importing import ImportReport
 _MOST_LINES = 300
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def outcome(report: ImportReport) -> str:
     new = sum(entry.is_new for entry in report.imported)
     known = len(report.imported) - new
     labels = sum(entry.labels for entry in report.imported)
-    added = [counted(count, noun) for count, noun in ((new, "broadcast"), (labels, "label")) if count]
+    added = [plural(count, noun) for count, noun in ((new, "broadcast"), (labels, "label")) if count]
     parts = [f"Added {' and '.join(added)}" if added else "Nothing was added"]
     if known:
-        parts.append(f"{counted(known, 'broadcast')} already in the project")
+        parts.append(f"{plural(known, 'broadcast')} already in the project")
     if report.faults:
-        parts.append(f"{counted(len(report.faults), 'file')} could not be read")
+        parts.append(f"{plural(len(report.faults), 'file')} could not be read")
     return "; ".join(parts)
 
 
@@ -37,6 +34,8 @@ class ReportDialog(QDialog):
         self._add("Not imported", faults, is_fault=True)
         self._add("Repairs and omissions", report.notes, is_fault=False)
         self._add("Recordings", report.pairings, is_fault=False)
+        # The refused files come first, and must be the first thing seen.
+        self.details.moveCursor(QTextCursor.MoveOperation.Start)
         close = Button("Close", self.accept, look="primary")
         close.setDefault(True)
         heading = label(outcome(report), "heading", wrap=True)

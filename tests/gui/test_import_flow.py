@@ -1,8 +1,10 @@
 from PySide6.QtWidgets import QApplication
 
+from newsdesk.core.errors import FileError
 from newsdesk.gui.import_flow import add_files
 from newsdesk.gui.import_preview import PreviewDialog
 from newsdesk.gui.import_report import ReportDialog
+from newsdesk.workflows.importing import ImportReport
 
 
 def shown(qtbot, kind):
@@ -45,3 +47,12 @@ def test_clear_files_go_in_doubtful_ones_are_asked_about_and_bad_ones_reported(
     assert project.broadcast_ids() == ["clear", "monday", "one", "two"]
     assert window.session.desk.id == "one"
     assert [turn.topic for turn in window.session.turns] == ["Flood", "Sport"]
+
+
+def test_a_long_report_opens_on_the_files_that_were_refused(qtbot, tmp_path):
+    report = ImportReport(notes=["a repair"] * 60, faults=[FileError(tmp_path / "bad.srt", "the file is empty")])
+    qtbot.addWidget(dialog := ReportDialog(report, None))
+    with qtbot.waitExposed(dialog):
+        dialog.show()
+    bar = dialog.details.verticalScrollBar()
+    assert bar.value() == 0 < bar.maximum()

@@ -185,6 +185,7 @@ def test_anothers_marks_a_digest_and_saving_what_is_heard(listen, project, bulle
     tab.view.planner.set_length(Length(60, "seconds"))
     tab.press()
     assert tab.summary.title.startswith("Digest of 2") and tab.titles.count("Wreck") == 1
+    assert {spare.broadcast for spare in tab.view.planner.plan.spares} >= {"evening"}
 
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "out"), "WAV (*.wav)"))
     tab.session.actions["listen.save_sound"].trigger()

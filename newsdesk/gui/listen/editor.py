@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QSize, Qt, Signal
+from PySide6.QtCore import QAbstractListModel, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QFrame, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -10,13 +10,12 @@ from newsdesk.core.span import clock
 from newsdesk.gui.actions import OWN_KEYS, Actions
 from newsdesk.gui.listen.buttons import action_button
 from newsdesk.gui.listen.planner import Spare
-from newsdesk.gui.listen.playlist import Index
 from newsdesk.gui.listen.trimmer import Trimmer
+from newsdesk.gui.listing import ROOT, Index
 from newsdesk.gui.theme import theme
 from newsdesk.gui.widgets import Button, ShortenedLabel, column, label, row, tooltip
 from newsdesk.summary.summary import Cut
 
-_ROOT = QModelIndex()
 _EARLIER, _LATER = "M14.5 6l-6 6 6 6", "M9.5 6l6 6-6 6"
 
 
@@ -30,7 +29,7 @@ class SpareModel(QAbstractListModel):
         self.spares = spares
         self.endResetModel()
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.spares)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
@@ -131,6 +130,6 @@ class Editor(QFrame):
 
 def _lines(spare: Spare) -> tuple[str, str]:
     turn = spare.turn
-    facts = ("Dropped" * spare.dropped, clock(turn.start), turn.speaker, turn.topic)
+    facts = ("Dropped" * spare.dropped, clock(turn.start), turn.speaker, turn.topic, spare.broadcast)
     words = " ".join(turn.text[:300].split()) or f"{(turn.role or 'speech').capitalize()}, {turn.duration:.0f} s"
     return " ".join(" · ".join(filter(None, facts)).split()), words

@@ -31,6 +31,8 @@ class Spare(NamedTuple):
     key: str
     turn: Turn
     dropped: bool
+    # Named only in a digest.
+    broadcast: str = ""
 
 
 class Plan(NamedTuple):
@@ -241,7 +243,8 @@ def _plan(gather: Callable[[], Material], length: Length | None, selection: Sele
         unused if selection == "model" else dropped,
         key=lambda index: (index not in dropped, -material.suggestions[index].score),
     )
-    spares = [Spare(material.keys[index], material.turns[index], index in dropped) for index in order]
+    names = [source.broadcast.id * (len(material.sources) > 1) for source in material.sources]
+    spares = [Spare(material.keys[i], material.turns[i], i in dropped, names[material.source_of[i]]) for i in order]
     return Plan(summary, spares, material.running_time, "" if summary.cuts else _NOTHING[selection])
 
 

@@ -1,27 +1,16 @@
 """The cuts as a list, under the titles of their stories."""
 
-from PySide6.QtCore import (
-    QAbstractListModel,
-    QModelIndex,
-    QPersistentModelIndex,
-    QPointF,
-    QRect,
-    QRectF,
-    QSize,
-    Qt,
-    Signal,
-)
+from PySide6.QtCore import QAbstractListModel, QPointF, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QDropEvent, QFont, QFontMetrics, QPainter, QPaintEvent, QTextLayout, QTextOption
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from newsdesk.core.span import clock
 from newsdesk.gui.icons import picture
+from newsdesk.gui.listing import ROOT, Index
 from newsdesk.gui.theme import theme, tint
 from newsdesk.summary.script import origin
 from newsdesk.summary.summary import Chapter, Cut, Summary
 
-Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
 _LEFT, _RIGHT, _HEADING, _PADDING = 62, 18, 36, 8
 # A longer cut shows only its opening, unless it is playing or the summary is only for reading.
 _MOST_CHARACTERS, _MOST_CHARACTERS_IN_FULL = 420, 4000
@@ -42,7 +31,7 @@ class CutModel(QAbstractListModel):
         self.chapters = {chapter.cuts[0]: chapter for chapter in summary.chapters()}
         self.endResetModel()
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.summary.cuts)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:

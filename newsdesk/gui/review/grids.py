@@ -3,14 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtWidgets import QTableView
 
 from newsdesk.evaluation.tables import Table, shown
+from newsdesk.gui.listing import ROOT, Index, set_up_table
 
-Index = QModelIndex | QPersistentModelIndex
-ROW_HEIGHT = 27
-_ROOT = QModelIndex()
 _DISPLAY = int(Qt.ItemDataRole.DisplayRole)
 
 
@@ -28,10 +26,10 @@ class TextModel(QAbstractTableModel):
         self.columns, self.items = columns, items
         self.endResetModel()
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.items)
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return len(self.columns)
 
     def data(self, index: Index, role: int = _DISPLAY) -> str | None:
@@ -43,22 +41,16 @@ class TextModel(QAbstractTableModel):
 
 class Grid(QTableView):
     def __init__(self, name: str, text: Callable[[Any, int], str]) -> None:
-        super().__init__(showGrid=False, wordWrap=False)
-        self.setAccessibleName(name)
-        self.setTabKeyNavigation(False)
+        super().__init__()
+        set_up_table(self, name, ())
         self.setStyleSheet("QTableView::item { padding-left: 3px; }")
         self.content = TextModel(text)
         self.setModel(self.content)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.verticalHeader().hide()
-        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
-        header = self.horizontalHeader()
-        header.setStretchLastSection(True)
-        header.setHighlightSections(False)
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
+        self.horizontalHeader().setHighlightSections(False)
 
     @property
     def item(self) -> Any:

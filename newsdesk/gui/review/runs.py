@@ -7,7 +7,7 @@ from newsdesk.evaluation.comparison import Comparison
 from newsdesk.evaluation.tables import Table
 from newsdesk.gui.jobs import Task
 from newsdesk.gui.review.findings import Findings, OpenCases
-from newsdesk.gui.review.grids import ROW_HEIGHT, ResultGrid
+from newsdesk.gui.review.grids import ResultGrid
 from newsdesk.gui.review.naming import named
 from newsdesk.gui.widgets import STRETCH, Button, column, frame, label, row
 
@@ -22,7 +22,7 @@ class Runs(QWidget):
         self._comparing: Task | None = None
         self.comparison: Comparison | None = None
         self.grid, self.scores = ResultGrid("Training runs"), ResultGrid("The two runs compared")
-        self.scores.setFixedHeight(4 * ROW_HEIGHT + 8)
+        self.scores.setFixedHeight(4 * self.scores.verticalHeader().defaultSectionSize() + 8)
         self._note, self._method = label(look="muted", wrap=True), label(look="muted", wrap=True)
         self.go_back = Button("Return to the selected run", self._go_back)
         self.before, self.after = named(QComboBox(), "Earlier run"), named(QComboBox(), "Later run")
