@@ -39,12 +39,23 @@ class Labeller:
             return [turn.topic for turn in self._turns]
         topics: list[str | None] = []
         shown = suggested = None
+        unnamed = 0
         for turn, suggestion in zip(self._turns, self._suggestions, strict=True):
             if turn.topic is not None:
-                shown = turn.topic
+                # A title accepted in mid-story names its start too, though the model may since have found another.
+                if (
+                    unnamed
+                    and suggestion.topic == suggested
+                    and self._desk.marks[turn.id, Kind.TOPIC].how is Origin.ACCEPTED
+                ):
+                    topics[-unnamed:] = [turn.topic] * unnamed
+                shown, unnamed = turn.topic, 0
             elif suggested is None or suggestion.topic != suggested:
                 # A new story must not melt into a labelled one that happens to have its title.
                 shown = f"{shown} (2)" if shown and shown == suggestion.topic else suggestion.topic
+                unnamed = 1
+            elif unnamed:
+                unnamed += 1
             suggested = suggestion.topic
             topics.append(shown)
         return topics

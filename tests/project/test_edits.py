@@ -123,6 +123,12 @@ def test_a_suggested_story_does_not_melt_into_a_labelled_namesake(desk):
     assert Labeller(desk, suggestions()).story(0) == range(4)
 
 
+def test_a_new_suggested_title_does_not_split_a_story_accepted_in_the_middle(desk):
+    desk.apply(Labeller(desk, suggestions()).accept([6]))
+    retitled = [replace(each, topic=f"New {each.topic}") for each in suggestions()]
+    assert Labeller(desk, retitled).shown_topics[3:9] == ["New Story 0", *["Story 1"] * 4, "New Story 2"]
+
+
 def test_a_deleted_turns_marks_are_kept_until_placed(desk):
     desk.apply(Labeller(desk).toggle_summary(1))
     desk.apply(mending.delete_turn(desk, 1))
