@@ -24,6 +24,7 @@ _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]+([^<>]*)>", re.I)
 _INNER_TIME = re.compile(r"<(\d[\d:]{2,12}[.,]\d{1,3})>")
 _ENTITY = re.compile(r"&(?:\w{2,8}|#\d{1,7}|#x[\da-f]{1,6});", re.I)
 _CHANGE = re.compile(r"(?:^|(?<=\s))(>{2,3})\s*")
+_DASHES = ("-", "–", "—")
 _SPECIAL = re.compile(r"[<>&{:\[(]")
 _BROKEN_TIMING = re.compile(r"\d+:[\d:]++[.,]\d+\s.{0,8}\d\d:\d\d|\S{0,16}\s*-->\s*[\d:]{3}")
 _NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION|WEBVTT)(?:\s|$)|X-TIMESTAMP-MAP")
@@ -149,9 +150,12 @@ def _pieces(caption: _Caption, names: set[str]) -> list[_Piece]:
         parts = _VOICE.split(line)
         for voice, markup in zip([None, *parts[1::2]], parts[::2], strict=True):
             text, *changes = _CHANGE.split(_plain(markup))
+            # Subtitles put a dash before each speaker of a shared caption, and sometimes a name after it.
+            if dashed := bool(text[:1] in _DASHES and (tag := find_tag(text[1:].lstrip())) and tag.plain_to_see):
+                text = text[1:].lstrip()
             if voice is not None:
                 drafts.append((" ".join(html.unescape(voice).split()), "", []))
-            elif text and (not drafts or ((tag := find_tag(text)) and tag.plain_to_see and _is_known(tag, names))):
+            elif text and (dashed or not drafts or _names_known_speaker(text, names)):
                 drafts.append((None, "", []))
             if text:
                 drafts[-1][2].append(text)
@@ -161,8 +165,9 @@ def _pieces(caption: _Caption, names: set[str]) -> list[_Piece]:
     return [_Piece(caption, join_text(lines), voice, change) for voice, change, lines in drafts]
 
 
-def _is_known(tag: Tag, names: set[str]) -> bool:
-    return tag.name in names or tag.name.isupper()
+def _names_known_speaker(text: str, names: set[str]) -> bool:
+    tag = find_tag(text)
+    return tag is not None and tag.plain_to_see and (tag.name in names or tag.name.isupper())
 
 
 def _cues(pieces: list[_Piece], tags: list[Tag | None]) -> list[Cue]:

@@ -17,31 +17,9 @@ _TAG = re.compile(
 )
 _ASIDE = re.compile(r"\s*\([^()]*\)")
 _PARTICLES = {
-    *[
-        "al",
-        "and",
-        "bin",
-        "da",
-        "de",
-        "del",
-        "della",
-        "den",
-        "der",
-        "di",
-        "dos",
-        "du",
-        "el",
-        "for",
-        "la",
-        "le",
-        "of",
-        "the",
-        "van",
-        "von",
-        "y",
-        "&",
-    ]
-}
+    "al", "and", "bin", "da", "de", "del", "della", "den", "der", "di", "dos",
+    "du", "el", "for", "la", "le", "of", "the", "van", "von", "y", "&",
+}  # fmt: skip
 # Words that come before a colon in ordinary sentences and in headings.
 _NO_NAME = re.compile(
     r"(?:note|notes|warning|update|tip|hint|example|source|title|subject|date|time|location|duration|language|kind"
@@ -52,29 +30,9 @@ _NO_NAME = re.compile(
     re.I,
 )
 _SENTENCE_WORDS = {
-    *[
-        "i",
-        "we",
-        "you",
-        "he",
-        "she",
-        "it",
-        "they",
-        "this",
-        "that",
-        "is",
-        "are",
-        "was",
-        "were",
-        "said",
-        "says",
-        "say",
-        "asked",
-        "here",
-        "there",
-        "to",
-    ]
-}
+    "i", "we", "you", "he", "she", "it", "they", "this", "that", "is",
+    "are", "was", "were", "said", "says", "say", "asked", "here", "there", "to",
+}  # fmt: skip
 
 
 class Tag(Struct, frozen=True):
@@ -91,7 +49,9 @@ class Tag(Struct, frozen=True):
     def role(self) -> Role | None:
         if self.bracketed:
             return None
-        return role_in(self.description) if self.description else role_in(self.name, alone=True)
+        # Chinese sets the role beside the name with only a space, as in 记者 王明.
+        caseless = self.name.lower() == self.name.upper()
+        return role_in(self.description) if self.description else role_in(self.name, alone=not caseless)
 
 
 def find_tag(text: str) -> Tag | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -143,7 +143,10 @@ def _broadcast(name: str, records: list[tuple[int, Record]], uses: list[str], so
     if not _ESSENTIAL.intersection(uses):
         raise source.fault("no column holds start times or text; say what each column holds", records[0][0])
     texts = [record.get("text", "") for _, record in records]
-    starts, ends, durations = (_seconds(field, records, source) for field in TIMES)
+    starts = _seconds("start", records, source, _in_order)
+    # Turns may overlap, so ends need not be in order. Each only has to follow its start.
+    ends = _seconds("end", records, source, lambda times: all(map(_in_order, zip(starts, times, strict=True))))
+    durations = _seconds("duration", records, source, lambda _: True)
     given: list[Times] = [
         (start, round(start + duration, 6) if end is None and start is not None and duration is not None else end)
         for start, end, duration in zip(starts, ends, durations, strict=True)
@@ -173,20 +176,22 @@ def _broadcast(name: str, records: list[tuple[int, Record]], uses: list[str], so
     return Broadcast(name or source.path.stem, tuple(turns), language_code(first.get("language")), date)
 
 
-def _seconds(field: str, records: list[tuple[int, Record]], source: Source) -> list[float | None]:
+def _seconds(
+    field: str, records: list[tuple[int, Record]], source: Source, possible: Callable[[list[float | None]], bool]
+) -> list[float | None]:
     unit, key = (1000, f"{field}-ms") if any(f"{field}-ms" in record for _, record in records) else (1, field)
     cells = [(line, "" if is_missing(cell := record.get(key, "")) else cell) for line, record in records]
     values = [source.time(cell, line) if cell else None for line, cell in cells]
-    # 1,250 is 1.25 seconds, unless only 1250 keeps the rows in order.
+    # 1,250 is 1.25 seconds, unless only 1250 gives possible times.
     whole = [
         float(re.sub("[,.]", "", c)) if _THOUSANDS.fullmatch(c) else v for (_, c), v in zip(cells, values, strict=True)
     ]
-    if whole != values and (unit > 1 or (field != "duration" and _in_order(whole) and not _in_order(values))):
+    if whole != values and (unit > 1 or (possible(whole) and not possible(values))):
         values = whole
     return [value if value is None else value / unit for value in values]
 
 
-def _in_order(values: list[float | None]) -> bool:
+def _in_order(values: Iterable[float | None]) -> bool:
     return all(a <= b for a, b in pairwise(value for value in values if value is not None))
 
 

@@ -96,3 +96,8 @@ def test_an_end_long_before_its_start_is_refused(refusal):
 
 def test_a_mistyped_choice_is_refused(refusal):
     assert "no column 'speakr', only start, end" in refusal("x.csv", "start,end\n0,1\n", columns={"speakr": "speaker"})
+
+
+def test_a_turn_inside_another_does_not_turn_decimals_into_thousands(read):
+    content = "start,end,speaker\n0,5,A\n0.5,1.001,B\n"
+    assert [row[:2] for row in read("x.csv", content).rows] == [(0, 5), (0.5, 1.001)]

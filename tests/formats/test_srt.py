@@ -66,3 +66,8 @@ def test_written_text_that_looks_like_a_tag_makes_no_speaker(read, write):
     assert {speaker for speaker, _ in read(write(Broadcast("x", (Turn(0, 9, "Ann", text),)), "x.srt").name).said} == {
         "Ann"
     }
+
+
+def test_names_after_the_dashes_of_a_shared_caption(read):
+    found = read("x.srt", captions("- ANN: Is it rising?\n- Bob: It is.", "<i>- ANN: How fast?</i>", "- very fast"))
+    assert found.said == [("ANN", "Is it rising?"), ("Bob", "It is."), ("ANN", "How fast? - very fast")]

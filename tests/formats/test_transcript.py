@@ -58,3 +58,8 @@ def test_times_in_the_text_are_used(read, form):
 def test_text_with_no_tags_is_a_turn_a_paragraph(read):
     found = read("x.txt", "The river\nrose.\n\nIn sport, a draw.\n")
     assert (found.format, found.said) == ("prose", [("", "The river rose."), ("", "In sport, a draw.")])
+
+
+def test_a_chinese_role_before_a_name(read):
+    found = read("x.txt", "主持人：今天洪水来了。\n记者 王明：水很高。\n李红：我们走了。\n主持人：谢谢。\n")
+    assert [turn.role for turn in found.turns] == ["anchor", "reporter", None, "anchor"]
