@@ -21,8 +21,10 @@ if TYPE_CHECKING:
     from av.audio.stream import AudioStream
 
 SOUND_SUFFIXES = (".mp3", ".m4a", ".wav", ".flac")
-# FFmpeg's container and codec, and the codec's setting for speed.
-_LOSSY = {".mp3": ("mp3", "libmp3lame", {"compression_level": "7"}), ".m4a": ("ipod", "aac", {"aac_coder": "fast"})}
+# Intensity stereo and noise substitution are for low bit rates: at ours they only alter the sound.
+_AAC = {"aac_is": "0", "aac_pns": "0", "aac_ms": "0", "aac_coder": "fast"}
+# FFmpeg's container and codec, and the codec's settings.
+_LOSSY = {".mp3": ("mp3", "libmp3lame", {"compression_level": "7"}), ".m4a": ("ipod", "aac", _AAC)}
 _LOSSY_RATES = (16000, 22050, 24000, 32000, 44100, 48000)
 # Constant, so that players find chapters and captions exactly.
 _BITS_PER_SECOND = {1: 128_000, 2: 192_000}

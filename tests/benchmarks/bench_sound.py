@@ -1,6 +1,6 @@
 """How fast sound opens, draws, starts, re-plans and saves, and how exactly it plays.
 
-    python -m tests.benchmarks.bench_sound [opening] [playback] [listening] [audacity]
+    ./run bench sound [opening] [playback] [listening] [saving] [audacity]
 
 The recordings are a sample bulletin as a 44.1 kHz VBR MP3, repeated for one hour and for three. Playback goes through
 PortAudio into a private PulseAudio null sink. `audacity` times that program on the same file, and needs an X display.
@@ -54,15 +54,17 @@ def wait_until(condition, rest=lambda: time.sleep(0.0005)):
         rest()
 
 
-def repeated(folder, hours):
+def repeated(folder, hours, channels=1):
     """An MP3 of that length, whose header describes only the first copy, with its analyzed turns beside it."""
-    (sample,), part, path = read_broadcasts(SAMPLE), folder / "part.mp3", folder / f"{hours}h.mp3"
+    (sample,), part = read_broadcasts(SAMPLE), folder / f"part-{channels}.mp3"
+    path = folder / f"{hours}h-{channels}.mp3"
     if path.exists():
         return path
     if not part.exists():
-        with soundfile.SoundFile(part, "w", RATE, 1, bitrate_mode="VARIABLE", compression_level=0.5) as file:
+        with soundfile.SoundFile(part, "w", RATE, channels, bitrate_mode="VARIABLE", compression_level=0.5) as file:
             for block in Recording(sample.audio).blocks(rate=RATE):
-                file.write(block)
+                # Channels that differ, or the encoders would have only one to work on.
+                file.write(np.hstack([block, 0.8 * np.roll(block, 20)][:channels]))
     copies = round(hours * 3600 / Recording(part).duration + 0.5)
     path.write_bytes(part.read_bytes() * copies)
     period = round(Recording(path).duration / copies * RATE / 1152) * 1152 / RATE
@@ -181,6 +183,15 @@ def gaps(folder, pulse, player, stall_ms=50):
     return int((np.diff(sound) > RATE // 1000).sum())
 
 
+def saving(folder):
+    for channels, name in ((1, "mono"), (2, "stereo")):
+        command = [sys.executable, "-m", "newsdesk", "summarize", repeated(folder, 1, channels), "--length", "3m", "-o"]
+        for suffix in (".wav", ".mp3", ".html", ".m4a"):
+            run = partial(subprocess.run, [*command, folder / f"summary{suffix}"], check=True, capture_output=True)
+            seconds = median(timed(run) for _ in range(3))
+            report(f"`summarize` three minutes of an analyzed {name} hour to {suffix}", f"{seconds:.2f} s")
+
+
 def listening(folder):
     from PySide6.QtCore import QEventLoop
     from PySide6.QtWidgets import QApplication
@@ -188,15 +199,6 @@ def listening(folder):
     from newsdesk.gui.session import Session
     from newsdesk.gui.window import Window
     from newsdesk.project.project import Project
-
-    hour = repeated(folder, 1)
-    command = [sys.executable, "-m", "newsdesk", "summarize", hour, "--length", "3m", "-o"]
-    for suffix in (".mp3", ".m4a", ".wav", ".html"):
-        runs = [
-            timed(lambda s=suffix: subprocess.run([*command, folder / f"summary{s}"], check=True, capture_output=True))
-            for _ in range(3)
-        ]
-        report(f"`summarize` three minutes of an analyzed hour to {suffix}, whole command", f"{median(runs):.2f} s")
 
     application = QApplication.instance() or QApplication([])
 
@@ -258,7 +260,7 @@ def audacity(folder, pulse):
 
 
 def main():
-    parts = sys.argv[1:] or ["opening", "playback", "listening"]
+    parts = sys.argv[1:] or ["opening", "playback", "listening", "saving"]
     with tempfile.TemporaryDirectory() as scratch, private_pulse() as pulse:
         folder = Path(scratch)
         os.environ |= {"NEWSDESK_CACHE": f"{scratch}/cache", "NEWSDESK_HOME": f"{scratch}/home"}
@@ -274,6 +276,8 @@ def main():
             playback(folder, pulse)
         if "listening" in parts:
             listening(folder)
+        if "saving" in parts:
+            saving(folder)
 
 
 if __name__ == "__main__":
