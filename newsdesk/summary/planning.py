@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, pairwise, tee
 
-from newsdesk.core.broadcast import Role
+from newsdesk.core.broadcast import Kind, Role
 from newsdesk.core.cuts import Selection, SummaryEdits
 from newsdesk.core.length import Length
 from newsdesk.summary.choosing import ranked
@@ -21,6 +21,8 @@ _SHORTEST_ALLOWANCE = 7.0
 _SECONDS_PER_STORY = 120
 # More of a good turn is better than a turn with under this share of the best score, unless its story is untold.
 _WEAK = 0.3
+# A story that only the model sees, and whose best turn has under this share of the best score, waits its turn.
+_NO_NEWS = 0.1
 # Trying a turn means reading its sound, so give up after this many in a row do not fit.
 _PATIENCE = 8
 _RETRIES = 16
@@ -76,13 +78,30 @@ def _in_order(material: Material, pinned: Sequence[int], others: set[int], by_ti
     return ranked(ranking.broadcast, ranking.suggestions, pinned=pinned, dropped=excluded, by_time=by_time)
 
 
+def _leads_first(material: Material, order: Iterator[int], pinned: Sequence[int]) -> Iterator[int]:
+    """The same turns, but every story gets one before any gets a second."""
+    suggestions = material.suggestions
+    least = _NO_NEWS * max((suggestion.score for suggestion in suggestions), default=0.0)
+    told, later = {suggestions[index].topic for index in pinned}, []
+    for index in order:
+        topic = suggestions[index].topic
+        is_news = suggestions[index].score >= least or material.turns[index].label(Kind.TOPIC)
+        if topic is None or (topic and topic not in told and is_news):
+            told.add(topic)
+            yield index
+        else:
+            later.append(index)
+    yield from later
+
+
 def _fill_time(draft: Draft, pinned: Sequence[int], others: set[int], by_model: bool) -> None:
     """Fill the draft. Sentences are long, so if that falls short, try again with other openings or without a turn."""
     material = draft.material
     stories = len({material.suggestions[index].topic for index in others} - {None, ""})
     shares = max(3, stories or material.running_time / _SECONDS_PER_STORY) if by_model else max(1, len(others))
     usual = max(_SHORTEST_ALLOWANCE, draft.room / shares)
-    orders = iter(tee(_in_order(material, pinned, others, by_time=by_model), _RETRIES + 3))
+    order = _in_order(material, pinned, others, by_time=by_model)
+    orders = iter(tee(_leads_first(material, order, pinned) if by_model else order, _RETRIES + 3))
 
     def attempt(allowance: float, without: frozenset[int]) -> float:
         draft.clear()

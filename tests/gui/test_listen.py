@@ -196,3 +196,11 @@ def test_anothers_marks_a_digest_and_saving_what_is_heard(listen, project, bulle
     saved = Recording(tmp_path / "out.wav")
     assert saved.duration == pytest.approx(tab.summary.duration, abs=0.001)
     np.testing.assert_allclose(saved.read(0, 0.2), output.sound()[:3200], atol=1e-3)
+
+
+def test_playing_from_the_top_takes_the_selection_along(listen, qtbot):
+    tab = listen()
+    tab.press("Down", "Down")
+    assert tab.view.playlist.number == 2
+    tab.press("Space")
+    qtbot.waitUntil(lambda: tab.view.playlist.number == tab.view.transport.number == 0)

@@ -199,3 +199,11 @@ def test_hand_offs(sentence):
 )
 def test_news_is_neither_hand_off_nor_courtesy(sentence):
     assert not is_hand_off(sentence) and not is_courtesy(sentence)
+
+
+def test_every_story_is_told_before_one_gets_a_second_cut():
+    topics_and_scores = (("Flood", 0.9), ("Flood", 0.9), ("Flood", 0.9), ("Wreck", 0.05))
+    turns = [Turn(10 * n, 10 * n + 9, f"S{n}", topic=topic) for n, (topic, _) in enumerate(topics_and_scores)]
+    suggestions = [Suggestion(score, topic=topic) for topic, score in topics_and_scores]
+    summary = plan(Material([Source(Broadcast("x", with_ids(turns)), suggestions)]), Length(20, "seconds"))
+    assert [cut.turn.topic for cut in summary.cuts] == ["Flood", "Wreck"]

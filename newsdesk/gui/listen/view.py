@@ -156,9 +156,11 @@ class ListenView(QWidget):
         cut, was = transport.cut, playlist.heard[0]
         begun = cut is not None and not transport.detour and (transport.playing or transport.elapsed > 0)
         sentence = sum(each.start <= transport.time for each in cut.sentences[1:]) if cut and begun else -1
+        from_the_top = transport.playing and not playlist.sounding and transport.number == 0 and transport.elapsed < 0.5
         playlist.show_heard(transport.number if transport.summary.audible else -1, sentence, transport.playing)
         # The selection follows the sound, unless the listener has moved it to work on another cut.
-        if transport.playing and transport.number != was == playlist.number and not self.editor.underMouse():
+        moved_on = transport.playing and transport.number != was == playlist.number and not self.editor.underMouse()
+        if moved_on or from_the_top:
             playlist.select(transport.number)
         self.editor.trimmer.show_playhead(transport.time if begun and playlist.number == transport.number else None)
 
