@@ -23,6 +23,7 @@ from newsdesk.speech.voices import label_by_embeddings
 # In frames. A shorter pause does not end a turn, and a shorter sound is not one.
 _LONGEST_BREATH = 3 * FRAME_RATE // 2
 _SHORTEST_TURN = FRAME_RATE // 4
+_LONGEST_FLICKER = FRAME_RATE // 2
 _SHORT_RUN = FRAME_RATE
 
 
@@ -67,6 +68,11 @@ def join_turns(activity: Activity, speakers: list[Indexes]) -> tuple[Turn, ...]:
         for run, labels in zip(activity.runs, speakers, strict=True)
         for first, last in equal_stretches(labels)
     )
+    # Nobody gets half a second in, with neither a pause nor an overlap on either side. The detector flickered.
+    for at in range(1, len(pieces) - 1):
+        before, (start, end, _), after = pieces[at - 1 : at + 2]
+        if end - start < _LONGEST_FLICKER and (before[1], after[0], before[2]) == (start, end, after[2]):
+            pieces[at] = start, end, before[2]
     joined: list[list[int]] = []
     latest: dict[int, list[int]] = {}
     # Until when each speaker has held the floor.

@@ -45,6 +45,10 @@ def test_a_breath_does_not_end_a_turn_but_a_long_pause_does():
     assert joined((0, 300, 4), (420, 700, 4), (1000, 1200, 4)) == [(0, 7, "S1"), (10, 12, "S1")]
 
 
+def test_a_flicker_in_unbroken_speech_is_no_turn():
+    assert joined((0, 300, 1), (300, 337, 0), (337, 600, 1)) == [(0, 6, "S1")]
+
+
 def test_another_speaker_ends_a_turn_but_an_interjection_over_it_does_not():
     assert joined((0, 300, 1), (310, 380, 0), (390, 600, 1)) == [(0, 3, "S1"), (3.1, 3.8, "S2"), (3.9, 6, "S1")]
     assert joined((0, 300, 1), (200, 260, 0), (340, 600, 1)) == [(0, 6, "S1"), (2, 2.6, "S2")]
