@@ -28,6 +28,10 @@ def join_text(pieces: Iterable[str]) -> str:
     return "".join(parts)
 
 
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def spaced_out(text: str) -> str:
     """With spaces around each Chinese or Japanese character, so that any run of them can be searched as a phrase."""
     return text if text.isascii() else _UNSPACED_CHARACTER.sub(r" \g<0> ", text)

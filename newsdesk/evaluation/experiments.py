@@ -7,10 +7,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Role
+from newsdesk.core.text import plural
 from newsdesk.evaluation import conditions
 from newsdesk.evaluation.guesses import Predictions
 from newsdesk.evaluation.intervals import Estimate, difference, estimate
-from newsdesk.evaluation.plan import Plan, plural
+from newsdesk.evaluation.plan import Plan
 from newsdesk.evaluation.scores import RoleScores, Scores, SummaryScores, mean_ratio, role_scores, summary_scores
 from newsdesk.evaluation.tables import NAMES, ROLE_COLUMNS, Cell, Table, role_cells
 from newsdesk.models.paper.settings import PaperSettings

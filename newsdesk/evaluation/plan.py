@@ -8,6 +8,7 @@ from msgspec import Struct
 from newsdesk.core.broadcast import Broadcast, Kind
 from newsdesk.core.errors import NewsdeskError, TooFewLabelsError
 from newsdesk.core.length import TOP_TENTH, Length
+from newsdesk.core.text import plural
 from newsdesk.evaluation.folds import folds_by_date
 
 # Past this many turns, three folds are as telling as five and far quicker.
@@ -110,10 +111,6 @@ class Plan(Struct, frozen=True):
 
 def is_labelled(broadcast: Broadcast) -> bool:
     return any(turn.label(kind) is not None for turn in broadcast.turns for kind in Kind)
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _chosen(broadcasts: Sequence[Broadcast], labelled: Sequence[int], names: Sequence[str]) -> list[int]:

@@ -23,6 +23,7 @@ from newsdesk.project.folder import DamagedFileError
 from newsdesk.project.log import log_unexpected
 from newsdesk.project.preferences import home_folder, load_preferences
 from newsdesk.project.project import Project
+from newsdesk.storage.files import PROJECT_FILE
 
 RECENT_PROJECTS_KEPT = 8
 
@@ -50,7 +51,7 @@ class Launcher(QObject):
     def open_paths(self, paths: Sequence[Path]) -> None:
         """A project opens, and an empty folder becomes one. Anything else is added to the user's own recordings."""
         first = paths[0]
-        if first.name == "project.json":
+        if first.name == PROJECT_FILE:
             first = first.parent
         if first.is_dir() and (Project(first).files.settings.exists() or not any(first.iterdir())):
             self.open(self._project_at(first))

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QGridLayout, QScrollArea, QTre
 
 from newsdesk.core.broadcast import Turn
 from newsdesk.core.span import clock
-from newsdesk.evaluation.plan import plural
+from newsdesk.core.text import plural
 from newsdesk.formats.labels import spelled
 from newsdesk.formats.registry import Preview
 from newsdesk.formats.source import Layout, ReadOptions

@@ -3,7 +3,7 @@
 from PySide6.QtGui import QColor, QFont, QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QDialog, QTextEdit, QWidget
 
-from newsdesk.evaluation.plan import plural
+from newsdesk.core.text import plural
 from newsdesk.gui.theme import theme
 from newsdesk.gui.widgets import STRETCH, Button, column, label, row
 from newsdesk.workflows.importing import ImportReport

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QFileDialog, QInputDialog
 
+from newsdesk.core.text import plural
 from newsdesk.gui.widgets import ask
 from newsdesk.project.merging import adopt_turns
 
@@ -76,7 +77,7 @@ class ProjectCommands:
                 format=formats[title],
                 title="Exporting",
                 lane="files",
-                on_done=lambda paths: session.said.emit(f"Exported {len(paths)} broadcasts to {folder}"),
+                on_done=lambda paths: session.said.emit(f"Exported {plural(len(paths), 'broadcast')} to {folder}"),
             )
 
     def _relink(self) -> None:
@@ -89,7 +90,7 @@ class ProjectCommands:
                 Path(name),
                 title="Linking",
                 lane="files",
-                on_done=lambda names: self._refresh(f"Linked {len(names)} recording{'s' * (len(names) != 1)}"),
+                on_done=lambda names: self._refresh(f"Linked {plural(len(names), 'recording')}"),
             )
 
     def _remove(self) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QComboBox, QCompleter, QFileDialog, QLineEdit, QWi
 
 from newsdesk.core.broadcast import Role
 from newsdesk.core.span import Span, clock
+from newsdesk.core.text import plural
 from newsdesk.gui.actions import Spec
 from newsdesk.gui.annotate.transport import ONE_TURN
 from newsdesk.gui.jobs import Task
@@ -121,7 +122,7 @@ class SearchView(QWidget):
         first_term = re.compile("|".join(map(re.escape, query.terms())), re.IGNORECASE)
         self.results.show_rows(len(self.hits), lambda at: _cells(self.hits[at], first_term))
         self.results.go(0)
-        found = f"{total:,} turn{'s' * (total != 1)}" + f"; the first {MOST_SHOWN:,} are shown" * (total > MOST_SHOWN)
+        found = plural(total, "turn") + f"; the first {MOST_SHOWN:,} are shown" * (total > MOST_SHOWN)
         self.count.setText(
             (found if any(query) else "Search every broadcast in the project") + " · indexing…" * bool(self._indexing)
         )
@@ -162,7 +163,7 @@ class SearchView(QWidget):
             *(session.project, self._index, self.query, path),
             title="Saving",
             lane="files",
-            on_done=lambda count: session.said.emit(f"Saved {count} hits to {path}"),
+            on_done=lambda count: session.said.emit(f"Saved {plural(count, 'hit')} to {path}"),
         )
 
 

@@ -11,7 +11,7 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from newsdesk.core.errors import FileError, NewsdeskError
-from newsdesk.storage.files import naming_faults, write_atomically
+from newsdesk.storage.files import PROJECT_FILE, naming_faults, write_atomically
 from newsdesk.storage.names import file_name
 
 T = TypeVar("T")
@@ -28,7 +28,7 @@ class DamagedFileError(FileError):
 class ProjectFolder:
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.settings = root / "project.json"
+        self.settings = root / PROJECT_FILE
         self.runs = root / "runs"
         # Locks and backups, which belong to this computer alone.
         self._local = root / ".local"
@@ -47,11 +47,6 @@ class ProjectFolder:
 
     def annotators(self) -> list[str]:
         return _names(path for path in (self.root / "annotators").glob("*") if path.is_dir())
-
-    def holds(self, folder: Path) -> bool:
-        """Whether that folder is one in which the project keeps its own files."""
-        own = (self.root / "broadcasts", self.root / "annotators", self.runs, self._local)
-        return any(folder.resolve().is_relative_to(part.resolve()) for part in own)
 
     def read(self, path: Path, decode: Callable[[bytes], T]) -> T:
         with naming_faults(path):

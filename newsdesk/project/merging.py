@@ -11,6 +11,7 @@ from newsdesk.core.broadcast import Turn
 from newsdesk.core.errors import FileError
 from newsdesk.core.mark import Mark
 from newsdesk.core.progress import Progress, silent
+from newsdesk.core.text import plural
 from newsdesk.project.consensus import AGREED
 from newsdesk.project.entries import Mend, Removal, Rename, Updates
 from newsdesk.project.overlay import mended_turns, mends_between
@@ -29,7 +30,7 @@ class Merged(NamedTuple):
 
     def __str__(self) -> str:
         settled = f"; where one annotator's labels differed ({self.conflicts}), the later holds" * bool(self.conflicts)
-        return f"Merged {self.entries} edits and {len(self.broadcasts)} new broadcasts{settled}"
+        return f"Merged {plural(self.entries, 'edit')} and {plural(len(self.broadcasts), 'new broadcast')}{settled}"
 
 
 def merge(project: Project | str | Path, copy: Project | str | Path, *, progress: Progress = silent) -> Merged:

@@ -23,6 +23,8 @@ class Preferences(msgspec.Struct, frozen=True):
     hint_seen: bool = False
     # Set once the user has asked for a recording to be analyzed. Until then, opening a project downloads no model.
     has_analyzed: bool = False
+    # The Windows network shares from which the user has added recordings.
+    shares: tuple[str, ...] = ()
     speech: SpeechSettings = msgspec.field(default_factory=SpeechSettings)
 
 

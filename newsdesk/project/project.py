@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from itertools import count
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 import msgspec
@@ -18,7 +18,7 @@ from newsdesk.project.consensus import AGREED, consensus
 from newsdesk.project.entries import Entries, Updates, now
 from newsdesk.project.folder import ProjectFolder
 from newsdesk.project.overlay import annotated
-from newsdesk.project.preferences import default_annotator
+from newsdesk.project.preferences import default_annotator, load_preferences, store_preferences
 from newsdesk.project.runs import Runs, decode_choices
 from newsdesk.project.settings import FORMAT, Settings, decode_settings, decode_version
 from newsdesk.project.sheet import Sheet, decode_sheet
@@ -96,8 +96,10 @@ class Project:
         extras, audio = dict(stored.extras), stored.audio
         extras.pop(_REVISIONS, None)
         elsewhere = extras.pop(_FULL_AUDIO_PATH, None)
-        if audio and not audio.exists() and isinstance(elsewhere, str) and _is_local_file(elsewhere):
-            audio = Path(elsewhere)
+        if audio and not self._may_open(audio):
+            audio = self.folder / "recordings" / audio.name
+        if audio and not audio.exists() and isinstance(elsewhere, str) and self._may_open(Path(elsewhere)):
+            audio = Path(elsewhere) if Path(elsewhere).is_file() else audio
         return replace(stored, id=broadcast_id, audio=audio, extras=extras)
 
     def revisions(self, broadcast_id: str) -> list[str]:
@@ -198,6 +200,10 @@ class Project:
             broadcast_id = f"{broadcast.id}-{next(numbers)}"
         return broadcast_id, None
 
+    def _may_open(self, audio: Path) -> bool:
+        """On Windows, merely looking at //host/share reaches the network, so a project alone cannot name one."""
+        return (share := _share_of(audio)) in ("", _share_of(self.folder)) or share in load_preferences().shares
+
     def _stored(self, broadcast_id: str) -> Broadcast:
         path = self.files.broadcast(broadcast_id)
         return self.files.read(path, lambda content: newsdesk_json.decode(content, path))
@@ -205,6 +211,9 @@ class Project:
     def _write_base(self, broadcast: Broadcast, after: Sequence[str] = ()) -> None:
         path = self.files.broadcast(broadcast.id)
         stored = broadcast.with_turns(turn.unlabelled() for turn in with_ids(broadcast.turns))
+        if stored.audio and not self._may_open(stored.audio):
+            chosen = load_preferences()
+            store_preferences(replace(chosen, shares=(*chosen.shares, _share_of(stored.audio))))
         shape = msgspec.json.encode([(t.id, float(t.start), float(t.end), t.speaker, t.text) for t in stored.turns])
         latest = hashlib.blake2b(shape, digest_size=6).hexdigest()
         earlier = dict.fromkeys(each for each in (*self.revisions(broadcast.id), *after) if each != latest)
@@ -214,6 +223,6 @@ class Project:
         self.files.write(path, newsdesk_json.encode(stored, path.parent))
 
 
-def _is_local_file(path: str) -> bool:
-    # On Windows, merely looking at //host/share would reach the network.
-    return not path.replace("\\", "/").startswith("//") and Path(path).is_file()
+def _share_of(path: Path) -> str:
+    drive = PureWindowsPath(str(path)).drive.casefold()
+    return drive if drive.startswith("\\\\") else ""

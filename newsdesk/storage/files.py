@@ -8,6 +8,9 @@ from pathlib import Path
 
 from newsdesk.core.errors import FileError
 
+PROJECT_FILE = "project.json"
+_PROJECT_PARTS = (PROJECT_FILE, "broadcasts", "annotators", "runs", ".local")
+
 
 @contextmanager
 def naming_faults(path: Path) -> Iterator[None]:
@@ -41,16 +44,22 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 def refuse_overwriting(outputs: Iterable[Path], protected: Iterable[Path]) -> None:
-    """Raise unless the outputs differ from every protected file and from each other."""
+    """Raise unless the outputs differ from every protected file and from each other, and spare every project."""
     kept = {_identity(path) for path in protected}
     planned = set()
     for output in outputs:
         identity = _identity(output)
         if identity in kept:
             raise FileError(output, "this would write over an input or a recording's turns; choose another name")
+        if _belongs_to_a_project(output.resolve()):
+            raise FileError(output, "a project keeps its own files here; choose another place")
         if identity in planned:
             raise FileError(output, "two results would get this name; rename one of the inputs")
         planned.add(identity)
+
+
+def _belongs_to_a_project(path: Path) -> bool:
+    return any(part.name in _PROJECT_PARTS and (part.parent / PROJECT_FILE).exists() for part in (path, *path.parents))
 
 
 def _identity(path: Path) -> object:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Kind, Turn, Word, with_ids
 from newsdesk.core.span import clock
+from newsdesk.core.text import plural
 from newsdesk.summary.summary import Cut, Summary
 
 NO_WORDS = "[no transcript]"
@@ -27,7 +28,7 @@ def describe(summary: Summary) -> str:
     """As "1:28, 6 stories, 9 cuts"."""
     stories, cuts = len(summary.chapters()), len(summary.cuts)
     told = "1 story" if stories == 1 else f"{stories} stories"
-    return f"{clock(round(summary.duration))}, {told}, {cuts} cut{'s' * (cuts != 1)}"
+    return f"{clock(round(summary.duration))}, {told}, {plural(cuts, 'cut')}"
 
 
 def origin(summary: Summary, cut: Cut) -> str:

@@ -18,7 +18,7 @@ from newsdesk.models.model import Model
 from newsdesk.speech.settings import DEFAULT_SPEECH, SpeechSettings
 from newsdesk.storage.files import refuse_overwriting
 from newsdesk.storage.names import file_name
-from newsdesk.workflows.inputs import load_input, protected_files
+from newsdesk.workflows.inputs import load_input, overrun, protected_files
 from newsdesk.workflows.recognise import needs_recognition, recognise
 from newsdesk.workflows.suggest import load_model, split_at_stories, suggest, with_predictions
 
@@ -132,6 +132,8 @@ def _analyzed(
             if needs_recognition(broadcast, options.speech):
                 notify(f"{broadcast.audio}: the recording is missing, so the turns are analyzed as they are")
         else:
+            for note in overrun(broadcast):
+                notify(note)
             broadcast = recognise(
                 broadcast, options.speech, keep_turns=options.keep_turns, progress=step, notify=notify
             )

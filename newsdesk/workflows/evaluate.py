@@ -111,10 +111,8 @@ def check_report_paths(project: Project | str | Path, reports: Sequence[Path], e
     outputs = [*reports, *filter(None, [errors])]
     for path in outputs:
         _check_suffix(path, path is errors)
-        if project.files.holds(path):
-            raise FileError(path, "the project keeps its own files in this folder; choose another")
     recordings = [project.base(name).audio for name in project.broadcast_ids() if outputs]
-    refuse_overwriting(outputs, [project.files.settings, *protected_files(recordings)])
+    refuse_overwriting(outputs, protected_files(recordings))
 
 
 def plan_for(project: Project, split: Split, from_scratch: bool | None = None) -> Plan:

@@ -27,11 +27,9 @@ def export(
     if annotator not in (None, AGREED) and project.annotator(annotator) not in project.files.annotators():
         known = ", ".join(project.annotators()) or "nobody"
         raise FileError(project.folder, f"it has no labels by {annotator!r}; its annotators are: {known}")
-    if project.files.holds(folder):
-        raise FileError(folder, "the project keeps its own files here; choose another folder")
     paths = {name: folder / f"{file_name(name)}{suffix}" for name in project.broadcast_ids()}
     recordings = [project.base(name).audio for name in paths]
-    refuse_overwriting(paths.values(), [project.files.settings, *protected_files(recordings)])
+    refuse_overwriting(paths.values(), protected_files(recordings))
     told: set[str] = set()
     for done, (name, path) in enumerate(paths.items()):
         progress("Exporting", done / len(paths))

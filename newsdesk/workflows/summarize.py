@@ -73,9 +73,6 @@ def summarize(
     for export in exports:
         export.check()
     protected = protected_files([*paths, turns, words])
-    if project is not None:
-        files = Project.open(project).files
-        protected += [files.settings, *(export.path for export in exports if files.holds(export.path))]
     refuse_overwriting((export.path for export in exports), protected)
     for file in _paths(turns or words or ()) if len(paths) > 1 else ():
         if len(read_broadcasts(file, reading)) == 1:

@@ -45,7 +45,7 @@ def test_what_was_imported_is_exported(project, tmp_path, format, capsys):
     ("words", "cause"),
     [
         (["-o", "{folder}"], "monday.json: this would write over"),
-        (["-o", "{project}/broadcasts"], "the project keeps its own files here"),
+        (["-o", "{project}/broadcasts"], "a project keeps its own files here"),
         (["-o", "{folder}/out", "--annotator", "bo"], "no labels by 'bo'; its annotators are: ann"),
     ],
 )
@@ -55,6 +55,13 @@ def test_a_refused_export_is_one_line_and_changes_nothing(project, tmp_path, cap
     assert main(["export", project, *(word.format(folder=tmp_path, project=project) for word in words)]) == 1
     [line] = capsys.readouterr().err.splitlines()
     assert cause in line and {path: path.read_bytes() for path in tmp_path.rglob("*.json") if path.is_file()} == before
+
+
+@pytest.mark.parametrize("part", ["project.json", "annotators/ann/monday.json", "broadcasts/new.json"])
+@pytest.mark.parametrize("command", [["analyze", "--keep-turns", "-o"], ["convert"], ["summarize", "--cues"]])
+def test_no_command_writes_into_a_project(project, tmp_path, capsys, command, part):
+    assert main([command[0], str(tmp_path / "monday.json"), *command[1:], f"{project}/{part}"]) == 1
+    assert "a project keeps its own files here" in capsys.readouterr().err
 
 
 def test_a_mistyped_command_is_guessed(capsys):

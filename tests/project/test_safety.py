@@ -1,10 +1,12 @@
 import errno
+import json
 import os
 import random
 import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -135,6 +137,15 @@ def test_a_link_in_a_project_cannot_make_it_write_outside(project, tmp_path, lin
     with pytest.raises(FileError, match="leads out of the project"):
         desk.apply(Labeller(desk).label([0], Kind.ROLE, Role.ANCHOR))
     assert not list(outside.iterdir())
+
+
+def test_a_project_cannot_name_a_network_share_that_the_user_has_not(project):
+    path = project.files.broadcast("monday")
+    stored = json.loads(path.read_text())
+    path.write_text(json.dumps(stored | {"audio": "//studio/sound/a.wav", "audio_full_path": "//studio/sound/a.wav"}))
+    assert project.base("monday").audio == project.folder / "recordings" / "a.wav"
+    project.add(bulletin("tuesday", audio=Path("//studio/sound/b.wav")))
+    assert project.base("monday").audio == Path("//studio/sound/a.wav")
 
 
 def test_a_removed_broadcast_can_be_merged_back(desk, project):

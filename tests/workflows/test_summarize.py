@@ -96,7 +96,7 @@ def test_the_project_whose_models_are_used_is_not_written_over(bulletin, tmp_pat
     Project.open_or_create(tmp_path / "p").add(bulletin, "ann")
     before = (tmp_path / "p" / name).read_bytes()
     assert main(["summarize", "evening.wav", "--project", "p", "--cues", f"p/{name}"])
-    assert "write over" in capsys.readouterr().err and (tmp_path / "p" / name).read_bytes() == before
+    assert "own files" in capsys.readouterr().err and (tmp_path / "p" / name).read_bytes() == before
 
 
 def test_a_recording_named_with_its_own_turns_is_one_broadcast(bulletin):

@@ -17,9 +17,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
+from newsdesk.core.text import plural
 from newsdesk.evaluation.cases import Case
 from newsdesk.evaluation.picture import Picture, Spot
-from newsdesk.evaluation.plan import plural
 from newsdesk.gui.actions import OWN_KEYS
 from newsdesk.gui.theme import theme, tint
 from newsdesk.gui.widgets import STRETCH, ShortenedLabel, column, label

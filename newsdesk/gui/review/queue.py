@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QCheckBox, QSplitter, QWidget
 from newsdesk.core.broadcast import Kind
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.span import Span, clock
+from newsdesk.core.text import plural
 from newsdesk.core.verdict import Judgement
 from newsdesk.evaluation.cases import Case
-from newsdesk.evaluation.plan import plural
 from newsdesk.gui.review.detail import VERDICTS, Detail
 from newsdesk.gui.review.filters import Filters
 from newsdesk.gui.review.findings import Findings
