@@ -44,6 +44,10 @@ def train_starter(programmes: Sequence[Broadcast], segments: Sequence[Broadcast]
     for programme in map(with_prompt_topics, programmes):
         add(programme, 0.7, faulty=0)
         add(programme, 0.3, faulty=1)
+        # These teach roles by structure alone, where the segments' many interviews would outweigh the reports.
+        wordless = [replace(turn, text="", topic=None, summary=None) for turn in programme.turns]
+        half = len(wordless) // 2
+        weighted += [(programme.with_turns(turns), 0.7) for turns in (wordless, wordless[:half], wordless[half:])]
         for number in range(_BULLETINS):
             bulletin = as_bulletin(programme, random)
             # Made-up marks must not outweigh the programmes' own.

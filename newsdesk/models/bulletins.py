@@ -1,5 +1,6 @@
 """Synthetic radio bulletins, cut from longer programmes. The starter models' data has no real ones."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from random import Random
 
@@ -10,6 +11,7 @@ from newsdesk.core.text import join_text, split_sentences
 from newsdesk.models.augmenting import end_to_end
 
 _WORDS_PER_SECOND = 2.7
+_SHORTEST_REPORT_SECONDS = 15
 _NAMES = "Alex Morgan|Sam Taylor|Dana Okafor|Lee Novak|Chris Duarte|Robin Hale|Pat Lindqvist|Jo Mehta|Kim Abara"
 _STATIONS = "BBC News|ABC News|CBC News|City Radio|Coast FM|World Radio|National Radio|Channel Nine"
 # What newsreaders say around the news. Each has alternatives, between bars.
@@ -63,7 +65,18 @@ def as_bulletin(broadcast: Broadcast, random: Random) -> Broadcast:
     recap = [line("recap"), *headlines[:1]] if random.random() < 0.3 else []
     turns += _link(*recap, line("farewell", 0.7))
     voiced = (replace(turn, speaker="anchor") if turn.role is Role.ANCHOR else turn for turn in turns)
-    return broadcast.with_turns(end_to_end(voiced))
+    return broadcast.with_turns(end_to_end(_without_brief_reporters(list(voiced))))
+
+
+def _without_brief_reporters(turns: Sequence[Turn]) -> list[Turn]:
+    """Cutting leaves some reporters a few seconds. In a real bulletin that is a clip, so they get no role."""
+    seconds: defaultdict[str, float] = defaultdict(float)
+    for turn in turns:
+        seconds[turn.speaker] += turn.duration
+    brief = {speaker for speaker, total in seconds.items() if total < _SHORTEST_REPORT_SECONDS}
+    return [
+        replace(turn, role=None) if turn.role is Role.REPORTER and turn.speaker in brief else turn for turn in turns
+    ]
 
 
 def _shortened(story: Sequence[Turn], random: Random) -> list[Turn]:

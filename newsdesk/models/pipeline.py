@@ -70,7 +70,7 @@ Examination = Generator[Question, Array, Findings]
 def examine(broadcast: Broadcast, read: bool, listen: bool) -> Examination:
     """Structure first; then the words, if `read` and there are any; then the sound, if `listen` and there is any."""
     plain = Reading(broadcast, worded=False)
-    speakers = role_features.structure(plain)
+    speakers = role_features.structure(plain) | role_features.company(plain)
     roles = yield Question("structure.role", plain, speakers, rule.roles(plain))
     surroundings = story_features.structure(plain, chances(roles))
     opening = yield Question("structure.opening", plain, surroundings, rule.openings(plain, chances(roles)))
@@ -82,14 +82,14 @@ def examine(broadcast: Broadcast, read: bool, listen: bool) -> Examination:
     worth = yield Question("structure.rank", plain, places, rule.worth(places))
     findings = Findings(plain, terms, chances(roles), stories, worth[:, 0])
     if read and has_words(broadcast):
-        findings = yield from _read(Reading(broadcast, worded=True), speakers, roles, opening, filler, worth)
+        findings = yield from _read(Reading(broadcast, worded=True), roles, opening, filler, worth)
     if listen and (sound := acoustics.features(findings.reading)):
         worth = yield Question("sound.rank", findings.reading, sound, findings.worth[:, None])
         findings = Findings(findings.reading, findings.terms, findings.roles, findings.stories, worth[:, 0])
     return findings
 
 
-def _read(reading: Reading, speakers: Table, roles: Array, opening: Array, filler: Array, worth: Array) -> Examination:
+def _read(reading: Reading, roles: Array, opening: Array, filler: Array, worth: Array) -> Examination:
     """The steps that use words. The arguments are the structural view's answers."""
 
     def lexicon(step: str, bags: Bags, columns: int = 1) -> Question:
@@ -99,7 +99,8 @@ def _read(reading: Reading, speakers: Table, roles: Array, opening: Array, fille
     own = yield lexicon("lexicon.role", role_features.own_words(reading), 3)
     around = yield lexicon("lexicon.context", role_features.words_around(reading), 3)
     framing = yield lexicon("lexicon.framing", role_features.speaker_words(reading), 3)
-    table = speakers | role_features.wording(reading, own, around, framing) | role_features.stock_phrases(reading, cues)
+    # Structure enters only through its view's answer: given again feature by feature, it is overfitted.
+    table = role_features.wording(reading, own, around, framing) | role_features.stock_phrases(reading, cues)
     roles = yield Question("words.role", reading, table | role_features.sequence(reading, chances(roles)), roles)
     role_chances = chances(roles)
 

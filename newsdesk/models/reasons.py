@@ -52,7 +52,7 @@ _AGAINST_SUMMARY: tuple[_Phrase, ...] = (
     ("asks a question", 0.1, inf, "says_question"),
     ("worded unlike summary turns", -inf, 0.05, "lead_words"),
 )
-_SPAN = "speaker_span_share speaker_span speaker_returns speaker_breaks"
+_SPAN = "speaker_span_share speaker_span speaker_returns speaker_breaks speaker_standing"
 _TALKS = "speaker_talk_share speaker_talks speaker_time_share speaker_seconds"
 _FOR_ROLE: tuple[_Phrase, ...] = (
     ("heard throughout the broadcast", 0.7, inf, _SPAN),
@@ -65,6 +65,8 @@ _FOR_ROLE: tuple[_Phrase, ...] = (
     ("opens the broadcast", 0.5, inf, "speaker_opens"),
     ("brings in other voices", 0.5, inf, "speaker_introduces speaker_encloses"),
     ("heard between two turns of one speaker", 0.6, inf, "speaker_enclosed enclosed"),
+    ("narrates around other voices", 0.5, inf, "speaker_frames_clips speaker_run_visits speaker_closes_run"),
+    ("heard inside another speaker's report", 0.6, inf, "speaker_inside_run speaker_run_share speaker_beside_host"),
     ("comes in after the anchor", 0.8, inf, "entry_speaker_partner_share entry_speaker_span_share entry_anchor"),
     ("comes in after a reporter", 0.5, inf, "entry_reporter among_reporter"),
     ("introduced or signs off as a journalist", 2, inf, "sounds_like_staff introduced_staff speaker_signs_off"),

@@ -12,6 +12,7 @@ ROLE_NAMES = ("anchor", "reporter", "soundbite")
 # A speaker who has been silent this long comes back in another item.
 _AWAY_SECONDS = 150
 _BREAK_SECONDS = 30
+_BRIEF_SECONDS = 2.5
 # Signs of a journalist rather than a guest. Each is too rare to weigh from a few hours of labels, so they vote.
 _STAFF_SIGNS = {
     "speaker_signs_off": 1.5,
@@ -43,12 +44,11 @@ def structure(reading: Reading) -> Table:
     first, last = _ends(reading)
     before, after = shifted(speaker, 1, -1), shifted(speaker, -1, -1)
     count, total = np.bincount(speaker), np.bincount(speaker, talks.seconds)
-    span = np.maximum(talks.end[last] - talks.start[first], 0.1)
+    span = _spans(reading)
     order = np.argsort(speaker, kind="stable")
     away = np.zeros(len(talks))
     away[order[1:]] = (talks.start[order[1:]] - talks.end[order[:-1]]) * (np.diff(speaker[order]) == 0)
-    pairs = np.unique(np.concatenate([np.c_[speaker, before], np.c_[speaker, after]]) @ [len(count) + 1, 1] + 1)
-    partners = np.bincount(pairs // (len(count) + 1))
+    partners = _partners(speaker)
     length = np.log1p(talks.seconds)
     enclosed = (before == after) & (before >= 0)
     encloses = shifted(enclosed, -1)
@@ -105,6 +105,46 @@ def structure(reading: Reading) -> Table:
         "broadcast_crowding": np.full(len(talks), np.log(len(count) / len(talks))),
         "broadcast_speakers": np.full(len(talks), np.log(min(len(count), 25))),
     }
+
+
+def company(reading: Reading) -> Table:
+    """Whether the speaker talks with a host, voices a report around clips, or is such a clip."""
+    talks, speaker = reading.talks, reading.talk_speaker
+    first, _ = _ends(reading)
+    span, partners, count = _spans(reading), _partners(speaker), np.bincount(speaker)
+    standing = span / span.max() * np.sqrt(partners / partners.max())
+    host = np.clip(3 * standing - 0.5, 0, 1)[speaker]
+    host_before, host_after = shifted(host, 1, 1), shifted(host, -1, 1)
+    # A run is what lies between two talks of a host, and a part is one speaker's share of a run.
+    run = np.cumsum((host > 0.5) | (host_before > 0.5) | (talks.gap_before > _BREAK_SECONDS))
+    _, part, visits = np.unique(run * len(count) + speaker, return_inverse=True, return_counts=True)
+    size = np.bincount(run)[run]
+    shared = size > 1
+    share = np.bincount(part, talks.seconds)[part] / (np.bincount(run, talks.seconds)[run] + 0.1)
+    opens = np.bincount(part, run != shifted(run, 1, -1))[part] * shared
+    closes = np.bincount(part, run != shifted(run, -1, -1))[part] * shared
+    brief, previous_seconds = talks.seconds < _BRIEF_SECONDS, shifted(talks.seconds, 1)
+    asked = host_before * (shifted(speaker, 2, -1) == speaker)
+    around_rarer = (shifted(speaker, -2, -1) == speaker) & (count[shifted(speaker, -1)] < count[speaker])
+    of_speaker = {
+        "speaker_standing": standing,
+        "speaker_beside_host": group_means(host_before + host_after, speaker) / 2,
+        "speaker_run_size": group_maxima(np.log(size), speaker),
+        "speaker_run_visits": group_maxima(np.log(visits[part]), speaker),
+        "speaker_run_share": group_maxima(shared * share, speaker),
+        "speaker_opens_run": group_maxima(opens, speaker),
+        "speaker_closes_run": group_maxima(closes, speaker),
+        "speaker_inside_run": group_means(shared * (1 - opens) * (1 - closes), speaker),
+        "speaker_answers": np.log1p(np.bincount(speaker, asked * ~brief)),
+        "speaker_question_length": group_means(np.log1p(previous_seconds), speaker, asked + 1e-3),
+        "speaker_brief": group_means(brief, speaker),
+        "speaker_banter": group_means(shifted(brief, 1) * host_before + shifted(brief, -1) * host_after, speaker),
+        "speaker_hosts_met": _distinct(speaker, (shifted(speaker, 1) + 1) * (host_before > 0.5))
+        - group_maxima(host_before <= 0.5, speaker),
+        "speaker_frames_clips": np.log1p(np.bincount(speaker, (1 - host) * (1 - host_after) * around_rarer)),
+        "speaker_handed_on": (host_before * shifted(host, 2) * (previous_seconds < 30))[first],
+    }
+    return {name: values[speaker].astype(float) for name, values in of_speaker.items()}
 
 
 def sequence(reading: Reading, chances: Array) -> Table:
@@ -236,6 +276,23 @@ def _titles_given(reading: Reading, cues: Table) -> Table:
         for name, found in beside.items():
             table[name][number] = found[mentions].any()
     return {name: values[speaker] for name, values in table.items()}
+
+
+def _spans(reading: Reading) -> Array:
+    """The seconds from each speaker's first word to their last."""
+    first, last = _ends(reading)
+    return np.asarray(np.maximum(reading.talks.end[last] - reading.talks.start[first], 0.1))
+
+
+def _partners(speaker: Array) -> Array:
+    """How many voices each speaker is heard next to. The two ends of the broadcast count as one."""
+    return _distinct(np.tile(speaker, 2), np.concatenate([shifted(speaker, 1, -1), shifted(speaker, -1, -1)]) + 1)
+
+
+def _distinct(speaker: Array, values: Array) -> Array:
+    """How many different values, none negative, each speaker's rows have."""
+    size = values.max() + 1
+    return np.bincount(np.unique(speaker * size + values) // size)
 
 
 def _ends(reading: Reading) -> tuple[Array, Array]:

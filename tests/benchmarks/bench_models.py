@@ -1,4 +1,4 @@
-"""The default models' figures: `python tests/benchmarks/bench_models.py [speed|scratch|starter|adapting]`.
+"""The default models' figures: `./run bench models [speed] [scratch] [starter] [adapting]`.
 
 Every score is on a date that the model did not train on. Without an argument, only speed is measured.
 """
@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections import defaultdict
 from difflib import SequenceMatcher
+from itertools import combinations
 from pathlib import Path
 from random import Random
 from statistics import fmean, median
@@ -148,18 +149,23 @@ def adapting(data):
     def report(name, model, broadcasts):
         print(f"{name:34}", validation_scores([(each, model.suggest(each.unlabelled())) for each in broadcasts]))
 
+    mandarin = read_set(data / "cctv")
+    for count in (0, 1, 10):
+        report(f"Mandarin, {count} labelled", DefaultModel().fit(mandarin[:count]), mandarin[10:])
     samples = [each for each in read_set(SAMPLES) if each.turns[0].role]
-    for name, broadcasts, counts in (
-        ("samples", samples, (0, 1, 2)),
-        ("Mandarin", read_set(data / "cctv"), (0, 1, 10)),
-    ):
-        for count in counts:
-            model = DefaultModel().fit(broadcasts[:count])
-            report(f"{name}, {count} labelled", model, broadcasts[counts[-1] :])
     tally = Tally()
-    for sample in samples:
-        tally.boundaries("samples", DefaultModel(), sample)
-        tally.roles("samples", sample, suggest(sample, DefaultModel()))
+    for count in (0, 1, 2):
+        # There are only four, so each choice of the labelled ones is scored on the rest.
+        for labelled in combinations(samples, count):
+            model, name = DefaultModel().fit(labelled), f"samples, {count} labelled"
+            for sample in (each for each in samples if each not in labelled):
+                tally.boundaries(name, model, sample)
+                found = suggest(sample, model)
+                tally.roles(name, sample, found)
+                topics = [replace(turn, topic=guess.topic) for turn, guess in zip(sample.turns, found, strict=True)]
+                tally.counts[f"boundaries as cut, {name}"] += boundary_counts(
+                    boundary_times(sample.turns), boundary_times(topics)
+                )
     tally.show()
     programmes = read_set(data / "cnn")
     for count in (1, 2, 5):

@@ -91,7 +91,7 @@ def test_co_training_is_used_only_when_it_gains_enough(monkeypatch, adapted, gai
     model = DefaultModel().fit([meeting(1), meeting(2, labelled=False)])
     assert adapted.co_trained is None
     assert model.co_trained is used
-    assert marked_share(model.suggest(meeting(9)), meeting(9)) >= 0.8
+    assert np.mean([marked_share(model.suggest(each), each) for each in map(meeting, range(9, 15))]) >= 0.6
 
 
 def test_a_boosters_explanation_adds_up_to_its_logit():

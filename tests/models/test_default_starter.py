@@ -33,6 +33,18 @@ def test_roles_do_not_depend_on_case_or_punctuation():
     assert [each.role_confidence for each in suggest(bare)] == [each.role_confidence for each in suggest(full)]
 
 
+def test_without_words_a_reporter_is_told_from_the_clips_in_the_report():
+    turns, time = [], 0.0
+    for story in "123":
+        for speaker, seconds in (("A", 20), ("R", 15), ("S", 10), ("R", 15), ("T", 10), ("R", 15)):
+            turns.append(Turn(time, time + seconds, speaker if speaker == "A" else speaker + story))
+            time += seconds
+    found = suggest(Broadcast("b", (*turns, Turn(time, time + 10, "A"))))
+    report = [Role.REPORTER, Role.SOUNDBITE] * 2 + [Role.REPORTER]
+    assert [each.role for each in found] == [Role.ANCHOR, *report] * 3 + [Role.ANCHOR]
+    assert "narrates around other voices" in [reason.text for reason in found[1].reasons]
+
+
 def test_reads_neither_labels_nor_speakers_names():
     plain = bulletin()
     names = {"A": "Unidentified Male", "B": "Anchor", "C": "Reporter"}
