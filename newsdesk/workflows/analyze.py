@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -132,8 +133,9 @@ def _analyzed(
             if needs_recognition(broadcast, options.speech):
                 notify(f"{broadcast.audio}: the recording is missing, so the turns are analyzed as they are")
         else:
-            for note in overrun(broadcast):
-                notify(note)
+            with suppress(FileError):  # A recording that cannot be read matters only if `recognise` needs it.
+                for note in overrun(broadcast):
+                    notify(note)
             broadcast = recognise(
                 broadcast, options.speech, keep_turns=options.keep_turns, progress=step, notify=notify
             )

@@ -1,6 +1,5 @@
 """An input is a recording or a file of turns. Loading one brings in its other half."""
 
-import math
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -76,12 +75,8 @@ def refuse_pairing(outputs: Iterable[Path], recordings: Iterable[Path]) -> None:
 
 
 def overrun(broadcast: Broadcast) -> list[str]:
-    """A note, if the turns go on well past the end of the recording."""
-    try:
-        length = Recording(broadcast.audio).duration if broadcast.audio and broadcast.turns else math.inf
-    except FileError:  # Whatever needs the sound will report it.
-        return []
-    if broadcast.duration > length + _OVERRUN_SECONDS:
+    """A note, if the turns go on well past the end of the recording. Raises if that cannot be read."""
+    if broadcast.audio and broadcast.duration > (length := Recording(broadcast.audio).duration) + _OVERRUN_SECONDS:
         return [f"{broadcast.id}: its turns run to {clock(broadcast.duration)}, and its recording to {clock(length)}"]
     return []
 

@@ -44,12 +44,18 @@ def train(
     """Train one model on the project's reviewed labels, keep the run, and put it to use unless it validates worse.
 
     `model` ("default" or "paper"), `from_scratch` (without the starter models) and `paper` default to the project's
-    settings. A run with other settings than the one in use always replaces it. An `automatic` run is skipped, and
-    the last run returned, if no label has changed. Raises `TooFewLabelsError` when there is nothing to learn from.
+    settings. A run with other settings than the one in use always replaces it. An `automatic` run takes that one's
+    settings; it is skipped, and the last run returned, if no label has changed.
+    Raises `TooFewLabelsError` when there is nothing to learn from.
     """
     project = Project.open(project)
     settings = project.settings
     kind = check_model_name(model or settings.model)
+    if automatic and (in_use := next((r for r in list_runs(project) if r.name == project.runs.in_use(kind)), None)):
+        # Retraining by itself must not undo a choice made with `newsdesk train`.
+        settings = msgspec.structs.replace(
+            settings, from_scratch=in_use.from_scratch, paper=in_use.paper or settings.paper
+        )
     scratch = kind == "paper" or (settings.from_scratch if from_scratch is None else from_scratch)
     variant = (paper or settings.paper) if kind == "paper" else None
     progress("Reading the labels", 0)

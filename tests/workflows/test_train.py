@@ -66,6 +66,11 @@ def test_says_which_labels_are_missing(tmp_path):
     assert [lack.split()[0] for lack in train(project).missing] == ["roles"]
 
 
+def test_automatic_runs_keep_the_settings_of_the_run_in_use(project):
+    from_scratch = train(project, from_scratch=True)
+    assert train(project, automatic=True) == from_scratch
+
+
 def test_automatic_runs_wait_for_new_labels_and_old_ones_go(project, monkeypatch):
     monkeypatch.setattr(workflow, "AUTOMATIC_RUNS_KEPT", 1)
     by_hand = train(project)
