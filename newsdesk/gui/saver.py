@@ -8,6 +8,7 @@ from newsdesk.core.errors import NewsdeskError
 from newsdesk.project.log import log_unexpected
 from newsdesk.project.sheet import Sheet
 
+START_MILLISECONDS = 15
 RETRY_MILLISECONDS = 3000
 
 
@@ -35,7 +36,7 @@ class Saver(QObject):
     def save(self, sheet: Sheet) -> None:
         self._unsaved.setdefault(sheet, None)
         # Once the key has been drawn: encoding a big file holds Python's lock.
-        QTimer.singleShot(0, self, lambda: self._start(sheet))
+        QTimer.singleShot(START_MILLISECONDS, self, lambda: self._start(sheet))
         self.state_changed.emit()
 
     def retry(self) -> None:
