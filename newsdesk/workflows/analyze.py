@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from newsdesk.audio.peaks import compute_peaks, load_peaks
 from newsdesk.core.broadcast import Broadcast, Kind, Turn
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.length import Length
@@ -136,9 +137,14 @@ def _analyzed(
             with suppress(FileError):  # A recording that cannot be read matters only if `recognise` needs it.
                 for note in overrun(broadcast):
                     notify(note)
+            listens = options.speech.transcript and needs_recognition(broadcast, options.speech)
             broadcast = recognise(
                 broadcast, options.speech, keep_turns=options.keep_turns, progress=step, notify=notify
             )
+            # Beside the words this costs little, and cutting a summary then decodes nothing but its cuts.
+            if listens and broadcast.audio and not load_peaks(broadcast.audio):
+                with suppress(FileError):
+                    compute_peaks(broadcast.audio)
         if broadcast.turns:
             broadcast = _predicted(broadcast, options, model, notify)
         if options.keep_turns and given.turns:

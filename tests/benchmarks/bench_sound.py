@@ -184,7 +184,9 @@ def gaps(folder, pulse, player, stall_ms=50):
 
 
 def saving(folder):
-    for channels, name in ((1, "mono"), (2, "stereo")):
+    for channels, name in ((1, "mono"), (2, "stereo"), (2, "and cached stereo")):
+        if "cached" in name:
+            compute_peaks(repeated(folder, 1, channels))
         command = [sys.executable, "-m", "newsdesk", "summarize", repeated(folder, 1, channels), "--length", "3m", "-o"]
         for suffix in (".wav", ".mp3", ".html", ".m4a"):
             run = partial(subprocess.run, [*command, folder / f"summary{suffix}"], check=True, capture_output=True)

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFileDialog
 
+from newsdesk.audio.peaks import compute_peaks
 from newsdesk.audio.player import Player
 from newsdesk.audio.recording import Recording
 from newsdesk.core.length import Length
@@ -137,6 +138,14 @@ def test_dragging_a_handle_stops_in_a_pause(listen, qtbot, bulletin):
     qtbot.mouseRelease(trimmer, Qt.MouseButton.LeftButton, pos=ends[1])
     tab.press()
     assert tab.summary.cuts[0].trimmed and homes.end < tab.summary.cuts[0].end < homes.end + 0.3
+
+
+def test_the_waveform_appears_once_it_is_made(listen):
+    tab = listen()
+    before = tab.view.editor.trimmer.grab().toImage()
+    compute_peaks(tab.summary.cuts[0].broadcast.audio)
+    tab.view.window().session.jobs.changed.emit()
+    assert tab.view.editor.trimmer.grab().toImage() != before
 
 
 def test_a_turn_that_was_left_out_can_be_added(listen):

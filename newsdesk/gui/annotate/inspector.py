@@ -168,10 +168,10 @@ class Inspector(QFrame):
 
 
 def _explanation(suggestion: Suggestion, kind: Kind) -> str:
-    reasons = ", ".join(reason.text for reason in suggestion.reasons if reason.kind == kind)
+    reasons = "; ".join(reason.text for reason in suggestion.reasons if reason.kind == kind)
     heading = {
         Kind.SUMMARY: f"Score {suggestion.score:.2f}",
-        Kind.ROLE: suggestion.role and f"{suggestion.role.title()} {min(suggestion.role_confidence, 0.99):.0%}",
+        Kind.ROLE: suggestion.role and f"Suggests {suggestion.role}, {min(suggestion.role_confidence, 0.99):.0%}",
         Kind.TOPIC: reasons and f"New story {min(suggestion.story_start, 0.99):.0%}",
     }[kind]
     return f"{heading}{': ' * bool(reasons)}{reasons}" if heading else ""

@@ -42,9 +42,13 @@ class Trimmer(QWidget):
             first, last = cut.division.sentences[0].start - _BEYOND, cut.division.sentences[-1].end + _BEYOND
             start, end = max(first, cut.start - _CONTEXT), min(last, cut.end + _CONTEXT)
             self._shown, self._part = Span(min(start, cut.start), max(end, cut.end)), Span(cut.start, cut.end)
-            audio = cut.broadcast.audio
-            if self._peaks[0] != audio or self._peaks[1] is None:
-                self._peaks = audio, load_peaks(audio) if audio else None
+        self.look_for_waveform()
+
+    def look_for_waveform(self) -> None:
+        """A new recording's is still being made when its first cut is shown."""
+        audio = self._cut.broadcast.audio if self._cut else self._peaks[0]
+        if self._peaks[0] != audio or self._peaks[1] is None:
+            self._peaks = audio, load_peaks(audio) if audio else None
         self.update()
 
     def show_playhead(self, time: float | None) -> None:

@@ -57,6 +57,7 @@ class ListenView(QWidget):
         self.playlist.doubleClicked.connect(self._play_selected)
         self.playlist.dragged.connect(self._commands.move_to)
         self.editor.trimmer.trimmed.connect(self._commands.trim)
+        session.jobs.changed.connect(self.editor.trimmer.look_for_waveform)
         self.editor.added.connect(self._commands.add)
         session.opened.connect(self._stop_waiting)
         self._show_plan()
