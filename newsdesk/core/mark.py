@@ -121,6 +121,10 @@ class TurnIndex:
         first, last = bisect_left(self._reach, span.start), bisect_left(self._starts, span.end)
         return [row for row in range(first, last) if self._turns[row].end > span.start]
 
+    def nearest(self, span: Span) -> int | None:
+        """The row of the turn that overlaps the span most."""
+        return max(self.rows(span), key=lambda row: self._turns[row].overlap(span), default=None)
+
     def touching(self, span: Span) -> list[Turn]:
         return [self._turns[row] for row in self.rows(span)]
 

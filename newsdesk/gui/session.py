@@ -241,10 +241,7 @@ class Session(QObject):
         old, self._labeller = self._suggested_for, None
         if self._suggestions:
             rows, index = {turn.id: row for row, turn in enumerate(old)}, TurnIndex(old)
-            sources = (
-                rows[t.id] if t.id in rows else max(index.rows(t), key=lambda row: old[row].overlap(t), default=None)
-                for t in self.turns
-            )
+            sources = (rows[t.id] if t.id in rows else index.nearest(t) for t in self.turns)
             self._suggestions = tuple(Suggestion() if row is None else self._suggestions[row] for row in sources)
         self._suggested_for = self.turns
 

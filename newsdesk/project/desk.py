@@ -97,9 +97,7 @@ class Desk:
 
     def row_of(self, turn: Turn) -> int | None:
         """That turn's row or, if it has gone, the row of the one that overlaps it most."""
-        if turn.id in self.rows:
-            return self.rows[turn.id]
-        return max(self.index.rows(turn), key=lambda row: self.turns[row].overlap(turn), default=None)
+        return self.rows.get(turn.id, self.index.nearest(turn))
 
     def apply(self, edit: Edit) -> Change:
         """Make the edit, record its undo, and save it. If saving fails, the edit stays queued in `sheet`."""

@@ -20,9 +20,7 @@ _EDGE_SECONDS = 0.5
 
 def row_of(desk: Desk, case: Case) -> int | None:
     """The annotator's turn for the case. Their turns may differ from those that were evaluated."""
-    span = Span(case.start, case.end)
-    nearest = max(desk.index.rows(span), key=lambda row: desk.turns[row].overlap(span), default=None)
-    return desk.rows.get(case.turn, nearest)
+    return desk.rows.get(case.turn, desk.index.nearest(Span(case.start, case.end)))
 
 
 def judge(desk: Desk, case: Case, judgement: Judgement, note: str = "") -> Edit:
