@@ -173,14 +173,7 @@ class Labeller:
         return kind is Kind.TOPIC and turn.summary is None and self._desk.marks[turn.id, kind].spread
 
     def _accepting(self, places: Iterable[tuple[int, Kind]]) -> Updates:
-        if not self._suggestions:
-            return {}
-        topics = self.shown_topics
-        suggested = (
-            (row, kind, topics[row] if kind is Kind.TOPIC else self._suggestions[row].label(kind))
-            for row, kind in places
-            if self._turns[row].label(kind) is None
-        )
+        suggested = ((row, kind, self.shown(row, kind)) for row, kind in places if self._turns[row].label(kind) is None)
         return self._marks((row, kind, value, Origin.ACCEPTED) for row, kind, value in suggested if value is not None)
 
     def _marks(self, labels: Iterable[tuple[int, Kind, Label | None, Origin]]) -> Updates:
