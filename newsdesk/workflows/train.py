@@ -51,7 +51,9 @@ def train(
     project = Project.open(project)
     settings = project.settings
     kind = check_model_name(model or settings.model)
-    if automatic and (in_use := next((r for r in list_runs(project) if r.name == project.runs.in_use(kind)), None)):
+    # Only an automatic run depends on the earlier ones.
+    runs = {run.name: run for run in list_runs(project) if run.model == kind} if automatic else {}
+    if runs and (in_use := runs.get(project.runs.in_use(kind) or "")):
         # Retraining by itself must not undo a choice made with `newsdesk train`.
         settings = msgspec.structs.replace(
             settings, from_scratch=in_use.from_scratch, paper=in_use.paper or settings.paper
@@ -62,8 +64,8 @@ def train(
     broadcasts = project.training_broadcasts()
     labelled = [each for each in broadcasts if _has_labels(each)]
     digest = hashlib.blake2b(msgspec.json.encode([seen_as(each) for each in labelled]), digest_size=16).hexdigest()
-    last = next((run for run in reversed(list_runs(project)) if run.model == kind), None)
-    if automatic and last and (last.digest, last.from_scratch, last.paper) == (digest, scratch, variant):
+    last = next(reversed(runs.values()), None)
+    if last and (last.digest, last.from_scratch, last.paper) == (digest, scratch, variant):
         return last
 
     fitting = portion(progress, 0.05, 0.85)
