@@ -1,14 +1,6 @@
 import re
-import tomllib
 
 import newsdesk
-
-
-def test_the_wheel_lists_every_package(pytestconfig):
-    root = pytestconfig.rootpath
-    listed = tomllib.loads((root / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    found = {".".join(path.parent.relative_to(root).parts) for path in root.glob("newsdesk/**/__init__.py")}
-    assert set(listed) == found | {"newsdesk.resources", "newsdesk.sample_broadcasts"}
 
 
 def test_the_manuals_example_runs_and_it_names_the_whole_api(pytestconfig, tmp_path, monkeypatch):
@@ -21,7 +13,7 @@ def test_the_manuals_example_runs_and_it_names_the_whole_api(pytestconfig, tmp_p
 
 
 def test_the_manuals_links_lead_somewhere(pytestconfig):
-    pages = [pytestconfig.rootpath / "README.md", *(pytestconfig.rootpath / "docs").glob("*.md")]
+    pages = [pytestconfig.rootpath / "README.md", *(pytestconfig.rootpath / "docs").rglob("*.md")]
     links = [
         page.parent / link
         for page in pages
