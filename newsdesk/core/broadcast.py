@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from newsdesk.core.fingerprint import Fingerprint
 from newsdesk.core.span import Span
 
 
@@ -36,6 +37,22 @@ def label_wording(value: Label | None) -> str:
     return "" if value is None else str(value) or "no story"
 
 
+class Story(NamedTuple):
+    """A news item, which may be told in several stretches. Two stories may have one title."""
+
+    id: str
+    title: str
+
+
+# Of teasers, links and adverts.
+NO_STORY = Story("", "")
+
+
+def story_of(story_id: str, topic: str | None) -> Story | None:
+    """None where it is not known. Most files give no ids, and there the title serves as one."""
+    return None if topic is None else Story(topic and (story_id or topic), topic)
+
+
 class Word(Span, frozen=True, array_like=True):
     """A timed piece of a transcript: a word, or a whole cue where the source times nothing finer."""
 
@@ -60,8 +77,14 @@ class Turn(Span, frozen=True, omit_defaults=True):
     words: tuple[Word, ...] = ()
     # What the recogniser heard; None until it has run. Equal to `words` unless `text` is a reference transcript.
     recognised: tuple[Word, ...] | None = None
+    # Says which story `topic` is the title of.
+    story_id: str = ""
     # Keys of other programs, carried through unchanged.
     extras: dict[str, Any] = {}  # noqa: RUF012 (msgspec copies the default)
+
+    @property
+    def story(self) -> Story | None:
+        return story_of(self.story_id, self.topic)
 
     def label(self, kind: Kind) -> Label | None:
         """The label that a person gave, never a prediction."""
@@ -69,7 +92,7 @@ class Turn(Span, frozen=True, omit_defaults=True):
         return None if kind in self.predicted else value
 
     def unlabelled(self) -> "Turn":
-        return replace(self, role=None, topic=None, summary=None, predicted=())
+        return replace(self, role=None, topic=None, summary=None, predicted=(), story_id="")
 
 
 class Broadcast(Struct, frozen=True):
@@ -85,6 +108,10 @@ class Broadcast(Struct, frozen=True):
     # Music and stings found in the sound.
     music: tuple[Span, ...] = ()
     extras: dict[str, Any] = {}
+    # Of the recording that the turns were made from.
+    fingerprint: Fingerprint | None = None
+    # Where that recording was, if another has taken its place. `audio` is then None, so that nothing plays it.
+    replaced_audio: Path | None = None
 
     @property
     def duration(self) -> float:
@@ -122,5 +149,16 @@ def topic_runs(topics: Iterable[str | None]) -> list[tuple[str | None, range]]:
     for topic, members in groupby(topics):
         end = start + sum(1 for _ in members)
         runs.append((topic, range(start, end)))
+        start = end
+    return runs
+
+
+def story_runs(stories: Iterable[Story | None]) -> list[tuple[Story | None, range]]:
+    """Each unbroken stretch of one story, with the indexes of its turns."""
+    runs: list[tuple[Story | None, range]] = []
+    start = 0
+    for story, members in groupby(stories):
+        end = start + sum(1 for _ in members)
+        runs.append((story, range(start, end)))
         start = end
     return runs

@@ -1,17 +1,17 @@
 """One person's label on one turn, and how marks find their turns."""
 
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from enum import StrEnum
-from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from newsdesk.core.broadcast import Kind, Label, Role, Turn
+from newsdesk.core.broadcast import Kind, Label, Story, Turn
+from newsdesk.core.recut import TurnIndex
 from newsdesk.core.span import Span
+from newsdesk.core.variables import VARIABLES
 
 
 class Origin(StrEnum):
@@ -35,31 +35,33 @@ class Mark(Span, frozen=True, omit_defaults=True, tag="mark"):
     estimated: bool = False
     # Set along with another turn of the speaker or story, so the annotator may not have heard this one.
     spread: bool = False
+    # Of a topic: which story it is the title of.
+    story_id: str = ""
 
     def __post_init__(self) -> None:
-        fits = {
-            Kind.SUMMARY: isinstance(self.value, bool),
-            Kind.ROLE: self.value in _ROLES,
-            Kind.TOPIC: isinstance(self.value, str),
-        }
-        if self.value is not None and not fits[self.kind]:
+        if self.value is not None and not VARIABLES[self.kind].allows(self.value):
             raise ValueError(f"{self.value!r} is not a {self.kind} label")
 
     @classmethod
     def of(
-        cls, turn: Turn, kind: Kind, value: Label | None, how: Origin, when: datetime, spread: bool = False
+        cls, turn: Turn, kind: Kind, value: Label | Story | None, how: Origin, when: datetime, spread: bool = False
     ) -> "Mark":
-        return cls(turn.start, turn.end, turn.id, kind, value, how, when, turn.speaker, turn.estimated, spread)
+        story_id, value = value if isinstance(value, Story) else ("", value)
+        story_id = "" if story_id == value else story_id
+        return cls(
+            turn.start, turn.end, turn.id, kind, value, how, when, turn.speaker, turn.estimated, spread, story_id
+        )
 
     def moved_to(self, turn: Turn) -> "Mark":
-        return Mark.of(turn, self.kind, self.value, self.how, self.when, self.spread)
+        return replace(
+            self, start=turn.start, end=turn.end, turn=turn.id, speaker=turn.speaker, estimated=turn.estimated
+        )
 
     def fits(self, turn: Turn) -> bool:
         """Whether it was made on this very turn. Estimated times may have been replaced since."""
         return self.turn == turn.id and (self.estimated or (self.start == turn.start and self.end == turn.end))
 
 
-_ROLES = {role.value: role for role in Role}
 MarksByTurn = dict[tuple[str, Kind], Mark]
 
 
@@ -83,7 +85,7 @@ def attach(marks: Iterable[Mark], turns: Sequence[Turn]) -> Attachment:
     candidates = defaultdict(list)
     index = TurnIndex(turns if loose else ())
     for mark in loose:
-        heirs = _heirs(mark, index) or ([by_id[mark.turn]] if mark.turn in by_id else [])
+        heirs = index.heirs(mark, mark.speaker) or ([by_id[mark.turn]] if mark.turn in by_id else [])
         for turn in heirs:
             candidates[turn.id, mark.kind].append(mark)
         if not heirs and mark.value is not None:
@@ -102,44 +104,16 @@ def prevailing(marks: Sequence[Mark], turn: Span) -> Mark:
 
 
 def with_marks(turn: Turn, marks: MarksByTurn) -> Turn:
-    summary, role, topic = (mark and mark.value for mark in (marks.get((turn.id, kind)) for kind in _KINDS))
-    return replace(turn, summary=summary, role=_ROLES.get(str(role)), topic=topic, predicted=())
+    labels: dict[str, Any] = dict.fromkeys(VARIABLES)
+    story_id = ""
+    for kind in VARIABLES:
+        if mark := marks.get((turn.id, kind)):
+            labels[kind] = _CANONICAL.get((kind, mark.value), mark.value)
+            story_id = story_id or mark.story_id
+    return replace(turn, predicted=(), story_id=story_id, **labels)
 
 
-_KINDS = (Kind.SUMMARY, Kind.ROLE, Kind.TOPIC)
-
-
-class TurnIndex:
-    """Finds the turns that touch a span, among turns in order of start."""
-
-    def __init__(self, turns: Sequence[Turn]) -> None:
-        self._turns = turns
-        self._starts = [turn.start for turn in turns]
-        self._reach = list(accumulate((turn.end for turn in turns), max))
-
-    def rows(self, span: Span) -> list[int]:
-        first, last = bisect_left(self._reach, span.start), bisect_left(self._starts, span.end)
-        return [row for row in range(first, last) if self._turns[row].end > span.start]
-
-    def nearest(self, span: Span) -> int | None:
-        """The row of the turn that overlaps the span most."""
-        return max(self.rows(span), key=lambda row: self._turns[row].overlap(span), default=None)
-
-    def touching(self, span: Span) -> list[Turn]:
-        return [self._turns[row] for row in self.rows(span)]
-
-
-def _heirs(mark: Mark, index: TurnIndex) -> list[Turn]:
-    """The same speaker's turns that the mark lies in or over. Failing those, another's that between them fill it."""
-    near = index.touching(mark)
-    same = [t for t in near if t.speaker == mark.speaker and t.overlap(mark) >= min(t.duration, mark.duration) / 2]
-    by_speaker = defaultdict(list)
-    for turn in near:
-        if turn.overlap(mark) > turn.duration / 2:
-            by_speaker[turn.speaker].append(turn)
-
-    def filled(turns: list[Turn]) -> float:
-        return sum(turn.overlap(mark) for turn in turns)
-
-    others = max(by_speaker.values(), key=filled, default=[])
-    return others if filled(others) >= max(mark.duration / 2, 2 * filled(same)) else same
+# A mark read from a file holds "anchor" where a turn holds `Role.ANCHOR`.
+_CANONICAL: dict[tuple[Kind, Label | None], Label] = {
+    (kind, value): value for kind, variable in VARIABLES.items() for value in variable.values
+}

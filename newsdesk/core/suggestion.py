@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from newsdesk.core.broadcast import Kind, Label, Role
+from newsdesk.core.broadcast import Kind, Label, Role, Story, story_of
 
 
 class Reason(Struct, frozen=True, array_like=True):
@@ -29,6 +29,12 @@ class Suggestion(Struct, frozen=True, omit_defaults=True):
     # The speaker's name, where the broadcast gives it away.
     name: str | None = None
     reasons: tuple[Reason, ...] = ()
+    # Says which story `topic` is the title of, among this broadcast's suggestions.
+    story_id: str = ""
+
+    @property
+    def story(self) -> Story | None:
+        return story_of(self.story_id, self.topic)
 
     def label(self, kind: Kind) -> Label | None:
         value: Label | None = getattr(self, kind)

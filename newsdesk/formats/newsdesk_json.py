@@ -9,6 +9,7 @@ from msgspec import Raw, Struct
 
 from newsdesk.core.broadcast import Broadcast, Kind, Role, Turn, Word
 from newsdesk.core.errors import FileError, NewsdeskError
+from newsdesk.core.fingerprint import Fingerprint
 from newsdesk.core.span import Span
 from newsdesk.formats import limits
 from newsdesk.formats.json_text import line_at, parse_json
@@ -35,6 +36,7 @@ class _StoredTurn(Struct, forbid_unknown_fields=True):
     words: tuple[Word, ...] = ()
     # True stands for a copy of `words`.
     recognised: tuple[Word, ...] | bool | None = None
+    story_id: str = ""
 
 
 class _StoredBroadcast(Struct):
@@ -44,6 +46,7 @@ class _StoredBroadcast(Struct):
     language: str | None = None
     audio: str | None = None
     music: tuple[Span, ...] | None = None
+    audio_fingerprint: Fingerprint | None = None
 
 
 _TURN_KEYS = frozenset(_StoredTurn.__struct_fields__)
@@ -55,12 +58,14 @@ _encode = msgspec.json.Encoder(enc_hook=lambda scalar: scalar.item()).encode
 
 def encode(broadcast: Broadcast, folder: Path) -> bytes:
     """The content of a file that will be stored in `folder`."""
+    audio = broadcast.audio or broadcast.replaced_audio
     head = {
         "newsdesk": VERSION,
         "id": broadcast.id,
         "date": broadcast.date,
         "language": broadcast.language or None,
-        "audio": broadcast.audio and relative_path(broadcast.audio, folder),
+        "audio": audio and relative_path(audio, folder),
+        "audio_fingerprint": broadcast.fingerprint,
         "music": broadcast.music or None,
     }
     head = {key: value for key, value in head.items() if value is not None}
@@ -102,6 +107,7 @@ def decode(content: bytes, path: Path) -> Broadcast:
         audio=absolute_path(head.audio, path.parent) if head.audio else None,
         music=head.music or (),
         extras={key: value for key, value in rest.items() if key not in _BROADCAST_KEYS},
+        fingerprint=head.audio_fingerprint,
     )
 
 
@@ -145,7 +151,7 @@ def _fields(turn: Turn) -> dict[str, Any]:
     for key in ("role", "topic", "summary"):
         if (label := getattr(turn, key)) is not None:
             fields[key] = label
-    for key in ("predicted", "id", "estimated", "words"):
+    for key in ("story_id", "predicted", "id", "estimated", "words"):
         if value := getattr(turn, key):
             fields[key] = value
     if turn.recognised is not None:
@@ -180,7 +186,7 @@ def _tidied(key: str, value: Any) -> Any:
         return value
     if key in ("start", "end") and isinstance(value, str):
         return value if (seconds := parse_time(value)) is None else seconds
-    if key in ("speaker", "text", "topic", "id"):
+    if key in ("speaker", "text", "topic", "id", "story_id"):
         return str(value)
     if key in ("role", "summary"):
         return (parse_role if key == "role" else parse_mark)(str(value))

@@ -21,9 +21,10 @@ from newsdesk.gui.widgets import ask
 from newsdesk.gui.window import Window
 from newsdesk.project.folder import DamagedFileError
 from newsdesk.project.log import log_unexpected
-from newsdesk.project.preferences import home_folder, load_preferences
+from newsdesk.project.preferences import load_preferences
 from newsdesk.project.project import Project
 from newsdesk.storage.files import PROJECT_FILE
+from newsdesk.storage.home import home_folder
 
 RECENT_PROJECTS_KEPT = 8
 

@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from newsdesk.audio.player import Player
 from newsdesk.core.broadcast import Kind, Turn
 from newsdesk.core.errors import NewsdeskError
-from newsdesk.core.mark import TurnIndex
+from newsdesk.core.recut import TurnIndex
 from newsdesk.core.span import Span
 from newsdesk.core.suggestion import Suggestion
 from newsdesk.gui.actions import Actions

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Kind, Turn
-from newsdesk.core.mark import Mark, Origin, TurnIndex
+from newsdesk.core.mark import Mark, Origin
+from newsdesk.core.recut import TurnIndex
 from newsdesk.project.entries import Entries, Entry, Mend, Rename, Updates, key_of, keyed, now, update
 from newsdesk.project.overlay import attached_marks, mended_turns, mends_between
 

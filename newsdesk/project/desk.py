@@ -7,12 +7,13 @@ from msgspec import Struct
 
 from newsdesk.core.broadcast import Broadcast, Kind, Turn
 from newsdesk.core.cuts import SummaryEdits
-from newsdesk.core.mark import Mark, MarksByTurn, TurnIndex, with_marks
+from newsdesk.core.mark import Mark, MarksByTurn, with_marks
+from newsdesk.core.recut import TurnIndex
 from newsdesk.core.verdict import Verdict
 from newsdesk.project.entries import CUTTING_KEY, Cutting, Entries, Note, Ruling, Updates, keyed, update
-from newsdesk.project.folder import stamp
 from newsdesk.project.overlay import attached_marks, mended_turns
 from newsdesk.project.sheet import Sheet
+from newsdesk.storage.files import stamp
 
 if TYPE_CHECKING:
     from newsdesk.project.project import Project

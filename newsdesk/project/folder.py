@@ -120,14 +120,5 @@ class ProjectFolder:
             old.unlink()
 
 
-def stamp(path: Path) -> tuple[int, int, int] | None:
-    """Changes whenever the file does; None while there is no file."""
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size, status.st_ino
-
-
 def _names(paths: Iterator[Path], suffix: str = "") -> list[str]:
     return sorted(unquote(path.name.removesuffix(suffix)) for path in paths if not path.name.startswith("."))

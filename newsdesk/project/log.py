@@ -4,7 +4,7 @@ import traceback
 from contextlib import suppress
 from datetime import datetime
 
-from newsdesk.project.preferences import home_folder
+from newsdesk.storage.home import home_folder
 
 
 def log_unexpected(error: BaseException) -> str:

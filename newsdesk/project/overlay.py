@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Turn, with_ids
-from newsdesk.core.mark import Attachment, Mark, TurnIndex, attach, with_marks
+from newsdesk.core.mark import Attachment, Mark, attach, with_marks
+from newsdesk.core.recut import TurnIndex
 from newsdesk.core.span import Span
 from newsdesk.core.text import join_text, split_turn
 from newsdesk.project.entries import Entries, Mend, Rename, Updates, key_of, now

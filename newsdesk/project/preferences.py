@@ -1,16 +1,14 @@
 """One user's choices, which stay on their computer and apply to every project."""
 
 import getpass
-import os
 from contextlib import suppress
-from pathlib import Path
 from typing import Literal
 
 import msgspec
-from platformdirs import user_data_path
 
 from newsdesk.speech.settings import SpeechSettings
 from newsdesk.storage.files import write_atomically
+from newsdesk.storage.home import home_folder
 
 
 class Preferences(msgspec.Struct, frozen=True):
@@ -26,11 +24,6 @@ class Preferences(msgspec.Struct, frozen=True):
     # The Windows network shares from which the user has added recordings.
     shares: tuple[str, ...] = ()
     speech: SpeechSettings = msgspec.field(default_factory=SpeechSettings)
-
-
-def home_folder() -> Path:
-    """Holds the preferences, the log, and projects that the user has not placed elsewhere."""
-    return Path(os.environ.get("NEWSDESK_HOME") or user_data_path("newsdesk", appauthor=False))
 
 
 def load_preferences() -> Preferences:

@@ -12,11 +12,10 @@ from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.core.text import spaced_out
 from newsdesk.project.consensus import consensus
-from newsdesk.project.folder import stamp
 from newsdesk.project.overlay import annotated
 from newsdesk.project.project import Project
 from newsdesk.storage.cache import cache_path
-from newsdesk.storage.files import naming_faults
+from newsdesk.storage.files import naming_faults, stamp
 
 # A turn's rowid is its broadcast's number times this, plus its row, so hits come out in order with no sorting.
 _ROWS = 1 << 24

@@ -6,7 +6,8 @@ from threading import Lock
 import msgspec
 
 from newsdesk.project.entries import Entries, Entry, Removal, Updates, key_of, now, update
-from newsdesk.project.folder import ProjectFolder, stamp
+from newsdesk.project.folder import ProjectFolder
+from newsdesk.storage.files import stamp
 
 
 class _Content(msgspec.Struct):

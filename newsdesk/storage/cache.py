@@ -15,6 +15,7 @@ from newsdesk.storage.files import naming_faults
 
 MOST_BYTES = 2_000_000_000
 _TRIM_PERIOD_SECONDS = 60
+_SAMPLED_BLOCKS, _BLOCK_BYTES = 8, 4096
 # An entry, or what a killed process left of one.
 _ENTRY = re.compile(r"[0-9a-f]{32}(\.\w+)?$|\.[0-9a-f]{12}\.partial")
 
@@ -55,8 +56,20 @@ def _trim_now_and_then(folder: Path, _period: int) -> None:
     Thread(target=trim_cache, args=(folder,), daemon=True).start()
 
 
-def file_key(path: Path) -> tuple[str, int, int]:
-    """A cache key that changes whenever the file does."""
+def file_key(path: Path) -> tuple[str, int]:
+    """A cache key that changes whenever the file does, and follows it when it moves."""
     with naming_faults(path):
-        status = path.stat()
-    return str(path.resolve()), status.st_size, status.st_mtime_ns
+        return sampled_digest(path), path.stat().st_mtime_ns
+
+
+def sampled_digest(path: Path) -> str:
+    """Tells files apart by their size and a few blocks of their bytes, in the same short time whatever their size."""
+    with naming_faults(path):
+        size = path.stat().st_size
+        digest = hashlib.sha256(str(size).encode())
+        if path.is_file():  # Opening a pipe would wait for good.
+            with path.open("rb", buffering=0) as file:
+                for block in range(_SAMPLED_BLOCKS):
+                    file.seek(max(0, size - _BLOCK_BYTES) * block // (_SAMPLED_BLOCKS - 1))
+                    digest.update(file.read(_BLOCK_BYTES))
+    return digest.hexdigest()[:24]

@@ -43,6 +43,15 @@ def write_atomically(path: Path, content: bytes) -> None:
         scratch.write_bytes(content)
 
 
+def stamp(path: Path) -> tuple[int, int, int] | None:
+    """Changes whenever the file does; None while there is no file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
 def refuse_overwriting(outputs: Iterable[Path], protected: Iterable[Path]) -> None:
     """Raise unless the outputs differ from every protected file and from each other, and spare every project."""
     kept = {_identity(path) for path in protected}

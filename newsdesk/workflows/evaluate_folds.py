@@ -96,7 +96,7 @@ def saying(doing: str, progress: Progress, start: float, end: float) -> Progress
 
 
 @cache
-def code_version() -> list[tuple[str, int, int]]:
+def code_version() -> list[tuple[str, int]]:
     """Changes whenever the models might predict otherwise."""
     sources = [*Path(models.__file__).parent.rglob("*.py"), Path(choosing.__file__), Path(__file__)]
     return [file_key(path) for path in sorted([*sources, *starter.FOLDER.glob("*.npz")])]

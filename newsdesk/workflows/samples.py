@@ -6,9 +6,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from newsdesk.formats.registry import read_broadcasts
-from newsdesk.project.preferences import home_folder
 from newsdesk.project.project import Project
 from newsdesk.storage.files import write_atomically
+from newsdesk.storage.home import home_folder
 
 
 def sample_project(folder: str | Path | None = None, annotator: str | None = None) -> Project:

@@ -25,7 +25,7 @@ from newsdesk.core.broadcast import Broadcast, Turn
 from newsdesk.formats.registry import write_broadcast
 from newsdesk.gui.application import Launcher
 from newsdesk.gui.window import TABS
-from newsdesk.project.preferences import home_folder
+from newsdesk.storage.home import home_folder
 from tests.audio.silent_output import SilentOutput
 from tests.building import bulletin, write_tones
 

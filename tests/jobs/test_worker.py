@@ -8,7 +8,7 @@ import pytest
 from newsdesk.core.errors import FileError
 from newsdesk.jobs.events import Cancelled, Done, Ending, Failed, Progressed
 from newsdesk.jobs.worker import Job, Worker
-from newsdesk.project.preferences import home_folder
+from newsdesk.storage.home import home_folder
 
 
 def endless(progress):

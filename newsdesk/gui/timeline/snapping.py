@@ -3,7 +3,7 @@
 import numpy as np
 
 from newsdesk.audio.peaks import BINS_PER_SECOND, Peaks
-from newsdesk.core.mark import TurnIndex
+from newsdesk.core.recut import TurnIndex
 from newsdesk.core.span import Span
 from newsdesk.core.text import timed_words
 
