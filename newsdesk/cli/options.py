@@ -15,6 +15,12 @@ def add_project_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("project", type=Path, metavar="PROJECT", help="the project's folder")
 
 
+def add_overwrite_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--overwrite", action="store_true", help="also replace files that newsdesk did not write, or that were edited"
+    )
+
+
 def add_summary_options(parser: argparse.ArgumentParser) -> None:
     """Sets `length`, `marked`, `project`, `model`, `keep_turns` and `turns`, and what `speech_settings` reads."""
     group = parser.add_argument_group("choosing the summary")
