@@ -1,8 +1,12 @@
 """What a model thinks of a turn. Never a label until a person accepts it."""
 
-from msgspec import Struct
+from collections.abc import Sequence
+from typing import Any
 
-from newsdesk.core.broadcast import Kind, Label, Role, Story, story_of
+from msgspec import Struct
+from msgspec.structs import replace
+
+from newsdesk.core.broadcast import Kind, Label, Role, Story, Turn, story_of, story_runs
 
 
 class Reason(Struct, frozen=True, array_like=True):
@@ -39,3 +43,45 @@ class Suggestion(Struct, frozen=True, omit_defaults=True):
     def label(self, kind: Kind) -> Label | None:
         value: Label | None = getattr(self, kind)
         return value
+
+
+def filled(turns: Sequence[Turn], suggestions: Sequence[Suggestion]) -> tuple[Turn, ...]:
+    """The turns with every missing label suggested, and listed in `predicted`. With no suggestions, as they are."""
+    if not suggestions:
+        return tuple(turns)
+    result = []
+    for turn, suggestion, story in zip(turns, suggestions, _stories(turns, suggestions), strict=True):
+        fields: dict[str, Any] = {kind: suggestion.label(kind) for kind in _KINDS if turn.label(kind) is None}
+        if Kind.TOPIC in fields:
+            fields["story_id"], fields[Kind.TOPIC] = story or ("", None)
+        predicted = tuple(kind for kind in _KINDS if fields.get(kind) is not None)
+        result.append(replace(turn, predicted=predicted, **fields) if fields else turn)
+    return tuple(result)
+
+
+_KINDS = tuple(Kind)
+
+
+def _stories(turns: Sequence[Turn], suggestions: Sequence[Suggestion]) -> list[Story | None]:
+    """Labelled stories, else suggested ones, each of which takes the id of its first turn.
+
+    A person's story runs on to the end of the suggested one that it lies in.
+    """
+    given = [None if turn.label(Kind.TOPIC) is None else turn.story for turn in turns]
+    titles = dict(filter(None, given))
+    row_by_id = {turn.id: row for row, turn in enumerate(turns)}
+    ids: dict[Story, str] = {}
+    stories: list[Story | None] = []
+    for story, rows in story_runs(suggestion.story for suggestion in suggestions):
+        if story and story.title:
+            story_id = ids.setdefault(story, turns[rows[0]].id)
+            story = Story(story_id, titles.get(story_id, story.title))
+            # Accepted in mid-story, it names the start too, though the model may since have found another title.
+            first = next((row for row in rows if given[row]), rows[0])
+            if (label := given[first]) and label not in stories:
+                began = row_by_id.get(label.id)
+                story = label if (label.title == story.title if began is None else began < first) else story
+        for row in rows:
+            stories.append(given[row] or story)
+            story = story and stories[-1]
+    return stories

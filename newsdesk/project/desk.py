@@ -4,13 +4,14 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Kind, Turn
 from newsdesk.core.cuts import SummaryEdits
 from newsdesk.core.mark import Mark, MarksByTurn, with_marks
 from newsdesk.core.recut import TurnIndex
 from newsdesk.core.verdict import Verdict
-from newsdesk.project.entries import CUTTING_KEY, Cutting, Entries, Note, Ruling, Updates, keyed, update
+from newsdesk.project.entries import CUTTING_KEY, Cutting, Entries, Note, Ruling, Updates, is_same, keyed, update
 from newsdesk.project.overlay import attached_marks, mended_turns
 from newsdesk.project.sheet import Sheet
 from newsdesk.storage.files import stamp
@@ -44,6 +45,8 @@ class Change(Struct, frozen=True):
     labels: bool = False
     summary_edits: bool = False
     verdicts: bool = False
+    # The edit that takes this one back.
+    inverse: Edit | None = None
 
 
 EVERYTHING = Change(turns=True, labels=True, summary_edits=True, verdicts=True)
@@ -116,6 +119,14 @@ class Desk:
     def redo(self) -> Change:
         return self._make(self.history.redo.pop(), self.history.undo) if self.history.redo else Change()
 
+    def revert(self, change: Change) -> Change:
+        """Undo a change, and redo it by reverting the result. What has been changed elsewhere since is spared."""
+        if not (change.edit and change.inverse):
+            return Change()
+        made = change.edit.updates
+        standing = {k: entry for k, entry in change.inverse.updates.items() if is_same(self.entries.get(k), made[k])}
+        return self._make(replace(change.inverse, updates=standing), []) if standing else Change()
+
     def changed_elsewhere(self) -> bool:
         return self.sheet.changed_elsewhere() or stamp(self.project.files.broadcast(self.id)) != self._base_stamp
 
@@ -139,7 +150,9 @@ class Desk:
         return mark.turn in self.rows and mark.fits(self.turns[self.rows[mark.turn]])
 
     def _make(self, edit: Edit, undone_by: list[Edit]) -> Change:
-        undone_by.append(Edit(edit.title, {key: self.entries.get(key) for key in edit.updates}, edit.turn))
+        inverse = Edit(edit.title, {key: self.entries.get(key) for key in edit.updates}, edit.turn)
+        undone_by.append(inverse)
+        edit = replace(edit, updates=self.sheet.queue(edit.updates))
         update(self.entries, edit.updates)
         sorts = {key[0] for key in edit.updates}
         reshaped = not sorts.isdisjoint({"mend", "rename"})
@@ -148,9 +161,8 @@ class Desk:
         if reshaped or (marked and not self._relabel(edit.updates)):
             self._lay_out()
             rows = frozenset(range(len(self.turns)))
-        self.sheet.queue(edit.updates)
         self._save(self.sheet)
-        return Change(edit, reshaped, rows, "mark" in sorts, "summary" in sorts, "verdict" in sorts)
+        return Change(edit, reshaped, rows, "mark" in sorts, "summary" in sorts, "verdict" in sorts, inverse)
 
     def _relabel(self, updates: Updates) -> bool:
         """The quick way for the commonest edit, which only sets marks on present turns. False for any other."""

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Turn
 from newsdesk.core.cuts import SummaryEdits
@@ -94,6 +95,11 @@ def key_of(entry: Entry) -> Key:
             return "boundary", entry.turn
         case Removal():
             return entry.key
+
+
+def is_same(one: Entry | None, other: Entry | None) -> bool:
+    """Whether they say the same, whenever they were made."""
+    return one == other or bool(one and other and replace(one, when=other.when) == other)
 
 
 def keyed(*entries: Entry) -> Updates:

@@ -102,6 +102,10 @@ class Project:
             audio = Path(elsewhere) if Path(elsewhere).is_file() else audio
         return replace(stored, id=broadcast_id, audio=audio, extras=extras)
 
+    def found(self, broadcast_id: str) -> Broadcast:
+        """The broadcast as it was imported or analyzed."""
+        return self.base(broadcast_id)
+
     def revisions(self, broadcast_id: str) -> list[str]:
         known = self.files.broadcast(broadcast_id).exists() and self._stored(broadcast_id).extras.get(_REVISIONS)
         return list(map(str, known)) if isinstance(known, list) else []

@@ -61,9 +61,10 @@ class Sheet:
     def changed_elsewhere(self) -> bool:
         return self.saved and (self._unseen_changes or stamp(self.path) != self._stamp)
 
-    def queue(self, updates: Updates) -> None:
+    def queue(self, updates: Updates) -> Updates:
         with self._queue_lock:
             self._queued.update({key: entry or Removal(key, now()) for key, entry in updates.items()})
+        return updates
 
     def save(self) -> None:
         """Write the queued updates. They stay queued if that fails."""
