@@ -39,7 +39,7 @@ class Actions(QObject):
         self._remapped = dict(remapped)
         self.tab = ""
         self._window: QWidget | None = None
-        for spec in SPECS:
+        for spec in SPECS.values():
             self._create(spec)
 
     def __getitem__(self, name: str) -> QAction:
@@ -50,10 +50,8 @@ class Actions(QObject):
             self._actions[name].triggered.connect(lambda _=False, slot=slot: slot())
 
     def add(self, spec: Spec, slot: Callable[[], object]) -> QAction:
-        """For the actions of a tab that is built later."""
-        action = self._create(spec)
         self.bind({spec.name: slot})
-        return action
+        return self[spec.name]
 
     def _create(self, spec: Spec) -> QAction:
         action = QAction(spec.title, self)
@@ -62,8 +60,6 @@ class Actions(QObject):
         action.setEnabled(spec.tab in ("", self.tab))
         self.specs[spec.name], self._actions[spec.name] = spec, action
         self._set_keys(spec.name)
-        if self._window:
-            self._window.addAction(action)
         return action
 
     def install(self, window: QWidget) -> None:
