@@ -1,8 +1,12 @@
 """People's labels, as each task's targets. A row that nobody reviewed is UNKNOWN, and is never trained on."""
 
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
 import numpy as np
 
-from newsdesk.core.broadcast import Kind
+from newsdesk.core.broadcast import Broadcast, Kind
 from newsdesk.models.pipeline import Task
 from newsdesk.models.reading import Array, Reading
 from newsdesk.models.role_features import ROLE_NAMES
@@ -50,3 +54,24 @@ def _main_roles(reading: Reading, groups: Array) -> Array:
     seconds = np.zeros((groups.max() + 1, len(ROLE_NAMES)))
     np.add.at(seconds, groups, roles * (reading.turns.seconds[:, None] + 0.1))
     return np.where(seconds.any(1), seconds.argmax(1), UNKNOWN)
+
+
+def missing_labels(broadcasts: Sequence[Broadcast]) -> dict[Kind, str]:
+    """What the default models still need before they can learn each kind of label."""
+    turns = [turn for broadcast in broadcasts for turn in broadcast.turns]
+    marks = Counter(turn.label(Kind.SUMMARY) for turn in turns)
+    roles = Counter(role for turn in turns if (role := turn.label(Kind.ROLE)))
+    pairs = (pair for each in broadcasts for pair in pairwise(turn.story for turn in each.turns))
+    changes = sum(before != after and None not in (before, after) for before, after in pairs)
+    few, missing = FEWEST_EXAMPLES, {}
+    if min(marks[True], marks[False]) < few:
+        missing[Kind.SUMMARY] = (
+            f"the ranking needs {few} turns marked for the summary and {few} reviewed but left out "
+            f"(there are {marks[True]} and {marks[False]})"
+        )
+    if sum(count >= few for count in roles.values()) < 2:
+        found = ", ".join(f"{count} {role}" for role, count in roles.items()) or "none"
+        missing[Kind.ROLE] = f"roles need {few} turns each of two roles (there are {found})"
+    if changes < few:
+        missing[Kind.TOPIC] = f"stories need {few} changes of topic (there are {changes})"
+    return missing
