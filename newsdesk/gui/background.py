@@ -2,16 +2,18 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from newsdesk.audio.peaks import load_peaks
+from newsdesk.audio.peaks import compute_peaks, load_peaks
 from newsdesk.core.errors import NewsdeskError, TooFewLabelsError
-from newsdesk.gui.jobs import Task
+from newsdesk.core.suggestion import Suggestion
+from newsdesk.gui.jobs import Lane
 from newsdesk.gui.timeline.scene import Stage
+from newsdesk.jobs.job import Job, Relay
+from newsdesk.jobs.model_jobs import suggest_labels, train_model
 from newsdesk.project.desk import Change
-from newsdesk.workflows.project_analysis import needs_analysis
+from newsdesk.workflows.project_analysis import analyze_stored, lacking_analysis, needs_analysis
 
 # Retraining waits for this many edits and then a pause, or for a long pause after fewer.
 RETRAIN_EDITS = 25
@@ -27,12 +29,12 @@ class Background(QObject):
         self._stage = stage
         self._session = session = stage.session
         self._jobs = session.jobs
-        self.analyses: dict[str, Task] = {}
-        self.training: Task | None = None
+        self.analyses: dict[str, Job[object]] = {}
+        self.training: Job[object] | None = None
         self._tried: set[str] = set()
-        self._suggesting: Task | None = None
+        self._suggesting: Job[object] | None = None
         self._suggest_again = False
-        self._drawing: Task | None = None
+        self._drawing: Job[object] | None = None
         self._drawn: Path | None = None
         self._edits = 0
         self._retrain = QTimer(self, singleShot=True)
@@ -60,15 +62,17 @@ class Background(QObject):
         if not session.preferences.has_analyzed:
             session.prefer(has_analyzed=True)
         self._tried.add(broadcast_id)
-        self.analyses[broadcast_id] = self._jobs.start(
-            "newsdesk.workflows.project_analysis:analyze_stored",
-            session.project,
-            broadcast_id,
-            session.preferences.speech,
-            again=again,
+        self.analyses[broadcast_id] = self._jobs.submit(
+            Job(
+                analyze_stored,
+                session.project,
+                broadcast_id,
+                session.preferences.speech,
+                again=again,
+                partial=Relay[None](lambda _: session.catch_up()),
+            ),
             title=broadcast_id,
-            lane="speech",
-            on_partial=lambda _: session.catch_up(),
+            lane=Lane.SPEECH,
             on_ended=partial(self._analysis_ended, broadcast_id),
         )
         self.analysis_changed.emit()
@@ -79,19 +83,15 @@ class Background(QObject):
             self._jobs.cancel(self.training)
         self._retrain.stop()
         self._edits = 0
-        if not automatic:
-            session.saver.flush()
 
         def failed(error: NewsdeskError) -> None:
             if not (automatic and isinstance(error, TooFewLabelsError)):
                 session.faulted.emit(error)
 
-        self.training = self._jobs.start(
-            "newsdesk.workflows.train:train",
-            session.project,
-            automatic=automatic,
+        self.training = self._jobs.submit(
+            Job(train_model, session.project, automatic=automatic),
             title="Training",
-            lane="training",
+            lane=Lane.TRAINING,
             on_done=self._trained,
             on_failed=failed,
             on_ended=lambda: setattr(self, "training", None),
@@ -109,11 +109,8 @@ class Background(QObject):
 
     def _added(self, broadcast_ids: list[str]) -> None:
         session = self._session
-        self._jobs.start(
-            "newsdesk.workflows.project_analysis:lacking_analysis",
-            session.project,
-            broadcast_ids,
-            session.preferences.speech,
+        self._jobs.submit(
+            Job(lacking_analysis, session.project, broadcast_ids, session.preferences.speech),
             on_done=self._analyze_each,
         )
         self._retrain.start(RETRAIN_PAUSE_MILLISECONDS)
@@ -138,8 +135,8 @@ class Background(QObject):
         elif self._session.project.settings.retrain:
             self.train(automatic=True)
 
-    def _trained(self, run: Any) -> None:
-        if run.accepted and not run.missing:
+    def _trained(self, in_use: bool) -> None:
+        if in_use:
             self._session.said.emit("Trained; the suggestions are up to date")
         self._session.model_changed.emit()
 
@@ -161,7 +158,7 @@ class Background(QObject):
             return
         broadcast = desk.broadcast
 
-        def done(suggestions: Any) -> None:
+        def done(suggestions: tuple[Suggestion, ...]) -> None:
             if self._session.desk is desk:
                 self._session.set_suggestions(broadcast.turns, suggestions)
 
@@ -170,8 +167,8 @@ class Background(QObject):
             if self._suggest_again:
                 self._suggest()
 
-        target = "newsdesk.workflows.suggest:suggest_for"
-        self._suggesting = self._jobs.start(target, self._session.project, broadcast, on_done=done, on_ended=ended)
+        job = Job(suggest_labels, self._session.project, broadcast)
+        self._suggesting = self._jobs.submit(job, on_done=done, on_ended=ended)
 
     def _draw_waveform(self) -> None:
         audio = self._session.playback.audio
@@ -181,9 +178,8 @@ class Background(QObject):
         self._jobs.cancel(self._drawing)
         self._stage.set_peaks(load_peaks(audio) if audio else None)
         if audio and not self._stage.peaks:
-            self._drawing = self._jobs.start(
-                "newsdesk.audio.peaks:compute_peaks",
-                audio,
-                lane="waveform",
+            self._drawing = self._jobs.submit(
+                Job(compute_peaks, audio),
+                lane=Lane.WAVEFORM,
                 on_done=lambda _: self._stage.set_peaks(load_peaks(audio)),
             )

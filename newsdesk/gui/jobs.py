@@ -1,110 +1,143 @@
 """Background jobs as the window sees them: callbacks on its own thread, and a list to show."""
 
+import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from enum import Enum, auto
+from functools import partial
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from newsdesk.core.errors import NewsdeskError
-from newsdesk.jobs.events import Done, Event, Failed, Notice, Partial, Progressed
-from newsdesk.jobs.worker import Job, Worker
+from newsdesk.core.progress import silent
+from newsdesk.gui.saver import Saver
+from newsdesk.jobs.job import Done, Event, Failed, Job, Notice, Progressed, Relay, Relayed
+from newsdesk.jobs.worker import Worker
 
-Callback = Callable[[Any], object]
+Result = TypeVar("Result")
+
+IDLE_SECONDS = 90
+# The quick lane's process keeps its model loaded for longer.
+QUICK_IDLE_SECONDS = 900
+
+
+class Lane(Enum):
+    """A child process, which runs its jobs in order."""
+
+    QUICK = auto()
+    # Changes or exports the project's files, and so refuses to while an edit cannot be saved.
+    FILES = auto()
+    SPEECH = auto()
+    WAVEFORM = auto()
+    TRAINING = auto()
+    LISTEN = auto()
+    REVIEW = auto()
+    EVALUATE = auto()
+    REPORT = auto()
 
 
 @dataclass(eq=False)
-class Task:
-    job: Job
-    lane: str
-    # Shown in the status bar with a Cancel button. Empty for work that needs no showing.
+class JobState:
+    job: Job[object]
+    lane: Lane
     title: str
-    on_done: Callback | None
-    on_partial: Callback | None
-    on_failed: Callable[[NewsdeskError], object] | None
-    # Called last, however the job ended.
-    on_ended: Callable[[], object] | None
+    on_done: Callable[[Any], object]
+    on_failed: Callable[[NewsdeskError], object]
+    on_ended: Callable[[], object]
     doing: str = ""
     done: float = 0.0
 
 
+Task = Job[object]
+
+
 class Jobs(QObject):
-    """Each lane is one child process, which runs its jobs in order."""
+    """A job begins once the edits made before it are saved. Its worker waits for that, and the window does not."""
 
     changed = Signal()
     noticed = Signal(str)
     failed = Signal(object)
     _heard = Signal(object, object)
 
-    def __init__(self) -> None:
+    def __init__(self, saver: Saver) -> None:
         super().__init__()
-        self.workers: dict[str, Worker] = {}
-        self._tasks: dict[Job, Task] = {}
+        self.workers: dict[Lane, Worker] = {}
+        self._saver = saver
+        self._states: dict[Job[object], JobState] = {}
         self._closed = False
         self._heard.connect(self._hear, Qt.ConnectionType.QueuedConnection)
 
     @property
-    def tasks(self) -> list[Task]:
+    def tasks(self) -> list[JobState]:
         """Those waiting or running."""
-        return list(self._tasks.values())
+        return list(self._states.values())
 
-    def start(
+    def submit(
         self,
-        target: str,
-        /,
-        *arguments: object,
+        job: Job[Result],
+        *,
         title: str = "",
-        lane: str = "quick",
-        on_done: Callback | None = None,
-        on_partial: Callback | None = None,
+        lane: Lane = Lane.QUICK,
+        on_done: Callable[[Result], object] = silent,
         on_failed: Callable[[NewsdeskError], object] | None = None,
-        on_ended: Callable[[], object] | None = None,
-        **keywords: object,
-    ) -> Task:
-        """Run `target`, named as "module:function". A fault that has no `on_failed` is shown to the user."""
-        task = Task(Job(target, arguments, keywords), lane, title, on_done, on_partial, on_failed, on_ended)
+        on_ended: Callable[[], object] = silent,
+    ) -> Job[Result]:
+        """A job with a `title` is shown in the status bar, with a Cancel button.
+
+        Its error is shown unless there is an `on_failed`. `on_ended` is called last, however it ended.
+        """
         if not self._closed:
             if lane not in self.workers:
-                self.workers[lane] = Worker(self._heard.emit, idle_seconds=900 if lane == "quick" else 90)
-            self._tasks[task.job] = task
-            self.workers[lane].submit(task.job)
+                idle = QUICK_IDLE_SECONDS if lane is Lane.QUICK else IDLE_SECONDS
+                self.workers[lane] = Worker(self._heard.emit, partial(self._wait_for_saves, lane), idle)
+            self._states[job] = JobState(job, lane, title, on_done, on_failed or self.failed.emit, on_ended)
+            self.workers[lane].submit(job)
             self.changed.emit()
-        return task
+        return job
 
-    def cancel(self, task: Task | None) -> None:
-        if task and self._tasks.pop(task.job, None):
-            self.workers[task.lane].cancel(task.job)
-            self._end(task)
+    def start(self, target: str, /, *arguments: object, lane: str = "quick", **keywords: Any) -> Job[Any]:
+        how = {name: keywords.pop(name) for name in ("title", "on_done", "on_failed", "on_ended") if name in keywords}
+        if "on_partial" in keywords:
+            keywords["partial"] = Relay(keywords.pop("on_partial"))
+        return self.submit(Job(pkgutil.resolve_name(target), *arguments, **keywords), lane=Lane[lane.upper()], **how)
+
+    def cancel(self, job: Job[object] | None) -> None:
+        if job and (state := self._states.pop(job, None)):
+            self.workers[state.lane].cancel(job)
+            self._end(state)
 
     def close(self) -> None:
         self._closed = True
-        self._tasks.clear()
+        self._states.clear()
         while self.workers:
             self.workers.popitem()[1].close()
 
-    def _hear(self, job: Job, event: Event) -> None:
-        task = self._tasks.get(job)
-        if task is None:
+    def _wait_for_saves(self, lane: Lane) -> None:
+        if (error := self._saver.wait()) and lane is Lane.FILES:
+            raise NewsdeskError(f"Nothing was done, because your latest edits are not saved. {error}")
+
+    def _hear(self, job: Job[object], event: Event) -> None:
+        state = self._states.get(job)
+        if state is None:
             return
         if isinstance(event, Progressed):
-            task.doing, task.done = event
+            state.doing, state.done = event
             self.changed.emit()
         elif isinstance(event, Notice):
             self.noticed.emit(event.line)
-        elif isinstance(event, Partial):
-            if task.on_partial:
-                task.on_partial(event.value)
+        elif isinstance(event, Relayed):
+            job.relays[event.keyword](event.value)
         else:
-            del self._tasks[job]
+            del self._states[job]
             try:
-                if isinstance(event, Done) and task.on_done:
-                    task.on_done(event.value)
+                if isinstance(event, Done):
+                    state.on_done(event.value)
                 elif isinstance(event, Failed):
-                    (task.on_failed or self.failed.emit)(event.error)
+                    state.on_failed(event.error)
             finally:
-                self._end(task)
+                self._end(state)
 
-    def _end(self, task: Task) -> None:
-        if task.on_ended:
-            task.on_ended()
+    def _end(self, state: JobState) -> None:
+        state.on_ended()
         self.changed.emit()

@@ -147,7 +147,7 @@ class ProjectCommands:
     def _cancel(self) -> None:
         jobs = self._session.jobs
         if task := next((task for task in jobs.tasks if task.title), None):
-            jobs.cancel(task)
+            jobs.cancel(task.job)
             self._session.said.emit(f"Cancelled: {task.title}")
 
     def _refresh(self, message: str) -> None:

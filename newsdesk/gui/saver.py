@@ -43,11 +43,13 @@ class Saver(QObject):
         for sheet in list(self._unsaved):
             self.save(sheet)
 
+    def wait(self) -> NewsdeskError | None:
+        """Try every unsaved edit now, and return what stops one from being saved. For any thread."""
+        errors = [self._thread.submit(self._write, sheet).result() for sheet in list(self._unsaved)]
+        return next(filter(None, errors), None)
+
     def flush(self) -> bool:
-        """Wait until everything has been tried once more. True if it is all saved."""
-        for sheet in list(self._unsaved):
-            self._note(sheet, self._thread.submit(_save, sheet).result())
-        return self.saved
+        return not self.wait()
 
     def close(self) -> None:
         self._unsaved.clear()
@@ -55,7 +57,12 @@ class Saver(QObject):
 
     def _start(self, sheet: Sheet) -> None:
         if sheet in self._unsaved:
-            self._thread.submit(lambda: self._finished.emit(sheet, _save(sheet)))
+            self._thread.submit(self._write, sheet)
+
+    def _write(self, sheet: Sheet) -> NewsdeskError | None:
+        error = _save(sheet)
+        self._finished.emit(sheet, error)
+        return error
 
     def _note(self, sheet: Sheet, fault: NewsdeskError | None) -> None:
         if sheet.saved:

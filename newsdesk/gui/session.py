@@ -61,7 +61,8 @@ class Session(QObject):
         self.project, self.annotator = project, project.annotator(annotator)
         self.preferences = load_preferences()
         self.actions = Actions(self.preferences.keys)
-        self.jobs, self.saver, self.playback = Jobs(), Saver(), Playback(player or Player())
+        self.saver, self.playback = Saver(), Playback(player or Player())
+        self.jobs = Jobs(self.saver)
         self.desk: Desk | None = None
         self.row = 0
         self.misses: Sequence[Miss] = ()

@@ -3,16 +3,16 @@
 import inspect
 import multiprocessing
 import os
-import pkgutil
+import pickle
 import signal
 import sys
 import time
+from functools import partial
 from multiprocessing.connection import Connection
 from threading import Lock, Thread
-from typing import Any
 
 from newsdesk.core.errors import NewsdeskError
-from newsdesk.jobs.events import Done, Event, Failed, Notice, Partial, Progressed
+from newsdesk.jobs.job import Done, Event, Failed, Notice, Progressed, Relayed
 from newsdesk.project.log import log_unexpected
 
 PROGRESS_PERIOD_SECONDS = 0.1
@@ -25,10 +25,10 @@ def serve(connection: Connection) -> None:
     Thread(target=_leave_with_parent, daemon=True).start()
     while True:
         try:
-            target, arguments, keywords = connection.recv()
+            call = connection.recv_bytes()
         except EOFError:
             return
-        _Reports(connection).run(target, arguments, keywords)
+        _Reports(connection).run(call)
 
 
 class _Reports:
@@ -36,16 +36,14 @@ class _Reports:
         self._connection, self._lock = connection, Lock()
         self._last_progress = 0.0
 
-    def run(self, target: str, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> None:
-        offered = {
-            "progress": self._progress,
-            "notify": lambda line: self._send(Notice(line)),
-            "partial": lambda value: self._send(Partial(value)),
-        }
+    def run(self, call: bytes) -> None:
+        offered = {"progress": self._progress, "notify": lambda line: self._send(Notice(line))}
         try:
-            function = pkgutil.resolve_name(target)
+            function, arguments, keywords, relayed = pickle.loads(call)
             wanted = inspect.signature(function).parameters
-            self._send(Done(function(*arguments, **keywords, **{k: v for k, v in offered.items() if k in wanted})))
+            keywords |= {name: report for name, report in offered.items() if name in wanted}
+            keywords |= {name: partial(self._relay, name) for name in relayed}
+            self._send(Done(function(*arguments, **keywords)))
         except NewsdeskError as error:
             self._send(Failed(error))
         except Exception as error:
@@ -55,6 +53,9 @@ class _Reports:
         if time.monotonic() - self._last_progress >= PROGRESS_PERIOD_SECONDS:
             self._last_progress = time.monotonic()
             self._send(Progressed(doing, done))
+
+    def _relay(self, keyword: str, value: object) -> None:
+        self._send(Relayed(keyword, value))
 
     def _send(self, event: Event) -> None:
         with self._lock:

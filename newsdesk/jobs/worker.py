@@ -4,40 +4,34 @@ import atexit
 import multiprocessing
 import multiprocessing.util  # Its own exit handler must be registered first, so that it runs last.
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from queue import Empty, SimpleQueue
 from threading import Lock, Thread
-from typing import Any
 
 from newsdesk.core.errors import NewsdeskError
+from newsdesk.core.progress import silent
 from newsdesk.jobs.child import serve
-from newsdesk.jobs.events import Cancelled, Ending, Event, Failed
+from newsdesk.jobs.job import Cancelled, Ending, Event, Failed, Job
 from newsdesk.project.log import log_unexpected
 
 
-@dataclass(eq=False)
-class Job:
-    # As "package.module:function", so that the caller need not import what the job needs.
-    target: str
-    arguments: tuple[Any, ...] = ()
-    keywords: dict[str, Any] = field(default_factory=dict)
-    cancelled: bool = False
-
-
 class Worker:
-    """`listen` is called on the worker's own thread. No method waits for a job.
+    """`prepare` is called before each job and `listen` during it, on the worker's own thread. No method waits.
 
-    A job's function is given `progress`, `notify` and `partial` if it takes them. Cancelling kills the process,
-    and the next job starts another. An idle process is let go, to give its memory back.
+    Cancelling kills the process, and the next job starts another. An idle process is let go, to give its memory back.
     """
 
-    def __init__(self, listen: Callable[[Job, Event], None], idle_seconds: float = 120.0) -> None:
-        self._listen, self._idle_seconds = listen, idle_seconds
-        self._queue: SimpleQueue[Job | None] = SimpleQueue()
+    def __init__(
+        self,
+        listen: Callable[[Job[object], Event], None],
+        prepare: Callable[[], object] = silent,
+        idle_seconds: float = 120.0,
+    ) -> None:
+        self._listen, self._prepare, self._idle_seconds = listen, prepare, idle_seconds
+        self._queue: SimpleQueue[Job[object] | None] = SimpleQueue()
         self._lock = Lock()
-        self._running: Job | None = None
+        self._running: Job[object] | None = None
         self._child: tuple[BaseProcess, Connection] | None = None
         self._closed = False
         self._thread = Thread(target=self._work, name="worker", daemon=True)
@@ -49,10 +43,10 @@ class Worker:
     def pid(self) -> int | None:
         return child[0].pid if (child := self._child) else None
 
-    def submit(self, job: Job) -> None:
+    def submit(self, job: Job[object]) -> None:
         self._queue.put(job)
 
-    def cancel(self, job: Job) -> None:
+    def cancel(self, job: Job[object]) -> None:
         with self._lock:
             job.cancelled = True
             if job is self._running and self._child:
@@ -77,20 +71,23 @@ class Worker:
                 self._listen(job, self._run(job))
         self._stop_child()
 
-    def _run(self, job: Job) -> Ending:
+    def _run(self, job: Job[object]) -> Ending:
         self._running, connection = job, None
         try:
+            self._prepare()
             connection = None if job.cancelled else self._connection()
             if connection is None or job.cancelled or self._closed:
                 return Cancelled()
-            connection.send((job.target, job.arguments, job.keywords))
+            connection.send((job.function, job.arguments, job.keywords, list(job.relays)))
             while not isinstance(event := connection.recv(), Ending):
                 self._listen(job, event)
             return event
+        except NewsdeskError as error:
+            return Failed(error)
         except (EOFError, OSError):
             self._stop_child()
-            fault = NewsdeskError("the background process stopped unexpectedly; your labels and models are unchanged")
-            return Cancelled() if job.cancelled else Failed(fault)
+            stopped = NewsdeskError("the background process stopped unexpectedly; your labels and models are unchanged")
+            return Cancelled() if job.cancelled else Failed(stopped)
         except Exception as error:
             self._stop_child()
             return Failed(NewsdeskError(log_unexpected(error)))

@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -6,8 +7,9 @@ from queue import Queue
 import pytest
 
 from newsdesk.core.errors import FileError
-from newsdesk.jobs.events import Cancelled, Done, Ending, Failed, Progressed
-from newsdesk.jobs.worker import Job, Worker
+from newsdesk.jobs.job import Cancelled, Done, Ending, Failed, Job, Progressed
+from newsdesk.jobs.worker import Worker
+from newsdesk.project.project import Project
 from newsdesk.storage.home import home_folder
 
 
@@ -39,9 +41,9 @@ def ending(events):
 
 
 def test_a_cancelled_job_stops_and_the_next_runs_in_another_process(worker, events):
-    job = Job("tests.jobs.test_worker:endless")
+    job = Job(endless)
     worker.submit(job)
-    worker.submit(Job("os:getpid"))
+    worker.submit(Job(os.getpid))
     assert events.get(timeout=60) == Progressed("Counting", 0.5)
     first = worker.pid
     worker.cancel(job)
@@ -50,21 +52,21 @@ def test_a_cancelled_job_stops_and_the_next_runs_in_another_process(worker, even
 
 
 def test_faults_and_crashes_are_reported_and_work_goes_on(worker, events, tmp_path):
-    worker.submit(Job("newsdesk.project.project:Project.open", (tmp_path,)))
+    worker.submit(Job(Project.open, tmp_path))
     assert isinstance(error := ending(events).error, FileError) and error.path == tmp_path
-    worker.submit(Job("json:loads", ("{",)))
+    worker.submit(Job(json.loads, "{"))
     assert str(home_folder() / "errors.log") in str(ending(events).error)
     assert "JSONDecodeError" in (home_folder() / "errors.log").read_text()
-    worker.submit(Job("tests.jobs.test_worker:crashing"))
+    worker.submit(Job(crashing))
     assert isinstance(event := ending(events), Failed) and "stopped unexpectedly" in str(event.error)
-    worker.submit(Job("json:loads", ("7",)))
+    worker.submit(Job(json.loads, "7"))
     assert ending(events) == Done(7)
 
 
 def test_no_child_outlives_a_killed_parent(pytestconfig):
     script = (
-        "import time; from newsdesk.jobs.worker import Job, Worker\n"
-        "Worker(print).submit(Job('timeit:timeit', ('print(1, flush=True); import time; time.sleep(200)',)))\n"
+        "import time, timeit; from newsdesk.jobs.job import Job; from newsdesk.jobs.worker import Worker\n"
+        "Worker(print).submit(Job(timeit.timeit, 'print(1, flush=True); import time; time.sleep(200)'))\n"
         "time.sleep(200)"
     )
     parent = subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, cwd=pytestconfig.rootpath)

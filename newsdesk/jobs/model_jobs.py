@@ -1,0 +1,20 @@
+"""The jobs that every window starts. Only the child imports the models, which would slow the launch."""
+
+from newsdesk.core.broadcast import Broadcast
+from newsdesk.core.progress import Notify, Progress, silent
+from newsdesk.core.suggestion import Suggestion
+from newsdesk.project.project import Project
+
+
+def suggest_labels(project: Project, broadcast: Broadcast, *, notify: Notify = silent) -> tuple[Suggestion, ...]:
+    from newsdesk.workflows.suggest import suggest_for
+
+    return suggest_for(project, broadcast, notify=notify)
+
+
+def train_model(project: Project, *, automatic: bool, progress: Progress = silent, notify: Notify = silent) -> bool:
+    """Whether the new run is whole, and was put to use."""
+    from newsdesk.workflows.train import train
+
+    run = train(project, automatic=automatic, progress=progress, notify=notify)
+    return run.accepted and not run.missing
