@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from newsdesk.core.broadcast import Turn
-from newsdesk.core.text import join_text, timed_words
+from newsdesk.text.scripts import join_text
+from newsdesk.transcripts.words import timed_words
 
 LINE_WIDTH = 42
 _PAUSES = tuple(".?!…,;:。？！，；")

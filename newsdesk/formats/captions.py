@@ -8,11 +8,11 @@ from itertools import pairwise
 from msgspec import Struct
 
 from newsdesk.core.broadcast import Turn, Word
-from newsdesk.core.text import join_text
-from newsdesk.formats.cues import Cue, group_cues, story_name
 from newsdesk.formats.source import Source
 from newsdesk.formats.speaker_tags import Tag, find_tag, trusted_tags
 from newsdesk.formats.times import parse_time
+from newsdesk.text.scripts import join_text
+from newsdesk.transcripts.cues import Cue, group_cues, story_name
 
 # A cue with such an identifier starts a turn.
 TURN_IDENTIFIER = "turn-"

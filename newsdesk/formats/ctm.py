@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Turn
 from newsdesk.formats import nist
-from newsdesk.formats.cues import Cue, group_cues
 from newsdesk.formats.source import Source
 from newsdesk.formats.times import parse_time
+from newsdesk.transcripts.cues import Cue, group_cues
 
 # Fillers for silence, and for an alternative with no word.
 _NO_WORD = {"@", "<eps>", "<sil>", "<b>"}

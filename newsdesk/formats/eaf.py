@@ -9,13 +9,13 @@ from urllib.parse import unquote
 from msgspec import Struct
 
 from newsdesk.core.broadcast import Broadcast
-from newsdesk.formats.estimating import fill_times
 from newsdesk.formats.limits import MAX_DEPTH, MAX_SECONDS, TOO_DEEP
 from newsdesk.formats.newsdesk_json import absolute_path
 from newsdesk.formats.source import Source
 from newsdesk.formats.tier_turns import turns_of
 from newsdesk.formats.tiers import Entry, Tier
 from newsdesk.formats.xml_tree import Scanner, has_root
+from newsdesk.transcripts.estimate import fill_times
 
 # Header properties with this prefix carry a broadcast's id, date and language.
 PROPERTY = "newsdesk."

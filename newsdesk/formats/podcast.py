@@ -1,11 +1,11 @@
 """The transcript JSON of the Podcasting 2.0 namespace."""
 
 from newsdesk.core.broadcast import Broadcast
-from newsdesk.core.text import join_text
-from newsdesk.formats.cues import Cue, group_cues
-from newsdesk.formats.estimating import fill_times
 from newsdesk.formats.segments import listed, seconds, segments, text_of
 from newsdesk.formats.source import Source
+from newsdesk.text.scripts import join_text
+from newsdesk.transcripts.cues import Cue, group_cues
+from newsdesk.transcripts.estimate import fill_times
 
 _KEYS = ("segments",)
 

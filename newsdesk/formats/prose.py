@@ -3,9 +3,9 @@
 from itertools import groupby
 
 from newsdesk.core.broadcast import Broadcast, Turn
-from newsdesk.core.text import join_text
-from newsdesk.formats.estimating import fill_times
 from newsdesk.formats.source import Source
+from newsdesk.text.scripts import join_text
+from newsdesk.transcripts.estimate import fill_times
 
 
 def recognises(source: Source) -> bool:

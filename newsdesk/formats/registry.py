@@ -43,6 +43,8 @@ class Format(Struct, frozen=True):
     # As "module.function", which gives the content of a file from a broadcast and its path.
     writer: str = ""
     loses: tuple[str, ...] = ()
+    # False where the file has cues or words, and the reader infers the turns.
+    holds_turns: bool = True
 
     def recognises(self, source: Source) -> bool:
         return bool(_function(f"{self.module}.recognises")(source))
@@ -61,21 +63,21 @@ FORMATS = {
         Format("xlsx", "XLSX", (".xlsx",), "xlsx", 7),
         Format("textgrid", "Praat TextGrid", (".TextGrid",), "textgrid", 8, "textgrid_writer.write"),
         Format("json", "newsdesk JSON", (".json",), "newsdesk_json", 11, "newsdesk_json.write"),
-        Format("podcast", "podcast transcript JSON", (".json",), "podcast", 5),
-        Format("whisper", "Whisper JSON", (".json",), "whisper", 5),
+        Format("podcast", "podcast transcript JSON", (".json",), "podcast", 5, holds_turns=False),
+        Format("whisper", "Whisper JSON", (".json",), "whisper", 5, holds_turns=False),
         Format("eaf", "ELAN EAF", (".eaf",), "eaf", 9, "eaf_writer.write"),
         Format("trs", "Transcriber TRS", (".trs",), "trs", 10),
-        Format("vtt", "WebVTT", (".vtt",), "vtt", 4, "vtt.write", (*_LABELS, "word times")),
-        Format("srt", "SRT", (".srt",), "srt", 3, "srt.write", (*_LABELS, "word times")),
+        Format("vtt", "WebVTT", (".vtt",), "vtt", 4, "vtt.write", (*_LABELS, "word times"), holds_turns=False),
+        Format("srt", "SRT", (".srt",), "srt", 3, "srt.write", (*_LABELS, "word times"), holds_turns=False),
         Format("rttm", "RTTM", (".rttm",), "rttm", 6, "rttm.write", ("text", *_LABELS, "spaces in names")),
         Format("audacity", "Audacity labels", (".txt",), "audacity", 2, "audacity.write", (*_LABELS, "word times")),
         Format("csv", "CSV", (".csv",), "delimited", 7, "delimited.write_csv", ("word times",)),
         Format("tsv", "TSV", (".tsv",), "delimited", 7, "delimited.write_tsv", ("word times",)),
-        Format("ctm", "CTM", (".ctm",), "ctm", 4),
+        Format("ctm", "CTM", (".ctm",), "ctm", 4, holds_turns=False),
         Format("stm", "STM", (".stm",), "stm", 6),
         Format("transcript", "a plain transcript", (".txt",), "transcript", 1),
         # With no richness it is read only when named: beside a recording, it may well be notes.
-        Format("prose", "plain text", (".txt",), "prose", 0),
+        Format("prose", "plain text", (".txt",), "prose", 0, holds_turns=False),
     )
 }
 WRITABLE = {name: entry for name, entry in FORMATS.items() if entry.writer}

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Turn, Word
 from newsdesk.formats import limits, nist
-from newsdesk.formats.cues import Cue, group_cues
-from newsdesk.formats.joining import join_words
 from newsdesk.formats.source import Source
+from newsdesk.transcripts.cues import Cue, group_cues
+from newsdesk.transcripts.join import join_words
 
 _TYPES = {
     *("SPEAKER", "LEXEME", "SPKR-INFO", "SEGMENT", "NOSCORE", "NO_RT_METADATA", "NON-LEX", "NON-SPEECH"),

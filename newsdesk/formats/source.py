@@ -11,10 +11,10 @@ from msgspec import Raw, Struct
 
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.formats import limits
-from newsdesk.formats.estimating import speaking_time
 from newsdesk.formats.json_text import parse_json, refuse_deep_nesting, without_nan
 from newsdesk.formats.times import parse_time
 from newsdesk.storage.files import naming_faults
+from newsdesk.transcripts.estimate import speaking_time
 
 # Given every code page to choose from, the library takes one accented name for Polish or Baltic text.
 _ENCODINGS = [

@@ -5,9 +5,9 @@ from collections import defaultdict
 
 from newsdesk.core.broadcast import Broadcast
 from newsdesk.formats import nist
-from newsdesk.formats.cues import Cue, group_cues
 from newsdesk.formats.source import Source
 from newsdesk.formats.times import parse_time
+from newsdesk.transcripts.cues import Cue, group_cues
 
 _NOT_SPEECH = re.compile(r"ignore_?time_?segment_?in_?scoring|inter_segment_gap|excluded_region", re.I)
 # Scoring categories, such as <o,f0,male>. A word such as <unk> is none.

@@ -11,13 +11,13 @@ from msgspec.structs import replace
 from newsdesk.core.broadcast import Broadcast, Turn
 from newsdesk.formats import limits
 from newsdesk.formats.columns import TIMES, USES, guess_uses, header_strength
-from newsdesk.formats.cues import Cue, group_cues
-from newsdesk.formats.estimating import Times, are_milliseconds, fill_times
 from newsdesk.formats.labels import PARSERS, is_missing
-from newsdesk.formats.languages import language_code
 from newsdesk.formats.source import Layout, Part, Source
 from newsdesk.formats.speaker_tags import find_tag, trusted_tags
 from newsdesk.formats.times import parse_time
+from newsdesk.text.languages import language_code
+from newsdesk.transcripts.cues import Cue, group_cues
+from newsdesk.transcripts.estimate import Times, are_milliseconds, fill_times
 
 # A line number and its cells.
 Row = tuple[int, list[str]]

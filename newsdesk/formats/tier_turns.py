@@ -10,13 +10,13 @@ from msgspec.structs import replace
 from newsdesk.core.broadcast import Turn, Word
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.span import clock
-from newsdesk.core.text import join_text
-from newsdesk.formats.cues import Cue, group_cues
-from newsdesk.formats.joining import join_words
 from newsdesk.formats.labels import PARSERS
 from newsdesk.formats.limits import MAX_AT_ONCE
 from newsdesk.formats.source import Source
 from newsdesk.formats.tiers import LANE, SILENCE, Entry, Tier, decide_uses, owner_name
+from newsdesk.text.scripts import join_text
+from newsdesk.transcripts.cues import Cue, group_cues
+from newsdesk.transcripts.join import join_words
 
 # Stands for a turn with no speaker, since an empty interval is silence.
 NO_SPEAKER = "(no speaker)"

@@ -5,11 +5,11 @@ import re
 from msgspec import Struct
 
 from newsdesk.core.broadcast import Broadcast, Role, Turn
-from newsdesk.core.text import join_text
-from newsdesk.formats.cues import Cue, group_cues
-from newsdesk.formats.estimating import fill_times
 from newsdesk.formats.source import Source
 from newsdesk.formats.speaker_tags import Tag, find_tag, looks_like_name, trusted_tags
+from newsdesk.text.scripts import join_text
+from newsdesk.transcripts.cues import Cue, group_cues
+from newsdesk.transcripts.estimate import fill_times
 
 _CLOCK = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?"
 _RANGE = rf"({_CLOCK})(?: ?(?:-+>?|–|,) ?({_CLOCK}))?"

@@ -5,10 +5,10 @@ from collections import defaultdict
 from datetime import date
 
 from newsdesk.core.broadcast import Broadcast
-from newsdesk.formats.cues import Cue, group_cues, story_name
-from newsdesk.formats.languages import language_code
 from newsdesk.formats.source import Source
 from newsdesk.formats.xml_tree import Element, has_root, parse_xml
+from newsdesk.text.languages import language_code
+from newsdesk.transcripts.cues import Cue, group_cues, story_name
 
 
 def recognises(source: Source) -> bool:

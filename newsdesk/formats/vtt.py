@@ -7,9 +7,9 @@ from pathlib import Path
 from newsdesk.core.broadcast import Broadcast
 from newsdesk.formats.caption_layout import captions_of, two_lines
 from newsdesk.formats.captions import TURN_IDENTIFIER, read_turns
-from newsdesk.formats.languages import language_code
 from newsdesk.formats.source import Source
 from newsdesk.formats.times import timestamp
+from newsdesk.text.languages import language_code
 
 
 def recognises(source: Source) -> bool:

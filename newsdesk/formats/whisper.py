@@ -4,12 +4,12 @@ from collections import Counter
 from typing import Any
 
 from newsdesk.core.broadcast import Broadcast, Word
-from newsdesk.formats.cues import Cue, group_cues
-from newsdesk.formats.estimating import Times, are_milliseconds, fill_times
 from newsdesk.formats.json_text import parse_json
-from newsdesk.formats.languages import language_code
 from newsdesk.formats.segments import listed, seconds, segments, text_of
 from newsdesk.formats.source import Source
+from newsdesk.text.languages import language_code
+from newsdesk.transcripts.cues import Cue, group_cues
+from newsdesk.transcripts.estimate import Times, are_milliseconds, fill_times
 
 _KEYS = ("segments", "transcription", "chunks", "word_segments", "words")
 

@@ -1,7 +1,7 @@
 from newsdesk.core.broadcast import Broadcast, Role, Turn, Word
-from newsdesk.formats.aligning import aligned
-from newsdesk.formats.cues import Cue, group_cues
-from newsdesk.formats.joining import join_words, lacks_speakers
+from newsdesk.transcripts.align import aligned
+from newsdesk.transcripts.cues import Cue, group_cues
+from newsdesk.transcripts.join import join_words, lacks_speakers
 
 
 def spoken(text, start=0):

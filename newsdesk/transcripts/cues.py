@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 
 from newsdesk.core.broadcast import Role, Turn, Word
-from newsdesk.core.text import join_text
+from newsdesk.text.scripts import join_text
+from newsdesk.text.sentences import SENTENCE_MARKS
 
 # A speaker who is silent for longer starts a new turn.
 LONGEST_PAUSE = 5.0
@@ -13,7 +14,6 @@ LONGEST_PAUSE = 5.0
 LONGEST_UNNAMED_PAUSE = 1.5
 # Past this many seconds an unnamed turn ends with the next sentence, and past twice as many, anyway.
 LONG_UNNAMED_TURN = 30.0
-_SENTENCE_ENDS = tuple(".?!…。？！")
 
 
 class Cue(Struct):
@@ -86,5 +86,5 @@ def _continues(run: list[Cue], end: float, cue: Cue, changes_marked: bool) -> bo
         return False
     if cue.speaker or changes_marked:
         return cue.start - end <= LONGEST_PAUSE
-    allowed = LONG_UNNAMED_TURN * (1 if run[-1].text.endswith(_SENTENCE_ENDS) else 2)
+    allowed = LONG_UNNAMED_TURN * (1 if run[-1].text.endswith(SENTENCE_MARKS) else 2)
     return cue.start - end <= LONGEST_UNNAMED_PAUSE and end - run[0].start < allowed

@@ -1,0 +1,1 @@
+"""Scripts, tokens, languages, sentences and the stock phrases of news."""

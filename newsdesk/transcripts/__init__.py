@@ -1,0 +1,1 @@
+"""Timed words: estimating their times, aligning them, and joining them to turns."""

@@ -1,0 +1,97 @@
+"""The words and sentences of a turn, with their times."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
+
+from msgspec.structs import replace
+
+from newsdesk.core.broadcast import Turn, Word
+from newsdesk.core.span import Span
+from newsdesk.text.scripts import join_text
+from newsdesk.text.sentences import split_at_pauses, split_sentences
+from newsdesk.text.tokens import written_words
+from newsdesk.transcripts.estimate import speaking_time
+
+# A "sentence" that takes longer to say is speech without punctuation.
+_RUN_ON_SECONDS = 26.0
+
+
+def middle(span: Span) -> float:
+    return (span.start + span.end) / 2
+
+
+def text_of(words: Iterable[Word]) -> str:
+    return join_text([word.text for word in words])
+
+
+def words_within(words: Iterable[Word], span: Span) -> tuple[Word, ...]:
+    """Those that lie mostly inside the span."""
+    return tuple(word for word in words if span.contains(middle(word)))
+
+
+def divided(cue: Word) -> list[Word]:
+    """The words of a cue, which share its time by their lengths."""
+    pieces = written_words(cue.text)
+    if len(pieces) == 1:
+        return [Word(cue.start, cue.end, pieces[0])]
+    edges = [0, *accumulate(len(piece) + 1 for piece in pieces)]
+    pace = cue.duration / max(1, edges[-1])
+    return [Word(cue.start + pace * edges[i], cue.start + pace * edges[i + 1], piece) for i, piece in enumerate(pieces)]
+
+
+def cues_of(turn: Turn) -> Sequence[Word]:
+    """The finest timed pieces that it has."""
+    return turn.words or (Word(turn.start, turn.end, turn.text),)
+
+
+def timed_words(turn: Turn) -> list[Word]:
+    """Every word (every character, in Chinese) with its time. Times that the turn lacks are shared out by length."""
+    return [word for cue in cues_of(turn) for word in divided(cue)]
+
+
+def sentence_ranges(text: str, words: Sequence[Word]) -> Iterator[tuple[str, range]]:
+    """Each sentence of a text by punctuation, with the indexes of its timed `words`."""
+    reached = list(accumulate(len(word.text) for word in words))
+    characters = stop = 0
+    for sentence in split_sentences(text) if words else ():
+        characters += len("".join(sentence.split()))
+        first = min(stop, len(words) - 1)
+        stop = bisect_left(reached, characters, first, len(words) - 1) + 1
+        yield sentence, range(first, stop)
+
+
+def timed_sentences(turn: Turn) -> list[Word]:
+    """The turn's sentences, each with its time. Unpunctuated speech is cut at its longest pauses."""
+    words, sentences = timed_words(turn), []
+    for text, rows in sentence_ranges(turn.text, words):
+        if speaking_time(text) > _RUN_ON_SECONDS:
+            parts = split_at_pauses(words[rows.start : rows.stop], long_pause=math.inf)
+            sentences += [Word(part[0].start, part[-1].end, text_of(part)) for part in parts]
+        else:
+            sentences.append(Word(words[rows[0]].start, words[rows[-1]].end, text))
+    return sentences
+
+
+def split_turn(turn: Turn, time: float) -> tuple[Turn, Turn]:
+    """The turn's halves before and after `time`. Both keep its labels, and the first keeps its id."""
+
+    def halves(words: Sequence[Word]) -> tuple[tuple[Word, ...], tuple[Word, ...]]:
+        count = sum(middle(word) < time for word in words)
+        return tuple(words[:count]), tuple(words[count:])
+
+    spoken = halves(timed_words(turn))
+    cut_in_cue = any(cue.start < time < cue.end and len(written_words(cue.text)) > 1 for cue in turn.words)
+    words = spoken if cut_in_cue else halves(turn.words)
+    heard = (None, None) if turn.recognised is None else halves(turn.recognised)
+    offset = _offset_after(turn.text, sum(len(word.text) for word in spoken[0]))
+    first = replace(turn, end=time, text=turn.text[:offset].strip(), words=words[0], recognised=heard[0])
+    second = replace(turn, start=time, text=turn.text[offset:].strip(), words=words[1], recognised=heard[1])
+    return first, replace(second, id=f"{turn.id}+{round(time * 1000)}")
+
+
+def _offset_after(text: str, characters: int) -> int:
+    """The position in `text` just past that many characters other than white space."""
+    positions = [index + 1 for index, character in enumerate(text) if not character.isspace()]
+    return positions[min(characters, len(positions)) - 1] if characters and positions else 0
