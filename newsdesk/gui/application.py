@@ -15,6 +15,7 @@ from newsdesk.audio.player import Player
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.gui.icons import application_icon
 from newsdesk.gui.session import Session
+from newsdesk.gui.tab import Tab
 from newsdesk.gui.theme import theme
 from newsdesk.gui.welcome import Welcome
 from newsdesk.gui.widgets import ask
@@ -113,8 +114,11 @@ class Launcher(QObject):
 
         window = self.open(sample_project(annotator=self._annotator))
         if window and play:
-            window.show_tab("listen")
-            window.view("listen").play_summary()
+            from newsdesk.gui.listen.view import ListenView
+
+            window.session.show_tab(Tab.LISTEN)
+            if isinstance(listen := window.view(Tab.LISTEN), ListenView):
+                listen.play_summary()
 
     def _welcome(self) -> None:
         if self._close_window():

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QComboBox, QProgressBar, QTabBar, QWidget
 from newsdesk.audio.player import SPEEDS
 from newsdesk.core.span import clock
 from newsdesk.gui.session import Session
+from newsdesk.gui.tab import Tab
 from newsdesk.gui.timeline.scene import Stage
 from newsdesk.gui.widgets import STRETCH, Button, ShortenedLabel, label, row, set_look, tooltip
 
@@ -14,14 +15,14 @@ MESSAGE_MILLISECONDS = 9000
 
 
 class Header(QWidget):
-    def __init__(self, stage: Stage, tabs: list[str]) -> None:
+    def __init__(self, stage: Stage) -> None:
         super().__init__()
         self._stage, self._playback = stage, stage.session.playback
         actions = stage.session.actions
         self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
         self.tabs.setAccessibleName("Views")
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for name in tabs:
+        for name in Tab:
             self.tabs.setTabToolTip(self.tabs.addTab(name.title()), actions.tip(f"tab.{name}"))
         self.play = Button(slot=actions["play"].trigger, look="primary", picture="play", tip=actions.tip("play"))
         self.play.setFixedWidth(44)
@@ -39,10 +40,16 @@ class Header(QWidget):
         self.speed.activated.connect(lambda index: self._playback.set_speed(SPEEDS[index]))
         self.setLayout(row(self.tabs, STRETCH, self.play, self.time, self.speed))
         self._duration = 0.0
+        self.tabs.currentChanged.connect(self._tab_clicked)
+        stage.session.tab_changed.connect(lambda: self.tabs.setCurrentIndex(list(Tab).index(stage.session.tab)))
         stage.changed.connect(self._measure)
         self._playback.moved.connect(self._show_time)
         self._playback.state_changed.connect(self._show_state)
         self._show_state()
+
+    def _tab_clicked(self, index: int) -> None:
+        if (tab := list(Tab)[index]) != self._stage.session.tab:
+            self._stage.session.show_tab(tab)
 
     def _measure(self) -> None:
         self._duration = self._stage.duration

@@ -132,8 +132,7 @@ class ProjectCommands:
             and session.saver.flush()
         ):
             adopt_turns(session.project, desk.id, session.annotator)
-            desk.history.undo.clear()
-            desk.history.redo.clear()
+            session.history.forget(desk.id)
             self._refresh("Your turns are now the team's")
 
     def _analyze_again(self) -> None:

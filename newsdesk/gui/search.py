@@ -71,10 +71,6 @@ class SearchView(QWidget):
         role = self.role.currentText().lower() if self.role.currentIndex() else ""
         return Query(self.text.text(), self.speaker.text().strip(), role, self.topic.text().strip())
 
-    def start_typing(self) -> None:
-        self.text.setFocus()
-        self.text.selectAll()
-
     def toggle_play(self) -> None:
         self._session.playback.pause() if self._session.playback.playing else self._play()
 

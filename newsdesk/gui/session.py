@@ -18,7 +18,9 @@ from newsdesk.gui.actions import Actions
 from newsdesk.gui.jobs import Jobs
 from newsdesk.gui.playback import Playback
 from newsdesk.gui.saver import Saver
-from newsdesk.project.desk import Change, Desk, Edit, History
+from newsdesk.gui.tab import HIDDEN_WHEN_BLIND, Tab
+from newsdesk.project.desk import Change, Desk, Edit
+from newsdesk.project.history import History, Reversal
 from newsdesk.project.labelling import Labeller
 from newsdesk.project.place import load_place, store_place
 from newsdesk.project.preferences import load_preferences, store_preferences
@@ -46,12 +48,15 @@ class Session(QObject):
     opened = Signal()
     # The open broadcast was edited or reloaded; carries the `Change`.
     changed = Signal(object)
+    # An edit was undone or redone, and its broadcast and tab are on show; carries the `Reversal`.
+    reverted = Signal(object)
     suggestions_changed = Signal()
     row_changed = Signal()
     misses_changed = Signal()
     # A training run ended, or another was put to use.
     model_changed = Signal()
     tab_wanted = Signal(str)
+    tab_changed = Signal()
     said = Signal(str)
     # Carries a `NewsdeskError`, which stays on show until dismissed.
     faulted = Signal(object)
@@ -64,20 +69,23 @@ class Session(QObject):
         self.saver, self.playback = Saver(), Playback(player or Player())
         self.jobs = Jobs(self.saver)
         self.desk: Desk | None = None
-        self.row = 0
+        self.tab, self.row = Tab.ANNOTATE, 0
+        self.history = History[Tab](self._open_for_undo)
         self.misses: Sequence[Miss] = ()
         self._suggestions: tuple[Suggestion, ...] = ()
-        self._suggested_for: tuple[Turn, ...] = ()
+        # The turns that `row` and the suggestions refer to, until they have followed a change.
+        self._turns_before: tuple[Turn, ...] = ()
         self._labeller: Labeller | None = None
         self._reload_fault = ""
-        self._histories: dict[str, History] = {}
-        self._unsaved_desks: dict[str, Desk] = {}
+        # By broadcast and annotator: those in use, and those with edits that are not yet saved.
+        self._desks: dict[tuple[str, str], Desk] = {}
         self.place = load_place(project.files, self.annotator)
         self._place_timer = QTimer(self, singleShot=True, interval=400)
         self._place_timer.timeout.connect(lambda: Thread(target=self._store_place).start())
         self._watch = QTimer(self, interval=WATCH_MILLISECONDS)
         self._watch.timeout.connect(self.catch_up)
         self._watch.start()
+        self.tab_wanted.connect(lambda tab: self.show_tab(Tab(tab)))
         self.jobs.noticed.connect(self.said)
         self.jobs.failed.connect(self.faulted)
 
@@ -116,18 +124,13 @@ class Session(QObject):
         """Show that broadcast, at that turn or where it was left. False, with the fault shown, if it cannot be read."""
         if not self.desk or self.desk.id != broadcast_id:
             try:
-                history = self._histories.setdefault(broadcast_id, History())
-                desk = self._unsaved_desks.pop(broadcast_id, None) or Desk(
-                    self.project, broadcast_id, self.annotator, self.saver.save, history
-                )
+                desk = self.desk_for(broadcast_id, self.annotator)
             except NewsdeskError as error:
                 self.faulted.emit(error)
                 return False
             self.leaving.emit()
-            kept = (*self._unsaved_desks.values(), *filter(None, [self.desk]))
-            self._unsaved_desks = {other.id: other for other in kept if not other.sheet.saved}
             self.desk, self.misses, self._labeller = desk, (), None
-            self._suggestions = self._suggested_for = ()
+            self._suggestions, self._turns_before = (), desk.turns
             self.row = desk.rows.get(turn_id or self.place.turns.get(broadcast_id, ""), 0)
             self.playback.load(self._present_audio(), keep_playing=keep_playing)
             self.opened.emit()
@@ -136,6 +139,26 @@ class Session(QObject):
             self.select(self.desk.rows[turn_id])
         return True
 
+    def desk_for(self, broadcast_id: str, annotator: str) -> Desk:
+        """Anybody's work on any broadcast, as it stands now."""
+        desk = self._desks.get((broadcast_id, annotator))
+        if not desk:
+            desk = Desk(self.project, broadcast_id, annotator, self.saver.save)
+            kept = {key: each for key, each in self._desks.items() if each is self.desk or not each.sheet.saved}
+            self._desks = kept | {(broadcast_id, annotator): desk}
+        elif desk is self.desk:
+            self.catch_up()
+        elif desk.changed_elsewhere():
+            desk.reload()
+        return desk
+
+    def show_tab(self, tab: Tab) -> None:
+        if self.blind and tab in HIDDEN_WHEN_BLIND:
+            self.said.emit(f"{tab.title()} is hidden in blind mode")
+        else:
+            self.tab = tab
+            self.tab_changed.emit()
+
     def select(self, row: int, *, move_playhead: bool = True) -> None:
         """Make that turn the current one. Starts and stops no sound."""
         self._set_row(row)
@@ -143,24 +166,27 @@ class Session(QObject):
         if move_playhead and not self.playback.playing:
             self.playback.place(self.turn.start if self.turn else 0.0)
 
-    def apply(self, edit: Edit) -> Change:
-        """The one route for every edit made in the window."""
-        change = self._changing(lambda desk: desk.apply(edit))
+    def apply(self, edit: Edit, desk: Desk | None = None) -> Change:
+        """The one route for every edit made in the window, to the open broadcast or to a desk from `desk_for`."""
+        if not (desk := desk or self.desk):
+            return Change()
+        change = self.history.apply(desk, edit, self.tab)
+        self._follow(desk, change)
         if edit.remark:
             self.said.emit(edit.remark)
         return change
 
     def undo(self) -> None:
-        self._step(Desk.undo, "Undid", "Nothing to undo")
+        self._revert(self.history.undo, "undo", "Undid")
 
     def redo(self) -> None:
-        self._step(Desk.redo, "Redid", "Nothing to redo")
+        self._revert(self.history.redo, "redo", "Redid")
 
     def catch_up(self) -> None:
         """Take in whatever a worker, another window or a sync tool has written to the open broadcast."""
         if self.desk and self.desk.changed_elsewhere():
             try:
-                self._changing(Desk.reload)
+                self._follow(self.desk, self.desk.reload())
                 self._reload_fault = ""
             except NewsdeskError as error:
                 if str(error) != self._reload_fault:
@@ -177,8 +203,8 @@ class Session(QObject):
 
     def set_suggestions(self, turns: tuple[Turn, ...], suggestions: Sequence[Suggestion]) -> None:
         """`turns` are those that the suggestions were made for, which may have been mended since."""
-        self._suggested_for, self._suggestions = turns, tuple(suggestions)
-        self._align_suggestions()
+        self._suggestions = tuple(suggestions)
+        self._align_suggestions(turns)
         self.suggestions_changed.emit()
 
     def show_misses(self, misses: Sequence[Miss]) -> None:
@@ -216,35 +242,57 @@ class Session(QObject):
                 self.place.turns[self.desk.id] = self.turn.id
             self.keep_place()
 
-    def _changing(self, act: Callable[[Desk], Change]) -> Change:
-        if not self.desk:
-            return Change()
-        current, change = self.turn, act(self.desk)
+    def _follow(self, desk: Desk, change: Change) -> None:
+        """Keep the current turn, the suggestions and the sound in step with a change, and tell the views."""
+        if desk is not self.desk or change == Change():
+            return
         self._labeller = None
         if change.turns:
-            self._align_suggestions()
-            row = self.desk.row_of(current) if current else None
+            before = self._turns_before
+            row = desk.index.counterpart(before[self.row].id, before[self.row]) if before else None
+            self._align_suggestions(before)
+            self._turns_before = desk.turns
             self._set_row(self.row if row is None else row)
             if (audio := self._present_audio()) != self.playback.audio:
                 self.playback.load(audio)
-        if change != Change():
-            self.changed.emit(change)
-        return change
+        self.changed.emit(change)
 
-    def _step(self, step: Callable[[Desk], Change], did: str, cannot: str) -> None:
-        edit = self._changing(step).edit
-        if edit and self.desk and edit.turn in self.desk.rows:
-            self.select(self.desk.rows[edit.turn])
-        self.said.emit(f"{did} {edit.title}" if edit else cannot)
+    def _open_for_undo(self, broadcast_id: str, annotator: str) -> Desk:
+        self.open(broadcast_id)
+        return self.desk_for(broadcast_id, annotator)
 
-    def _align_suggestions(self) -> None:
-        """Until the model has seen mended turns, each borrows the suggestion of the turn that it overlaps most."""
-        old, self._labeller = self._suggested_for, None
+    def _revert(self, revert: Callable[[], Reversal[Tab] | None], verb: str, did: str) -> None:
+        self.leaving.emit()
+        shown, tab = self.desk, self.tab
+        try:
+            reversal = revert()
+        except NewsdeskError as error:
+            self.faulted.emit(error)
+            return
+        if not (reversal and (edit := reversal.step.change.edit)):
+            self.said.emit(f"Nothing to {verb}")
+            return
+        step = reversal.step
+        self._follow(reversal.desk, reversal.change)
+        if step.view != tab:
+            self.show_tab(step.view)
+        self.open(step.broadcast, edit.turn)
+        self.reverted.emit(reversal)
+        what = edit.title + f" in {step.broadcast}" * (self.desk is not shown or step.view != tab)
+        if not reversal.change.edit:
+            self.said.emit(f"Cannot {verb} {what}: it has been changed elsewhere since")
+        else:
+            self.said.emit(
+                f"{did} {what}" + ", but for what has been changed elsewhere since" * (not reversal.is_whole)
+            )
+
+    def _align_suggestions(self, made_for: Sequence[Turn]) -> None:
+        """Until the model has seen edited turns, each borrows the suggestion of the turn that it overlaps most."""
+        self._labeller = None
         if self._suggestions:
-            rows, index = {turn.id: row for row, turn in enumerate(old)}, TurnIndex(old)
-            sources = (rows[t.id] if t.id in rows else index.nearest(t) for t in self.turns)
-            self._suggestions = tuple(Suggestion() if row is None else self._suggestions[row] for row in sources)
-        self._suggested_for = self.turns
+            index = TurnIndex(made_for)
+            rows = (index.counterpart(turn.id, turn) for turn in self.turns)
+            self._suggestions = tuple(Suggestion() if row is None else self._suggestions[row] for row in rows)
 
     def _present_audio(self) -> Path | None:
         audio = self.desk and self.desk.broadcast.audio

@@ -1,6 +1,5 @@
 """Team: how far the annotators agree, and a queue in which to settle where they differ."""
 
-from collections.abc import Callable
 from functools import partial
 
 from msgspec.structs import replace
@@ -15,7 +14,6 @@ from newsdesk.gui.listing import Listing
 from newsdesk.gui.session import Session
 from newsdesk.gui.widgets import STRETCH, Button, column, frame, label, row
 from newsdesk.project.consensus import AGREED
-from newsdesk.project.desk import Desk
 from newsdesk.workflows.teams import Disagreement, TeamReport, settlement
 
 # The most answers that can differ: one for each role.
@@ -30,10 +28,6 @@ class TeamView(QWidget):
         self._session = session
         self.disagreements: list[Disagreement] = []
         self._shown: list[int] = []
-        self._desks: dict[str, Desk] = {}
-        # Each step is a desk, and a disagreement as it was before.
-        self._undo: list[tuple[Desk, Disagreement]] = []
-        self._redo: list[tuple[Desk, Disagreement]] = []
         self._grid, self.count = QGridLayout(), label(look="heading")
         self._grid.setHorizontalSpacing(28)
         self.queue = Listing(
@@ -72,16 +66,11 @@ class TeamView(QWidget):
         self.queue.row_chosen.connect(self._play)
         self.queue.doubleClicked.connect(self._open)
         session.broadcasts_changed.connect(self._compare)
+        session.reverted.connect(self._compare)
         self._show_current()
 
     def toggle_play(self) -> None:
         self._session.playback.pause() if self._session.playback.playing else self._play()
-
-    def undo(self) -> None:
-        self._step(self._undo, self._redo, Desk.undo)
-
-    def redo(self) -> None:
-        self._step(self._redo, self._undo, Desk.redo)
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
@@ -164,30 +153,12 @@ class TeamView(QWidget):
 
     def _settle(self, number: int) -> None:
         current, session = self._disagreement, self._session
-        if not current or number >= len(sides := _sides(current)) or not session.saver.flush():
+        if not current or number >= len(sides := _sides(current)):
             return
-        if current.broadcast not in self._desks:
-            self._desks[current.broadcast] = Desk(session.project, current.broadcast, AGREED, session.saver.save)
-        desk, (answer, annotators), at = self._desks[current.broadcast], sides[number], self.queue.row
-        desk.reload()
-        desk.apply(settlement(session.project, current, annotators[0]))
-        self._redo.clear()
-        self._undo.append((desk, self._put(replace(current, agreed=answer))))
+        (answer, annotators), at = sides[number], self.queue.row
+        session.apply(settlement(session.project, current, annotators[0]), session.desk_for(current.broadcast, AGREED))
+        self._put(replace(current, agreed=answer))
         self._next(at - self._open_only.isChecked())
-
-    def _step(
-        self,
-        source: list[tuple[Desk, Disagreement]],
-        target: list[tuple[Desk, Disagreement]],
-        step: Callable[[Desk], object],
-    ) -> None:
-        if source:
-            desk, before = source.pop()
-            step(desk)
-            target.append((desk, self._put(before)))
-            self.queue.go(
-                next((at for at, number in enumerate(self._shown) if self.disagreements[number] is before), 0)
-            )
 
     def _put(self, new: Disagreement) -> Disagreement:
         """Put it in place of its earlier state, which is returned."""

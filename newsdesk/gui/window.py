@@ -1,36 +1,36 @@
 """The window on one project."""
 
-import pkgutil
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, TypeAlias
 
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QMainWindow, QSplitter, QStackedWidget
 
 from newsdesk.gui.annotate.view import AnnotateView
 from newsdesk.gui.background import Background
 from newsdesk.gui.banners import Banners
 from newsdesk.gui.bars import Header, StatusLine
+from newsdesk.gui.keys import KeysOverlay, RemapDialog
 from newsdesk.gui.menus import fill_menu_bar
 from newsdesk.gui.project_commands import ProjectCommands
 from newsdesk.gui.session import Session
 from newsdesk.gui.sidebar import Sidebar
+from newsdesk.gui.tab import HIDDEN_WHEN_BLIND, Tab
 from newsdesk.gui.theme import theme
 from newsdesk.gui.timeline.scene import Stage
 from newsdesk.gui.welcome import dropped_paths, empty_project_page
 from newsdesk.gui.widgets import ask, column, frame
 
-# Each is built when first needed, so that the window opens sooner.
-_LATER_VIEWS = {
-    "listen": "newsdesk.gui.listen.view:ListenView",
-    "review": "newsdesk.gui.review.view:ReviewView",
-    "search": "newsdesk.gui.search:SearchView",
-    "team": "newsdesk.gui.team:TeamView",
-}
-TABS = ["annotate", *_LATER_VIEWS]
-_HIDDEN_WHEN_BLIND = ("review", "team")
+if TYPE_CHECKING:
+    from newsdesk.gui.listen.view import ListenView
+    from newsdesk.gui.review.view import ReviewView
+    from newsdesk.gui.search import SearchView
+    from newsdesk.gui.team import TeamView
+
+    TabView: TypeAlias = AnnotateView | ListenView | ReviewView | SearchView | TeamView
 
 
 class Window(QMainWindow):
@@ -40,14 +40,14 @@ class Window(QMainWindow):
     def __init__(self, session: Session) -> None:
         super().__init__()
         theme.apply(session.preferences.theme)
-        self.session, self.tab = session, "annotate"
+        self.session = session
         self.stage = Stage(session)
         self.background = Background(self.stage)
         self.commands = ProjectCommands(self)
         self._add_actions()
         self.annotate = AnnotateView(self.stage)
-        self.views: dict[str, Any] = {"annotate": self.annotate}
-        self.header, self.status = Header(self.stage, TABS), StatusLine(session)
+        self.views: dict[Tab, TabView] = {Tab.ANNOTATE: self.annotate}
+        self.header, self.status = Header(self.stage), StatusLine(session)
         self.sidebar: Sidebar = Sidebar(session)
         self.banners: Banners = Banners(session, self.background)
         self._pages, self._empty = QStackedWidget(), empty_project_page(session.actions)
@@ -56,32 +56,27 @@ class Window(QMainWindow):
         self._lay_out()
 
         session.actions.install(self)
-        session.tab_wanted.connect(self.show_tab)
+        session.tab_changed.connect(self._show_tab)
         session.opened.connect(self._opened)
-        self.header.tabs.currentChanged.connect(self._tab_clicked)
         self._set_blind(session.blind)
         self._show_sidebar(True)
         session.open_where_left()
-        self.show_tab("annotate")
+        self._show_tab()
         self._name_window()
 
-    def view(self, tab: str) -> Any:
+    @property
+    def tab(self) -> Tab:
+        return self.session.tab
+
+    def show_tab(self, tab: Tab) -> None:
+        self.session.show_tab(Tab(tab))
+
+    def view(self, tab: Tab) -> "TabView":
+        """Each is imported and built when first needed, so that the window opens sooner."""
         if tab not in self.views:
-            self.views[tab] = pkgutil.resolve_name(_LATER_VIEWS[tab])(self.session)
+            self.views[tab] = _view_class(tab)(self.session)
             self._pages.addWidget(self.views[tab])
         return self.views[tab]
-
-    def show_tab(self, tab: str) -> None:
-        if self.session.blind and tab in _HIDDEN_WHEN_BLIND:
-            self.session.said.emit(f"{tab.title()} is hidden in blind mode")
-            return
-        self.tab = tab
-        view = self.view(tab)
-        self.header.tabs.setCurrentIndex(TABS.index(tab))
-        self._pages.setCurrentWidget(view if self.session.desk else self._empty)
-        self.session.actions.show_tab(tab if self.session.desk else "")
-        fill_menu_bar(self.menuBar(), self.session.actions, tab)
-        self._focus_main()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(bool(dropped_paths(event)))
@@ -127,51 +122,55 @@ class Window(QMainWindow):
         session, playback = self.session, self.session.playback
         self.session.actions.bind(
             {
-                "undo": partial(self._ask_view, "undo", session.undo),
-                "redo": partial(self._ask_view, "redo", session.redo),
+                "undo": session.undo,
+                "redo": session.redo,
                 "find": self._find,
-                "settings": partial(self._open_dialog, "settings:SettingsDialog"),
+                "settings": self._open_settings,
                 "play": lambda: self.views[self.tab].toggle_play(),
                 "slower": partial(playback.step_speed, -1),
                 "faster": partial(playback.step_speed, 1),
                 "broadcast.previous": lambda: self.sidebar.step(-1),
                 "broadcast.next": lambda: self.sidebar.step(1),
-                **{f"tab.{tab}": partial(self.show_tab, tab) for tab in TABS},
+                **{f"tab.{tab}": partial(session.show_tab, tab) for tab in Tab},
                 "blind": lambda: self._set_blind(not session.blind),
                 "sidebar": lambda: self._show_sidebar(self.sidebar.isHidden()),
                 "focus.next": self.focusNextChild,
                 "focus.main": self._escape,
-                "help": partial(self._open_dialog, "keys:KeysOverlay"),
-                "remap": partial(self._open_dialog, "keys:RemapDialog"),
+                "help": partial(self._open_dialog, KeysOverlay),
+                "remap": partial(self._open_dialog, RemapDialog),
             }
         )
 
-    def _tab_clicked(self, index: int) -> None:
-        if TABS[index] != self.tab:
-            self.show_tab(TABS[index])
+    def _show_tab(self) -> None:
+        session, view = self.session, self.view(self.tab)
+        self._pages.setCurrentWidget(view if session.desk else self._empty)
+        session.actions.show_tab(self.tab if session.desk else "")
+        fill_menu_bar(self.menuBar(), session.actions, self.tab)
+        self._focus_main()
 
-    def _ask_view(self, method: str, otherwise: Any) -> None:
-        getattr(self.views[self.tab], method, otherwise)()
+    def _open_settings(self) -> None:
+        from newsdesk.gui.settings import SettingsDialog
 
-    def _open_dialog(self, name: str) -> None:
-        for tab in TABS if name.startswith("keys") else ():
-            self.view(tab)
-        dialog = pkgutil.resolve_name(f"newsdesk.gui.{name}")(self.session, self)
+        self._open_dialog(SettingsDialog)
+
+    def _open_dialog(self, build: Callable[[Session, "Window"], QDialog]) -> None:
+        dialog = build(self.session, self)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.open()
 
     def _find(self) -> None:
-        self.show_tab("search")
-        self.view("search").start_typing()
+        self.session.show_tab(Tab.SEARCH)
+        if isinstance(field := self.focusWidget(), QLineEdit):
+            field.selectAll()
 
     def _set_blind(self, blind: bool) -> None:
         if blind != self.session.blind:
             self.session.prefer(blind=blind)
         self.session.actions["blind"].setChecked(blind)
-        if blind and self.tab in _HIDDEN_WHEN_BLIND:
-            self.show_tab("annotate")
-        for tab in _HIDDEN_WHEN_BLIND:
-            self.header.tabs.setTabEnabled(TABS.index(tab), not blind)
+        if blind and self.tab in HIDDEN_WHEN_BLIND:
+            self.session.show_tab(Tab.ANNOTATE)
+        for tab in HIDDEN_WHEN_BLIND:
+            self.header.tabs.setTabEnabled(list(Tab).index(tab), not blind)
 
     def _show_sidebar(self, shown: bool) -> None:
         self.sidebar.setVisible(shown)
@@ -188,7 +187,7 @@ class Window(QMainWindow):
 
     def _opened(self) -> None:
         if self._pages.currentWidget() is self._empty:
-            self.show_tab(self.tab)
+            self._show_tab()
         self._name_window()
 
     def _name_window(self) -> None:
@@ -198,3 +197,18 @@ class Window(QMainWindow):
     def _notice_new_broadcasts(self) -> None:
         if self.session.project.broadcast_ids() != self.sidebar.broadcasts.all_names:
             self.session.broadcasts_changed.emit()
+
+
+def _view_class(tab: Tab) -> "Callable[[Session], TabView]":
+    if tab == Tab.LISTEN:
+        from newsdesk.gui.listen.view import ListenView
+
+        return ListenView
+    if tab == Tab.REVIEW:
+        from newsdesk.gui.review.view import ReviewView
+
+        return ReviewView
+    from newsdesk.gui.search import SearchView
+    from newsdesk.gui.team import TeamView
+
+    return SearchView if tab == Tab.SEARCH else TeamView

@@ -16,7 +16,7 @@ def test_the_queue_plays_each_disagreement_and_writes_the_agreed_label(project, 
     press("1")
     assert window.session.playback.player.clips[0].start == 12
     press("1", "Ctrl+Z")
-    assert team.count.text() == "1 of 2 disagreements to settle"
+    qtbot.waitUntil(lambda: team.count.text() == "1 of 2 disagreements to settle", timeout=60_000)
     press("2")
     qtbot.waitUntil(lambda: window.status.saved.text() == "Saved")
     agreed = project.labelled("monday").turns

@@ -24,7 +24,7 @@ from newsdesk.audio.player import Player
 from newsdesk.core.broadcast import Broadcast, Turn
 from newsdesk.formats.registry import write_broadcast
 from newsdesk.gui.application import Launcher
-from newsdesk.gui.window import TABS
+from newsdesk.gui.tab import Tab
 from newsdesk.storage.home import home_folder
 from tests.audio.silent_output import SilentOutput
 from tests.building import bulletin, write_tones
@@ -200,7 +200,7 @@ def test_settings_refuse_nonsense_and_are_kept(project, open_window, press, qtbo
     assert project.settings.paper.length_edges == (3, 9)
 
 
-@pytest.mark.parametrize("tab", TABS)
+@pytest.mark.parametrize("tab", Tab)
 def test_every_tab_fits_a_small_screen_has_named_controls_and_no_clashing_keys(project, open_window, tab, qtbot):
     text = "<b>" + "Wide " * 60
     project.add(Broadcast("a " + text[:150], (Turn(0, 5, text, text, topic=text),)), "ann")
@@ -224,9 +224,9 @@ def test_every_tab_fits_a_small_screen_has_named_controls_and_no_clashing_keys(p
 def test_the_windows_process_never_loads_the_heavy_libraries(project):
     script = (
         "import sys; from PySide6.QtWidgets import QApplication; from newsdesk.gui.application import *\n"
-        "from newsdesk.gui.window import TABS; from PySide6.QtTest import QTest\n"
+        "from newsdesk.gui.tab import Tab; from PySide6.QtTest import QTest\n"
         "application = QApplication([]); launcher = Launcher(); launcher.start(Path(sys.argv[1]))\n"
-        "for tab in TABS: launcher.shown.show_tab(tab)\n"
+        "for tab in Tab: launcher.shown.show_tab(tab)\n"
         "while not launcher.shown.session.suggestions: QTest.qWait(20)\n"
         "launcher.shown.close(); print(*{'sklearn', 'scipy', 'onnxruntime', 'matplotlib'} & sys.modules.keys())"
     )
