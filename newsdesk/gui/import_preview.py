@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QComboBox, QDialog, QGridLayout, QScrollArea, QTre
 
 from newsdesk.core.broadcast import Turn
 from newsdesk.core.span import clock
-from newsdesk.core.text import plural
 from newsdesk.formats.labels import spelled
 from newsdesk.formats.registry import Preview
 from newsdesk.formats.source import Layout, ReadOptions
 from newsdesk.gui.jobs import Jobs
 from newsdesk.gui.widgets import Button, ShortenedLabel, column, frame, label, row, set_look
+from newsdesk.text.english import plural
 from newsdesk.workflows.importing import Doubt
 
 LANE = "files"

@@ -3,9 +3,9 @@
 from PySide6.QtGui import QColor, QFont, QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QDialog, QTextEdit, QWidget
 
-from newsdesk.core.text import plural
 from newsdesk.gui.theme import theme
 from newsdesk.gui.widgets import STRETCH, Button, column, label, row
+from newsdesk.text.english import plural
 from newsdesk.workflows.importing import ImportReport
 
 _MOST_LINES = 300

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QFileDialog, QInputDialog
 
-from newsdesk.core.text import plural
 from newsdesk.gui.widgets import ask
 from newsdesk.project.merging import adopt_turns
+from newsdesk.text.english import plural
 
 if TYPE_CHECKING:
     from newsdesk.gui.window import Window

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QComboBox, QCompleter, QFileDialog, QLineEdit, QWi
 
 from newsdesk.core.broadcast import Role
 from newsdesk.core.span import Span, clock
-from newsdesk.core.text import plural
 from newsdesk.gui.actions import Spec
 from newsdesk.gui.annotate.transport import ONE_TURN
 from newsdesk.gui.jobs import Task
@@ -17,6 +16,7 @@ from newsdesk.gui.listing import Listing
 from newsdesk.gui.session import Session
 from newsdesk.gui.widgets import STRETCH, Button, column, label, row
 from newsdesk.project.search import Hit, Names, Query, SearchIndex
+from newsdesk.text.english import plural
 
 MOST_SHOWN = 1000
 TYPING_PAUSE_MILLISECONDS = 40
