@@ -122,7 +122,7 @@ class Window(QMainWindow):
         session, playback = self.session, self.session.playback
         self.session.actions.bind(
             {
-                "undo": session.undo,
+                "undo": lambda: getattr(self.views[self.tab], "undo", session.undo)(),
                 "redo": session.redo,
                 "find": self._find,
                 "settings": self._open_settings,
