@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from newsdesk.audio.decoder import Samples
+from newsdesk.audio.decode.decoder import Samples
 from newsdesk.audio.loudness import levelling_gain, limit_blocks
 from newsdesk.audio.recording import Recording, mixed_down
 from newsdesk.storage.cache import file_key

@@ -10,7 +10,7 @@ import numpy as np
 import soundfile
 
 from newsdesk.audio.clips import Clip, Quality, offsets, quality_of, render
-from newsdesk.audio.decoder import Samples
+from newsdesk.audio.decode.decoder import Samples
 from newsdesk.audio.recording import Recording
 from newsdesk.core.broadcast import Word
 from newsdesk.core.errors import FileError

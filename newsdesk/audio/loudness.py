@@ -8,7 +8,7 @@ import numpy as np
 import soxr
 from numpy.lib.stride_tricks import sliding_window_view
 
-from newsdesk.audio.decoder import Samples
+from newsdesk.audio.decode.decoder import Samples
 
 # The standard's two K-weighting filters, as (numerator, denominator) at 48 kHz.
 _K_FILTERS = (

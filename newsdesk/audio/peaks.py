@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from newsdesk.audio.decoder import Samples
+from newsdesk.audio.decode.decoder import Samples
 from newsdesk.audio.recording import Recording
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Progress, silent

@@ -13,10 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from newsdesk.audio.clips import Clip, Quality, offsets, quality_of, render, with_channels
-from newsdesk.audio.decoder import Samples
-from newsdesk.audio.output import DeviceOutput, Output
+from newsdesk.audio.decode.decoder import Samples
+from newsdesk.audio.play.output import DeviceOutput, Output
+from newsdesk.audio.play.stretch import stretch
 from newsdesk.audio.recording import Recording, resampled
-from newsdesk.audio.stretch import stretch
 from newsdesk.core.errors import NewsdeskError
 
 SPEEDS = (0.5, 0.75, 1.0, 1.25, 1.5, 1.75, 2.0, 2.5)
@@ -32,7 +32,7 @@ class Position(NamedTuple):
     elapsed: float
 
 
-class _Run:
+class _Feed:
     """One stretch of playing at one speed. Its thread appends blocks, and the device's callback takes them."""
 
     def __init__(self, skip: float, speed: float) -> None:
@@ -67,9 +67,9 @@ class Player:
         self._output = output or DeviceOutput()
         self._offsets = [0.0]
         self._speed = 1.0
-        self._run: _Run | None = None
+        self._run: _Feed | None = None
         # After a change of speed or clips, the old run sounds until the new one has samples.
-        self._outgoing: _Run | None = None
+        self._outgoing: _Feed | None = None
         self._resting_at = 0.0
         self._ended = False
         self._fault: str | None = None
@@ -206,10 +206,10 @@ class Player:
 
     def _start(self, skip: float) -> None:
         self._fault, self._ended = None, False
-        self._run = _Run(skip, self._speed)
+        self._run = _Feed(skip, self._speed)
         threading.Thread(target=self._feed, args=(self._run, self.clips, skip), daemon=True, name="playback").start()
 
-    def _feed(self, run: _Run, clips: Sequence[Clip], skip: float) -> None:
+    def _feed(self, run: _Feed, clips: Sequence[Clip], skip: float) -> None:
         thread = threading.current_thread()
 
         def finish() -> None:

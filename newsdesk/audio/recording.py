@@ -9,8 +9,8 @@ import numpy as np
 import soundfile
 import soxr
 
-from newsdesk.audio.decoder import Decoder, Samples, SndfileDecoder
-from newsdesk.audio.mp3 import Mp3Decoder, NotPlainMp3Error, looks_like_mp3
+from newsdesk.audio.decode.decoder import Decoder, Samples, SndfileDecoder
+from newsdesk.audio.decode.mp3 import Mp3Decoder, NotPlainMp3Error, looks_like_mp3
 from newsdesk.core.errors import FileError
 from newsdesk.core.span import clock
 from newsdesk.storage.cache import file_key
@@ -122,6 +122,6 @@ def _first_able_decoder(path: Path) -> Decoder:
             decoder = SndfileDecoder(path)
             if 0 < decoder.frames < _UNKNOWN_FRAMES:
                 return decoder
-    from newsdesk.audio.container import ContainerDecoder
+    from newsdesk.audio.decode.container import ContainerDecoder
 
     return ContainerDecoder(path)

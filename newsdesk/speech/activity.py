@@ -1,10 +1,8 @@
 """Who speaks when, as far as ten seconds of context can tell: pyannote's segmentation network over a stream."""
 
-import logging
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import count
-from pathlib import Path
 
 import numpy as np
 from msgspec import Struct
@@ -15,11 +13,13 @@ from newsdesk.audio.recording import Recording
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Progress
 from newsdesk.core.span import Span
+from newsdesk.runtime.downloads import fetch, prepared
+from newsdesk.runtime.networks import Network, open_network, quantise_lstms
+from newsdesk.runtime.parallel import in_parallel
 from newsdesk.speech.arrays import Flags, Floats, Indexes, equal_stretches, widened
-from newsdesk.speech.downloads import SEGMENTATION, fetch, prepared
-from newsdesk.speech.runtime import Session, in_parallel, open_network
+from newsdesk.speech.pretrained import SEGMENTATION
 from newsdesk.speech.settings import SpeechSettings
-from newsdesk.speech.spectra import FRAME_RATE, HOP, RATE, kaldi_bands
+from newsdesk.speech.spectra import BANDS, FRAME_RATE, HOP, RATE, kaldi_bands
 
 LONGEST_HOURS = 12
 # In frames. Neighbouring windows share a second, through which a voice is followed from one to the next.
@@ -37,7 +37,7 @@ _STEADYING = 12
 _SURE = 0.8
 
 
-class Run(Struct, frozen=True):
+class SpeechRun(Struct, frozen=True):
     """Speech that the network takes for one voice, with no long pause and no other voice between."""
 
     frames: Indexes
@@ -52,29 +52,20 @@ class Activity(Struct, frozen=True):
     bands: NDArray[np.float16]
     speech: Flags
     # In order of their first frames.
-    runs: list[Run]
+    runs: list[SpeechRun]
+
+    def loudness(self, frames: Indexes | slice) -> Floats:
+        """The natural logarithm of each frame's energy."""
+        result: Floats = np.log(np.exp(self.bands[frames].astype(np.float32)).sum(axis=1))
+        return result
 
 
-def speech_detector(settings: SpeechSettings, progress: Progress) -> Session:
+def speech_detector(settings: SpeechSettings, progress: Progress) -> Network:
     source = fetch(SEGMENTATION, settings.models_folder, progress)
-
-    def quantise(target: Path) -> None:
-        import onnx
-        from onnxruntime.quantization import quantize_dynamic
-
-        open_network(source)  # Names a damaged file.
-        logging.disable(logging.WARNING)  # It advises a step that does nothing for this network.
-        try:
-            # Given a path, this would write beside it, in a folder that may be read-only.
-            # Seven-bit weights cannot overflow the integer sums of processors without VNNI.
-            quantize_dynamic(onnx.load(source), target, ["LSTM"], per_channel=True, reduce_range=True)
-        finally:
-            logging.disable(logging.NOTSET)
-
-    return open_network(prepared(source, "segmentation-1", quantise))
+    return open_network(prepared(source, "segmentation-1", partial(quantise_lstms, source)))
 
 
-def listen(recording: Recording, part: Span, detector: Session, progress: Progress) -> Activity:
+def listen(recording: Recording, part: Span, detector: Network, progress: Progress) -> Activity:
     """The activity in that part of the recording, with frames counted from its start."""
     if part.duration > LONGEST_HOURS * 3600:
         raise FileError(recording.path, f"speech is found in at most {LONGEST_HOURS} hours of sound; split it first")
@@ -82,7 +73,7 @@ def listen(recording: Recording, part: Span, detector: Session, progress: Progre
     return find_activity(blocks, detector, lambda seconds: progress("Finding speech", min(1, seconds / part.duration)))
 
 
-def find_activity(blocks: Iterable[Floats], network: Session, heard: Callable[[float], None]) -> Activity:
+def find_activity(blocks: Iterable[Floats], network: Network, heard: Callable[[float], None]) -> Activity:
     """Listen once to blocks of 16 kHz mono sound. `heard` is told how many seconds are done."""
     # Grows in place, where joining a list of arrays would need twice the memory.
     stored = bytearray()
@@ -91,7 +82,7 @@ def find_activity(blocks: Iterable[Floats], network: Session, heard: Callable[[f
         stored += bands.astype(np.float16).tobytes()
         windows += voices
         heard(len(windows) * _STEP / FRAME_RATE)
-    all_bands = np.frombuffer(stored, np.float16).reshape(-1, 80)
+    all_bands = np.frombuffer(stored, np.float16).reshape(-1, BANDS)
     tracks = _follow_voices(windows, len(all_bands))
     crowd = np.zeros(len(all_bands), np.int8)
     for frames in tracks:
@@ -117,7 +108,7 @@ def _batches(blocks: Iterable[Floats]) -> Iterator[tuple[Floats, Floats | None]]
         yield samples, np.concatenate([passed, samples])[-_WINDOW * HOP :]
 
 
-def _listen(network: Session, batch: tuple[Floats, Floats | None]) -> tuple[Floats, list[Flags]]:
+def _listen(network: Network, batch: tuple[Floats, Floats | None]) -> tuple[Floats, list[Flags]]:
     samples, ending = batch
     starts = range(0, max(1, len(samples) - _SHARED * HOP), _STEP * HOP)
     windows = [samples[start : start + _WINDOW * HOP] for start in starts]
@@ -130,18 +121,18 @@ def _listen(network: Session, batch: tuple[Floats, Floats | None]) -> tuple[Floa
     return np.concatenate([*bands[:-1], kaldi_bands(windows[-1])]), voices
 
 
-def _voices(network: Session, windows: Floats) -> list[Flags]:
+def _voices(network: Network, windows: Floats) -> list[Flags]:
     """For each window, which of three voices speak in each frame."""
     (scores,) = network.run(None, {"input_values": windows[:, None]})
     middles = (np.arange(windows.shape[1] // HOP) + 0.5) * HOP
     nearest = np.clip(np.rint((middles - _OUTPUT_OFFSET) / _OUTPUT_STEP).astype(int), 0, scores.shape[1] - 1)
-    chances = np.exp(scores)
-    voices = chances @ _MEMBERS
+    probs = np.exp(scores)
+    voices = probs @ _MEMBERS
     # Averaging stops the likeliest voice from flickering where the network cannot tell whose the speech is.
     padded = np.pad(voices, ((0, 0), (_STEADYING, _STEADYING), (0, 0)), mode="edge")
     steady = sliding_window_view(padded, 2 * _STEADYING + 1, axis=1).sum(axis=3)
-    crowd = (chances[..., 0] < 0.5).astype(int) + (chances[..., 4:].sum(axis=2) > 0.5)
-    for speaking, silence in zip(crowd, chances[..., 0], strict=True):
+    crowd = (probs[..., 0] < 0.5).astype(int) + (probs[..., 4:].sum(axis=2) > 0.5)
+    for speaking, silence in zip(crowd, probs[..., 0], strict=True):
         for start, end in equal_stretches(widened(speaking > 0, _STEADYING)):
             # Even a lone word makes the network sure for a moment. Music that only resembles speech does not.
             speaking[start:end] *= silence[start:end].min() < 1 - _SURE
@@ -172,7 +163,7 @@ def _follow_voices(windows: list[Flags], length: int) -> list[Indexes]:
     return [np.concatenate(parts) for parts in pieces.values()]
 
 
-def _runs(track: int, frames: Indexes, crowd: NDArray[np.int8]) -> Iterator[Run]:
+def _runs(track: int, frames: Indexes, crowd: NDArray[np.int8]) -> Iterator[SpeechRun]:
     breaks = [
         index + 1
         for index in np.flatnonzero(np.diff(frames) > 1)
@@ -180,4 +171,4 @@ def _runs(track: int, frames: Indexes, crowd: NDArray[np.int8]) -> Iterator[Run]
     ]
     for part in np.split(frames, breaks):
         clear = part[crowd[part] == 1]
-        yield Run(part, clear if len(clear) >= FRAME_RATE // 2 else part, track)
+        yield SpeechRun(part, clear if len(clear) >= FRAME_RATE // 2 else part, track)

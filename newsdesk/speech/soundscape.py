@@ -10,7 +10,6 @@ from newsdesk.core.progress import Progress
 from newsdesk.core.span import Span
 from newsdesk.speech.activity import Activity, listen, speech_detector
 from newsdesk.speech.arrays import Flags, Floats
-from newsdesk.speech.cepstra import loudness
 from newsdesk.speech.settings import SpeechSettings
 from newsdesk.speech.spectra import FRAME_RATE
 
@@ -28,7 +27,7 @@ class Soundscape(Struct, frozen=True):
     @classmethod
     def of(cls, activity: Activity, first_frame: int = 0) -> "Soundscape":
         chunks = (slice(first, first + _CHUNK) for first in range(0, len(activity.bands), _CHUNK))
-        level = np.concatenate([np.zeros(first_frame, np.float32), *(loudness(activity, chunk) for chunk in chunks)])
+        level = np.concatenate([np.zeros(first_frame, np.float32), *(activity.loudness(chunk) for chunk in chunks)])
         return cls(level, np.concatenate([np.zeros(first_frame, bool), activity.speech]))
 
 

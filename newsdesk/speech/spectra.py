@@ -12,7 +12,7 @@ RATE = 16_000
 HOP = 160
 FRAME_RATE = RATE // HOP
 _WINDOW = 400
-_BANDS = 80
+BANDS = 80
 
 
 def kaldi_bands(samples: Floats) -> Floats:
@@ -55,14 +55,14 @@ def _triangles(positions: NDArray[np.floating], edges: NDArray[np.floating]) -> 
 @cache
 def _kaldi_filters() -> Floats:
     low, high = np.log1p(np.array([20, RATE / 2]) / 700)
-    return _triangles(np.log1p(np.fft.rfftfreq(512, 1 / RATE) / 700), np.linspace(low, high, _BANDS + 2))
+    return _triangles(np.log1p(np.fft.rfftfreq(512, 1 / RATE) / 700), np.linspace(low, high, BANDS + 2))
 
 
 @cache
 def _slaney_filters() -> Floats:
     """Slaney's scale is linear up to 1 kHz, which is mel 15, and logarithmic above."""
     step = np.log(6.4) / 27
-    mels = np.linspace(0, 15 + np.log(RATE / 2000) / step, _BANDS + 2)
+    mels = np.linspace(0, 15 + np.log(RATE / 2000) / step, BANDS + 2)
     edges = np.where(mels < 15, mels * 200 / 3, 1000 * np.exp((mels - 15) * step))
     heights = (2 / (edges[2:] - edges[:-2])).astype(np.float32)
     filters: Floats = _triangles(np.fft.rfftfreq(_WINDOW, 1 / RATE), edges) * heights

@@ -9,16 +9,17 @@ from newsdesk.core.broadcast import Turn, with_ids
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Notify, Progress, portion
 from newsdesk.core.span import Span
-from newsdesk.speech.activity import Activity, Run, listen, speech_detector
+from newsdesk.runtime.downloads import ModelUnavailableError, fetch
+from newsdesk.runtime.networks import Network, open_network
+from newsdesk.speech.activity import Activity, SpeechRun, listen, speech_detector
 from newsdesk.speech.arrays import Indexes, equal_stretches
-from newsdesk.speech.builtin import label_by_cepstra
-from newsdesk.speech.downloads import VOICES, ModelUnavailableError, fetch
-from newsdesk.speech.music import find_music
-from newsdesk.speech.runtime import Session, open_network
+from newsdesk.speech.diarize.embeddings import label_by_embeddings
+from newsdesk.speech.diarize.gaussians import label_by_cepstra
+from newsdesk.speech.diarize.music import find_music
+from newsdesk.speech.pretrained import VOICES
 from newsdesk.speech.settings import BUILTIN, SpeechSettings
 from newsdesk.speech.soundscape import Soundscape
-from newsdesk.speech.spectra import FRAME_RATE
-from newsdesk.speech.voices import label_by_embeddings
+from newsdesk.speech.spectra import BANDS, FRAME_RATE
 
 # In frames. A shorter pause does not end a turn, and a shorter sound is not one.
 _LONGEST_BREATH = 3 * FRAME_RATE // 2
@@ -39,7 +40,7 @@ def find_turns(
     return join_turns(activity, speakers), find_music(activity, sound.level), sound
 
 
-def label_speakers(activity: Activity, voice_model: Session | None, progress: Progress) -> list[Indexes]:
+def label_speakers(activity: Activity, voice_model: Network | None, progress: Progress) -> list[Indexes]:
     """The speaker of each frame of each run. A run too short to judge follows the nearest long one of its track."""
     if not activity.runs:
         return []
@@ -54,7 +55,7 @@ def label_speakers(activity: Activity, voice_model: Session | None, progress: Pr
     for run, speakers in zip(judged, labels, strict=True):
         ends.setdefault(run.track, {}).update({run.frames[0]: speakers[0], run.frames[-1]: speakers[-1]})
 
-    def borrowed(run: Run) -> Indexes:
+    def borrowed(run: SpeechRun) -> Indexes:
         nearest = min(ends[run.track], key=lambda frame: abs(frame - run.frames[0]))
         return np.full(len(run.frames), ends[run.track][nearest])
 
@@ -95,7 +96,7 @@ def join_turns(activity: Activity, speakers: list[Indexes]) -> tuple[Turn, ...]:
     return with_ids(turns)
 
 
-def _voice_model(settings: SpeechSettings, progress: Progress, notify: Notify) -> Session | None:
+def _voice_model(settings: SpeechSettings, progress: Progress, notify: Notify) -> Network | None:
     if settings.voice_model.lower() == BUILTIN:
         return None
     try:
@@ -106,6 +107,6 @@ def _voice_model(settings: SpeechSettings, progress: Progress, notify: Notify) -
     if not path.is_file():
         raise FileError(path, f"there is no such voice model; name an ONNX file, or {BUILTIN}")
     network = open_network(path)
-    if [entry.shape[2:] for entry in network.get_inputs()] != [[80]] or len(network.get_outputs()[0].shape) != 2:
+    if [entry.shape[2:] for entry in network.get_inputs()] != [[BANDS]] or len(network.get_outputs()[0].shape) != 2:
         raise FileError(path, "this is not a voice model, which takes (batch, frames, 80) filter banks")
     return network

@@ -2,14 +2,24 @@
 
 import os
 import secrets
-from collections.abc import Iterable, Iterator
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from newsdesk.core.errors import FileError
 
 PROJECT_FILE = "project.json"
 _PROJECT_PARTS = (PROJECT_FILE, "broadcasts", "annotators", "runs", ".local")
+# Windows refuses to replace or delete a file while anyone reads it, a virus scanner or a sync tool included.
+_PATIENCE_SECONDS = 3.0 if sys.platform == "win32" else 0.0
+_RETRY_SECONDS = 0.01
+_Result = TypeVar("_Result")
+
+# Each is told a scratch path before it is used, so that whoever kills this process can remove what is left.
+scratch_listeners: list[Callable[[Path], None]] = []
 
 
 @contextmanager
@@ -21,17 +31,32 @@ def naming_faults(path: Path) -> Iterator[None]:
         raise FileError(path, error.strerror or str(error)) from error
 
 
+def patiently(action: Callable[[], _Result]) -> _Result:
+    """Read, rename or delete a file, waiting a little if another program has it in use."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(PermissionError):
+            return action()
+        time.sleep(_RETRY_SECONDS)
+    return action()
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch path with the same suffix. It becomes `path`, flushed to disk, if the block succeeds."""
     scratch = path.with_name(f".{secrets.token_hex(6)}.partial{path.suffix}")
+    for listener in scratch_listeners:
+        listener(scratch)
     try:
         with naming_faults(path):
             path.parent.mkdir(parents=True, exist_ok=True)
             yield scratch
             with scratch.open("rb+") as file:
                 os.fsync(file.fileno())
-            scratch.replace(path)
+            try:
+                patiently(lambda: scratch.replace(path))
+            except PermissionError as error:
+                raise FileError(path, "it cannot be replaced; it is read-only, or open in another program") from error
             _flush_folder(path.parent)
     finally:
         with suppress(OSError):

@@ -1,6 +1,9 @@
+import os
 import socket
+import sys
 import tempfile
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -181,3 +184,22 @@ def test_a_damaged_packet_costs_only_its_own_sound(tmp_path):
     path.write_bytes(content)
     heard = Recording(path).read(0, 7)
     assert abs(find(heard[5 * 48000 : 6 * 48000], samples) - 5 * 48000) < 0.1 * 48000
+
+
+def test_tags_in_an_old_encoding_do_not_stop_a_recording(tmp_path):
+    content = encode(tmp_path / "a.m4a", noise(1, 16000), 16000, "aac").read_bytes()
+    assert b"SoundHandler" in content
+    (tmp_path / "a.m4a").write_bytes(content.replace(b"SoundHandler", "Sonorisé ici".encode("latin-1")))
+    assert Recording(tmp_path / "a.m4a").read(0, 0.5).std() > 0.1
+
+
+@pytest.mark.parametrize(("name", "how"), [("a.wav", {}), ("a.mp3", {}), ("a.m4a", "aac"), ("a.mkv", "aac")])
+def test_a_recording_is_not_held_open_between_reads(tmp_path, name, how):
+    samples = noise(SECONDS, 16000)
+    recording = Recording(path := write(tmp_path / name, samples, 16000, how))
+    for start in (8, 4):
+        assert find(recording.read(start, start + 0.5), samples) / 16000 == pytest.approx(start, abs=0.1)
+        # Windows refuses to rename an open file, and Linux lists them.
+        path.rename(tmp_path / "moved").rename(path)
+        if sys.platform == "linux":
+            assert str(path) not in map(os.path.realpath, Path("/proc/self/fd").iterdir())

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from newsdesk.audio.stretch import stretch
+from newsdesk.audio.play.stretch import stretch
 from tests.audio.sounds import pitch_of, tone
 
 

@@ -18,8 +18,8 @@ import numpy as np
 import soundfile
 
 from newsdesk.audio.recording import Recording
-from newsdesk.core.text import join_text
 from newsdesk.formats.registry import read_broadcasts
+from newsdesk.text.scripts import join_text
 from tests.speech.measures import diarization_error, rows, word_errors
 
 SAMPLES = sorted(Path(__file__).parents[2].glob("sample_broadcasts/*.opus"))

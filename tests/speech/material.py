@@ -12,13 +12,14 @@ from newsdesk.audio.recording import Recording
 from newsdesk.core.progress import silent
 from newsdesk.core.span import Span
 from newsdesk.formats.registry import read_broadcasts
-from newsdesk.speech.downloads import SEGMENTATION, VOICES, ModelFile, ModelUnavailableError, fetch
+from newsdesk.runtime.downloads import ModelUnavailableError, fetch
+from newsdesk.speech.pretrained import SEGMENTATION, VOICES, whisper_files
 from newsdesk.speech.settings import BUILTIN, SpeechSettings
 
 RATE = 16_000
 WORDS = SpeechSettings(voice_model=BUILTIN)
 TURNS = SpeechSettings(voice_model=BUILTIN, transcript=False)
-WHISPER = ModelFile("speech recogniser", "openai/whisper-base", "model.safetensors")
+WHISPER = whisper_files("base")[-1]
 
 
 @cache

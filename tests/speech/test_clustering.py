@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from newsdesk.speech.arrays import equal_stretches, widened
-from newsdesk.speech.clustering import average_linkage, best_path
+from newsdesk.speech.diarize.clustering import average_linkage, best_path
 
 seeds = st.integers(0, 10_000)
 

@@ -5,19 +5,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsdesk.core.broadcast import Turn, Word
 from newsdesk.core.span import Span
-from newsdesk.speech.alignment import Spoken, spoken_words
-from newsdesk.speech.beam import Beam, Guess, looping_tail
 from newsdesk.speech.soundscape import Soundscape
-from newsdesk.speech.transcriber import Transcriber, dropped
-from newsdesk.speech.windows import LONGEST, plan_windows
-from newsdesk.speech.words import owners
+from newsdesk.speech.whisper.alignment import WindowWord, spoken_words
+from newsdesk.speech.whisper.beam import Beam, Hypothesis, looping_tail
+from newsdesk.speech.whisper.transcriber import Transcriber, dropped
+from newsdesk.speech.whisper.windows import LONGEST, plan_windows
 
 
 def searched(chances):
     """The best tokens, where `chances` gives those of tokens 0 (the end), 1 and 2 after each prefix."""
-    beam = Beam(Guess(attention=(np.zeros(1),)), end_token=0, most_tokens=50)
+    beam = Beam(Hypothesis(attention=(np.zeros(1),)), end_token=0, most_tokens=50)
     while beam.live:
         beam.advance(np.log([chances(guess.tokens) for guess in beam.live]), np.zeros((3, 1)))
     assert len(beam.best.attention) == len(beam.best.tokens) + 2
@@ -41,7 +39,7 @@ def test_people_may_repeat_themselves():
 def words_of(pieces, language, audible):
     """Token i spells pieces[i], and is looked at from frame 40 (i + 1) for 40 frames."""
     attention = np.repeat(np.eye(len(pieces) + 2, dtype=np.float32), 20, axis=1)
-    guess = Guess(tuple(range(len(pieces))), (0.0,) * len(pieces), tuple(attention))
+    guess = Hypothesis(tuple(range(len(pieces))), (0.0,) * len(pieces), tuple(attention))
 
     def spell(tokens):
         return b"".join(pieces[token] for token in tokens).decode(errors="replace")
@@ -82,7 +80,7 @@ def test_windows_end_at_a_pause_and_leave_out_music():
 
 
 def test_a_gap_with_speech_takes_in_the_stray_word_before_it():
-    words = [Spoken(0, 50, "Done.", 0), Spoken(60, 100, "If", 0), Spoken(500, 550, "ever", 0)]
+    words = [WindowWord(0, 50, "Done.", 0), WindowWord(60, 100, "If", 0), WindowWord(500, 550, "ever", 0)]
     assert dropped(words, np.ones(600, bool)) == [(50, 500)]
     assert dropped(words, np.arange(600) < 120) == []
 
@@ -95,7 +93,7 @@ class StopsEarly:
     def hear(self, windows, language):
         counts = [min(10, round(len(samples) / 16_000)) for samples in windows]
         attention = [np.repeat(np.eye(n + 2, 31, -1, np.float32), 50, axis=1) for n in counts]
-        return [Guess((0,) * n, (0.0,) * n, tuple(rows)) for n, rows in zip(counts, attention, strict=True)]
+        return [Hypothesis((0,) * n, (0.0,) * n, tuple(rows)) for n, rows in zip(counts, attention, strict=True)]
 
     def spell(self, tokens):
         return " word"
@@ -109,11 +107,3 @@ def test_speech_that_whisper_drops_is_heard_again():
     ((_, _, words),) = Transcriber(fake, fake, sound).words([np.arange(2500)], "en")
     assert len(words) == pytest.approx(25, abs=1)
     assert all(0 < later.start - word.start < 1.5 for word, later in pairwise(words))
-
-
-def test_a_word_just_across_a_turns_edge_stays_with_its_sentence():
-    turns, floor = [Turn(0, 2), Turn(2, 4)], np.repeat([0, 1], 200)
-    words = [Word(0, 1, "Good"), Word(1, 1.6, "night."), Word(1.7, 2.1, "The"), Word(2.1, 3, "news.")]
-    assert owners(words, floor, turns) == [0, 0, 1, 1]
-    words = [Word(0, 1.9, "Good"), Word(1.9, 2.3, "night."), Word(2.4, 3, "News.")]
-    assert owners(words, floor, turns) == [0, 0, 1]

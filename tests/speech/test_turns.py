@@ -4,9 +4,10 @@ import pytest
 from newsdesk.audio.recording import Recording
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import silent
+from newsdesk.core.span import Span
 from newsdesk.formats.registry import read_broadcasts
 from newsdesk.speech import activity
-from newsdesk.speech.activity import Activity, Run, find_activity
+from newsdesk.speech.activity import Activity, SpeechRun, find_activity
 from newsdesk.speech.settings import SpeechSettings
 from newsdesk.speech.turns import find_turns, join_turns, label_speakers
 from tests.speech.material import RATE, TURNS, bulletin, music, require, saved, sound, sting, voice_model
@@ -36,7 +37,7 @@ def test_speech_keeps_its_time_across_windows_and_batches(seconds):
 
 
 def joined(*pieces):
-    runs = [Run(np.arange(start, end), np.arange(start, end), 0) for start, end, _ in pieces]
+    runs = [SpeechRun(np.arange(start, end), np.arange(start, end), 0) for start, end, _ in pieces]
     labels = [np.full(end - start, speaker) for start, end, speaker in pieces]
     return rows(join_turns(Activity(np.zeros((0, 80)), np.zeros(0), runs), labels))
 
@@ -76,10 +77,17 @@ def test_changes_that_the_detector_missed_are_found_within_a_run(network):
     voices = np.where(np.arange(80) // 27 == np.arange(3)[:, None], 2.0, 0.3)
     bands = (random.normal(size=(len(truth), 80)) * voices[truth]).astype(np.float16)
     frames = np.arange(len(truth))
-    heard = Activity(bands, np.ones(len(truth), bool), [Run(frames, frames, 0)])
+    heard = Activity(bands, np.ones(len(truth), bool), [SpeechRun(frames, frames, 0)])
     turns = join_turns(heard, label_speakers(heard, network, silent))
     assert [turn.speaker for turn in turns] == ["S1", "S2", "S1", "S3"]
     assert [turn.start for turn in turns] == pytest.approx([0, 15, 24.3, 36.3], abs=0.2)
+
+
+def audible(span):
+    """Without the ends that are 20 dB or more below its peak."""
+    level = np.abs(sound(span.start, span.end))
+    first, last = np.flatnonzero(level > level.max() / 10)[[0, -1]] / RATE
+    return Span(span.start + first, span.start + last)
 
 
 def test_turns_and_music_of_a_sample(tmp_path):
@@ -88,7 +96,7 @@ def test_turns_and_music_of_a_sample(tmp_path):
     recording = Recording(saved(tmp_path / "news.wav", sound(0, true[-1].end)))
     turns, tunes, _ = find_turns(recording, TURNS, silent, silent)
     assert diarization_error(rows(true), rows(turns)) < 0.15
-    assert any(tune.overlap(sting()) > sting().duration / 2 for tune in tunes)
+    assert any(tune.overlap(audible(sting())) > 0.8 * audible(sting()).duration for tune in tunes)
     assert sum(tune.overlap(turn) for tune in tunes for turn in true) < 2
 
 

@@ -1,4 +1,6 @@
 import os
+import sys
+from threading import Timer
 from urllib.parse import unquote
 
 import pytest
@@ -45,3 +47,19 @@ def test_the_cache_gives_up_what_was_used_longest_ago():
     trim_cache(cache_folder(), 200)
     assert [cache_path("peaks", name).exists() for name in ("new", "old", "older")] == [True, False, True]
     assert stranger.exists()
+
+
+def test_a_file_is_replaced_once_its_reader_lets_go(tmp_path):
+    write_atomically(path := tmp_path / "labels.json", b"old")
+    with path.open("rb") as reader:
+        Timer(0.2, reader.close).start()
+        write_atomically(path, b"new")
+    assert path.read_bytes() == b"new"
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows refuses to replace an open file")
+def test_a_file_that_stays_open_is_named_and_kept(tmp_path):
+    write_atomically(path := tmp_path / "labels.csv", b"old")
+    with path.open("rb"), pytest.raises(FileError, match=r"labels\.csv: .*another program"):
+        write_atomically(path, b"new")
+    assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"old"]

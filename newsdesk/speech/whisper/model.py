@@ -1,6 +1,7 @@
 """Whisper on onnxruntime: decodes a batch of windows, with the attention that times each token."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,12 +12,14 @@ from msgspec.structs import replace
 
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.progress import Progress, silent
+from newsdesk.core.softmax import softmax
+from newsdesk.runtime.downloads import fetch, prepared
+from newsdesk.runtime.networks import open_network
 from newsdesk.speech.arrays import Flags, Floats, Indexes
-from newsdesk.speech.beam import Beam, Guess, log_softmax
-from newsdesk.speech.downloads import ModelFile, fetch, prepared
-from newsdesk.speech.runtime import open_network
+from newsdesk.speech.pretrained import whisper_files
 from newsdesk.speech.settings import RECOGNISERS, SpeechSettings
 from newsdesk.speech.spectra import RATE, whisper_bands
+from newsdesk.speech.whisper.beam import Beam, Hypothesis
 
 WINDOW_SECONDS = 30
 _MOST_TOKENS = 400
@@ -28,8 +31,8 @@ _INVISIBLE = (*range(33), *range(127, 161), 173)
 _BYTES = {256 + place: byte for place, byte in enumerate(_INVISIBLE)}
 _Content = TypeVar("_Content")
 _MOST_WASTE = 20
-# Whisper's own bounds on the mean log chance of tokens that it did not make up, and on the chance of no speech.
-LEAST_LOG_CHANCE = -1.0
+# Whisper's own bounds on the mean log probability of tokens that it did not make up, and on that of no speech.
+LEAST_LOG_PROB = -1.0
 _SILENT = 0.6
 _STOCK_PHRASE = 5
 # Windows decoded together, which take about 220 MB for any size.
@@ -61,31 +64,25 @@ class Whisper:
     def __init__(self, settings: SpeechSettings, progress: Progress) -> None:
         if (size := settings.recogniser) not in RECOGNISERS:
             raise NewsdeskError(f"there is no recogniser {size!r}; choose from {', '.join(RECOGNISERS)}")
-
-        def part(name: str, progress: Progress = silent) -> Path:
-            file = ModelFile("speech recogniser", f"openai/whisper-{size}", name)
-            return fetch(file, settings.models_folder, progress)
-
-        self._config = _read(part("generation_config.json"), _Generation)
-        self._tokens = _read(part("tokenizer.json"), _Tokenizer).model.vocab
+        config_file, tokenizer_file, weights_file = whisper_files(size)
+        self._config = _read(fetch(config_file, settings.models_folder, silent), _Generation)
+        self._tokens = _read(fetch(tokenizer_file, settings.models_folder, silent), _Tokenizer).model.vocab
         self._spellings = {token: text for text, token in self._tokens.items()}
         self.batch_size = _BATCH_SIZES[size]
         self.languages = {name.strip("<|>"): token for name, token in self._config.lang_to_id.items()}
-        weights = part("model.safetensors", progress)
+        weights = fetch(weights_file, settings.models_folder, progress)
 
-        def write_encoder(target: Path) -> None:
-            from newsdesk.speech import whisper_graphs
+        def prepare(half: str, target: Path) -> None:
+            from newsdesk.speech.whisper import graphs
 
             progress("Preparing the speech recogniser", 1)
-            whisper_graphs.write_encoder(weights, target)
+            if half == "encoder":
+                graphs.write_encoder(weights, target)
+            else:
+                graphs.write_decoder(weights, self._config.alignment_heads, target)
 
-        def write_decoder(target: Path) -> None:
-            from newsdesk.speech import whisper_graphs
-
-            whisper_graphs.write_decoder(weights, self._config.alignment_heads, target)
-
-        self._encoder = open_network(prepared(weights, "whisper-encoder-2", write_encoder))
-        self._decoder = open_network(prepared(weights, "whisper-decoder-3", write_decoder))
+        self._encoder = open_network(prepared(weights, "whisper-encoder-2", partial(prepare, "encoder")))
+        self._decoder = open_network(prepared(weights, "whisper-decoder-3", partial(prepare, "decoder")))
         self._sound_names = [output.name for output in self._encoder.get_outputs()]
         self._past_names = [name.replace("sound", "past") for name in self._sound_names]
 
@@ -99,14 +96,13 @@ class Whisper:
         lower, capital = (self._tokens.get(f"Ġ{form}", np.inf) for form in (word.lower(), word))
         return lower < capital
 
-    def language_chances(self, samples: Floats) -> Floats:
-        """The chance of each of `languages`, from a few seconds of speech."""
+    def language_probs(self, samples: Floats) -> Floats:
+        """The probability of each of `languages`, from a few seconds of speech."""
         sound = self._encode([samples], len(samples) // RATE + 2)
         logits = self._start([self._config.decoder_start_token_id], sound)[0]
-        chances: Floats = np.exp(log_softmax(logits[0, -1, list(self.languages.values())]))
-        return chances
+        return softmax(logits[0, -1, list(self.languages.values())])
 
-    def hear(self, windows: Sequence[Floats], language: str) -> list[Guess]:
+    def hear(self, windows: Sequence[Floats], language: str) -> list[Hypothesis]:
         """What is said in each window of at most 30 s. A window that falls into a loop ends where the loop began."""
         config = self._config
         prompt = [config.prev_sot_token_id, *PROMPTS[language]] if language in PROMPTS else []
@@ -116,11 +112,9 @@ class Whisper:
         sound = self._encode(windows, WINDOW_SECONDS)
         logits, attention, *past = self._start(prompt, sound)
         # The token for "no speech" comes just before that for "no timestamps".
-        silence = [np.exp(log_softmax(row[-4])[config.no_timestamps_token_id - 1]) for row in logits]
-        slots = tuple(range(len(prompt)))
-        beams = [
-            Beam(Guess(attention=(rows[-2],), slots=slots), config.eos_token_id, _MOST_TOKENS) for rows in attention
-        ]
+        silence = softmax(logits[:, -4])[:, config.no_timestamps_token_id - 1]
+        starts = (Hypothesis(attention=(rows[-2],), slots=tuple(range(len(prompt)))) for rows in attention)
+        beams = [Beam(start, config.eos_token_id, _MOST_TOKENS) for start in starts]
         active, logits, attention = list(beams), logits[:, -1:], attention[:, -1:]
         while True:
             logits[..., suppressed] = -np.inf
@@ -154,14 +148,14 @@ class Whisper:
         return self._step(tokens, positions, np.tile(np.tri(len(prompt), dtype=bool), (rows, 1, 1)), sound, past)
 
     def _continue(self, beams: list[Beam], sound: list[Floats], past: list[Floats]) -> list[Floats]:
-        """Feed back the latest token of every live guess."""
+        """Feed back the latest token of every live hypothesis."""
         width, used = max(len(beam.live) for beam in beams), past[0].shape[2]
         tokens, positions = np.zeros((2, len(beams), width), np.intp)
         visible = np.zeros((len(beams), width, used + width), bool)
         for row, beam in enumerate(beams):
-            for place, guess in enumerate(beam.live):
-                tokens[row, place], positions[row, place] = guess.tokens[-1], len(guess.slots)
-                beam.live[place] = replace(guess, slots=(*guess.slots, used + place))
+            for place, hypothesis in enumerate(beam.live):
+                tokens[row, place], positions[row, place] = hypothesis.tokens[-1], len(hypothesis.slots)
+                beam.live[place] = replace(hypothesis, slots=(*hypothesis.slots, used + place))
                 visible[row, place, beam.live[place].slots] = True
         return self._step(tokens, positions, visible, sound, past)
 
@@ -175,21 +169,23 @@ class Whisper:
         return outputs
 
 
-def _believed(guess: Guess, silence: float) -> Guess:
+def _believed(hypothesis: Hypothesis, silence: float) -> Hypothesis:
     """Where it doubts that anybody speaks, Whisper writes nonsense or, with confidence, a stock phrase."""
-    made_up = silence > _SILENT and (guess.mean_score < LEAST_LOG_CHANCE or len(guess.tokens) <= _STOCK_PHRASE)
-    return Guess() if made_up else guess
+    suspect = hypothesis.mean_score < LEAST_LOG_PROB or len(hypothesis.tokens) <= _STOCK_PHRASE
+    return Hypothesis() if silence > _SILENT and suspect else hypothesis
 
 
 def _pruned(beams: list[Beam], past: list[Floats]) -> list[Floats]:
-    """The cache without the tokens of abandoned guesses, once there are enough of them to be worth the copy."""
-    needed = [sorted({slot for guess in beam.live for slot in guess.slots}) for beam in beams]
+    """The cache without the tokens of abandoned hypotheses, once there are enough of them to be worth the copy."""
+    needed = [sorted({slot for hypothesis in beam.live for slot in hypothesis.slots}) for beam in beams]
     size = max(map(len, needed))
     if past[0].shape[2] - size < _MOST_WASTE:
         return past
     for beam, slots in zip(beams, needed, strict=True):
         moved = {slot: place for place, slot in enumerate(slots)}
-        beam.live = [replace(guess, slots=tuple(moved[slot] for slot in guess.slots)) for guess in beam.live]
+        beam.live = [
+            replace(hypothesis, slots=tuple(moved[slot] for slot in hypothesis.slots)) for hypothesis in beam.live
+        ]
     padded = [slots + [0] * (size - len(slots)) for slots in needed]
     return [np.stack([row.take(slots, axis=1) for row, slots in zip(array, padded, strict=True)]) for array in past]
 

@@ -8,12 +8,13 @@ import numpy as np
 
 from newsdesk.audio.recording import Recording
 from newsdesk.core.broadcast import Word
-from newsdesk.speech.alignment import Spoken, spoken_words
+from newsdesk.runtime.parallel import WORKERS, in_parallel
 from newsdesk.speech.arrays import Flags, Floats, Indexes, equal_stretches
-from newsdesk.speech.runtime import WORKERS, in_parallel
 from newsdesk.speech.soundscape import Soundscape
 from newsdesk.speech.spectra import FRAME_RATE, HOP, RATE
-from newsdesk.speech.whisper import LEAST_LOG_CHANCE, Whisper
+from newsdesk.speech.whisper.alignment import WindowWord, spoken_words
+from newsdesk.speech.whisper.model import LEAST_LOG_PROB, Whisper
+from newsdesk.text.sentences import SENTENCE_MARKS
 
 _LANGUAGE_SAMPLES = 4
 # In frames: the length of each of those, and how much speech with no words means that Whisper dropped some.
@@ -33,8 +34,8 @@ class Transcriber:
         """By a vote of places far apart, so that one foreign soundbite does not decide."""
         places = {int((part + 0.5) * len(windows) / _LANGUAGE_SAMPLES) for part in range(_LANGUAGE_SAMPLES)}
         samples = (self._samples(windows[place][:_LANGUAGE_SAMPLE]) for place in sorted(places))
-        chances = np.sum(list(in_parallel(self._whisper.language_chances, samples)), axis=0)
-        return list(self._whisper.languages)[int(chances.argmax())]
+        probs = np.sum(list(in_parallel(self._whisper.language_probs, samples)), axis=0)
+        return list(self._whisper.languages)[int(probs.argmax())]
 
     def words(self, windows: Sequence[Indexes], language: str) -> Iterator[tuple[float, float, list[Word]]]:
         """Batch by batch, in order: the share that is done, the time up to which all is heard, and the new words."""
@@ -59,7 +60,7 @@ class Transcriber:
         common = opening[1:].islower() and self._whisper.is_common_word(opening.rstrip(","))
         return opening.lower() if unfinished and common else opening
 
-    def _hear(self, windows: Sequence[Indexes], language: str, retries: int) -> list[list[Spoken]]:
+    def _hear(self, windows: Sequence[Indexes], language: str, retries: int) -> list[list[WindowWord]]:
         """The words of each window. Speech that got none is heard again on its own."""
         heard = self._whisper.hear([self._samples(frames) for frames in windows], language)
         results = []
@@ -72,9 +73,9 @@ class Transcriber:
                 edges = (start, end) if end - start < len(frames) else (start, end // 2, end)
                 for first, last in pairwise(edges):
                     (again,) = self._hear([frames[first:last]], language, retries - 1)
-                    if again and np.mean([word.log_chance for word in again]) > LEAST_LOG_CHANCE:
+                    if again and np.mean([word.log_prob for word in again]) > LEAST_LOG_PROB:
                         words = [word for word in words if not first <= word.start < last]
-                        words += [Spoken(w.start + first, w.end + first, w.text, w.log_chance) for w in again]
+                        words += [WindowWord(w.start + first, w.end + first, w.text, w.log_prob) for w in again]
             results.append(sorted(words, key=lambda word: word.start))
         return results
 
@@ -87,14 +88,14 @@ class Transcriber:
         return np.nan_to_num(samples, posinf=0, neginf=0)
 
 
-def _in_recording(word: Spoken, frames: Indexes) -> Word:
+def _in_recording(word: WindowWord, frames: Indexes) -> Word:
     """The word is placed by its middle, so that it cannot stretch across sound that the window leaves out."""
     middle = (word.start + word.end) // 2
     shift = int(frames[middle]) - middle
     return Word((word.start + shift) / FRAME_RATE, (word.end + shift) / FRAME_RATE, word.text)
 
 
-def dropped(words: Sequence[Spoken], speech: Flags) -> list[tuple[int, int]]:
+def dropped(words: Sequence[WindowWord], speech: Flags) -> list[tuple[int, int]]:
     """The gaps between words that hold too much speech to be pauses.
 
     When Whisper skips, it still looks at the skipped speech as it writes the next word. So a gap takes in a word that
@@ -104,7 +105,7 @@ def dropped(words: Sequence[Spoken], speech: Flags) -> list[tuple[int, int]]:
     gaps: list[tuple[int, int]] = []
     for index, end in enumerate([*(word.start for word in words), len(speech)]):
         if speech[ends[index] : end].sum() >= _DROPPED:
-            closed = [True, *(word.text.endswith(tuple(".?!。？！")) for word in words[:index])]
+            closed = [True, *(word.text.endswith(SENTENCE_MARKS) for word in words[:index])]
             start = ends[index - 1] if closed[-2:] == [True, False] else ends[index]
             gaps.append((gaps.pop()[0] if gaps and gaps[-1][1] > start else start, end))
     return gaps

@@ -1,14 +1,16 @@
 """AAC, video and whatever else libsndfile cannot read, through FFmpeg."""
 
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import av
 import numpy as np
 from av.container import InputContainer
 
-from newsdesk.audio.decoder import Samples
+from newsdesk.audio.decode.decoder import Samples
 from newsdesk.core.errors import FileError
 
 # Only formats that hold their own sound. Playlists (HLS, DASH, concat, SDP) would name other files and hosts.
@@ -19,13 +21,45 @@ _EXACT_LENGTH = ("mov", "asf")
 _WARM_UP_SECONDS = 0.3
 # Time stamps are rounded, in Matroska to a millisecond. A greater jump is a real gap or overlap.
 _JITTER_SECONDS = 0.005
+# Before version 19, which Python 3.11 cannot have, PyAV refuses a file whose tags are not UTF-8 unless told otherwise.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
+
+
+class _ReopeningFile:
+    """A file that can be let go between reads, since Windows will not move or replace one that is open."""
+
+    def __init__(self, path: Path) -> None:
+        self.name, self._path = str(path), path
+        self._file: BinaryIO | None = None
+        self._position = 0
+
+    def read(self, size: int) -> bytes:
+        return self._open().read(size)
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return self._open().seek(offset, whence)
+
+    def tell(self) -> int:
+        return self._open().tell()
+
+    def release(self) -> None:
+        if self._file:
+            self._position = self._file.tell()
+            self._file.close()
+            self._file = None
+
+    def _open(self) -> BinaryIO:
+        if self._file is None:
+            self._file = self._path.open("rb")
+            self._file.seek(self._position)
+        return self._file
 
 
 class ContainerDecoder:
     def __init__(self, path: Path) -> None:
         self._path = path
-        # Opening a long MP4 reads its whole index, so an opened file is kept for the next read.
-        self._idle: list[InputContainer] = []
+        # Opening a long MP4 reads its whole index, so an opened container is kept for the next read.
+        self._idle: list[tuple[InputContainer, _ReopeningFile]] = []
         with self._opened() as container:
             if not container.streams.audio:
                 raise FileError(path, "this file has no sound track")
@@ -54,19 +88,20 @@ class ContainerDecoder:
 
     @contextmanager
     def _opened(self, reuse: bool = False) -> Iterator[InputContainer]:
-        try:
-            container = None
+        container, file = None, _ReopeningFile(self._path)
+        if reuse:
             with suppress(IndexError):
-                container = self._idle.pop() if reuse else None
-            if container is None:
-                # Given a file object, FFmpeg never takes the file's name for an address.
-                container = av.open(self._path.open("rb"), "r", container_options=_GUARDS, metadata_errors="replace")
-            try:
-                yield container
-            finally:
-                self._idle[:] = [container]
+                container, file = self._idle.pop()
+        try:
+            # Given a file object, FFmpeg never takes the file's name for an address.
+            container = container or av.open(file, "r", container_options=_GUARDS, **_ANY_TAGS)
+            yield container
         except av.FFmpegError as error:
             raise FileError(self._path, "this is not a recording that newsdesk can read, or it is damaged") from error
+        finally:
+            file.release()
+            if container:
+                self._idle[:] = [(container, file)]
 
     @staticmethod
     def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:

@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from newsdesk.audio.decoder import Samples
+from newsdesk.audio.decode.decoder import Samples
 
 _HOP_SECONDS = 0.015
 # Both ways together, this spans one period of a deep voice. The sound strays no further from its nominal time.

@@ -17,7 +17,7 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from newsdesk.audio.decoder import OnwardSoundFile, Samples
+from newsdesk.audio.decode.decoder import OnwardSoundFile, Samples
 from newsdesk.core.errors import FileError
 from newsdesk.storage.cache import cache_path, file_key
 from newsdesk.storage.files import replacing

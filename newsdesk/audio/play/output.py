@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any, Protocol
 
 from newsdesk.audio.clips import Quality
-from newsdesk.audio.decoder import Samples
+from newsdesk.audio.decode.decoder import Samples
 from newsdesk.core.errors import NewsdeskError
 
 # Fills a buffer whose first frame will be heard at the given `time.perf_counter`, and says whether it had sound.

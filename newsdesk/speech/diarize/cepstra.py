@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from newsdesk.speech.activity import Activity, Run
+from newsdesk.speech.activity import Activity, SpeechRun
 from newsdesk.speech.arrays import Floats, Indexes, Numbers, equal_stretches
-from newsdesk.speech.spectra import FRAME_RATE
+from newsdesk.speech.spectra import BANDS, FRAME_RATE
 
 ORDER = 20
 # Keeps a covariance invertible on a pure tone or digital silence.
@@ -24,12 +24,6 @@ def cepstra(activity: Activity, frames: Indexes) -> Floats:
     return result
 
 
-def loudness(activity: Activity, frames: Indexes | slice) -> Floats:
-    """The natural logarithm of each frame's energy."""
-    result: Floats = np.log(np.exp(activity.bands[frames].astype(np.float32)).sum(axis=1))
-    return result
-
-
 def log_likelihood(points: Floats, sample: Floats) -> Numbers:
     """Of each point, under the Gaussian fitted to `sample`, up to a constant."""
     root = np.linalg.cholesky(np.cov(sample.T, bias=True) + RIDGE)
@@ -38,7 +32,7 @@ def log_likelihood(points: Floats, sample: Floats) -> Numbers:
     return result
 
 
-def place_changes(activity: Activity, run: Run, speakers: Indexes, reach: int) -> Indexes:
+def place_changes(activity: Activity, run: SpeechRun, speakers: Indexes, reach: int) -> Indexes:
     """The speaker of each frame of the run, with each change moved up to `reach` frames to where it fits best."""
     speakers = speakers.copy()
     stretches = equal_stretches(speakers)
@@ -61,13 +55,13 @@ def place_changes(activity: Activity, run: Run, speakers: Indexes, reach: int) -
 def _quietness(activity: Activity, frames: Indexes) -> Numbers:
     """How quiet it is just after each frame."""
     around = np.clip(np.arange(frames[0], frames[-1] + _PAUSE) - _PAUSE // 2 + 1, 0, len(activity.bands) - 1)
-    level = np.convolve(loudness(activity, around), np.full(_PAUSE, 1 / _PAUSE), "valid")
+    level = np.convolve(activity.loudness(around), np.full(_PAUSE, 1 / _PAUSE), "valid")
     result: Numbers = -np.minimum.reduceat(level, frames - frames[0])
     return result
 
 
 @cache
 def _cosines() -> Floats:
-    angles = np.outer(np.arange(80) + 0.5, np.arange(1, ORDER + 1)) * np.pi / 80
-    result: Floats = (np.cos(angles) * np.sqrt(2 / 80)).astype(np.float32)
+    angles = np.outer(np.arange(BANDS) + 0.5, np.arange(1, ORDER + 1)) * np.pi / BANDS
+    result: Floats = (np.cos(angles) * np.sqrt(2 / BANDS)).astype(np.float32)
     return result

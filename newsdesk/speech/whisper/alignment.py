@@ -6,26 +6,25 @@ import numpy as np
 from msgspec import Struct
 
 from newsdesk.speech.arrays import Flags, Floats, Indexes
-from newsdesk.speech.beam import Guess
 from newsdesk.speech.spectra import FRAME_RATE
+from newsdesk.speech.whisper.beam import Hypothesis
+from newsdesk.text.scripts import UNSPACED_LANGUAGES, is_unspaced
 
 # The decoder attends in steps of two frames.
 _STEP = 2
 # In frames: how far a token may reach from the place that the decoder looked at most.
 _REACH = FRAME_RATE // 2
 _TAIL = FRAME_RATE // 4
-_UNSPACED_FROM = "\u2e80"
 _FULL_WIDTH = str.maketrans(",.?!:;", "，。？！：；")
-_UNSPACED_LANGUAGES = ("zh", "ja")
 
 
-class Spoken(Struct):
+class WindowWord(Struct):
     """A word, with its place among the frames of a window."""
 
     start: int
     end: int
     text: str
-    log_chance: float
+    log_prob: float
 
 
 def align(attention: Sequence[Floats], frames: int) -> tuple[Indexes, Indexes]:
@@ -46,16 +45,18 @@ def align(attention: Sequence[Floats], frames: int) -> tuple[Indexes, Indexes]:
     return np.maximum(starts * _STEP, peaks * _STEP - _REACH), np.minimum(ends * _STEP, peaks * _STEP + _REACH)
 
 
-def spoken_words(heard: Guess, decode: Callable[[Sequence[int]], str], language: str, audible: Flags) -> list[Spoken]:
+def spoken_words(
+    heard: Hypothesis, decode: Callable[[Sequence[int]], str], language: str, audible: Flags
+) -> list[WindowWord]:
     """The words of one window. Punctuation joins its word and takes no time, and nor does silence at a word's ends."""
     if not heard.tokens:
         return []
     starts, ends = (times[1:] for times in align(heard.attention, len(audible)))
-    words: list[Spoken] = []
+    words: list[WindowWord] = []
     for first, last, text in _characters(heard.tokens, decode):
-        piece = Spoken(starts[first], ends[last - 1], text, float(np.mean(heard.log_chances[first:last])))
+        piece = WindowWord(starts[first], ends[last - 1], text, float(np.mean(heard.log_probs[first:last])))
         sounded = any(map(str.isalnum, text))
-        opens = text[0].isspace() or (sounded and language in _UNSPACED_LANGUAGES and text[0] >= _UNSPACED_FROM)
+        opens = text[0].isspace() or (sounded and language in UNSPACED_LANGUAGES and is_unspaced(text))
         if words and not any(map(str.isalnum, words[-1].text)):
             piece.text = words.pop().text + text
         elif words and not opens:
@@ -68,7 +69,7 @@ def spoken_words(heard: Guess, decode: Callable[[Sequence[int]], str], language:
         fading = audible[word.end : min(limit, word.end + _TAIL)]
         word.end += len(fading) if fading.all() else int(fading.argmin())
         word.text = word.text.strip()
-        if language == "zh" and word.text.rstrip(",.?!:;")[-1:] >= _UNSPACED_FROM:
+        if language == "zh" and is_unspaced(word.text.rstrip(",.?!:;")[-1:]):
             word.text = word.text.translate(_FULL_WIDTH)
         word.start = min(word.start, len(audible) - 1)
         word.end = max(word.end, word.start + 1)

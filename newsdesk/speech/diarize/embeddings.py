@@ -10,11 +10,12 @@ from itertools import chain, groupby, pairwise
 import numpy as np
 
 from newsdesk.core.progress import Progress, portion
-from newsdesk.speech.activity import Activity, Run
+from newsdesk.runtime.networks import Network
+from newsdesk.runtime.parallel import in_parallel
+from newsdesk.speech.activity import Activity, SpeechRun
 from newsdesk.speech.arrays import Floats, Indexes
-from newsdesk.speech.cepstra import place_changes
-from newsdesk.speech.clustering import average_linkage, best_path
-from newsdesk.speech.runtime import Session, in_parallel
+from newsdesk.speech.diarize.cepstra import place_changes
+from newsdesk.speech.diarize.clustering import average_linkage, best_path
 from newsdesk.speech.spectra import FRAME_RATE
 
 _CELL = 2 * FRAME_RATE
@@ -33,7 +34,7 @@ _LEAST_SPEECH = 3 * FRAME_RATE // 2
 class _Cells:
     """A run in equal parts, with the embeddings of those probed so far."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: SpeechRun) -> None:
         self.run = run
         self.frames = np.array_split(run.clear, max(1, round(len(run.clear) / _CELL)))
         self.vectors: dict[int, Floats] = {}
@@ -65,7 +66,9 @@ class _Cells:
         return result
 
 
-def label_by_embeddings(activity: Activity, runs: list[Run], network: Session, progress: Progress) -> list[Indexes]:
+def label_by_embeddings(
+    activity: Activity, runs: list[SpeechRun], network: Network, progress: Progress
+) -> list[Indexes]:
     """For each run, the speaker of each of its frames."""
     probed = [_Cells(run) for run in runs]
     _embed(activity, network, [(c, cell) for c in probed for cell in c.sparse()], portion(progress, 0, 0.85))
@@ -74,7 +77,7 @@ def label_by_embeddings(activity: Activity, runs: list[Run], network: Session, p
     return [_label(activity, cells, voices) for cells in probed]
 
 
-def _embed(activity: Activity, network: Session, wanted: list[tuple[_Cells, int]], progress: Progress) -> None:
+def _embed(activity: Activity, network: Network, wanted: list[tuple[_Cells, int]], progress: Progress) -> None:
     def length(probe: tuple[_Cells, int]) -> int:
         """A few fixed lengths allow batches. A run of one cell has only this chance, so all of it is used."""
         frames = len(probe[0].frames[probe[1]])

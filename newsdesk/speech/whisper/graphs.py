@@ -127,7 +127,7 @@ def write_encoder(weights: Path, target: Path) -> None:
 
 
 def write_decoder(weights: Path, alignment_heads: Sequence[Sequence[int]], target: Path) -> None:
-    """One step for a batch: from `tokens` and `positions` (batch, guesses) to `logits`, `attention` and `present_*`."""
+    """One step: from `tokens` and `positions` (batch, hypotheses) to `logits`, `attention` and `present_*`."""
     graph = _Graph(weights, stepwise=True)
     embedded = graph.add("Gather", graph.weight("decoder.embed_tokens.weight").astype(np.float16), "tokens")
     position = graph.add("Gather", graph.weight("decoder.embed_positions.weight"), "positions")

@@ -11,10 +11,10 @@ stretches different, and an anchor would fall apart.
 import numpy as np
 
 from newsdesk.core.progress import Progress
-from newsdesk.speech.activity import Activity, Run
+from newsdesk.speech.activity import Activity, SpeechRun
 from newsdesk.speech.arrays import Indexes, Numbers, equal_stretches
-from newsdesk.speech.cepstra import ORDER, RIDGE, cepstra, place_changes
-from newsdesk.speech.clustering import agglomerate, best_path
+from newsdesk.speech.diarize.cepstra import ORDER, RIDGE, cepstra, place_changes
+from newsdesk.speech.diarize.clustering import agglomerate, best_path
 from newsdesk.speech.spectra import FRAME_RATE
 
 _CELL = FRAME_RATE // 2
@@ -31,7 +31,7 @@ _LEAST_SIDE, _MOST_SIDE = 3, 10
 _NEIGHBOURS = 200
 
 
-def label_by_cepstra(activity: Activity, runs: list[Run], progress: Progress) -> list[Indexes]:
+def label_by_cepstra(activity: Activity, runs: list[SpeechRun], progress: Progress) -> list[Indexes]:
     """For each run, the speaker of each of its frames."""
     cells = [np.array_split(run.clear, max(1, round(len(run.clear) / _CELL))) for run in runs]
     moments = [np.array([_moments(cepstra(activity, cell)) for cell in run]) for run in cells]

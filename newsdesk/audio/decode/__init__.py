@@ -1,0 +1,1 @@
+"""Sound and video files, read at exact times."""

@@ -1,0 +1,1 @@
+"""Playback through the sound device, at any speed."""

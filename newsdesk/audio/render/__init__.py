@@ -1,0 +1,1 @@
+"""Clips joined, levelled and saved."""

@@ -1,0 +1,1 @@
+"""Who speaks when: voices told apart, joined into turns, and the music between."""

@@ -1,0 +1,1 @@
+"""Timed words, from Whisper on onnxruntime."""
