@@ -29,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from newsdesk.summary.script import describe, script
+    from newsdesk.summary.export.script import describe, script
     from newsdesk.workflows.summarize import summarize
 
     if arguments.marked and arguments.soundbites:

@@ -9,6 +9,9 @@ from newsdesk.core.cuts import CutEdit, SummaryEdits
 from newsdesk.core.span import Span
 from newsdesk.summary.summary import Summary
 
+# In seconds. An edge nearer than this is the one that the cut already has.
+_LEAST_STEP = 0.2
+
 
 def decide(edits: SummaryEdits, key: str, turn: Span, **decisions: object) -> SummaryEdits:
     """With those fields of the turn's `CutEdit` changed."""
@@ -36,7 +39,7 @@ def trim(edits: SummaryEdits, summary: Summary, number: int, part: Span | None) 
     if part is None:
         return decide(edits, cut.key, cut.turn, trim=None)
     following = summary.cuts[number + 1 : number + 2]
-    if following and following[0].introduced and part.end < cut.end and cut.end >= cut.division.sentences[-1].end:
+    if following and following[0].introduced and part.end < cut.end and cut.end >= cut.whole_turn.sentences[-1].end:
         # The end was trimmed off on purpose, so it must not come back as an introduction.
         edits = decide(edits, following[0].key, following[0].turn, bare=True)
     return decide(edits, cut.key, cut.turn, state="pinned", trim=Span(round(part.start, 3), round(part.end, 3)))
@@ -45,10 +48,10 @@ def trim(edits: SummaryEdits, summary: Summary, number: int, part: Span | None) 
 def stepped(summary: Summary, number: int, start: int = 0, end: int = 0) -> Span | None:
     """The cut with an edge moved to the next sentence (1) or the one before (-1). None if there is no such edge."""
     cut = summary.cuts[number]
-    sentences = cut.division.sentences
+    sentences = cut.whole_turn.sentences
     first = _step([sentence.start for sentence in sentences], cut.start, start)
     last = _step([sentence.end for sentence in sentences], cut.end, end)
-    return None if first is None or last is None or last - first < 0.2 else Span(first, last)
+    return None if first is None or last is None or last - first < _LEAST_STEP else Span(first, last)
 
 
 def move_cut(edits: SummaryEdits, summary: Summary, number: int, steps: int) -> SummaryEdits:
@@ -98,7 +101,7 @@ def introduced(summary: Summary, number: int) -> int:
 
 def _step(edges: Sequence[float], time: float, direction: int) -> float | None:
     if direction > 0:
-        return min((edge for edge in edges if edge > time + 0.2), default=None)
+        return min((edge for edge in edges if edge > time + _LEAST_STEP), default=None)
     if direction < 0:
-        return max((edge for edge in edges if edge < time - 0.2), default=None)
+        return max((edge for edge in edges if edge < time - _LEAST_STEP), default=None)
     return time

@@ -1,5 +1,6 @@
 """A planned summary: what plays, in what order."""
 
+from collections.abc import Sequence
 from itertools import accumulate, groupby, pairwise
 from pathlib import Path
 
@@ -9,11 +10,19 @@ from newsdesk.audio.clips import Clip
 from newsdesk.core.broadcast import Broadcast, Turn
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.span import Span
-from newsdesk.core.text import join_text
-from newsdesk.summary.sentences import Division, Sentence
+from newsdesk.core.suggestion import Suggestion
+from newsdesk.summary.cut.sentences import Sentence, TurnSentences
+from newsdesk.text.scripts import join_text
 
 # With the room that each cut keeps around its speech, this makes a newsreader's pause.
 GAP_SECONDS = 0.4
+
+
+class Analysis(Struct, frozen=True):
+    """What a summary is made from: a broadcast, with a suggestion for each turn or none at all."""
+
+    broadcast: Broadcast
+    suggestions: Sequence[Suggestion] = ()
 
 
 class Cut(Span, frozen=True):
@@ -27,7 +36,7 @@ class Cut(Span, frozen=True):
     key: str
     sentences: tuple[Sentence, ...]
     # All of the turn, from which a trim can take more.
-    division: Division
+    whole_turn: TurnSentences
     # The whole story in the recording.
     story: Span
     pinned: bool = False
@@ -96,7 +105,7 @@ class Summary(Struct, frozen=True):
         chapters: list[Chapter] = []
         # Where stories are unknown, an introduction still belongs with its soundbite.
         told = (after if cut.introduction else cut for cut, after in pairwise((*self.cuts, *self.cuts[-1:])))
-        for _, run in groupby(told, lambda cut: (cut.broadcast.id, cut.turn.topic or cut.story)):
+        for _, run in groupby(told, lambda cut: (cut.broadcast.id, cut.turn.story if cut.turn.topic else cut.story)):
             stop = first + len(list(run))
             cut = self.cuts[first]
             title = cut.turn.topic or _opening_words(cut.text) or f"Part {len(chapters) + 1}"
@@ -107,8 +116,14 @@ class Summary(Struct, frozen=True):
 
 def recording_of(cut: Cut) -> Path:
     if cut.broadcast.audio is None:
-        raise NewsdeskError(f"{cut.broadcast.id} has no recording, so its summary can be saved only as text")
+        raise NewsdeskError(f"{cut.broadcast.id} {why_silent(cut.broadcast)}, so its summary can be saved only as text")
     return cut.broadcast.audio
+
+
+def why_silent(broadcast: Broadcast) -> str:
+    if broadcast.replaced_audio:
+        return f"was made from another recording than the one that is now {broadcast.replaced_audio.name}"
+    return "has no recording"
 
 
 def _opening_words(text: str, most: int = 40) -> str:

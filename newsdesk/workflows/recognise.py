@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from newsdesk.audio.recording import Recording
 from newsdesk.core.broadcast import Broadcast, Turn, with_ids
 from newsdesk.core.progress import Notify, Progress, portion, silent
-from newsdesk.formats.aligning import aligned, needs_times
-from newsdesk.formats.joining import join_words, lacks_speakers
 from newsdesk.speech.settings import DEFAULT_SPEECH, SpeechSettings, language_code
+from newsdesk.transcripts.align import aligned, needs_times
+from newsdesk.transcripts.join import join_words, lacks_speakers
 
 # Finding turns takes about this share of the time when words follow.
 _TURNS_SHARE = 0.15

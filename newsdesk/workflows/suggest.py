@@ -11,11 +11,11 @@ from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.length import TOP_TENTH, Length
 from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.core.suggestion import Suggestion
-from newsdesk.core.text import split_turn
 from newsdesk.models.default import DefaultModel
 from newsdesk.models.model import Model, check_model_name
 from newsdesk.project.project import Project
 from newsdesk.summary.choosing import choose
+from newsdesk.transcripts.words import split_turn
 from newsdesk.workflows.runs import list_runs, run_model
 from newsdesk.workflows.train import train
 

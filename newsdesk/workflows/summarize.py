@@ -17,10 +17,10 @@ from newsdesk.formats.source import GUESS, ReadOptions
 from newsdesk.project.project import Project
 from newsdesk.speech.settings import DEFAULT_SPEECH, SpeechSettings
 from newsdesk.storage.files import refuse_overwriting
-from newsdesk.summary.exports import Export, ExportKind, save
-from newsdesk.summary.material import Material, Source
-from newsdesk.summary.planning import plan
-from newsdesk.summary.summary import Summary
+from newsdesk.summary.export.files import Export, ExportKind, save
+from newsdesk.summary.select.candidates import CandidateTurns
+from newsdesk.summary.select.planning import plan
+from newsdesk.summary.summary import Analysis, Summary
 from newsdesk.workflows.inputs import load_input, overrun, protected_files, refuse_pairing
 from newsdesk.workflows.recognise import recognise
 from newsdesk.workflows.suggest import load_model, split_at_stories, suggest
@@ -95,7 +95,7 @@ def summarize(
     if selection == "marked" and not any(turn.summary for broadcast in given for turn in broadcast.turns):
         raise FileError(paths[0], _NOTHING_SELECTED["marked"])
     ranker = load_model(project, model, progress=portion(progress, 0, 0), notify=notify)
-    sources: list[Source] = []
+    sources: list[Analysis] = []
     for number, broadcast in enumerate(given):
         step = portion(progress, 0.9 * number / len(given), 0.9 * (number + 1) / len(given))
         if broadcast.audio:
@@ -106,11 +106,11 @@ def summarize(
             broadcast = split_at_stories(broadcast, ranker)
         if any(source.broadcast.id == broadcast.id for source in sources):
             broadcast = replace(broadcast, id=f"{broadcast.id}-{number + 1}")
-        sources.append(Source(broadcast, suggest(broadcast, ranker, notify=notify) if broadcast.turns else ()))
-    material = Material(sources, whole_turns=keep_turns)
-    summary = plan(material, length, selection)
+        sources.append(Analysis(broadcast, suggest(broadcast, ranker, notify=notify) if broadcast.turns else ()))
+    candidates = CandidateTurns(sources, whole_turns=keep_turns)
+    summary = plan(candidates, length, selection)
     if not summary.cuts:
-        too_short = summary.asked is not None and plan(material, Length.top("1%"), selection).cuts
+        too_short = summary.asked is not None and plan(candidates, Length.top("1%"), selection).cuts
         cause = f"nothing fits into {summary.asked:.3g} s; ask for a longer summary" if too_short else None
         raise FileError(paths[0], cause or _NOTHING_SELECTED[selection])
     if summary.asked and summary.duration < 0.9 * summary.asked:
@@ -148,11 +148,11 @@ def save_summary(
 
 def project_sources(
     project: Project, broadcast_ids: Sequence[str], annotator: str, *, progress: Progress = silent
-) -> list[Source]:
+) -> list[Analysis]:
     """Those broadcasts with that annotator's labels and the suggestions of the project's model, for a digest."""
     model, sources = load_model(project, project.settings.model), []
     for number, name in enumerate(broadcast_ids):
         progress(f"Reading {name}", number / len(broadcast_ids))
         broadcast = project.labelled(name, annotator)
-        sources.append(Source(broadcast, suggest(broadcast, model) if broadcast.turns else ()))
+        sources.append(Analysis(broadcast, suggest(broadcast, model) if broadcast.turns else ()))
     return sources

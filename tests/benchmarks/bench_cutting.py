@@ -22,14 +22,15 @@ from pocketsphinx import Decoder
 from newsdesk.audio.recording import Recording
 from newsdesk.core.broadcast import Turn, with_ids
 from newsdesk.core.length import Length
-from newsdesk.core.text import timed_sentences
 from newsdesk.formats import newsdesk_json
 from newsdesk.storage.cache import cache_path, file_key
 from newsdesk.storage.files import write_atomically
-from newsdesk.summary.digest import Telling, best_telling, same_stories
-from newsdesk.summary.exports import Export, save
-from newsdesk.summary.material import Material, Source
-from newsdesk.summary.planning import plan
+from newsdesk.summary.export.files import Export, save
+from newsdesk.summary.select.candidates import CandidateTurns
+from newsdesk.summary.select.digest import StoryOccurrence, best_occurrence, same_stories
+from newsdesk.summary.select.planning import plan
+from newsdesk.summary.summary import Analysis
+from newsdesk.transcripts.words import timed_sentences
 from newsdesk.workflows.inputs import load_input
 from newsdesk.workflows.recognise import recognise
 from newsdesk.workflows.suggest import load_model, split_at_stories, suggest
@@ -137,8 +138,11 @@ def measure(programmes, model):
     for given, words, sentences in programmes:
         broadcast = given.with_turns(with_ids(given.turns))
         broadcast = split_at_stories(broadcast, model)
-        material, recording = Material([Source(broadcast, suggest(broadcast, model))]), Recording(broadcast.audio)
-        summaries = [plan(material, Length(seconds, "seconds")) for seconds in LENGTHS]
+        candidates, recording = (
+            CandidateTurns([Analysis(broadcast, suggest(broadcast, model))]),
+            Recording(broadcast.audio),
+        )
+        summaries = [plan(candidates, Length(seconds, "seconds")) for seconds in LENGTHS]
         filled += [
             summary.duration / summary.asked for summary in summaries if summary.asked < 0.7 * broadcast.duration
         ]
@@ -162,19 +166,19 @@ def measure(programmes, model):
 
 
 def story_matching(broadcasts):
-    """Pairs of tellings joined by their words alone, against pairs that the source gives one topic."""
+    """Pairs of occurrences joined by their words alone, against pairs that the source gives one topic."""
     topics = [(n, topic) for n, each in enumerate(broadcasts) for topic in {turn.topic for turn in each.turns} if topic]
     topics.sort()
-    tellings = [
-        Telling(n, [place], " ".join(turn.text for turn in broadcasts[n].turns if turn.topic == topic), "", 1.0)
+    occurrences = [
+        StoryOccurrence(n, [place], " ".join(turn.text for turn in broadcasts[n].turns if turn.topic == topic), "", 1.0)
         for place, (n, topic) in enumerate(topics)
     ]
     true = {(a, b) for a, b in combinations(range(len(topics)), 2) if topics[a][1].lower() == topics[b][1].lower()}
-    groups = same_stories(tellings)
+    groups = same_stories(occurrences)
     found = {(a.turns[0], b.turns[0]) for group in groups for a, b in combinations(group, 2)}
     stories = len({topic.lower() for _, topic in topics})
     hits = len(found & true)
-    told = len({topics[best_telling(group).turns[0]][1].lower() for group in groups})
+    told = len({topics[best_occurrence(group).turns[0]][1].lower() for group in groups})
     scores = f"{hits / len(found):.2f} | {hits / len(true):.2f}"
     return f"{len(topics)} | {stories} | {scores} | {stories - told} | {len(groups) - told}"
 

@@ -6,7 +6,8 @@ import soundfile
 from newsdesk.core.broadcast import Broadcast, Role, Turn, Word, with_ids
 from newsdesk.core.span import Span
 from newsdesk.core.suggestion import Suggestion
-from newsdesk.summary.material import Material, Source
+from newsdesk.summary.select.candidates import CandidateTurns
+from newsdesk.summary.summary import Analysis
 
 RATE = 16000
 # Speaker, role, topic, score, words. A ♪ is a sting.
@@ -57,5 +58,5 @@ def make_bulletin(path, *, bed=0.0):
     return Broadcast(path.stem, with_ids(turns), "en", audio=path, music=tuple(stings))
 
 
-def material_of(broadcast, **options):
-    return Material([Source(broadcast, SUGGESTIONS)], **options)
+def candidates_of(broadcast, **options):
+    return CandidateTurns([Analysis(broadcast, SUGGESTIONS)], **options)

@@ -3,8 +3,9 @@ from newsdesk.core.cuts import SummaryEdits
 from newsdesk.core.length import Length
 from newsdesk.core.suggestion import Suggestion
 from newsdesk.summary import editing
-from newsdesk.summary.material import Material, Source
-from newsdesk.summary.planning import plan
+from newsdesk.summary.select.candidates import CandidateTurns
+from newsdesk.summary.select.planning import plan
+from newsdesk.summary.summary import Analysis
 
 MONDAY = (
     "The river flooded Aldermere today, and rescuers moved families from their homes by boat.",
@@ -21,11 +22,11 @@ TUESDAY = (
 def source(name, date, texts, topics=None):
     turns = [Turn(10 * n, 10 * n + 9, "Ada", text, topic=topics[n] if topics else None) for n, text in enumerate(texts)]
     suggestions = [Suggestion(0.8, topic=f"Story {n + 1}") for n in range(len(texts))]
-    return Source(Broadcast(name, with_ids(turns), date=date), suggestions)
+    return Analysis(Broadcast(name, with_ids(turns), date=date), suggestions)
 
 
 def digest(*sources, edits=None):
-    return plan(Material(sources), Length(100, "seconds"), "model", edits or SummaryEdits())
+    return plan(CandidateTurns(sources), Length(100, "seconds"), "model", edits or SummaryEdits())
 
 
 def test_each_story_is_told_once_by_its_latest_broadcast():

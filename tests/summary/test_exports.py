@@ -12,16 +12,17 @@ from newsdesk.core.broadcast import Kind
 from newsdesk.core.errors import FileError
 from newsdesk.core.length import Length
 from newsdesk.formats.registry import read_broadcasts
-from newsdesk.summary.exports import Export, save
-from newsdesk.summary.material import Material, Source
-from newsdesk.summary.planning import plan
+from newsdesk.summary.export.files import Export, save
+from newsdesk.summary.select.candidates import CandidateTurns
+from newsdesk.summary.select.planning import plan
+from newsdesk.summary.summary import Analysis
 from tests.audio.sounds import find
-from tests.summary.bulletin import RATE, SUGGESTIONS, material_of
+from tests.summary.bulletin import RATE, SUGGESTIONS, candidates_of
 
 
 @pytest.fixture(scope="module")
 def summary(bulletin):
-    summary = plan(material_of(bulletin), Length(62, "seconds"))
+    summary = plan(candidates_of(bulletin), Length(62, "seconds"))
     assert {"Ada", "Bo", "Cy"} <= {cut.turn.speaker for cut in summary.cuts}
     return summary
 
@@ -63,7 +64,7 @@ def test_a_digest_of_unlike_recordings_has_the_best_quality_and_one_loudness(bul
         each.with_turns(replace(turn, summary=n == row) for n, turn in enumerate(each.turns))
         for each, row in ((bulletin, 1), (replace(bulletin, id="late/night", audio=tmp_path / "deep.wav"), 7))
     ]
-    digest = plan(Material([Source(each, SUGGESTIONS) for each in marked]), None, "marked")
+    digest = plan(CandidateTurns([Analysis(each, SUGGESTIONS) for each in marked]), None, "marked")
     sound, *labels = save(digest, [Export(tmp_path / "digest.wav"), Export(tmp_path / "labels.txt", "labels")])
     info = soundfile.info(sound)
     assert (info.samplerate, info.channels, info.subtype) == (48000, 2, "PCM_24")
@@ -90,7 +91,7 @@ def test_script_captions_cues_and_labels_all_tell_the_same_cuts(bulletin, summar
 
 def test_soundbites_become_named_clips_inside_the_folder(bulletin, tmp_path):
     named = bulletin.with_turns(replace(t, speaker="../../Cy") if t.speaker == "Cy" else t for t in bulletin.turns)
-    bites = plan(material_of(named), None, "soundbites")
+    bites = plan(candidates_of(named), None, "soundbites")
     files = save(bites, [Export(tmp_path / "clips", "clips")])
     assert sorted((tmp_path / "clips").iterdir()) == files and files[1].name == "02 Di - Budget.wav"
     assert [Recording(file).duration for file in files] == pytest.approx(

@@ -2,10 +2,10 @@ import pytest
 from msgspec.structs import replace
 
 from newsdesk.core.length import Length
-from newsdesk.summary.exports import Export, save
-from newsdesk.summary.planning import plan
+from newsdesk.summary.export.files import Export, save
+from newsdesk.summary.select.planning import plan
 from tests.summary.browser import CHROMIUM, browser
-from tests.summary.bulletin import material_of
+from tests.summary.bulletin import candidates_of
 
 MARKUP = '<b id="bold">$title & $sound</b>'
 
@@ -13,7 +13,7 @@ MARKUP = '<b id="bold">$title & $sound</b>'
 @pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
 def test_the_page_plays_follows_and_skips_in_a_real_browser(bulletin, tmp_path):
     odd = (replace(t, topic=MARKUP, speaker=MARKUP) if t.topic == "Budget" else t for t in bulletin.turns)
-    summary = plan(material_of(replace(bulletin.with_turns(odd), id=MARKUP)), Length(30, "seconds"))
+    summary = plan(candidates_of(replace(bulletin.with_turns(odd), id=MARKUP)), Length(30, "seconds"))
     (path,) = save(summary, [Export(tmp_path / "summary.html")])
     starts = [chapter.start for chapter in summary.chapters()]
     with browser(tmp_path / "profile") as page:
@@ -39,6 +39,6 @@ def test_the_page_plays_follows_and_skips_in_a_real_browser(bulletin, tmp_path):
 
 
 def test_a_transcript_gives_a_page_without_a_player(bulletin, tmp_path):
-    summary = plan(material_of(replace(bulletin, audio=None)), Length(30, "seconds"))
+    summary = plan(candidates_of(replace(bulletin, audio=None)), Length(30, "seconds"))
     content = save(summary, [Export(tmp_path / "summary.html")])[0].read_text(encoding="utf-8")
     assert "<audio" not in content and "The river broke its banks" in content

@@ -5,9 +5,9 @@ from msgspec.structs import replace
 from newsdesk.core.broadcast import Broadcast, Role, Turn, with_ids
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.progress import silent
-from newsdesk.core.text import join_text
 from newsdesk.speech import transcriber, whisper
 from newsdesk.speech.settings import language_code
+from newsdesk.text.scripts import join_text
 from newsdesk.workflows.recognise import needs_recognition, recognise
 from tests.speech.material import RATE, TURNS, WHISPER, WORDS, bulletin, music, require, saved, sound
 from tests.speech.measures import word_errors

@@ -18,9 +18,9 @@ from newsdesk.gui.jobs import Task
 from newsdesk.gui.session import Session
 from newsdesk.project.desk import Change
 from newsdesk.project.labelling import set_summary_edits
-from newsdesk.summary.material import Material, Source
-from newsdesk.summary.planning import plan
-from newsdesk.summary.summary import Summary
+from newsdesk.summary.select.candidates import CandidateTurns
+from newsdesk.summary.select.planning import plan
+from newsdesk.summary.summary import Analysis, Summary
 
 _NO_EDITS = SummaryEdits()
 
@@ -62,8 +62,8 @@ class Planner(QObject):
         # Only while it is on show or playing is a stale plan made again.
         self._wanted: Callable[[], bool] = lambda: False
         self._stale = True
-        self._material: Callable[[], Material] | None = None
-        self._fetched: Sequence[Source] | None = None
+        self._material: Callable[[], CandidateTurns] | None = None
+        self._fetched: Sequence[Analysis] | None = None
         self._fetching: Task | None = None
         self._fault = ""
         self._pool = ThreadPoolExecutor(1, "planner")
@@ -155,20 +155,20 @@ class Planner(QObject):
             return self._fault or "Gathering the broadcasts…"
         return ""
 
-    def _gather(self) -> Callable[[], Material]:
+    def _gather(self) -> Callable[[], CandidateTurns]:
         assert self._session.desk
         sources = list(self._fetched or ())
         if self._session.blind:
-            sources = [Source(source.broadcast) for source in sources]
+            sources = [Analysis(source.broadcast) for source in sources]
         if self.marker is None:
-            sources.insert(0, Source(self._session.desk.broadcast, self._session.suggestions))
-        return cache(lambda: Material([replace(each, broadcast=_heard(each.broadcast)) for each in sources]))
+            sources.insert(0, Analysis(self._session.desk.broadcast, self._session.suggestions))
+        return cache(lambda: CandidateTurns([replace(each, broadcast=_heard(each.broadcast)) for each in sources]))
 
     def _fetch(self) -> None:
         session = self._session
         assert session.desk
 
-        def done(sources: Sequence[Source]) -> None:
+        def done(sources: Sequence[Analysis]) -> None:
             self._fetching, self._fetched = None, sources
             self._forget_material()
 
@@ -230,22 +230,26 @@ def _heard(broadcast: Broadcast) -> Broadcast:
     return broadcast
 
 
-def _plan(gather: Callable[[], Material], length: Length | None, selection: Selection, edits: SummaryEdits) -> Plan:
-    material = gather()
+def _plan(
+    gather: Callable[[], CandidateTurns], length: Length | None, selection: Selection, edits: SummaryEdits
+) -> Plan:
+    candidates = gather()
     try:
-        summary = plan(material, length, selection, edits)
+        summary = plan(candidates, length, selection, edits)
     except NewsdeskError as error:
         return Plan(remark=str(error))
-    dropped = {index for index, edit in material.edits_by_turn(edits).items() if edit.state == "dropped"}
+    dropped = {index for index, edit in candidates.edits_by_row(edits).items() if edit.state == "dropped"}
     used = {cut.key for cut in summary.cuts if not cut.introduction}
-    unused = (index for index, key in enumerate(material.keys) if key not in used)
+    unused = (index for index, key in enumerate(candidates.keys) if key not in used)
     order = sorted(
         unused if selection == "model" else dropped,
-        key=lambda index: (index not in dropped, -material.suggestions[index].score),
+        key=lambda index: (index not in dropped, -candidates.suggestions[index].score),
     )
-    names = [source.broadcast.id * (len(material.sources) > 1) for source in material.sources]
-    spares = [Spare(material.keys[i], material.turns[i], i in dropped, names[material.source_of[i]]) for i in order]
-    return Plan(summary, spares, material.running_time, "" if summary.cuts else _NOTHING[selection])
+    names = [each.id * (len(candidates.broadcasts) > 1) for each in candidates.broadcasts]
+    spares = [
+        Spare(candidates.keys[i], candidates.turns[i], i in dropped, names[candidates.source_of[i]]) for i in order
+    ]
+    return Plan(summary, spares, candidates.running_time, "" if summary.cuts else _NOTHING[selection])
 
 
 _NOTHING = {

@@ -8,7 +8,7 @@ from newsdesk.core.span import clock
 from newsdesk.gui.icons import picture
 from newsdesk.gui.listing import ROOT, Index
 from newsdesk.gui.theme import theme, tint
-from newsdesk.summary.script import origin
+from newsdesk.summary.export.script import origin
 from newsdesk.summary.summary import Chapter, Cut, Summary
 
 _LEFT, _RIGHT, _HEADING, _PADDING = 62, 18, 36, 8

@@ -10,7 +10,7 @@ from newsdesk.audio.peaks import Peaks, load_peaks
 from newsdesk.core.span import Span
 from newsdesk.gui.theme import theme, tint
 from newsdesk.gui.widgets import tooltip
-from newsdesk.summary.pauses import cut_in, cut_out
+from newsdesk.summary.cut.pauses import cut_in, cut_out
 from newsdesk.summary.summary import Cut
 
 # Seconds shown on either side of the cut, as far as its turn goes, and beyond the turn.
@@ -39,7 +39,7 @@ class Trimmer(QWidget):
     def show_cut(self, cut: Cut | None) -> None:
         self._cut, self._dragging = cut, ""
         if cut:
-            first, last = cut.division.sentences[0].start - _BEYOND, cut.division.sentences[-1].end + _BEYOND
+            first, last = cut.whole_turn.sentences[0].start - _BEYOND, cut.whole_turn.sentences[-1].end + _BEYOND
             start, end = max(first, cut.start - _CONTEXT), min(last, cut.end + _CONTEXT)
             self._shown, self._part = Span(min(start, cut.start), max(end, cut.end)), Span(cut.start, cut.end)
         self.look_for_waveform()
@@ -68,15 +68,15 @@ class Trimmer(QWidget):
         if not (self._cut and self._dragging):
             return
         share = min(1.0, max(0.0, event.position().x() / self.width()))
-        time, division = max(0.0, self._shown.start + share * self._shown.duration), self._cut.division
+        time, whole_turn = max(0.0, self._shown.start + share * self._shown.duration), self._cut.whole_turn
         if self._dragging == "start":
-            stops = [*map(cut_in, division.pauses[:-1]), *(sentence.start for sentence in division.sentences)]
+            stops = [*map(cut_in, whole_turn.pauses[:-1]), *(sentence.start for sentence in whole_turn.sentences)]
         else:
-            stops = [*map(cut_out, division.pauses[1:]), *(sentence.end for sentence in division.sentences)]
+            stops = [*map(cut_out, whole_turn.pauses[1:]), *(sentence.end for sentence in whole_turn.sentences)]
         if not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             time = min(stops, key=lambda stop: abs(stop - time))
         part = Span(time, self._part.end) if self._dragging == "start" else Span(self._part.start, time)
-        if max(part.overlap(sentence) for sentence in division.sentences) >= _SHORTEST_CUT:
+        if max(part.overlap(sentence) for sentence in whole_turn.sentences) >= _SHORTEST_CUT:
             self._part = part
             self.update()
 
@@ -99,7 +99,7 @@ class Trimmer(QWidget):
                 inside = left <= bar.center().x() <= right
                 painter.fillRect(bar, QColor(colours.role(self._cut.turn.role)) if inside else tint(colours.wave, 0.6))
             painter.setPen(QColor(colours.muted))
-            for sentence in self._cut.division.sentences:
+            for sentence in self._cut.whole_turn.sentences:
                 painter.drawLine(QLineF(x := self.x_of(sentence.start), height - 5, x, height))
             if self._playhead is not None:
                 painter.fillRect(QRectF(self.x_of(self._playhead), 0, 1, height), QColor(colours.text))
@@ -114,7 +114,7 @@ class Trimmer(QWidget):
         """The waveform or, where there is none, a block for each sentence."""
         middle, peaks = self.height() / 2, self._peaks[1]
         if peaks is None:
-            edges = ((self.x_of(sentence.start), self.x_of(sentence.end)) for sentence in cut.division.sentences)
+            edges = ((self.x_of(sentence.start), self.x_of(sentence.end)) for sentence in cut.whole_turn.sentences)
             return [QRectF(left + 1, middle - 6, max(1.0, right - left - 2), 12) for left, right in edges]
         low, high, _ = peaks.columns(self._shown.start, self._shown.end, self.width() // _BAR_PIXELS)
         sizes = (high - low) / max(0.02, float((high - low).max())) * (middle - 6) + 0.5

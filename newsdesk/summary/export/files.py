@@ -17,8 +17,8 @@ from newsdesk.core.progress import Progress, portion, silent
 from newsdesk.formats.registry import output_format, write_broadcast
 from newsdesk.storage.files import naming_faults, refuse_overwriting, replacing, write_atomically
 from newsdesk.storage.names import file_name
-from newsdesk.summary.page import write_page
-from newsdesk.summary.script import audacity_labels, captions, cue_sheet, script
+from newsdesk.summary.export.page import write_page
+from newsdesk.summary.export.script import audacity_labels, captions, cue_sheet, script
 from newsdesk.summary.summary import Cut, Summary
 
 _CAPTION_SUFFIXES = (".vtt", ".srt")

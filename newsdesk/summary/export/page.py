@@ -8,7 +8,7 @@ from pathlib import Path
 from string import Template
 
 from newsdesk.core.span import clock
-from newsdesk.summary.script import NO_WORDS, describe, heard_sentences, origin
+from newsdesk.summary.export.script import NO_WORDS, describe, heard_sentences, origin
 from newsdesk.summary.summary import Chapter, Summary
 
 _PARTS = files("newsdesk.resources") / "summary-page"

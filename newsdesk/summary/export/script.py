@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Kind, Turn, Word, with_ids
 from newsdesk.core.span import clock
-from newsdesk.core.text import plural
 from newsdesk.summary.summary import Cut, Summary
+from newsdesk.text.english import plural
 
 NO_WORDS = "[no transcript]"
 
@@ -71,7 +71,7 @@ def cue_sheet(summary: Summary) -> Broadcast:
     first = summary.cuts[0].broadcast
     if summary.is_digest:
         return Broadcast("digest", with_ids(turns), first.language)
-    return Broadcast(first.id, with_ids(turns), first.language, first.date, first.audio)
+    return Broadcast(first.id, with_ids(turns), first.language, first.date, first.audio, fingerprint=first.fingerprint)
 
 
 def audacity_labels(cuts: list[tuple[int, Cut]]) -> str:

@@ -4,7 +4,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -12,15 +12,16 @@ from newsdesk.audio.peaks import Peaks, load_peaks
 from newsdesk.audio.recording import Recording
 from newsdesk.core.broadcast import Broadcast, Turn, Word
 from newsdesk.core.span import Span
-from newsdesk.core.text import join_text, split_sentences, timed_words
-from newsdesk.summary.handoffs import is_courtesy, is_hand_off
-from newsdesk.summary.pauses import BETWEEN_WORDS, Pauses, cut_in, cut_out, likeliest
+from newsdesk.summary.cut.pauses import BETWEEN_WORDS, Pauses, cut_in, cut_out, likeliest
+from newsdesk.text.handoffs import is_courtesy, is_hand_off
+from newsdesk.text.sentences import is_punctuated, sentence_pauses, split_at_pauses
+from newsdesk.transcripts.words import middle, sentence_ranges, text_of, timed_words, words_within
 
 # How far off a time may be, in seconds: a word's, a turn's edge without word times, and one from word counts.
 _WORD_DOUBT, _EDGE_DOUBT, _ESTIMATE_DOUBT = 0.25, 0.5, 1.2
-# Where no punctuation says so, a pause this long ends a sentence, and so does the longest pause of a long stretch.
-_SENTENCE_PAUSE = 0.5
-_LONG_STRETCH, _LONG_SENTENCE, _SHORT_STRETCH = 12.0, 30.0, 2.0
+_DOUBT_PER_SECOND, _MOST_DOUBT = 0.08, 1.5
+# A sentence that lasts longer is cut at a pause, whatever its punctuation.
+_LONG_SENTENCE = 30.0
 # The fewest words that tell something.
 _NEWS_WORDS = 8
 # A longer silence inside a turn is cut out.
@@ -36,21 +37,20 @@ class Sentence(Span, frozen=True):
 
     @property
     def text(self) -> str:
-        return join_text(word.text for word in self.words)
+        return text_of(self.words)
 
     def within(self, start: float, end: float) -> "Sentence":
         """With other edges, and the words that lie between them."""
-        words = (word for word in self.words if start <= (word.start + word.end) / 2 <= end)
-        return Sentence(start, end, tuple(words), self.apart)
+        return Sentence(start, end, words_within(self.words, Span(start, end)), self.apart)
 
 
-class Division(Struct, frozen=True):
+class TurnSentences(Struct, frozen=True):
     sentences: tuple[Sentence, ...]
     # Every pause between words, for cuts finer than a sentence.
     pauses: tuple[Span, ...] = ()
 
 
-class Divider:
+class SentenceFinder:
     """Divides the turns of one broadcast, reading only their own sound."""
 
     def __init__(self, broadcast: Broadcast) -> None:
@@ -62,12 +62,12 @@ class Divider:
     def _recording(self) -> Recording | None:
         return Recording(self._audio) if self._audio else None
 
-    def whole(self, turn: Turn) -> Division:
+    def whole(self, turn: Turn) -> TurnSentences:
         """The turn exactly as given."""
         end = min(turn.end, self._recording.duration) if self._recording else turn.end
-        return Division((Sentence(turn.start, end, tuple(timed_words(turn))),) if end > turn.start else ())
+        return TurnSentences((Sentence(turn.start, end, tuple(timed_words(turn))),) if end > turn.start else ())
 
-    def divide(self, turn: Turn) -> Division:
+    def divide(self, turn: Turn) -> TurnSentences:
         if self._recording is None:
             return _divide_text(turn)
         words = timed_words(turn)
@@ -76,18 +76,18 @@ class Divider:
         stings = [span for span in self._music if 0 < span.overlap(turn) < turn.duration / 2]
         extent = _without_ends(Span(words[0].start, words[-1].end) if timed else turn, stings)
         if extent.start >= min(extent.end, self._recording.duration):
-            return Division(())
+            return TurnSentences(())
         doubt = _ESTIMATE_DOUBT if turn.estimated else _WORD_DOUBT if timed else _EDGE_DOUBT
         margin = 2 * doubt + 1
         self._peaks = self._peaks or load_peaks(self._recording.path)
-        pauses = Pauses(self._recording, self._peaks, extent.start - margin, extent.end + margin)
+        pauses = Pauses(self._peaks or self._recording, extent.start - margin, extent.end + margin)
         doubt, end = min(doubt, extent.duration / 4), min(extent.end, self._recording.duration)
         # A recogniser's last word tends to end early, so the turn's own edge counts too if it is near.
         first = turn.start if 0 < extent.start - turn.start < 2 * _WORD_DOUBT else extent.start
         last = turn.end if 0 < turn.end - end < 2 * _WORD_DOUBT else end
         opening, closing = pauses.edge(extent.start, first, -1, doubt), pauses.edge(end, last, 1, doubt)
         if closing.start <= opening.end:
-            return Division(())
+            return TurnSentences(())
         speech = Span(opening.end, closing.start)
         if words and not turn.words:
             words = _paced(timed_words(Turn(speech.start, speech.end, text=turn.text)), pauses, speech)
@@ -96,7 +96,7 @@ class Divider:
         breaks = [(opening, 0), *_sentence_breaks(turn, words, timed, pauses, speech), (closing, len(words))]
         stings = [span for span in stings if speech.start < span.start and span.end < speech.end]
         breaks = _with_breaks(breaks, [_widened(span, pauses) for span in stings], words)
-        breaks = _with_breaks(breaks, _unmarked_breaks(breaks, inner, _is_punctuated(turn.text)), words)
+        breaks = _with_breaks(breaks, _unmarked_breaks(breaks, inner, is_punctuated(turn.text)), words)
         sentences = (
             Sentence(
                 cut_in(before),
@@ -106,33 +106,27 @@ class Divider:
             )
             for (before, first), (after, stop) in pairwise(breaks)
         )
-        return Division(tuple(sentences), (opening, *inner, closing))
+        return TurnSentences(tuple(sentences), (opening, *inner, closing))
 
 
-def _divide_text(turn: Turn) -> Division:
+def _divide_text(turn: Turn) -> TurnSentences:
     words = timed_words(turn)
     sentences = []
     for first, stop in pairwise((0, *_sentence_starts(turn.text, words), len(words)) if words else ()):
-        seconds = words[stop - 1].end - words[first].start
-        size = math.ceil((stop - first) / math.ceil(seconds / _LONG_STRETCH)) if seconds > _LONG_SENTENCE else stop
-        parts = (words[at : min(stop, at + size)] for at in range(first, stop, size))
+        sentence = words[first:stop]
+        runs_on = sentence[-1].end - sentence[0].start > _LONG_SENTENCE
+        parts = split_at_pauses(sentence, long_pause=math.inf) if runs_on else [sentence]
         sentences += [Sentence(part[0].start, part[-1].end, tuple(part)) for part in parts]
-    return Division(tuple(sentences) or (Sentence(turn.start, turn.end),))
-
-
-def _is_punctuated(text: str) -> bool:
-    return any(mark in text for mark in ".!?。！？")
+    return TurnSentences(tuple(sentences) or (Sentence(turn.start, turn.end),))
 
 
 def _sentence_starts(text: str, words: Sequence[Word]) -> list[int]:
     """The index of the first word of each sentence but the first."""
-    reached = list(accumulate(len(word.text) for word in words))
-    ends = accumulate(len("".join(sentence.split())) for sentence in split_sentences(text))
-    starts = {bisect_right(reached, end) for end in ends}
+    starts = {rows.stop for _, rows in sentence_ranges(text, words)}
     # A recogniser hears a rushed hand-off as part of the sentence before: "…in court today, here's our reporter".
     for index in range(_NEWS_WORDS, len(words)):
         if words[index - 1].text.endswith(",") and words[index].text.casefold().startswith(("here", "let")):
-            clause = join_text(word.text for word in words[index : index + _NEWS_WORDS])
+            clause = text_of(words[index : index + _NEWS_WORDS])
             if starts.isdisjoint(range(index - _NEWS_WORDS, index)) and is_hand_off(clause):
                 starts.add(index)
     return sorted(starts - {0, len(words)})
@@ -155,10 +149,11 @@ def _sentence_breaks(
     for before, first, stop in zip((0, *starts), starts, (*starts[1:], len(words)), strict=False):
         start, end = sorted((words[first - 1].end, words[first].start))
         # An estimate is the worse the further it is from a known time, and errs as the one before it did.
-        doubt = _WORD_DOUBT if timed else min(1.5, 0.5 + 0.08 * min(abs(edge - start) for edge in cue_edges))
+        from_known = 0 if timed else min(abs(edge - start) for edge in cue_edges)
+        doubt = _WORD_DOUBT if timed else min(_MOST_DOUBT, _EDGE_DOUBT + _DOUBT_PER_SECOND * from_known)
         pause = likeliest(candidates, Span(start + drift, end + drift), doubt)
         if timed and (pause is None or pause.duration < BETWEEN_WORDS):
-            sides = (join_text(word.text for word in side) for side in (words[before:first], words[first:stop]))
+            sides = text_of(words[before:first]), text_of(words[first:stop])
             # Newsreaders run into a hand-off without a breath. A tight cut is better than a promise not kept.
             wanted = any(is_hand_off(side) or is_courtesy(side) for side in sides)
             close = pause and pause.overlap(Span(start - BETWEEN_WORDS, end + BETWEEN_WORDS))
@@ -172,26 +167,17 @@ def _sentence_breaks(
 
 def _unmarked_breaks(breaks: Sequence[tuple[Span, int]], pauses: Sequence[Span], punctuated: bool) -> list[Span]:
     """Pauses that seem to end sentences where punctuation is missing, and dead air anywhere."""
-    found = []
-    stretches = [(before.end, after.start) for (before, _), (after, _) in pairwise(breaks)]
-    starts = [pause.start for pause in pauses]
-    while stretches:
-        start, end = stretches.pop()
-        inside = pauses[bisect_right(starts, start + _SHORT_STRETCH) : bisect_right(starts, end)]
-        best = max((p for p in inside if p.end < end - _SHORT_STRETCH), key=lambda p: p.duration, default=None)
-        long_pause, long_stretch = (_DEAD_AIR, _LONG_SENTENCE) if punctuated else (_SENTENCE_PAUSE, _LONG_STRETCH)
-        if best and (best.duration >= long_pause or end - start > long_stretch):
-            found.append(best)
-            stretches += [(start, best.start), (best.end, end)]
-    return found
+    limits = {"long_pause": _DEAD_AIR, "longest": _LONG_SENTENCE} if punctuated else {}
+    stretches = (Span(before.end, after.start) for (before, _), (after, _) in pairwise(breaks))
+    return [pauses[row] for stretch in stretches for row in sentence_pauses(stretch, pauses, **limits)]
 
 
 def _with_breaks(
     breaks: Sequence[tuple[Span, int]], pauses: Sequence[Span], words: Sequence[Word]
 ) -> list[tuple[Span, int]]:
     """The breaks with more among them, in order. Breaks that touch become one."""
-    middles = [(word.start + word.end) / 2 for word in words]
-    added = [(pause, bisect_right(middles, (pause.start + pause.end) / 2)) for pause in pauses]
+    middles = list(map(middle, words))
+    added = [(pause, bisect_right(middles, middle(pause))) for pause in pauses]
     result: list[tuple[Span, int]] = []
     for pause, count in sorted([*breaks, *added], key=lambda entry: entry[0].start):
         if result and pause.start <= result[-1][0].end:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from newsdesk.audio.peaks import BINS_PER_SECOND, Peaks, bin_count, measure_bins
 from newsdesk.audio.recording import Recording
 from newsdesk.core.span import Span
+from newsdesk.transcripts.words import middle
 
 # Shorter silences occur inside words, before a p, t or k.
 BETWEEN_WORDS = 0.12
@@ -19,6 +20,8 @@ _SMOOTHING_BINS = 5
 # Quiet is judged this far up from the background to the speech, within limits, so that a music bed is no obstacle.
 _QUIET_SHARE = 0.3
 _QUIET_BELOW_SPEECH_DB = (10.0, 30.0)
+# The quantiles of the level that stand for the background and for speech, and how far speech falls below its usual.
+_BACKGROUND, _SPEECH, _SOFTEST_SPEECH_DB = 0.03, 0.9, 12
 # The background is measured afresh for each few seconds, because beds and phone lines come and go.
 _STRETCH_SECONDS = 2
 # A pause that holds a breath or a swell of music may be this much louder, if it is long enough.
@@ -32,10 +35,11 @@ _LEAD_IN, _TAIL = 0.08, 0.14
 class Pauses:
     """The pauses in one part of a recording. The result is the same with or without cached peaks."""
 
-    def __init__(self, recording: Recording, peaks: Peaks | None, start: float, end: float) -> None:
-        stop = min(bin_count(recording), math.ceil(end * BINS_PER_SECOND))
+    def __init__(self, sound: Peaks | Recording, start: float, end: float) -> None:
+        count = round(sound.duration * BINS_PER_SECOND) if isinstance(sound, Peaks) else bin_count(sound)
+        stop = max(1, min(count, math.ceil(end * BINS_PER_SECOND)))
         first = min(max(0, int(start * BINS_PER_SECOND)), stop - 1)
-        bins = peaks.bins(first, stop) if peaks else measure_bins(recording, first, stop)
+        bins = sound.bins(first, stop) if isinstance(sound, Peaks) else measure_bins(sound, first, stop)
         power = np.pad(np.square(bins[2], dtype=np.float64), _SMOOTHING_BINS // 2, mode="edge")
         self._levels = 10 * np.log10(np.convolve(power, np.full(_SMOOTHING_BINS, 1 / _SMOOTHING_BINS), "valid") + 1)
         self._times = (first + np.arange(stop - first + 1)) / BINS_PER_SECOND
@@ -45,7 +49,7 @@ class Pauses:
         self.spans = self._runs(quiet)
         self._lulls = [span for span in self._runs(self._levels < limits + _LULL_DB) if span.duration >= _CLEAR_PAUSE]
         # Nothing is cut short at the ends of the recording.
-        self._ends = [Span(time, time) for time in (0.0, recording.duration)]
+        self._ends = [Span(time, time) for time in (0.0, count / BINS_PER_SECOND)]
 
     def _runs(self, flags: NDArray[np.bool_]) -> list[Span]:
         edges = self._times[np.flatnonzero(np.diff(flags, prepend=False, append=False))].reshape(-1, 2)
@@ -62,7 +66,7 @@ class Pauses:
         moment = Span(*sorted((inner, outer)))
         # Speakers are often edited end to end. A brief silence on the inner side is then a consonant of this one's.
         reach = outer - outward * _SLACK
-        brief = (span for span in self.spans if ((span.start + span.end) / 2 - reach) * outward >= 0)
+        brief = (span for span in self.spans if (middle(span) - reach) * outward >= 0)
         found = likeliest([span for span in self.spans if span.duration >= _CLEAR_PAUSE], moment, doubt)
         if found is None or _distance(found, moment) > doubt:
             found = likeliest([*self._lulls, *brief, *filter(None, [found])], moment, doubt)
@@ -85,6 +89,15 @@ class Pauses:
         spoken = np.interp(times, (extent.start, extent.end), ends)
         result: list[float] = np.clip(np.interp(spoken, self._spoken, self._times), extent.start, extent.end).tolist()
         return result
+
+
+def nearest_pause(peaks: Peaks, time: float, reach: float) -> float | None:
+    """The middle of the nearest pause within `reach` seconds, or as far towards its middle as that allows."""
+    window = Span(time - reach, time + reach)
+    spans = Pauses(peaks, window.start - _STRETCH_SECONDS, window.end + _STRETCH_SECONDS).spans
+    middles = (middle(span) for span in spans if span.duration >= BETWEEN_WORDS and span.overlap(window))
+    nearest = min(middles, key=lambda each: abs(each - time), default=None)
+    return None if nearest is None else min(max(nearest, window.start), window.end)
 
 
 def likeliest(pauses: Sequence[Span], moment: Span, doubt: float) -> Span | None:
@@ -115,8 +128,8 @@ def _quiet_levels(levels: NDArray[np.float64]) -> NDArray[np.float64]:
     step = _STRETCH_SECONDS * BINS_PER_SECOND
     padded = np.pad(levels, (step, 2 * step), mode="reflect")
     stretches = np.sort(np.lib.stride_tricks.sliding_window_view(padded, 3 * step)[::step, ::2])
-    background, speech = (stretches[:, round(share * stretches.shape[1])] for share in (0.03, 0.9))
+    background, speech = (stretches[:, round(share * stretches.shape[1])] for share in (_BACKGROUND, _SPEECH))
     # In a long silence the loudest tenth is silence too.
-    speech = np.maximum(speech, np.quantile(levels, 0.9) - 12)
+    speech = np.maximum(speech, np.quantile(levels, _SPEECH) - _SOFTEST_SPEECH_DB)
     limits = speech - np.clip((1 - _QUIET_SHARE) * (speech - background), *_QUIET_BELOW_SPEECH_DB)
     return np.interp(np.arange(len(levels)), (np.arange(len(limits)) + 0.5) * step, limits)

@@ -1,0 +1,1 @@
+"""Which turns and sentences go into a summary."""

@@ -1,0 +1,118 @@
+"""Plans a summary: takes the best turns, around a person's edits, and puts the cuts in order."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
+
+from newsdesk.core.broadcast import Role
+from newsdesk.core.cuts import Selection, SummaryEdits
+from newsdesk.core.length import Length
+from newsdesk.summary.select.candidates import CandidateTurns
+from newsdesk.summary.select.draft import Draft
+from newsdesk.summary.select.filling import SHORTEST_ALLOWANCE_SECONDS, fill_time
+from newsdesk.summary.summary import Cut, Summary
+
+NO_EDITS = SummaryEdits()
+# MP3 and AAC pad their last frame, and the file too must be no longer than asked.
+_ENCODER_PADDING_SECONDS = 0.1
+
+
+def default_length(running_time: float) -> Length:
+    """A tenth of the time. A tenth of a short clip would not hold a sentence, so that gets a few seconds."""
+    is_clip = 0 < Length().seconds(running_time) < SHORTEST_ALLOWANCE_SECONDS
+    return Length(SHORTEST_ALLOWANCE_SECONDS, "seconds") if is_clip else Length()
+
+
+def plan(
+    candidates: CandidateTurns,
+    length: Length | None = None,
+    selection: Selection = "model",
+    edits: SummaryEdits = NO_EDITS,
+) -> Summary:
+    """The summary of that length. With no length, the model gets `default_length` and other selections all."""
+    if length is None and selection == "model":
+        length = default_length(candidates.running_time)
+    decided, is_story = candidates.edits_by_row(edits), selection != "soundbites"
+    offered = set(_selected(candidates, selection)) - {row for row, edit in decided.items() if edit.state == "dropped"}
+    pinned = sorted(row for row, edit in decided.items() if edit.state == "pinned" and row in offered)
+    others = offered.difference(pinned, candidates.retold(offered, set(pinned)) if is_story else ())
+    by_count = length is not None and length.unit == "turn_share"
+    asked = None if length is None or by_count else length.seconds(candidates.running_time)
+    room = math.inf if asked is None else asked - _ENCODER_PADDING_SECONDS
+    draft = Draft(candidates, decided, room, introductions=is_story and not by_count)
+    if asked is not None:
+        fill_time(draft, pinned, others, by_model=selection == "model")
+    else:
+        most = length.turn_count(len(candidates.turns)) if length else math.inf
+        for row in chain(pinned, candidates.in_order(pinned, others)):
+            if len(draft.chosen) >= most and row not in pinned:
+                break
+            draft.add(row, insist=True)
+    order = _playing_order(candidates, sorted(draft.taken), edits.order)
+    for row, following in pairwise(order):
+        if following == row + 1 and candidates.follows(following) and is_story:
+            draft.restore_hand_off(row)
+    left_out = sum(row not in draft.chosen and bool(draft.sentences(row)) for row in pinned)
+    return Summary(_title(candidates, selection), tuple(_cuts(draft, order)), asked, left_out)
+
+
+def _selected(candidates: CandidateTurns, selection: Selection) -> Iterable[int]:
+    if selection == "marked":
+        return candidates.marked()
+    return (row for row, turn in enumerate(candidates.turns) if selection == "model" or turn.role is Role.SOUNDBITE)
+
+
+def _playing_order(candidates: CandidateTurns, rows: Sequence[int], order: Sequence[str]) -> list[int]:
+    """Broadcast order, but for the turns that a person has placed. Any other goes with the nearest of its story."""
+    numbers, stories = {key: number for number, key in enumerate(order)}, candidates.stories
+    places = {row: numbers[candidates.keys[row]] for row in rows if candidates.keys[row] in numbers}
+
+    def position(row: int) -> tuple[int, int]:
+        def remoteness(other: int) -> tuple[bool, bool, int]:
+            elsewhere = stories[other] is not stories[row]
+            return elsewhere, elsewhere and other > row, abs(other - row)
+
+        nearest = min(places, key=remoteness)
+        if stories[nearest] is stories[row]:
+            return places[nearest], row
+        story_end = max(place for other, place in places.items() if stories[other] is stories[nearest])
+        return story_end if nearest < row else -1, row
+
+    return sorted(rows, key=position) if places else list(rows)
+
+
+def _cuts(draft: Draft, order: Sequence[int]) -> Iterator[Cut]:
+    candidates = draft.candidates
+    broadcasts = [broadcast.with_turns(()) for broadcast in candidates.broadcasts]
+    last: Cut | None = None
+    for row in order:
+        edit = draft.edits.get(row)
+        broadcast = broadcasts[candidates.source_of[row]]
+        for run in draft.runs(row, draft.taken[row]):
+            start = run[0].start
+            # Neighbours that overlap must not play the same words twice.
+            if last and last.broadcast is broadcast and last.start < start < last.end < run[0].end:
+                start = start if candidates.whole_turns else last.end
+            last = Cut(
+                start,
+                run[-1].end,
+                broadcast,
+                candidates.turns[row],
+                candidates.keys[row],
+                run,
+                candidates.sentences_of(row),
+                candidates.stories[row],
+                pinned=bool(edit and edit.state == "pinned"),
+                trimmed=bool(edit and edit.trim),
+                introduction=draft.is_introduction(row, run),
+                introduced=candidates.introducer(row) in draft.taken,
+            )
+            yield last
+
+
+def _title(candidates: CandidateTurns, selection: Selection) -> str:
+    names = [broadcast.id for broadcast in candidates.broadcasts]
+    if len(names) == 1:
+        return f"{names[0]}: {'soundbites' if selection == 'soundbites' else 'summary'}"
+    kind = "Soundbites" if selection == "soundbites" else "Digest"
+    return f"{kind} of {len(names)} broadcasts, {names[0]} to {names[-1]}"
