@@ -4,10 +4,11 @@ import argparse
 
 from newsdesk.cli.options import Reporter, add_project_argument
 from newsdesk.core.errors import NewsdeskError
-from newsdesk.models.model import MODEL_NAMES
-from newsdesk.models.paper.settings import add_paper_options, paper_settings
+from newsdesk.models.paper.settings import PaperSettings, add_paper_options, paper_settings
+from newsdesk.models.registry import DEFAULT_MODEL, MODELS
+from newsdesk.text.english import plural
 
-_MEASURES = {
+_SCORE_NAMES = {
     "summary_score": "summary score",
     "soundbite_f1": "soundbite F1",
     "role_accuracy": "role accuracy",
@@ -25,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model",
         type=str.lower,
-        choices=MODEL_NAMES,
+        choices=MODELS,
         help="default: paper if any of its options is given; otherwise it is trained when first used",
     )
     add_paper_options(parser)
@@ -36,27 +37,31 @@ def run(arguments: argparse.Namespace) -> None:
     from newsdesk.workflows.train import train
 
     project = Project.open(arguments.project)
-    paper = paper_settings(arguments, project.settings.paper)
-    for_paper = any(getattr(arguments, name) is not None for name in paper.__struct_fields__)
-    if for_paper and arguments.model == "default":
-        raise NewsdeskError("the papers' options do not apply to --model default")
     with Reporter() as report:
         result = train(
             project,
-            model=arguments.model or ("paper" if for_paper else "default"),
+            model=_chosen_model(arguments),
             from_scratch=arguments.from_scratch,
-            paper=paper,
+            paper=paper_settings(arguments, project.settings.paper),
             progress=report.progress,
             notify=report.notify,
         )
     basis = "from scratch" if result.from_scratch else "adapting the starter models"
-    count = result.counts["broadcasts"]
-    print(f"Run {result.name}: the {result.model} model, {basis}, on {count} broadcast{'s' * (count != 1)}")
+    print(
+        f"Run {result.name}: the {result.model} model, {basis}, on {plural(result.counts['broadcasts'], 'broadcast')}"
+    )
     for name, score in result.scores.items():
         before = f"  (before: {result.scores_before[name]:.3f})" if name in result.scores_before else ""
-        print(f"  held-out {_MEASURES[name]:<18}{score:.3f}{before}")
-    if result.co_trained is not None:
-        print(
-            f"  co-training on unmarked broadcasts {'helped' if result.co_trained else 'did not help, and is unused'}"
-        )
+        print(f"  held-out {_SCORE_NAMES[name]:<18}{score:.3f}{before}")
     print("Now in use." if result.accepted else "Kept, but not in use.")
+
+
+def _chosen_model(arguments: argparse.Namespace) -> str:
+    """The one named, or else the one whose options were given."""
+    named: str | None = arguments.model
+    if all(getattr(arguments, option) is None for option in PaperSettings.__struct_fields__):
+        return named or DEFAULT_MODEL
+    takers = [spec.name for spec in MODELS.values() if spec.options_type is PaperSettings]
+    if named and named not in takers:
+        raise NewsdeskError(f"the papers' options do not apply to --model {named}")
+    return named or takers[0]

@@ -7,9 +7,10 @@ from itertools import accumulate, pairwise
 from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Turn, Word
-from newsdesk.core.text import join_text, split_sentences
 from newsdesk.models.paper.lexical import Sentences, sentences_of
-from newsdesk.models.tokens import tokenize
+from newsdesk.text.scripts import join_text
+from newsdesk.text.sentences import split_sentences
+from newsdesk.text.tokens import tokenize
 
 # Without punctuation, a sentence ends at a pause of this many seconds.
 SENTENCE_PAUSE = 0.35

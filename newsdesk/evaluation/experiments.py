@@ -7,7 +7,6 @@ from typing import Any
 from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Role
-from newsdesk.core.text import plural
 from newsdesk.evaluation import conditions
 from newsdesk.evaluation.guesses import Predictions
 from newsdesk.evaluation.intervals import Estimate, difference, estimate
@@ -15,6 +14,7 @@ from newsdesk.evaluation.plan import Plan
 from newsdesk.evaluation.scores import RoleScores, Scores, SummaryScores, mean_ratio, role_scores, summary_scores
 from newsdesk.evaluation.tables import NAMES, ROLE_COLUMNS, Cell, Table, role_cells
 from newsdesk.models.paper.settings import PaperSettings
+from newsdesk.text.english import plural
 
 # Held-out predictions of the paper's models with those settings, for those versions of tested broadcasts.
 Predict = Callable[[PaperSettings, Sequence[Broadcast]], Predictions]

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from newsdesk.core.broadcast import Broadcast, Turn
 from newsdesk.core.length import TOP_TENTH, Length
 from newsdesk.core.suggestion import Suggestion
-from newsdesk.core.text import join_text
+from newsdesk.text.scripts import join_text
 
 # One speaker's turns are one stretch of talk unless a longer pause parts them.
 _REJOINED_GAP_SECONDS = 5.0

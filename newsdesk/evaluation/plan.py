@@ -8,8 +8,8 @@ from msgspec import Struct
 from newsdesk.core.broadcast import Broadcast, Kind
 from newsdesk.core.errors import NewsdeskError, TooFewLabelsError
 from newsdesk.core.length import TOP_TENTH, Length
-from newsdesk.core.text import plural
 from newsdesk.evaluation.folds import folds_by_date
+from newsdesk.text.english import plural
 
 # Past this many turns, three folds are as telling as five and far quicker.
 _MANY_TURNS = 1000

@@ -1,62 +1,174 @@
-"""Training runs: one folder each, and which of them is in use."""
+"""Training runs: one folder each, and which of them is in use.
 
+A run that a person asked for is the team's, and never changes once written. Automatic runs and the choice of run
+belong to one computer and stay out of git, so two clones have nothing to conflict over.
+"""
+
+import gzip
+import io
 import secrets
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any, Self
 
 import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
 
-from newsdesk.core.errors import FileError
-from newsdesk.project.folder import ProjectFolder
-from newsdesk.storage.files import naming_faults
+from newsdesk.core.broadcast import Broadcast, Turn
+from newsdesk.core.errors import FileError, NewsdeskError
+from newsdesk.core.span import Span
+from newsdesk.core.suggestion import Suggestion
+from newsdesk.models.registry import DEFAULT_MODEL, ModelSettings
+from newsdesk.project.folder import MAX_FILE_BYTES, ProjectFolder
+from newsdesk.storage.files import naming_faults, write_atomically
+
+AUTOMATIC_RUNS_KEPT = 10
+OUTDATED = "was trained for other features or other starter models than this newsdesk has"
+_RECORD, _LABELS = "run.json", "labels.json.gz"
+
+
+class Run(ModelSettings, frozen=True, kw_only=True):
+    """The record of one training: the settings that built its model, what it saw and how it scored."""
+
+    name: str
+    # The `Model.basis` that its weights depend on. Format 1 did not record it.
+    basis: str = ""
+    # Whether newsdesk started it by itself. Only the newest of those are kept.
+    automatic: bool
+    # Labelled broadcasts, and the turns reviewed for each variable.
+    counts: dict[str, int]
+    # Equal for two runs that saw the same turns and labels.
+    digest: str
+    # Held-out scores, and the scores on the same labels of the model that was in use.
+    scores: dict[str, float]
+    scores_before: dict[str, float]
+    # False if it validated worse, and so was not put to use.
+    accepted: bool
+    # What lacked labels.
+    missing: tuple[str, ...] = ()
+
+    @property
+    def settings(self) -> ModelSettings:
+        return ModelSettings(self.model, self.from_scratch, self.options)
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether its weights have lost their meaning. Its record and its labels still hold."""
+        return self.basis != self.build().basis
+
+
+class Snapshot(Struct, frozen=True, omit_defaults=True):
+    """A broadcast as a run saw it, and what the run made of it while it was held out."""
+
+    id: str
+    language: str
+    date: str | None
+    music: tuple[Span, ...]
+    turns: tuple[Turn, ...]
+    held_out: tuple[Suggestion, ...] = ()
+
+    @classmethod
+    def of(cls, broadcast: Broadcast, held_out: Sequence[Suggestion] = ()) -> Self:
+        turns = tuple(replace(turn, recognised=None, extras={}) for turn in broadcast.turns)
+        return cls(broadcast.id, broadcast.language, broadcast.date, broadcast.music, turns, tuple(held_out))
+
+
+def new_run_name() -> str:
+    """Sorts by time, and differs between computers."""
+    return f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"[:-3] + f"-{secrets.token_hex(2)}"
 
 
 class Runs:
     def __init__(self, files: ProjectFolder) -> None:
         self._files = files
-        self._choice = files.runs / "in-use.json"
+        self._local = files.root / ".local" / "runs"
+        self._choice = self._local / "in-use.json"
+
+    def __iter__(self) -> Iterator[Run]:
+        """Oldest first, without those that cannot be read."""
+        return self._readable(self.names())
 
     def names(self) -> list[str]:
         """Oldest first."""
-        return sorted(path.name for path in self._files.runs.glob("[!.]*") if path.is_dir())
+        return sorted(self._folders())
 
     def folder(self, name: str) -> Path:
-        if name not in self.names():
+        if not (folder := self._folders().get(name)):
             raise FileError(self._files.runs, f"there is no run called {name!r}")
-        return self._files.inside(self._files.runs / name)
+        return self._files.inside(folder)
 
-    @contextmanager
-    def new(self) -> Iterator[tuple[str, Path]]:
-        """A new run's name, and a folder to fill. The run appears only if the block succeeds."""
-        name = f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"[:-3] + f"-{secrets.token_hex(2)}"
-        scratch = self._files.inside(self._files.runs / f".{name}.partial")
+    def read(self, name: str) -> Run:
+        return replace(self._files.read(self.folder(name) / _RECORD, _decode_run), name=name)
+
+    def snapshots(self, name: str) -> list[Snapshot]:
+        return self._files.read(self.folder(name) / _LABELS, _decode_snapshots)
+
+    def in_use(self, model: str = DEFAULT_MODEL) -> Run | None:
+        """The run chosen for that model on this computer or, failing that, its newest accepted run."""
+        chosen = self._readable(filter(None, [self._choices().get(model)]))
+        accepted = (run for run in self._readable(reversed(self.names())) if run.accepted)
+        return next((run for runs in (chosen, accepted) for run in runs if run.model == model), None)
+
+    def use(self, run: Run) -> None:
+        with self._files.locked():
+            choices = {**self._choices(), run.model: run.name}
+            self._files.write(self._choice, msgspec.json.encode(choices) + b"\n", back_up=False)
+
+    def add(self, run: Run, snapshots: Sequence[Snapshot], save_model: Callable[[Path], None]) -> None:
+        """The run appears whole or not at all, and is put to use if it was accepted."""
+        scratch = self._files.inside(self._local / f".{run.name}.partial")
+        folder = self._files.inside((self._local if run.automatic else self._files.runs) / run.name)
         try:
-            with naming_faults(self._files.runs):
+            with self._files.locked(), naming_faults(folder.parent):
                 scratch.mkdir(parents=True)
-                yield name, scratch
-                scratch.rename(self._files.runs / name)
+                folder.parent.mkdir(exist_ok=True)
+            save_model(scratch)
+            write_atomically(scratch / _RECORD, msgspec.json.format(msgspec.json.encode(run)) + b"\n")
+            write_atomically(scratch / _LABELS, gzip.compress(msgspec.json.encode(snapshots), compresslevel=3, mtime=0))
+            with naming_faults(folder):
+                scratch.rename(folder)
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
+        if run.accepted:
+            self.use(run)
+        spare = [each for each in self if each.automatic and each != self.in_use(each.model)]
+        for old in spare[:-AUTOMATIC_RUNS_KEPT]:
+            shutil.rmtree(self._files.inside(self._local / old.name), ignore_errors=True)
 
-    def in_use(self, model: str = "default") -> str | None:
-        """The run that serves that model, if one does."""
-        name = self._choices().get(model)
-        return name if name in self.names() else None
+    def _folders(self) -> dict[str, Path]:
+        places = self._local, self._files.runs
+        return {record.parent.name: record.parent for place in places for record in place.glob(f"[!.]*/{_RECORD}")}
 
-    def use(self, name: str, model: str = "default") -> None:
-        self.folder(name)
-        with self._files.locked():
-            self._files.write(self._choice, msgspec.json.encode({**self._choices(), model: name}) + b"\n")
-
-    def remove(self, name: str) -> None:
-        with naming_faults(self._files.runs):
-            shutil.rmtree(self.folder(name))
+    def _readable(self, names: Iterable[str]) -> Iterator[Run]:
+        for name in names:
+            with suppress(FileError):
+                yield self.read(name)
 
     def _choices(self) -> dict[str, str]:
-        return self._files.read(self._choice, decode_choices) if self._choice.exists() else {}
+        with suppress(FileError):
+            return self._files.read(self._choice, decode_choices)
+        return {}
+
+
+def _decode_run(content: bytes) -> Run:
+    record = msgspec.json.decode(content, type=dict[str, Any])
+    try:
+        # Format 1 has the options under "paper".
+        return msgspec.convert({"options": record.get("paper")} | record, Run)
+    except NewsdeskError as error:
+        raise msgspec.DecodeError(str(error)) from error
+
+
+def _decode_snapshots(content: bytes) -> list[Snapshot]:
+    try:
+        return msgspec.json.decode(gzip.open(io.BytesIO(content)).read(MAX_FILE_BYTES), type=list[Snapshot])
+    except (OSError, EOFError, zlib.error) as error:
+        raise msgspec.DecodeError(str(error)) from error
 
 
 decode_choices = msgspec.json.Decoder(dict[str, str]).decode

@@ -17,11 +17,11 @@ from newsdesk.evaluation.results import Evaluation
 from newsdesk.evaluation.scores import MEASURES, Scores
 from newsdesk.models.model import MODEL_NAMES
 from newsdesk.project.project import Project
+from newsdesk.project.runs import Snapshot
 from newsdesk.speech.settings import SpeechSettings
 from newsdesk.storage.cache import cache_path
 from newsdesk.storage.files import write_atomically
 from newsdesk.workflows.evaluate import check_report_paths, evaluate, team_rulings, write_report
-from newsdesk.workflows.runs import seen_as
 
 # The window is held up while it unpickles a message, so cases go to it this many at a time.
 _CASES_AT_ONCE = 1500
@@ -57,7 +57,7 @@ def refresh(
     )
     old = _kept(project)
     if old and (old.plan.split, old.plan.from_scratch, old.paper) == (split, new.plan.from_scratch, new.paper):
-        same = list(map(seen_as, old.plan.tested)) == list(map(seen_as, new.plan.tested))
+        same = list(map(Snapshot.of, old.plan.tested)) == list(map(Snapshot.of, new.plan.tested))
         marked = [replace(table, note=table.note.removesuffix(_EARLIER) + _EARLIER) for table in old.experiments]
         new.experiments = new.experiments or (old.experiments if same else marked)
         new.learning_curve = new.learning_curve or (old.learning_curve if same else None)
@@ -133,7 +133,7 @@ def _on_todays_labels(project: Project, kept: Evaluation) -> tuple[Evaluation, b
         now[old.id] if old.id in now and spans(now[old.id]) == spans(old) else old for old in kept.plan.broadcasts
     ]
     then, today = (
-        [seen_as(each) for each in side if is_labelled(each)] for side in (kept.plan.broadcasts, now.values())
+        [Snapshot.of(each) for each in side if is_labelled(each)] for side in (kept.plan.broadcasts, now.values())
     )
     plan = replace(kept.plan, broadcasts=broadcasts)
     share = plan.share

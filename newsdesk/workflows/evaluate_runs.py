@@ -11,9 +11,10 @@ from newsdesk.evaluation.comparison import Comparison, compare
 from newsdesk.evaluation.plan import Split
 from newsdesk.evaluation.tables import Cell, Table
 from newsdesk.project.project import Project
+from newsdesk.project.runs import Run
 from newsdesk.workflows.evaluate import plan_for
 from newsdesk.workflows.evaluate_folds import Recipe, cross_validate, saying
-from newsdesk.workflows.runs import Run, list_runs, read_run, run_broadcasts
+from newsdesk.workflows.runs import run_broadcasts
 
 _SCORES = {"summary_score": "Summary score", "soundbite_f1": "Soundbite F1", "boundary_f1": "Boundary F1"}
 
@@ -32,11 +33,11 @@ def compare_runs(
     labels that it saw.
     """
     project = Project.open(project)
-    runs = [read_run(project, name) for name in (before, after)]
+    runs = [project.runs.read(name) for name in (before, after)]
     plan = plan_for(project, split or Split(), any(run.from_scratch for run in runs))
     sides = []
     for done, (name, run) in enumerate(zip((before, after), runs, strict=True)):
-        recipe = Recipe(run.paper, run.from_scratch or plan.seen_by_starter > 0)
+        recipe = Recipe(run.options, run.from_scratch or plan.seen_by_starter > 0)
         step = saying(f"Testing run {name}", progress, done / 2, (done + 1) / 2)
         training = partial(plan.training, source=run_broadcasts(project, name))
         sides.append(cross_validate(plan, recipe, step, training=training).predictions)
@@ -51,15 +52,13 @@ def runs_table(project: Project | str | Path) -> Table:
         (
             run.name,
             _when(run),
-            ("in use" if run.model == shown else f"for {run.model}")
-            if project.runs.in_use(run.model) == run.name
-            else "",
+            ("in use" if run.model == shown else f"for {run.model}") if project.runs.in_use(run.model) == run else "",
             run.counts.get("broadcasts", 0),
             sum(run.counts.values()) - run.counts.get("broadcasts", 0),
             *(run.scores.get(score, "") for score in _SCORES),
             _settings(run),
         )
-        for run in reversed(list_runs(project))
+        for run in reversed(list(project.runs))
     ]
     columns = ("Run", "Trained", "State", "Broadcasts", "Labels", *_SCORES.values(), "Settings")
     note = (
@@ -73,9 +72,9 @@ def runs_table(project: Project | str | Path) -> Table:
 def return_to_run(project: Project | str | Path, name: str) -> None:
     """Put the run to use, and take its settings for the training that follows."""
     project = Project.open(project)
-    run, settings = read_run(project, name), project.settings
-    project.runs.use(name, run.model)
-    own = replace(settings, paper=run.paper) if run.paper else replace(settings, from_scratch=run.from_scratch)
+    run, settings = project.runs.read(name), project.settings
+    project.runs.use(run)
+    own = replace(settings, paper=run.options) if run.options else replace(settings, from_scratch=run.from_scratch)
     project.store_settings(replace(own, model=run.model))
 
 
@@ -88,8 +87,8 @@ def _when(run: Run) -> str:
 
 
 def _settings(run: Run) -> str:
-    if run.paper is None:
+    if run.options is None:
         return "default, from scratch" if run.from_scratch else "default"
-    usual = type(run.paper)()
-    changed = (name for name in usual.__struct_fields__ if getattr(run.paper, name) != getattr(usual, name))
-    return ", ".join(["paper", *(f"{name.replace('_', ' ')} {getattr(run.paper, name)}" for name in changed)])
+    usual = type(run.options)()
+    changed = (name for name in usual.__struct_fields__ if getattr(run.options, name) != getattr(usual, name))
+    return ", ".join(["paper", *(f"{name.replace('_', ' ')} {getattr(run.options, name)}" for name in changed)])

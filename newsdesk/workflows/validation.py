@@ -10,9 +10,9 @@ from newsdesk.core.broadcast import Broadcast
 from newsdesk.core.length import TOP_TENTH
 from newsdesk.core.suggestion import Suggestion
 from newsdesk.evaluation.metrics import Counts, boundary_counts, boundary_times, soundbite_counts, summary_overlap
-from newsdesk.models.model import Model
+from newsdesk.models.interface import Model
+from newsdesk.project.runs import Snapshot
 from newsdesk.summary.choosing import choose
-from newsdesk.workflows.runs import Seen
 
 # A smaller fall in the mean score is the noise of retraining.
 TOLERANCE = 0.01
@@ -48,7 +48,7 @@ def validation_scores(results: Sequence[HeldOut]) -> dict[str, float]:
     return {name: round(score, 4) for name, score in scores.items() if score is not None}
 
 
-def unseen_suggestions(model: Model, seen: Seen | None, broadcast: Broadcast) -> Sequence[Suggestion]:
+def unseen_suggestions(model: Model, seen: Snapshot | None, broadcast: Broadcast) -> Sequence[Suggestion]:
     """What a model makes of a broadcast. For one that it trained on, what its run found while holding it out."""
     if seen is None or len(seen.held_out) != len(seen.turns) or not seen.turns:
         return model.suggest(broadcast.unlabelled())

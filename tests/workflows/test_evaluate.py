@@ -136,7 +136,7 @@ def test_runs_are_compared_on_the_labels_that_each_saw_and_can_be_returned_to(pr
 
     assert main(["evaluate", str(project.folder), "--return-to", first]) == 0
     assert "smoothing 2" in capsys.readouterr().out
-    assert (project.runs.in_use("paper"), project.settings.model, project.settings.paper.smoothing) == (
+    assert (project.runs.in_use("paper").name, project.settings.model, project.settings.paper.smoothing) == (
         first,
         "paper",
         2,

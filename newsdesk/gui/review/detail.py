@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QTextEdit
 
 from newsdesk.core.broadcast import Kind, Turn
 from newsdesk.core.span import clock
-from newsdesk.core.text import split_turn
 from newsdesk.core.verdict import Judgement, Verdict
 from newsdesk.evaluation.cases import Case
 from newsdesk.evaluation.guesses import row_at
@@ -14,6 +13,7 @@ from newsdesk.gui.review.naming import named
 from newsdesk.gui.session import Session
 from newsdesk.gui.theme import theme
 from newsdesk.gui.widgets import STRETCH, Button, ShortenedLabel, column, label, row
+from newsdesk.transcripts.words import split_turn
 from newsdesk.workflows.evaluate_verdicts import row_of
 
 VERDICTS = {judgement: judgement.replace("_", " ").capitalize() for judgement in Judgement}

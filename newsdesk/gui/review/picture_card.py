@@ -17,12 +17,12 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
-from newsdesk.core.text import plural
 from newsdesk.evaluation.cases import Case
 from newsdesk.evaluation.picture import Picture, Spot
 from newsdesk.gui.actions import OWN_KEYS
 from newsdesk.gui.theme import theme, tint
 from newsdesk.gui.widgets import STRETCH, ShortenedLabel, column, label
+from newsdesk.text.english import plural
 
 _STEPS = {Qt.Key.Key_Right: 1, Qt.Key.Key_Down: 1, Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1}
 # Past this, a chart's lettering would dwarf the window's.

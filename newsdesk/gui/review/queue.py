@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QCheckBox, QSplitter, QWidget
 from newsdesk.core.broadcast import Kind
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.span import Span, clock
-from newsdesk.core.text import plural
 from newsdesk.core.verdict import Judgement
 from newsdesk.evaluation.cases import Case
 from newsdesk.gui.review.detail import VERDICTS, Detail
@@ -17,6 +16,7 @@ from newsdesk.gui.review.findings import Findings
 from newsdesk.gui.review.grids import Grid
 from newsdesk.gui.review.naming import add_actions
 from newsdesk.gui.widgets import Button, ShortenedLabel, column, frame, label, row
+from newsdesk.text.english import plural
 from newsdesk.workflows.evaluate_verdicts import judge, row_of
 
 COLUMNS = {"Error": 172, "Sure": 54, "Verdict": 112, "Speaker": 124, "Words": 40}

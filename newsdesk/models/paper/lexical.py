@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from newsdesk.core.broadcast import Broadcast
-from newsdesk.core.text import split_sentences
 from newsdesk.models.paper.settings import PaperSettings
-from newsdesk.models.tokens import tokenize
+from newsdesk.text.sentences import split_sentences
+from newsdesk.text.tokens import tokenize
 
 # The words of each sentence of one turn.
 Sentences = list[list[str]]

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
+from newsdesk.models.arrays import probabilities
+
 Floats = NDArray[np.float64]
 
 _ROWS_AT_ONCE = 256
@@ -73,4 +75,4 @@ class MaximumEntropy:
 
     def predict(self, vectors: csr_matrix) -> tuple[NDArray[np.intp], Floats]:
         scores = vectors @ self.evidence.T + self.intercepts
-        return scores.argmax(axis=1), 1 / np.exp(scores - scores.max(axis=1, keepdims=True)).sum(axis=1)
+        return scores.argmax(axis=1), probabilities(scores).max(axis=1)

@@ -1,66 +1,72 @@
 """Both papers behind the interface of every model."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
-from newsdesk.core.broadcast import Broadcast, Kind
+from newsdesk.core.broadcast import Broadcast, Kind, Turn
 from newsdesk.core.errors import TooFewLabelsError
 from newsdesk.core.length import TOP_TENTH, Length
 from newsdesk.core.progress import Progress, silent
 from newsdesk.core.suggestion import Reason, Suggestion
+from newsdesk.models.folds import folds_by_date
+from newsdesk.models.interface import Model
 from newsdesk.models.paper import stored
 from newsdesk.models.paper.lexical import transcript_of
 from newsdesk.models.paper.network import Network
-from newsdesk.models.paper.roles import Guess, RoleClassifier
+from newsdesk.models.paper.roles import RoleClassifier, RoleGuess
 from newsdesk.models.paper.settings import PaperSettings
 
+_VALIDATION_FOLDS = 3
 
-class PaperModel:
+
+class PaperModel(Model):
     """Maskey and Hirschberg's network ranks the turns, and Liu and Liu's classifier gives their roles.
 
     Each half is trained if it has labels; `missing` says what the other lacks. Neither paper finds stories.
     """
 
+    basis = stored.BASIS
+
     def __init__(self, settings: PaperSettings | None = None) -> None:
         self.settings = settings or PaperSettings()
         self.network: Network | None = None
         self.roles: RoleClassifier | None = None
-        self.missing: list[str] = []
+
+    @property
+    def predicts(self) -> Set[Kind]:
+        return {kind for kind, half in ((Kind.SUMMARY, self.network), (Kind.ROLE, self.roles)) if half}
 
     def fit(self, broadcasts: Sequence[Broadcast], progress: Progress = silent) -> Self:
-        self.network, self.roles, self.missing = None, None, []
+        network, roles, missing = None, None, []
         try:
-            self.network = Network.fit(broadcasts, self.settings)
+            network = Network.fit(broadcasts, self.settings)
         except TooFewLabelsError as lack:
-            self.missing.append(str(lack))
+            missing.append(str(lack))
         try:
-            self.roles = RoleClassifier.fit(broadcasts, self.settings, progress)
+            roles = RoleClassifier.fit(broadcasts, self.settings, progress)
         except TooFewLabelsError as lack:
-            self.missing.append(str(lack))
-        if not (self.network or self.roles):
-            raise TooFewLabelsError("; ".join(self.missing))
+            missing.append(str(lack))
+        if not (network or roles):
+            raise TooFewLabelsError("; ".join(missing))
+        self.network, self.roles, self.missing = network, roles, missing
+        self.out_of_fold = self._cross_fit(broadcasts)
         return self
 
     def suggest(self, broadcast: Broadcast) -> tuple[Suggestion, ...]:
         turns = broadcast.turns
         if not turns:
             return ()
-        if self.network:
-            # The geometric mean of the seven terms ranks as their product does, and is easier to see.
-            scores = self.network.probabilities(turns) ** (1 / len(self.network.tables))
-            why = self.network.reasons(turns)
-        else:
-            scores = np.array([turn.duration for turn in turns])
-            why = [["ranked by length, as the network has no marked turns to learn from"]] * len(turns)
-        shares = (scores / (scores.max() or 1.0)).tolist()
-        chosen = set(top_turns(shares, TOP_TENTH))
-        guesses = self.roles.predict(transcript_of(broadcast)) if self.roles else [Guess(None, 0.0, [])] * len(turns)
+        by_length = ["ranked by length, as the network has no marked turns to learn from"]
+        scores = _scores(self.network, turns)
+        why = self.network.reasons(turns) if self.network else [by_length] * len(turns)
+        chosen = set(top_turns(scores, TOP_TENTH))
+        guesses = self.roles.predict(transcript_of(broadcast)) if self.roles else [RoleGuess(None, 0, [])] * len(turns)
         return tuple(
             Suggestion(
-                score=shares[index],
+                score=scores[index],
                 summary=index in chosen if self.network else None,
                 role=guess.role,
                 role_confidence=guess.confidence,
@@ -80,6 +86,26 @@ class PaperModel:
         model = cls()
         model.settings, model.network, model.roles = stored.read(folder)
         return model
+
+    def _cross_fit(self, broadcasts: Sequence[Broadcast]) -> dict[str, list[Suggestion]]:
+        """The network's scores alone: each fold of the classifier would repeat its slow search for parameters."""
+        found = {each.id: [Suggestion()] * len(each.turns) for each in broadcasts}
+        marked = [each for each in broadcasts if any(turn.label(Kind.SUMMARY) for turn in each.turns)]
+        for fold in folds_by_date(marked, _VALIDATION_FOLDS, self.settings.seed):
+            if rest := [each for index, each in enumerate(marked) if index not in fold]:
+                network = Network.fit(rest, self.settings)
+                for each in map(marked.__getitem__, fold):
+                    found[each.id] = [Suggestion(score) for score in _scores(network, each.turns)]
+        return found
+
+
+def _scores(network: Network | None, turns: Sequence[Turn]) -> list[float]:
+    """As shares of the highest. The geometric mean of the terms ranks as their product does, and is easier to see."""
+    if network:
+        scores = network.probabilities(turns) ** (1 / len(network.tables))
+    else:
+        scores = np.array([turn.duration for turn in turns])
+    return list(map(float, scores / (scores.max() or 1.0)))
 
 
 def top_turns(scores: Sequence[float], share: Length) -> list[int]:

@@ -19,7 +19,7 @@ from newsdesk.models.paper.weighting import Vectorizer, examples_of
 FEWEST_TURNS = 5
 
 
-class Guess(NamedTuple):
+class RoleGuess(NamedTuple):
     # None is the binary formulation's "not a soundbite".
     role: Role | None
     confidence: float
@@ -55,7 +55,7 @@ class RoleClassifier:
         fit = tuning.fit_svm if settings.classifier == "svm" else tuning.fit_maximum_entropy
         return cls(classes, vectorizer, fit(vectorizer.transform(examples), targets, settings.seed, progress))
 
-    def predict(self, transcript: Sequence[Sentences]) -> list[Guess]:
+    def predict(self, transcript: Sequence[Sentences]) -> list[RoleGuess]:
         """A guess for each turn of one broadcast."""
         if not transcript:
             return []
@@ -66,7 +66,7 @@ class RoleClassifier:
             columns = vectors.indices[cells]
             pull = vectors.data[cells] * self.machine.evidence[winner, columns]
             reasons = [describe(self.vectorizer.names[columns[i]]) for i in np.argsort(-pull)[:3] if pull[i] > 0]
-            guesses.append(Guess(self.classes[winner], float(confidence), reasons))
+            guesses.append(RoleGuess(self.classes[winner], float(confidence), reasons))
         return guesses
 
 

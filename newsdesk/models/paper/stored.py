@@ -1,30 +1,27 @@
-"""The papers' models on disk: one NumPy archive of numbers, with a JSON description inside it. No pickle."""
+"""The papers' models as a description and plain arrays."""
 
-import zlib
 from pathlib import Path
-from typing import Any
-from zipfile import BadZipFile
 
 import msgspec
-import numpy as np
 from scipy.sparse import csr_matrix
 
 from newsdesk.core.broadcast import Role
-from newsdesk.core.errors import FileError, NewsdeskError
+from newsdesk.models.arrays import Array
+from newsdesk.models.paper.lexical import STRUCTURAL
 from newsdesk.models.paper.machines import KernelMachine, MaximumEntropy
 from newsdesk.models.paper.network import Network, table_shape
 from newsdesk.models.paper.roles import RoleClassifier
 from newsdesk.models.paper.settings import PaperSettings
 from newsdesk.models.paper.structure import Bins, Feature
 from newsdesk.models.paper.weighting import Vectorizer
-from newsdesk.storage.files import naming_faults, replacing
+from newsdesk.models.weights_file import read_weights, write_weights
 
 FILE_NAME = "paper.npz"
-FORMAT = 1
+# Raise it whenever a feature changes its meaning, as with another tokenizer.
+BASIS = "paper features 2"
 
 
-class _Description(msgspec.Struct):
-    format: int
+class _PaperDescription(msgspec.Struct):
     settings: PaperSettings
     bins: Bins | None = None
     classes: tuple[Role | None, ...] = ()
@@ -33,8 +30,8 @@ class _Description(msgspec.Struct):
 
 
 def write(folder: Path, settings: PaperSettings, network: Network | None, roles: RoleClassifier | None) -> None:
-    description = _Description(FORMAT, settings)
-    arrays: dict[str, Any] = {}
+    description = _PaperDescription(settings)
+    arrays: dict[str, Array] = {}
     if network:
         description.bins = network.bins
         arrays |= {feature.name.lower(): network.tables[feature] for feature in Feature}
@@ -48,35 +45,25 @@ def write(folder: Path, settings: PaperSettings, network: Network | None, roles:
             arrays["coefficients"] = machine.coefficients
         else:
             arrays["evidence"] = machine.evidence
-    with replacing(folder / FILE_NAME) as scratch:
-        np.savez_compressed(scratch, description=np.frombuffer(msgspec.json.encode(description), np.uint8), **arrays)
+    write_weights(folder / FILE_NAME, BASIS, description, arrays)
 
 
 def read(folder: Path) -> tuple[PaperSettings, Network | None, RoleClassifier | None]:
-    path = folder / FILE_NAME
-    try:
-        with naming_faults(path), path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
-            description = msgspec.json.decode(arrays["description"].tobytes(), type=_Description)
-            if description.format > FORMAT:
-                raise FileError(path, "this model comes from a newer newsdesk; upgrade, or train again")
-            return description.settings, _network(description.bins, arrays), _roles(description, arrays)
-    except FileError:
-        raise
-    except (ValueError, KeyError, TypeError, EOFError, BadZipFile, zlib.error, NewsdeskError) as error:
-        raise FileError(path, "this model is damaged; train again") from error
+    with read_weights(folder / FILE_NAME, BASIS, _PaperDescription) as (description, arrays):
+        return description.settings, _network(description.bins, arrays), _roles(description, arrays)
 
 
-def _network(bins: Bins | None, arrays: Any) -> Network | None:
+def _network(bins: Bins | None, arrays: dict[str, Array]) -> Network | None:
     if bins is None:
         return None
     return Network(bins, tuple(arrays[each.name.lower()].reshape(table_shape(each, bins)) for each in Feature))
 
 
-def _roles(description: _Description, arrays: Any) -> RoleClassifier | None:
+def _roles(description: _PaperDescription, arrays: dict[str, Array]) -> RoleClassifier | None:
     if not description.classes:
         return None
     vocabulary, count = description.vocabulary, len(description.classes)
-    weights, scaling = arrays["weights"].reshape(len(vocabulary)), arrays["scaling"].reshape(2, 3)
+    weights, scaling = arrays["weights"].reshape(len(vocabulary)), arrays["scaling"].reshape(2, len(STRUCTURAL))
     vectorizer = Vectorizer(description.settings, vocabulary, weights, scaling)
     width = len(vectorizer.names)
     if description.settings.classifier == "maxent":

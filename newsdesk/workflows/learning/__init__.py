@@ -1,0 +1,1 @@
+"""From labels to models, and from models to their scores and errors."""

@@ -1,0 +1,42 @@
+"""Load a model. Nothing here trains or writes."""
+
+import warnings
+from pathlib import Path
+
+from newsdesk.core.errors import NewsdeskError
+from newsdesk.core.progress import Notify
+from newsdesk.models.interface import Model, StaleModelError
+from newsdesk.models.registry import DEFAULT_MODEL, ModelSettings, model_spec
+from newsdesk.project.project import Project
+from newsdesk.project.runs import OUTDATED, Run
+
+
+def load_model(
+    project: Project | str | Path | None = None, name: str = DEFAULT_MODEL, *, notify: Notify = warnings.warn
+) -> Model:
+    """The project's model in use, or the untrained model where there is no project or no run. Never trains.
+
+    A run that this version cannot use also gives the untrained model, with a notice. A model that has no starter
+    weights, such as the papers', raises instead: call `train_if_needed` first.
+    """
+    spec = model_spec(name)
+    if project is None:
+        if not spec.has_starter:
+            raise NewsdeskError(f"{spec.title.lower()} learn from a project's labels: name one with --project")
+        return ModelSettings(name).build()
+    project = Project.open(project)
+    run = project.runs.in_use(name)
+    if run and not (run.is_outdated and spec.has_starter):
+        return run_model(project, run)
+    if not spec.has_starter:
+        raise NewsdeskError(f"{spec.title.lower()} have not been trained here: run `newsdesk train --model {name}`")
+    if run:
+        notify(f"Run {run.name} {OUTDATED}, so the untrained models serve until the project is trained again.")
+    return ModelSettings(name, project.settings.from_scratch).build()
+
+
+def run_model(project: Project, run: Run) -> Model:
+    folder = project.runs.folder(run.name)
+    if run.is_outdated:
+        raise StaleModelError(folder, f"this run {OUTDATED}; train again")
+    return run.spec.load(folder)
