@@ -118,7 +118,8 @@ _ANNOTATE = (
     Spec("turn.add", "Add a turn at the playhead", "I", "Turn/count"),
     Spec("turn.delete", "Delete this turn", "Del", "Turn/count"),
     Spec("zoom.out", "Zoom out", "-", "View/zoom", repeats=True),
-    Spec("zoom.in", "Zoom in", "+", "View/zoom", repeats=True),
+    # "+" does the same. It is not the key shown because Czech and Swiss layouts have it on the key of a role.
+    Spec("zoom.in", "Zoom in", "=", "View/zoom", repeats=True),
     Spec("zoom.whole", "Show the whole broadcast", "0", "View/zoom"),
 )
 
@@ -132,7 +133,7 @@ _LISTEN = (
     Spec("listen.marked", "The marked summary", "2", "Listen/choose"),
     Spec("listen.soundbites", "All soundbites", "3", "Listen/choose"),
     Spec("listen.shorter", "Shorter summary", "-", "Listen/choose"),
-    Spec("listen.longer", "Longer summary", "+", "Listen/choose"),
+    Spec("listen.longer", "Longer summary", "=", "Listen/choose"),
     Spec("listen.type_length", "Type a length", "L", "Listen/choose"),
     Spec("listen.digest", "Digest of several broadcasts…", "D", "Listen/choose"),
     Spec("listen.pin", "Pin or unpin this cut", "P", "Listen/edit"),
@@ -202,3 +203,15 @@ _BY_TAB = {
     "team": _TEAM,
 }
 SPECS = {spec.name: spec._replace(tab=tab) for tab, specs in _BY_TAB.items() for spec in specs}
+
+
+def _menus(*titles: str) -> dict[str, dict[str, list[str]]]:
+    menus: dict[str, dict[str, list[str]]] = {title: {} for title in titles}
+    for name, spec in SPECS.items():
+        title, group = spec.menu.split("/")
+        menus[title].setdefault(group, []).append(name)
+    return menus
+
+
+# The names of each menu's actions, group by group.
+MENUS = _menus("File", "Edit", "Go", "Label", "Turn", "Listen", "Review", "Search", "Team", "Model", "View", "Help")

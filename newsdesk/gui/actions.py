@@ -1,124 +1,139 @@
-"""The actions at work: their keys, remapping, and which are live."""
+"""The table's actions at work in one window: their keys, their buttons, and which are live."""
 
 from collections.abc import Callable, Mapping
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractSlider,
     QAbstractSpinBox,
+    QApplication,
     QComboBox,
     QLineEdit,
+    QMenuBar,
     QPlainTextEdit,
     QTabBar,
     QWidget,
 )
 
 from newsdesk.gui.action_table import SPECS, Spec
+from newsdesk.gui.keyboard import key_names, key_text
+from newsdesk.gui.widgets import Button, tooltip
 
 __all__ = ["OWN_KEYS", "Actions", "Spec"]
 
 # Set this property on a list that should keep Enter, Space, Tab and the arrows while it has the focus.
 OWN_KEYS = "ownKeys"
-_CONTROL_KEYS = {
-    Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space, Qt.Key.Key_Tab, Qt.Key.Key_Backtab, Qt.Key.Key_Up,
-    Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End, Qt.Key.Key_PageUp,
-    Qt.Key.Key_PageDown,
-}  # fmt: skip
-# Keys that people take for one another.
-_TWINS = {"Return": "Enter", "+": "="}
-_SYMBOLS = {"Return": "Enter", "Up": "↑", "Down": "↓", "Left": "←", "Right": "→"}
+_CONTROL_KEYS = {"Return", "Space", "Tab", "Up", "Down", "Left", "Right", "Home", "End", "PgUp", "PgDown"}
+# With Ctrl, these edit text.
+_EDITING_KEYS = {*_CONTROL_KEYS, "Backspace", "Del", "Ins", *"ACVXYZ"}
+_PRESSES = (QEvent.Type.ShortcutOverride, QEvent.Type.KeyPress)
 
 
 class Actions(QObject):
+    keys_changed = Signal()
+
     def __init__(self, remapped: Mapping[str, str]) -> None:
         super().__init__()
-        self.specs: dict[str, Spec] = {}
-        self._actions: dict[str, QAction] = {}
-        self._remapped = dict(remapped)
-        self.tab = ""
+        self.specs = SPECS
+        self._actions = {name: QAction(spec.title, self, checkable=spec.checkable) for name, spec in SPECS.items()}
+        for action in self._actions.values():
+            # Qt only shows the keys in menus; `eventFilter` answers them.
+            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self._window: QWidget | None = None
-        for spec in SPECS.values():
-            self._create(spec)
+        self.show_tab("")
+        self.remap(remapped)
 
     def __getitem__(self, name: str) -> QAction:
         return self._actions[name]
 
     def bind(self, slots: Mapping[str, Callable[[], object]]) -> None:
         for name, slot in slots.items():
-            self._actions[name].triggered.connect(lambda _=False, slot=slot: slot())
+            self[name].triggered.connect(lambda _=False, slot=slot: slot())
 
     def add(self, spec: Spec, slot: Callable[[], object]) -> QAction:
         self.bind({spec.name: slot})
         return self[spec.name]
 
-    def _create(self, spec: Spec) -> QAction:
-        action = QAction(spec.title, self)
-        action.setCheckable(spec.checkable)
-        action.setAutoRepeat(spec.repeats)
-        action.setEnabled(spec.tab in ("", self.tab))
-        self.specs[spec.name], self._actions[spec.name] = spec, action
-        self._set_keys(spec.name)
-        return action
+    def button(self, name: str, text: str = "", *, picture: str = "", look: str = "") -> Button:
+        return _ActionButton(self, name, text, picture, look)
 
     def install(self, window: QWidget) -> None:
         self._window = window
-        window.addActions(list(self._actions.values()))
         window.installEventFilter(self)
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.focusChanged.connect(self._follow_focus)
 
     def show_tab(self, tab: str) -> None:
         self.tab = tab
-        for name, spec in self.specs.items():
-            if spec.tab:
-                self._actions[name].setEnabled(spec.tab == tab)
-
-    def key(self, name: str) -> str:
-        return self._remapped.get(name, self.specs[name].key)
-
-    def key_text(self, name: str) -> str:
-        """The action's key as people write it."""
-        text = QKeySequence(self.key(name)).toString(QKeySequence.SequenceFormat.NativeText)
-        modifiers, plus, last = text.rpartition("+")
-        return modifiers + plus + _SYMBOLS.get(last, last)
-
-    def tip(self, name: str) -> str:
-        title = self.specs[name].title.rstrip("…")
-        return f"{title} ({key})" if (key := self.key_text(name)) else title
+        for name, spec in SPECS.items():
+            self[name].setEnabled(spec.tab in ("", tab))
 
     def remap(self, remapped: Mapping[str, str]) -> None:
-        self._remapped = dict(remapped)
-        for name in self.specs:
-            self._set_keys(name)
+        self._keys = {name: QKeySequence(remapped.get(name, spec.key)).toString() for name, spec in SPECS.items()}
+        # A key that the user chose wins over a default that has come to clash with it.
+        by_choice = sorted(SPECS, key=remapped.__contains__)
+        self._names = {(SPECS[name].tab, self._keys[name]): name for name in by_choice if self._keys[name]}
+        for name, key in self._keys.items():
+            self[name].setShortcut(QKeySequence(key))
+        self.keys_changed.emit()
 
-    def rivals(self, name: str) -> list[str]:
-        """The actions that can be live at the same time as this one, and so cannot share its key."""
-        tab = self.specs[name].tab
-        return [other for other, spec in self.specs.items() if other != name and (not tab or spec.tab in ("", tab))]
+    def key(self, name: str) -> str:
+        return self._keys[name]
+
+    def key_text(self, name: str) -> str:
+        return key_text(self.key(name))
+
+    def tip(self, name: str) -> str:
+        title = SPECS[name].title.rstrip("…")
+        return f"{title} ({key})" if (key := self.key_text(name)) else title
+
+    def meant_by(self, keys: list[str]) -> str | None:
+        """The live action for a press, given its `key_names`."""
+        return next((name for key in keys for tab in (self.tab, "") if (name := self._names.get((tab, key)))), None)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Keeps keys with the widget that has the focus, where they mean something to it."""
-        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and self._window:
-            focus = self._window.focusWidget()
-            if focus and _keeps(focus, event):
-                event.accept()
-                return True
-        return False
+        """Takes a key before the widget in focus sees it, unless it means something to that widget."""
+        if event.type() not in _PRESSES or not isinstance(event, QKeyEvent) or not self._window:
+            return False
+        focus, keys = self._window.focusWidget() or self._window, key_names(event)
+        if watched is not focus or not (name := self.meant_by(keys)):
+            return False
+        if event.type() == QEvent.Type.ShortcutOverride:
+            # Or the menu bar of macOS would take the key.
+            event.accept()
+        elif _keeps(focus, event, keys[0].rpartition("+")[2]):
+            return False
+        elif SPECS[name].repeats or not event.isAutoRepeat():
+            self[name].trigger()
+        return True
 
-    def _set_keys(self, name: str) -> None:
-        key = self.key(name)
-        self._actions[name].setShortcuts([QKeySequence(k) for k in (key, _TWINS.get(key, "")) if k])
+    def _follow_focus(self, _old: QWidget | None, new: QWidget | None) -> None:
+        # A filter on the whole application would put Python in the way of every event.
+        if new and new.window() is self._window:
+            new.installEventFilter(self)
 
 
-def _keeps(focus: QWidget, event: QKeyEvent) -> bool:
+class _ActionButton(Button):
+    def __init__(self, actions: Actions, name: str, text: str, picture: str, look: str) -> None:
+        super().__init__(text, actions[name].trigger, look=look, picture=picture, tip=actions.tip(name))
+        self._actions, self._name = actions, name
+        self.setCheckable(actions[name].isCheckable())
+        self.setChecked(actions[name].isChecked())
+        actions[name].toggled.connect(self.setChecked)
+        actions.keys_changed.connect(self._show_key)
+
+    def _show_key(self) -> None:
+        self.setToolTip(tooltip(self._actions.tip(self._name)))
+
+
+def _keeps(focus: QWidget, event: QKeyEvent, key: str) -> bool:
+    modifiers = event.modifiers()
+    # Ctrl with Alt is AltGr on Windows, which types.
+    is_command = modifiers & Qt.KeyboardModifier.ControlModifier and not modifiers & Qt.KeyboardModifier.AltModifier
     if isinstance(focus, QLineEdit | QPlainTextEdit | QAbstractSpinBox) and not focus.isReadOnly():
-        # Control with a digit changes tabs and F-keys move the focus: neither can be typing.
-        return event.key() not in range(Qt.Key.Key_F1, Qt.Key.Key_F35) and (
-            not event.modifiers() & Qt.KeyboardModifier.ControlModifier or event.key() in {*_CONTROL_KEYS, Qt.Key.Key_Z}
-        )
+        return key in _EDITING_KEYS if is_command else not Qt.Key.Key_F1 <= event.key() <= Qt.Key.Key_F35
     is_control = isinstance(focus, QAbstractButton | QComboBox | QAbstractSlider | QTabBar) or focus.property(OWN_KEYS)
-    return (
-        bool(is_control)
-        and event.key() in _CONTROL_KEYS
-        and not event.modifiers() & Qt.KeyboardModifier.ControlModifier
-    )
+    return not is_command and (isinstance(focus, QMenuBar) or (bool(is_control) and key in _CONTROL_KEYS))

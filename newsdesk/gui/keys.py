@@ -1,23 +1,30 @@
 """The overlay that shows the keys, and the dialog that changes them."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from itertools import chain
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QDialog,
     QGridLayout,
     QHeaderView,
-    QKeySequenceEdit,
+    QLineEdit,
     QScrollArea,
     QTreeWidget,
     QTreeWidgetItem,
     QWidget,
 )
 
-from newsdesk.gui.menus import menu_groups, menu_titles
+from newsdesk.gui.action_table import MENUS, SPECS
+from newsdesk.gui.keyboard import key_names
 from newsdesk.gui.session import Session
-from newsdesk.gui.widgets import STRETCH, Button, column, frame, label, row
+from newsdesk.gui.widgets import Button, ShortenedLabel, column, frame, label, row
 
 COLUMNS = 4
+_ON_ANY_LAYOUT = (
+    "Digits are the top row's keys, whatever they type. In another alphabet, keys are where a US keyboard has them."
+)
+_MODIFIER_KEYS = (Qt.Key.Key_Shift, Qt.Key.Key_Control, Qt.Key.Key_Alt, Qt.Key.Key_AltGr, Qt.Key.Key_Meta)
 
 
 class KeysOverlay(QDialog):
@@ -26,45 +33,34 @@ class KeysOverlay(QDialog):
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(parent)
         self._actions = actions = session.actions
-        titles = sorted(
-            menu_titles(actions), key=lambda title: title not in ("Label", "Go", "Turn", actions.tab.title())
-        )
         columns: list[list[tuple[str, str]]] = [[] for _ in range(COLUMNS)]
-        for title in titles:
-            names = [
-                name
-                for group in menu_groups(actions, title)
-                for name in group
-                if actions.key(name) and actions[name].isEnabled()
-            ]
-            if names:
-                lines = [(actions.key_text(name), actions.specs[name].title.rstrip("…")) for name in names]
+        for title in sorted(MENUS, key=lambda title: title not in ("Label", "Go", "Turn", actions.tab.title())):
+            names = [name for name in chain(*MENUS[title].values()) if actions.key(name) and actions[name].isEnabled()]
+            if lines := [(actions.key_text(name), SPECS[name].title.rstrip("…")) for name in names]:
                 min(columns, key=len).extend([("", title), *lines])
-        grid = QGridLayout()
+        grid, align = QGridLayout(), Qt.AlignmentFlag
         grid.setVerticalSpacing(4)
         for across, lines in enumerate(columns):
             for down, (key, text) in enumerate(lines):
                 if key:
-                    grid.addWidget(
-                        label(key, "key"), down, 3 * across, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-                    )
+                    grid.addWidget(label(key, "key"), down, 3 * across, align.AlignRight | align.AlignVCenter)
                     grid.addWidget(label(text), down, 3 * across + 1)
                 else:
-                    grid.addWidget(label(text.upper(), "section"), down, 3 * across + 1, Qt.AlignmentFlag.AlignBottom)
+                    grid.addWidget(label(text.upper(), "section"), down, 3 * across + 1, align.AlignBottom)
             grid.setColumnMinimumWidth(3 * across + 2, 2)
         grid.setRowStretch(grid.rowCount(), 1)
         sheet = QScrollArea(widgetResizable=True)
-        sheet.setWidget(keys := frame(grid))
         sheet.setAccessibleName("Keys")
-        change = Button("Change the keys…", self._change)
-        self.setLayout(
-            column(sheet, row(STRETCH, change, Button("Close", self.accept, look="primary")), margins=(10, 8, 14, 12))
-        )
+        sheet.setWidget(keys := frame(grid))
+        change, close = Button("Change the keys…", self._change), Button("Close", self.accept, look="primary")
+        foot = row(ShortenedLabel(_ON_ANY_LAYOUT, "muted"), change, close)
+        foot.setStretch(0, 1)
+        self.setLayout(column(sheet, foot, margins=(10, 8, 14, 12)))
         self.setWindowTitle("Keys")
         self.resize(keys.sizeHint().grownBy(self.contentsMargins() + 32).boundedTo(parent.size()))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.text() and event.text() == self._actions.key_text("help"):
+        if self._actions.meant_by(key_names(event)) == "help" and not event.isAutoRepeat():
             self.accept()
         else:
             super().keyPressEvent(event)
@@ -74,57 +70,65 @@ class KeysOverlay(QDialog):
         self._actions["remap"].trigger()
 
 
+class _KeyField(QLineEdit):
+    """Reads a press as the window will, so that a key chosen on one layout works on it."""
+
+    pressed = Signal(list)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.KeyPress or not isinstance(event, QKeyEvent):
+            return super().event(event)
+        if event.key() not in (*_MODIFIER_KEYS, 0, Qt.Key.Key_unknown):
+            self.pressed.emit(key_names(event))
+        return True
+
+
 class RemapDialog(QDialog):
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(parent)
         self._session, self._actions = session, session.actions
         self.tree = QTreeWidget()
+        self.tree.setAccessibleName("Actions")
         self.tree.setRootIsDecorated(False)
         self.tree.setHeaderLabels(["Action", "Works in", "Key"])
         self.tree.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.tree.setAccessibleName("Actions")
-        self.items: dict[str, QTreeWidgetItem] = {}
-        for title in menu_titles(self._actions):
-            for name in (name for group in menu_groups(self._actions, title) for name in group):
-                spec = self._actions.specs[name]
-                self.items[name] = QTreeWidgetItem(self.tree, [spec.title.rstrip("…"), spec.tab.title() or "Every tab"])
-        self.field = QKeySequenceEdit(maximumSequenceLength=1)
+        self.items = {
+            name: QTreeWidgetItem(self.tree, [SPECS[name].title.rstrip("…"), SPECS[name].tab.title() or "Every tab"])
+            for groups in MENUS.values()
+            for name in chain(*groups.values())
+        }
+        self.field = _KeyField(readOnly=True, placeholderText="New key")
         self.field.setAccessibleName("New key")
-        self.field.setFinishingKeyCombinations([])
-        self.field.editingFinished.connect(self._take_key)
+        self.field.pressed.connect(self._assign)
         self.tree.itemActivated.connect(lambda: self.field.setFocus())
-        self._message = label("Choose an action, press Enter, then press its new key.", "muted", wrap=True)
+        self.message = label("Choose an action, press Enter, then press its new key.", "muted", wrap=True)
         buttons = [
-            Button("No key", lambda: self._assign("")),
+            Button("No key", lambda: self._assign([""])),
             Button("Restore all defaults", lambda: self._store({})),
             Button("Done", self.accept, look="primary"),
         ]
         for button in buttons:
             button.setAutoDefault(False)
-        self.setLayout(column(self.tree, self._message, row(self.field, *buttons), margins=(14, 14, 14, 14)))
+        self.setLayout(column(self.tree, self.message, row(self.field, *buttons), margins=(14, 14, 14, 14)))
         self.setWindowTitle("Change the keys")
         self.resize(620, 560)
         self.tree.setCurrentItem(next(iter(self.items.values())))
         self._show_keys()
 
-    def _take_key(self) -> None:
-        key = self.field.keySequence().toString()
-        self.field.clear()
-        self.tree.setFocus()
-        if key:
-            self._assign(key)
-
-    def _assign(self, key: str) -> None:
-        """An action that had the key loses it, and the user is told."""
+    def _assign(self, keys: list[str]) -> None:
+        """Of a press's `key_names`, the first. An action that the press served loses its key, and the user is told."""
         actions = self._actions
         name = next(name for name, item in self.items.items() if item is self.tree.currentItem())
-        losers = [rival for rival in actions.rivals(name) if key and QKeySequence(key) in actions[rival].shortcuts()]
-        keys = self._session.preferences.keys | dict.fromkeys(losers, "") | {name: key}
-        self._store(
-            {other: k for other, k in keys.items() if other not in actions.specs or k != actions.specs[other].key}
-        )
-        lost = "".join(f" “{actions.specs[rival].title}” now has no key." for rival in losers)
-        self._message.setText(f"{actions.tip(name)}.{lost}")
+        # A digit typed with Shift is still there without it.
+        taken = {keys[0], *(key for key in keys if not key[-1:].isdigit())} - {""}
+        tabs = {SPECS[name].tab, ""}
+        rivals = (other for other, spec in SPECS.items() if other != name and (spec.tab in tabs or tabs == {""}))
+        losers = [rival for rival in rivals if actions.key(rival) in taken]
+        chosen = self._session.preferences.keys | dict.fromkeys(losers, "") | {name: keys[0]}
+        self._store({other: key for other, key in chosen.items() if other not in SPECS or key != SPECS[other].key})
+        lost = "".join(f" “{SPECS[loser].title}” now has no key." for loser in losers)
+        self.message.setText(f"{actions.tip(name)}.{lost}")
+        self.tree.setFocus()
 
     def _store(self, keys: dict[str, str]) -> None:
         self._session.prefer(keys=keys)

@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QTextCurs
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from newsdesk.core.broadcast import Turn
-from newsdesk.core.text import timed_words
 from newsdesk.gui.theme import theme
+from newsdesk.transcripts.words import timed_words
 
 
 class Words(QPlainTextEdit):

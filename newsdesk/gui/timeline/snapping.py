@@ -5,7 +5,7 @@ import numpy as np
 from newsdesk.audio.peaks import BINS_PER_SECOND, Peaks
 from newsdesk.core.recut import TurnIndex
 from newsdesk.core.span import Span
-from newsdesk.core.text import timed_words
+from newsdesk.transcripts.words import timed_words
 
 MOST_SECONDS = 1.0
 # A pause is this long at least, and this much quieter than the speech around it.
