@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
 from newsdesk.gui.action_table import SPECS
 from newsdesk.gui.keyboard import MACOS, SYSTEM
-from newsdesk.gui.window import TABS
+from newsdesk.gui.tab import Tab
 
 
 @pytest.fixture
@@ -41,14 +41,14 @@ def remap(window, name, reported, place):
     return said
 
 
-@pytest.mark.parametrize("tab", TABS)
+@pytest.mark.parametrize("tab", Tab)
 def test_no_two_live_actions_share_a_key(tab):
     keys = Counter(QKeySequence(spec.key).toString() for spec in SPECS.values() if spec.key and spec.tab in ("", tab))
     assert set(keys.values()) == {1} and "" not in keys
 
 
 def test_every_action_has_a_slot_once_its_tab_is_built(window):
-    for tab in TABS:
+    for tab in Tab:
         window.show_tab(tab)
     assert [name for name in SPECS if not window.session.actions[name].receivers("2triggered(bool)")] == []
 
