@@ -4,45 +4,35 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
 from newsdesk.core.length import TOP_TENTH
 from newsdesk.core.span import clock
+from newsdesk.core.variables import VARIABLES
+from newsdesk.gui.action_table import MENUS
 from newsdesk.gui.session import Session
 from newsdesk.gui.timeline.scene import Stage
 from newsdesk.gui.widgets import Button, ShortenedLabel, label, row, set_look
+
+_HINTS = {
+    "accept and go on": ["accept"],
+    **{variable.noun: MENUS["Label"][kind] for kind, variable in VARIABLES.items() if variable.values},
+    "new story": ["topic"],
+    "play": ["play"],
+    "all keys": ["help"],
+}
 
 
 class Strip(QWidget):
     def __init__(self, stage: Stage) -> None:
         super().__init__()
-        self._stage, self._session = stage, stage.session
-        self._title, self.reviewed, self.budget = (
-            ShortenedLabel(look="heading"),
-            label(look="muted"),
-            label(look="muted"),
-        )
+        self._stage, self._session, actions = stage, stage.session, stage.session.actions
+        self._title = ShortenedLabel(look="heading")
+        self.reviewed, self.budget = label(look="muted"), label(look="muted")
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedWidth(70)
         self._bar.setAccessibleName("Turns reviewed")
-        layout = row(
-            self._title,
-            self._bar,
-            self.reviewed,
-            10,
-            self.budget,
-            6,
-            self._switch("Skim", "skim"),
-            self._switch("Blind", "blind"),
-            margins=(2, 0, 0, 0),
-        )
+        switches = actions.button("skim", "Skim"), actions.button("blind", "Blind")
+        layout = row(self._title, self._bar, self.reviewed, 10, self.budget, 6, *switches, margins=(2, 0, 0, 0))
         layout.setStretch(0, 1)
         self.setLayout(layout)
         stage.changed.connect(self._refresh)
-
-    def _switch(self, text: str, name: str) -> Button:
-        action = self._session.actions[name]
-        button = Button(text, action.trigger, tip=self._session.actions.tip(name))
-        button.setCheckable(True)
-        button.setChecked(action.isChecked())
-        action.toggled.connect(button.setChecked)
-        return button
 
     def _refresh(self) -> None:
         scene, desk, turns = self._stage.scene, self._session.desk, len(self._session.turns)
@@ -65,28 +55,23 @@ class Hint(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        keys = {
-            "accept and go on": ["accept"],
-            "role": ["role.anchor", "role.reporter", "role.soundbite"],
-            "summary": ["summary"],
-            "new story": ["topic"],
-            "play": ["play"],
-            "all keys": ["help"],
-        }
+        self._keys = {meaning: label(look="key") for meaning in _HINTS}
         layout = row(spacing=4, margins=(10, 2, 4, 2))
-        for meaning, names in keys.items():
-            for name in names:
-                key = label(session.actions.key_text(name), "key")
-                key.setFixedHeight(self.fontMetrics().height() + 4)
-                layout.addWidget(key)
-            layout.addLayout(row(label(meaning), 10))
-        outlined = ShortenedLabel("Outlined means suggested.", "muted")
-        layout.addWidget(outlined, 1)
+        for meaning, key in self._keys.items():
+            key.setFixedHeight(self.fontMetrics().height() + 4)
+            layout.addLayout(row(key, label(meaning), 10, spacing=4))
+        layout.addWidget(ShortenedLabel("Outlined means suggested.", "muted"), 1)
         layout.addWidget(Button(slot=self._dismiss, look="flat", picture="close", tip="Hide this hint"))
         self.setLayout(layout)
         self.setProperty("look", "banner")
+        session.actions.keys_changed.connect(self._show_keys)
+        self._show_keys()
         if session.preferences.hint_seen:
             self.hide()
+
+    def _show_keys(self) -> None:
+        for meaning, key in self._keys.items():
+            key.setText("  ".join(map(self._session.actions.key_text, _HINTS[meaning])))
 
     def _dismiss(self) -> None:
         self.hide()

@@ -8,7 +8,7 @@ from newsdesk.gui.timeline.layout import GUTTER, RIGHT_MARGIN
 from newsdesk.gui.timeline.overview import Overview
 from newsdesk.gui.timeline.scene import Stage
 from newsdesk.gui.timeline.viewport import USUAL_SECONDS, Viewport
-from newsdesk.gui.widgets import STRETCH, Button, column, frame, row
+from newsdesk.gui.widgets import STRETCH, column, frame, row
 
 
 class Timeline(QFrame):
@@ -26,10 +26,7 @@ class Timeline(QFrame):
             }
         )
         zooms = {"zoom.out": "minus", "zoom.in": "add", "zoom.whole": "fit"}
-        buttons = [
-            Button(slot=actions[name].trigger, look="flat", picture=picture, tip=actions.tip(name))
-            for name, picture in zooms.items()
-        ]
+        buttons = [actions.button(name, picture=picture, look="flat") for name, picture in zooms.items()]
         corner = frame(row(*buttons, STRETCH, spacing=0, margins=(4, 0, 0, 0)))
         corner.setFixedWidth(GUTTER)
         top = row(corner, Overview(stage, viewport), spacing=0, margins=(0, 0, RIGHT_MARGIN, 0))
