@@ -1,6 +1,8 @@
 """The `newsdesk` command."""
 
 import argparse
+import glob
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -28,7 +30,8 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if words is None else words)
+    _write_any_script()
+    words = list(_typed_words() if words is None else words)
     if words and words[0] in COMMANDS:
         name, summary = COMMANDS[words[0]]
         parser = _Parser(prog=f"newsdesk {words.pop(0)}", description=f"{summary.capitalize()}.")
@@ -55,6 +58,26 @@ def main(words: Sequence[str] | None = None) -> int:
     return status or 0
 
 
+def _write_any_script() -> None:
+    """Windows gives a pipe or a file its code page, which lacks most of the world's letters."""
+    for stream, errors in ((sys.stdout, "surrogateescape"), (sys.stderr, "backslashreplace")):
+        if isinstance(stream, io.TextIOWrapper):
+            if stream.isatty():
+                stream.reconfigure(errors="backslashreplace")
+            else:
+                stream.reconfigure(encoding="utf-8", errors=errors)
+
+
+def _typed_words() -> list[str]:
+    """Windows shells leave it to the program to expand `*.srt`."""
+
+    def matches(word: str) -> list[str]:
+        is_pattern = sys.platform == "win32" and "*" in word
+        return sorted(glob.glob(word.replace("[", "[[]"))) if is_pattern else []  # noqa: PTH207 (it may be absolute)
+
+    return [match for word in sys.argv[1:] for match in matches(word) or [word]]
+
+
 def _window_parser() -> _Parser:
     listing = "\n".join(f"  {name:<11}{summary}" for name, (_, summary) in COMMANDS.items())
     return _Parser(
@@ -68,6 +91,5 @@ def _window_parser() -> _Parser:
 
 
 def _fail(message: str, status: int = 1) -> int:
-    clear_line = "\r\x1b[K" if sys.stderr.isatty() else ""
-    print(f"{clear_line}newsdesk: {' '.join(message.splitlines())}", file=sys.stderr)
+    print(f"newsdesk: {' '.join(message.splitlines())}", file=sys.stderr)
     return status

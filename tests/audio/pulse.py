@@ -40,6 +40,7 @@ class Pulse:
         self._socket.unlink(missing_ok=True)
         modules = (
             f"module-null-sink sink_name=null rate={RATE} channels=2 norewinds=1",
+            f"module-null-sink sink_name=headphones rate={RATE} channels=2 norewinds=1",
             f"module-native-protocol-unix auth-anonymous=1 socket={self._socket}",
         )
         command = ["pulseaudio", "-n", "--daemonize=no", "--exit-idle-time=-1", "--use-pid-file=no", "--disable-shm"]
@@ -56,10 +57,10 @@ class Pulse:
             self.server.wait()
 
     @contextmanager
-    def recording(self):
+    def recording(self, sink="null"):
         """Gives a function that returns what has come out of the sink so far."""
         path = self.folder / "heard.raw"
-        command = ["parec", "-d", "null.monitor", "--format=float32le", f"--rate={RATE}", "--latency-msec=10"]
+        command = ["parec", "-d", f"{sink}.monitor", "--format=float32le", f"--rate={RATE}", "--latency-msec=10"]
         with path.open("wb") as file:
             recorder = self.popen([*command, "--channels=1"], stdout=file)
         try:

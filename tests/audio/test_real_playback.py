@@ -86,3 +86,13 @@ def test_a_device_that_is_missing_then_comes_then_vanishes_then_returns(pulse, l
     assert "device stopped" in ask(listener)
     pulse.start()
     assert [ask(listener, "0 0.6"), ask(listener)] == ["heard", "ended at 0.60"]
+
+
+def test_sound_moves_to_headphones_that_become_the_default_in_mid_play(pulse, listener):
+    pulse.start()
+    with pulse.recording("headphones") as heard:
+        assert ask(listener, "0 2.5") == "heard"
+        assert not heard().any()
+        assert pulse.popen(["pactl", "set-default-sink", "headphones"]).wait() == 0
+        assert ask(listener) == "ended at 2.50"
+        assert heard().any()

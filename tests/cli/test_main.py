@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -62,6 +63,27 @@ def test_a_refused_export_is_one_line_and_changes_nothing(project, tmp_path, cap
 def test_no_command_writes_into_a_project(project, tmp_path, capsys, command, part):
     assert main([command[0], str(tmp_path / "monday.json"), *command[1:], f"{project}/{part}"]) == 1
     assert "a project keeps its own files here" in capsys.readouterr().err
+
+
+def piped(folder, *words):
+    """Runs the command as Windows does, with a Western code page on both pipes."""
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    command = [sys.executable, "-m", "newsdesk", *words]
+    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, encoding="utf-8")
+
+
+def test_piped_output_is_utf8_whatever_the_code_page(tmp_path):
+    write_broadcast(bulletin(labelled=True), tmp_path / "news.json")
+    done = piped(tmp_path, "convert", "news.json", "新闻 Łódź.csv")
+    assert done.returncode == 0 and "新闻 Łódź.csv" in done.stdout
+    assert "晚间.json" in piped(tmp_path, "convert", "晚间.json", "out.csv").stderr
+
+
+def test_wildcards_are_expanded_on_windows_alone(tmp_path):
+    for day, turns in (("mon", 4), ("tue", 6)):
+        write_broadcast(bulletin().with_turns(bulletin().turns[:turns]), tmp_path / f"[am] {day}.csv")
+    piped(tmp_path, "import", "project", "[am]*.csv")
+    assert len(list(tmp_path.glob("project/broadcasts/*.json"))) == (2 if sys.platform == "win32" else 0)
 
 
 def test_a_mistyped_command_is_guessed(capsys):
