@@ -29,3 +29,16 @@ def test_a_late_sound_is_heard_on_time(speed):
 def test_the_blocks_make_no_difference():
     samples = tone(1, 44100, 130) * np.linspace(0, 1, 44100, dtype=np.float32)[:, None]
     np.testing.assert_array_equal(stretched(samples, 2.5, 400), stretched(samples, 2.5, 1))
+
+
+def test_each_channel_keeps_its_own_sound():
+    pair = np.hstack([tone(2, 44100, 200), tone(2, 44100, 300)])
+    result = np.concatenate(list(stretch(np.array_split(pair, 7), 1.5, 44100, 2)))
+    assert [pitch_of(result[:, [side]], 44100) for side in (0, 1)] == pytest.approx([200, 300], abs=1.5)
+
+
+@pytest.mark.parametrize("speed", [0.5, 2.5])
+@pytest.mark.parametrize("seconds", [0, 0.001, 0.03, 0.2])
+def test_a_very_short_sound_keeps_its_length(speed, seconds):
+    frames = sum(map(len, stretch([tone(seconds, 44100)], speed, 44100, 1)))
+    assert frames / 44100 == pytest.approx(seconds / speed, abs=0.05)

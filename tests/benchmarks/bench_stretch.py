@@ -4,7 +4,8 @@
 
 Spectral error compares each moment's mel spectrum with the source's at the best-fitting time nearby, so that it
 measures the sound and not the timing. Timing is how far that time lies from where the playhead would be. Roughness is
-the energy off the harmonics of a steady synthetic vowel, from 70 to 260 Hz.
+the energy off the harmonics of a steady synthetic vowel, from 70 to 260 Hz. Onset is the most by which a tone that
+breaks a silence is heard early or late.
 """
 
 import os
@@ -21,6 +22,7 @@ from scipy.ndimage import uniform_filter1d
 from newsdesk.audio.play.stretch import stretch
 from newsdesk.audio.recording import Recording, resampled
 from newsdesk.speech import spectra
+from tests.audio.sounds import tone
 
 RATE = 44100
 # In frames of 10 ms: how far the best-fitting time is looked for, and over how long a fit is judged.
@@ -76,6 +78,15 @@ def roughness(method, speed):
     return 10 * np.log10(np.mean(shares))
 
 
+def onset_error(method, speed):
+    def error(start):
+        samples = np.concatenate([np.zeros((start, 1), np.float32), tone(1, RATE)])
+        result = np.concatenate(list(stretched(method, samples, speed)))
+        return abs(np.flatnonzero(np.abs(result) > 0.1)[0] - start / speed) / RATE * 1000
+
+    return max(map(error, range(3 * RATE, 3 * RATE + 4800, 400)))
+
+
 def cpu_seconds(work):
     began = time.process_time()
     return work(), time.process_time() - began
@@ -84,7 +95,9 @@ def cpu_seconds(work):
 def main():
     speech = Recording(Path(os.environ["NEWSDESK_DATA"], "audio", "voa-newscast.mp3")).read(20, 140, rate=RATE)[:, :1]
     speech = np.ascontiguousarray(speech)
-    print("| Speed | Method | Spectral error | Roughness | Timing: mean, 95% | First block | CPU a minute heard |")
+    print(
+        "| Speed | Method | Spectral error | Roughness | Timing: mean, 95% | Onset | First block | CPU a minute heard |"
+    )
     for speed in (0.5, 0.75, 1.5, 2.0, 2.5):
         for method in (stretch, atempo):
             first = min(cpu_seconds(lambda: next(stretched(method, speech, speed)))[1] for _ in range(5))  # noqa: B023
@@ -92,7 +105,8 @@ def main():
             spectral, mean, worst = errors(speech, result, speed)
             print(
                 f"| {speed}× | {method.__name__} | {spectral:.2f} dB | {roughness(method, speed):.0f} dB "
-                f"| {mean:.0f}, {worst:.0f} ms | {first * 1000:.1f} ms | {cpu * 60 * RATE / len(result):.2f} s |"
+                f"| {mean:.0f}, {worst:.0f} ms | {onset_error(method, speed):.0f} ms "
+                f"| {first * 1000:.1f} ms | {cpu * 60 * RATE / len(result):.2f} s |"
             )
     loading = "import time, numpy; began = time.process_time(); import av; print(time.process_time() - began)"
     print(f"\nLoading PyAV, once: {float(subprocess.check_output([sys.executable, '-c', loading])) * 1000:.0f} ms")

@@ -1,4 +1,8 @@
-"""Speed without a change of pitch, by waveform-similarity overlap-add (WSOLA)."""
+"""Speed without a change of pitch, by waveform-similarity overlap-add (WSOLA).
+
+FFmpeg's atempo sounds as good, but lets a sound begin up to 58 ms early in slowed speech, where annotators listen for
+boundaries. `./run bench stretch` compares them.
+"""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
