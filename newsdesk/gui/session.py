@@ -42,7 +42,7 @@ class Session(QObject):
     broadcasts_changed = Signal()
     # The user added these broadcasts, by id.
     added = Signal(list)
-    # The open broadcast is about to be left, so anything half typed must be applied now.
+    # The open broadcast or tab is about to be left, so anything half typed must be applied now.
     leaving = Signal()
     # Another broadcast is open.
     opened = Signal()
@@ -156,6 +156,7 @@ class Session(QObject):
         if self.blind and tab in HIDDEN_WHEN_BLIND:
             self.said.emit(f"{tab.title()} is hidden in blind mode")
         else:
+            self.leaving.emit()
             self.tab = tab
             self.tab_changed.emit()
 

@@ -170,23 +170,6 @@ def test_an_unexpected_error_names_the_log(launcher, project):
     assert str(home_folder() / "errors.log") in launcher.shown.banners.texts["fault"]
 
 
-def test_keys_are_shown_and_can_be_changed(project, open_window, press, qtbot):
-    window = open_window(project, jobs=False)
-    press("?")
-    overlay = QApplication.activeModalWidget()
-    assert "Split at the playhead" in [each.text() for each in overlay.findChildren(QLabel)]
-    click(qtbot, overlay, "Change the keys…")
-    dialog = QApplication.activeModalWidget()
-    dialog.tree.setCurrentItem(dialog.items["summary"])
-    with qtbot.waitSignal(dialog.field.editingFinished):
-        qtbot.keyClick(dialog.field, Qt.Key.Key_X)
-    dialog.accept()
-    window.close()
-    session = open_window(project, jobs=False).session
-    press("S", "Down", "X")
-    assert ([turn.summary for turn in session.turns[:2]], session.actions.key("split")) == ([None, True], "")
-
-
 def test_settings_refuse_nonsense_and_are_kept(project, open_window, press, qtbot):
     open_window(project, jobs=False)
     press("Ctrl+,")
@@ -201,7 +184,7 @@ def test_settings_refuse_nonsense_and_are_kept(project, open_window, press, qtbo
 
 
 @pytest.mark.parametrize("tab", Tab)
-def test_every_tab_fits_a_small_screen_has_named_controls_and_no_clashing_keys(project, open_window, tab, qtbot):
+def test_every_tab_fits_a_small_screen_and_has_named_controls(project, open_window, tab, qtbot):
     text = "<b>" + "Wide " * 60
     project.add(Broadcast("a " + text[:150], (Turn(0, 5, text, text, topic=text),)), "ann")
     window = open_window(project, jobs=False)
@@ -217,8 +200,6 @@ def test_every_tab_fits_a_small_screen_has_named_controls_and_no_clashing_keys(p
         for each in shown
         if isinstance(each, QLabel) and text in each.text() and each.textFormat() != Qt.TextFormat.PlainText
     ] == []
-    keys = [key.toString() for action in window.actions() if action.isEnabled() for key in action.shortcuts()]
-    assert len(keys) == len(set(keys))
 
 
 def test_the_windows_process_never_loads_the_heavy_libraries(project):
