@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from newsdesk.cli.options import Reporter, add_summary_options, speech_settings
+from newsdesk.cli.options import Reporter, add_overwrite_option, add_summary_options, speech_settings
 from newsdesk.cli.reading import add_reading_options, read_options
 
 
@@ -11,6 +11,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", required=True, metavar="OUT.json|FOLDER/", help="a folder gets <input stem>.json"
     )
+    add_overwrite_option(parser)
     add_summary_options(parser)
     parser.add_argument(
         "--beside-reference", action="store_true", help="also recognise turns that have text, and keep both"
@@ -36,7 +37,12 @@ def run(arguments: Namespace) -> int:
     )
     with Reporter() as reporter:
         outcome = analyze_files(
-            arguments.inputs, arguments.output, options, progress=reporter.progress, notify=reporter.notify
+            arguments.inputs,
+            arguments.output,
+            options,
+            overwrite=arguments.overwrite,
+            progress=reporter.progress,
+            notify=reporter.notify,
         )
     for path in outcome.written:
         print(path)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.length import Length
+from newsdesk.models.registry import DEFAULT_MODEL, MODELS
 from newsdesk.speech.settings import BUILTIN, RECOGNISERS, SpeechSettings
 
 
@@ -29,10 +30,9 @@ def add_summary_options(parser: argparse.ArgumentParser) -> None:
         "--length", type=_checked(Length.parse), metavar="90s|3m|15%", help="default: a tenth of the running time"
     )
     size.add_argument("--top", dest="length", type=_checked(Length.top), metavar="10%", help="that share of the turns")
-    parser.set_defaults(length=Length())
     group.add_argument("--marked", action="store_true", help="use the input's summary marks, not the model")
     group.add_argument("--project", type=Path, metavar="P", help="use this project's trained models")
-    group.add_argument("--model", choices=("default", "paper"), default="default")
+    group.add_argument("--model", choices=list(MODELS), default=DEFAULT_MODEL)
 
     group = parser.add_argument_group("finding turns and words")
     group.add_argument("--turns", type=Path, metavar="FILE", help="the recording's turns")

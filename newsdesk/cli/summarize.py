@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from newsdesk.cli.options import Reporter, add_summary_options, speech_settings
+from newsdesk.cli.options import Reporter, add_overwrite_option, add_summary_options, speech_settings
 from newsdesk.cli.reading import add_reading_options, read_options
 from newsdesk.core.errors import NewsdeskError
 
@@ -22,10 +22,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     group.add_argument("--labels", metavar="FILE", help="the cuts as Audacity labels over the original recording")
     group.add_argument("--clips", metavar="FOLDER", help="the summary's soundbites, each as a named WAV")
     group.add_argument("--soundbites", action="store_true", help="take every soundbite, in place of a summary")
+    add_overwrite_option(parser)
     add_summary_options(parser)
     add_reading_options(parser)
-    # Marked turns and soundbites are played in full unless a length is given.
-    parser.set_defaults(length=None)
 
 
 def run(arguments: Namespace) -> None:
@@ -50,6 +49,7 @@ def run(arguments: Namespace) -> None:
             turns=arguments.turns,
             words=arguments.words,
             reading=read_options(arguments),
+            overwrite=arguments.overwrite,
             progress=reporter.progress,
             notify=reporter.notify,
         )

@@ -2,15 +2,40 @@
 
 from collections.abc import Sequence
 from itertools import chain
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from newsdesk.core.cuts import CutEdit, SummaryEdits
+from newsdesk.core.broadcast import Turn
+from newsdesk.core.cuts import CutEdit, Selection, SummaryEdits
 from newsdesk.core.span import Span
+from newsdesk.summary.select.candidates import CandidateTurns
 from newsdesk.summary.summary import Summary
 
 # In seconds. An edge nearer than this is the one that the cut already has.
 _LEAST_STEP = 0.2
+
+
+class Spare(NamedTuple):
+    """A turn that the summary leaves out."""
+
+    key: str
+    turn: Turn
+    dropped: bool
+    # Named only in a digest.
+    broadcast: str = ""
+
+
+def spare_turns(candidates: CandidateTurns, summary: Summary, selection: Selection, edits: SummaryEdits) -> list[Spare]:
+    """What a person could put in: the turns that they dropped and then, of the model's summary, the rest by score."""
+    dropped = {row for row, edit in candidates.edits_by_row(edits).items() if edit.state == "dropped"}
+    used = {cut.key for cut in summary.cuts if not cut.introduction}
+    rows = [row for row, key in enumerate(candidates.keys) if key not in used] if selection == "model" else dropped
+    names = [broadcast.id * (len(candidates.broadcasts) > 1) for broadcast in candidates.broadcasts]
+    return [
+        Spare(candidates.keys[row], candidates.turns[row], row in dropped, names[candidates.source_of[row]])
+        for row in sorted(rows, key=lambda row: (row not in dropped, -candidates.suggestions[row].score))
+    ]
 
 
 def decide(edits: SummaryEdits, key: str, turn: Span, **decisions: object) -> SummaryEdits:

@@ -1,8 +1,9 @@
 """A planned summary: what plays, in what order."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, groupby, pairwise
 from pathlib import Path
+from typing import Literal
 
 from msgspec import Struct
 
@@ -16,6 +17,8 @@ from newsdesk.text.scripts import join_text
 
 # With the room that each cut keeps around its speech, this makes a newsreader's pause.
 GAP_SECONDS = 0.4
+
+ExportKind = Literal["summary", "cues", "labels", "clips"]
 
 
 class Analysis(Struct, frozen=True):
@@ -89,15 +92,21 @@ class Summary(Struct, frozen=True):
         return bool(self.cuts) and all(cut.broadcast.audio for cut in self.cuts)
 
     @property
+    def silence(self) -> str:
+        """Why its cuts cannot be heard, if they cannot."""
+        return next((f"{c.broadcast.id} {why_silent(c.broadcast)}" for c in self.cuts if not c.broadcast.audio), "")
+
+    @property
     def is_digest(self) -> bool:
         return len({cut.broadcast.id for cut in self.cuts}) > 1
 
     def clips(self) -> list[Clip]:
         """What the player plays and the exports hold."""
+        if self.silence:
+            raise NewsdeskError(f"{self.silence}, so its summary can be saved only as text")
         gaps = [GAP_SECONDS] * (len(self.cuts) - 1) + [0.0]
-        return [
-            Clip(recording_of(cut), cut.start, cut.end, gap, True) for cut, gap in zip(self.cuts, gaps, strict=False)
-        ]
+        pairs = zip(self.cuts, gaps, strict=False)
+        return [Clip(audio, cut.start, cut.end, gap, True) for cut, gap in pairs if (audio := cut.broadcast.audio)]
 
     def chapters(self) -> list[Chapter]:
         """Runs of cuts from one story, end to end."""
@@ -114,10 +123,9 @@ class Summary(Struct, frozen=True):
         return chapters
 
 
-def recording_of(cut: Cut) -> Path:
-    if cut.broadcast.audio is None:
-        raise NewsdeskError(f"{cut.broadcast.id} {why_silent(cut.broadcast)}, so its summary can be saved only as text")
-    return cut.broadcast.audio
+def recordings_of(broadcasts: Iterable[Broadcast]) -> set[Path]:
+    """The files that they name as their sound, whatever those now hold."""
+    return {path for each in broadcasts if (path := each.audio or each.replaced_audio)}
 
 
 def why_silent(broadcast: Broadcast) -> str:

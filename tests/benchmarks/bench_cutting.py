@@ -29,11 +29,11 @@ from newsdesk.summary.export.files import Export, save
 from newsdesk.summary.select.candidates import CandidateTurns
 from newsdesk.summary.select.digest import StoryOccurrence, best_occurrence, same_stories
 from newsdesk.summary.select.planning import plan
-from newsdesk.summary.summary import Analysis
 from newsdesk.transcripts.words import timed_sentences
+from newsdesk.workflows.analysis.route import analysis_of
 from newsdesk.workflows.inputs import load_input
+from newsdesk.workflows.learning.loading import load_model
 from newsdesk.workflows.recognise import recognise
-from newsdesk.workflows.suggest import load_model, split_at_stories, suggest
 
 SAMPLES = Path(__file__).parents[2] / "sample_broadcasts"
 LENGTHS = (20, 30, 45, 60, 90, 120, 180)
@@ -137,9 +137,8 @@ def measure(programmes, model):
     worded, spoken, at_sentence, baseline, filled, loudness = [], [], [], [], [], []
     for given, words, sentences in programmes:
         broadcast = given.with_turns(with_ids(given.turns))
-        broadcast = split_at_stories(broadcast, model)
         candidates, recording = (
-            CandidateTurns([Analysis(broadcast, suggest(broadcast, model))]),
+            CandidateTurns([analysis_of(broadcast, model)]),
             Recording(broadcast.audio),
         )
         summaries = [plan(candidates, Length(seconds, "seconds")) for seconds in LENGTHS]

@@ -124,7 +124,7 @@ def test_edits_undo_and_are_kept_with_the_project(listen):
     edited = tab.summary
     cut = edited.cuts[tab.view.playlist.number]
     assert tab.titles[:2] == ["Strike", "Flood"] and cut.pinned and cut.text.startswith("Two thousand")
-    tab.session.saver.flush()
+    tab.session.saver.wait()
     assert listen().summary == edited
 
 
@@ -150,7 +150,7 @@ def test_the_waveform_appears_once_it_is_made(listen):
 
 def test_a_turn_that_was_left_out_can_be_added(listen):
     tab = listen()
-    spare = tab.view.planner.plan.spares[1]
+    spare = tab.view.planner.lineup.spares[1]
     tab.view.editor.spares.setFocus()
     tab.press("Down", "Return")
     cut = tab.summary.cuts[tab.view.playlist.number]
@@ -194,7 +194,7 @@ def test_anothers_marks_a_digest_and_saving_what_is_heard(listen, project, bulle
     tab.view.planner.set_length(Length(60, "seconds"))
     tab.press()
     assert tab.summary.title.startswith("Digest of 2") and tab.titles.count("Wreck") == 1
-    assert {spare.broadcast for spare in tab.view.planner.plan.spares} >= {"evening"}
+    assert {spare.broadcast for spare in tab.view.planner.lineup.spares} >= {"evening"}
 
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "out"), "WAV (*.wav)"))
     tab.session.actions["listen.save_sound"].trigger()

@@ -5,8 +5,8 @@ from msgspec.structs import replace
 from newsdesk.core.broadcast import Broadcast, Role, Turn, with_ids
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.progress import silent
-from newsdesk.speech import transcriber, whisper
-from newsdesk.speech.settings import language_code
+from newsdesk.speech.whisper import model as whisper
+from newsdesk.speech.whisper import transcriber
 from newsdesk.text.scripts import join_text
 from newsdesk.workflows.recognise import needs_recognition, recognise
 from tests.speech.material import RATE, TURNS, WHISPER, WORDS, bulletin, music, require, saved, sound
@@ -112,8 +112,3 @@ def test_a_wrong_language_or_size_is_refused(run):
 
 def test_the_mandarin_prompt_spells_what_it_should(script):
     assert whisper.Whisper(WORDS, silent).spell(whisper.PROMPTS["zh"]) == "以下是普通话的新闻。"
-
-
-@pytest.mark.parametrize("spelling", ["zh", "ZH", "zh_CN", "zh-Hans", " Mandarin"])
-def test_a_language_may_be_spelled_in_many_ways(spelling):
-    assert language_code(spelling) == "zh"

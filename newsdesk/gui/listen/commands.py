@@ -6,15 +6,14 @@ from functools import partial
 
 from newsdesk.core.cuts import SummaryEdits
 from newsdesk.core.span import Span
-from newsdesk.gui.listen.planner import Planner, Spare
+from newsdesk.gui.listen.planner import Planner
 from newsdesk.gui.listen.playlist import Playlist
 from newsdesk.gui.session import Session
 from newsdesk.summary import editing
+from newsdesk.summary.editing import Spare
 from newsdesk.summary.summary import Summary
 
 Editing = Callable[[SummaryEdits, Summary, int], SummaryEdits]
-# Takes an action's name, title, key, menu group and slot.
-AddAction = Callable[[str, str, str, str, Callable[[], object]], None]
 
 
 class EditCommands:
@@ -25,25 +24,19 @@ class EditCommands:
         self._added = ""
         session.opened.connect(self._waiting.clear)
 
-    def add_actions(self, add: AddAction) -> None:
-        def edit(name: str, title: str, key: str, group: str, undo_title: str, change: Editing) -> None:
-            add(name, title, key, group, partial(self._edit, undo_title, change))
-
-        edit("pin", "Pin or unpin this cut", "P", "edit", "pinning", editing.toggle_pin)
-        edit("drop", "Drop this cut", "Del", "edit", "dropping a cut", editing.drop)
-        for name, title, key, start, end in (
-            ("start_earlier", "Start a sentence earlier", "<", -1, 0),
-            ("start_later", "Start a sentence later", ">", 1, 0),
-            ("end_earlier", "End a sentence earlier", ",", 0, -1),
-            ("end_later", "End a sentence later", ".", 0, 1),
-        ):
-            edit(name, title, key, "trim", "trimming a cut", partial(self._step, start, end))
-        edit("untrim", "Reset this cut's trim", "U", "trim", "resetting a trim", partial(editing.trim, part=None))
-        for what, move, modifiers in (("cut", editing.move_cut, "Ctrl"), ("story", editing.move_story, "Ctrl+Shift")):
-            for way, steps in (("up", -1), ("down", 1)):
-                title, key = f"Move this {what} {way}", f"{modifiers}+{way.capitalize()}"
-                edit(f"{what}_{way}", title, key, "order", f"moving a {what}", partial(move, steps=steps))
-        add("reset", "Discard all edits to this summary", "", "order", self._reset)
+    def slots(self) -> dict[str, Callable[[], object]]:
+        """By the name of their action."""
+        edits: dict[str, tuple[str, Editing]] = {
+            "pin": ("pinning", editing.toggle_pin),
+            "drop": ("dropping a cut", editing.drop),
+            "untrim": ("resetting a trim", partial(editing.trim, part=None)),
+        }
+        for edge_way, list_way, step in (("earlier", "up", -1), ("later", "down", 1)):
+            edits[f"start_{edge_way}"] = "trimming a cut", partial(self._step, step, 0)
+            edits[f"end_{edge_way}"] = "trimming a cut", partial(self._step, 0, step)
+            edits[f"cut_{list_way}"] = "moving a cut", partial(editing.move_cut, steps=step)
+            edits[f"story_{list_way}"] = "moving a story", partial(editing.move_story, steps=step)
+        return {"reset": self._reset, **{name: partial(self._edit, *edit) for name, edit in edits.items()}}
 
     def trim(self, part: Span) -> None:
         self._edit("trimming a cut", partial(editing.trim, part=part))

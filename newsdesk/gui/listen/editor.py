@@ -8,12 +8,11 @@ from PySide6.QtWidgets import QFrame, QListView, QStyle, QStyledItemDelegate, QS
 
 from newsdesk.core.span import clock
 from newsdesk.gui.actions import OWN_KEYS, Actions
-from newsdesk.gui.listen.buttons import action_button
-from newsdesk.gui.listen.planner import Spare
 from newsdesk.gui.listen.trimmer import Trimmer
 from newsdesk.gui.listing import ROOT, Index
 from newsdesk.gui.theme import theme
 from newsdesk.gui.widgets import Button, ShortenedLabel, column, label, row, tooltip
+from newsdesk.summary.editing import Spare
 from newsdesk.summary.summary import Cut
 
 _EARLIER, _LATER = "M14.5 6l-6 6 6 6", "M9.5 6l6 6-6 6"
@@ -67,15 +66,15 @@ class Editor(QFrame):
         self.setFixedWidth(330)
         self.times, self.trimmer = ShortenedLabel(look="muted"), Trimmer()
         self.times.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self._pin = action_button(actions, "listen.pin", "Pin", picture="pin")
-        self._untrim = action_button(actions, "listen.untrim", "Reset", look="flat")
+        self._pin = actions.button("listen.pin", "Pin", picture="pin")
+        self._untrim = actions.button("listen.untrim", "Reset", look="flat")
         edges = [
-            action_button(actions, f"listen.{edge}_{way}", picture=picture)
+            actions.button(f"listen.{edge}_{way}", picture=picture)
             for edge in ("start", "end")
             for way, picture in (("earlier", _EARLIER), ("later", _LATER))
         ]
-        drop = action_button(actions, "listen.drop", "Drop", picture="close")
-        moves = [action_button(actions, f"listen.cut_{way}", picture=way) for way in ("up", "down")]
+        drop = actions.button("listen.drop", "Drop", picture="close")
+        moves = [actions.button(f"listen.cut_{way}", picture=way) for way in ("up", "down")]
         self._cut_controls = [self._pin, drop, *moves, *edges]
         self.spares, self._model = QListView(), SpareModel()
         self.spares.setModel(self._model)

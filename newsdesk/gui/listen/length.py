@@ -1,7 +1,5 @@
 """A slider and a field for the summary's length, as a time or a share."""
 
-import math
-
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
 
@@ -18,6 +16,7 @@ _STOPS = (
     *range(600, 1800, 60),
     *range(1800, 7201, 300),
 )
+_TOP = "top"
 
 
 class LengthControl(QWidget):
@@ -39,9 +38,11 @@ class LengthControl(QWidget):
         self.slider.valueChanged.connect(self._slide)
         self.slider.sliderReleased.connect(self._slide)
         self.field.setAccessibleName("Length, as a time or a share")
-        self.field.setToolTip(tooltip("Type a time such as 90s, 3m or 1:30, or a share such as 15%"))
+        self.field.setToolTip(
+            tooltip("Type a time such as 90s, 3m or 1:30, a share such as 15%, or top 10% for that share of the turns")
+        )
         self.field.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("0:00:00") + 18)
+        self.field.setFixedWidth(self.fontMetrics().horizontalAdvance(f"{_TOP} 10%") + 18)
         self.field.editingFinished.connect(self._read_field)
         self.field.returnPressed.connect(self.finished)
         self._share.setMinimumWidth(self.fontMetrics().horizontalAdvance("0:00:00"))
@@ -55,6 +56,8 @@ class LengthControl(QWidget):
         part = min(1, seconds / max(1.0, self._running_time))
         share = f"{part:.1%}" if part < 0.01 else f"{part:.0%}"
         texts = (clock(round(seconds)), share) if length.unit == "seconds" else (share, clock(round(seconds)))
+        if length.unit == "turn_share":
+            texts = (f"{_TOP} {100 * length.amount:g}%", "of turns")
         if not self.field.isModified():
             self.field.setText(texts[0])
         self._share.setText(texts[1] if self._running_time else "")
@@ -64,11 +67,15 @@ class LengthControl(QWidget):
             self.slider.setValue(min(range(len(_STOPS)), key=lambda place: abs(_STOPS[place] - seconds)))
             self.slider.blockSignals(False)
 
+    def start_typing(self) -> None:
+        self.field.setFocus()
+        self.field.selectAll()
+
     def step(self, direction: int) -> None:
         seconds = self._length.seconds(self._running_time)
         beyond = [stop for stop in _STOPS[: self.slider.maximum() + 1] if (stop - seconds) * direction > 0.5]
         if beyond and self.isEnabled():
-            self._choose(Length(min(beyond, key=lambda stop: math.fabs(stop - seconds)), "seconds"))
+            self._choose(Length(min(beyond, key=lambda stop: abs(stop - seconds)), "seconds"))
 
     def _slide(self) -> None:
         self._choose(Length(_STOPS[self.slider.value()], "seconds"), not self.slider.isSliderDown())
@@ -77,7 +84,7 @@ class LengthControl(QWidget):
         if self.field.isModified():
             self.field.setModified(False)
             try:
-                self._choose(Length.parse(self.field.text()))
+                self._choose(_parse(self.field.text()))
             except NewsdeskError as error:
                 self.refused.emit(str(error))
                 self.show_length(self._length, self._running_time)
@@ -85,3 +92,8 @@ class LengthControl(QWidget):
     def _choose(self, length: Length, settled: bool = True) -> None:
         self.show_length(length, self._running_time)
         self.chosen.emit(length, settled)
+
+
+def _parse(text: str) -> Length:
+    _, top, share = text.lower().partition(_TOP)
+    return Length.top(share) if top else Length.parse(text)

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from newsdesk.core.span import clock
 from newsdesk.gui.actions import Actions
-from newsdesk.gui.listen.buttons import action_button
 from newsdesk.gui.listen.transport import Transport
 from newsdesk.gui.theme import theme, tint
 from newsdesk.gui.widgets import Button, ShortenedLabel, column, label, row, tooltip
@@ -83,11 +82,9 @@ class NowPlaying(QFrame):
         self.play.setFixedSize(46, 46)
         self.play.setIconSize(QSize(24, 24))
         self.play.setStyleSheet("border-radius: 23px; padding: 0")
-        self._skips = [
-            action_button(actions, f"listen.{way}_story", picture=way, look="flat") for way in ("previous", "next")
-        ]
+        self._skips = [actions.button(f"listen.{way}_story", picture=way, look="flat") for way in ("previous", "next")]
         self.title, self.detail, self.time = ShortenedLabel(look="heading"), ShortenedLabel(look="muted"), label()
-        self.story = action_button(actions, "listen.full_story", "Full story")
+        self.story = actions.button("listen.full_story", "Full story")
         self.bar = StoryBar()
         self.bar.sought.connect(transport.seek)
         words = column(None, self.title, self.detail, None, spacing=2)
@@ -120,7 +117,7 @@ class NowPlaying(QFrame):
             texts = (chapters[place].title, "The full story, as it was broadcast", times)
         else:
             facts = [f"Story {place + 1} of {len(chapters)}", cut.voice, cut.broadcast.id * summary.is_digest]
-            facts.append("" if summary.audible else "No recording, so this summary is for reading")
+            facts.append(summary.silence and f"For reading: {summary.silence}")
             times = f"{clock(transport.elapsed)} / {clock(round(summary.duration))}"
             texts = (chapters[place].title, "  ·  ".join(filter(None, facts)), times)
         for widget, text in zip((self.title, self.detail, self.time), texts, strict=True):

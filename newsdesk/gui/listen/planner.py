@@ -3,44 +3,26 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from functools import cache
-from typing import NamedTuple
+from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Qt, Signal
 
-from newsdesk.audio.recording import Recording
-from newsdesk.core.broadcast import Broadcast, Turn
 from newsdesk.core.cuts import Selection, SummaryEdits, digest_key
-from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.length import Length
-from newsdesk.gui.jobs import Task
+from newsdesk.gui.jobs import Lane
 from newsdesk.gui.session import Session
+from newsdesk.jobs.job import Job
 from newsdesk.project.desk import Change
 from newsdesk.project.labelling import set_summary_edits
-from newsdesk.summary.select.candidates import CandidateTurns
-from newsdesk.summary.select.planning import plan
-from newsdesk.summary.summary import Analysis, Summary
+from newsdesk.summary.select.planning import NO_EDITS, default_length
+from newsdesk.summary.summary import Analysis
+from newsdesk.workflows.analysis.listening import Lineup, LineupMaker, analysis_for, stored_analyses
+from newsdesk.workflows.analysis.route import needs_splitting
 
-_NO_EDITS = SummaryEdits()
-
-
-class Spare(NamedTuple):
-    """A turn that the summary leaves out."""
-
-    key: str
-    turn: Turn
-    dropped: bool
-    # Named only in a digest.
-    broadcast: str = ""
-
-
-class Plan(NamedTuple):
-    summary: Summary = Summary()
-    spares: Sequence[Spare] = ()
-    running_time: float = 0.0
-    # Why there is no summary, or no sound.
-    remark: str = ""
+# A larger digest would hold up the suggestions, so it is gathered in a process of its own.
+_QUICK_DIGEST = 3
+_READING = "The model is reading this broadcast…"
 
 
 class Planner(QObject):
@@ -49,57 +31,59 @@ class Planner(QObject):
     planned = Signal()
     _finished = Signal(object)
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, wanted: Callable[[], bool]) -> None:
+        """A stale lineup is made again only while it is `wanted`."""
         super().__init__()
-        self._session = session
-        self.plan = Plan()
+        self._session, self._wanted = session, wanted
+        self.lineup = Lineup()
         self.selection: Selection = "model"
-        self.length = Length()
         # Whose marks to play; None for this annotator's own.
         self.marker: str | None = None
         # The other broadcasts of a digest.
         self.others: tuple[str, ...] = ()
-        # Only while it is on show or playing is a stale plan made again.
-        self._wanted: Callable[[], bool] = lambda: False
-        self._stale = True
-        self._material: Callable[[], CandidateTurns] | None = None
-        self._fetched: Sequence[Analysis] | None = None
-        self._fetching: Task | None = None
-        self._fault = ""
+        self._length = self.edits.length
+        self._stale, self._running = True, False
+        self._maker: LineupMaker | None = None
+        # From workers: the open broadcast with its turns split at stories, and all that is not open here.
+        self._split: Analysis | None = None
+        self._gathered: Sequence[Analysis] | None = None
+        self._splitting: Job[Analysis] | None = None
+        self._gathering: Job[list[Analysis]] | None = None
+        # Counts changes to what the summary is made from, so that a late answer is known.
+        self._version = 0
+        self._error = ""
         self._pool = ThreadPoolExecutor(1, "planner")
-        self._running = False
         self._finished.connect(self._take, Qt.ConnectionType.QueuedConnection)
         session.opened.connect(self._start_over)
         session.changed.connect(self._follow)
-        session.suggestions_changed.connect(self._forget_material)
-        session.model_changed.connect(self._fetch_again)
-        self._start_over()
+        session.suggestions_changed.connect(self._forget)
+        session.model_changed.connect(self._gather_again)
 
     @property
     def busy(self) -> bool:
-        """Whether `plan` is out of date."""
+        """Whether `lineup` is out of date."""
         return self._stale or self._running
 
     @property
-    def edits(self) -> SummaryEdits:
-        stored = self._session.desk.summary_edits if self._session.desk else _NO_EDITS
-        return stored.digests.get(digest_key(self.others), _NO_EDITS) if self.others else stored
+    def length(self) -> Length:
+        return self._length or default_length(self.lineup.running_time)
 
-    def keep_fresh_while(self, wanted: Callable[[], bool]) -> None:
-        self._wanted = wanted
+    @property
+    def edits(self) -> SummaryEdits:
+        stored = self._session.desk.summary_edits if self._session.desk else NO_EDITS
+        return stored.digests.get(digest_key(self.others), NO_EDITS) if self.others else stored
 
     def store(self, edits: SummaryEdits, title: str) -> None:
         """Save the edits, with the present length, as one step to undo."""
         desk, edits = self._session.desk, replace(edits, length=self.length)
         if desk and edits != self.edits:
             if self.others:
-                edits = replace(
-                    desk.summary_edits, digests=desk.summary_edits.digests | {digest_key(self.others): edits}
-                )
+                digests = desk.summary_edits.digests | {digest_key(self.others): edits}
+                edits = replace(desk.summary_edits, digests=digests)
             self._session.apply(set_summary_edits(edits, title))
 
-    def set_length(self, length: Length, *, settled: bool = True) -> None:
-        self.length = length
+    def set_length(self, length: Length, settled: bool = True) -> None:
+        self._length = length
         if settled and self.edits.length:
             self.store(self.edits, "changing the summary's length")
         self._replan()
@@ -108,37 +92,40 @@ class Planner(QObject):
         self.selection = selection
         if marker != self.marker:
             self.marker = marker
-            self._fetch_again()
+            self._gather_again()
         self._replan()
 
     def set_others(self, broadcast_ids: Sequence[str]) -> None:
         self.others = tuple(broadcast_ids)
-        self.length = self.edits.length or self.length
-        self._fetch_again()
+        self._length = self.edits.length or self._length
+        self._gather_again()
 
     def refresh(self) -> None:
         if not self._stale or self._running or not self._wanted():
             return
         if obstacle := self._obstacle():
-            self.plan = Plan(remark=obstacle)
-            self.planned.emit()
-            return
-        self._stale, self._running = False, True
-        self._material = self._material or self._gather()
-        length = self.length if self.selection == "model" else None
-        self._pool.submit(_plan, self._material, length, self.selection, self.edits).add_done_callback(self._hand_back)
+            self._show(Lineup(remark=obstacle))
+        elif maker := self._maker or self._new_maker():
+            self._maker, self._stale, self._running = maker, False, True
+            self._pool.submit(maker.lineup, self._length, self.selection, self.edits).add_done_callback(self._hand_back)
+        elif not self.lineup.summary.cuts:
+            # A summary that is on show plays on meanwhile.
+            self._show(Lineup(remark=_READING))
 
-    def _hand_back(self, future: "Future[Plan]") -> None:
+    def _show(self, lineup: Lineup) -> None:
+        self.lineup = lineup
+        self.planned.emit()
+
+    def _hand_back(self, future: "Future[Lineup]") -> None:
         # The window may have closed meanwhile.
         with suppress(RuntimeError):
             self._finished.emit(future)
 
-    def _take(self, future: "Future[Plan]") -> None:
+    def _take(self, future: "Future[Lineup]") -> None:
         self._running = False
-        # While a slider moves, a plan that is one step behind is worth showing. One of other turns is not.
-        if self._material is not None:
-            self.plan = future.result()
-            self.planned.emit()
+        # While a slider moves, a lineup that is one step behind is worth showing. One of other turns is not.
+        if self._maker:
+            self._show(future.result())
         self.refresh()
 
     def _obstacle(self) -> str:
@@ -148,112 +135,84 @@ class Planner(QObject):
         if session.blind and (self.selection == "model" or self.marker):
             return "Blind mode hides the model's summary and other people's marks."
         if self.selection == "model" and not session.suggestions:
-            return "The model is reading this broadcast…"
-        if self._fetched is None and (self.others or self.marker):
-            if self._fetching is None and not self._fault:
-                self._fetch()
-            return self._fault or "Gathering the broadcasts…"
-        return ""
+            return _READING
+        if self._gathered is None and (self.others or self.marker) and not self._error:
+            self._gathering = self._gathering or self._gather()
+            return "Gathering the broadcasts…"
+        return self._error
 
-    def _gather(self) -> Callable[[], CandidateTurns]:
-        assert self._session.desk
-        sources = list(self._fetched or ())
-        if self._session.blind:
-            sources = [Analysis(source.broadcast) for source in sources]
-        if self.marker is None:
-            sources.insert(0, Analysis(self._session.desk.broadcast, self._session.suggestions))
-        return cache(lambda: CandidateTurns([replace(each, broadcast=_heard(each.broadcast)) for each in sources]))
-
-    def _fetch(self) -> None:
+    def _new_maker(self) -> LineupMaker | None:
+        """None while a worker splits the open broadcast's turns."""
         session = self._session
         assert session.desk
+        gathered = [Analysis(each.broadcast) if session.blind else each for each in self._gathered or ()]
+        if self.marker:
+            return LineupMaker(gathered)
+        own = self._split or Analysis(session.desk.broadcast, session.suggestions)
+        if self._split or not needs_splitting(own.broadcast, own.suggestions):
+            return LineupMaker([own, *gathered])
+        self._splitting = self._splitting or session.jobs.submit(
+            Job(analysis_for, session.project, own.broadcast),
+            on_done=partial(self._take_split, self._version),
+            on_failed=self._fail,
+            on_ended=self._splitting_ended,
+        )
+        return None
 
-        def done(sources: Sequence[Analysis]) -> None:
-            self._fetching, self._fetched = None, sources
-            self._forget_material()
+    def _take_split(self, version: int, analysis: Analysis) -> None:
+        self._split = analysis if version == self._version else None
 
-        def failed(error: NewsdeskError) -> None:
-            self._fault = str(error)
+    def _splitting_ended(self) -> None:
+        self._splitting = None
+        self.refresh()
+
+    def _gather(self) -> Job[list[Analysis]]:
+        session = self._session
+        assert session.desk
+        names = [session.desk.id] * bool(self.marker) + list(self.others)
+        job = Job(stored_analyses, session.project, names, self.marker or session.annotator)
+
+        def done(analyses: Sequence[Analysis]) -> None:
+            self._gathered = analyses
 
         def ended() -> None:
-            if self._fetching is task:
-                self._fetching, self._fault = None, self._fault or "Gathering the broadcasts was cancelled."
+            if self._gathering is job:
+                self._gathering = None
+                if self._gathered is None:
+                    self._error = self._error or "Gathering the broadcasts was cancelled."
                 self._replan()
 
-        self._fetching = task = session.jobs.start(
-            "newsdesk.workflows.summarize:project_sources",
-            session.project,
-            [session.desk.id] * bool(self.marker) + list(self.others),
-            self.marker or session.annotator,
-            title="Gathering the digest" if self.others else "",
-            lane="listen" if len(self.others) > 3 else "quick",
-            on_done=done,
-            on_failed=failed,
-            on_ended=ended,
-        )
+        title = "Gathering the digest" if self.others else ""
+        lane = Lane.LISTEN if len(self.others) > _QUICK_DIGEST else Lane.QUICK
+        return session.jobs.submit(job, title=title, lane=lane, on_done=done, on_failed=self._fail, on_ended=ended)
+
+    def _fail(self, error: Exception) -> None:
+        self._error = str(error)
 
     def _start_over(self) -> None:
-        self.others, self.marker, self.plan = (), None, Plan()
-        self.length = self.edits.length or self.length
-        self.planned.emit()
-        self._fetch_again()
+        self.others, self.marker = (), None
+        self._length = self.edits.length or self._length
+        self._show(Lineup())
+        self._gather_again()
 
     def _follow(self, change: Change) -> None:
         if change.summary_edits:
-            self.length = self.edits.length or self.length
+            self._length = self.edits.length or self._length
         if change.turns or change.labels:
-            self._forget_material()
+            self._forget()
         elif change.summary_edits:
             self._replan()
 
-    def _fetch_again(self) -> None:
-        task, self._fetching, self._fetched, self._fault = self._fetching, None, None, ""
-        self._session.jobs.cancel(task)
-        self._forget_material()
+    def _gather_again(self) -> None:
+        job, self._gathering, self._gathered, self._error = self._gathering, None, None, ""
+        self._session.jobs.cancel(job)
+        self._forget()
 
-    def _forget_material(self) -> None:
-        self._material = None
+    def _forget(self) -> None:
+        self._maker = self._split = None
+        self._version += 1
         self._replan()
 
     def _replan(self) -> None:
         self._stale = True
         self.refresh()
-
-
-def _heard(broadcast: Broadcast) -> Broadcast:
-    """The broadcast, as text alone if its recording cannot be read."""
-    try:
-        if broadcast.audio:
-            Recording(broadcast.audio)
-    except NewsdeskError:
-        return replace(broadcast, audio=None)
-    return broadcast
-
-
-def _plan(
-    gather: Callable[[], CandidateTurns], length: Length | None, selection: Selection, edits: SummaryEdits
-) -> Plan:
-    candidates = gather()
-    try:
-        summary = plan(candidates, length, selection, edits)
-    except NewsdeskError as error:
-        return Plan(remark=str(error))
-    dropped = {index for index, edit in candidates.edits_by_row(edits).items() if edit.state == "dropped"}
-    used = {cut.key for cut in summary.cuts if not cut.introduction}
-    unused = (index for index, key in enumerate(candidates.keys) if key not in used)
-    order = sorted(
-        unused if selection == "model" else dropped,
-        key=lambda index: (index not in dropped, -candidates.suggestions[index].score),
-    )
-    names = [each.id * (len(candidates.broadcasts) > 1) for each in candidates.broadcasts]
-    spares = [
-        Spare(candidates.keys[i], candidates.turns[i], i in dropped, names[candidates.source_of[i]]) for i in order
-    ]
-    return Plan(summary, spares, candidates.running_time, "" if summary.cuts else _NOTHING[selection])
-
-
-_NOTHING = {
-    "model": "Nothing fits into this length. Make it longer, or put a dropped cut back.",
-    "marked": "No turn is marked yet. In Annotate, mark the turns that belong in the summary.",
-    "soundbites": "No turn of this broadcast is a soundbite.",
-}

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import get_args
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QButtonGroup, QComboBox, QMenu, QWidget
 
 from newsdesk.core.cuts import Selection
-from newsdesk.gui.actions import Spec
-from newsdesk.gui.listen.buttons import action_button
 from newsdesk.gui.listen.commands import EditCommands
 from newsdesk.gui.listen.digest_dialog import DigestDialog
 from newsdesk.gui.listen.editor import Editor
@@ -19,14 +18,11 @@ from newsdesk.gui.listen.playlist import Playlist
 from newsdesk.gui.listen.saving import OFFERS, Saving
 from newsdesk.gui.listen.transport import Transport
 from newsdesk.gui.session import Session
+from newsdesk.gui.tab import Tab
 from newsdesk.gui.widgets import Button, column, frame, label, row
 from newsdesk.summary.editing import introduced
 
-_SELECTIONS: dict[Selection, tuple[str, str]] = {
-    "model": ("Model", "The model's summary"),
-    "marked": ("Marked", "The marked summary"),
-    "soundbites": ("Soundbites", "All soundbites"),
-}
+_SELECTIONS: tuple[Selection, ...] = get_args(Selection)
 
 
 class ListenView(QWidget):
@@ -34,10 +30,11 @@ class ListenView(QWidget):
         super().__init__()
         self._session = session
         self._play_when_ready = False
-        self.planner, self.transport, self.playlist = Planner(session), Transport(session.playback), Playlist()
+        self.transport, self.playlist = Transport(session.playback), Playlist()
+        self.planner = Planner(session, lambda: self.isVisible() or self.transport.playing or self._play_when_ready)
         self.length, self._saving = LengthControl(), Saving(session, self)
         self._commands = EditCommands(session, self.planner, self.playlist)
-        self._add_actions()
+        self._bind_actions()
         self.now_playing, self.editor = NowPlaying(self.transport, session.actions), Editor(session.actions)
         self.notice = label(wrap=True)
         self._banner = frame(row(self.notice, margins=(12, 6, 12, 6)), "banner")
@@ -47,10 +44,9 @@ class ListenView(QWidget):
         layout.setStretchFactor(lists, 1)
         self.setLayout(layout)
         self.setFocusProxy(self.playlist)
-        self.planner.keep_fresh_while(lambda: self.isVisible() or self.transport.playing or self._play_when_ready)
-        self.planner.planned.connect(self._show_plan)
+        self.planner.planned.connect(self._show_lineup)
         self.transport.moved.connect(self._show_place)
-        self.length.chosen.connect(lambda length, settled: self.planner.set_length(length, settled=settled))
+        self.length.chosen.connect(self.planner.set_length)
         self.length.refused.connect(session.said)
         self.length.finished.connect(self.playlist.setFocus)
         self.playlist.selectionModel().currentChanged.connect(self._show_selected)
@@ -60,11 +56,11 @@ class ListenView(QWidget):
         session.jobs.changed.connect(self.editor.trimmer.look_for_waveform)
         self.editor.added.connect(self._commands.add)
         session.opened.connect(self._stop_waiting)
-        self._show_plan()
+        self._show_lineup()
 
     def toggle_play(self) -> None:
-        if self.transport.summary.cuts and not self.transport.summary.audible:
-            self._session.said.emit("There is no recording to play")
+        if silence := self.transport.summary.silence:
+            self._session.said.emit(f"There is nothing to play: {silence}")
         elif self.transport.summary.cuts or self._session.playback.playing:
             self.transport.toggle()
         else:
@@ -78,29 +74,26 @@ class ListenView(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self.planner.refresh()
 
-    def _add_actions(self) -> None:
-        def add(name: str, title: str, key: str, group: str, slot: Callable[[], object]) -> None:
-            self._session.actions.add(Spec(f"listen.{name}", title, key, f"Listen/{group}", "listen"), slot)
-
-        add("play_cut", "Play from this cut", "Return", "play", self._play_selected)
-        add("previous_story", "Previous story", "Left", "play", lambda: self._skip(-1))
-        add("next_story", "Next story", "Right", "play", lambda: self._skip(1))
-        add("full_story", "Hear the full story, or go back", "F", "play", self._toggle_story)
-        add("annotate", "Show this cut in Annotate", "A", "play", self._show_in_annotate)
-        for key, (selection, (_, title)) in enumerate(_SELECTIONS.items(), 1):
-            add(selection, title, str(key), "choose", partial(self._select, selection))
-        add("shorter", "Shorter summary", "-", "choose", lambda: self.length.step(-1))
-        add("longer", "Longer summary", "+", "choose", lambda: self.length.step(1))
-        add("type_length", "Type a length", "L", "choose", self._type_length)
-        add("digest", "Digest of several broadcasts…", "D", "choose", self._ask_digest)
-        self._commands.add_actions(add)
-        for name, offer in OFFERS.items():
-            title = f"Save {offer.title if name == 'labels' else offer.title.lower()}…"
-            add(f"save_{name}", title, "Ctrl+S" if name == "sound" else "", "save", partial(self._save, name))
+    def _bind_actions(self) -> None:
+        slots: dict[str, Callable[[], object]] = {
+            "play_cut": self._play_selected,
+            "previous_story": partial(self._skip, -1),
+            "next_story": partial(self._skip, 1),
+            "full_story": lambda: self.transport.toggle_story(max(0, self.playlist.number)),
+            "annotate": self._show_in_annotate,
+            "shorter": partial(self.length.step, -1),
+            "longer": partial(self.length.step, 1),
+            "type_length": self.length.start_typing,
+            "digest": self._ask_digest,
+            **{selection: partial(self._select, selection) for selection in _SELECTIONS},
+            **{f"save_{name}": partial(self._save, name) for name in OFFERS},
+            **self._commands.slots(),
+        }
+        self._session.actions.bind({f"listen.{name}": slot for name, slot in slots.items()})
 
     def _choices(self) -> QWidget:
         actions, group = self._session.actions, QButtonGroup(self)
-        self._tabs = {name: action_button(actions, f"listen.{name}", text) for name, (text, _) in _SELECTIONS.items()}
+        self._tabs = {name: actions.button(f"listen.{name}", name.title()) for name in _SELECTIONS}
         for button in self._tabs.values():
             button.setCheckable(True)
             group.addButton(button)
@@ -108,7 +101,7 @@ class ListenView(QWidget):
         self.markers.setAccessibleName("Whose marks")
         self.markers.hide()
         self.markers.activated.connect(lambda: self.planner.select("marked", self.markers.currentData()))
-        self._digest = action_button(actions, "listen.digest", "Digest…")
+        self._digest = actions.button("listen.digest", "Digest…")
         save, menu = Button("Save", picture="save", tip="Save or hand on this summary"), QMenu(self)
         menu.addActions([actions[f"listen.save_{name}"] for name in OFFERS])
         save.setMenu(menu)
@@ -128,18 +121,18 @@ class ListenView(QWidget):
             self.markers.addItem(text, marker)
         self.planner.select(selection)
 
-    def _show_plan(self) -> None:
-        planner, plan = self.planner, self.planner.plan
-        summary, by_model = plan.summary, planner.selection == "model"
+    def _show_lineup(self) -> None:
+        planner, lineup = self.planner, self.planner.lineup
+        summary, by_model = lineup.summary, planner.selection == "model"
         self._tabs[planner.selection].setChecked(True)
         self.markers.setVisible(planner.selection == "marked" and self.markers.count() > 1)
         self.markers.setCurrentIndex(max(0, self.markers.findData(planner.marker)))
         self.length.setVisible(by_model)
         self.length.setEnabled(by_model)
-        self.length.show_length(planner.length, plan.running_time)
+        self.length.show_length(planner.length, lineup.running_time)
         self._digest.setText(f"Digest of {len(planner.others) + 1}…" if planner.others else "Digest…")
-        self.playlist.show_summary(summary, plan.remark)
-        self.editor.show_spares(plan.spares, by_model)
+        self.playlist.show_summary(summary, lineup.remark)
+        self.editor.show_spares(lineup.spares, by_model)
         self.transport.load(summary)
         self.now_playing.show_summary()
         self._commands.after_plan()
@@ -148,7 +141,7 @@ class ListenView(QWidget):
         pins = "A pinned cut does" if count == 1 else f"{count} pinned cuts do"
         self.notice.setText(f"{pins} not fit into this length. Make the summary longer, or unpin something.")
         self._banner.setVisible(count > 0)
-        if self._play_when_ready and not planner.busy and (summary.cuts or plan.remark):
+        if self._play_when_ready and not planner.busy and (summary.cuts or lineup.remark):
             self._play_when_ready = False
             self.transport.go_to(0, play=True)
 
@@ -177,18 +170,14 @@ class ListenView(QWidget):
         self.transport.skip_story(steps)
         self.playlist.select(self.transport.number)
 
-    def _toggle_story(self) -> None:
-        self.transport.toggle_story(max(0, self.playlist.number))
-
     def _show_in_annotate(self) -> None:
         if self.playlist.number >= 0:
             cut = self.playlist.cuts.summary.cuts[self.playlist.number]
-            if self._session.open(cut.broadcast.id, cut.turn.id):
-                self._session.tab_wanted.emit("annotate")
-
-    def _type_length(self) -> None:
-        self.length.field.setFocus()
-        self.length.field.selectAll()
+            session = self._session
+            if session.open(cut.broadcast.id) and session.desk:
+                # The cut's turn may be a part of one, split at a story for the summary alone.
+                session.select(session.desk.index.counterpart(cut.turn.id, cut) or 0)
+                session.show_tab(Tab.ANNOTATE)
 
     def _ask_digest(self) -> None:
         if self._session.desk:

@@ -5,7 +5,6 @@ import tempfile
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -15,18 +14,18 @@ from newsdesk.core.broadcast import Role, Word
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Progress, portion, silent
 from newsdesk.formats.registry import output_format, write_broadcast
-from newsdesk.storage.files import naming_faults, refuse_overwriting, replacing, write_atomically
+from newsdesk.storage.files import naming_faults, replacing, write_atomically
 from newsdesk.storage.names import file_name
+from newsdesk.storage.results import Results
 from newsdesk.summary.export.page import write_page
 from newsdesk.summary.export.script import audacity_labels, captions, cue_sheet, script
-from newsdesk.summary.summary import Cut, Summary
+from newsdesk.summary.summary import Cut, ExportKind, Summary, recordings_of
 
 _CAPTION_SUFFIXES = (".vtt", ".srt")
 SUMMARY_SUFFIXES = (*SOUND_SUFFIXES, ".html", ".txt", *_CAPTION_SUFFIXES)
 
 _MOST_NAME_BYTES = 120
 
-ExportKind = Literal["summary", "cues", "labels", "clips"]
 # A file to write, and the function that writes it.
 _Step = tuple[Path, Callable[[Progress], None]]
 
@@ -55,22 +54,26 @@ class Export(Struct, frozen=True):
 
 
 def save(
-    summary: Summary, exports: Sequence[Export], protected: Sequence[Path] = (), *, progress: Progress = silent
+    summary: Summary,
+    exports: Sequence[Export],
+    protected: Sequence[Path] = (),
+    *,
+    overwrite: bool = False,
+    progress: Progress = silent,
 ) -> list[Path]:
-    """Write the exports and return their files. Nothing is written if one would replace a `protected` file."""
+    """Write the exports and return their files. Nothing is written unless all of them may be."""
     steps: list[_Step] = []
     for export in exports:
         export.check()
         if not summary.cuts:
             raise FileError(export.path, "the summary is empty")
-        if export.needs_sound and not summary.audible:
-            silent_one = next(cut.broadcast.id for cut in summary.cuts if cut.broadcast.audio is None)
-            raise FileError(export.path, f"{silent_one} has no recording; save its summary as .txt, .vtt or .html")
+        if export.needs_sound and summary.silence:
+            raise FileError(export.path, f"{summary.silence}; save its summary as .txt, .vtt or .html")
         steps += _STEPS[export.kind](summary, export.path)
-    recordings = {cut.broadcast.audio for cut in summary.cuts}
-    refuse_overwriting((path for path, _ in steps), [*protected, *filter(None, recordings)])
-    for number, (_, write) in enumerate(steps):
-        write(portion(progress, number / len(steps), (number + 1) / len(steps)))
+    with Results([*protected, *recordings_of(cut.broadcast for cut in summary.cuts)], overwrite=overwrite) as results:
+        results.claim(path for path, _ in steps)
+        for number, (_, write) in enumerate(steps):
+            write(portion(progress, number / len(steps), (number + 1) / len(steps)))
     return [path for path, _ in steps]
 
 

@@ -1,0 +1,84 @@
+"""The route as the Listen tab takes it. Turns are split at stories only in the copy that the summary is cut from."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from newsdesk.core.broadcast import Broadcast
+from newsdesk.core.cuts import Selection, SummaryEdits
+from newsdesk.core.errors import NewsdeskError
+from newsdesk.core.length import Length
+from newsdesk.core.progress import Progress, silent
+from newsdesk.project.project import Project
+from newsdesk.storage.results import Results
+from newsdesk.summary.editing import Spare, spare_turns
+from newsdesk.summary.select.candidates import CandidateTurns
+from newsdesk.summary.select.planning import plan
+from newsdesk.summary.summary import Analysis, ExportKind, Summary, recordings_of
+from newsdesk.workflows.analysis.model_choice import ready_model
+from newsdesk.workflows.analysis.route import analysis_of, playable
+
+_NOTHING = {
+    "model": "Nothing fits into this length. Make it longer, or put a dropped cut back.",
+    "marked": "No turn is marked yet. In Annotate, mark the turns that belong in the summary.",
+    "soundbites": "No turn of this broadcast is a soundbite.",
+}
+
+
+class Lineup(NamedTuple):
+    """A summary, with what a listener needs to edit it."""
+
+    summary: Summary = Summary()
+    spares: Sequence[Spare] = ()
+    running_time: float = 0.0
+    # Why there is no summary.
+    remark: str = ""
+
+
+class LineupMaker:
+    """Plans from the same analyses again and again. Making one is quick: the first `lineup` reads the recordings."""
+
+    def __init__(self, analyses: Sequence[Analysis]) -> None:
+        self._analyses = analyses
+
+    @cached_property
+    def _candidates(self) -> CandidateTurns:
+        return CandidateTurns([Analysis(playable(each.broadcast), each.suggestions) for each in self._analyses])
+
+    def lineup(self, length: Length | None, selection: Selection, edits: SummaryEdits) -> Lineup:
+        """Marked turns and soundbites are played in full."""
+        try:
+            summary = plan(self._candidates, length if selection == "model" else None, selection, edits)
+        except NewsdeskError as error:
+            return Lineup(remark=str(error))
+        spares = spare_turns(self._candidates, summary, selection, edits)
+        return Lineup(summary, spares, self._candidates.running_time, "" if summary.cuts else _NOTHING[selection])
+
+
+def analysis_for(project: Project, broadcast: Broadcast) -> Analysis:
+    return analysis_of(broadcast, ready_model(project, project.settings.model))
+
+
+def stored_analyses(
+    project: Project, broadcast_ids: Sequence[str], annotator: str, *, progress: Progress = silent
+) -> list[Analysis]:
+    """Of those broadcasts, with that annotator's turns and labels."""
+    model, analyses = ready_model(project, project.settings.model), []
+    for number, name in enumerate(broadcast_ids):
+        progress(f"Reading {name}", number / len(broadcast_ids))
+        analyses.append(analysis_of(project.labelled(name, annotator), model))
+    return analyses
+
+
+def save_summary(
+    summary: Summary, path: Path, kind: ExportKind, *, overwrite: bool = False, progress: Progress = silent
+) -> list[Path]:
+    """Save a summary that is already planned. Its recordings, and the files of turns beside them, are protected."""
+    from newsdesk.summary.export.files import Export, save  # The window imports this module, and encodes nothing.
+    from newsdesk.workflows.inputs import protected_files, refuse_pairing
+
+    recordings = recordings_of(cut.broadcast for cut in summary.cuts)
+    Results(protected := protected_files(recordings), overwrite=True).claim([path])
+    refuse_pairing([path], recordings)
+    return save(summary, [Export(path, kind)], protected, overwrite=overwrite, progress=progress)

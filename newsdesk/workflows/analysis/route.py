@@ -1,0 +1,95 @@
+"""The one route from a broadcast to its analysis: recognise, split at stories, suggest."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from newsdesk.audio.peaks import compute_peaks, load_peaks
+from newsdesk.audio.recording import Recording
+from newsdesk.core.broadcast import Broadcast, Kind, Turn, with_ids
+from newsdesk.core.errors import FileError
+from newsdesk.core.length import TOP_TENTH
+from newsdesk.core.progress import Notify, Progress, silent
+from newsdesk.core.suggestion import Suggestion
+from newsdesk.models.interface import Model
+from newsdesk.speech.settings import SpeechSettings
+from newsdesk.summary.select.ranking import top_turns
+from newsdesk.summary.summary import Analysis
+from newsdesk.transcripts.words import split_turn
+from newsdesk.workflows.recognise import needs_recognition, recognise
+
+
+def analysis_of(
+    broadcast: Broadcast,
+    model: Model,
+    speech: SpeechSettings | None = None,
+    *,
+    keep_turns: bool = False,
+    progress: Progress = silent,
+    notify: Notify = silent,
+) -> Analysis:
+    """The broadcast, with turns split where a story starts unless `keep_turns`, and a suggestion for each.
+
+    With `speech`, what it lacks is first found in its recording. Analyzing the result again changes nothing.
+    """
+    if speech:
+        listens = speech.transcript and needs_recognition(broadcast, speech)
+        broadcast = recognise(broadcast, speech, keep_turns=keep_turns, progress=progress, notify=notify)
+        # Beside the words this costs little, and cutting a summary then decodes nothing but its cuts.
+        if listens and broadcast.audio and not load_peaks(broadcast.audio):
+            with suppress(FileError):
+                compute_peaks(broadcast.audio)
+    broadcast = playable(broadcast)
+    suggestions = suggest(broadcast, model, notify=notify)
+    # The model reads split turns a little differently, and may then see another start.
+    while not keep_turns and needs_splitting(broadcast, suggestions):
+        broadcast = _split(broadcast, suggestions)
+        suggestions = suggest(broadcast, model)
+    return Analysis(broadcast, suggestions)
+
+
+def suggest(broadcast: Broadcast, model: Model, *, notify: Notify = silent) -> tuple[Suggestion, ...]:
+    """What the model thinks of each turn, with `summary` set on the tenth of the turns that it would choose."""
+    for notice in model.notices(broadcast):
+        notify(notice)
+    suggestions = model.suggest(broadcast.unlabelled())
+    chosen = set(top_turns(broadcast, suggestions, TOP_TENTH.turn_count(len(suggestions))))
+    return tuple(replace(suggestion, summary=row in chosen) for row, suggestion in enumerate(suggestions))
+
+
+def split_at_stories(broadcast: Broadcast, model: Model) -> Broadcast:
+    return replace(analysis_of(broadcast, model).broadcast, audio=broadcast.audio)
+
+
+def needs_splitting(broadcast: Broadcast, suggestions: Sequence[Suggestion]) -> bool:
+    return any(map(_story_cuts, broadcast.turns, suggestions))
+
+
+def playable(broadcast: Broadcast) -> Broadcast:
+    """The broadcast, as text alone if its recording is missing or cannot be read."""
+    try:
+        if broadcast.audio:
+            Recording(broadcast.audio)
+    except FileError:
+        return replace(broadcast, audio=None)
+    return broadcast
+
+
+def _story_cuts(turn: Turn, suggestion: Suggestion) -> list[float]:
+    """A turn to which a person gave a story or a summary mark stays whole."""
+    if turn.label(Kind.TOPIC) is not None or turn.label(Kind.SUMMARY) is not None:
+        return []
+    return [time for time in suggestion.story_cuts if turn.start < time < turn.end]
+
+
+def _split(broadcast: Broadcast, suggestions: Sequence[Suggestion]) -> Broadcast:
+    turns = []
+    for turn, suggestion in zip(broadcast.turns, suggestions, strict=True):
+        rest = turn
+        for time in _story_cuts(turn, suggestion):
+            head, rest = split_turn(rest, time)
+            turns.append(head)
+            rest = replace(rest, id=f"{turn.id}+{round(time * 1000)}")
+        turns.append(rest)
+    return broadcast.with_turns(with_ids(sorted(turns, key=lambda turn: turn.start)))
