@@ -140,7 +140,12 @@ def test_a_truncated_file_gives_what_it_has(tmp_path, name):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(None, "No such file"), (b"", "is empty"), (b"Dear listener,\n" * 99, "not a recording"), (bytes(9999), "not a")],
+    [
+        (None, "(No such|not found|cannot find)"),
+        (b"", "is empty"),
+        (b"Dear listener,\n" * 99, "not a recording"),
+        (bytes(9999), "not a"),
+    ],
 )
 @pytest.mark.parametrize("name", ["a.mp3", "a.wav", "a.m4a"])
 def test_what_is_not_sound_is_refused_by_name(tmp_path, capfd, name, content, cause):

@@ -39,7 +39,7 @@ def test_what_was_imported_is_exported(project, tmp_path, format, capsys):
     assert main(["export", project, "-o", f"{tmp_path}/out/", "--format", format]) == 0
     [broadcast] = read_broadcasts(next((tmp_path / "out").iterdir()))
     assert broadcast.turns == bulletin(labelled=True).turns
-    assert capsys.readouterr().out.startswith(f"{tmp_path}/out/monday.")
+    assert capsys.readouterr().out.startswith(str(tmp_path / "out" / "monday."))
 
 
 @pytest.mark.parametrize(
@@ -80,8 +80,8 @@ def test_piped_output_is_utf8_whatever_the_code_page(tmp_path):
 
 
 def test_wildcards_are_expanded_on_windows_alone(tmp_path):
-    for day, turns in (("mon", 4), ("tue", 6)):
-        write_broadcast(bulletin().with_turns(bulletin().turns[:turns]), tmp_path / f"[am] {day}.csv")
+    for day in ("monday", "tuesday"):
+        (tmp_path / f"[am] {day}.csv").write_text(f"start,end,speaker,text\n0,5,Ann,It is {day}.\n")
     piped(tmp_path, "import", "project", "[am]*.csv")
     assert len(list(tmp_path.glob("project/broadcasts/*.json"))) == (2 if sys.platform == "win32" else 0)
 
