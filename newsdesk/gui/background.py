@@ -1,5 +1,6 @@
 """What the window keeps up to date by itself: suggestions, waveforms, turns and words, and the model."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -158,7 +159,7 @@ class Background(QObject):
             return
         broadcast = desk.broadcast
 
-        def done(suggestions: tuple[Suggestion, ...]) -> None:
+        def done(suggestions: Sequence[Suggestion]) -> None:
             if self._session.desk is desk:
                 self._session.set_suggestions(broadcast.turns, suggestions)
 

@@ -1,13 +1,15 @@
 """The jobs that every window starts. Only the child imports the models, which would slow the launch."""
 
+from collections.abc import Sequence
+
 from newsdesk.core.broadcast import Broadcast
 from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.core.suggestion import Suggestion
 from newsdesk.project.project import Project
 
 
-def suggest_labels(project: Project, broadcast: Broadcast, *, notify: Notify = silent) -> tuple[Suggestion, ...]:
-    from newsdesk.workflows.suggest import suggest_for
+def suggest_labels(project: Project, broadcast: Broadcast, *, notify: Notify = silent) -> Sequence[Suggestion]:
+    from newsdesk.workflows.analysis.model_choice import suggest_for
 
     return suggest_for(project, broadcast, notify=notify)
 
