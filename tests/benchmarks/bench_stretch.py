@@ -95,9 +95,7 @@ def cpu_seconds(work):
 def main():
     speech = Recording(Path(os.environ["NEWSDESK_DATA"], "audio", "voa-newscast.mp3")).read(20, 140, rate=RATE)[:, :1]
     speech = np.ascontiguousarray(speech)
-    print(
-        "| Speed | Method | Spectral error | Roughness | Timing: mean, 95% | Onset | First block | CPU a minute |"
-    )
+    print("| Speed | Method | Spectral error | Roughness | Timing: mean, 95% | Onset | First block | CPU a minute |")
     for speed in (0.5, 0.75, 1.5, 2.0, 2.5):
         for method in (stretch, atempo):
             first = min(cpu_seconds(lambda: next(stretched(method, speech, speed)))[1] for _ in range(5))  # noqa: B023
