@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import Any
 
 import numpy as np
 import soundfile
@@ -16,9 +16,6 @@ from newsdesk.core.broadcast import Word
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Progress, silent
 from newsdesk.storage.files import replacing
-
-if TYPE_CHECKING:
-    from av.audio.stream import AudioStream
 
 SOUND_SUFFIXES = (".mp3", ".m4a", ".wav", ".flac")
 # Intensity stereo and noise substitution are for low bit rates: at ours they only alter the sound.
@@ -87,9 +84,9 @@ def _write_lossy(blocks: Iterable[Samples], path: Path, quality: Quality, title:
                 for number, chapter in enumerate(chapters)
             ]
         )
-        stream = cast("AudioStream", container.add_stream(codec, quality.rate, options, layout=layout))
-        stream.bit_rate = min(_BITS_PER_SECOND[quality.channels], 4 * quality.rate * quality.channels)
-        position, scale = 0, _lame_scale(stream.bit_rate) if container_format == "mp3" else 1.0
+        bit_rate = min(_BITS_PER_SECOND[quality.channels], 4 * quality.rate * quality.channels)
+        stream: Any = container.add_stream(codec, quality.rate, options | {"b": str(bit_rate)}, layout=layout)
+        position, scale = 0, _lame_scale(bit_rate) if container_format == "mp3" else 1.0
         for block in blocks:
             frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(block.T / scale, np.float32), "fltp", layout)
             frame.sample_rate, frame.pts, frame.time_base = quality.rate, position, Fraction(1, quality.rate)

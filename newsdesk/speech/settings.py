@@ -6,7 +6,6 @@ from msgspec import Struct
 BUILTIN = "builtin"
 # Whisper's sizes, from the fastest to the most accurate.
 RECOGNISERS = ("tiny", "base", "small")
-_LANGUAGE_NAMES = dict.fromkeys(("eng", "english"), "en") | dict.fromkeys(("zho", "cmn", "chinese", "mandarin"), "zh")
 
 
 class SpeechSettings(Struct, frozen=True, omit_defaults=True):
@@ -25,9 +24,3 @@ class SpeechSettings(Struct, frozen=True, omit_defaults=True):
 
 
 DEFAULT_SPEECH = SpeechSettings()
-
-
-def language_code(spelling: str) -> str:
-    """The recogniser's code for a language written as EN, en-GB, zh_CN or Mandarin."""
-    code = spelling.strip().lower().replace("_", "-").partition("-")[0]
-    return _LANGUAGE_NAMES.get(code, code)

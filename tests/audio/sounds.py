@@ -21,9 +21,7 @@ def encode(path, samples, rate, codec, picture=False, **options):
     layout = {1: "mono", 2: "stereo", 6: "5.1"}[samples.shape[1]]
     with av.open(str(path), "w", container_options=options) as container:
         video = container.add_stream("mpeg4", 5, width=32, height=32) if picture else None
-        stream = container.add_stream(codec, rate, layout=layout)
-        if codec == "aac":
-            stream.options = {"aac_coder": "fast"}
+        stream = container.add_stream(codec, rate, {"aac_coder": "fast"} if codec == "aac" else {}, layout=layout)
         for second, start in enumerate(range(0, len(samples), rate)):
             frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples[start : start + rate].T), "fltp", layout)
             frame.sample_rate, frame.pts = rate, start

@@ -48,6 +48,7 @@ def vbr_mp3(path, seconds=SECONDS, rate=44100, channels=1):
         ("a.webm", 48000, 1, "libopus"),
     ],
 )
+@pytest.mark.filterwarnings("error")
 def test_every_format_is_read_at_the_time_it_was_written(tmp_path, name, rate, channels, how):
     samples = noise(SECONDS, rate, channels)
     recording = Recording(write(tmp_path / name, samples, rate, how))

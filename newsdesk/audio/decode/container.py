@@ -15,7 +15,7 @@ from newsdesk.core.errors import FileError
 
 # Only formats that hold their own sound. Playlists (HLS, DASH, concat, SDP) would name other files and hosts.
 _SELF_CONTAINED = "mov,aac,matroska,mpegts,mpeg,avi,asf,flv,ogg,nistsphere,ac3,eac3,amr,wav,w64,mp3,flac,caf,aiff"
-_GUARDS = {"format_whitelist": _SELF_CONTAINED, "protocol_whitelist": "none", "enable_drefs": "0"}
+_GUARDS = {"format_whitelist": _SELF_CONTAINED, "protocol_whitelist": "none"}
 # The length that the others state is a guess, or that of the picture.
 _EXACT_LENGTH = ("mov", "asf")
 _WARM_UP_SECONDS = 0.3
