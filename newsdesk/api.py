@@ -12,21 +12,23 @@ from newsdesk.project.merging import merge
 from newsdesk.project.project import Project
 from newsdesk.speech.settings import SpeechSettings
 from newsdesk.summary.summary import Cut, Summary
+from newsdesk.workflows.analysis.route import suggest
 from newsdesk.workflows.analyze import AnalysisOptions, analyze, analyze_files
 from newsdesk.workflows.convert import convert
 from newsdesk.workflows.evaluate import evaluate, write_report
 from newsdesk.workflows.export import export
 from newsdesk.workflows.importing import import_files
+from newsdesk.workflows.learning.loading import load_model
 from newsdesk.workflows.samples import sample_project
 from newsdesk.workflows.search import search
-from newsdesk.workflows.suggest import load_model, suggest
 from newsdesk.workflows.summarize import summarize
 from newsdesk.workflows.teams import agreement
-from newsdesk.workflows.train import train
+from newsdesk.workflows.train import train, train_if_needed
 
 __all__ = [
     "AnalysisOptions", "Broadcast", "Cut", "FileError", "Kind", "Length", "NewsdeskError", "PaperSettings", "Project",
     "ReadOptions", "Role", "Span", "SpeechSettings", "Suggestion", "Summary", "TooFewLabelsError", "Turn", "Word",
     "agreement", "analyze", "analyze_files", "convert", "evaluate", "export", "import_files", "load_model", "merge",
-    "read_broadcasts", "sample_project", "search", "suggest", "summarize", "train", "write_broadcast", "write_report",
+    "read_broadcasts", "sample_project", "search", "suggest", "summarize", "train", "train_if_needed",
+    "write_broadcast", "write_report",
 ]  # fmt: skip

@@ -35,3 +35,8 @@ def write_tones(path, seconds=12 * TURN_SECONDS, rate=8000):
     times = np.arange(int(seconds * rate)) / rate
     soundfile.write(path, 0.3 * np.sin(2 * np.pi * 220 * times) * (times % TURN_SECONDS < TURN_SECONDS - 0.3), rate)
     return path
+
+
+def find_again(project, broadcast):
+    """As an analysis does: new turns under everybody's work."""
+    project.update_found(broadcast.id, lambda _: broadcast)

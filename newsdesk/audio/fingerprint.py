@@ -36,6 +36,17 @@ def holds(path: Path, known: Fingerprint) -> bool:
     return False
 
 
+def same_recording(one: Broadcast, other: Broadcast) -> bool:
+    """Whether two fingerprinted broadcasts have one recording, although either may have less of it or have lost it."""
+    assert one.fingerprint and other.fingerprint
+    if abs(one.fingerprint.seconds - other.fingerprint.seconds) <= _SAME_SECONDS and _levels_match(
+        one.fingerprint.levels, other.fingerprint.levels
+    ):
+        return True
+    pairs = (one.audio, other.fingerprint), (other.audio, one.fingerprint)
+    return any(path and holds(path, known) for path, known in pairs)
+
+
 def has_grown(broadcast: Broadcast) -> bool:
     """Whether its recording now goes on past the point where it used to end, as a download does."""
     path, known = broadcast.audio, broadcast.fingerprint
@@ -61,7 +72,7 @@ def fingerprinted(broadcast: Broadcast) -> Broadcast:
     return broadcast
 
 
-def levels_match(one: str, other: str) -> bool:
+def _levels_match(one: str, other: str) -> bool:
     """Whether two fingerprints' `levels`, taken at the same places, are those of one recording."""
     if not len(one) == len(other) == 2 * _PROBES * (len(_BAND_EDGES_HERTZ) - 1):
         return False
@@ -72,7 +83,7 @@ def levels_match(one: str, other: str) -> bool:
 @lru_cache(maxsize=256)
 def _sounds_like(path: Path, _digest: str, known: Fingerprint) -> bool:
     long_enough = Recording(path).duration >= known.seconds - _SAME_SECONDS
-    return long_enough and levels_match(known.levels, _levels(path, known.seconds).hex())
+    return long_enough and _levels_match(known.levels, _levels(path, known.seconds).hex())
 
 
 def _levels(path: Path, seconds: float) -> bytes:

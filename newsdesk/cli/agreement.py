@@ -18,7 +18,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     with Reporter() as reporter:
         report = agreement(arguments.project, progress=reporter.progress)
-    if not (report.summary.compared or report.roles.compared or report.stories.compared):
+    if not (report.summary.compared or report.roles.compared or report.stories.compared or report.conflicts):
         known = ", ".join(report.annotators) or "nobody"
         raise FileError(arguments.project, f"no turn has been reviewed by two annotators (it has work by {known})")
     unsettled = sum(each.agreed is None for each in report.disagreements)
@@ -30,4 +30,6 @@ def run(arguments: argparse.Namespace) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
-    print(f"\n{len(report.disagreements)} disagreements, {unsettled} not yet adjudicated")
+    print(f"\n{len(report.disagreements)} disagreements, {unsettled} not yet adjudicated, {report.ties} of those tied")
+    for conflict in report.conflicts:
+        print(conflict)

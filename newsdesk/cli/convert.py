@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from newsdesk.cli.options import Reporter
+from newsdesk.cli.options import Reporter, add_overwrite_option
 from newsdesk.cli.reading import add_reading_options, read_options
 
 
@@ -16,6 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--format", metavar="FORMAT", help="the format to write, whatever OUTPUT ends in")
     parser.add_argument("--turns", metavar="FILE", help="take the turns from this file, and the words from INPUT")
     add_reading_options(parser)
+    add_overwrite_option(parser)
 
 
 def run(arguments: Namespace) -> None:
@@ -25,6 +26,7 @@ def run(arguments: Namespace) -> None:
         arguments.input,
         arguments.output,
         format=arguments.format,
+        overwrite=arguments.overwrite,
         turns=arguments.turns,
         words=arguments.words,
         options=read_options(arguments),

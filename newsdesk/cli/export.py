@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from newsdesk.cli.options import Reporter, add_project_argument
+from newsdesk.cli.options import Reporter, add_overwrite_option, add_project_argument
 from newsdesk.formats.registry import WRITABLE
 
 
@@ -12,6 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER/")
     parser.add_argument("--annotator", metavar="NAME", help="whose turns and labels (default: the team's)")
     parser.add_argument("--format", type=str.lower, choices=list(WRITABLE), default="json")
+    add_overwrite_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -23,6 +24,7 @@ def run(arguments: argparse.Namespace) -> None:
             arguments.output,
             annotator=arguments.annotator,
             format=arguments.format,
+            overwrite=arguments.overwrite,
             progress=report.progress,
             notify=report.notify,
         )

@@ -31,6 +31,5 @@ def run(arguments: Namespace) -> int:
         for fault in report.faults:
             reporter.notify(f"newsdesk: {fault}")
     for entry in report.imported:
-        state = "added" if entry.is_new else "already in the project"
-        print(f"{entry.id}: {state}; turns: {entry.turns}; new labels: {entry.labels}")
+        print(entry)
     return 1 if report.faults else 0

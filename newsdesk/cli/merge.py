@@ -16,4 +16,4 @@ def run(arguments: argparse.Namespace) -> None:
 
     with Reporter() as report:
         merged = merge(arguments.project, arguments.copy, progress=report.progress)
-    print(merged)
+    print(merged, *merged.notes, sep="\n")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -48,6 +49,7 @@ class Story(NamedTuple):
 NO_STORY = Story("", "")
 
 
+@lru_cache(maxsize=4096)
 def story_of(story_id: str, topic: str | None) -> Story | None:
     """None where it is not known. Most files give no ids, and there the title serves as one."""
     return None if topic is None else Story(topic and (story_id or topic), topic)

@@ -57,6 +57,10 @@ class Mark(Span, frozen=True, omit_defaults=True, tag="mark"):
             self, start=turn.start, end=turn.end, turn=turn.id, speaker=turn.speaker, estimated=turn.estimated
         )
 
+    def covers(self, other: Span) -> bool:
+        """Whether it was made on most of that span."""
+        return self.overlap(other) > 0.9 * other.duration
+
     def fits(self, turn: Turn) -> bool:
         """Whether it was made on this very turn. Estimated times may have been replaced since."""
         return self.turn == turn.id and (self.estimated or (self.start == turn.start and self.end == turn.end))
@@ -67,7 +71,7 @@ MarksByTurn = dict[tuple[str, Kind], Mark]
 
 class Attachment(NamedTuple):
     marks: MarksByTurn
-    # Marks that found no turn.
+    # Marks that found no turn, or only one that another label has taken.
     strays: list[Mark]
 
 
@@ -81,21 +85,21 @@ def attach(marks: Iterable[Mark], turns: Sequence[Turn]) -> Attachment:
             attached[mark.turn, mark.kind] = mark
         else:
             loose.append(mark)
-    strays = []
     candidates = defaultdict(list)
     index = TurnIndex(turns if loose else ())
     for mark in loose:
-        heirs = index.heirs(mark, mark.speaker) or ([by_id[mark.turn]] if mark.turn in by_id else [])
-        for turn in heirs:
+        for turn in index.heirs(mark, mark.speaker) or ([by_id[mark.turn]] if mark.turn in by_id else []):
             candidates[turn.id, mark.kind].append(mark)
-        if not heirs and mark.value is not None:
-            strays.append(mark)
+    placed: set[Mark] = set()
     for key, rivals in candidates.items():
         turn, own = by_id[key[0]], attached.get(key)
         # A turn's own mark gives way only to a later one over the whole of it, as from a merged copy.
-        if rivals := [m for m in rivals if not own or (m.when > own.when and m.overlap(turn) > 0.9 * turn.duration)]:
-            attached[key] = prevailing(rivals, turn)
-    return Attachment(attached, strays)
+        if able := [m for m in rivals if not own or (m.when > own.when and m.covers(turn))]:
+            attached[key] = prevailing(able, turn)
+        # A mark that the annotator has since replaced is not lost.
+        holder = attached[key]
+        placed.update(m for m in rivals if m.value == holder.value or (m.when < holder.when and holder.overlap(m)))
+    return Attachment(attached, [mark for mark in loose if mark not in placed and mark.value is not None])
 
 
 def prevailing(marks: Sequence[Mark], turn: Span) -> Mark:

@@ -8,6 +8,8 @@ from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Kind, Label, Role, Story, Turn, story_of, story_runs
 
+_KINDS = tuple(Kind)
+
 
 class Reason(Struct, frozen=True, array_like=True):
     kind: Kind
@@ -49,25 +51,23 @@ def filled(turns: Sequence[Turn], suggestions: Sequence[Suggestion]) -> tuple[Tu
     """The turns with every missing label suggested, and listed in `predicted`. With no suggestions, as they are."""
     if not suggestions:
         return tuple(turns)
-    result = []
-    for turn, suggestion, story in zip(turns, suggestions, _stories(turns, suggestions), strict=True):
-        fields: dict[str, Any] = {kind: suggestion.label(kind) for kind in _KINDS if turn.label(kind) is None}
-        if Kind.TOPIC in fields:
-            fields["story_id"], fields[Kind.TOPIC] = story or ("", None)
-        predicted = tuple(kind for kind in _KINDS if fields.get(kind) is not None)
-        result.append(replace(turn, predicted=predicted, **fields) if fields else turn)
-    return tuple(result)
+    return tuple(map(filled_turn, turns, suggestions, filled_stories(turns, suggestions)))
 
 
-_KINDS = tuple(Kind)
+def filled_turn(turn: Turn, suggestion: Suggestion, story: Story | None) -> Turn:
+    fields: dict[str, Any] = {kind: suggestion.label(kind) for kind in _KINDS if turn.label(kind) is None}
+    if Kind.TOPIC in fields:
+        fields["story_id"], fields[Kind.TOPIC] = story or ("", None)
+    predicted = tuple(kind for kind in _KINDS if fields.get(kind) is not None)
+    return replace(turn, predicted=predicted, **fields) if fields else turn
 
 
-def _stories(turns: Sequence[Turn], suggestions: Sequence[Suggestion]) -> list[Story | None]:
+def filled_stories(turns: Sequence[Turn], suggestions: Sequence[Suggestion]) -> list[Story | None]:
     """Labelled stories, else suggested ones, each of which takes the id of its first turn.
 
     A person's story runs on to the end of the suggested one that it lies in.
     """
-    given = [None if turn.label(Kind.TOPIC) is None else turn.story for turn in turns]
+    given = [None if turn.predicted and Kind.TOPIC in turn.predicted else turn.story for turn in turns]
     titles = dict(filter(None, given))
     row_by_id = {turn.id: row for row, turn in enumerate(turns)}
     ids: dict[Story, str] = {}
@@ -78,7 +78,7 @@ def _stories(turns: Sequence[Turn], suggestions: Sequence[Suggestion]) -> list[S
             story = Story(story_id, titles.get(story_id, story.title))
             # Accepted in mid-story, it names the start too, though the model may since have found another title.
             first = next((row for row in rows if given[row]), rows[0])
-            if (label := given[first]) and label not in stories:
+            if first > rows[0] and (label := given[first]) and label not in stories:
                 began = row_by_id.get(label.id)
                 story = label if (label.title == story.title if began is None else began < first) else story
         for row in rows:

@@ -11,8 +11,20 @@ from newsdesk.core.cuts import SummaryEdits
 from newsdesk.core.mark import Mark, MarksByTurn, with_marks
 from newsdesk.core.recut import TurnIndex
 from newsdesk.core.verdict import Verdict
-from newsdesk.project.entries import CUTTING_KEY, Cutting, Entries, Note, Ruling, Updates, is_same, keyed, update
-from newsdesk.project.overlay import attached_marks, mended_turns
+from newsdesk.project.entries import (
+    AGREED,
+    CUTTING_KEY,
+    Cutting,
+    Entries,
+    Note,
+    Ruling,
+    Updates,
+    is_same,
+    keyed,
+    of_type,
+    updated,
+)
+from newsdesk.project.overlay import attached_marks, edited_turns
 from newsdesk.project.sheet import Sheet
 from newsdesk.storage.files import stamp
 
@@ -52,12 +64,6 @@ class Change(Struct, frozen=True):
 EVERYTHING = Change(turns=True, labels=True, summary_edits=True, verdicts=True)
 
 
-class History:
-    def __init__(self) -> None:
-        self.undo: list[Edit] = []
-        self.redo: list[Edit] = []
-
-
 class Desk:
     """`save` is handed the sheet after each edit. By default it saves at once; the window saves on a thread."""
 
@@ -67,11 +73,9 @@ class Desk:
         broadcast_id: str,
         annotator: str,
         save: Callable[[Sheet], object] = Sheet.save,
-        history: History | None = None,
     ) -> None:
         self.project, self.id, self.annotator = project, broadcast_id, annotator
         self.sheet = Sheet(project.files, annotator, broadcast_id)
-        self.history = history or History()
         self._save = save
         self.base: Broadcast
         self.entries: Entries
@@ -96,28 +100,18 @@ class Desk:
 
     @property
     def verdicts(self) -> dict[tuple[str, Kind], Verdict]:
-        given = (entry.verdict for entry in self.entries.values() if isinstance(entry, Ruling))
+        given = (ruling.verdict for ruling in of_type(self.entries, Ruling))
         return {(verdict.turn_id, verdict.kind): verdict for verdict in given}
 
     def row_of(self, turn: Turn) -> int | None:
-        """That turn's row or, if it has gone, the row of the one that overlaps it most."""
-        return self.rows.get(turn.id, self.index.nearest(turn))
+        return self.index.counterpart(turn.id, turn)
 
     def apply(self, edit: Edit) -> Change:
-        """Make the edit, record its undo, and save it. If saving fails, the edit stays queued in `sheet`."""
+        """Make the edit and save it. If saving fails, the edit stays queued in `sheet`."""
         changes = {key: entry for key, entry in edit.updates.items() if self.entries.get(key) != entry}
         if not changes:
             return Change()
-        self.history.redo.clear()
-        return self._make(
-            Edit(edit.title, self._inherited(changes) | changes, edit.turn, edit.remark), self.history.undo
-        )
-
-    def undo(self) -> Change:
-        return self._make(self.history.undo.pop(), self.history.redo) if self.history.undo else Change()
-
-    def redo(self) -> Change:
-        return self._make(self.history.redo.pop(), self.history.undo) if self.history.redo else Change()
+        return self._make(replace(edit, updates=self._inherited(changes) | changes))
 
     def revert(self, change: Change) -> Change:
         """Undo a change, and redo it by reverting the result. What has been changed elsewhere since is spared."""
@@ -125,19 +119,31 @@ class Desk:
             return Change()
         made = change.edit.updates
         standing = {k: entry for k, entry in change.inverse.updates.items() if is_same(self.entries.get(k), made[k])}
-        return self._make(replace(change.inverse, updates=standing), []) if standing else Change()
+        return self._make(replace(change.inverse, updates=standing)) if standing else Change()
 
     def changed_elsewhere(self) -> bool:
-        return self.sheet.changed_elsewhere() or stamp(self.project.files.broadcast(self.id)) != self._base_stamp
+        return self.sheet.changed_elsewhere() or (self._stamps_beneath(), self._recording_stamp()) != self._seen
 
     def reload(self) -> Change:
         """Take in what other processes have written."""
-        self._base_stamp = stamp(self.project.files.broadcast(self.id))
-        self.base, self.entries = self.project.base(self.id), self.sheet.read()
+        stamps = self._stamps_beneath()
+        # The team's own edits lie directly on the found turns.
+        self.base = (self.project.found if self.annotator == AGREED else self.project.base)(self.id)
+        self.entries = self.sheet.read()
+        self._seen = stamps, self._recording_stamp()
         self._lay_out()
         if not self.sheet.saved:
             self._save(self.sheet)
         return EVERYTHING
+
+    def _stamps_beneath(self) -> tuple[object, ...]:
+        files = self.project.files
+        team = () if self.annotator == AGREED else files.stamp(files.annotations(AGREED, self.id))
+        return files.stamp(files.broadcast(self.id)), team
+
+    def _recording_stamp(self) -> object:
+        recording = self.base.audio or self.base.replaced_audio
+        return recording and stamp(recording)
 
     def _inherited(self, updates: Updates) -> Updates:
         """Marks of their own for the turns that rely on a mark which `updates` would replace."""
@@ -149,22 +155,21 @@ class Desk:
     def _fits(self, mark: Mark) -> bool:
         return mark.turn in self.rows and mark.fits(self.turns[self.rows[mark.turn]])
 
-    def _make(self, edit: Edit, undone_by: list[Edit]) -> Change:
+    def _make(self, edit: Edit) -> Change:
         inverse = Edit(edit.title, {key: self.entries.get(key) for key in edit.updates}, edit.turn)
-        undone_by.append(inverse)
-        edit = replace(edit, updates=self.sheet.queue(edit.updates))
-        update(self.entries, edit.updates)
+        stored = self.sheet.queue(edit.updates)
+        self.entries = updated(self.entries, stored)
         sorts = {key[0] for key in edit.updates}
         reshaped = not sorts.isdisjoint({"mend", "rename"})
         marked = {key[1] for key in edit.updates if key[0] in {"mark", "note"}}
         rows = frozenset(self.rows[turn_id] for turn_id in marked if turn_id in self.rows)
-        if reshaped or (marked and not self._relabel(edit.updates)):
+        if reshaped or (marked and not self._relabel(stored)):
             self._lay_out()
             rows = frozenset(range(len(self.turns)))
         self._save(self.sheet)
         return Change(edit, reshaped, rows, "mark" in sorts, "summary" in sorts, "verdict" in sorts, inverse)
 
-    def _relabel(self, updates: Updates) -> bool:
+    def _relabel(self, updates: Entries) -> bool:
         """The quick way for the commonest edit, which only sets marks on present turns. False for any other."""
         marks = [entry for entry in updates.values() if isinstance(entry, Mark) and self._fits(entry)]
         if len(marks) < len(updates) or self.strays:
@@ -177,15 +182,14 @@ class Desk:
         return True
 
     def _lay_out(self) -> None:
-        turns = mended_turns(self.base.turns, self.entries)
+        turns = edited_turns(self.base.turns, self.entries)
         self.marks, self.strays = attached_marks(self.entries, turns)
         self.broadcast = self.base.with_turns(with_marks(turn, self.marks) for turn in turns)
-        self.rows = {turn.id: row for row, turn in enumerate(turns)}
         self.index = TurnIndex(turns)
-        self.notes = {}
-        for note in (entry for entry in self.entries.values() if isinstance(entry, Note)):
+        self.rows, self.notes = self.index.row_by_id, {}
+        for note in of_type(self.entries, Note) if turns else ():
             # A note outlives its turn, on the nearest one.
-            near = [self.rows[note.turn]] if note.turn in self.rows else range(len(turns))
-            if near:
-                row = max(near, key=lambda row: min(turns[row].end, note.end) - max(turns[row].start, note.start))
-                self.notes.setdefault(row, note)
+            row = self.index.counterpart(note.turn, note)
+            row = min(range(len(turns)), key=lambda row: abs(turns[row].start - note.start)) if row is None else row
+            other = self.notes.get(row)
+            self.notes[row] = replace(other, text=f"{other.text} / {note.text}".strip(" /")) if other else note

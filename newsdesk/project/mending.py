@@ -5,13 +5,17 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from newsdesk.core.broadcast import Kind, Turn, Word
+from newsdesk.core.broadcast import Turn, Word
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.mark import Mark, prevailing
 from newsdesk.core.span import Span
-from newsdesk.core.text import join_text, retimed_words, split_turn, timed_words
+from newsdesk.core.variables import VARIABLES, Unit
 from newsdesk.project.desk import Desk, Edit
-from newsdesk.project.entries import Mend, Note, Rename, Updates, key_of, keyed, now
+from newsdesk.project.entries import Mend, Note, Original, Updates, key_of, keyed, now
+from newsdesk.project.overlay import renaming, replacing
+from newsdesk.project.three_way import with_text
+from newsdesk.text.scripts import join_text
+from newsdesk.transcripts.words import split_turn
 
 SHORTEST_TURN_SECONDS = 0.1
 TOUCHING_SECONDS = 0.05
@@ -47,16 +51,16 @@ def merge_with_next(desk: Desk, row: int) -> Edit:
     )
     updates = _mends(desk, [merged], deleted=[shorter], merged=True) | _marks_moved(desk, shorter, shorter)
     kept = []
-    for kind in Kind:
+    for kind, variable in VARIABLES.items():
         given = {turn.label(kind) for turn in pair} - {None}
         # One speaker's role says nothing of another's.
-        sources = [longer] if kind is Kind.ROLE and longer.speaker != shorter.speaker else pair
+        sources = [longer] if variable.unit is Unit.SPEAKER and longer.speaker != shorter.speaker else pair
         marks = [mark.moved_to(turn) for turn in sources if (mark := desk.marks.get((turn.id, kind)))]
         winner = prevailing(marks, merged) if marks else None
         updates |= keyed(winner.moved_to(merged)) if winner else {}
         if given - {winner and winner.value}:
             value = (winner and winner.value) or "none"
-            kept.append("the summary mark" if kind is Kind.SUMMARY else f"the longer turn's {kind} ({value})")
+            kept.append(f"the {variable.noun}" if variable.is_flag else f"the longer turn's {variable.noun} ({value})")
     notes = [note for note in (desk.notes.get(row), desk.notes.get(row + 1)) if note]
     updates |= {key_of(note): None for note in notes}
     if notes:
@@ -112,24 +116,20 @@ def add_turn(desk: Desk, span: Span, speaker: str) -> Edit:
     _check(span)
     turn = Turn(round(span.start, 3), round(span.end, 3), speaker, id=_new_id(span.start))
     # Before there are base turns, it claims its stretch from those that will be found.
-    claimed = None if desk.base.turns else Span(turn.start, turn.end)
+    claimed = None if desk.base.turns else Original(turn.start, turn.end, "", "")
     return Edit("adding a turn", keyed(Mend(turn.id, now(), turn, claimed)), turn.id)
 
 
 def delete_turn(desk: Desk, row: int) -> Edit:
     turn = desk.turns[row]
-    labelled = any(turn.label(kind) is not None for kind in Kind)
+    labelled = any(turn.label(kind) is not None for kind in VARIABLES)
     remark = "Deleted the turn" + ("; its marks are kept on the timeline" if labelled else "")
     return Edit("deleting a turn", _mends(desk, [], deleted=[turn]) | _marks_moved(desk, turn, turn), turn.id, remark)
 
 
 def set_words(desk: Desk, row: int, text: str) -> Edit:
-    """What the recogniser heard is kept beside the corrected text."""
     turn, text = desk.turns[row], " ".join(text.split())
-    if text == turn.text:
-        return Edit("editing words", {})
-    words = retimed_words(text, timed_words(turn)) if turn.words else ()
-    return Edit("editing words", _mends(desk, [replace(turn, text=text, words=words)]), turn.id)
+    return Edit("editing words", _mends(desk, [with_text(turn, text)] * (text != turn.text)), turn.id)
 
 
 def reassign(desk: Desk, row: int, speaker: str) -> Edit:
@@ -142,16 +142,9 @@ def reassign(desk: Desk, row: int, speaker: str) -> Edit:
 def rename_speaker(desk: Desk, old: str, new: str) -> Edit:
     """Renaming to a speaker who exists merges the two."""
     new = new.strip()
-    names = {turn.speaker: turn.speaker for turn in desk.base.turns}
-    names |= {entry.speaker: entry.name for entry in desk.entries.values() if isinstance(entry, Rename)}
-    updates = keyed(*(Rename(speaker, new, now()) for speaker, name in names.items() if name == old))
-    for entry in desk.entries.values():
-        if isinstance(entry, Mend) and entry.turn and entry.turn.speaker == old:
-            updates |= keyed(replace(entry, turn=replace(entry.turn, speaker=new), when=now(), imported=False))
-    merges = old != new and any(turn.speaker == new for turn in desk.turns)
-    return Edit(
-        "renaming a speaker", updates if old != new else {}, remark=f"Merged {old} into {new}" if merges else ""
-    )
+    updates = renaming(desk.base.turns, desk.entries, {old: new}) if old != new else {}
+    merges = updates and any(turn.speaker == new for turn in desk.turns)
+    return Edit("renaming a speaker", updates, remark=f"Merged {old} into {new}" if merges else "")
 
 
 def place_strays(desk: Desk, marks: Sequence[Mark], row: int | None) -> Edit:
@@ -163,22 +156,13 @@ def place_strays(desk: Desk, marks: Sequence[Mark], row: int | None) -> Edit:
 
 
 def _mends(desk: Desk, turns: Iterable[Turn], deleted: Iterable[Turn] = (), *, merged: bool = False) -> Updates:
-    base = {turn.id: turn for turn in desk.base.turns}
-
-    def original(turn_id: str) -> Span | None:
-        earlier = desk.entries.get(("mend", turn_id))
-        if isinstance(earlier, Mend):
-            return earlier.original
-        # A turn on show that the base lacks is the remnant of one, and stands in for that part of it.
-        shown = desk.turns[desk.rows[turn_id]] if turn_id in desk.rows else base.get(turn_id)
-        return shown and Span(shown.start, shown.end)
-
-    changed = [Mend(turn.id, now(), turn.unlabelled(), original(turn.id)) for turn in turns]
-    return keyed(*changed, *(Mend(turn.id, now(), None, original(turn.id), merged) for turn in deleted))
+    shown = {turn.id: turn for turn in desk.turns}
+    changed = [replacing(desk.entries, shown.get(turn.id), turn) for turn in turns]
+    return keyed(*changed, *(replace(replacing(desk.entries, turn, None), merged=merged) for turn in deleted))
 
 
 def _marks_moved(desk: Desk, source: Turn, target: Turn) -> Updates:
-    return keyed(*(mark.moved_to(target) for kind in Kind if (mark := desk.marks.get((source.id, kind)))))
+    return keyed(*(mark.moved_to(target) for kind in VARIABLES if (mark := desk.marks.get((source.id, kind)))))
 
 
 def _cues(turn: Turn) -> tuple[Word, ...]:

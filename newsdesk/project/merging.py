@@ -1,93 +1,107 @@
-"""Bringing in work done elsewhere: a copy of the project, or one annotator's mends."""
+"""Bringing in the work done in a copy of the project."""
 
-from collections.abc import Sequence
-from datetime import timedelta
+import re
 from pathlib import Path
-from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from newsdesk.core.broadcast import Turn
+from newsdesk.core.broadcast import Broadcast
 from newsdesk.core.errors import FileError
-from newsdesk.core.mark import Mark
 from newsdesk.core.progress import Progress, silent
-from newsdesk.core.text import plural
-from newsdesk.project.consensus import AGREED
-from newsdesk.project.entries import Mend, Removal, Rename, Updates
-from newsdesk.project.overlay import mended_turns, mends_between
+from newsdesk.project.entries import AGREED
+from newsdesk.project.overlay import edited_turns, edits_towards
 from newsdesk.project.project import Project
-from newsdesk.project.reconciling import reconciled
+from newsdesk.project.reconciling import reconcile
 from newsdesk.project.sheet import Sheet
+from newsdesk.project.three_way import combine
+from newsdesk.text.english import plural
 
 
-class Merged(NamedTuple):
+class Merged(Struct):
     # The ids of the broadcasts that are new here.
-    broadcasts: list[str]
-    # Marks, mends, notes and verdicts taken in.
-    entries: int
-    # Labels that one annotator had set differently in the two.
-    conflicts: int
+    broadcasts: list[str] = []
+    # Marks, edits, notes and verdicts taken in.
+    entries: int = 0
+    # Things that one annotator had set differently in the two.
+    conflicts: int = 0
+    # Those, and anything else that was not simply added, a line each.
+    notes: list[str] = []
 
     def __str__(self) -> str:
-        settled = f"; where one annotator's labels differed ({self.conflicts}), the later holds" * bool(self.conflicts)
+        settled = f"; where one annotator's work differed ({self.conflicts}), the later holds" * bool(self.conflicts)
         return f"Merged {plural(self.entries, 'edit')} and {plural(len(self.broadcasts), 'new broadcast')}{settled}"
 
 
 def merge(project: Project | str | Path, copy: Project | str | Path, *, progress: Progress = silent) -> Merged:
     """Add all the work in `copy` to `project`. The copy is only read, and merging it again adds nothing."""
-    project, copy = Project.open(project), Project.open(copy)
+    project, copy = Project.open(project), Project.open(copy, read_only=True)
     if project.folder.resolve() == copy.folder.resolve():
         raise FileError(copy.folder, "this is the project itself, not a copy")
     names = copy.broadcast_ids()
     # Read it all first, so that a damaged copy changes nothing.
     for name in names:
-        copy.base(name), copy.sheets(name)
-    new, taken, conflicts = [], 0, 0
+        copy.found(name), copy.work(name)
+    removed = project.removed()
+    brings_back = copy.folder.resolve() in (each.folder.resolve() for each in removed)
+    merged = Merged()
     for done, name in enumerate(names):
         progress("Merging", done / len(names))
-        added = project.add(copy.base(name))
-        new += [added.id] * added.is_new
-        diverged = _merge_base(project, added.id, copy, name)
-        for spelling in copy.files.annotators():
-            annotator = AGREED if spelling == AGREED else project.annotator(spelling)
-            theirs = Sheet(copy.files, spelling, name).read(with_removals=True)
-            ours = Sheet(project.files, annotator, added.id).read(with_removals=True)
-            updates = reconciled(ours, theirs)
-            if diverged and updates and annotator != AGREED:
-                carried = mends_between(project.base(added.id).turns, mended_turns(diverged, theirs))
-                updates |= {key: mend for key, mend in carried.items() if not isinstance(ours.get(key), Mend)}
-            project.store_entries(added.id, annotator, updates)
-            taken += len(updates)
-            conflicts += sum(
-                isinstance(mark, Mark) and isinstance(other := ours.get(key), Mark) and other.value != mark.value
-                for key, mark in theirs.items()
+        found = copy.found(name)
+        places = ((each, _id_in(each, found)) for each in (project, *(() if brings_back else removed)))
+        home, our_id = next((place for place in places if place[1]), (project, name))
+        stored, is_new = home.add_found(replace(found, id=our_id))
+        our_id = stored.id
+        merged.broadcasts += [our_id] * is_new
+        if home is not project:
+            merged.notes.append(f"{name} was removed here and stays removed; the copy's work is in {home.folder}")
+        _merge_broadcast(home, our_id, copy, name, merged)
+    for there in copy.removed():
+        kept = (_id_in(project, each) for each in map(there.found, there.broadcast_ids()) if not _id_in(copy, each))
+        merged.notes += [f"{name} was removed in the copy, and is kept here" for name in kept if name]
+    return merged
+
+
+def _id_in(project: Project, broadcast: Broadcast) -> str | None:
+    """Two copies may have numbered the programmes of one name in different orders."""
+    return project.id_of(broadcast) or project.id_of(replace(broadcast, id=re.sub(r"(?<=.)-\d+$", "", broadcast.id)))
+
+
+def _merge_broadcast(project: Project, our_id: str, copy: Project, their_id: str, merged: Merged) -> None:
+    diverged = _merge_found(project, our_id, copy, their_id)
+    if diverged:
+        merged.notes.append(f"{our_id} was analyzed or changed in both; whoever worked in the copy keeps its turns")
+    for spelling in sorted(copy.files.annotators(), key=lambda name: name != AGREED):
+        annotator = AGREED if spelling == AGREED else project.annotator(spelling)
+        ours = Sheet(project.files, annotator, our_id)
+        taken, conflicts = reconcile(ours.history(), Sheet(copy.files, spelling, their_id).history())
+        ours.queue_merged(taken)
+        if diverged and taken and annotator != AGREED:
+            base, entries = project.base(our_id).turns, ours.read()
+            before, theirs = edited_turns(diverged.turns, entries), copy.labelled(their_id, spelling).unlabelled().turns
+            turns, lost = combine(before, edited_turns(base, entries), theirs, "the copy's")
+            ours.queue(edits_towards(base, entries, turns))
+            conflicts += lost
+        ours.save()
+        merged.entries += len(taken)
+        merged.conflicts += len(conflicts)
+        merged.notes += [f"{annotator}, {replace(conflict, broadcast=our_id)}" for conflict in conflicts]
+
+
+def _merge_found(project: Project, our_id: str, copy: Project, their_id: str) -> Broadcast | None:
+    """Take the copy's found turns if only they have changed. If both have, return ours."""
+    ours, theirs = project.revision(our_id), copy.revision(their_id)
+    new = theirs.broadcast
+    if ours.broadcast.turns == new.turns or theirs.follows(ours):
+        if not set(theirs.lineage) <= set(ours.lineage):
+            fields = {"turns": new.turns, "music": new.music, "extras": new.extras}
+            project.update_found(
+                our_id,
+                lambda old: replace(old, fingerprint=new.fingerprint or old.fingerprint, **fields),
+                theirs.lineage,
             )
-    return Merged(new, taken, conflicts)
+        return None
+    return None if ours.follows(theirs) else ours.broadcast
 
 
-def adopt_turns(project: Project, broadcast_id: str, annotator: str) -> None:
-    """Make the annotator's mended turns everybody's base turns. The others' marks follow by overlap and speaker."""
-    entries = project.entries(broadcast_id, annotator)
-    project.update_base(broadcast_id, lambda base: base.with_turns(mended_turns(base.turns, entries)))
-    # A deletion stays on record, to keep the deleted turn's marks off its neighbours. The other mends are struck out
-    # as of their own time, so that a later one from a copy still counts.
-    done: Updates = {
-        key: replace(entry, original=None)
-        if isinstance(entry, Mend) and entry.turn is None
-        else Removal(key, entry.when + timedelta(microseconds=1))
-        for key, entry in entries.items()
-        if isinstance(entry, Mend | Rename)
-    }
-    project.store_entries(broadcast_id, annotator, done)
-
-
-def _merge_base(project: Project, our_id: str, copy: Project, their_id: str) -> Sequence[Turn]:
-    """Take the copy's base turns if only they have changed. If both have, return them."""
-    ours, theirs, their_base = project.revisions(our_id), copy.revisions(their_id), copy.base(their_id)
-    our_turns = project.base(our_id).turns
-    if our_turns == their_base.turns or set(ours[-1:]) & set(theirs):
-        if not set(theirs) <= set(ours):
-            found = {"turns": their_base.turns, "music": their_base.music, "extras": their_base.extras}
-            project.update_base(our_id, lambda base: replace(base, **found), after=theirs)
-        return ()
-    return () if set(theirs[-1:]) & set(ours) else their_base.turns
+from newsdesk.project.adoption import adopt_turns as adopt_turns  # noqa: E402

@@ -3,19 +3,24 @@
 import hashlib
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from typing import NamedTuple
 
-from newsdesk.core.broadcast import Broadcast
+import msgspec
+from msgspec import Struct
+
+from newsdesk.core.broadcast import Broadcast, Kind, Label
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Notify, Progress, silent
-from newsdesk.core.text import spaced_out
+from newsdesk.core.variables import VARIABLES
 from newsdesk.project.consensus import consensus
+from newsdesk.project.entries import AGREED
 from newsdesk.project.overlay import annotated
 from newsdesk.project.project import Project
 from newsdesk.storage.cache import cache_path
-from newsdesk.storage.files import naming_faults, stamp
+from newsdesk.storage.files import naming_faults
+from newsdesk.text.scripts import spaced_out
 
 # A turn's rowid is its broadcast's number times this, plus its row, so hits come out in order with no sorting.
 _ROWS = 1 << 24
@@ -26,37 +31,36 @@ create table if not exists broadcasts (number integer primary key, id text uniqu
 create table if not exists names (number integer, field text, name text);
 create index if not exists names_by_broadcast on names (number);
 create virtual table if not exists turns using fts5 (
-    searched, tags, broadcast unindexed, turn unindexed, start unindexed, stop unindexed, speaker unindexed,
-    role unindexed, topic unindexed, words unindexed, tokenize = 'unicode61 remove_diacritics 2', prefix = '2 3');
+    searched, tags, hit unindexed, tokenize = 'unicode61 remove_diacritics 2', prefix = '2 3');
 """
 _TERM = re.compile(r'["“”]([^"“”]*)["“”]?|([^\s"“”]+)')
 
 
 class Query(NamedTuple):
-    # Every word must begin a word of the turn's text, speaker, role or topic. Quotes keep a phrase whole.
+    # Every word must begin a word of the turn's text, speaker or labels. Quotes keep a phrase whole.
     text: str = ""
     speaker: str = ""
-    role: str = ""
-    topic: str = ""
+    labels: Mapping[Kind, Label] = {}
 
     def terms(self) -> list[str]:
         return [term for match in _TERM.findall(self.text) if re.search(r"[^\W_]", term := "".join(match))]
 
 
-class Hit(NamedTuple):
+class Hit(Struct, frozen=True, array_like=True):
     broadcast: str
     turn: str
     start: float
     end: float
     speaker: str
-    role: str
-    topic: str
+    # Those that it has.
+    labels: dict[Kind, Label]
     text: str
 
 
-class Names(NamedTuple):
-    speakers: list[str]
-    topics: list[str]
+# The values in use, for the speaker and for each variable of free text.
+Names = dict[str, list[str]]
+SPEAKER = "speaker"
+_decode_hit, _encode_hit = msgspec.msgpack.Decoder(Hit).decode, msgspec.msgpack.Encoder().encode
 
 
 class SearchIndex:
@@ -82,26 +86,31 @@ class SearchIndex:
         words = [
             f'searched : "{spaced_out(term)}"' + " *" * (term not in exact and len(term) > 1) for term in query.terms()
         ]
-        tags = [f"tags : {_tag(field, name)}" for field in Query._fields[1:] if (name := getattr(query, field))]
+        wanted = [(SPEAKER, query.speaker), *query.labels.items()]
+        tags = [f"tags : {_tag(field, value)}" for field, value in wanted if value != ""]
         if not (expression := " AND ".join(words + tags).replace("\0", " ")):
             return [], 0
         with self._connection() as database:
-            columns = "broadcast, turn, start, stop, speaker, role, topic, words"
-            rows = database.execute(f"select {columns} from turns(?) order by rowid limit ?", (expression, limit))
-            hits = [Hit(*row) for row in rows]
+            rows = database.execute("select hit from turns(?) order by rowid limit ?", (expression, limit))
+            hits = [_decode_hit(hit) for (hit,) in rows]
             if len(hits) != limit:
                 return hits, len(hits)
             return hits, database.execute("select count(*) from turns(?)", (expression,)).fetchone()[0]
 
     def _update(self, progress: Progress, notify: Notify) -> Names:
         files, names = self._project.files, self._project.broadcast_ids()
-        annotators = [self._annotator] if self._blind else files.annotators()
+        annotators = [self._annotator, AGREED] if self._blind else files.annotators()
         with self._connection() as database:
             known = {name: (number, seen) for number, name, seen in database.execute("select * from broadcasts")}
             for name in known.keys() - set(names):
                 _forget(database, known[name][0])
             for done, name in enumerate(names):
-                current = repr([stamp(files.broadcast(name)), *(stamp(files.sheet(who, name)) for who in annotators)])
+                current = repr(
+                    [
+                        files.stamp(files.broadcast(name)),
+                        *(files.stamp(files.annotations(who, name)) for who in annotators),
+                    ]
+                )
                 number, seen = known.get(name, (None, None))
                 if seen != current:
                     progress("Indexing", done / len(names))
@@ -113,11 +122,12 @@ class SearchIndex:
                         database.commit()
             database.commit()
             listing = "select distinct name from names where field = ? order by name collate nocase"
-            return Names(*([name for (name,) in database.execute(listing, (field,))] for field in ("speaker", "topic")))
+            fields = (SPEAKER, *(kind for kind, variable in VARIABLES.items() if not variable.values))
+            return {field: [name for (name,) in database.execute(listing, (field,))] for field in fields}
 
     def _view(self, name: str) -> Broadcast:
         base, own = self._project.base(name), self._project.entries(name, self._annotator)
-        return annotated(base, own) if own or self._blind else consensus(base, self._project.sheets(name))
+        return annotated(base, own) if own or self._blind else consensus(base, self._project.work(name)).broadcast
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
@@ -138,26 +148,15 @@ def _store(database: sqlite3.Connection, number: int | None, seen: str, broadcas
     rows = []
     names: set[tuple[str, str]] = set()
     for row, turn in enumerate(broadcast.turns):
-        labels = {"speaker": turn.speaker, "role": str(turn.role or ""), "topic": turn.topic or ""}
-        names |= labels.items()
-        searched = spaced_out(" ".join((turn.text, *labels.values())))
-        tags = " ".join(_tag(field, name) for field, name in labels.items())
-        rows.append(
-            (
-                number * _ROWS + row,
-                searched,
-                tags,
-                broadcast.id,
-                turn.id,
-                turn.start,
-                turn.end,
-                *labels.values(),
-                turn.text,
-            )
-        )
-    columns = "rowid, searched, tags, broadcast, turn, start, stop, speaker, role, topic, words"
-    database.executemany(f"insert into turns ({columns}) values ({', '.join('?' * 11)})", rows)
-    database.executemany("insert into names values (?, ?, ?)", [(number, *name) for name in names if name[1]])
+        labels = {kind: value for kind in VARIABLES if (value := turn.label(kind)) is not None}
+        fields = [(SPEAKER, turn.speaker), *labels.items()]
+        named = {str(field): str(value) for field, value in fields if value and isinstance(value, str)}
+        names |= named.items()
+        tags = " ".join(_tag(field, value) for field, value in fields)
+        hit = Hit(broadcast.id, turn.id, turn.start, turn.end, turn.speaker, labels, turn.text)
+        rows.append((number * _ROWS + row, spaced_out(" ".join((turn.text, *named.values()))), tags, _encode_hit(hit)))
+    database.executemany("insert into turns (rowid, searched, tags, hit) values (?, ?, ?, ?)", rows)
+    database.executemany("insert into names values (?, ?, ?)", [(number, *name) for name in names])
 
 
 def _forget(database: sqlite3.Connection, number: int) -> None:
@@ -166,6 +165,6 @@ def _forget(database: sqlite3.Connection, number: int) -> None:
     database.execute("delete from broadcasts where number = ?", (number,))
 
 
-def _tag(field: str, name: str) -> str:
-    """One token that stands for exactly this speaker, role or topic."""
-    return "x" + hashlib.blake2b(f"{field} {name.casefold()}".encode(), digest_size=8).hexdigest()
+def _tag(field: str, value: Label) -> str:
+    """One token that stands for exactly this speaker or label."""
+    return "x" + hashlib.blake2b(f"{field} {value}".casefold().encode(), digest_size=8).hexdigest()

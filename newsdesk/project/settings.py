@@ -1,12 +1,11 @@
 """The project's settings file, which also gives its format version."""
 
-from typing import Literal
-
 import msgspec
 
 from newsdesk.models.paper.settings import PaperSettings
+from newsdesk.models.registry import DEFAULT_MODEL
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Version(msgspec.Struct):
@@ -18,7 +17,7 @@ class Version(msgspec.Struct):
 class Settings(msgspec.Struct, frozen=True):
     format: int = FORMAT
     # The model whose suggestions the window shows.
-    model: Literal["default", "paper"] = "default"
+    model: str = DEFAULT_MODEL
     from_scratch: bool = False
     # Whether the window retrains by itself as labels arrive.
     retrain: bool = True

@@ -1,13 +1,14 @@
 """The file of one annotator's work on one broadcast."""
 
 from contextlib import nullcontext
+from functools import reduce
 from threading import Lock
 
 import msgspec
 
-from newsdesk.project.entries import Entries, Entry, Removal, Updates, key_of, now, update
+from newsdesk.project.entries import Entries, Entry, Removal, Updates, key_of, now, superseding, updated
 from newsdesk.project.folder import ProjectFolder
-from newsdesk.storage.files import stamp
+from newsdesk.project.reconciling import reconcile
 
 
 class _Content(msgspec.Struct):
@@ -18,53 +19,64 @@ _decoder = msgspec.json.Decoder(_Content)
 _encoder = msgspec.json.Encoder()
 
 
-def decode_sheet(content: bytes) -> Entries:
-    return {key_of(entry): entry for entry in _decoder.decode(content).entries}
-
-
-def encode_sheet(entries: Entries) -> bytes:
-    """One entry a line, so that version control shows and merges edits one by one."""
-    lines = _encoder.encode_lines(entries.values()).rstrip().replace(b"\n", b",\n")
-    return b'{"entries": [\n' + lines + b"\n]}\n"
+def decode_entries(content: bytes) -> Entries:
+    entries: Entries = {}
+    for entry in _decoder.decode(content).entries:
+        # git keeps both lines where two clones added one for the same thing in different places.
+        if (twin := entries.setdefault(key_of(entry), entry)) is not entry and twin.when < entry.when:
+            entries[key_of(entry)] = entry
+    return entries
 
 
 class Sheet:
     """Saves updates onto whatever the file holds by then, so that nobody else's are overwritten.
 
-    `save` may run on another thread than `queue`.
+    Rival versions of the file are read as histories to merge. `save` may run on another thread than `queue`.
     """
 
     def __init__(self, files: ProjectFolder, annotator: str, broadcast_id: str) -> None:
-        self._files = files
-        self.path = files.sheet(annotator, broadcast_id)
+        self._files, self._broadcast_id = files, broadcast_id
+        self.path = files.annotations(annotator, broadcast_id)
         self._on_disk: Entries = {}
-        self._stamp: object = None
+        self._stamp: object = ()
         self._unseen_changes = False
-        self._queued: Updates = {}
+        self._queued: Entries = {}
         self._queue_lock, self._file_lock = Lock(), Lock()
 
     @property
     def saved(self) -> bool:
         return not self._queued
 
-    def read(self, *, with_removals: bool = False) -> Entries:
-        """The file's entries, with the unsaved updates over them."""
-        replaced = self._on_disk and stamp(self.path) != self._stamp
+    def read(self) -> Entries:
+        """The entries that stand, saved or not."""
+        return updated({}, self.history())
+
+    def history(self) -> Entries:
+        """The same, with the records of those that were removed."""
+        replaced = self._on_disk and self._files.stamp(self.path) != self._stamp
         with self._files.locked() if replaced else nullcontext(), self._file_lock:
             self._catch_up()
             self._unseen_changes = False
-            entries = dict(self._on_disk)
             with self._queue_lock:
-                update(entries, self._queued)
-        return {key: entry for key, entry in entries.items() if with_removals or not isinstance(entry, Removal)}
+                return self._on_disk | self._queued
 
     def changed_elsewhere(self) -> bool:
-        return self.saved and (self._unseen_changes or stamp(self.path) != self._stamp)
+        return self.saved and (self._unseen_changes or self._files.stamp(self.path) != self._stamp)
 
-    def queue(self, updates: Updates) -> Updates:
+    def queue(self, updates: Updates) -> Entries:
+        """Changes to what was last read. Returns them as they will be stored."""
         with self._queue_lock:
-            self._queued.update({key: entry or Removal(key, now()) for key, entry in updates.items()})
-        return updates
+            entries = {
+                key: superseding(self._queued.get(key) or self._on_disk.get(key), entry or Removal(key, now()))
+                for key, entry in updates.items()
+            }
+            self._queued |= entries
+        return entries
+
+    def queue_merged(self, entries: Entries) -> None:
+        """Entries from another history, which keep their dates."""
+        with self._queue_lock:
+            self._queued |= entries
 
     def save(self) -> None:
         """Write the queued updates. They stay queued if that fails."""
@@ -74,22 +86,25 @@ class Sheet:
             self._catch_up()
             with self._queue_lock:
                 written = dict(self._queued)
-            entries = dict(self._on_disk)
-            update(entries, written)
-            self._files.write(self.path, encode_sheet(entries))
-            self._on_disk, self._stamp = entries, stamp(self.path)
+            entries = self._on_disk | written
+            # One entry a line, so that version control shows and merges edits one by one.
+            lines = _encoder.encode_lines(entries.values()).rstrip().replace(b"\n", b",\n")
+            content = b'{"broadcast": %b, "entries": [\n%b\n]}\n' % (_encoder.encode(self._broadcast_id), lines)
+            self._files.write_merged(self.path, content)
+            self._on_disk, self._stamp = entries, self._files.stamp(self.path)
             with self._queue_lock:
-                self._queued = {k: e for k, e in self._queued.items() if k not in written or written[k] is not e}
+                self._queued = {key: entry for key, entry in self._queued.items() if written.get(key) is not entry}
 
     def _catch_up(self) -> None:
-        current = stamp(self.path)
+        current = self._files.stamp(self.path)
         if current == self._stamp:
             return
-        # A file that vanished is written again whole at the next save, from what was last read.
-        found = self._files.read(self.path, decode_sheet) if current else self._on_disk
-        # Another window built on our last save, but a sync tool's file may never have seen it.
-        if self._on_disk and not self._files.was_written_here(self.path):
-            lost = {k: ours for k, ours in self._on_disk.items() if k not in found or found[k].when < ours.when}
+        versions = self._files.read_versions(self.path, decode_entries) if current else [{}]
+        found = reduce(lambda ours, theirs: ours | reconcile(ours, theirs).taken, versions)
+        # Another window built on our last save, and git changes files only when told to. But what a sync tool
+        # brings may never have seen that save.
+        if self._on_disk and not (self._files.was_written_here(self.path) or self._files.is_in_git()):
+            lost = reconcile(found, self._on_disk).taken
             with self._queue_lock:
                 self._queued = lost | self._queued
         self._on_disk, self._stamp, self._unseen_changes = found, current, True

@@ -6,8 +6,8 @@ from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Notify, silent
 from newsdesk.formats.registry import output_format, write_broadcast
 from newsdesk.formats.source import GUESS, ReadOptions
-from newsdesk.storage.files import refuse_overwriting
 from newsdesk.storage.names import file_name
+from newsdesk.storage.results import Results
 from newsdesk.workflows.inputs import load_input, protected_files
 
 
@@ -19,6 +19,7 @@ def convert(
     turns: str | Path | None = None,
     words: str | Path | None = None,
     options: ReadOptions = GUESS,
+    overwrite: bool = False,
     notify: Notify = silent,
 ) -> list[Path]:
     """Write the turns of `source` in the format that `output`'s suffix, or `format`, names. Returns the files written.
@@ -34,9 +35,9 @@ def convert(
     outputs = [output]
     if len(broadcasts) > 1:
         outputs = [output.with_stem(f"{output.stem}-{file_name(broadcast.id)}") for broadcast in broadcasts]
-    refuse_overwriting(
-        outputs, [*protected_files([source, turns, words]), *filter(None, (b.audio for b in broadcasts))]
-    )
-    for broadcast, path in zip(broadcasts, outputs, strict=True):
-        write_broadcast(broadcast, path, name, notify=notify)
+    recordings = filter(None, (broadcast.audio for broadcast in broadcasts))
+    with Results([*protected_files([source, turns, words]), *recordings], overwrite=overwrite) as results:
+        results.claim(outputs)
+        for broadcast, path in zip(broadcasts, outputs, strict=True):
+            write_broadcast(broadcast, path, name, notify=notify)
     return outputs

@@ -5,10 +5,11 @@ from pathlib import Path
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.formats.registry import output_format, write_broadcast
-from newsdesk.project.consensus import AGREED
+from newsdesk.project.consensus import unsettled_notice
+from newsdesk.project.entries import AGREED
 from newsdesk.project.project import Project
-from newsdesk.storage.files import refuse_overwriting
 from newsdesk.storage.names import file_name
+from newsdesk.storage.results import Results
 from newsdesk.workflows.inputs import protected_files
 
 
@@ -18,26 +19,35 @@ def export(
     *,
     annotator: str | None = None,
     format: str = "json",
+    overwrite: bool = False,
     progress: Progress = silent,
     notify: Notify = silent,
 ) -> list[Path]:
-    """Write each broadcast as `<id>.<ext>` in `folder`, with one annotator's labels or else the team's."""
+    """Write each broadcast as `<id>.<ext>` in `folder`, with one annotator's labels or else the team's.
+
+    Only `overwrite` replaces a file that newsdesk did not write, or that has been changed since.
+    """
     project, folder = Project.open(project), Path(folder)
     suffix = output_format(folder, format).suffixes[0]
     if annotator not in (None, AGREED) and project.annotator(annotator) not in project.files.annotators():
         known = ", ".join(project.annotators()) or "nobody"
         raise FileError(project.folder, f"it has no labels by {annotator!r}; its annotators are: {known}")
     paths = {name: folder / f"{file_name(name)}{suffix}" for name in project.broadcast_ids()}
-    recordings = [project.base(name).audio for name in paths]
-    refuse_overwriting(paths.values(), protected_files(recordings))
     told: set[str] = set()
-    for done, (name, path) in enumerate(paths.items()):
-        progress("Exporting", done / len(paths))
-        broadcast = project.labelled(name, annotator)
-        notices: list[str] = []
-        write_broadcast(broadcast, path, format, notify=notices.append)
-        for notice in notices:
-            if (cause := notice.replace(str(path), "").replace(path.name, "")) not in told:
-                told.add(cause)
-                notify(notice)
+    ties = 0
+    with Results(protected_files(project.found(name).audio for name in paths), overwrite=overwrite) as results:
+        results.claim(paths.values())
+        for done, (name, path) in enumerate(paths.items()):
+            progress("Exporting", done / len(paths))
+            team = project.consensus(name) if annotator in (None, AGREED) else None
+            notices = [str(conflict) for conflict in team.conflicts] if team else []
+            ties += team.ties if team else 0
+            broadcast = team.broadcast if team else project.labelled(name, annotator)
+            write_broadcast(broadcast, path, format, notify=notices.append)
+            for notice in notices:
+                if (cause := notice.replace(str(path), "").replace(path.name, "")) not in told:
+                    told.add(cause)
+                    notify(notice)
+    if ties:
+        notify(unsettled_notice(ties))
     return list(paths.values())

@@ -8,18 +8,20 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from newsdesk.audio.fingerprint import same_recording
 from newsdesk.audio.recording import is_recording
 from newsdesk.core.broadcast import Broadcast
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.progress import Notify, Progress, silent
-from newsdesk.formats.joining import join_words, lacks_speakers
-from newsdesk.formats.registry import Preview, preview
+from newsdesk.formats.registry import FORMATS, Preview, preview
 from newsdesk.formats.source import GUESS, ReadOptions
-from newsdesk.project.arrivals import is_same_broadcast
+from newsdesk.project.consensus import unsettled_notice
 from newsdesk.project.project import Project
 from newsdesk.storage.names import file_name
+from newsdesk.transcripts.join import join_words, lacks_speakers
 from newsdesk.workflows.inputs import Loaded, load_group, overrun
 from newsdesk.workflows.pairing import Group, Neighbours, groups_of
+from newsdesk.workflows.relink import recordings_of
 
 
 class Imported(Struct, frozen=True):
@@ -29,6 +31,13 @@ class Imported(Struct, frozen=True):
     turns: int
     # How many labels were new to the annotator.
     labels: int
+    # What else it corrected in a broadcast that the project had.
+    changes: str = ""
+
+    def __str__(self) -> str:
+        state = "added" if self.is_new else "updated" if self.changes or self.labels else "already in the project"
+        changes = f"; changed: {self.changes}" * bool(self.changes)
+        return f"{self.id}: {state}; turns: {self.turns}; new labels: {self.labels}{changes}"
 
 
 class Doubt(Struct, frozen=True):
@@ -65,7 +74,8 @@ def import_files(
     """Add recordings, files of turns and folders of them to the project, which is created if need be.
 
     Files are paired by stem. Their labels become the annotator's, and replace no edit. A broadcast that the project
-    already has is not added again. A recording with no turns is added as it is, unanalyzed. A bad file is listed in
+    already has is not added again, but takes the file's corrections.
+    A recording with no turns is added as it is, unanalyzed. A bad file is listed in
     the report's `faults` and does not stop the others.
 
     `turns` and `words` name the files for a single input. With `hold_doubtful`, a file whose tiers or columns are
@@ -103,6 +113,7 @@ class _Batch:
         self._project: Project | None = None
         self._report = ImportReport()
         self._imported: dict[str, Imported] = {}
+        self._recordings: list[Broadcast] | None = None
         self.neighbours = Neighbours()
         if annotator is not None:
             file_name(annotator.strip())
@@ -114,7 +125,6 @@ class _Batch:
     def run(self, groups: Sequence[tuple[Group, ReadOptions]], words: Path | None, progress: Progress) -> ImportReport:
         # Bare recordings come last, since a file of another stem may turn out to hold their turns.
         ordered = sorted(groups, key=lambda pair: not pair[0].files)
-        recorded: dict[Path, str] | None = None
         for done, (group, options) in enumerate(ordered):
             if done:
                 progress("Importing", done / len(ordered))
@@ -126,10 +136,9 @@ class _Batch:
             for line in loaded.notes:
                 self.note(line)
             for broadcast in loaded.broadcasts:
-                if broadcast.audio and not loaded.readings:
-                    recorded = self._recorded() if recorded is None else recorded
-                    broadcast = replace(broadcast, id=recorded.get(broadcast.audio, broadcast.id))
-                self._add(broadcast)
+                holds_turns = all(FORMATS[reading.format].holds_turns for reading in loaded.readings[:1])
+                self._add(broadcast if loaded.readings else self._under_known_name(broadcast), holds_turns)
+        self._note_ties()
         return replace(self._report, imported=list(self._imported.values()))
 
     def _load(self, group: Group, words: Path | None, options: ReadOptions) -> Loaded | None:
@@ -157,41 +166,44 @@ class _Batch:
         self._project = self._project or Project.open_or_create(self._place)
         return self._project
 
-    def _recorded(self) -> dict[Path, str]:
-        """The broadcast of each recording in the project."""
-        project, found = self._opened(), {}
-        for name in project.broadcast_ids():
-            with suppress(FileError):
-                found[project.base(name).audio or Path(name)] = name
-        return found
+    def _under_known_name(self, bare: Broadcast) -> Broadcast:
+        """A recording may be that of a broadcast with another name, or one that a broadcast has lost."""
+        if self._recordings is None:
+            self._recordings = recordings_of(self._opened())
+        for known in self._recordings:
+            lost = known.fingerprint and not (known.audio and known.audio.exists())
+            if known.audio == bare.audio or (lost and bare.fingerprint and same_recording(known, bare)):
+                self._recordings.remove(known)
+                return replace(bare, id=known.id)
+        return bare
 
-    def _add(self, broadcast: Broadcast) -> None:
-        project = self._opened()
-        if project.files.broadcast(broadcast.id).exists():
-            broadcast = self._joined_with_known(broadcast)
-        added = project.add(broadcast, self._annotator)
+    def _add(self, broadcast: Broadcast, holds_turns: bool) -> None:
+        project, changes = self._opened(), []
+        if known_id := project.id_of(broadcast):
+            # Where the project has the words of a broadcast and the file its speakers, or the reverse, both get both.
+            if _completed(broadcast, known := project.found(known_id)) is not known:
+                project.update_found(known_id, partial(_completed, broadcast))
+                changes.append("joined the words and the speakers' turns")
+            elif broadcast.audio and not (known.audio and known.audio.exists()) and broadcast.audio.exists():
+                changes.append(f"linked {broadcast.audio.name}")
+        added = project.add(broadcast, self._annotator, holds_turns=holds_turns)
         if added.id != broadcast.id and added.is_new:
             self.note(f"another programme is already named {broadcast.id}, so this one is {added.id}")
-        if added.left_out:
-            self.note(f"{added.id}: {added.left_out} labels were not taken, because those turns have been edited here")
+        for conflict in added.conflicts:
+            self.note(str(conflict))
         # Several files of a batch may hold one broadcast.
         earlier = self._imported.get(added.id) or Imported(added.id, added.is_new, 0, 0)
-        turns = len(broadcast.turns) or (0 if added.is_new else len(project.base(added.id).turns))
-        self._imported[added.id] = replace(earlier, turns=turns, labels=earlier.labels + added.labels)
+        self._imported[added.id] = replace(
+            earlier,
+            turns=len(broadcast.turns) or (0 if added.is_new else len(project.base(added.id).turns)),
+            labels=earlier.labels + added.labels,
+            changes=", ".join(filter(None, (earlier.changes, *changes, *added.changes))),
+        )
 
-    def _joined_with_known(self, arrived: Broadcast) -> Broadcast:
-        """Where the project has the words of a broadcast and the file its speakers, or the reverse, both get both."""
-        project = self._opened()
-        known = project.base(arrived.id)
-        if not is_same_broadcast(known, arrived):
-            return arrived
-        if _completed(arrived, known) is not known:
-            project.update_base(known.id, partial(_completed, arrived))
-            self.note(f"{known.id}: joined the words and the speakers' turns")
-        labelled = any(turn != turn.unlabelled() for turn in arrived.turns)
-        if labelled and not any(turn.text or turn.estimated for turn in arrived.turns):
-            return arrived.with_turns(join_words(arrived.turns, known.turns))
-        return arrived
+    def _note_ties(self) -> None:
+        known = [entry.id for entry in self._imported.values() if entry.labels and not entry.is_new]
+        if ties := sum(self._opened().consensus(name).ties for name in known):
+            self.note(unsettled_notice(ties))
 
 
 def _checked(broadcast: Broadcast, path: Path) -> list[str]:
@@ -200,6 +212,8 @@ def _checked(broadcast: Broadcast, path: Path) -> list[str]:
         file_name(broadcast.id)
     except NewsdeskError as error:
         raise FileError(path, f"its id, {error}") from None
+    if broadcast.replaced_audio:
+        return [f"{path.name}: {broadcast.replaced_audio.name} is not the recording that it was made from"]
     if broadcast.audio is None:
         return []
     if not broadcast.audio.is_file():

@@ -6,22 +6,21 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from newsdesk.audio.fingerprint import fingerprinted, holds, verified
 from newsdesk.audio.recording import Recording, is_recording
 from newsdesk.core.broadcast import Broadcast, with_ids
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Notify, silent
 from newsdesk.core.span import clock
-from newsdesk.formats.aligning import aligned, needs_times
-from newsdesk.formats.estimating import fitted_to
-from newsdesk.formats.joining import join_words, lacks_speakers
 from newsdesk.formats.nist import RECORDING_KEY
 from newsdesk.formats.registry import FORMATS, SUFFIXES, Reading, read_file
 from newsdesk.formats.source import GUESS, ReadOptions, UnknownFormatError, refuse_undecodable
+from newsdesk.project.identity import OVERRUN_SECONDS
 from newsdesk.storage.files import naming_faults
+from newsdesk.transcripts.align import aligned, needs_times
+from newsdesk.transcripts.estimate import fitted_to
+from newsdesk.transcripts.join import join_words, lacks_speakers
 from newsdesk.workflows.pairing import Group, Neighbours, stem_of
-
-# Turns that run on for longer than this after their recording belong to another, or it is cut short.
-_OVERRUN_SECONDS = 5.0
 
 
 class Loaded(Struct, frozen=True):
@@ -76,7 +75,7 @@ def refuse_pairing(outputs: Iterable[Path], recordings: Iterable[Path]) -> None:
 
 def overrun(broadcast: Broadcast) -> list[str]:
     """A note, if the turns go on well past the end of the recording. Raises if that cannot be read."""
-    if broadcast.audio and broadcast.duration > (length := Recording(broadcast.audio).duration) + _OVERRUN_SECONDS:
+    if broadcast.audio and broadcast.duration > (length := Recording(broadcast.audio).duration) + OVERRUN_SECONDS:
         return [f"{broadcast.id}: its turns run to {clock(broadcast.duration)}, and its recording to {clock(length)}"]
     return []
 
@@ -124,6 +123,12 @@ def _chosen(group: Group, words: Path | None, options: ReadOptions) -> tuple[lis
             reading = read_file(file, options)
             if not group.named and not FORMATS[reading.format].richness:
                 raise UnknownFormatError(file, "it has neither times nor speakers, so it is read only when named")
+            if (
+                group.recording
+                and (made_from := reading.broadcasts[0].fingerprint)
+                and not holds(group.recording, made_from)
+            ):
+                raise UnknownFormatError(file, f"it was made from another recording than {group.recording.name}")
             readings.append(reading)
         except FileError as error:
             if group.named:
@@ -156,16 +161,14 @@ def _might_outrank(damaged: Path, best: Reading) -> bool:
 
 
 def _fitted(loaded: Loaded) -> Loaded:
-    """An untimed transcript takes as long as its recording."""
-
-    def fitted(broadcast: Broadcast) -> Broadcast:
-        if not (broadcast.audio and broadcast.audio.is_file() and needs_times(broadcast.turns)):
-            return broadcast
-        return broadcast.with_turns(with_ids(fitted_to(broadcast.turns, Recording(broadcast.audio).duration)))
-
-    if loaded.readings and loaded.readings[0].format in ("transcript", "prose"):
-        return replace(loaded, broadcasts=[fitted(broadcast) for broadcast in loaded.broadcasts])
-    return loaded
+    """Each broadcast knows its recording by content, and an untimed transcript takes as long as that."""
+    broadcasts = []
+    for broadcast in map(fingerprinted, map(verified, loaded.broadcasts)):
+        untimed = loaded.readings and loaded.readings[0].format in ("transcript", "prose")
+        if untimed and broadcast.audio and broadcast.audio.is_file() and needs_times(broadcast.turns):
+            broadcast = broadcast.with_turns(with_ids(fitted_to(broadcast.turns, Recording(broadcast.audio).duration)))
+        broadcasts.append(broadcast)
+    return replace(loaded, broadcasts=broadcasts)
 
 
 def _has(reading: Reading, field: str) -> bool:

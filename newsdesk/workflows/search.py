@@ -3,16 +3,21 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec.structs import astuple
+
 from newsdesk.audio.clips import Clip
 from newsdesk.audio.encode import write_sound
+from newsdesk.core.broadcast import Kind
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.core.span import clock
+from newsdesk.core.variables import VARIABLES
 from newsdesk.formats.csv_text import csv_bytes
 from newsdesk.project.project import Project
 from newsdesk.project.search import Hit, Names, Query, SearchIndex
-from newsdesk.storage.files import refuse_overwriting, write_atomically
+from newsdesk.storage.files import write_atomically
 from newsdesk.storage.names import file_name
+from newsdesk.storage.results import Results
 from newsdesk.workflows.inputs import protected_files
 
 
@@ -29,18 +34,23 @@ def search(
     project = Project.open(project)
     index = SearchIndex(project, project.annotator(annotator))
     index.update()
-    return index.find(Query(text, speaker, role, topic))[0]
+    return index.find(Query(text, speaker, {Kind.ROLE: role, Kind.TOPIC: topic}))[0]
 
 
 def update_index(index: SearchIndex, *, progress: Progress = silent, notify: Notify = silent) -> Names:
     return index.update(progress=progress, notify=notify)
 
 
-def save_table(project: Project, index: SearchIndex, query: Query, path: Path) -> int:
+def save_table(project: Project, index: SearchIndex, query: Query, path: Path, *, overwrite: bool = False) -> int:
     """Write every hit as a row of CSV, and return how many."""
     hits = index.find(query)[0]
-    refuse_overwriting([path], protected_files(_recordings(project, hits).values()))
-    write_atomically(path, csv_bytes([Hit._fields, *hits]))
+    rows = [
+        (*astuple(hit)[:5], *(each.wording(hit.labels.get(kind)) for kind, each in VARIABLES.items()), hit.text)
+        for hit in hits
+    ]
+    with Results(protected_files(_recordings(project, hits).values()), overwrite=overwrite) as results:
+        results.claim([path])
+        write_atomically(path, csv_bytes([(*Hit.__struct_fields__[:5], *VARIABLES, "text"), *rows]))
     return len(hits)
 
 
@@ -50,6 +60,7 @@ def save_clips(
     query: Query,
     folder: Path,
     *,
+    overwrite: bool = False,
     progress: Progress = silent,
     notify: Notify = silent,
 ) -> int:
@@ -63,10 +74,11 @@ def save_clips(
     }
     if not clips:
         raise FileError(folder, "none of these hits has sound; save them as a table")
-    refuse_overwriting(clips, recordings.values())
-    for done, (path, clip) in enumerate(clips.items()):
-        progress("Saving clips", done / len(clips))
-        write_sound([clip], path)
+    with Results(recordings.values(), overwrite=overwrite) as results:
+        results.claim(clips)
+        for done, (path, clip) in enumerate(clips.items()):
+            progress("Saving clips", done / len(clips))
+            write_sound([clip], path)
     if len(clips) < len(hits):
         notify(f"{len(hits) - len(clips)} hits have no sound, and were left out")
     return len(clips)

@@ -1,7 +1,7 @@
 """Agreement between a project's annotators, and settling where they differ."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, pairwise
 from pathlib import Path
 from typing import ClassVar
@@ -11,16 +11,19 @@ from msgspec import Struct
 from newsdesk.core.broadcast import Broadcast, Kind, Label, Turn
 from newsdesk.core.mark import Mark, Origin, with_marks
 from newsdesk.core.progress import Progress, silent
+from newsdesk.core.variables import VARIABLES, Unit
 from newsdesk.evaluation.agreement import Agreement, Table, answers, mean_agreement, tally
 from newsdesk.evaluation.agreement import agreement as measure
-from newsdesk.project.consensus import AGREED, boundaries_by_row, common_turns, cut_at, labels_on
+from newsdesk.project.consensus import boundaries_by_row, consensus, cut_at, marks_on, reviewed
 from newsdesk.project.desk import Edit
-from newsdesk.project.entries import Boundary, Entries, keyed, now
+from newsdesk.project.entries import AGREED, Boundary, Entries, Entry, keyed, now, of_type
 from newsdesk.project.overlay import annotated
 from newsdesk.project.project import Project
+from newsdesk.project.three_way import Conflict
+from newsdesk.text.english import plural
 
 
-class Scores(Struct, frozen=True):
+class PairAgreement(Struct, frozen=True):
     annotators: tuple[str, ...]
     summary: Agreement
     roles: Agreement
@@ -29,12 +32,9 @@ class Scores(Struct, frozen=True):
     HEADINGS: ClassVar = ("Summary kappa", "Role kappa", "Story boundary F1")
 
     def figures(self) -> list[str]:
-        values = (self.summary.kappa, self.roles.kappa, self.stories.boundary_f1)
-        parts = (self.summary, self.roles, self.stories)
-        return [
-            f"{'–' if v is None else f'{v:.2f}'} over {part.compared} turns"
-            for v, part in zip(values, parts, strict=True)
-        ]
+        parts = zip((self.summary, self.roles, self.stories), VARIABLES.values(), strict=True)
+        values = ((part.boundary_f1 if each.unit is Unit.STORY else part.kappa, part.compared) for part, each in parts)
+        return [f"{'–' if value is None else f'{value:.2f}'} over {plural(count, 'turn')}" for value, count in values]
 
 
 class Disagreement(Struct, frozen=True):
@@ -45,15 +45,21 @@ class Disagreement(Struct, frozen=True):
     answers: dict[str, Label]
     # The adjudicated answer, once there is one.
     agreed: Label | None
+    # By annotator, for the story that they would start there.
+    titles: dict[str, str] = {}
 
 
-class TeamReport(Scores, frozen=True):
-    pairs: tuple[Scores, ...]
+class TeamReport(PairAgreement, frozen=True):
+    pairs: tuple[PairAgreement, ...]
     disagreements: tuple[Disagreement, ...]
+    # Labels that the team lacks until they are adjudicated, because no answer has a majority.
+    ties: int = 0
+    # Edits and titles that gave way to somebody else's.
+    conflicts: tuple[Conflict, ...] = ()
 
-    def rows(self) -> list[tuple[str, Scores]]:
+    def rows(self) -> list[tuple[str, PairAgreement]]:
         """Each pair by name, and their mean if there are several."""
-        pairs: list[tuple[str, Scores]] = [(" and ".join(pair.annotators), pair) for pair in self.pairs]
+        pairs: list[tuple[str, PairAgreement]] = [(" and ".join(pair.annotators), pair) for pair in self.pairs]
         return [*pairs, ("All pairs", self)] if len(pairs) > 1 else pairs
 
 
@@ -62,61 +68,67 @@ def agreement(project: Project | str | Path, *, progress: Progress = silent) -> 
     project = Project.open(project)
     tables: defaultdict[tuple[str, str], defaultdict[Kind, Table]] = defaultdict(lambda: defaultdict(Counter))
     disagreements: list[Disagreement] = []
-    names = project.broadcast_ids()
+    names, ties, conflicts = project.broadcast_ids(), 0, []
     for done, name in enumerate(names):
         progress("Comparing annotators", done / len(names))
-        sheets = project.sheets(name)
-        if len(sheets.keys() - {AGREED}) < 2:
+        if len(work := project.work(name)) < 2:
             continue
         base, found = project.base(name), []
-        for kind in Kind:
-            turns = _turns_to_compare(base, sheets, kind)
-            given = {who: answers(_labelled(turns, each), kind) for who, each in sheets.items() if who != AGREED}
-            agreed = _agreed_answers(turns, sheets.get(AGREED, {}), kind)
+        team = consensus(base, work)
+        ties += team.ties
+        conflicts += team.conflicts
+        agreed = work.pop(AGREED, {})
+        for kind, variable in VARIABLES.items():
+            turns = team.broadcast.unlabelled().turns
+            if variable.unit is Unit.STORY:
+                turns = cut_at(turns, _story_starts(base, work.values()))
+            views = {who: _labelled(turns, entries) for who, entries in work.items()}
+            given = {who: answers(view, kind) for who, view in views.items()}
+            settled = _agreed_answers(turns, agreed, kind)
             for first, second in combinations(given, 2):
                 tables[first, second][kind] += tally(given[first], given[second])
             for row, turn in enumerate(turns):
                 said = {who: answer for who, each in given.items() if (answer := each[row]) is not None}
                 if len(set(said.values())) > 1:
-                    found.append(Disagreement(name, turn.unlabelled(), kind, said, agreed[row]))
+                    titles = {who: views[who][row].topic or "" for who in said}
+                    found.append(Disagreement(name, turn, kind, said, settled[row], titles))
         disagreements += sorted(found, key=lambda each: each.turn.start)
-    pairs = tuple(
-        Scores(pair, *(measure(table[kind], kind) for kind in Kind)) for pair, table in sorted(tables.items())
-    )
+    measured = {pair: [measure(table[kind], kind) for kind in VARIABLES] for pair, table in sorted(tables.items())}
+    summary, roles, stories = (mean_agreement([each[at] for each in measured.values()]) for at in range(len(VARIABLES)))
+    pairs = tuple(PairAgreement(pair, *each) for pair, each in measured.items())
     return TeamReport(
-        tuple(project.annotators()),
-        mean_agreement([pair.summary for pair in pairs]),
-        mean_agreement([pair.roles for pair in pairs]),
-        mean_agreement([pair.stories for pair in pairs]),
-        pairs,
-        tuple(disagreements),
+        tuple(project.annotators()), summary, roles, stories, pairs, tuple(disagreements), ties, tuple(conflicts)
     )
 
 
-def settlement(project: Project, disagreement: Disagreement, annotator: str) -> Edit:
+def settlement(disagreement: Disagreement, annotator: str) -> Edit:
     """The edit to the agreed labels that sides with that annotator."""
     turn, answer = disagreement.turn, disagreement.answers[annotator]
-    if disagreement.kind is not Kind.TOPIC:
-        return Edit("adjudication", keyed(Mark.of(turn, disagreement.kind, answer, Origin.HAND, now())))
-    theirs = project.labelled(disagreement.broadcast, annotator).turns
-    topic = max(theirs, key=turn.overlap).topic or ""
-    return Edit("adjudication", keyed(Boundary(turn.start, turn.end, turn.id, bool(answer), topic, now())))
+    entry: Entry
+    if VARIABLES[disagreement.kind].unit is Unit.STORY:
+        entry = Boundary(turn.start, turn.end, turn.id, bool(answer), disagreement.titles[annotator], now())
+    else:
+        entry = Mark.of(turn, disagreement.kind, answer, Origin.HAND, now())
+    return Edit("adjudication", keyed(entry), turn.id)
+
+
+def agreed_answer(disagreement: Disagreement, agreed: Entries) -> Label | None:
+    return _agreed_answers([disagreement.turn], agreed, disagreement.kind)[0]
 
 
 def _labelled(turns: Sequence[Turn], entries: Entries) -> list[Turn]:
-    marks = labels_on(entries, turns)
+    marks = reviewed(marks_on(entries, turns), turns)
     return [with_marks(turn, marks) for turn in turns]
 
 
 def _agreed_answers(turns: Sequence[Turn], entries: Entries, kind: Kind) -> list[Label | None]:
-    if kind is not Kind.TOPIC:
+    if VARIABLES[kind].unit is not Unit.STORY:
         return answers(_labelled(turns, entries), kind)
-    rulings = boundaries_by_row(turns, (entry for entry in entries.values() if isinstance(entry, Boundary)))
+    rulings = boundaries_by_row(turns, of_type(entries, Boundary))
     return [rulings[row].starts if row in rulings else None for row in range(len(turns))]
 
 
-def _turns_to_compare(base: Broadcast, sheets: Mapping[str, Entries], kind: Kind) -> tuple[Turn, ...]:
-    """The team's turns. For stories, they are also cut wherever somebody split a turn to start one."""
-    views = (annotated(base, entries).turns for entries in sheets.values() if kind is Kind.TOPIC)
-    starts = (after.start for view in views for before, after in pairwise(view) if before.topic != after.topic)
-    return cut_at(common_turns(base, sheets), starts)
+def _story_starts(base: Broadcast, work: Iterable[Entries]) -> Iterator[float]:
+    """Somebody may have split a turn to start a story, where the team's turns are not split."""
+    views = (annotated(base, entries).turns for entries in work)
+    return (after.start for view in views for before, after in pairwise(view) if before.story != after.story)

@@ -3,15 +3,15 @@ from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Kind, Role, Turn
 from newsdesk.core.errors import NewsdeskError
-from newsdesk.core.text import split_turn
 from newsdesk.project import mending
 from newsdesk.project.desk import Desk
 from newsdesk.project.labelling import Labeller
+from newsdesk.transcripts.words import split_turn
 from tests.building import bulletin
 
 
 def test_labels_come_back_as_they_went_in(project):
-    assert project.add(bulletin(labelled=True), "bo") == ("monday", False, 36, 0)
+    assert project.add(bulletin(labelled=True), "bo") == ("monday", False, 36, [], [])
     assert project.labelled("monday", "bo") == bulletin(labelled=True)
     assert project.labelled("monday", "ann") == bulletin()
     assert project.add(bulletin(labelled=True), "BO").labels == 0
@@ -24,7 +24,7 @@ def test_importing_again_replaces_no_edit(project):
     desk.apply(Labeller(desk).clear(1))
     desk.apply(mending.merge_with_next(desk, 3))
     desk.apply(mending.split(desk, 6, 15))
-    assert project.add(bulletin(labelled=True), "ann").left_out == 5
+    assert len(project.add(bulletin(labelled=True), "ann").conflicts) == 5
     assert project.labelled("monday", "ann").turns == desk.turns
 
 
@@ -63,8 +63,8 @@ def test_a_colleagues_own_cuts_come_in_with_their_labels(project):
 
 def test_another_programme_with_the_same_name_is_kept_apart(project):
     other = bulletin().with_turns([Turn(0, 9, "Eve", "Quite different matters entirely", summary=True)])
-    assert project.add(other, "ann") == ("monday-2", True, 1, 0)
-    assert project.add(other, "ann") == ("monday-2", False, 0, 0)
+    assert project.add(other, "ann") == ("monday-2", True, 1, [], [])
+    assert project.add(other, "ann") == ("monday-2", False, 0, [], [])
     assert project.labelled("monday", "ann") == bulletin()
 
 

@@ -12,9 +12,10 @@ from newsdesk.core.span import Span
 from newsdesk.core.suggestion import Suggestion
 from newsdesk.project import mending
 from newsdesk.project.desk import Desk
+from newsdesk.project.history import History
 from newsdesk.project.labelling import Labeller, set_note
 from newsdesk.project.project import Project
-from tests.building import bulletin
+from tests.building import bulletin, find_again
 
 
 def suggestions(count=12):
@@ -62,10 +63,10 @@ def test_blind_accepts_nothing_that_the_model_suggests(desk):
 
 
 def test_only_confident_suggestions_are_accepted_in_one_step(desk):
-    desk.apply(Labeller(desk, suggestions()).accept_confident())
+    change = desk.apply(Labeller(desk, suggestions()).accept_confident())
     assert [turn.summary for turn in desk.turns] == [True, None, None, None] * 3
     assert [turn.topic for turn in desk.turns] == ["Story 0"] * 4 + [None] * 8
-    desk.undo()
+    desk.revert(change)
     assert desk.turns == bulletin().turns
 
 
@@ -99,22 +100,22 @@ def test_a_merge_does_not_give_one_speaker_anothers_role(desk):
 
 def test_a_remark_over_a_long_turn_keeps_its_own_marks_and_place(project):
     aside = Turn(20, 25, "Guest", id="aside")
-    project.store_base(bulletin().with_turns([Turn(0, 60, "Ada", id="long"), aside]))
+    find_again(project, bulletin().with_turns([Turn(0, 60, "Ada", id="long"), aside]))
     desk = Desk(project, "monday", "ann")
     desk.apply(Labeller(desk).speaker_role(1, Role.SOUNDBITE).plus(mending.set_words(desk, 0, "Corrected")))
-    project.store_base(bulletin().with_turns([Turn(0.5, 60, "Ada", id="long"), aside]))
+    find_again(project, bulletin().with_turns([Turn(0.5, 60, "Ada", id="long"), aside]))
     desk.reload()
     assert [(turn.text, turn.role) for turn in desk.turns] == [("Corrected", None), ("", Role.SOUNDBITE)]
-    project.store_base(bulletin().with_turns([Turn(0, 60, "Ada", id="long")]))
+    find_again(project, bulletin().with_turns([Turn(0, 60, "Ada", id="long")]))
     desk.reload()
     assert ([turn.role for turn in desk.turns], [mark.value for mark in desk.strays]) == ([None], ["soundbite"])
 
 
 def test_a_turn_added_before_analysis_is_not_doubled(project):
-    project.store_base(bulletin().with_turns([]))
+    find_again(project, bulletin().with_turns([]))
     desk = Desk(project, "monday", "ann")
     desk.apply(mending.add_turn(desk, Span(2.1, 4), "Mine"))
-    project.store_base(bulletin())
+    find_again(project, bulletin())
     assert [turn.speaker for turn in project.labelled("monday", "ann").turns[:3]] == ["Ada", "Mine", "Guest 1"]
 
 
@@ -149,7 +150,7 @@ def test_marks_and_corrections_survive_new_base_turns(desk, project):
     desk.apply(Labeller(desk).toggle_summary(0).plus(Labeller(desk).label([11], Kind.ROLE, Role.REPORTER)))
     desk.apply(mending.set_words(desk, 2, "My own words."))
     found = [Turn(0.1, 1, "S1"), Turn(1, 1.9, "S1"), Turn(2.1, 8, "S2")]
-    project.store_base(desk.base.with_turns(found))
+    find_again(project, desk.base.with_turns(found))
     desk.reload()
     assert [(turn.start, turn.end, turn.summary, turn.text) for turn in desk.turns] == [
         (0.1, 1, True, ""), (1, 1.9, True, ""), (2.1, 4, None, ""), (4, 6, None, "My own words."), (6, 8, None, ""),
@@ -159,7 +160,7 @@ def test_marks_and_corrections_survive_new_base_turns(desk, project):
 
 def test_changing_one_heir_of_a_mark_leaves_the_other(desk, project):
     desk.apply(Labeller(desk).toggle_summary(0))
-    project.store_base(desk.base.with_turns([Turn(0, 1, "Ada"), Turn(1, 2, "Ada")]))
+    find_again(project, desk.base.with_turns([Turn(0, 1, "Ada"), Turn(1, 2, "Ada")]))
     desk.reload()
     desk.apply(Labeller(desk).toggle_summary(0))
     assert [turn.summary for turn in project.labelled("monday", "ann").turns] == [False, True]
@@ -170,16 +171,16 @@ def test_marks_follow_a_turn_whose_estimated_times_are_replaced(project):
     project.add(guessed.with_turns(replace(turn, estimated=True) for turn in guessed.turns))
     desk = Desk(project, "guessed", "ann")
     desk.apply(Labeller(desk).toggle_summary(3))
-    project.store_base(guessed.with_turns(replace(t, start=t.start + 4, end=t.end + 4) for t in guessed.turns))
+    find_again(project, guessed.with_turns(replace(t, start=t.start + 4, end=t.end + 4) for t in guessed.turns))
     assert [row for row, turn in enumerate(project.labelled("guessed", "ann").turns) if turn.summary] == [3]
 
 
 def test_a_turn_mended_before_its_words_came_still_gets_them(project):
-    project.store_base(bulletin().with_turns([Turn(0, 4, "S1")]))
+    find_again(project, bulletin().with_turns([Turn(0, 4, "S1")]))
     desk = Desk(project, "monday", "ann")
     desk.apply(mending.split(desk, 0, 2))
     words = (Word(0, 1, "Rain"), Word(3, 4, "fell"))
-    project.store_base(bulletin().with_turns([Turn(0, 4, "S1", "Rain fell", words=words, recognised=words)]))
+    find_again(project, bulletin().with_turns([Turn(0, 4, "S1", "Rain fell", words=words, recognised=words)]))
     assert [turn.text for turn in project.labelled("monday", "ann").turns] == ["Rain", "fell"]
 
 
@@ -211,17 +212,17 @@ def test_any_edits_are_on_disk_keep_their_marks_and_undo_exactly(steps):
         project = Project.open_or_create(folder)
         project.add(bulletin(labelled=True), "ann")
         desk = Desk(project, "monday", "ann")
-        states = [desk.turns]
+        states, history = [desk.turns], History(lambda *_: desk)
         for name, row, share in steps:
             before = marked_seconds(desk)
             with suppress(NewsdeskError):
-                if desk.apply(EDITS[name](desk, row % len(desk.turns), share)).edit:
+                if history.apply(desk, EDITS[name](desk, row % len(desk.turns), share), None).edit:
                     states.append(desk.turns)
             assert name in ("summary", "edge") or marked_seconds(desk) >= before
-            assert project.labelled("monday", "ann").turns == desk.turns
+            assert project.labelled("monday", "ann").turns == desk.turns == project.labelled("monday").turns
         for state in reversed(states[:-1]):
-            desk.undo()
+            history.undo()
             assert desk.turns == state
         for _ in states[1:]:
-            desk.redo()
+            history.redo()
         assert project.labelled("monday", "ann").turns == desk.turns == states[-1]

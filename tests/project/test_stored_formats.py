@@ -9,7 +9,6 @@ from newsdesk.core.span import Span
 from newsdesk.project.desk import Desk
 from newsdesk.project.labelling import Labeller
 from newsdesk.project.project import Project
-from newsdesk.workflows.runs import list_runs, run_broadcasts, run_model
 from newsdesk.workflows.teams import agreement
 from tests.building import bulletin
 
@@ -51,13 +50,3 @@ def test_format_1_keeps_an_annotators_work_and_takes_more(first):
 def test_format_1_keeps_what_the_team_agreed(first):
     assert first.annotators() == ["ann", "bo"]
     assert [each.agreed for each in agreement(first).disagreements[:3]] == ["soundbite", True, None]
-
-
-def test_format_1_keeps_its_models(first):
-    runs = list_runs(first)
-    assert [(run.model, run.from_scratch) for run in runs] == [("default", True), ("default", False), ("paper", True)]
-    assert (first.runs.in_use(), first.runs.in_use("paper")) == (runs[1].name, runs[2].name)
-    for run in runs:
-        suggestions = run_model(first, run.name).suggest(bulletin())
-        assert (suggestions[4].role, suggestions[6].role) == ("anchor", "soundbite")
-        assert len(run_broadcasts(first, run.name)) == 3

@@ -10,13 +10,14 @@ from newsdesk.cli.main import main
 from newsdesk.core.broadcast import Kind, Role
 from newsdesk.evaluation.agreement import agreement as measure
 from newsdesk.project import mending
-from newsdesk.project.consensus import AGREED
+from newsdesk.project.adoption import adopt_turns
 from newsdesk.project.desk import Desk
+from newsdesk.project.entries import AGREED
 from newsdesk.project.labelling import Labeller, set_note
-from newsdesk.project.merging import adopt_turns, merge
+from newsdesk.project.merging import merge
 from newsdesk.project.project import Project
 from newsdesk.workflows.teams import agreement, settlement
-from tests.building import bulletin
+from tests.building import bulletin, find_again
 
 
 @pytest.fixture
@@ -33,7 +34,7 @@ def copy_of(project):
 
 def settle_all(project, annotator):
     for disagreement in agreement(project).disagreements:
-        Desk(project, "monday", AGREED).apply(settlement(project, disagreement, annotator))
+        Desk(project, "monday", AGREED).apply(settlement(disagreement, annotator))
 
 
 def test_kappa_against_a_worked_value():
@@ -137,7 +138,7 @@ def test_an_older_copy_undoes_nothing(project):
     assert (len(theirs), theirs[-1].summary) == (13, True)
 
 
-def test_one_stretch_mended_in_both_is_taken_whole_and_no_words_are_lost(project):
+def test_one_stretch_edited_in_both_takes_the_edits_of_both(project):
     copy = copy_of(project)
     edit(copy, "ann", lambda desk: mending.set_words(desk, 1, "Corrected there"))
     edit(copy, "ann", lambda desk: Labeller(desk).label([4], Kind.ROLE, Role.REPORTER))
@@ -148,7 +149,7 @@ def test_one_stretch_mended_in_both_is_taken_whole_and_no_words_are_lost(project
     desk = Desk(project, "monday", "ann")
     assert [(turn.start, turn.end) for turn in desk.turns[:5]] == [(0, 4), (4, 6), (6, 8), (8, 9.2), (9.2, 10)]
     assert [turn.role for turn in desk.turns[3:5]] == [Role.REPORTER] * 2
-    assert {row: note.text for row, note in desk.notes.items()} == {0: "Another copy had: Corrected there"}
+    assert desk.turns[0].text == f"{bulletin().turns[0].text} Corrected there"
     assert merge(project, copy).entries == 0
 
 
@@ -160,18 +161,8 @@ def test_a_later_label_reaches_both_halves_of_a_turn_split_elsewhere(project):
     assert [turn.summary for turn in project.labelled("monday", "ann").turns[:2]] == [False, False]
 
 
-def test_where_both_bases_changed_each_keeps_the_turns_that_they_marked(project):
-    copy = copy_of(project)
-    for side, annotator, row in ((project, "ann", 0), (copy, "bo", 4)):
-        edit(side, annotator, lambda desk, row=row: mending.split(desk, row, 2 * row + 1))
-        adopt_turns(side, "monday", annotator)
-    ours, theirs = project.labelled("monday", "ann"), edit(copy, "bo", lambda desk: Labeller(desk).toggle_summary(5))
-    merge(project, copy)
-    assert (project.labelled("monday", "ann"), project.labelled("monday", "bo").turns) == (ours, theirs.turns)
-
-
 def test_an_agreed_story_start_outlasts_renaming_and_mending(project):
-    project.store_base(bulletin().with_turns(replace(t, start=5 * t.start, end=5 * t.end) for t in bulletin().turns))
+    find_again(project, bulletin().with_turns(replace(t, start=5 * t.start, end=5 * t.end) for t in bulletin().turns))
     edit(project, "ann", lambda desk: Labeller(desk).accept(range(12)).plus(mending.rename_speaker(desk, "Ada", "Eve")))
     for name in ("ann", "bo"):
         edit(project, name, lambda desk: Labeller(desk).label(range(12), Kind.TOPIC, "Flood"))
