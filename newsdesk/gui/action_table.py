@@ -93,7 +93,7 @@ _ANNOTATE = (
     Spec("topic", "A story starts here…", "T", "Label/topic"),
     Spec("topic.none", "No story from here", "Shift+T", "Label/topic"),
     Spec("topic.continue", "Join this story to the one before", "J", "Label/topic"),
-    Spec("topic.rename", "Rename or merge this topic…", "Ctrl+R", "Label/topic"),
+    Spec("topic.rename", "Rename this story…", "Ctrl+R", "Label/topic"),
     Spec("flag", "Flag with a note…", "F", "Label/other"),
     Spec("clear", "Clear this turn's labels", "Backspace", "Label/other"),
     Spec("replay", "Replay this turn", "Tab", "Go/play"),

@@ -1,13 +1,15 @@
 """Menus, made from the table of actions."""
 
+from collections.abc import Iterable
+
 from PySide6.QtWidgets import QMenu, QMenuBar
 
 from newsdesk.gui.action_table import MENUS, SPECS
 from newsdesk.gui.actions import Actions
 
 
-def fill_menu(menu: QMenu, actions: Actions, title: str) -> None:
-    for names in MENUS[title].values():
+def fill_menu(menu: QMenu, actions: Actions, groups: Iterable[list[str]]) -> None:
+    for names in groups:
         menu.addSeparator()
         menu.addActions([actions[name] for name in names])
 
@@ -22,4 +24,4 @@ def fill_menu_bar(bar: QMenuBar, actions: Actions, tab: str) -> None:
         if any(SPECS[name].tab in ("", tab) for names in groups.values() for name in names):
             at = next((index for index, letter in enumerate(title.lower()) if letter not in letters), 0)
             letters.add(title[at].lower())
-            fill_menu(bar.addMenu(f"{title[:at]}&{title[at:]}"), actions, title)
+            fill_menu(bar.addMenu(f"{title[:at]}&{title[at:]}"), actions, groups.values())

@@ -3,11 +3,10 @@ from msgspec.structs import replace
 from PySide6.QtCore import QPoint, QPointF, Qt
 
 from newsdesk.audio.peaks import compute_peaks
-from newsdesk.core.broadcast import Kind, Role
+from newsdesk.core.broadcast import Broadcast, Kind, Role, Turn, Word
 from newsdesk.core.mark import Origin
 from newsdesk.core.span import Span
 from newsdesk.core.suggestion import Reason, Suggestion
-from newsdesk.gui.annotate.table import Column
 from newsdesk.gui.annotate.transport import skimmed
 from tests.building import bulletin
 
@@ -66,7 +65,7 @@ def test_enter_accepts_as_shown_and_plays_the_next_turn_only(window, press, stor
     assert stored() == bulletin().turns
     window.session.playback.set_speed(2.5)
     press("Return")
-    assert stored()[:2] == (bulletin(labelled=True).turns[0], bulletin().turns[1])
+    assert stored()[:2] == (replace(bulletin(labelled=True).turns[0], story_id="t0"), bulletin().turns[1])
     assert window.session.playback.player.clips[0].start == 2
     qtbot.waitUntil(lambda: not window.session.playback.playing)
     assert (window.session.row, window.session.playback.time) == (1, pytest.approx(4, abs=0.1))
@@ -83,7 +82,8 @@ def test_s_first_confirms_a_suggestion(window, press, stored):
 def test_a_whole_story_is_accepted_in_one_step(window, press, stored):
     suggest(window)
     press("A")
-    assert (stored()[:5], window.session.row) == ((*bulletin(labelled=True).turns[:4], bulletin().turns[4]), 4)
+    accepted = [replace(turn, story_id="t0") for turn in bulletin(labelled=True).turns[:4]]
+    assert (stored()[:5], window.session.row) == ((*accepted, bulletin().turns[4]), 4)
     press("Ctrl+Z")
     assert stored() == bulletin().turns
 
@@ -102,6 +102,32 @@ def test_topics_complete_on_tab_and_nothing_typed_means_no_story(window, press, 
     press("Tab", "Return", "Down", "T", text="fl")
     press("Return", "Down", "T", "Esc", text="Flood")
     assert [turn.topic for turn in stored()[:5]] == ["Flood aid", "", "Flood aid", "Flood", "Flood"]
+
+
+def test_two_stories_with_one_title_are_drawn_as_two_until_joined(window, press, stored):
+    def topic_cell(row):
+        table = window.annotate.table
+        return table.viewport().grab(table.visualRect(table.model().index(row, 4)).adjusted(0, 2, 0, 0)).toImage()
+
+    press("T")
+    press("Return", "Down", "Down", "T", text="Flood")
+    press("Return", "Down", text="flood")
+    assert "Two stories in a row are now called “Flood”" in window.status.message.text()
+    assert (list(window.stage.scene.stories.titles), stored()[2].story) == (["Flood"] * 2, ("t4000", "Flood"))
+    assert topic_cell(2) == topic_cell(0) != topic_cell(1)
+    press("J")
+    assert (list(window.stage.scene.stories.titles), stored()[2].story) == (["Flood"], ("t0", "Flood"))
+    assert topic_cell(2) == topic_cell(1)
+
+
+def test_a_story_that_returns_is_said_to(window, press, stored):
+    for title in ("Flood", "Budget", "Harvest"):
+        press("T")
+        press("Return", "Down", text=title)
+    press("Ctrl+R")
+    press("Return", text="flood")
+    assert window.status.message.text() == "“Flood” returns: this is the same story as at 0:00"
+    assert stored()[2].story == stored()[0].story
 
 
 def test_the_table_follows_playback_and_labelling_does_not_stop_it(window, press, stored, qtbot):
@@ -177,7 +203,7 @@ def test_blind_mode_hides_suggestions_and_colleagues_and_is_recorded(window, pre
 
 def test_labelling_by_mouse(window, qtbot, stored):
     table = window.annotate.table
-    star = table.visualRect(table.model().index(2, Column.SUMMARY)).center()
+    star = table.visualRect(table.model().index(2, 0)).center()
     qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=star)
     lanes = window.annotate.timeline.lanes
     qtbot.mouseClick(lanes, Qt.MouseButton.LeftButton, pos=lanes.places.bar_of(5).center().toPoint())
@@ -196,6 +222,20 @@ def test_a_dragged_boundary_snaps_to_the_pause_and_keeps_the_marks(window, qtbot
     first, second, *_ = stored()
     assert (first.end, first.summary) == (pytest.approx(1.85, abs=0.02), True)
     assert second.start == first.end
+
+
+def test_without_sound_a_dragged_boundary_snaps_to_a_word(project, open_window, qtbot):
+    words = (Word(0, 0.7, "Good"), Word(1.2, 2, "evening"))
+    project.add(Broadcast("silent", (Turn(0, 2, "Ada", "Good evening", words=words), Turn(20, 24, "Bo"))), "ann")
+    window = open_window(project, jobs=False)
+    window.session.open("silent")
+    lanes = window.annotate.timeline.lanes
+    bar = lanes.places.bar_of(0)
+    target = QPoint(round(lanes.places.x(0.8)), round(bar.center().y()))
+    qtbot.mousePress(lanes, Qt.MouseButton.LeftButton, pos=QPointF(bar.right(), bar.center().y()).toPoint())
+    qtbot.mouseMove(lanes, target)
+    qtbot.mouseRelease(lanes, Qt.MouseButton.LeftButton, pos=target)
+    assert window.session.turns[0].end == 0.7
 
 
 def test_zoom_keeps_the_playhead_in_view(window, press):

@@ -1,22 +1,31 @@
 """A line for typing a topic, a name or a note, without leaving the table or stopping the sound."""
 
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QSizePolicy
 
+from newsdesk.core.broadcast import Turn
 from newsdesk.gui.widgets import STRETCH, Button, ShortenedLabel, column, frame, label, row
 
 MOST_MATCHES = 4
-_BRIEF_ABSENCES = (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason)
+BRIEF_ABSENCES = (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason)
+
+
+class Answer(NamedTuple):
+    text: str
+    # Shift was held with Enter.
+    shifted: bool = False
+    # The annotator went elsewhere without pressing Enter.
+    unfinished: bool = False
 
 
 class Prompt(QFrame):
     """What is typed is taken as it is. Tab or ↓ completes it, so a short name is never swapped for a longer one."""
 
-    opened = Signal()
-    closed = Signal()
+    toggled = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -29,11 +38,12 @@ class Prompt(QFrame):
         for number, button in enumerate(self._buttons):
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             button.setCheckable(True)
-            button.clicked.connect(lambda _, number=number: self._finish(self._matches[number], shifted=False))
+            button.clicked.connect(lambda _, number=number: self._close(Answer(self._matches[number])))
         self._choices: list[str] = []
         self._matches: list[str] = []
         self._picked = -1
-        self._answer: Callable[[str, bool], object] | None = None
+        # While it is open, the turn that it asks about.
+        self.turn: Turn | None = None
         self.setProperty("look", "banner")
         self._match_row = frame(row(*self._buttons, STRETCH, spacing=4))
         # However long the matches are, they must not widen the window.
@@ -46,44 +56,39 @@ class Prompt(QFrame):
 
     def ask(
         self,
+        turn: Turn,
         title: str,
-        answer: Callable[[str, bool], object],
-        *,
-        text: str = "",
-        choices: Iterable[str] = (),
-        help: str = "",
+        help_text: str,
+        answered: Callable[[Turn, Answer], object],
+        text: str,
+        choices: Iterable[str],
     ) -> None:
-        """`answer` is given the text, and whether Shift was held with Enter."""
-        self._answer, self._choices = answer, list(dict.fromkeys(filter(None, choices)))
+        self.turn, self._answered, self._given, self._choices = turn, answered, text, list(dict.fromkeys(choices))
         self._title.setText(title)
-        self._help.setText(" · ".join(filter(None, (help, "Tab completes" if self._choices else "", "Esc cancels"))))
+        self._help.setText(f"{help_text}{' · Tab completes' * bool(self._choices)} · Esc cancels")
         self.field.setAccessibleName(title)
         self.field.setText(text)
         self.field.selectAll()
         self._match("")
         self.show()
         self.field.setFocus()
-        self.opened.emit()
+        self.toggled.emit()
 
-    def cancel(self) -> None:
-        if self._answer:
-            self._answer = None
-            self.closed.emit()
-            self.hide()
+    def leave(self) -> None:
+        """Close, taking anything that was typed as the answer."""
+        if self.turn:
+            self._close(None if self._text in ("", self._given) else Answer(self._text, unfinished=True))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if (
-            event.type() == QEvent.Type.FocusOut
-            and isinstance(event, QFocusEvent)
-            and event.reason() not in _BRIEF_ABSENCES
-        ):
-            self.cancel()
-        if event.type() != QEvent.Type.KeyPress or not isinstance(event, QKeyEvent):
+        kind = event.type()
+        if kind == QEvent.Type.FocusOut and isinstance(event, QFocusEvent) and event.reason() not in BRIEF_ABSENCES:
+            self.leave()
+        if kind != QEvent.Type.KeyPress or not isinstance(event, QKeyEvent):
             return False
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self._finish(self.field.text(), shifted=bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
+            self._close(Answer(self._text, shifted=bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)))
         elif event.key() == Qt.Key.Key_Escape:
-            self.cancel()
+            self._close(None)
         elif event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Down):
             self._pick(self._picked + 1)
         elif event.key() in (Qt.Key.Key_Backtab, Qt.Key.Key_Up):
@@ -91,6 +96,10 @@ class Prompt(QFrame):
         else:
             return False
         return True
+
+    @property
+    def _text(self) -> str:
+        return " ".join(self.field.text().split())
 
     def _match(self, typed: str) -> None:
         typed = typed.strip().casefold()
@@ -111,8 +120,9 @@ class Prompt(QFrame):
             for other, button in enumerate(self._buttons):
                 button.setChecked(other == self._picked)
 
-    def _finish(self, text: str, *, shifted: bool) -> None:
-        answer = self._answer
-        self.cancel()
-        if answer:
-            answer(" ".join(text.split()), shifted)
+    def _close(self, answer: Answer | None) -> None:
+        turn, self.turn = self.turn, None
+        self.toggled.emit()
+        self.hide()
+        if turn and answer:
+            self._answered(turn, answer)

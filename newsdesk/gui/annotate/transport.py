@@ -1,6 +1,7 @@
 """Moving among the turns, and hearing them."""
 
 import math
+from functools import partial
 
 from newsdesk.core.broadcast import Turn
 from newsdesk.core.span import Span
@@ -11,6 +12,8 @@ from newsdesk.gui.session import Session
 PLAYING_ON, ONE_TURN = "annotate", "turn"
 SKIM_OPENING_SECONDS, SKIM_CLOSING_SECONDS = 3.0, 2.0
 NUDGE_SECONDS = 2.0
+# Seconds by which the playhead may fall short of a turn that it was sent to.
+_INSTANT = 0.002
 
 
 def skimmed(turn: Turn) -> list[Span]:
@@ -21,13 +24,28 @@ def skimmed(turn: Turn) -> list[Span]:
 
 class Transport:
     def __init__(self, session: Session) -> None:
-        self._session, self._playback = session, session.playback
-        self.skimming = False
+        self._session, self._playback, self._skim = session, session.playback, session.actions["skim"]
         # Set while the annotator types about the current turn.
         self.holding = False
         self._doubts_visited: set[str] = set()
         session.playback.moved.connect(self._follow)
         session.opened.connect(self._doubts_visited.clear)
+        session.actions.bind(
+            {
+                "replay": self._replay,
+                "skim": self._switch_skimming,
+                "turn.previous": partial(self._step, -1),
+                "turn.next": partial(self._step, 1),
+                "turn.doubt": self._go_to_doubt,
+                "turn.flagged": self._go_to_flag,
+                "story.previous": partial(self._step_story, forward=False),
+                "story.next": partial(self._step_story, forward=True),
+                "turn.first": partial(self.go, 0),
+                "turn.last": lambda: self.go(len(session.turns) - 1),
+                "back": lambda: self.seek(self._playback.time - NUDGE_SECONDS),
+                "forward": lambda: self.seek(self._playback.time + NUDGE_SECONDS),
+            }
+        )
 
     def toggle(self) -> None:
         if self._playback.playing:
@@ -45,24 +63,32 @@ class Transport:
             if self._playback.playing and self._playback.owner == PLAYING_ON:
                 self._play_on(turn.start)
             else:
-                self._playback.play_spans(skimmed(turn) if self.skimming else [turn], ONE_TURN)
+                self._playback.play_spans(skimmed(turn) if self._skim.isChecked() else [turn], ONE_TURN)
 
-    def step(self, turns: int) -> None:
+    def seek(self, time: float) -> None:
+        time = max(0.0, time)
+        self._select_at(time)
+        if self._playback.playing:
+            self._play_on(time)
+        else:
+            self._playback.place(time)
+
+    def _step(self, turns: int) -> None:
         if 0 <= self._session.row + turns < len(self._session.turns):
             self.go(self._session.row + turns)
 
-    def replay(self) -> None:
+    def _replay(self) -> None:
         if not self._playback.audio:
             self._session.said.emit("This broadcast has no sound")
         elif turn := self._session.turn:
             self._playback.play_spans([turn], ONE_TURN)
 
-    def step_story(self, *, forward: bool) -> None:
+    def _step_story(self, *, forward: bool) -> None:
         if self._session.turn:
             labeller, row = self._session.labeller, self._session.row
             self.go(labeller.story(row).stop if forward else labeller.story(max(0, row - 1)).start)
 
-    def go_to_doubt(self) -> None:
+    def _go_to_doubt(self) -> None:
         if not (desk := self._session.desk):
             return
         labeller = self._session.labeller
@@ -77,19 +103,14 @@ class Transport:
             self._playback.stop()
             self.go(row, play=True)
 
-    def seek(self, time: float) -> None:
-        time = max(0.0, time)
-        self._select_at(time)
-        if self._playback.playing:
-            self._play_on(time)
+    def _go_to_flag(self) -> None:
+        if flagged := sorted(self._session.desk.notes if self._session.desk else ()):
+            self.go(next((row for row in flagged if row > self._session.row), flagged[0]))
         else:
-            self._playback.place(time)
+            self._session.said.emit("No turn is flagged")
 
-    def nudge(self, direction: int) -> None:
-        self.seek(self._playback.time + direction * NUDGE_SECONDS)
-
-    def set_skimming(self, skimming: bool) -> None:
-        self.skimming = skimming
+    def _switch_skimming(self) -> None:
+        skimming = self._skim.isChecked()
         self._session.said.emit(
             "Skimming: only each turn's opening and close play" if skimming else "Playing whole turns"
         )
@@ -98,7 +119,7 @@ class Transport:
 
     def _play_on(self, time: float) -> None:
         spans = [Span(time, math.inf)]
-        if self.skimming and self._session.turns:
+        if self._skim.isChecked() and self._session.turns:
             parts = (part for turn in self._session.turns[self._session.row :] for part in skimmed(turn))
             spans = [Span(max(part.start, time), part.end) for part in parts if part.end > time]
         self._playback.play_spans(spans, PLAYING_ON)
@@ -109,9 +130,6 @@ class Transport:
 
     def _select_at(self, time: float) -> None:
         desk, turn = self._session.desk, self._session.turn
-        if (
-            desk
-            and not (turn and turn.start - 0.002 <= time < turn.end)
-            and (rows := desk.index.rows(Span(time, time + 0.002)))
-        ):
+        within_current = turn and turn.start - _INSTANT <= time < turn.end
+        if desk and not within_current and (rows := desk.index.rows(Span(time, time + _INSTANT))):
             self._session.select(rows[-1], move_playhead=False)

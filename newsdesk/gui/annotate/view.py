@@ -4,34 +4,33 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
-from newsdesk.core.broadcast import Role, Turn
+from newsdesk.gui.action_table import MENUS
 from newsdesk.gui.annotate.commands import Commands
 from newsdesk.gui.annotate.inspector import Inspector
-from newsdesk.gui.annotate.prompt import Prompt
+from newsdesk.gui.annotate.questions import Questions
 from newsdesk.gui.annotate.strip import Hint, Strip
-from newsdesk.gui.annotate.table import Column, TurnTable
+from newsdesk.gui.annotate.table import SPEAKER, Column, TurnTable
 from newsdesk.gui.annotate.transport import Transport
 from newsdesk.gui.menus import fill_menu
 from newsdesk.gui.timeline.scene import Stage
 from newsdesk.gui.timeline.timeline import Timeline
 from newsdesk.gui.widgets import column, frame
-from newsdesk.project import mending
 
 
 class AnnotateView(QWidget):
     def __init__(self, stage: Stage) -> None:
         super().__init__()
         self._session = session = stage.session
-        self.transport, self.prompt = Transport(session), Prompt()
-        self.commands = Commands(session, self.transport, self.prompt)
+        self._questions = Questions(session)
+        self.prompt, self.words = self._questions.prompt, self._questions.words
+        self.transport = Transport(session)
+        self.commands = Commands(session, self.transport)
         self.timeline, self.table = Timeline(stage), TurnTable(session)
-        self.inspector = Inspector(session, self.commands)
-        session.actions.bind({"words": self.inspector.words.begin, "offer": self.inspector.take_offer})
+        self.inspector = Inspector(session, self.commands, self.words)
         self.strip = Strip(stage)
 
-        lower = _splitter(
-            Qt.Orientation.Horizontal, frame(column(self.prompt, self.table, spacing=6)), self.inspector, (780, 340)
-        )
+        turns = frame(column(self.prompt, self.table, spacing=6))
+        lower = _splitter(Qt.Orientation.Horizontal, turns, self.inspector, (780, 340))
         lower.setStretchFactor(0, 1)
         whole = _splitter(Qt.Orientation.Vertical, self.timeline, lower, (300, 330))
         layout = column(self.strip, Hint(session), whole, spacing=6)
@@ -44,10 +43,10 @@ class AnnotateView(QWidget):
         self.transport.toggle()
 
     def _connect(self) -> None:
-        lanes, transport, words = self.timeline.lanes, self.transport, self.inspector.words
+        lanes, transport = self.timeline.lanes, self.transport
         lanes.turn_chosen.connect(transport.go)
         lanes.turn_played.connect(lambda row: transport.go(row, play=True))
-        lanes.story_opened.connect(lambda _: self.commands.ask_topic_name())
+        lanes.story_opened.connect(self._session.actions["topic.rename"].trigger)
         lanes.sought.connect(transport.seek)
         lanes.edge_moved.connect(self.commands.move_edge)
         lanes.turn_drawn.connect(self.commands.add_turn)
@@ -55,57 +54,45 @@ class AnnotateView(QWidget):
         self.table.menu_wanted.connect(self._show_menu)
         self.table.cell_clicked.connect(self._click)
         self.table.cell_opened.connect(self._open)
-        self.prompt.opened.connect(lambda: self._hold(True))
-        self.prompt.closed.connect(lambda: self._hold(False))
-        self._session.opened.connect(self.prompt.cancel)
-        self._session.leaving.connect(words.finish)
-        words.editing_changed.connect(self._hold)
-        words.sought.connect(transport.seek)
-        words.corrected.connect(self._correct)
+        self.prompt.toggled.connect(self._hold_while_typing)
+        self.words.toggled.connect(self._hold_while_typing)
+        self.words.sought.connect(transport.seek)
 
-    def _hold(self, typing: bool) -> None:
-        self.transport.holding = typing
-        if not typing:
+    def _hold_while_typing(self) -> None:
+        self.transport.holding = bool(self.prompt.turn or self.words.edited)
+        if not self.transport.holding and self.window().focusWidget() in (self.prompt.field, self.words):
             self.table.setFocus()
 
-    def _correct(self, turn: Turn, text: str) -> None:
-        if (desk := self._session.desk) and (row := desk.row_of(turn)) is not None:
-            self._session.apply(mending.set_words(desk, row, text))
-
-    def _click(self, row: int, cell: int) -> None:
-        actions = self._session.actions
-        if cell in (Column.SUMMARY, Column.ROLE) and self._session.playback.playing:
-            # Labelling by mouse leaves the sound alone, as labelling by key does.
-            self._session.select(row)
-        else:
+    def _click(self, row: int, cell: Column) -> None:
+        actions, variable = self._session.actions, cell.variable
+        if not (variable and variable.values):
             self.transport.go(row)
-        if cell == Column.SUMMARY:
-            actions["summary"].trigger()
-        elif cell == Column.ROLE:
+            return
+        # Labelling by mouse leaves the sound alone, as labelling by key does.
+        self._session.select(row)
+        if variable.is_flag:
+            actions[variable.name].trigger()
+        else:
             menu = QMenu(self)
-            menu.addActions([actions[f"role.{role}"] for role in Role])
-            menu.addSeparator()
-            menu.addActions([actions[f"role.{role}.alone"] for role in Role])
+            fill_menu(menu, actions, [MENUS["Label"].get(group, []) for group in (cell.name, f"{cell.name} alone")])
             self._pop_up(menu, QCursor.pos())
 
-    def _open(self, row: int, cell: int) -> None:
-        if cell == Column.TOPIC:
-            self.commands.ask_topic()
-        elif cell == Column.SPEAKER:
-            self.commands.ask_speaker()
-        elif cell != Column.SUMMARY:
+    def _open(self, row: int, cell: Column) -> None:
+        if cell is SPEAKER or (cell.variable and not cell.variable.values):
+            self._session.actions[cell.name].trigger()
+        elif not (cell.variable and cell.variable.is_flag):
             self.transport.go(row, play=True)
 
     def _show_menu(self, point: QPoint) -> None:
         menu = QMenu(self)
-        fill_menu(menu, self._session.actions, "Label")
+        fill_menu(menu, self._session.actions, MENUS["Label"].values())
         menu.addSeparator()
-        fill_menu(menu.addMenu("Mend this turn"), self._session.actions, "Turn")
+        fill_menu(menu.addMenu("Edit this turn"), self._session.actions, MENUS["Turn"].values())
         self._pop_up(menu, point)
 
     def _pop_up(self, menu: QMenu, point: QPoint) -> None:
         self.transport.holding = True
-        menu.aboutToHide.connect(lambda: self._hold(False))
+        menu.aboutToHide.connect(self._hold_while_typing)
         menu.aboutToHide.connect(menu.deleteLater)
         menu.popup(point)
 

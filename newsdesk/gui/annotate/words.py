@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QTextCurs
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from newsdesk.core.broadcast import Turn
+from newsdesk.gui.annotate.prompt import BRIEF_ABSENCES
 from newsdesk.gui.theme import theme
 from newsdesk.transcripts.words import timed_words
 
@@ -15,12 +16,13 @@ class Words(QPlainTextEdit):
     sought = Signal(float)
     # The turn as it was when editing began, and its corrected text.
     corrected = Signal(object, str)
-    editing_changed = Signal(bool)
+    toggled = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self._turn: Turn | None = None
-        self._edited: Turn | None = None
+        # While the words are being edited, their turn.
+        self.edited: Turn | None = None
         self._times: list[float] = []
         # Where each word starts and ends in the document.
         self._places: list[tuple[int, int]] = []
@@ -31,21 +33,14 @@ class Words(QPlainTextEdit):
         self.document().setDocumentMargin(0)
         self._set_editing(False)
 
-    @property
-    def editing(self) -> bool:
-        return not self.isReadOnly()
-
     def show_turn(self, turn: Turn | None) -> None:
         """While the words are being edited, the turn waits."""
         old, self._turn = self._turn, turn
-        same = (
-            old and turn and (old.text, old.words, old.start, old.end) == (turn.text, turn.words, turn.start, turn.end)
-        )
-        if not same and not self.editing:
+        if not self.edited and not (old and turn and old.unlabelled() == turn.unlabelled()):
             self._show_text()
 
     def follow(self, time: float) -> None:
-        if self.editing or not self._turn or not self.isVisible():
+        if self.edited or not self._turn or not self.isVisible():
             return
         lit = -1
         if self._turn.start < time < self._turn.end:
@@ -56,15 +51,15 @@ class Words(QPlainTextEdit):
             self.setExtraSelections([self._light(*self._places[lit])] if lit >= 0 else [])
 
     def begin(self) -> None:
-        if self._turn and not self.editing:
-            self._edited = self._turn
+        if self._turn and not self.edited:
+            self.edited = self._turn
             self.setExtraSelections([])
             self._set_editing(True)
             self.setFocus()
 
     def finish(self, *, keep: bool = True) -> None:
-        if turn := self._edited:
-            text, self._edited = self.toPlainText(), None
+        if turn := self.edited:
+            text, self.edited = self.toPlainText(), None
             self._set_editing(False)
             self._show_text()
             if keep and text.split() != turn.text.split():
@@ -78,12 +73,12 @@ class Words(QPlainTextEdit):
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
-        if event.reason() not in (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason):
+        if event.reason() not in BRIEF_ABSENCES:
             self.finish()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
-        if not self.editing and not self.textCursor().hasSelection() and event.button() == Qt.MouseButton.LeftButton:
+        if not self.edited and not self.textCursor().hasSelection() and event.button() == Qt.MouseButton.LeftButton:
             self._index_words()
             position = self.cursorForPosition(event.position().toPoint()).position()
             if (word := bisect_right(self._places, position, key=lambda place: place[0]) - 1) >= 0:
@@ -103,7 +98,7 @@ class Words(QPlainTextEdit):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus if editing else Qt.FocusPolicy.NoFocus)
         self.setPlaceholderText("Type the words, then press Enter" if editing else "No words")
         self.setStyleSheet("" if editing else "QPlainTextEdit { border: none; padding: 0; background: transparent; }")
-        self.editing_changed.emit(editing)
+        self.toggled.emit()
 
     def _index_words(self) -> None:
         if self._times or not self._turn:

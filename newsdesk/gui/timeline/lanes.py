@@ -2,33 +2,23 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import (
-    QColor,
-    QContextMenuEvent,
-    QHelpEvent,
-    QMouseEvent,
-    QPainter,
-    QPaintEvent,
-    QPen,
-    QPixmap,
-    QResizeEvent,
-    QWheelEvent,
-)
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap, QWheelEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from newsdesk.core.broadcast import Kind
 from newsdesk.core.span import Span, clock
-from newsdesk.gui.theme import theme, tint
+from newsdesk.core.variables import VARIABLES
+from newsdesk.gui.theme import theme
 from newsdesk.gui.timeline.layout import Layout
-from newsdesk.gui.timeline.painting import paint_lanes
+from newsdesk.gui.timeline.painting import blank_picture, paint_lanes, paint_pointers
 from newsdesk.gui.timeline.scene import Stage
-from newsdesk.gui.timeline.snapping import snapped
 from newsdesk.gui.timeline.viewport import Viewport
 from newsdesk.gui.widgets import tooltip
+from newsdesk.summary.cut.pauses import nearest_pause
+from newsdesk.transcripts.words import timed_words
 
 GRIP_PIXELS = 4
-SNAP_PIXELS = 10
+SNAP_PIXELS, MOST_SNAP_SECONDS = 10, 1.0
 
 
 @dataclass
@@ -45,7 +35,7 @@ class _Drag:
 class Lanes(QWidget):
     turn_chosen = Signal(int)
     turn_played = Signal(int)
-    story_opened = Signal(int)
+    story_opened = Signal()
     sought = Signal(float)
     # The turn's row, whether it was its start, and the new time.
     edge_moved = Signal(int, bool, float)
@@ -76,36 +66,17 @@ class Lanes(QWidget):
         return self._layout
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        places, c = self.places, theme.colours
+        places, drag = self.places, self._drag
         if self._still is None or self._still.devicePixelRatio() != self.devicePixelRatioF():
-            self._still = QPixmap(self.size() * self.devicePixelRatioF())
-            self._still.setDevicePixelRatio(self.devicePixelRatioF())
-            self._still.fill(QColor(c.surface))
+            self._still = blank_picture(self.size(), self.devicePixelRatioF(), theme.colours.surface)
             with QPainter(self._still) as painter:
                 painter.setFont(self.font())
                 paint_lanes(painter, places, self._session, self._stage.peaks)
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._still)
-            painter.setClipRect(QRectF(places.left - 1, 0, places.width + 2, self.height()))
-            top, height = places.ruler.bottom(), places.scores.bottom() - places.ruler.bottom()
-            if bar := places.bar_of(self._session.row):
-                painter.fillRect(QRectF(bar.left(), top, bar.width(), height), tint(c.accent, 0.11))
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                painter.setPen(QPen(QColor(c.text), 1.5))
-                painter.drawRoundedRect(bar.adjusted(-1, -1, 1, 1), 4, 4)
-            if self._drag and self._drag.moved:
-                left, right = sorted((places.x(self._drag.origin), places.x(self._drag.time)))
-                painter.fillRect(QRectF(left, top, right - left, height), tint(c.accent, 0.2))
-                painter.fillRect(QRectF(places.x(self._drag.time) - 1, top, 2, height), QColor(c.accent))
-            x = places.x(self._session.playback.time)
-            if places.left <= x <= places.left + places.width:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(QColor(c.error))
-                painter.drawRect(QRectF(x - 0.75, top - 2, 1.5, height + 2))
-                painter.drawPolygon([QPointF(x - 4.5, top - 6), QPointF(x + 4.5, top - 6), QPointF(x, top)])
+            paint_pointers(painter, places, self._session, (drag.origin, drag.time) if drag and drag.moved else None)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
+    def resizeEvent(self, event: QEvent) -> None:
         self._outdate()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -138,9 +109,8 @@ class Lanes(QWidget):
             self.setCursor(Qt.CursorShape.SizeHorCursor if self._grip(point) else Qt.CursorShape.ArrowCursor)
         elif drag.moved or abs(point.x() - places.x(drag.origin)) > GRIP_PIXELS + 2:
             drag.moved, drag.time = True, min(max(places.time(point.x()), 0.0), self._viewport.duration)
-            if not event.modifiers() & Qt.KeyboardModifier.AltModifier and self._session.desk:
-                reach = SNAP_PIXELS * places.span.duration / places.width
-                drag.time = snapped(drag.time, reach, self._stage.peaks, self._session.desk.index)
+            if not event.modifiers() & Qt.KeyboardModifier.AltModifier:
+                drag.time = self._snapped(drag.time)
             self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -160,7 +130,7 @@ class Lanes(QWidget):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         point = event.position()
         if point.x() >= self.places.left and (row := self.places.row_at(point.x(), point.y())) is not None:
-            (self.story_opened if self.places.stories.contains(point) else self.turn_played).emit(row)
+            self.story_opened.emit() if self.places.stories.contains(point) else self.turn_played.emit(row)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if (row := self.places.row_at(event.x(), event.y())) is not None:
@@ -181,11 +151,27 @@ class Lanes(QWidget):
             return "" if lane is None else places.lane_speakers[lane] or ""
         if (row := places.row_at(x, y)) is None:
             return ""
-        turn = session.turns[row]
-        labels = (session.labeller.shown(row, kind) for kind in (Kind.ROLE, Kind.TOPIC))
-        heading = " · ".join(map(str, filter(None, (f"{clock(turn.start)}–{clock(turn.end)}", turn.speaker, *labels))))
+        turn = session.labeller.shown(row)
+        labels = (variable.wording(getattr(turn, kind) or None) for kind, variable in VARIABLES.items())
+        heading = " · ".join(filter(None, (f"{clock(turn.start)}–{clock(turn.end)}", turn.speaker, *labels)))
         misses = [miss.text for miss in session.misses if miss.span.overlap(turn) and not session.blind]
         return "\n".join(filter(None, (heading, turn.text[:160] + "…" * (len(turn.text) > 160), *misses)))
+
+    def _snapped(self, time: float) -> float:
+        """The nearest pause; with no sound, the nearest edge of a word."""
+        reach = min(SNAP_PIXELS * self.places.span.duration / self.places.width, MOST_SNAP_SECONDS)
+        if self._stage.peaks:
+            return nearest_pause(self._stage.peaks, time, reach) or time
+        near = Span(time - reach, time + reach)
+        turns = self._session.desk.index.touching(near) if self._session.desk else []
+        edges = (
+            edge
+            for turn in turns
+            for word in timed_words(turn)
+            for edge in (word.start, word.end)
+            if near.contains(edge)
+        )
+        return min(edges, key=lambda edge: abs(edge - time), default=time)
 
     def _grip(self, point: QPointF) -> tuple[int, bool] | None:
         """The turn whose edge is under the pointer, and whether that is its start. On the waveform, the current's."""

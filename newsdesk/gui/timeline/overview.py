@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from newsdesk.gui.drawing import draw_bars
 from newsdesk.gui.theme import theme, tint
+from newsdesk.gui.timeline.painting import blank_picture
 from newsdesk.gui.timeline.scene import Stage
 from newsdesk.gui.timeline.viewport import Viewport
 
@@ -34,9 +35,8 @@ class Overview(QWidget):
         self._still = self._still or self._draw()
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._still)
-            painter.fillRect(
-                round(self._stage.session.playback.time * self._pace), 0, 1, self.height(), QColor(c.error)
-            )
+            playhead = round(self._stage.session.playback.time * self._pace)
+            painter.fillRect(playhead, 0, 1, self.height(), QColor(c.error))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(QColor(c.accent), 1.5))
             painter.setBrush(tint(c.accent, 0.1))
@@ -59,16 +59,14 @@ class Overview(QWidget):
     def _draw(self) -> QPixmap:
         c, scene, pace = theme.colours, self._stage.scene, self._pace
         stories = scene.stories
-        still = QPixmap(self.size() * self.devicePixelRatioF())
-        still.setDevicePixelRatio(self.devicePixelRatioF())
-        still.fill(QColor(c.window))
+        still = blank_picture(self.size(), self.devicePixelRatioF(), c.window)
         with QPainter(still) as painter:
 
             def band(top: int, height: int, starts: Times, ends: Times, colour: QColor) -> None:
                 draw_bars(painter, QRectF(0, top, self.width(), height), starts * pace, ends * pace, colour)
 
             for labelled, opacity in ((False, 0.3), (True, 0.85)):
-                chosen = (stories.topics != "") & (stories.labelled == labelled)
+                chosen = (stories.titles != "") & (stories.labelled == labelled)
                 band(13, 7, stories.starts[chosen], stories.ends[chosen], tint(c.story, opacity))
             for chosen, height, opacity in ((scene.suggested, 4, 0.55), (scene.marked, 8, 1)):
                 band(11 - height, height, scene.starts[chosen], scene.starts[chosen] + 3 / pace, tint(c.star, opacity))

@@ -4,20 +4,39 @@ import math
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QLineF, QPointF, QRectF
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
 
 from newsdesk.audio.peaks import Peaks
-from newsdesk.core.span import Span, clock
+from newsdesk.core.broadcast import Label
+from newsdesk.core.span import clock
+from newsdesk.core.variables import Variable
 from newsdesk.gui.drawing import draw_bars, draw_chip, draw_icon, fill_all, smaller, write
 from newsdesk.gui.session import Session
 from newsdesk.gui.theme import theme, tint
 from newsdesk.gui.timeline.layout import Layout
-from newsdesk.gui.timeline.scene import ROLES
+from newsdesk.gui.timeline.scene import BAR_VALUES, BAR_VARIABLE
 
 _TICK_SECONDS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400)
 # Narrower bars are drawn in bulk, as plain strokes.
 _DETAIL_PIXELS = 12
+
+
+def label_colour(variable: Variable, value: Label | None) -> str:
+    c = theme.colours
+    if value is None:
+        return c.muted
+    if variable.is_flag or not variable.values:
+        return c.star if variable.is_flag else c.story
+    hues = (c.anchor, c.reporter, c.soundbite, c.story, c.error, c.star)
+    return hues[list(variable.values).index(value) % len(hues)]
+
+
+def blank_picture(size: QSize, ratio: float, colour: str) -> QPixmap:
+    picture = QPixmap(size * ratio)
+    picture.setDevicePixelRatio(ratio)
+    picture.fill(QColor(colour))
+    return picture
 
 
 def paint_lanes(painter: QPainter, layout: Layout, session: Session, peaks: Peaks | None) -> None:
@@ -32,6 +51,27 @@ def paint_lanes(painter: QPainter, layout: Layout, session: Session, peaks: Peak
     _flags(painter, layout, session)
 
 
+def paint_pointers(painter: QPainter, layout: Layout, session: Session, drag: tuple[float, float] | None) -> None:
+    """What moves over the lanes: the current turn, a drag from one time to another, and the playhead."""
+    c, top, height = theme.colours, layout.ruler.bottom(), layout.scores.bottom() - layout.ruler.bottom()
+    painter.setClipRect(QRectF(layout.left - 1, 0, layout.width + 2, top + height))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    if bar := layout.bar_of(session.row):
+        fill_all(painter, [(bar.left(), top, bar.width(), height)], tint(c.accent, 0.11))
+        painter.setPen(QPen(QColor(c.text), 1.5))
+        painter.drawRoundedRect(bar.adjusted(-1, -1, 1, 1), 4, 4)
+    if drag:
+        origin, x = map(layout.x, drag)
+        painter.fillRect(QRectF(min(origin, x), top, abs(x - origin), height), tint(c.accent, 0.2))
+        painter.fillRect(QRectF(x - 1, top, 2, height), QColor(c.accent))
+    x = layout.x(session.playback.time)
+    if layout.left <= x <= layout.left + layout.width:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(c.error))
+        painter.drawRect(QRectF(x - 0.75, top - 2, 1.5, height + 2))
+        painter.drawPolygon([QPointF(x - 4.5, top - 6), QPointF(x + 4.5, top - 6), QPointF(x, top)])
+
+
 def _gutter(painter: QPainter, layout: Layout, session: Session) -> None:
     c = theme.colours
 
@@ -43,13 +83,11 @@ def _gutter(painter: QPainter, layout: Layout, session: Session) -> None:
     title(layout.stories.top(), layout.stories.height(), "Stories")
     title(layout.scores.top(), layout.scores.height(), "Score hidden" if session.blind else "Score")
     for lane, name in enumerate(layout.lane_speakers):
+        top = layout.lane_top(lane)
         if lane % 2 == 0:
-            painter.fillRect(
-                QRectF(4, layout.lane_top(lane), layout.left + layout.width - 4, layout.lane_height),
-                tint(c.muted, 0.06),
-            )
+            painter.fillRect(QRectF(4, top, layout.left + layout.width - 4, layout.lane_height), tint(c.muted, 0.06))
         text = f"{layout.sharing} others" if name is None else name or "Unnamed"
-        title(layout.lane_top(lane), layout.lane_height, text, c.text if name else c.muted)
+        title(top, layout.lane_height, text, c.text if name else c.muted)
 
 
 def _ruler(painter: QPainter, layout: Layout) -> None:
@@ -73,12 +111,8 @@ def _waveform(painter: QPainter, layout: Layout, session: Session, peaks: Peaks 
         write(painter, box.adjusted(8, 0, 0, 0), "Reading the sound…", c.muted)
         return
     music = session.desk.broadcast.music if session.desk else ()
-    seen = (span for span in music if span.overlap(layout.span))
-    fill_all(
-        painter,
-        ((layout.x(s.start), box.top(), layout.x(s.end) - layout.x(s.start), box.height()) for s in seen),
-        tint(c.story, 0.12),
-    )
+    seen = ((layout.x(span.start), layout.x(span.end)) for span in music if span.overlap(layout.span))
+    fill_all(painter, ((left, box.top(), right - left, box.height()) for left, right in seen), tint(c.story, 0.12))
     ratio = painter.device().devicePixelRatioF()
     width, height = round(box.width() * ratio), round(box.height() * ratio)
     scale = height / 2 / max(peaks.loudest, 0.01)
@@ -93,13 +127,9 @@ def _waveform(painter: QPainter, layout: Layout, session: Session, peaks: Peaks 
 def _stories(painter: QPainter, layout: Layout) -> None:
     c, lane, stories = theme.colours, layout.stories, layout.scene.stories
     seen = (stories.ends > layout.span.start) & (stories.starts < layout.span.end)
-    lefts, rights, topics, labelled = (
-        layout.xs(stories.starts[seen]),
-        layout.xs(stories.ends[seen]),
-        stories.topics[seen],
-        stories.labelled[seen],
-    )
-    named, wide = topics != "", rights - lefts >= _DETAIL_PIXELS
+    lefts, rights = layout.xs(stories.starts[seen]), layout.xs(stories.ends[seen])
+    titles, labelled = stories.titles[seen], stories.labelled[seen]
+    named, wide = titles != "", rights - lefts >= _DETAIL_PIXELS
     for chosen, box, colour in (
         (~named & labelled, QRectF(lane.left(), lane.center().y() - 1, lane.width(), 2), QColor(c.border)),
         (named & ~wide & labelled, lane, QColor(c.story)),
@@ -107,49 +137,46 @@ def _stories(painter: QPainter, layout: Layout) -> None:
     ):
         draw_bars(painter, box, lefts[chosen], rights[chosen], colour)
     for story in np.flatnonzero(named & wide).tolist():
-        box, solid = (
-            QRectF(lefts[story], lane.top(), rights[story] - lefts[story] - 2, lane.height()),
-            bool(labelled[story]),
-        )
+        box = QRectF(lefts[story], lane.top(), rights[story] - lefts[story] - 2, lane.height())
+        solid = bool(labelled[story])
         draw_chip(painter, box, c.story, solid=solid, radius=4)
         box.setLeft(max(box.left(), layout.left))
         if box.width() > 34:
-            write(painter, box.adjusted(7, 0, -3, 0), topics[story], c.surface if solid else c.story)
+            write(painter, box.adjusted(7, 0, -3, 0), titles[story], c.surface if solid else c.story)
 
 
 def _turns(painter: QPainter, layout: Layout) -> None:
-    c, scene, rows = theme.colours, layout.scene, layout.rows
-    roles, solid = scene.roles[rows], scene.role_labelled[rows]
-    wide = layout.rights - layout.lefts >= _DETAIL_PIXELS
-    _narrow_turns(painter, layout, ~wide)
+    c, scene, wide = theme.colours, layout.scene, layout.rights - layout.lefts >= _DETAIL_PIXELS
+    colours = [label_colour(BAR_VARIABLE, value) for value in BAR_VALUES]
+    _narrow_turns(painter, layout, ~wide, colours)
     for seen in np.flatnonzero(wide).tolist():
-        role, row = ROLES[roles[seen]], rows[seen]
-        box = layout.bar(layout.lefts[seen], layout.rights[seen], layout.lanes[seen])
-        if role:
-            draw_chip(painter, box, c.role(role), solid=bool(solid[seen]))
+        row, box = layout.rows[seen], layout.bar(layout.lefts[seen], layout.rights[seen], layout.lanes[seen])
+        shade, solid = scene.shades[row], bool(scene.solid[row])
+        if wording := BAR_VARIABLE.wording(BAR_VALUES[shade]).capitalize():
+            draw_chip(painter, box, colours[shade], solid=solid)
         else:
             painter.fillRect(box, tint(c.muted, 0.35))
-        ink = c.surface if solid[seen] else c.role(role)
         box.setLeft(max(box.left(), layout.left))
         if scene.marked[row] or scene.suggested[row]:
             centre = QPointF(box.left() + min(9, box.width() / 2), box.center().y())
             draw_icon(
-                painter, "star" if scene.marked[row] else "star-outline", ink if solid[seen] else c.star, centre, 12
+                painter, "star" if scene.marked[row] else "star-outline", c.surface if solid else c.star, centre, 12
             )
             box.setLeft(box.left() + 13)
-        if role and box.width() >= 14:
-            write(painter, box.adjusted(4, 0, 4, 0), role.title() if box.width() > 66 else role[0].upper(), ink)
+        if wording and box.width() >= 14:
+            text = wording if box.width() > 66 else wording[0]
+            write(painter, box.adjusted(4, 0, 4, 0), text, c.surface if solid else colours[shade])
 
 
-def _narrow_turns(painter: QPainter, layout: Layout, narrow: NDArray[np.bool_]) -> None:
+def _narrow_turns(painter: QPainter, layout: Layout, narrow: NDArray[np.bool_], colours: list[str]) -> None:
     rows, scene = layout.rows[narrow], layout.scene
     lefts, rights, lanes = layout.lefts[narrow], layout.rights[narrow], layout.lanes[narrow]
-    shades = 2 * scene.roles[rows] + scene.role_labelled[rows]
-    colours = [tint(theme.colours.role(role), opacity) for role in ROLES for opacity in (0.45, 1)]
+    shades = 2 * scene.shades[rows] + scene.solid[rows]
+    tints = [tint(colour, opacity) for colour in colours for opacity in (0.45, 1)]
     for lane in np.unique(lanes).tolist():
         box = QRectF(layout.left, layout.lane_top(lane) + 1, layout.width, layout.lane_height - 2)
         own = lanes == lane
-        draw_bars(painter, box, lefts[own], rights[own], *colours, shades=shades[own])
+        draw_bars(painter, box, lefts[own], rights[own], *tints, shades=shades[own])
 
 
 def _scores(painter: QPainter, layout: Layout) -> None:
@@ -167,17 +194,15 @@ def _flags(painter: QPainter, layout: Layout, session: Session) -> None:
     if not session.desk:
         return
     c = theme.colours
-    flags = [(note, "flag", c.accent) for note in session.desk.notes.values()]
-    flags_and_strays: list[tuple[Span, str, str]] = [*flags, *((mark, "alert", c.star) for mark in session.desk.strays)]
-    for x, name, colour in {
-        (round(layout.x(s.start)), name, colour) for s, name, colour in flags_and_strays if s.overlap(layout.span)
-    }:
-        draw_icon(painter, name, colour, QPointF(max(x, layout.left) + 6, layout.ruler.bottom() - 6), 13)
+    for spans, name, colour in (
+        (session.desk.notes.values(), "flag", c.accent),
+        (session.desk.strays, "alert", c.star),
+    ):
+        for x in {round(layout.x(span.start)) for span in spans if span.overlap(layout.span)}:
+            draw_icon(painter, name, colour, QPointF(max(x, layout.left) + 6, layout.ruler.bottom() - 6), 13)
     for miss in () if session.blind else session.misses:
         if miss.span.end >= layout.span.start and miss.span.start <= layout.span.end:
-            left, right = (
-                max(layout.x(miss.span.start), layout.left),
-                min(layout.x(miss.span.end), layout.scores.right()),
-            )
+            left = max(layout.x(miss.span.start), layout.left)
+            right = min(layout.x(miss.span.end), layout.scores.right())
             fill_all(painter, [(left, layout.scores.bottom() + 2, max(3, right - left - 1), 3)], c.error)
             draw_icon(painter, "close", c.error, QPointF(left + 6, layout.scores.top() + 6), 11)

@@ -1,6 +1,6 @@
 """The open broadcast as arrays, so that drawing thousands of turns is quick."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,20 +8,23 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
 
 from newsdesk.audio.peaks import Peaks
-from newsdesk.core.broadcast import Role
+from newsdesk.core.broadcast import Story
+from newsdesk.core.variables import VARIABLES, Unit
 from newsdesk.gui.session import Session
 from newsdesk.project.desk import Change
 
-ROLES = (None, *Role)
-_ROLE_NUMBERS = {role: number for number, role in enumerate(ROLES)}
+# The variable that colours the speakers' bars.
+BAR_VARIABLE = next(variable for variable in VARIABLES.values() if variable.unit is Unit.SPEAKER)
+BAR_VALUES = (None, *BAR_VARIABLE.values)
+_SHADES = {value: number for number, value in enumerate(BAR_VALUES)}
 
 
-class Stories(NamedTuple):
-    """Each run of turns that show one topic, all labelled or all suggested."""
+class StoryBars(NamedTuple):
+    """Each run of turns that show one story, all labelled or all suggested."""
 
     starts: NDArray[np.float64]
     ends: NDArray[np.float64]
-    topics: NDArray[np.object_]
+    titles: NDArray[np.object_]
     labelled: NDArray[np.bool_]
 
 
@@ -36,30 +39,34 @@ class Scene:
         # In order of first appearance.
         self.names = list(numbers)
         self.scores = np.array([suggestion.score for suggestion in suggestions], float)
-        nothing = [0] * len(turns)
-        self._suggested_roles = np.array([_ROLE_NUMBERS[each.role] for each in suggestions] or nothing, int)
+        nothing, kind = [0] * len(turns), BAR_VARIABLE.name
+        self._suggested_shades = np.array([_SHADES[getattr(each, kind)] for each in suggestions] or nothing, int)
         self._suggested = np.array([bool(each.summary) for each in suggestions] or nothing, bool)
         self._labels = np.zeros((len(turns), 4), int)
         self.relabel(range(len(turns)))
 
     def relabel(self, rows: Collection[int]) -> None:
         """Take in new labels on those turns."""
-        turns = [self._session.turns[row] for row in rows]
-        if turns:
+        all_turns, kind = self._session.turns, BAR_VARIABLE.name
+        if turns := [all_turns[row] for row in rows]:
             self._labels[list(rows)] = [
-                (_ROLE_NUMBERS[t.role], t.summary is True, t.summary is not None, t.topic is not None) for t in turns
+                (_SHADES[getattr(t, kind)], t.summary is True, t.summary is not None, t.topic is not None)
+                for t in turns
             ]
-        self.role_labelled, self.marked, self.reviewed, topic_labelled = self._labels.T > 0
-        # Indexes into ROLES, of the label or else the suggestion.
-        self.roles = np.where(self.role_labelled, self._labels[:, 0], self._suggested_roles)
+        self.solid, self.marked, self.reviewed, story_labelled = self._labels.T > 0
+        # Indexes into BAR_VALUES, of the label or else the suggestion.
+        self.shades = np.where(self.solid, self._labels[:, 0], self._suggested_shades)
         self.suggested = self._suggested & ~self.reviewed
-        topics = np.array(self._session.labeller.shown_topics if len(self.starts) else [], object)
-        changes = (topics[1:] != topics[:-1]) | (topic_labelled[1:] != topic_labelled[:-1])
-        firsts = np.flatnonzero(np.concatenate(([True], changes))[: len(topics)])
-        lasts = np.append(firsts[1:], len(topics))[: len(firsts)] - 1
-        known = np.not_equal(topics[firsts], np.array(None))
-        firsts, lasts = firsts[known], lasts[known]
-        self.stories = Stories(self.starts[firsts], self.ends[lasts], topics[firsts], topic_labelled[firsts])
+        self.stories = self._story_bars(self._session.labeller.runs if all_turns else [], story_labelled)
+
+    def _story_bars(self, runs: Sequence[tuple[Story | None, range]], labelled: NDArray[np.bool_]) -> StoryBars:
+        run_starts = np.array([rows.start for _, rows in runs], int)
+        edges = np.union1d(np.append(run_starts, len(labelled)), np.flatnonzero(np.diff(labelled)) + 1)
+        firsts, lasts = edges[:-1], edges[1:] - 1
+        titles = np.array([story and story.title for story, _ in runs], object)
+        titles = titles[np.searchsorted(run_starts, firsts, "right") - 1]
+        known = np.not_equal(titles, np.array(None))
+        return StoryBars(self.starts[firsts[known]], self.ends[lasts[known]], titles[known], labelled[firsts[known]])
 
 
 class Stage(QObject):
