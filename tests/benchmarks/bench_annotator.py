@@ -14,7 +14,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import newsdesk
-from newsdesk.core.broadcast import Kind, Role
+from newsdesk.core.broadcast import Role
 from newsdesk.gui.annotate.transport import skimmed
 from tests.benchmarks.driving import press, wait_until, window_on
 
@@ -42,20 +42,20 @@ class Annotator:
 
     def correct(self, row, going_on):
         """True if it has also accepted the turn and gone on."""
-        true, shown = self.reference[row], self.session.labeller.shown
+        true = self.reference[row]
         self.counts["visits"] += 1
         self.counts["listening"] += sum(span.duration for span in skimmed(true)) / SPEED
-        if true.role and shown(row, Kind.ROLE) != true.role:
+        if true.role and self.shown(row).role != true.role:
             key = str(list(Role).index(true.role) + 1)
             usual = Counter(
                 turn.role for turn in self.reference[: row + 1] if turn.speaker == true.speaker and turn.role
             )
             self.decide(key if set(usual) == {true.role} else f"Shift+{key}")
-        while bool(self.session.labeller.shown(row, Kind.SUMMARY)) != true.summary:
+        while bool(self.shown(row).summary) != true.summary:
             self.decide("S")
         if self.topic_is_right(row):
             return False
-        if row and true.topic == self.reference[row - 1].topic and self.topic_is_right(row - 1):
+        if row and true.story == self.reference[row - 1].story and self.topic_is_right(row - 1):
             self.decide("J")
         elif not true.topic:
             self.decide("Shift+T")
@@ -69,20 +69,22 @@ class Annotator:
 
     def topic_is_right(self, row):
         """Whether a story starts here, and whether it is a story at all. A suggested title will do unless `retypes`."""
-        shown, true = self.session.labeller.shown_topics, [turn.topic for turn in self.reference]
-        if shown[row] is None or (self.retypes and shown[row].casefold() != true[row].casefold()):
+        shown, true = self.session.labeller.stories, [turn.story for turn in self.reference]
+        if shown[row] is None or (self.retypes and shown[row].title.casefold() != true[row].title.casefold()):
             return False
-        return bool(shown[row]) == bool(true[row]) and (
+        return bool(shown[row].title) == bool(true[row].title) and (
             not row or (shown[row] == shown[row - 1]) == (true[row] == true[row - 1])
         )
 
     def share_right(self):
-        shown = self.session.labeller.shown
         right = [self.topic_is_right(row) for row in range(len(self.reference))]
         for row, true in enumerate(self.reference):
-            right += [bool(shown(row, Kind.SUMMARY)) == true.summary]
-            right += [shown(row, Kind.ROLE) == true.role] if true.role else []
+            right += [bool(self.shown(row).summary) == true.summary]
+            right += [self.shown(row).role == true.role] if true.role else []
         return sum(right) / len(right)
+
+    def shown(self, row):
+        return self.session.labeller.shown(row)
 
     def decide(self, key):
         self.counts["decisions"] += 1

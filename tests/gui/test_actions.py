@@ -1,3 +1,4 @@
+import runpy
 from collections import Counter
 
 import pytest
@@ -5,6 +6,8 @@ from PySide6.QtCore import QEvent
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
+from newsdesk.core.variables import VARIABLES, Unit, Variable
+from newsdesk.gui import action_table
 from newsdesk.gui.action_table import SPECS
 from newsdesk.gui.keyboard import MACOS, SYSTEM
 from newsdesk.gui.tab import Tab
@@ -55,6 +58,15 @@ def test_every_action_has_a_slot_once_its_tab_is_built(window):
 
 def test_stored_names_stay():
     assert {"summary", "role.anchor", "role.soundbite.alone", "team.settle.3", "review.page.runs"} <= SPECS.keys()
+
+
+def test_a_new_closed_variable_gets_its_actions_and_the_next_free_keys(monkeypatch):
+    monkeypatch.setitem(VARIABLES, "tone", Variable("tone", "tone", Unit.STORY, {"grave": "grave", "light": "light"}))
+    monkeypatch.setitem(VARIABLES, "live", Variable("live", "live mark", Unit.TURN, {True: "live", False: "taped"}))
+    monkeypatch.setitem(VARIABLES, "error", Variable("error", "error", Unit.TURN, {True: "wrong", False: "right"}))
+    specs = runpy.run_path(action_table.__file__)["SPECS"]
+    added = {name: specs[name].key for name in specs.keys() - SPECS.keys()}
+    assert added == {"tone.grave": "4", "tone.light": "5", "live": "L", "error": ""}
 
 
 def test_help_lists_another_tabs_keys_without_building_it(window, press):

@@ -111,13 +111,14 @@ def test_two_stories_with_one_title_are_drawn_as_two_until_joined(window, press,
 
     press("T")
     press("Return", "Down", "Down", "T", text="Flood")
-    press("Return", "Down", text="flood")
+    press("Return", text="flood")
     assert "Two stories in a row are now called “Flood”" in window.status.message.text()
     assert (list(window.stage.scene.stories.titles), stored()[2].story) == (["Flood"] * 2, ("t4000", "Flood"))
-    assert topic_cell(2) == topic_cell(0) != topic_cell(1)
-    press("J")
+    press("Up")
+    assert topic_cell(2) != topic_cell(3)
+    press("Down", "J", "Up")
     assert (list(window.stage.scene.stories.titles), stored()[2].story) == (["Flood"], ("t0", "Flood"))
-    assert topic_cell(2) == topic_cell(1)
+    assert topic_cell(2) == topic_cell(3)
 
 
 def test_a_story_that_returns_is_said_to(window, press, stored):
@@ -173,7 +174,7 @@ def test_mending_by_keys(window, press, stored):
 def test_words_being_typed_survive_new_turns_from_the_analysis(window, press, project, stored):
     press("E", "Ctrl+A")
     press(text="My ")
-    project.update_base("monday", lambda base: base.with_turns(replace(t, id=f"new {t.id}") for t in base.turns))
+    project.update_found("monday", lambda base: base.with_turns(replace(t, id=f"new {t.id}") for t in base.turns))
     window.session.catch_up()
     press("Return", text="MS3")
     assert [(turn.text, turn.summary) for turn in stored()[:1]] == [("My MS3", None)] and len(stored()) == 12

@@ -21,7 +21,9 @@ def window(project, open_window, press):
 
 def click_table(window, qtbot, press):
     table = window.annotate.table
-    qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=table.visualRect(table.model().index(5, 1)).center())
+    qtbot.mouseClick(
+        table.viewport(), Qt.MouseButton.LeftButton, pos=table.visualRect(table.model().index(5, 1)).center()
+    )
 
 
 def click_timeline(window, qtbot, press):
@@ -40,7 +42,7 @@ def reload_and_click(window, qtbot, press):
 
 
 def recut(window, change):
-    window.session.project.update_base("monday", lambda base: base.with_turns(change(base.turns)))
+    window.session.project.update_found("monday", lambda base: base.with_turns(change(base.turns)))
     window.session.catch_up()
 
 
@@ -114,7 +116,9 @@ def test_text_for_a_turn_that_has_gone_becomes_a_note(window, press, key, qtbot)
     recut(window, lambda turns: [turns[0], *turns[2:]])
     with qtbot.waitSignal(window.session.faulted):
         press("Return")
-    assert [note.text for note in on_disk(window).notes.values()] == [f"The turn at 0:02 changed while you typed “{TYPED}”"]
+    assert [note.text for note in on_disk(window).notes.values()] == [
+        f"The turn at 0:02 changed while you typed “{TYPED}”"
+    ]
 
 
 def test_words_that_arrive_while_typing_are_not_replaced_in_silence(window, press):

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Kind, Role, Turn, Word
 from newsdesk.core.errors import NewsdeskError
-from newsdesk.core.mark import Origin
 from newsdesk.core.span import Span
 from newsdesk.core.suggestion import Suggestion
 from newsdesk.project import mending
@@ -25,49 +24,6 @@ def suggestions(count=12):
         )
         for row in range(count)
     ]
-
-
-def test_a_role_goes_to_all_the_speakers_turns(desk):
-    desk.apply(Labeller(desk).speaker_role(0, Role.ANCHOR))
-    assert [row for row, turn in enumerate(desk.turns) if turn.role] == [0, 4, 8]
-
-
-def test_a_topic_runs_to_the_next_story(desk):
-    for row, topic in ((8, "Harvest"), (0, "Flood"), (4, "")):
-        desk.apply(Labeller(desk).start_story(row, topic))
-    assert [turn.topic for turn in desk.turns] == ["Flood"] * 4 + [""] * 4 + ["Harvest"] * 4
-
-
-def test_a_topic_does_not_train_past_the_last_turn_reached(desk, project):
-    desk.apply(Labeller(desk).start_story(0, "Flood"))
-    desk.apply(Labeller(desk).accept([2]))
-    [broadcast] = project.training_broadcasts()
-    assert [turn.topic for turn in broadcast.turns] == ["Flood"] * 3 + [None] * 9
-    assert [turn.summary for turn in broadcast.turns] == [None, None, False] + [None] * 9
-
-
-def test_accepting_never_overwrites_and_records_how_labels_were_made(desk):
-    desk.apply(Labeller(desk, suggestions(), blind=True).label([0], Kind.ROLE, Role.ANCHOR))
-    desk.apply(Labeller(desk, suggestions()).accept([0]))
-    made = {kind: (mark.value, mark.how) for (_, kind), mark in desk.marks.items()}
-    assert made == {
-        Kind.ROLE: ("anchor", Origin.BLIND),
-        Kind.SUMMARY: (True, Origin.ACCEPTED),
-        Kind.TOPIC: ("Story 0", Origin.ACCEPTED),
-    }
-
-
-def test_blind_accepts_nothing_that_the_model_suggests(desk):
-    desk.apply(Labeller(desk, suggestions(), blind=True).accept([0]))
-    assert (desk.turns[0].summary, desk.turns[0].role, desk.turns[0].topic) == (False, None, None)
-
-
-def test_only_confident_suggestions_are_accepted_in_one_step(desk):
-    change = desk.apply(Labeller(desk, suggestions()).accept_confident())
-    assert [turn.summary for turn in desk.turns] == [True, None, None, None] * 3
-    assert [turn.topic for turn in desk.turns] == ["Story 0"] * 4 + [None] * 8
-    desk.revert(change)
-    assert desk.turns == bulletin().turns
 
 
 def test_a_split_gives_both_halves_the_marks(desk):
@@ -102,7 +58,7 @@ def test_a_remark_over_a_long_turn_keeps_its_own_marks_and_place(project):
     aside = Turn(20, 25, "Guest", id="aside")
     find_again(project, bulletin().with_turns([Turn(0, 60, "Ada", id="long"), aside]))
     desk = Desk(project, "monday", "ann")
-    desk.apply(Labeller(desk).speaker_role(1, Role.SOUNDBITE).plus(mending.set_words(desk, 0, "Corrected")))
+    desk.apply(Labeller(desk).choose(1, Kind.ROLE, Role.SOUNDBITE).plus(mending.set_words(desk, 0, "Corrected")))
     find_again(project, bulletin().with_turns([Turn(0.5, 60, "Ada", id="long"), aside]))
     desk.reload()
     assert [(turn.text, turn.role) for turn in desk.turns] == [("Corrected", None), ("", Role.SOUNDBITE)]
@@ -119,19 +75,8 @@ def test_a_turn_added_before_analysis_is_not_doubled(project):
     assert [turn.speaker for turn in project.labelled("monday", "ann").turns[:3]] == ["Ada", "Mine", "Guest 1"]
 
 
-def test_a_suggested_story_does_not_melt_into_a_labelled_namesake(desk):
-    desk.apply(Labeller(desk, suggestions()).start_story(0, "Story 1"))
-    assert Labeller(desk, suggestions()).story(0) == range(4)
-
-
-def test_a_new_suggested_title_does_not_split_a_story_accepted_in_the_middle(desk):
-    desk.apply(Labeller(desk, suggestions()).accept([6]))
-    retitled = [replace(each, topic=f"New {each.topic}") for each in suggestions()]
-    assert Labeller(desk, retitled).shown_topics[3:9] == ["New Story 0", *["Story 1"] * 4, "New Story 2"]
-
-
 def test_a_deleted_turns_marks_are_kept_until_placed(desk):
-    desk.apply(Labeller(desk).toggle_summary(1))
+    desk.apply(Labeller(desk).choose(1, Kind.SUMMARY))
     desk.apply(mending.delete_turn(desk, 1))
     assert [mark.value for mark in desk.strays] == [True]
     desk.apply(mending.place_strays(desk, desk.strays, 0))
@@ -147,7 +92,7 @@ def test_speakers_rename_merge_and_reassign(desk):
 
 
 def test_marks_and_corrections_survive_new_base_turns(desk, project):
-    desk.apply(Labeller(desk).toggle_summary(0).plus(Labeller(desk).label([11], Kind.ROLE, Role.REPORTER)))
+    desk.apply(Labeller(desk).choose(0, Kind.SUMMARY).plus(Labeller(desk).label([11], Kind.ROLE, Role.REPORTER)))
     desk.apply(mending.set_words(desk, 2, "My own words."))
     found = [Turn(0.1, 1, "S1"), Turn(1, 1.9, "S1"), Turn(2.1, 8, "S2")]
     find_again(project, desk.base.with_turns(found))
@@ -159,10 +104,10 @@ def test_marks_and_corrections_survive_new_base_turns(desk, project):
 
 
 def test_changing_one_heir_of_a_mark_leaves_the_other(desk, project):
-    desk.apply(Labeller(desk).toggle_summary(0))
+    desk.apply(Labeller(desk).choose(0, Kind.SUMMARY))
     find_again(project, desk.base.with_turns([Turn(0, 1, "Ada"), Turn(1, 2, "Ada")]))
     desk.reload()
-    desk.apply(Labeller(desk).toggle_summary(0))
+    desk.apply(Labeller(desk).choose(0, Kind.SUMMARY))
     assert [turn.summary for turn in project.labelled("monday", "ann").turns] == [False, True]
 
 
@@ -170,7 +115,7 @@ def test_marks_follow_a_turn_whose_estimated_times_are_replaced(project):
     guessed = bulletin("guessed")
     project.add(guessed.with_turns(replace(turn, estimated=True) for turn in guessed.turns))
     desk = Desk(project, "guessed", "ann")
-    desk.apply(Labeller(desk).toggle_summary(3))
+    desk.apply(Labeller(desk).choose(3, Kind.SUMMARY))
     find_again(project, guessed.with_turns(replace(t, start=t.start + 4, end=t.end + 4) for t in guessed.turns))
     assert [row for row, turn in enumerate(project.labelled("guessed", "ann").turns) if turn.summary] == [3]
 
@@ -185,8 +130,8 @@ def test_a_turn_mended_before_its_words_came_still_gets_them(project):
 
 
 EDITS = {
-    "summary": lambda desk, row, _: Labeller(desk).toggle_summary(row),
-    "role": lambda desk, row, _: Labeller(desk).speaker_role(row, Role.ANCHOR),
+    "summary": lambda desk, row, _: Labeller(desk).choose(row, Kind.SUMMARY),
+    "role": lambda desk, row, _: Labeller(desk).choose(row, Kind.ROLE, Role.ANCHOR),
     "topic": lambda desk, row, share: Labeller(desk).start_story(row, f"{share:.1f}"),
     "accept": lambda desk, row, _: Labeller(desk, suggestions(len(desk.turns))).accept([row]),
     "split": lambda desk, row, share: mending.split(

@@ -1,7 +1,6 @@
-"""Stories are things with ids, and titles are only what they are called."""
-
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Kind, Role, story_runs
 from newsdesk.core.mark import Origin
@@ -10,17 +9,26 @@ from newsdesk.project.desk import Desk
 from newsdesk.project.labelling import Labeller
 from tests.building import bulletin
 
-SUGGESTED = [
+RETURNING = [
     Suggestion(0.3, False, Role.REPORTER, 0.95, title, float(row == 0))
     for title in ("Rain", "Tax", "Rain")
     for row in range(4)
 ]
 
 
-def start(desk, titles, suggestions=()):
+def suggestions(count=12):
+    return [
+        Suggestion(
+            0.95 if row % 4 == 0 else 0.3, row % 4 == 0, Role.REPORTER, 0.95, f"Story {row // 4}", 0.7 * (row % 4 == 0)
+        )
+        for row in range(count)
+    ]
+
+
+def start(desk, titles, suggested=()):
     """What the last edit has to say."""
     for row, title in titles.items():
-        desk.apply(edit := Labeller(desk, suggestions).start_story(row, title))
+        desk.apply(edit := Labeller(desk, suggested).start_story(row, title))
     return edit.remark
 
 
@@ -28,6 +36,64 @@ def stories(desk):
     """As stored: the row at which each stretch starts, with its id and title."""
     turns = desk.project.labelled(desk.id, desk.annotator).turns
     return [(rows.start, *story) for story, rows in story_runs(turn.story for turn in turns) if story]
+
+
+def test_a_role_goes_to_all_the_speakers_turns(desk):
+    desk.apply(Labeller(desk).choose(0, Kind.ROLE, Role.ANCHOR))
+    assert [row for row, turn in enumerate(desk.turns) if turn.role] == [0, 4, 8]
+
+
+def test_a_topic_runs_to_the_next_story(desk):
+    for row, topic in ((8, "Harvest"), (0, "Flood"), (4, "")):
+        desk.apply(Labeller(desk).start_story(row, topic))
+    assert [turn.topic for turn in desk.turns] == ["Flood"] * 4 + [""] * 4 + ["Harvest"] * 4
+
+
+def test_a_topic_does_not_train_past_the_last_turn_reached(desk, project):
+    desk.apply(Labeller(desk).start_story(0, "Flood"))
+    desk.apply(Labeller(desk).accept([2]))
+    [broadcast] = project.training_broadcasts()
+    assert [turn.topic for turn in broadcast.turns] == ["Flood"] * 3 + [None] * 9
+    assert [turn.summary for turn in broadcast.turns] == [None, None, False] + [None] * 9
+
+
+def test_accepting_never_overwrites_and_records_how_labels_were_made(desk):
+    desk.apply(Labeller(desk, suggestions(), blind=True).label([0], Kind.ROLE, Role.ANCHOR))
+    desk.apply(Labeller(desk, suggestions()).accept([0]))
+    made = {kind: (mark.value, mark.how) for (_, kind), mark in desk.marks.items()}
+    assert made == {
+        Kind.ROLE: ("anchor", Origin.BLIND),
+        Kind.SUMMARY: (True, Origin.ACCEPTED),
+        Kind.TOPIC: ("Story 0", Origin.ACCEPTED),
+    }
+
+
+def test_blind_accepts_nothing_that_the_model_suggests(desk):
+    desk.apply(Labeller(desk, suggestions(), blind=True).accept([0]))
+    assert (desk.turns[0].summary, desk.turns[0].role, desk.turns[0].topic) == (False, None, None)
+
+
+def test_only_confident_suggestions_are_accepted_in_one_step(desk):
+    change = desk.apply(Labeller(desk, suggestions()).accept_confident())
+    assert [turn.summary for turn in desk.turns] == [True, None, None, None] * 3
+    assert [turn.topic for turn in desk.turns] == ["Story 0"] * 4 + [None] * 8
+    desk.revert(change)
+    assert desk.turns == bulletin().turns
+
+
+def test_a_suggested_story_does_not_melt_into_a_labelled_namesake(desk):
+    desk.apply(Labeller(desk, suggestions()).start_story(0, "Story 1"))
+    assert Labeller(desk, suggestions()).story(0) == range(4)
+
+
+def test_a_new_suggested_title_does_not_split_a_story_accepted_in_the_middle(desk):
+    desk.apply(Labeller(desk, suggestions()).accept([6]))
+    retitled = [replace(each, topic=f"New {each.topic}") for each in suggestions()]
+    assert [story.title for story in Labeller(desk, retitled).stories[3:9]] == [
+        "New Story 0",
+        *["Story 1"] * 4,
+        "New Story 2",
+    ]
 
 
 def test_a_story_takes_the_id_of_its_first_turn_and_keeps_it_when_renamed(desk):
@@ -92,13 +158,16 @@ def test_an_imported_story_is_renamed_without_losing_its_id_or_how_it_was_made(p
 
 
 def test_accepted_stories_keep_their_ids_and_returns(desk):
-    desk.apply(Labeller(desk, SUGGESTED).accept(range(12)))
+    desk.apply(Labeller(desk, RETURNING).accept(range(12)))
     assert stories(desk) == [(0, "t0", "Rain"), (4, "t8000", "Tax"), (8, "t0", "Rain")]
 
 
 def test_a_suggested_story_can_be_cut_in_two_with_one_title(desk):
-    start(desk, {6: "Tax"}, SUGGESTED)
-    assert [(rows.start, story.title) for story, rows in Labeller(desk, SUGGESTED).runs][1:3] == [(4, "Tax"), (6, "Tax")]
+    start(desk, {6: "Tax"}, RETURNING)
+    assert [(rows.start, story.title) for story, rows in Labeller(desk, RETURNING).runs][1:3] == [
+        (4, "Tax"),
+        (6, "Tax"),
+    ]
 
 
 STEPS = {
@@ -115,9 +184,9 @@ STEPS = {
 @given(st.lists(st.tuples(st.sampled_from(list(STEPS)), st.integers(0, 11), st.sampled_from(["Rain", "Tax", "X", ""]))))
 def test_after_any_keys_an_id_has_one_title_and_the_turns_show_as_filled(project, steps):
     desk = Desk(project, "monday", "ann", save=lambda _: None)
-    labeller = Labeller(desk, SUGGESTED)
+    labeller = Labeller(desk, RETURNING)
     for step, row, title in steps:
         labeller = labeller.after(desk.apply(STEPS[step](labeller, row, title)))
-        assert tuple(map(labeller.shown, range(12))) == filled(desk.turns, SUGGESTED)
+        assert tuple(map(labeller.shown, range(12))) == filled(desk.turns, RETURNING)
         labelled = {turn.story for turn in desk.turns} - {None}
         assert len(labelled) == len(dict(labelled))
