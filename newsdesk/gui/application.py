@@ -5,11 +5,8 @@ import signal
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from types import TracebackType
-from typing import Any
 
-from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog
 
 from newsdesk.audio.player import Player
 from newsdesk.core.errors import NewsdeskError
@@ -20,8 +17,8 @@ from newsdesk.gui.theme import theme
 from newsdesk.gui.welcome import Welcome
 from newsdesk.gui.widgets import ask
 from newsdesk.gui.window import Window
+from newsdesk.jobs.job import explained
 from newsdesk.project.folder import DamagedFileError
-from newsdesk.project.log import log_unexpected
 from newsdesk.project.preferences import load_preferences
 from newsdesk.project.project import Project
 from newsdesk.storage.files import PROJECT_FILE
@@ -30,11 +27,10 @@ from newsdesk.storage.home import home_folder
 RECENT_PROJECTS_KEPT = 8
 
 
-class Launcher(QObject):
-    """Owns the one window on show: the welcome, or a project's."""
+class Launcher:
+    """Owns the one window on show: the welcome, or a project's. What a slot raises comes to `show_fault`."""
 
     def __init__(self, annotator: str | None = None, player: Callable[[], Player] = Player) -> None:
-        super().__init__()
         self._annotator, self._player = annotator, player
         self.shown: Window | Welcome | None = None
         theme.apply(load_preferences().theme)
@@ -52,10 +48,8 @@ class Launcher(QObject):
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         """A project opens, and an empty folder becomes one. Anything else is added to the user's own recordings."""
-        first = paths[0]
-        if first.name == PROJECT_FILE:
-            first = first.parent
-        if first.is_dir() and (Project(first).files.settings.exists() or not any(first.iterdir())):
+        first = paths[0].parent if paths[0].name == PROJECT_FILE else paths[0]
+        if first.is_dir() and (_is_project(first) or not any(first.iterdir())):
             self.open(self._project_at(first))
         elif window := self.open(Project.open_or_create(home_folder() / "My recordings")):
             window.commands.add([path.absolute() for path in paths])
@@ -67,6 +61,15 @@ class Launcher(QObject):
             return None
         session = Session(project, annotator, self._player())
         window = Window(session)
+        window.commands.removed.connect(lambda: self.open(project))
+        session.actions.bind(
+            {
+                "project.new": self.new_project,
+                "project.open": self.choose_project,
+                "project.close": self._welcome,
+                "annotator": lambda: self._change_annotator(session),
+            }
+        )
         self._show(window)
         recent = dict.fromkeys((str(project.folder), *session.preferences.recent_projects))
         if tuple(recent)[:1] != session.preferences.recent_projects[:1]:
@@ -74,11 +77,41 @@ class Launcher(QObject):
         return window
 
     def show_fault(self, error: BaseException) -> None:
-        fault = error if isinstance(error, NewsdeskError) else NewsdeskError(log_unexpected(error))
         if isinstance(self.shown, Window):
-            self.shown.session.faulted.emit(fault)
+            self.shown.session.faulted.emit(explained(error))
         elif self.shown:
-            self.shown.fault.setText(str(fault))
+            self.shown.fault.setText(str(explained(error)))
+
+    def new_project(self) -> None:
+        suggested, option = str(Path.home() / "News project"), QFileDialog.Option.DontConfirmOverwrite
+        if folder := QFileDialog.getSaveFileName(
+            self.shown, "Name the new project's folder", suggested, options=option
+        )[0]:
+            self.open(self._project_at(Path(folder)))
+
+    def choose_project(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self.shown, "Open a project"):
+            self.open(self._project_at(Path(folder)) if _is_project(Path(folder)) else Project.open(folder))
+
+    def open_samples(self) -> Window | None:
+        from newsdesk.workflows.samples import sample_project
+
+        return self.open(sample_project(annotator=self._annotator))
+
+    def hear_sample(self) -> None:
+        from newsdesk.gui.listen.view import ListenView
+
+        if (window := self.open_samples()) and isinstance(listen := window.view(Tab.LISTEN), ListenView):
+            window.session.show_tab(Tab.LISTEN)
+            listen.play_summary()
+
+    def _change_annotator(self, session: Session) -> None:
+        names = list(dict.fromkeys((session.annotator, *session.project.annotators())))
+        name, chosen = QInputDialog.getItem(self.shown, "Change annotator", "Choose a name, or type a new one", names)
+        if chosen and name.strip():
+            self._annotator = session.project.annotator(name)
+            session.prefer(annotator=self._annotator)
+            self.open(session.project)
 
     def _project_at(self, folder: Path) -> Project:
         try:
@@ -89,40 +122,9 @@ class Launcher(QObject):
             Project(folder).restore(error.path)
             return Project.open(folder)
 
-    def _serve(self, wish: str, detail: Any) -> None:
-        try:
-            if wish == "paths":
-                self.open_paths(detail)
-            elif wish == "samples":
-                self._open_samples(play=detail)
-            elif wish == "reopen" and isinstance(self.shown, Window):
-                self._annotator = detail
-                self.open(self.shown.session.project)
-            elif wish == "welcome":
-                self._welcome()
-            elif wish == "open" and (folder := QFileDialog.getExistingDirectory(self.shown, "Open a project")):
-                self.open(
-                    self._project_at(Path(folder)) if Project(folder).files.settings.exists() else Project.open(folder)
-                )
-            elif wish == "new" and (folder := _name_new_project(self.shown)):
-                self.open(self._project_at(Path(folder)))
-        except NewsdeskError as error:
-            self.show_fault(error)
-
-    def _open_samples(self, *, play: bool) -> None:
-        from newsdesk.workflows.samples import sample_project
-
-        window = self.open(sample_project(annotator=self._annotator))
-        if window and play:
-            from newsdesk.gui.listen.view import ListenView
-
-            window.session.show_tab(Tab.LISTEN)
-            if isinstance(listen := window.view(Tab.LISTEN), ListenView):
-                listen.play_summary()
-
     def _welcome(self) -> None:
         if self._close_window():
-            self._show(Welcome(_recent_projects()))
+            self._show(Welcome(self, _recent_projects()))
 
     def _close_window(self) -> bool:
         if not isinstance(self.shown, Window):
@@ -135,7 +137,6 @@ class Launcher(QObject):
 
     def _show(self, window: Window | Welcome) -> None:
         before, self.shown = self.shown, window
-        window.wants.connect(self._serve, Qt.ConnectionType.QueuedConnection)
         if isinstance(before, Window) and isinstance(window, Window):
             window.restoreGeometry(before.saveGeometry())
         # A window as big as the screen has no room for its frame.
@@ -154,11 +155,7 @@ def run_window(path: Path | None, annotator: str | None) -> int:
     launcher = Launcher(annotator)
     application.styleHints().colorSchemeChanged.connect(lambda: theme.apply(load_preferences().theme))
     launcher.start(path)
-
-    def carry_on(_: type[BaseException], error: BaseException, __: TracebackType | None) -> None:
-        launcher.show_fault(error)
-
-    sys.excepthook = carry_on
+    sys.excepthook = lambda _kind, error, _traceback: launcher.show_fault(error)
     signal.signal(signal.SIGINT, lambda *_: application.closeAllWindows())
     favour_drawing()
     return application.exec()
@@ -172,11 +169,8 @@ def favour_drawing() -> None:
 
 
 def _recent_projects() -> list[Path]:
-    return [path for path in map(Path, load_preferences().recent_projects) if Project(path).files.settings.exists()]
+    return list(filter(_is_project, map(Path, load_preferences().recent_projects)))
 
 
-def _name_new_project(parent: QWidget | None) -> str:
-    option = QFileDialog.Option.DontConfirmOverwrite
-    return QFileDialog.getSaveFileName(
-        parent, "Name the new project's folder", str(Path.home() / "News project"), options=option
-    )[0]
+def _is_project(folder: Path) -> bool:
+    return (folder / PROJECT_FILE).exists()

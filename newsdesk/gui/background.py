@@ -14,12 +14,15 @@ from newsdesk.gui.timeline.scene import Stage
 from newsdesk.jobs.job import Job, Relay
 from newsdesk.jobs.model_jobs import suggest_labels, train_model
 from newsdesk.project.desk import Change
+from newsdesk.storage.files import stamp
 from newsdesk.workflows.project_analysis import analyze_stored, lacking_analysis, needs_analysis
 
 # Retraining waits for this many edits and then a pause, or for a long pause after fewer.
 RETRAIN_EDITS = 25
 RETRAIN_PAUSE_MILLISECONDS = 4_000
 RETRAIN_LONG_PAUSE_MILLISECONDS = 60_000
+# A recording that has not changed for this long is taken to have finished downloading.
+SETTLED_MILLISECONDS = 3_000
 
 
 class Background(QObject):
@@ -32,19 +35,28 @@ class Background(QObject):
         self._jobs = session.jobs
         self.analyses: dict[str, Job[object]] = {}
         self.training: Job[object] | None = None
+        # Broadcasts whose analysis failed or was cancelled, which opening them does not start again.
         self._tried: set[str] = set()
         self._suggesting: Job[object] | None = None
         self._suggest_again = False
         self._drawing: Job[object] | None = None
-        self._drawn: Path | None = None
+        self._recording: Path | None = None
+        self._recording_stamp: object = None
+        self._settled = QTimer(self, singleShot=True, interval=SETTLED_MILLISECONDS)
+        self._settled.timeout.connect(self._recording_settled)
         self._edits = 0
         self._retrain = QTimer(self, singleShot=True)
         self._retrain.timeout.connect(self._train_by_itself)
+        session.closed.connect(self._retrain.stop)
+        session.closed.connect(self._settled.stop)
         session.opened.connect(self._opened)
         session.changed.connect(self._changed)
         session.model_changed.connect(self._suggest)
         session.added.connect(self._added)
         self.analysis_changed.connect(self._note_analyses)
+        # Automatic runs stay out of git, so a fresh clone has labels and no model.
+        if session.project.annotators() and not any(session.project.runs):
+            self._retrain.start(RETRAIN_PAUSE_MILLISECONDS)
         if session.preferences.has_analyzed:
             known = set(session.project.broadcast_ids()) if session.place.analyzing else set()
             self._analyze_each([name for name in session.place.analyzing if name in known])
@@ -53,8 +65,9 @@ class Background(QObject):
     def lacks_analysis(self) -> bool:
         """Whether the open broadcast lacks turns or words that nothing is at work on."""
         desk, session = self._session.desk, self._session
-        waiting = desk and session.playback.audio and desk.id not in self.analyses
-        return bool(desk and waiting and needs_analysis(desk.base, session.preferences.speech))
+        if not (desk and session.playback.audio) or desk.id in self.analyses:
+            return False
+        return needs_analysis(desk.base, session.preferences.speech, desk.broadcast)
 
     def analyze(self, broadcast_id: str, *, again: bool = False) -> None:
         session = self._session
@@ -63,17 +76,15 @@ class Background(QObject):
         if not session.preferences.has_analyzed:
             session.prefer(has_analyzed=True)
         self._tried.add(broadcast_id)
+        stored = Relay[None](lambda _: session.catch_up())
+        job = Job(
+            analyze_stored, session.project, broadcast_id, session.preferences.speech, again=again, partial=stored
+        )
         self.analyses[broadcast_id] = self._jobs.submit(
-            Job(
-                analyze_stored,
-                session.project,
-                broadcast_id,
-                session.preferences.speech,
-                again=again,
-                partial=Relay[None](lambda _: session.catch_up()),
-            ),
+            job,
             title=broadcast_id,
             lane=Lane.SPEECH,
+            on_done=lambda _: self._tried.discard(broadcast_id),
             on_ended=partial(self._analysis_ended, broadcast_id),
         )
         self.analysis_changed.emit()
@@ -98,22 +109,19 @@ class Background(QObject):
             on_ended=lambda: setattr(self, "training", None),
         )
 
-    def close(self) -> None:
-        self._retrain.stop()
-
     def _opened(self) -> None:
-        self._draw_waveform()
+        self._follow_recording()
         self._suggest()
+        self._analyze_if_lacking()
+
+    def _analyze_if_lacking(self) -> None:
         desk = self._session.desk
         if desk and self.lacks_analysis and desk.id not in self._tried and self._session.preferences.has_analyzed:
             self.analyze(desk.id)
 
     def _added(self, broadcast_ids: list[str]) -> None:
-        session = self._session
-        self._jobs.submit(
-            Job(lacking_analysis, session.project, broadcast_ids, session.preferences.speech),
-            on_done=self._analyze_each,
-        )
+        job = Job(lacking_analysis, self._session.project, broadcast_ids, self._session.preferences.speech)
+        self._jobs.submit(job, on_done=self._analyze_each)
         self._retrain.start(RETRAIN_PAUSE_MILLISECONDS)
 
     def _analyze_each(self, broadcast_ids: list[str]) -> None:
@@ -122,7 +130,7 @@ class Background(QObject):
 
     def _changed(self, change: Change) -> None:
         if change.turns:
-            self._draw_waveform()
+            self._follow_recording()
             self._suggest()
         if change.labels and change.edit:
             self._edits += 1
@@ -131,7 +139,7 @@ class Background(QObject):
             )
 
     def _train_by_itself(self) -> None:
-        if self.training or self.analyses or not self._session.saver.saved:
+        if self.training or self.analyses:
             self._retrain.start(RETRAIN_PAUSE_MILLISECONDS)
         elif self._session.project.settings.retrain:
             self.train(automatic=True)
@@ -147,8 +155,7 @@ class Background(QObject):
 
     def _analysis_ended(self, broadcast_id: str) -> None:
         del self.analyses[broadcast_id]
-        self._session.catch_up()
-        self._session.broadcasts_changed.emit()
+        self._session.refresh()
         self.analysis_changed.emit()
 
     def _suggest(self) -> None:
@@ -171,11 +178,26 @@ class Background(QObject):
         job = Job(suggest_labels, self._session.project, broadcast)
         self._suggesting = self._jobs.submit(job, on_done=done, on_ended=ended)
 
-    def _draw_waveform(self) -> None:
+    def _follow_recording(self) -> None:
         audio = self._session.playback.audio
-        if audio == self._drawn:
-            return
-        self._drawn = audio
+        before, self._recording_stamp = self._recording_stamp, audio and stamp(audio)
+        if audio != self._recording:
+            self._recording = audio
+            self._settled.stop()
+            self._draw_waveform()
+        elif self._recording_stamp != before:
+            self._settled.start()
+
+    def _recording_settled(self) -> None:
+        desk = self._session.desk
+        if desk and desk.id in self.analyses:
+            self._settled.start()
+        else:
+            self._draw_waveform()
+            self._analyze_if_lacking()
+
+    def _draw_waveform(self) -> None:
+        audio = self._recording
         self._jobs.cancel(self._drawing)
         self._stage.set_peaks(load_peaks(audio) if audio else None)
         if audio and not self._stage.peaks:

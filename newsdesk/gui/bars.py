@@ -9,7 +9,7 @@ from newsdesk.core.span import clock
 from newsdesk.gui.session import Session
 from newsdesk.gui.tab import Tab
 from newsdesk.gui.timeline.scene import Stage
-from newsdesk.gui.widgets import STRETCH, Button, ShortenedLabel, label, row, set_look, tooltip
+from newsdesk.gui.widgets import STRETCH, ShortenedLabel, label, row, set_look, tooltip
 
 MESSAGE_MILLISECONDS = 9000
 
@@ -24,7 +24,7 @@ class Header(QWidget):
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for name in Tab:
             self.tabs.setTabToolTip(self.tabs.addTab(name.title()), actions.tip(f"tab.{name}"))
-        self.play = Button(slot=actions["play"].trigger, look="primary", picture="play", tip=actions.tip("play"))
+        self.play = actions.button("play", look="primary", picture="play")
         self.play.setFixedWidth(44)
         self.time = label()
         figures = QFont(self.font())
@@ -72,19 +72,10 @@ class StatusLine(QWidget):
         self._bar = QProgressBar(textVisible=False, maximum=100)
         self._bar.setFixedWidth(90)
         self._bar.setAccessibleName("Progress of the background job")
-        self.cancel = Button(
-            "Cancel", session.actions["cancel"].trigger, look="flat", tip=session.actions.tip("cancel")
-        )
-        who = Button(
-            session.annotator[:30],
-            session.actions["annotator"].trigger,
-            look="flat",
-            picture="person",
-            tip="Change annotator",
-        )
-        layout = row(self.saved, self.message, self.job, self._bar, self.cancel, who, margins=(16, 0, 8, 2))
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.cancel = session.actions.button("cancel", "Cancel", look="flat")
+        who = session.actions.button("annotator", session.annotator[:30], look="flat", picture="person")
+        parts = self.saved, self.message, self.job, self._bar, self.cancel, who
+        self.setLayout(row(*parts, margins=(16, 0, 8, 2), grow=self.message))
         self._fade = QTimer(self, singleShot=True, interval=MESSAGE_MILLISECONDS)
         self._fade.timeout.connect(self.message.clear)
         session.said.connect(self._say)
@@ -109,13 +100,7 @@ class StatusLine(QWidget):
             widget.setVisible(bool(tasks))
         if tasks:
             task = tasks[0]
-            doing = (
-                f"{task.title}: {task.doing[:1].lower()}{task.doing[1:]}"
-                if task.doing not in ("", task.title)
-                else task.title
-            )
-            more = f" · {len(tasks) - 1} more" * (len(tasks) > 1)
-            self.job.setText(
-                f"{self.fontMetrics().elidedText(doing, Qt.TextElideMode.ElideMiddle, 360)} {task.done:.0%}{more}"
-            )
+            doing = f": {task.doing[:1].lower()}{task.doing[1:]}" * (task.doing not in ("", task.title))
+            shortened = self.fontMetrics().elidedText(task.title + doing, Qt.TextElideMode.ElideMiddle, 360)
+            self.job.setText(f"{shortened} {task.done:.0%}" + f" · {len(tasks) - 1} more" * (len(tasks) > 1))
             self._bar.setValue(round(100 * task.done))

@@ -1,23 +1,26 @@
 """Adding files and folders to the open project: read them in a worker, ask where in doubt, and report."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtWidgets import QDialog, QWidget
 
 from newsdesk.formats.source import ReadOptions
-from newsdesk.gui.import_preview import LANE, PreviewDialog
-from newsdesk.gui.import_report import ReportDialog, outcome
+from newsdesk.gui.import_preview import PreviewDialog
+from newsdesk.gui.jobs import Lane
+from newsdesk.gui.report_dialog import ReportDialog
 from newsdesk.gui.session import Session
-from newsdesk.workflows.importing import Doubt, ImportReport
+from newsdesk.jobs.job import Job
+from newsdesk.text.english import plural
+from newsdesk.workflows.importing import Doubt, ImportReport, import_decided, import_files
 from newsdesk.workflows.pairing import Group
 
 
 def add_files(session: Session, paths: Sequence[Path], parent: QWidget) -> None:
     """Returns at once. The broadcasts appear in the session as they arrive."""
-    _Flow(session, parent).start("import_files", [Path(path) for path in paths], hold_doubtful=True)
+    job = Job(import_files, session.project, paths, annotator=session.annotator, hold_doubtful=True)
+    _Flow(session, parent).start(job)
 
 
 class _Flow:
@@ -28,20 +31,10 @@ class _Flow:
         self._questions: list[list[Doubt]] = []
         self._decided: list[tuple[Group, ReadOptions]] = []
 
-    def start(self, function: str, work: object, **keywords: Any) -> None:
-        session = self._session
-        session.jobs.start(
-            f"newsdesk.workflows.importing:{function}",
-            session.project,
-            work,
-            annotator=session.annotator,
-            title="Importing",
-            lane=LANE,
-            on_done=self._arrived,
-            # A cancelled batch keeps the broadcasts that it had added.
-            on_ended=session.broadcasts_changed.emit,
-            **keywords,
-        )
+    def start(self, job: Job[ImportReport]) -> None:
+        # A cancelled batch keeps the broadcasts that it had added.
+        ended = self._session.broadcasts_changed.emit
+        self._session.jobs.submit(job, title="Importing", lane=Lane.FILES, on_done=self._arrived, on_ended=ended)
 
     def _arrived(self, report: ImportReport) -> None:
         self._report.imported += report.imported
@@ -58,28 +51,46 @@ class _Flow:
         self._go_on()
 
     def _go_on(self) -> None:
+        session, report = self._session, self._report
         if self._questions:
             doubts = self._questions.pop(0)
-            dialog = PreviewDialog(self._session.jobs, doubts, bool(self._questions), self._parent)
-            _show(dialog, lambda result: self._answered(dialog, doubts, result))
+            dialog = PreviewDialog(session.jobs, doubts, bool(self._questions), self._parent)
+            dialog.finished.connect(lambda result: self._answered(dialog, doubts, result))
+            dialog.open()
         elif self._decided:
             decided, self._decided = self._decided, []
-            self.start("import_decided", decided)
+            self.start(Job(import_decided, session.project, decided, annotator=session.annotator))
         else:
-            pairings = self._report.pairings
-            self._session.said.emit(". ".join([outcome(self._report), *(pairings if len(pairings) == 1 else ())]))
-            if self._report.faults or self._report.notes:
-                _show(ReportDialog(self._report, self._parent), lambda _: None)
+            session.said.emit(". ".join([_outcome(report), *(report.pairings if len(report.pairings) == 1 else ())]))
+            sections = {
+                "Not imported": [str(fault).replace(str(fault.path), fault.path.name, 1) for fault in report.faults],
+                "Updated": [str(entry) for entry in report.imported if entry.changes],
+                "Conflicts, repairs and omissions": report.notes,
+            }
+            if any(sections.values()):
+                ReportDialog(
+                    "Import", _outcome(report), sections | {"Recordings": report.pairings}, self._parent
+                ).open()
 
     def _answered(self, dialog: PreviewDialog, doubts: list[Doubt], result: int) -> None:
         if result == QDialog.DialogCode.Accepted:
             self._decided += [(doubt.group, dialog.options()) for doubt in doubts]
         elif result == QDialog.DialogCode.Rejected:
             self._questions.clear()
+        dialog.deleteLater()
         self._go_on()
 
 
-def _show(dialog: QDialog, finished: Callable[[int], None]) -> None:
-    dialog.finished.connect(finished)
-    dialog.finished.connect(dialog.deleteLater)
-    dialog.open()
+def _outcome(report: ImportReport) -> str:
+    new = sum(entry.is_new for entry in report.imported)
+    updated = sum(bool(entry.changes) for entry in report.imported)
+    labels = sum(entry.labels for entry in report.imported)
+    added = [plural(count, noun) for count, noun in ((new, "broadcast"), (labels, "label")) if count]
+    others = (
+        (updated, "broadcast", "updated"),
+        (len(report.imported) - new - updated, "broadcast", "already in the project"),
+        (len(report.faults), "file", "could not be read"),
+    )
+    parts = [f"Added {' and '.join(added)}"] if added else []
+    parts += [f"{plural(count, noun)} {fate}" for count, noun, fate in others if count]
+    return "; ".join(parts) or "Nothing was added"

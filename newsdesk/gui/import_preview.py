@@ -4,22 +4,24 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QGridLayout, QScrollArea, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QGridLayout, QScrollArea, QWidget
 
 from newsdesk.core.broadcast import Turn
 from newsdesk.core.span import clock
+from newsdesk.core.variables import VARIABLES
 from newsdesk.formats.labels import spelled
-from newsdesk.formats.registry import Preview
+from newsdesk.formats.registry import Preview, preview
 from newsdesk.formats.source import Layout, ReadOptions
-from newsdesk.gui.jobs import Jobs
+from newsdesk.gui.jobs import Jobs, Lane
+from newsdesk.gui.listing import Listing
 from newsdesk.gui.widgets import Button, ShortenedLabel, column, frame, label, row, set_look
+from newsdesk.jobs.job import Job
 from newsdesk.text.english import plural
 from newsdesk.workflows.importing import Doubt
 
-LANE = "files"
 # A result of the dialog, beside Accepted and Rejected: leave these files out, and ask about the next.
 SKIPPED = 2
-_COLUMNS = {"Start": 84, "End": 84, "Speaker": 130, "Role": 90, "Topic": 120, "Summary": 80, "Text": 200}
+_COLUMNS = {"Start": 84, "End": 84, "Speaker": 130, **{name.title(): 100 for name in VARIABLES}, "Text": 200}
 _VISIBLE_PARTS = 6
 
 
@@ -33,13 +35,7 @@ class PreviewDialog(QDialog):
         self.setWindowTitle(f"Check the {layout.noun}s")
         self.choices: dict[str, QComboBox] = {}
         self._asked: ReadOptions | None = None
-        self.turns = QTreeWidget()
-        self.turns.setHeaderLabels(list(_COLUMNS))
-        self.turns.setStyleSheet("QTreeView::item { padding: 3px 4px; }")
-        self.turns.setRootIsDecorated(False)
-        self.turns.setAccessibleName("The turns that would be imported")
-        for index, width in enumerate(_COLUMNS.values()):
-            self.turns.setColumnWidth(index, width)
+        self.turns = Listing("The turns that would be imported", _COLUMNS, _cells)
         self.status = label(wrap=True)
         others = len(doubts) - 1
         self.confirm = Button(f"Import {len(doubts)} files" if others else "Import", self.accept, look="primary")
@@ -56,12 +52,10 @@ class PreviewDialog(QDialog):
                 label("RESULT", "section"),
                 self.turns,
                 4,
-                row(self.status, Button("Cancel", self.reject), *skip, self.confirm),
+                row(self.status, Button("Cancel", self.reject), *skip, self.confirm, grow=self.status),
                 margins=(20, 18, 20, 16),
             )
         )
-        self.status.setMinimumWidth(420)
-        self.status.setSizePolicy(self.turns.sizePolicy().horizontalPolicy(), self.status.sizePolicy().verticalPolicy())
         self.resize(860, 600)
         self._show(None, doubts[0].preview)
         next(iter(self.choices.values()), self.confirm).setFocus()
@@ -92,10 +86,7 @@ class PreviewDialog(QDialog):
             box.currentIndexChanged.connect(self._chosen)
             for place, widget in enumerate((ShortenedLabel(name), box, ShortenedLabel(part.sample, "muted"))):
                 grid.addWidget(widget, index, place)
-        inside = QWidget()
-        inside.setLayout(grid)
-        area = QScrollArea()
-        area.setWidgetResizable(True)
+        inside, area = frame(grid), QScrollArea(widgetResizable=True)
         area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         area.setWidget(inside)
         inside.setAutoFillBackground(False)
@@ -106,30 +97,27 @@ class PreviewDialog(QDialog):
 
     def _chosen(self) -> None:
         options = self._asked = self.options()
-        self._jobs.start(
-            "newsdesk.formats.registry:preview",
-            self._path,
-            options,
-            lane=LANE,
+        self._jobs.submit(
+            Job(preview, self._path, options),
+            lane=Lane.FILES,
             on_done=partial(self._show, options),
             on_failed=lambda error: self._show(options, Preview(None, fault=str(error))),
         )
 
-    def _show(self, options: ReadOptions | None, preview: Preview) -> None:
+    def _show(self, options: ReadOptions | None, reading: Preview) -> None:
         if options is not self._asked:
             return
-        self.turns.clear()
-        rows = [_cells(turn) for turn in preview.first_turns]
-        self.turns.addTopLevelItems([QTreeWidgetItem(cells) for cells in rows])
-        for index, title in enumerate(_COLUMNS):
-            self.turns.setColumnHidden(index, title in ("Role", "Topic", "Summary") and not any(r[index] for r in rows))
-        found = f"{plural(preview.turns, 'turn')}, {plural(preview.speakers, 'speaker')}"
-        self.status.setText(preview.fault[:1].upper() + preview.fault[1:] or found)
-        set_look(self.status, "error" if preview.fault else "muted")
-        self.confirm.setEnabled(not preview.fault)
+        self.turns.show_items(reading.first_turns)
+        for name in VARIABLES:
+            unused = not any(spelled(turn)[name] for turn in reading.first_turns)
+            self.turns.setColumnHidden(list(_COLUMNS).index(name.title()), unused)
+        found = f"{plural(reading.turns, 'turn')}, {plural(reading.speakers, 'speaker')}"
+        self.status.setText(reading.fault[:1].upper() + reading.fault[1:] or found)
+        set_look(self.status, "error" if reading.fault else "muted")
+        self.confirm.setEnabled(not reading.fault)
 
 
 def _cells(turn: Turn) -> list[str]:
     labels, about = spelled(turn), "≈ " if turn.estimated else ""
     times = [f"{about}{clock(time)}.{int(time * 10) % 10}" for time in (turn.start, turn.end)]
-    return [*times, turn.speaker, labels["role"], labels["topic"], labels["summary"], " ".join(turn.text.split())]
+    return [*times, turn.speaker, *(labels[name] for name in VARIABLES), turn.text]

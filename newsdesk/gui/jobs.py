@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.progress import silent
 from newsdesk.gui.saver import Saver
-from newsdesk.jobs.job import Done, Event, Failed, Job, Notice, Progressed, Relay, Relayed
+from newsdesk.jobs.job import Done, Ending, Event, Failed, Job, Notice, Progressed, Relay, Relayed
 from newsdesk.jobs.worker import Worker
 
 Result = TypeVar("Result")
@@ -62,7 +62,7 @@ class Jobs(QObject):
 
     def __init__(self, saver: Saver) -> None:
         super().__init__()
-        self.workers: dict[Lane, Worker] = {}
+        self._workers: dict[Lane, Worker] = {}
         self._saver = saver
         self._states: dict[Job[object], JobState] = {}
         self._closed = False
@@ -88,11 +88,11 @@ class Jobs(QObject):
         Its error is shown unless there is an `on_failed`. `on_ended` is called last, however it ended.
         """
         if not self._closed:
-            if lane not in self.workers:
+            if lane not in self._workers:
                 idle = QUICK_IDLE_SECONDS if lane is Lane.QUICK else IDLE_SECONDS
-                self.workers[lane] = Worker(self._heard.emit, partial(self._wait_for_saves, lane), idle)
+                self._workers[lane] = Worker(self._heard.emit, partial(self._wait_for_saves, lane), idle)
             self._states[job] = JobState(job, lane, title, on_done, on_failed or self.failed.emit, on_ended)
-            self.workers[lane].submit(job)
+            self._workers[lane].submit(job)
             self.changed.emit()
         return job
 
@@ -104,14 +104,14 @@ class Jobs(QObject):
 
     def cancel(self, job: Job[object] | None) -> None:
         if job and (state := self._states.pop(job, None)):
-            self.workers[state.lane].cancel(job)
+            self._workers[state.lane].cancel(job)
             self._end(state)
 
     def close(self) -> None:
         self._closed = True
         self._states.clear()
-        while self.workers:
-            self.workers.popitem()[1].close()
+        while self._workers:
+            self._workers.popitem()[1].close()
 
     def _wait_for_saves(self, lane: Lane) -> None:
         if (error := self._saver.wait()) and lane is Lane.FILES:
@@ -128,7 +128,7 @@ class Jobs(QObject):
             self.noticed.emit(event.line)
         elif isinstance(event, Relayed):
             job.relays[event.keyword](event.value)
-        else:
+        elif isinstance(event, Ending):
             del self._states[job]
             try:
                 if isinstance(event, Done):

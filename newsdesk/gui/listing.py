@@ -1,7 +1,7 @@
-"""A read-only table of text, which asks for each row only when it is drawn."""
+"""A read-only table of text, which asks for a row only when it is drawn."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Generic, TypeVar
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QKeyEvent
@@ -9,33 +9,30 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
+Item = TypeVar("Item")
+_DISPLAY = int(Qt.ItemDataRole.DisplayRole)
 _MOST_CHARACTERS = 400
 
 
-class _Rows(QAbstractTableModel):
-    def __init__(self, headings: Sequence[str]) -> None:
+class _Rows(QAbstractTableModel, Generic[Item]):
+    def __init__(self, headings: Sequence[str], cells: Callable[[Item], Sequence[str]]) -> None:
         super().__init__()
-        self._headings = headings
-        self.count = 0
-        self.cells: Callable[[int], Sequence[str]] = lambda _: ()
+        self.headings, self._cells = headings, cells
+        self.items: Sequence[Item] = ()
 
     def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else self.count
+        return len(self.items)
 
     def columnCount(self, parent: Index = ROOT) -> int:
-        return len(self._headings)
+        return len(self.headings)
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        return (
-            self._headings[section]
-            if role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
-            else None
-        )
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> str | None:
+        return self.headings[section] if role == _DISPLAY and orientation == Qt.Orientation.Horizontal else None
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role == Qt.ItemDataRole.DisplayRole:
-            return " ".join(self.cells(index.row())[index.column()][:_MOST_CHARACTERS].split())
-        return None
+    def data(self, index: Index, role: int = _DISPLAY) -> str | None:
+        if role != _DISPLAY:
+            return None
+        return " ".join(self._cells(self.items[index.row()])[index.column()][:_MOST_CHARACTERS].split())
 
 
 def set_up_table(table: QTableView, name: str, widths: Sequence[int]) -> None:
@@ -56,14 +53,16 @@ def set_up_table(table: QTableView, name: str, widths: Sequence[int]) -> None:
         table.setColumnWidth(column, width)
 
 
-class Listing(QTableView):
+class Listing(QTableView, Generic[Item]):
+    """A row for each item. `widths` gives the columns' headings, and `cells` an item's text in each."""
+
     row_changed = Signal()
     # The user moved to a row, by key or mouse.
     row_chosen = Signal()
 
-    def __init__(self, name: str, widths: Mapping[str, int]) -> None:
+    def __init__(self, name: str, widths: Mapping[str, int], cells: Callable[[Item], Sequence[str]]) -> None:
         super().__init__()
-        self._rows = _Rows(list(widths))
+        self._rows = _Rows(list(widths), cells)
         self.setModel(self._rows)
         set_up_table(self, name, list(widths.values()))
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
@@ -75,12 +74,21 @@ class Listing(QTableView):
     def row(self) -> int:
         return self.currentIndex().row()
 
-    def show_rows(self, count: int, cells: Callable[[int], Sequence[str]]) -> None:
-        row = self.row
+    @property
+    def items(self) -> Sequence[Item]:
+        return self._rows.items
+
+    @property
+    def item(self) -> Item | None:
+        """The one in the current row."""
+        return self.items[self.row] if self.row >= 0 else None
+
+    def show_items(self, items: Sequence[Item], row: int = -1, headings: Sequence[str] = ()) -> None:
+        """Make `row` the current one, and change the columns if `headings` are given."""
         self._rows.beginResetModel()
-        self._rows.count, self._rows.cells = count, cells
+        self._rows.items, self._rows.headings = items, headings or self._rows.headings
         self._rows.endResetModel()
-        self.go(min(max(row, 0), count - 1))
+        self.go(min(row, len(items) - 1))
 
     def go(self, row: int) -> None:
         self.setCurrentIndex(self._rows.index(row, 0))

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from newsdesk.core.errors import NewsdeskError
-from newsdesk.project.log import log_unexpected
+from newsdesk.jobs.job import explained
 from newsdesk.project.sheet import Sheet
 
 START_MILLISECONDS = 15
@@ -60,9 +60,13 @@ class Saver(QObject):
             self._thread.submit(self._write, sheet)
 
     def _write(self, sheet: Sheet) -> NewsdeskError | None:
-        error = _save(sheet)
-        self._finished.emit(sheet, error)
-        return error
+        failure = None
+        try:
+            sheet.save()
+        except Exception as error:
+            failure = explained(error)
+        self._finished.emit(sheet, failure)
+        return failure
 
     def _note(self, sheet: Sheet, fault: NewsdeskError | None) -> None:
         if sheet.saved:
@@ -72,13 +76,3 @@ class Saver(QObject):
             if fault:
                 self._retry.start()
         self.state_changed.emit()
-
-
-def _save(sheet: Sheet) -> NewsdeskError | None:
-    try:
-        sheet.save()
-    except NewsdeskError as error:
-        return error
-    except Exception as error:
-        return NewsdeskError(log_unexpected(error))
-    return None

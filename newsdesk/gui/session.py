@@ -26,7 +26,9 @@ from newsdesk.project.place import load_place, store_place
 from newsdesk.project.preferences import load_preferences, store_preferences
 from newsdesk.project.project import Project
 
-WATCH_MILLISECONDS = 1500
+WATCH_MILLISECONDS = 200
+# After a reload, since a download or an analysis goes on changing its file.
+REST_MILLISECONDS = 1500
 
 
 class Miss(NamedTuple):
@@ -44,6 +46,7 @@ class Session(QObject):
     added = Signal(list)
     # The open broadcast or tab is about to be left, so anything half typed must be applied now.
     leaving = Signal()
+    closed = Signal()
     # Another broadcast is open.
     opened = Signal()
     # The open broadcast was edited or reloaded; carries the `Change`.
@@ -82,9 +85,9 @@ class Session(QObject):
         self.place = load_place(project.files, self.annotator)
         self._place_timer = QTimer(self, singleShot=True, interval=400)
         self._place_timer.timeout.connect(lambda: Thread(target=self._store_place).start())
-        self._watch = QTimer(self, interval=WATCH_MILLISECONDS)
+        self._watch = QTimer(self)
         self._watch.timeout.connect(self.catch_up)
-        self._watch.start()
+        self._watch.start(WATCH_MILLISECONDS)
         self.tab_wanted.connect(lambda tab: self.show_tab(Tab(tab)))
         self.jobs.noticed.connect(self.said)
         self.jobs.failed.connect(self.faulted)
@@ -123,12 +126,12 @@ class Session(QObject):
     def open(self, broadcast_id: str, turn_id: str | None = None, *, keep_playing: bool = False) -> bool:
         """Show that broadcast, at that turn or where it was left. False, with the fault shown, if it cannot be read."""
         if not self.desk or self.desk.id != broadcast_id:
+            self.leaving.emit()
             try:
                 desk = self.desk_for(broadcast_id, self.annotator)
             except NewsdeskError as error:
                 self.faulted.emit(error)
                 return False
-            self.leaving.emit()
             self.desk, self.misses, self._labeller = desk, (), None
             self._suggestions, self._turns_before = (), desk.turns
             self.row = desk.rows.get(turn_id or self.place.turns.get(broadcast_id, ""), 0)
@@ -184,26 +187,34 @@ class Session(QObject):
         self._revert(self.history.redo, "redo", "Redid")
 
     def catch_up(self) -> None:
-        """Take in whatever a worker, another window or a sync tool has written to the open broadcast."""
-        if self.desk and self.desk.changed_elsewhere():
-            try:
-                self._follow(self.desk, self.desk.reload())
-                self._reload_fault = ""
-            except NewsdeskError as error:
-                if str(error) != self._reload_fault:
-                    self._reload_fault = str(error)
-                    self.faulted.emit(error)
+        """Take in whatever a worker, another window or a sync tool has done to the open broadcast or its recording."""
+        changed = self.desk and self.desk.changed_elsewhere()
+        self._watch.setInterval(REST_MILLISECONDS if changed else WATCH_MILLISECONDS)
+        if not (self.desk and changed):
+            return
+        try:
+            self._follow(self.desk, self.desk.reload())
+            self._reload_fault = ""
+        except NewsdeskError as error:
+            if str(error) != self._reload_fault:
+                self._reload_fault = str(error)
+                self.faulted.emit(error)
+
+    def refresh(self) -> None:
+        """Take in what a job has done to any of the project's broadcasts."""
+        self.catch_up()
+        self.broadcasts_changed.emit()
+        if not self.desk:
+            self.open_where_left()
 
     def announce_added(self, broadcast_ids: Sequence[str]) -> None:
         """Show what an import brought, and start finding the turns and words that it lacks."""
-        self.catch_up()
-        self.broadcasts_changed.emit()
-        if broadcast_ids:
-            self.added.emit(list(broadcast_ids))
-            self.open(broadcast_ids[0])
+        self.added.emit(list(broadcast_ids))
+        self.open(broadcast_ids[0])
+        self.refresh()
 
     def set_suggestions(self, turns: tuple[Turn, ...], suggestions: Sequence[Suggestion]) -> None:
-        """`turns` are those that the suggestions were made for, which may have been mended since."""
+        """`turns` are those that the suggestions were made for, which may have been edited since."""
         self._suggestions = tuple(suggestions)
         self._align_suggestions(turns)
         self.suggestions_changed.emit()
@@ -228,6 +239,7 @@ class Session(QObject):
         self._place_timer.start()
 
     def close(self) -> None:
+        self.closed.emit()
         self._watch.stop()
         self._place_timer.stop()
         self._store_place()
@@ -280,12 +292,12 @@ class Session(QObject):
         self.open(step.broadcast, edit.turn)
         self.reverted.emit(reversal)
         what = edit.title + f" in {step.broadcast}" * (self.desk is not shown or step.view != tab)
-        if not reversal.change.edit:
-            self.said.emit(f"Cannot {verb} {what}: it has been changed elsewhere since")
+        if reversal.is_whole:
+            self.said.emit(f"{did} {what}")
+        elif reversal.change.edit:
+            self.said.emit(f"{did} {what}, except what has been changed elsewhere since")
         else:
-            self.said.emit(
-                f"{did} {what}" + ", but for what has been changed elsewhere since" * (not reversal.is_whole)
-            )
+            self.said.emit(f"Cannot {verb} {what}: it has been changed elsewhere since")
 
     def _align_suggestions(self, made_for: Sequence[Turn]) -> None:
         """Until the model has seen edited turns, each borrows the suggestion of the turn that it overlaps most."""

@@ -1,27 +1,20 @@
 """The list of broadcasts, each with how far the annotator has got."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPointF, QRectF, QSize, Qt, QTimer
+from PySide6.QtCore import QModelIndex, QPointF, QRectF, QSize, QStringListModel, Qt, QTimer
 from PySide6.QtGui import QFontMetrics, QPainter
-from PySide6.QtWidgets import (
-    QAbstractItemView,
-    QLineEdit,
-    QListView,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QWidget,
-)
+from PySide6.QtWidgets import QLineEdit, QListView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from newsdesk.core.broadcast import Broadcast
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.span import clock
 from newsdesk.gui.actions import OWN_KEYS
 from newsdesk.gui.drawing import draw_chip, draw_icon, smaller, write
-from newsdesk.gui.listing import ROOT, Index
+from newsdesk.gui.listing import Index
 from newsdesk.gui.session import Session
 from newsdesk.gui.theme import theme
-from newsdesk.gui.widgets import Button, ShortenedLabel, column, row, tooltip
+from newsdesk.gui.widgets import ShortenedLabel, column, row, tooltip
 
 # With fewer broadcasts than this, a filter would only be clutter.
 FILTER_FROM = 20
@@ -37,16 +30,14 @@ class Standing(NamedTuple):
     def of(cls, broadcast: Broadcast) -> "Standing":
         turns = broadcast.turns
         detail = f"{clock(turns[-1].end)} · {len(turns)} turns" if turns else "No turns yet"
-        return cls(
-            detail, bool(broadcast.audio), len([1 for turn in turns if turn.summary is not None]) / max(1, len(turns))
-        )
+        return cls(detail, bool(broadcast.audio), sum(turn.summary is not None for turn in turns) / max(1, len(turns)))
 
     @property
     def progress(self) -> str:
         return "done" if self.done == 1 else f"{min(99, max(1, round(100 * self.done)))}%" if self.done else "new"
 
 
-class BroadcastList(QAbstractListModel):
+class BroadcastList(QStringListModel):
     """Reads a broadcast only once its row is drawn, and one at a time, so that a big project opens at once."""
 
     def __init__(self, session: Session) -> None:
@@ -60,13 +51,8 @@ class BroadcastList(QAbstractListModel):
         self._timer = QTimer(self, interval=2)
         self._timer.timeout.connect(self._read_one)
 
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.names)
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role == Qt.ItemDataRole.DisplayRole:
-            return self.names[index.row()]
-        return tooltip(self.names[index.row()]) if role == Qt.ItemDataRole.ToolTipRole else None
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
+        return tooltip(self.names[index.row()]) if role == Qt.ItemDataRole.ToolTipRole else super().data(index, role)
 
     def standing(self, name: str) -> Standing:
         desk = self._session.desk
@@ -83,9 +69,8 @@ class BroadcastList(QAbstractListModel):
         self._fresh.clear()
 
     def show_matching(self, text: str) -> None:
-        self.beginResetModel()
         self.names = [name for name in self.all_names if text.strip().casefold() in name.casefold()]
-        self.endResetModel()
+        self.setStringList(self.names)
 
     def _read_one(self) -> None:
         if not self._wanted:
@@ -124,13 +109,8 @@ class _Painter(QStyledItemDelegate):
             return
         painter.setFont(small := smaller(option.font))
         bottom = top.translated(0, top.height())
-        draw_icon(
-            painter,
-            "sound" if standing.has_sound else "text",
-            c.muted,
-            QPointF(bottom.left() + 5, bottom.center().y()),
-            12,
-        )
+        picture = "sound" if standing.has_sound else "text"
+        draw_icon(painter, picture, c.muted, QPointF(bottom.left() + 5, bottom.center().y()), 12)
         width = 16 if standing.done == 1 else QFontMetrics(small).horizontalAdvance(standing.progress) + 2
         write(painter, bottom.adjusted(15, 0, -width - 2, 0), standing.detail, c.muted)
         end = bottom.adjusted(bottom.width() - width, 0, 0, 0)
@@ -150,17 +130,18 @@ class Sidebar(QWidget):
         self.list.setAccessibleName("Broadcasts")
         self.list.setProperty("look", "flat")
         self.list.setProperty(OWN_KEYS, True)
+        self.list.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.list.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.list.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
+        self.list.setSelectionMode(QListView.SelectionMode.NoSelection)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.selectionModel().currentChanged.connect(self._open)
         self.list.activated.connect(lambda: session.actions["focus.main"].trigger())
         self._filter = QLineEdit(placeholderText="Filter by name", clearButtonEnabled=True)
         self._filter.setAccessibleName("Filter broadcasts by name")
         self._filter.textChanged.connect(self._show_matching)
-        add = Button(slot=session.actions["add"].trigger, look="flat", picture="add", tip=session.actions.tip("add"))
-        top = row(ShortenedLabel(session.project.folder.name, "heading"), add, spacing=2, margins=(8, 3, 0, 3))
-        top.setStretch(0, 1)
+        add = session.actions.button("add", look="flat", picture="add")
+        name = ShortenedLabel(session.project.folder.name, "heading")
+        top = row(name, add, spacing=2, margins=(8, 3, 0, 3), grow=name)
         self.setLayout(column(top, self._filter, self.list, spacing=6))
         self.setFocusProxy(self.list)
         self.setMinimumWidth(150)

@@ -3,196 +3,200 @@
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QCheckBox
 
-from newsdesk.core.broadcast import Kind, Label, label_wording
+from newsdesk.core.broadcast import Label
 from newsdesk.core.span import Span, clock
-from newsdesk.gui.actions import Spec
-from newsdesk.gui.annotate.transport import ONE_TURN
+from newsdesk.core.variables import VARIABLES, Unit
+from newsdesk.gui.action_table import SETTLE_ACTIONS
+from newsdesk.gui.jobs import Lane
 from newsdesk.gui.listing import Listing
+from newsdesk.gui.passage_list import Passage, PassageList
 from newsdesk.gui.session import Session
-from newsdesk.gui.widgets import STRETCH, Button, column, frame, label, row
-from newsdesk.project.consensus import AGREED
-from newsdesk.workflows.teams import Disagreement, TeamReport, settlement
+from newsdesk.gui.tab import Tab
+from newsdesk.gui.widgets import STRETCH, column, frame, label, row
+from newsdesk.jobs.job import Job
+from newsdesk.project.desk import Desk
+from newsdesk.project.entries import AGREED
+from newsdesk.project.history import Reversal
+from newsdesk.project.three_way import Conflict
+from newsdesk.text.english import plural
+from newsdesk.workflows.teams import Disagreement, TeamReport, agreed_answer, agreement, settlement
 
-# The most answers that can differ: one for each role.
-CHOICES = 3
+# Heard before a story's start.
 LEAD_IN_SECONDS = 4.0
-_KINDS = {Kind.SUMMARY: "Summary", Kind.ROLE: "Role", Kind.TOPIC: "Story start"}
+MOST_SCORE_ROWS = 4
+RECOUNT_MILLISECONDS = 1000
+_MOST_CHARACTERS = 420
+_COLUMNS = {"Broadcast": 170, "Time": 64, "Label": 120, "Answers": 290, "Agreed": 140, "Words": 0}
+_CONFLICT_ADVICE = "To settle it, correct the turns in Annotate and choose “Make my turns the team's”."
 
 
-class TeamView(QWidget):
+class TeamView(PassageList[Disagreement | Conflict]):
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session = session
-        self.disagreements: list[Disagreement] = []
-        self._shown: list[int] = []
-        self._grid, self.count = QGridLayout(), label(look="heading")
-        self._grid.setHorizontalSpacing(28)
-        self.queue = Listing(
-            "Disagreements", {"Broadcast": 170, "Time": 64, "Label": 90, "Answers": 290, "Agreed": 110, "Words": 0}
-        )
+        super().__init__(session, Listing("Disagreements", _COLUMNS, _cells))
+        self._disagreements: list[Disagreement] = []
+        self._conflicts: tuple[Conflict, ...] = ()
+        self._comparing: Job[TeamReport] | None = None
+        self._ties = 0
+        self._recount = QTimer(self, singleShot=True, interval=RECOUNT_MILLISECONDS)
+        self._recount.timeout.connect(self.refresh_if_shown)
+        self.count, self._words = label(look="heading"), label(wrap=True)
+        self._scores = row(spacing=28)
         self._open_only = QCheckBox("Only those not yet settled")
+        actions = session.actions
+        actions.bind({"team.next": self._next, "team.replay": self.play, "team.open": self.open_in_annotate})
+        actions.bind({name: partial(self._settle, number) for number, name in enumerate(SETTLE_ACTIONS)})
+        self._choices = {name: actions.button(name, "Answer") for name in SETTLE_ACTIONS}
+        heading = row(label("Agreement", "heading"), STRETCH, actions.button("project.merge", "Merge a copy…"))
+        scores = frame(column(heading, row(self._scores, STRETCH), margins=(14, 10, 14, 12)), "card")
+        buttons = row(actions.button("team.replay", "Replay", picture="play"), *self._choices.values(), STRETCH)
+        self._card = frame(column(self._words, buttons, margins=(14, 10, 14, 10)), "card")
+        above = row(self.count, STRETCH, self._open_only)
+        self.setLayout(column(scores, above, self.listing, self._card, grow=self.listing))
+        self.setFocusProxy(self.listing)
         self._open_only.toggled.connect(self._list)
-        self._words = label(wrap=True)
-        self._choices = [Button("Answer", partial(self._settle, number)) for number in range(CHOICES)]
-        for number in range(CHOICES):
-            session.actions.add(
-                Spec(
-                    f"team.settle.{number + 1}", f"Agree on answer {number + 1}", str(number + 1), "Team/settle", "team"
-                ),
-                partial(self._settle, number),
-            )
-        session.actions.add(Spec("team.next", "Next unsettled disagreement", "N", "Team/go", "team"), self._next)
-        session.actions.add(Spec("team.replay", "Replay it", "Tab", "Team/go", "team"), self._play)
-        session.actions.add(Spec("team.open", "Open it in Annotate", "Return", "Team/go", "team"), self._open)
-        merge = Button("Merge a copy…", session.actions["project.merge"].trigger)
-        scores = frame(
-            column(
-                row(label("Agreement", "heading"), STRETCH, merge), row(self._grid, STRETCH), margins=(14, 10, 14, 12)
-            ),
-            "card",
-        )
-        replay = Button("Replay", self._play, picture="play", tip=session.actions.tip("team.replay"))
-        self._current = frame(
-            column(self._words, row(replay, *self._choices, STRETCH), margins=(14, 10, 14, 10)), "card"
-        )
-        layout = column(scores, row(self.count, STRETCH, self._open_only), self.queue, self._current)
-        layout.setStretch(2, 1)
-        self.setLayout(layout)
-        self.setFocusProxy(self.queue)
-        self.queue.row_changed.connect(self._show_current)
-        self.queue.row_chosen.connect(self._play)
-        self.queue.doubleClicked.connect(self._open)
-        session.broadcasts_changed.connect(self._compare)
-        session.reverted.connect(self._compare)
+        self.listing.row_changed.connect(self._show_current)
+        actions.keys_changed.connect(self._show_current)
+        session.reverted.connect(self._follow_undo)
         self._show_current()
 
-    def toggle_play(self) -> None:
-        self._session.playback.pause() if self._session.playback.playing else self._play()
+    def passage(self, item: Disagreement | Conflict) -> Passage:
+        if isinstance(item, Conflict):
+            return Passage(item.broadcast, "", item)
+        lead_in = LEAD_IN_SECONDS * _is_boundary(item)
+        return Passage(item.broadcast, item.turn.id, Span(max(0, item.turn.start - lead_in), item.turn.end))
 
-    def showEvent(self, event: QShowEvent) -> None:
-        if not event.spontaneous():
-            self._compare()
-
-    def _compare(self) -> None:
-        if not self.isVisible():
-            return
-        self._session.saver.flush()
-        self.count.setText("Comparing…")
-        self._session.jobs.start(
-            "newsdesk.workflows.teams:agreement", self._session.project, lane="files", on_done=self._show_report
+    def refresh(self) -> None:
+        session = self.session
+        session.jobs.cancel(self._comparing)
+        self.count.setText(self.count.text() or "Comparing…")
+        self._comparing = session.jobs.submit(
+            Job(agreement, session.project), lane=Lane.REPORT, on_done=self._show_report
         )
 
     def _show_report(self, report: TeamReport) -> None:
-        while (item := self._grid.takeAt(0)) and (old := item.widget()):
+        while (item := self._scores.takeAt(0)) and (old := item.widget()):
             old.deleteLater()
-        lines = [("Annotators", *report.HEADINGS), *((name, *scores.figures()) for name, scores in report.rows())]
-        if not report.pairs:
-            lines = [
-                ("No broadcast has labels from two annotators yet. Change annotator, or merge a colleague's copy.",)
-            ]
-        for down, cells in enumerate(lines if len(lines) <= 5 else [*lines[:4], lines[-1]]):
-            for across, text in enumerate(cells):
-                self._grid.addWidget(label(text, "" if down else "muted"), down, across)
-        self.disagreements = list(report.disagreements)
+        rows = [(name, *scores.figures()) for name, scores in report.rows()]
+        # The last row is that of all pairs.
+        rows = rows[:-1][: MOST_SCORE_ROWS - 1] + rows[-1:]
+        for heading, *figures in zip(("Annotators", *report.HEADINGS), *rows, strict=True) if rows else ():
+            self._scores.addWidget(frame(column(label(heading, "muted"), *map(label, figures))))
+        if not rows:
+            advice = "No broadcast has labels from two annotators yet. Change annotator, or merge a colleague's copy."
+            self._scores.addWidget(label(advice, "muted"))
+        self._disagreements, self._conflicts, self._ties = list(report.disagreements), report.conflicts, report.ties
         self._list()
-        self.queue.go(
-            next((at for at, number in enumerate(self._shown) if self.disagreements[number].agreed is None), 0)
-        )
 
     def _list(self) -> None:
-        unsettled = [number for number, each in enumerate(self.disagreements) if each.agreed is None]
-        self._shown = unsettled if self._open_only.isChecked() else list(range(len(self.disagreements)))
-        self.count.setText(
-            f"{len(unsettled)} of {len(self.disagreements)} disagreements to settle"
-            if self.disagreements
-            else "No disagreements"
-        )
-        self.queue.show_rows(len(self._shown), lambda at: _cells(self.disagreements[self._shown[at]]))
+        """Stays on the current row's place if that is still listed, and else goes to the first that is unsettled."""
+        unsettled = list(filter(_is_open, self._disagreements))
+        items: list[Disagreement | Conflict] = [
+            *(unsettled if self._open_only.isChecked() else self._disagreements),
+            *self._conflicts,
+        ]
+        current = self.listing.item and _identity(self.listing.item)
+        rows = (row for row, each in enumerate(items) if _identity(each) == current)
+        self.listing.show_items(items, next(rows, next((row for row, each in enumerate(items) if _is_open(each)), 0)))
+        total = len(self._disagreements)
+        counts = [f"{len(unsettled)} of {plural(total, 'disagreement')} to settle" if total else "No disagreements"]
+        if self._ties:
+            counts.append(f"{plural(self._ties, 'tie')} unsettled")
+        if self._conflicts:
+            counts.append(plural(len(self._conflicts), "conflicting edit"))
+        self.count.setText(" · ".join(counts))
         self._show_current()
 
-    @property
-    def _disagreement(self) -> Disagreement | None:
-        return self.disagreements[self._shown[self.queue.row]] if 0 <= self.queue.row < len(self._shown) else None
-
     def _show_current(self) -> None:
-        current = self._disagreement
-        self._current.setVisible(current is not None)
-        if current:
-            text = current.turn.text
-            self._words.setText(
-                f"{current.turn.speaker or 'Unnamed'}: {text[:420] or 'no words'}{'…' * (len(text) > 420)}"
-            )
-            sides = _sides(current)
-            for number, button in enumerate(self._choices):
-                button.setVisible(number < len(sides))
-                if number < len(sides):
-                    key = self._session.actions.key_text(f"team.settle.{number + 1}")
-                    button.set_text(f"{_side_wording(current, *sides[number])[:60]} ({key})")
-
-    def _play(self) -> None:
-        current, session = self._disagreement, self._session
-        if current and session.open(current.broadcast, current.turn.id):
-            lead_in = LEAD_IN_SECONDS if current.kind is Kind.TOPIC else 0
-            session.playback.play_spans([Span(max(0, current.turn.start - lead_in), current.turn.end)], ONE_TURN)
-
-    def _open(self) -> None:
-        if (current := self._disagreement) and self._session.open(current.broadcast, current.turn.id):
-            self._session.tab_wanted.emit("annotate")
+        current, answers = self.listing.item, []
+        self._card.setVisible(current is not None)
+        if isinstance(current, Conflict):
+            self._words.setText(f"{_shortened(current.text)}\n{_CONFLICT_ADVICE}")
+        elif current:
+            self._words.setText(f"{current.turn.speaker or 'Unnamed'}: {_shortened(current.turn.text) or 'no words'}")
+            answers = _side_wordings(current)
+        for number, (name, button) in enumerate(self._choices.items()):
+            button.setVisible(number < len(answers))
+            if number < len(answers):
+                button.set_text(f"{answers[number][:60]} ({self.session.actions.key_text(name)})")
 
     def _next(self, after: int | None = None) -> None:
-        after = self.queue.row if after is None else after
-        waiting = [at for at, number in enumerate(self._shown) if self.disagreements[number].agreed is None]
-        if waiting:
-            self.queue.go(next((at for at in waiting if at > after), waiting[0]))
-            self._play()
+        after = self.listing.row if after is None else after
+        if waiting := [row for row, each in enumerate(self.listing.items) if _is_open(each)]:
+            self.listing.go(next((row for row in waiting if row > after), waiting[0]))
+            self.play()
         else:
-            self._session.said.emit("Every disagreement is settled")
+            self.session.said.emit("Every disagreement is settled")
 
     def _settle(self, number: int) -> None:
-        current, session = self._disagreement, self._session
-        if not current or number >= len(sides := _sides(current)):
-            return
-        (answer, annotators), at = sides[number], self.queue.row
-        session.apply(settlement(session.project, current, annotators[0]), session.desk_for(current.broadcast, AGREED))
-        self._put(replace(current, agreed=answer))
-        self._next(at - self._open_only.isChecked())
+        current, at = self.listing.item, self.listing.row
+        if isinstance(current, Disagreement) and number < len(sides := list(_sides(current).values())):
+            desk = self.session.desk_for(current.broadcast, AGREED)
+            edit = settlement(current, sides[number][0])
+            self.session.apply(edit, desk)
+            self._take_in(desk, edit.turn)
+            self._next(at - self._open_only.isChecked())
 
-    def _put(self, new: Disagreement) -> Disagreement:
-        """Put it in place of its earlier state, which is returned."""
-        for number, old in enumerate(self.disagreements):
-            if (old.broadcast, old.turn.id, old.kind) == (new.broadcast, new.turn.id, new.kind):
-                self.disagreements[number] = new
-                self._list()
-                return old
-        return new
+    def _follow_undo(self, reversal: Reversal[Tab]) -> None:
+        if reversal.desk.annotator == AGREED and (edit := reversal.step.change.edit):
+            changed = self._take_in(reversal.desk, edit.turn)
+            self.listing.go(
+                next((row for row, each in enumerate(self.listing.items) if each in changed), self.listing.row)
+            )
+
+    def _take_in(self, agreed: Desk, turn_id: str | None) -> list[Disagreement]:
+        """Show what is now agreed about that turn, and return the disagreements that this changed."""
+        changed = []
+        for number, each in enumerate(self._disagreements):
+            if (each.broadcast, each.turn.id) == (agreed.id, turn_id) and (
+                answer := agreed_answer(each, agreed.entries)
+            ) != each.agreed:
+                self._disagreements[number] = replace(each, agreed=answer)
+                changed.append(self._disagreements[number])
+        self._list()
+        # A comparison under way may have read the files before this edit.
+        self.session.jobs.cancel(self._comparing)
+        self._recount.start()
+        return changed
 
 
-def _sides(disagreement: Disagreement) -> list[tuple[Label, list[str]]]:
+def _identity(item: Disagreement | Conflict) -> object:
+    return item if isinstance(item, Conflict) else (item.broadcast, item.turn.id, item.kind)
+
+
+def _is_open(item: Disagreement | Conflict) -> bool:
+    return isinstance(item, Disagreement) and item.agreed is None
+
+
+def _is_boundary(disagreement: Disagreement) -> bool:
+    return VARIABLES[disagreement.kind].unit is Unit.STORY
+
+
+def _shortened(text: str) -> str:
+    return text[:_MOST_CHARACTERS] + "…" * (len(text) > _MOST_CHARACTERS)
+
+
+def _sides(disagreement: Disagreement) -> dict[Label, list[str]]:
     """Each answer given, with who gave it."""
     answers = disagreement.answers
-    return [(answer, [who for who in answers if answers[who] == answer]) for answer in dict.fromkeys(answers.values())]
+    return {answer: [who for who in answers if answers[who] == answer] for answer in answers.values()}
 
 
-def _answer_wording(disagreement: Disagreement, answer: Label | None) -> str:
-    if disagreement.kind is Kind.TOPIC and answer is not None:
+def _wording(disagreement: Disagreement, answer: Label | None) -> str:
+    if _is_boundary(disagreement) and answer is not None:
         return "new story" if answer else "same story"
-    return label_wording(answer)
+    return VARIABLES[disagreement.kind].wording(answer)
 
 
-def _side_wording(disagreement: Disagreement, answer: Label, annotators: list[str]) -> str:
-    return f"{', '.join(annotators)}: {_answer_wording(disagreement, answer)}"
+def _side_wordings(disagreement: Disagreement) -> list[str]:
+    return [f"{', '.join(who)}: {_wording(disagreement, answer)}" for answer, who in _sides(disagreement).items()]
 
 
-def _cells(each: Disagreement) -> tuple[str, ...]:
-    answers = " · ".join(_side_wording(each, *side) for side in _sides(each))
-    return (
-        each.broadcast,
-        clock(each.turn.start),
-        _KINDS[each.kind],
-        answers,
-        _answer_wording(each, each.agreed),
-        each.turn.text,
-    )
+def _cells(item: Disagreement | Conflict) -> tuple[str, ...]:
+    if isinstance(item, Conflict):
+        return item.broadcast, clock(item.start), "Edit", "in conflict", "", item.text
+    noun = "Story start" if _is_boundary(item) else VARIABLES[item.kind].noun.capitalize()
+    answers = " · ".join(_side_wordings(item))
+    return item.broadcast, clock(item.turn.start), noun, answers, _wording(item, item.agreed), item.turn.text

@@ -5,18 +5,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import (
-    QBoxLayout,
-    QFrame,
-    QHBoxLayout,
-    QLabel,
-    QLayout,
-    QMessageBox,
-    QPushButton,
-    QSizePolicy,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QLayout, QMessageBox, QPushButton, QSizePolicy, QWidget
 
 from newsdesk.gui.icons import icon
 from newsdesk.gui.theme import theme
@@ -24,6 +13,7 @@ from newsdesk.gui.theme import theme
 # In `row` and `column`, the space that takes up the slack.
 STRETCH = None
 Part = QWidget | QLayout | int | None
+Margins = tuple[int, int, int, int]
 
 
 def label(text: str = "", look: str = "", *, wrap: bool = False) -> QLabel:
@@ -93,13 +83,13 @@ class Button(QPushButton):
             self.setIcon(icon(self._picture, theme.colours.on_accent if primary else theme.colours.text))
 
 
-def row(*parts: Part, spacing: int = 8, margins: tuple[int, int, int, int] = (0, 0, 0, 0)) -> QBoxLayout:
-    """A number among the parts is a gap of that many pixels."""
-    return _filled(QHBoxLayout(), parts, spacing, margins)
+def row(*parts: Part, spacing: int = 8, margins: Margins = (0, 0, 0, 0), grow: Part = STRETCH) -> QBoxLayout:
+    """A number among the parts is a gap of that many pixels. `grow` is the part that takes up the slack."""
+    return _filled(QBoxLayout(QBoxLayout.Direction.LeftToRight), parts, spacing, margins, grow)
 
 
-def column(*parts: Part, spacing: int = 8, margins: tuple[int, int, int, int] = (0, 0, 0, 0)) -> QBoxLayout:
-    return _filled(QVBoxLayout(), parts, spacing, margins)
+def column(*parts: Part, spacing: int = 8, margins: Margins = (0, 0, 0, 0), grow: Part = STRETCH) -> QBoxLayout:
+    return _filled(QBoxLayout(QBoxLayout.Direction.TopToBottom), parts, spacing, margins, grow)
 
 
 def frame(layout: QLayout, look: str = "") -> QFrame:
@@ -127,26 +117,26 @@ def literal(text: str) -> str:
     return text.replace("&", "&&")
 
 
-def ask(parent: QWidget | None, question: str, detail: str, *choices: str) -> str | None:
-    """The choice made, or None for Cancel."""
+def ask(parent: QWidget | None, question: str, detail: str, *choices: str, risky: bool = False) -> str | None:
+    """The choice made, or None for Cancel. Where the choice is `risky`, Enter cancels."""
     box = QMessageBox(QMessageBox.Icon.NoIcon, "newsdesk", "", QMessageBox.StandardButton.Cancel, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(f"{question}\n\n{detail}".strip())
     buttons = {choice: box.addButton(literal(choice), QMessageBox.ButtonRole.AcceptRole) for choice in choices}
+    if risky:
+        box.setDefaultButton(QMessageBox.StandardButton.Cancel)
     box.exec()
     return next((choice for choice, button in buttons.items() if button is box.clickedButton()), None)
 
 
-def _filled(
-    layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margins: tuple[int, int, int, int]
-) -> QBoxLayout:
+def _filled(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margins: Margins, grow: Part) -> QBoxLayout:
     layout.setSpacing(spacing)
     layout.setContentsMargins(*margins)
     for part in parts:
         if isinstance(part, QWidget):
-            layout.addWidget(part)
+            layout.addWidget(part, part is grow)
         elif isinstance(part, QLayout):
-            layout.addLayout(part)
+            layout.addLayout(part, part is grow)
         elif part is None:
             layout.addStretch(1)
         else:

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from PySide6.QtCore import QEvent, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QDialog, QLineEdit, QMainWindow, QSplitter, QStackedWidget
 
 from newsdesk.gui.annotate.view import AnnotateView
@@ -21,7 +20,7 @@ from newsdesk.gui.sidebar import Sidebar
 from newsdesk.gui.tab import HIDDEN_WHEN_BLIND, Tab
 from newsdesk.gui.theme import theme
 from newsdesk.gui.timeline.scene import Stage
-from newsdesk.gui.welcome import dropped_paths, empty_project_page
+from newsdesk.gui.welcome import FileDrops, empty_project_page
 from newsdesk.gui.widgets import ask, column, frame
 
 if TYPE_CHECKING:
@@ -34,22 +33,19 @@ if TYPE_CHECKING:
 
 
 class Window(QMainWindow):
-    # Asks the application for "new", "open", "welcome", or "reopen" with an annotator's name.
-    wants = Signal(str, object)
-
     def __init__(self, session: Session) -> None:
         super().__init__()
         theme.apply(session.preferences.theme)
         self.session = session
         self.stage = Stage(session)
         self.background = Background(self.stage)
-        self.commands = ProjectCommands(self)
+        self.commands = ProjectCommands(self, session, self.background)
         self._add_actions()
         self.annotate = AnnotateView(self.stage)
         self.views: dict[Tab, TabView] = {Tab.ANNOTATE: self.annotate}
         self.header, self.status = Header(self.stage), StatusLine(session)
         self.sidebar: Sidebar = Sidebar(session)
-        self.banners: Banners = Banners(session, self.background)
+        self.banners: Banners = Banners(session, self.background, self.commands.add)
         self._pages, self._empty = QStackedWidget(), empty_project_page(session.actions)
         self._pages.addWidget(self._empty)
         self._pages.addWidget(self.annotate)
@@ -59,10 +55,10 @@ class Window(QMainWindow):
         session.tab_changed.connect(self._show_tab)
         session.opened.connect(self._opened)
         self._set_blind(session.blind)
-        self._show_sidebar(True)
+        session.actions["sidebar"].setChecked(True)
+        session.actions["sidebar"].toggled.connect(self.sidebar.setVisible)
         session.open_where_left()
-        self._show_tab()
-        self._name_window()
+        self._opened()
 
     @property
     def tab(self) -> Tab:
@@ -78,15 +74,6 @@ class Window(QMainWindow):
             self._pages.addWidget(self.views[tab])
         return self.views[tab]
 
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(bool(dropped_paths(event)))
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        paths: list[Path] = dropped_paths(event)
-        event.setDropAction(Qt.DropAction.CopyAction)
-        event.accept()
-        self.commands.add(paths)
-
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
             QTimer.singleShot(0, self, self._notice_new_broadcasts)
@@ -95,27 +82,24 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         session = self.session
         session.leaving.emit()
-        if not session.saver.flush():
-            detail = f"{session.saver.fault}\n\nCancel, mend that, and they will be saved."
-            if not ask(self, "Some edits are not saved.", detail, "Close and lose them"):
+        if error := session.saver.wait():
+            detail = f"{error}\n\nCancel, put that right, and they will be saved."
+            if not ask(self, "Some edits are not saved.", detail, "Close and lose them", risky=True):
                 event.ignore()
                 return
-        self.background.close()
         session.close()
         event.accept()
 
     def _lay_out(self) -> None:
-        main = column(self.header, self.banners, self._pages, spacing=6)
-        main.setStretch(2, 1)
+        main = column(self.header, self.banners, self._pages, spacing=6, grow=self._pages)
         splitter = QSplitter(childrenCollapsible=False, handleWidth=10)
         splitter.addWidget(self.sidebar)
         splitter.addWidget(frame(main))
         splitter.setStretchFactor(1, 1)
         splitter.setSizes([200, 1130])
-        whole = column(column(splitter, margins=(8, 4, 10, 0)), self.status, spacing=2)
-        whole.setStretch(0, 1)
-        self.setCentralWidget(frame(whole))
-        self.setAcceptDrops(True)
+        above = column(splitter, margins=(8, 4, 10, 0))
+        self.setCentralWidget(frame(column(above, self.status, spacing=2, grow=above)))
+        FileDrops(self, self.commands.add)
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
 
     def _add_actions(self) -> None:
@@ -124,6 +108,7 @@ class Window(QMainWindow):
             {
                 "undo": lambda: getattr(self.views[self.tab], "undo", session.undo)(),
                 "redo": session.redo,
+                "quit": self.close,
                 "find": self._find,
                 "settings": self._open_settings,
                 "play": lambda: self.views[self.tab].toggle_play(),
@@ -133,7 +118,6 @@ class Window(QMainWindow):
                 "broadcast.next": lambda: self.sidebar.step(1),
                 **{f"tab.{tab}": partial(session.show_tab, tab) for tab in Tab},
                 "blind": lambda: self._set_blind(not session.blind),
-                "sidebar": lambda: self._show_sidebar(self.sidebar.isHidden()),
                 "focus.next": self.focusNextChild,
                 "focus.main": self._escape,
                 "help": partial(self._open_dialog, KeysOverlay),
@@ -172,10 +156,6 @@ class Window(QMainWindow):
         for tab in HIDDEN_WHEN_BLIND:
             self.header.tabs.setTabEnabled(list(Tab).index(tab), not blind)
 
-    def _show_sidebar(self, shown: bool) -> None:
-        self.sidebar.setVisible(shown)
-        self.session.actions["sidebar"].setChecked(shown)
-
     def _escape(self) -> None:
         if (page := self._pages.currentWidget()) and page.hasFocus():
             self.banners.dismiss_all()
@@ -188,9 +168,6 @@ class Window(QMainWindow):
     def _opened(self) -> None:
         if self._pages.currentWidget() is self._empty:
             self._show_tab()
-        self._name_window()
-
-    def _name_window(self) -> None:
         parts = (self.session.desk and self.session.desk.id, self.session.project.folder.name, "newsdesk")
         self.setWindowTitle(" – ".join(part for part in parts if part))
 

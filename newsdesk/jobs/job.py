@@ -1,9 +1,11 @@
 """A call to make in a child process, and what it reports. `Done`, `Failed` or `Cancelled` comes last."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar
 
 from newsdesk.core.errors import NewsdeskError
+from newsdesk.project.log import log_unexpected
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result", covariant=True)
@@ -51,6 +53,12 @@ class Relayed(NamedTuple):
     value: object
 
 
+class Scratch(NamedTuple):
+    """A file that the job is about to write, and would leave behind if it were killed."""
+
+    path: Path
+
+
 class Done(NamedTuple):
     value: object
 
@@ -64,4 +72,9 @@ class Cancelled(NamedTuple):
 
 
 Ending = Done | Failed | Cancelled
-Event = Progressed | Notice | Relayed | Ending
+Event = Progressed | Notice | Relayed | Scratch | Ending
+
+
+def explained(error: BaseException) -> NewsdeskError:
+    """The error to show. One that nothing expected is logged, and the message says where."""
+    return error if isinstance(error, NewsdeskError) else NewsdeskError(log_unexpected(error))

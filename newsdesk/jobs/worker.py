@@ -4,16 +4,18 @@ import atexit
 import multiprocessing
 import multiprocessing.util  # Its own exit handler must be registered first, so that it runs last.
 from collections.abc import Callable
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Lock, Thread
 
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.progress import silent
 from newsdesk.jobs.child import serve
-from newsdesk.jobs.job import Cancelled, Ending, Event, Failed, Job
-from newsdesk.project.log import log_unexpected
+from newsdesk.jobs.job import Cancelled, Ending, Event, Failed, Job, Scratch, explained
+from newsdesk.storage.files import patiently
 
 
 class Worker:
@@ -33,15 +35,12 @@ class Worker:
         self._lock = Lock()
         self._running: Job[object] | None = None
         self._child: tuple[BaseProcess, Connection] | None = None
+        self._scratch: list[Path] = []
         self._closed = False
         self._thread = Thread(target=self._work, name="worker", daemon=True)
         self._thread.start()
         # Otherwise Python would wait at exit for a child that waits for work.
         atexit.register(self.close)
-
-    @property
-    def pid(self) -> int | None:
-        return child[0].pid if (child := self._child) else None
 
     def submit(self, job: Job[object]) -> None:
         self._queue.put(job)
@@ -80,17 +79,18 @@ class Worker:
                 return Cancelled()
             connection.send((job.function, job.arguments, job.keywords, list(job.relays)))
             while not isinstance(event := connection.recv(), Ending):
+                if isinstance(event, Scratch):
+                    self._scratch.append(event.path)
                 self._listen(job, event)
+            self._scratch.clear()
             return event
-        except NewsdeskError as error:
-            return Failed(error)
         except (EOFError, OSError):
             self._stop_child()
             stopped = NewsdeskError("the background process stopped unexpectedly; your labels and models are unchanged")
             return Cancelled() if job.cancelled else Failed(stopped)
         except Exception as error:
             self._stop_child()
-            return Failed(NewsdeskError(log_unexpected(error)))
+            return Failed(explained(error))
         finally:
             with self._lock:
                 self._running = None
@@ -117,3 +117,6 @@ class Worker:
             child[0].kill()
             child[0].join()
             child[1].close()
+        while self._scratch:
+            with suppress(OSError):
+                patiently(self._scratch.pop().unlink)

@@ -1,7 +1,8 @@
 import pytest
 from msgspec.structs import replace
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QAbstractButton, QApplication, QMessageBox
 
 from newsdesk.audio.player import Player
 from newsdesk.gui.session import Session
@@ -39,8 +40,7 @@ def open_window(qtbot):
 
     yield opened
     for window in windows:
-        window.session.saver.flush()
-        window.background.close()
+        window.session.saver.wait()
         window.session.close()
         window.hide()
         window.deleteLater()
@@ -58,3 +58,48 @@ def press(qtbot):
             qtbot.keyClick(QApplication.focusWidget(), combination.key(), combination.keyboardModifiers())
 
     return pressed
+
+
+@pytest.fixture
+def click(qtbot):
+    def clicked(parent, text):
+        button = next(b for b in parent.findChildren(QAbstractButton) if b.text() == text and b.isVisible())
+        qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
+
+    return clicked
+
+
+@pytest.fixture
+def reply(qtbot, click):
+    """Waits for the next question, clicks that button or else presses Enter, and returns the question."""
+
+    def replied(choice=None):
+        asked = []
+
+        def look():
+            if isinstance(box := QApplication.activeModalWidget(), QMessageBox):
+                asked.append(box.text())
+                click(box, choice) if choice else qtbot.keyClick(box, Qt.Key.Key_Return)
+
+        timer = QTimer(interval=10)
+        timer.timeout.connect(look)
+        timer.start()
+        qtbot.waitUntil(lambda: bool(asked), timeout=60_000)
+        timer.stop()
+        return asked[0]
+
+    return replied
+
+
+@pytest.fixture
+def shown(qtbot):
+    """Waits for a dialog of that class, and gives it the keyboard."""
+
+    def found(kind):
+        qtbot.waitUntil(lambda: isinstance(QApplication.activeModalWidget(), kind), timeout=60_000)
+        dialog = QApplication.activeModalWidget()
+        with qtbot.waitActive(dialog):
+            dialog.activateWindow()
+        return dialog
+
+    return found

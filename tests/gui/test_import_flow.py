@@ -1,22 +1,10 @@
-from PySide6.QtWidgets import QApplication
-
-from newsdesk.core.errors import FileError
 from newsdesk.gui.import_flow import add_files
 from newsdesk.gui.import_preview import PreviewDialog
-from newsdesk.gui.import_report import ReportDialog
-from newsdesk.workflows.importing import ImportReport
-
-
-def shown(qtbot, kind):
-    qtbot.waitUntil(lambda: isinstance(QApplication.activeModalWidget(), kind), timeout=60_000)
-    dialog = QApplication.activeModalWidget()
-    with qtbot.waitActive(dialog):
-        dialog.activateWindow()
-    return dialog
+from newsdesk.gui.report_dialog import ReportDialog
 
 
 def test_clear_files_go_in_doubtful_ones_are_asked_about_and_bad_ones_reported(
-    qtbot, project, open_window, press, tmp_path
+    qtbot, project, open_window, press, shown, tmp_path
 ):
     folder = tmp_path / "in"
     folder.mkdir()
@@ -28,7 +16,7 @@ def test_clear_files_go_in_doubtful_ones_are_asked_about_and_bad_ones_reported(
     window = open_window(project)
     add_files(window.session, [folder], window)
 
-    dialog = shown(qtbot, PreviewDialog)
+    dialog = shown(PreviewDialog)
     assert project.broadcast_ids() == ["clear", "monday"]
     assert (dialog.confirm.text(), dialog.status.text()) == ("Import 2 files", "2 turns, 2 speakers")
     press("Tab", "Tab", "Down", "Down")
@@ -36,23 +24,40 @@ def test_clear_files_go_in_doubtful_ones_are_asked_about_and_bad_ones_reported(
     assert not dialog.confirm.isEnabled()
     press("Down")
     qtbot.waitUntil(dialog.confirm.isEnabled, timeout=20_000)
-    assert dialog.turns.topLevelItem(1).text(4) == "Sport"
+    assert dialog.turns.items[1].topic == "Sport"
     press("Return")
 
-    assert shown(qtbot, PreviewDialog).confirm.text() == "Import"
+    assert shown(PreviewDialog).confirm.text() == "Import"
     press("Escape")
 
-    assert "&lt;bad.srt: the file is empty" in shown(qtbot, ReportDialog).details.toPlainText()
+    assert "&lt;bad.srt: the file is empty" in shown(ReportDialog).details.toPlainText()
     press("Return")
     assert project.broadcast_ids() == ["clear", "monday", "one", "two"]
     assert window.session.desk.id == "one"
     assert [turn.topic for turn in window.session.turns] == ["Flood", "Sport"]
 
 
-def test_a_long_report_opens_on_the_files_that_were_refused(qtbot, tmp_path):
-    report = ImportReport(notes=["a repair"] * 60, faults=[FileError(tmp_path / "bad.srt", "the file is empty")])
-    qtbot.addWidget(dialog := ReportDialog(report, None))
+def test_a_long_report_opens_on_its_first_section_and_keeps_markup_as_text(qtbot):
+    sections = {"Not imported": ["<b>bad</b>.srt"], "Repairs": ["a repair"] * 60}
+    qtbot.addWidget(dialog := ReportDialog("Import", "", sections, None))
     with qtbot.waitExposed(dialog):
         dialog.show()
     bar = dialog.details.verticalScrollBar()
     assert bar.value() == 0 < bar.maximum()
+    assert dialog.details.toPlainText().startswith("Not imported\n<b>bad</b>.srt")
+
+
+def test_a_corrected_file_says_what_it_changed_and_what_conflicted(project, open_window, press, shown, qtbot, tmp_path):
+    path = tmp_path / "friday.csv"
+    rows = "start,end,speaker,role,text\n0,5,Ann,anchor,Good evening\n5,9,Bob,{},The river rose\n9,14,Cy,anchor,{}\n"
+    path.write_text(rows.format("reporter", "We lost the whole farm"))
+    window = open_window(project)
+    add_files(window.session, [path], window)
+    qtbot.waitUntil(lambda: window.session.desk.id == "friday", timeout=60_000)
+    press("Down", "1")
+    path.write_text(rows.format("soundbite", "We lost the whole barn"))
+    add_files(window.session, [path], window)
+
+    changed, conflicts = shown(ReportDialog).details.toPlainText().split("Conflicts")
+    assert "friday" in changed and "friday" in conflicts
+    assert (window.session.turns[1].role, window.session.turns[2].text) == ("anchor", "We lost the whole barn")

@@ -1,3 +1,6 @@
+import soundfile
+from PySide6.QtWidgets import QFileDialog
+
 from tests.building import bulletin, write_tones
 
 
@@ -13,3 +16,40 @@ def test_a_hit_plays_and_opens_in_annotate(project, open_window, press, qtbot, t
     press("Return")
     assert (window.tab, window.session.desk.id, window.session.row) == ("annotate", "tuesday", 6)
     assert project.labelled("monday", "ann").turns == bulletin().turns
+
+
+def test_labels_filter_the_hits_and_the_edit_just_made_is_found(project, open_window, press, qtbot):
+    window = open_window(project)
+    press("Down", "Shift+3", "Ctrl+F")
+    search = window.view("search")
+    search.filters["role"].setCurrentText("Soundbite")
+    qtbot.waitUntil(lambda: search.count.text() == "1 turn", timeout=60_000)
+    assert search.listing.item.start == 2
+
+
+def test_clips_replace_somebodys_file_only_when_told_to(
+    project, open_window, press, reply, qtbot, monkeypatch, tmp_path
+):
+    def save():
+        window.session.actions["search.clips"].trigger()
+
+    def finish():
+        qtbot.waitUntil(lambda: not window.session.jobs.tasks, timeout=60_000)
+
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "clips"))
+    window = open_window(project)
+    press("Ctrl+F")
+    press(text="anything")
+    qtbot.waitUntil(lambda: bool(window.view("search").listing.items), timeout=60_000)
+    save()
+    finish()
+    clip = min((tmp_path / "clips").iterdir())
+    clip.write_text("mine")
+    save()
+    assert clip.name in reply()
+    finish()
+    assert clip.read_text() == "mine"
+    save()
+    reply("Replace")
+    finish()
+    assert soundfile.info(clip).duration == 2

@@ -6,8 +6,8 @@ import sys
 import time
 
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -23,16 +23,13 @@ from PySide6.QtWidgets import (
 from newsdesk.audio.player import Player
 from newsdesk.core.broadcast import Broadcast, Turn
 from newsdesk.formats.registry import write_broadcast
+from newsdesk.gui import background
 from newsdesk.gui.application import Launcher
 from newsdesk.gui.tab import Tab
+from newsdesk.project.project import Project
 from newsdesk.storage.home import home_folder
 from tests.audio.silent_output import SilentOutput
 from tests.building import bulletin, write_tones
-
-
-def click(qtbot, parent, text):
-    button = next(b for b in parent.findChildren(QAbstractButton) if b.text() == text and b.isVisible())
-    qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
 
 
 @pytest.fixture
@@ -52,9 +49,9 @@ def test_a_project_reopens_where_the_annotator_left_off(project, open_window, pr
     assert open_window(project, "bo", jobs=False).session.desk.id == "monday"
 
 
-def test_a_sample_summary_plays_in_one_click(launcher, qtbot):
+def test_a_sample_summary_plays_in_one_click(launcher, qtbot, click):
     launcher.start(None)
-    click(qtbot, launcher.shown, "Hear a sample summary")
+    click(launcher.shown, "Hear a sample summary")
     qtbot.waitUntil(
         lambda: hasattr(launcher.shown, "session") and launcher.shown.session.playback.playing, timeout=60_000
     )
@@ -63,16 +60,16 @@ def test_a_sample_summary_plays_in_one_click(launcher, qtbot):
     assert 15 < sum(clip.end - clip.start for clip in session.playback.player.clips) < 90
 
 
+# The oldest Qt that we support has only this constructor.
+@pytest.mark.filterwarnings("ignore:.*QDragEnterEvent.*:DeprecationWarning")
 def test_a_dropped_recording_comes_in_with_the_turns_beside_it(project, open_window, qtbot, tmp_path):
     window = open_window(project)
     write_broadcast(bulletin("friday", labelled=True), tmp_path / "friday.json")
     files = QMimeData()
     files.setUrls([QUrl.fromLocalFile(write_tones(tmp_path / "friday.wav"))])
-    window.dropEvent(
-        QDropEvent(
-            QPointF(), Qt.DropAction.CopyAction, files, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-        )
-    )
+    how = Qt.DropAction.CopyAction, files, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    for event in (QDragEnterEvent(QPoint(), *how), QDropEvent(QPointF(), *how)):
+        QApplication.sendEvent(window, event)
     qtbot.waitUntil(lambda: window.session.desk.id == "friday" and window.stage.peaks is not None, timeout=60_000)
     assert window.session.turns == bulletin(labelled=True).turns
 
@@ -94,7 +91,9 @@ def test_training_runs_beside_playback_and_says_what_it_lacks(project, open_wind
     assert [each.role for each in window.session.suggestions] == [turn.role for turn in bulletin(labelled=True).turns]
 
 
-def test_a_full_disk_is_said_at_once_and_the_edit_is_saved_later(project, open_window, press, qtbot, monkeypatch):
+def test_a_full_disk_is_said_at_once_and_the_edit_is_saved_later(
+    project, open_window, press, qtbot, monkeypatch, click
+):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
@@ -107,7 +106,7 @@ def test_a_full_disk_is_said_at_once_and_the_edit_is_saved_later(project, open_w
         assert "No space left on device" in window.banners.texts["saving"]
         press("Ctrl+PgDown", "Ctrl+PgUp")
         assert window.session.turns[0].summary is True
-    click(qtbot, window.banners, "Try again now")
+    click(window.banners, "Try again now")
     qtbot.waitUntil(lambda: window.status.saved.text() == "Saved")
     assert project.labelled("monday", "ann").turns[0].summary is True
 
@@ -120,13 +119,13 @@ def test_two_windows_show_each_others_edits(project, open_window, press, qtbot):
     qtbot.waitUntil(lambda: first.session.turns[-1].summary is True and second.session.turns[0].summary is True)
 
 
-def test_a_damaged_broadcast_is_restored_while_the_rest_opens(project, open_window, qtbot):
+def test_a_damaged_broadcast_is_restored_while_the_rest_opens(project, open_window, qtbot, click):
     project.add(bulletin("tuesday"))
     project.files.broadcast("monday").write_text("{")
     window = open_window(project, jobs=False)
     assert "monday.json: damaged" in window.banners.texts["fault"]
     assert window.session.desk.id == "tuesday"
-    click(qtbot, window.banners, "Restore from backup")
+    click(window.banners, "Restore from backup")
     assert (window.session.desk.id, len(window.session.turns)) == ("monday", 12)
 
 
@@ -170,16 +169,16 @@ def test_an_unexpected_error_names_the_log(launcher, project):
     assert str(home_folder() / "errors.log") in launcher.shown.banners.texts["fault"]
 
 
-def test_settings_refuse_nonsense_and_are_kept(project, open_window, press, qtbot):
+def test_settings_refuse_nonsense_and_are_kept(project, open_window, press, qtbot, click):
     open_window(project, jobs=False)
     press("Ctrl+,")
     dialog = QApplication.activeModalWidget()
     field = next(f for f in dialog.findChildren(QLineEdit) if f.accessibleName().startswith("Length bins"))
     field.setText("9, 3")
-    click(qtbot, dialog, "Save")
+    click(dialog, "Save")
     assert "rising" in dialog.fault.text()
     field.setText("3, 9")
-    click(qtbot, dialog, "Save")
+    click(dialog, "Save")
     assert project.settings.paper.length_edges == (3, 9)
 
 
@@ -249,3 +248,25 @@ def test_real_keys_on_a_real_display_survive_a_kill(project):
         None,
         "anchor",
     ]
+
+
+def test_a_run_that_can_no_longer_be_used_is_trained_again_and_the_window_says_so(
+    open_window, qtbot, pytestconfig, tmp_path
+):
+    project = Project.open(shutil.copytree(pytestconfig.rootpath / "tests/stored/format-1", tmp_path / "old"))
+    old, said = project.runs.in_use(project.settings.model), []
+    session = open_window(project).session
+    session.said.connect(said.append)
+    qtbot.waitUntil(lambda: bool(session.suggestions), timeout=90_000)
+    assert any(old.name in line for line in said)
+    assert old.is_outdated and not project.runs.in_use(project.settings.model).is_outdated
+
+
+def test_a_clone_with_labels_and_no_runs_trains_by_itself(open_window, qtbot, tmp_path, monkeypatch):
+    monkeypatch.setattr(background, "RETRAIN_PAUSE_MILLISECONDS", 0)
+    project = Project.open_or_create(tmp_path / "clone")
+    for day in range(3):
+        project.add(bulletin(f"day {day}", labelled=True, repeats=3), "ann")
+    with qtbot.waitSignal(open_window(project).session.model_changed, timeout=90_000):
+        pass
+    assert len(project.runs.names()) == 1

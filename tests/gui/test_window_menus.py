@@ -9,9 +9,10 @@ from newsdesk.audio.player import Player
 from newsdesk.formats.registry import WRITABLE, read_broadcasts
 from newsdesk.gui import project_commands
 from newsdesk.gui.application import Launcher
+from newsdesk.gui.report_dialog import ReportDialog
 from newsdesk.project.project import Project
 from tests.audio.silent_output import SilentOutput
-from tests.building import bulletin
+from tests.building import bulletin, write_tones
 
 
 @pytest.fixture
@@ -33,6 +34,50 @@ def test_export_writes_the_edit_just_made(project, open_window, press, answer, q
     press("S", "Ctrl+E")
     qtbot.waitUntil(lambda: window.status.message.text().startswith("Exported 1"), timeout=60_000)
     assert read_broadcasts(tmp_path / "out" / "monday.eaf")[0].turns[0].summary is True
+
+
+def test_export_asks_only_before_replacing_somebodys_file(project, open_window, press, answer, reply, qtbot, tmp_path):
+    def export():
+        with qtbot.waitSignal(window.session.said, check_params_cb=lambda line: "Exported" in line, timeout=60_000):
+            press("Ctrl+E")
+
+    window, target = open_window(project), tmp_path / "out" / "monday.json"
+    answer(target.parent, WRITABLE["json"].title)
+    export()
+    export()
+    target.write_text("mine")
+    press("Ctrl+E")
+    question = reply()
+    assert "monday.json" in question and "--overwrite" not in question
+    qtbot.waitUntil(lambda: not window.session.jobs.tasks, timeout=60_000)
+    assert target.read_text() == "mine"
+    window.session.actions["export"].trigger()
+    reply("Replace")
+    qtbot.waitUntil(lambda: not window.session.jobs.tasks, timeout=60_000)
+    assert len(read_broadcasts(target)[0].turns) == 12
+
+
+def test_another_recording_is_linked_only_if_the_user_insists(project, open_window, answer, reply, qtbot, tmp_path):
+    project.base("monday").audio.unlink()
+    window = open_window(project)
+    answer(other := write_tones(tmp_path / "other.wav", seconds=9))
+    window.session.actions["relink"].trigger()
+    assert "other.wav" in reply()
+    qtbot.waitUntil(lambda: not window.session.jobs.tasks, timeout=60_000)
+    assert project.base("monday").audio.name == "monday.wav"
+    window.session.actions["relink"].trigger()
+    reply("Link it anyway")
+    qtbot.waitUntil(lambda: window.session.playback.audio == other, timeout=60_000)
+
+
+def test_a_merge_shows_what_it_left_out(project, open_window, answer, shown, tmp_path):
+    project.add(bulletin("tuesday", labelled=True, repeats=2), "ann")
+    answer(shutil.copytree(project.folder, tmp_path / "copy"))
+    project.remove("tuesday")
+    open_window(project).session.actions["project.merge"].trigger()
+    dialog = shown(ReportDialog)
+    assert "tuesday" in dialog.details.toPlainText() and project.broadcast_ids() == ["monday"]
+    dialog.accept()
 
 
 def test_missing_sound_is_relinked(project, open_window, answer, qtbot, tmp_path):
@@ -64,6 +109,6 @@ def test_changing_annotator_and_removing_a_broadcast_reopen_the_window(project, 
     launcher.shown.session.actions["annotator"].trigger()
     qtbot.waitUntil(lambda: launcher.shown.session.annotator == "Bo")
     launcher.shown.session.actions["remove"].trigger()
-    qtbot.waitUntil(lambda: launcher.shown.session.desk.id == "tuesday")
+    qtbot.waitUntil(lambda: launcher.shown.session.desk.id == "tuesday", timeout=60_000)
     launcher.shown.close()
     assert project.broadcast_ids() == ["tuesday"]

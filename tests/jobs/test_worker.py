@@ -10,12 +10,19 @@ from newsdesk.core.errors import FileError
 from newsdesk.jobs.job import Cancelled, Done, Ending, Failed, Job, Progressed
 from newsdesk.jobs.worker import Worker
 from newsdesk.project.project import Project
+from newsdesk.storage.files import replacing
 from newsdesk.storage.home import home_folder
 
 
 def endless(progress):
     while True:
-        progress("Counting", 0.5)
+        progress(str(os.getpid()), 0.5)
+
+
+def half_writing(path, progress):
+    with replacing(path) as scratch:
+        scratch.write_bytes(b"half")
+        endless(progress)
 
 
 def crashing():
@@ -44,11 +51,20 @@ def test_a_cancelled_job_stops_and_the_next_runs_in_another_process(worker, even
     job = Job(endless)
     worker.submit(job)
     worker.submit(Job(os.getpid))
-    assert events.get(timeout=60) == Progressed("Counting", 0.5)
-    first = worker.pid
+    first = int(events.get(timeout=60).doing)
     worker.cancel(job)
     assert isinstance(ending(events), Cancelled)
     assert ending(events).value not in (first, os.getpid())
+
+
+def test_a_cancelled_job_leaves_no_half_written_file(worker, events, tmp_path):
+    (folder := tmp_path / "out").mkdir()
+    worker.submit(job := Job(half_writing, folder / "summary.mp3"))
+    while not isinstance(events.get(timeout=60), Progressed):
+        pass
+    assert len(list(folder.iterdir())) == 1
+    worker.cancel(job)
+    assert (ending(events), list(folder.iterdir())) == (Cancelled(), [])
 
 
 def test_faults_and_crashes_are_reported_and_work_goes_on(worker, events, tmp_path):
