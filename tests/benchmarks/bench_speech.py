@@ -1,4 +1,4 @@
-"""Turns and words, beside senko and faster-whisper. docs/speech.md says how to set the peers up.
+"""Turns and words, beside senko and faster-whisper. docs/reference/speech.md says how to set the peers up.
 
 python -m tests.benchmarks.bench_speech [accuracy] [turns] [words] [times] [length] [--peers PYTHON]
 """
