@@ -1,16 +1,22 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFileDialog
 
+from newsdesk.audio.fingerprint import fingerprint_of
 from newsdesk.audio.peaks import compute_peaks
 from newsdesk.audio.player import Player
 from newsdesk.audio.recording import Recording
 from newsdesk.core.length import Length
+from newsdesk.gui.listen import saving
 from newsdesk.gui.listen.digest_dialog import DigestDialog
 from newsdesk.project.project import Project
 from tests.audio.silent_output import SilentOutput
+from tests.building import write_tones
 from tests.summary.bulletin import SUGGESTIONS, make_bulletin
 
 
@@ -213,3 +219,33 @@ def test_playing_from_the_top_takes_the_selection_along(listen, qtbot):
     assert tab.view.playlist.number == 2
     tab.press("Space")
     qtbot.waitUntil(lambda: tab.view.playlist.number == tab.view.transport.number == 0)
+
+
+@pytest.mark.parametrize("answer", [None, "Replace"])
+def test_saving_asks_before_replacing_a_file_that_the_dialog_did_not_name(listen, qtbot, tmp_path, monkeypatch, answer):
+    (mine := tmp_path / "out.txt").write_text("mine")
+    asked = []
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "out"), "Text (*.txt)"))
+    monkeypatch.setattr(saving, "ask", lambda _, question, *rest: asked.append(question) or answer)
+    tab = listen(jobs=True)
+    tab.session.actions["listen.save_script"].trigger()
+    qtbot.waitUntil(lambda: bool(asked) and not tab.session.jobs.tasks, timeout=60_000)
+    assert asked == ["Replace out.txt?"] and (mine.read_text(encoding="utf-8") == "mine") == (answer is None)
+
+
+def test_a_replaced_recording_is_not_played_and_the_tab_says_why(listen, project, bulletin, tmp_path, qtbot):
+    known = fingerprint_of(bulletin.audio)
+    other = write_tones(tmp_path / "latest.wav", seconds=100)
+    project.update_base("evening", lambda base: replace(base, audio=other, fingerprint=known))
+    tab = listen()
+    with qtbot.waitSignal(tab.session.said) as said:
+        tab.press("Space")
+    assert "another recording" in said.args[0] and tab.summary.cuts and not tab.session.playback.playing
+
+
+def test_the_tab_loads_no_slow_library():
+    program = (
+        "import sys, newsdesk.gui.listen.view, newsdesk.workflows.project_analysis;"
+        "print({'scipy', 'sklearn', 'onnxruntime', 'matplotlib'} & sys.modules.keys())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"

@@ -130,3 +130,12 @@ def test_turns_alone_load_no_slow_library(folder):
     line = "analyze news.wav -o out.json --no-transcript --voice-model builtin"
     assert subprocess.check_output([sys.executable, "-c", program, *line.split()], text=True).endswith("set()\n")
     assert turns_in("out.json") and not any(turn.text for turn in turns_in("out.json"))
+
+
+def test_only_its_own_unchanged_result_is_replaced_without_overwrite(folder, capsys):
+    assert command("bare.json -o result.json") == command("bare.json -o result.json --top 50%") == 0
+    (folder / "result.json").write_text(edited := (folder / "result.json").read_text().replace("Ada", "Ada Lind"))
+    assert command("bare.json -o result.json") == 1
+    assert "--overwrite" in capsys.readouterr().err and (folder / "result.json").read_text() == edited
+    assert command("bare.json -o result.json --overwrite") == 0 and (folder / "result.json").read_text() != edited
+    assert command("bare.json -o bare.json --overwrite") == 1

@@ -124,3 +124,25 @@ def test_a_recording_that_stops_before_its_turns_is_reported(bulletin):
     notes = []
     assert max(cut.end for cut in summarize("evening.wav", notify=notes.append).cuts) <= 20
     assert any("its recording to 0:20" in note for note in notes)
+
+
+@pytest.mark.parametrize(
+    ("options", "name"),
+    [
+        ("-o a.txt", "a.txt"),
+        ("-o a.wav", "a.wav"),
+        ("--cues a.csv", "a.csv"),
+        ("--labels a.txt", "a.txt"),
+        ("text.json --labels a.txt", "a-text.txt"),
+        ("--soundbites --clips .", "01 Cy - Strike.wav"),
+    ],
+)
+def test_somebodys_file_is_replaced_only_with_overwrite(bulletin, tmp_path, capsys, options, name):
+    write_broadcast(replace(bulletin, id="text", audio=None, turns=bulletin.turns[1:3]), "text.json")
+    line = ["summarize", "evening.json", *options.split(), "--length", "2m"]
+    (tmp_path / name).write_text("mine")
+    before = set(tmp_path.iterdir())
+    assert main(line) and name in capsys.readouterr().err
+    assert (tmp_path / name).read_text() == "mine" and set(tmp_path.iterdir()) == before
+    assert not main([*line, "--overwrite"]) and (tmp_path / name).read_bytes() != b"mine"
+    assert not main(line)

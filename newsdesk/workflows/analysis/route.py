@@ -1,6 +1,7 @@
 """The one route from a broadcast to its analysis: recognise, split at stories, suggest."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -40,9 +41,9 @@ def analysis_of(
         if listens and broadcast.audio and not load_peaks(broadcast.audio):
             with suppress(FileError):
                 compute_peaks(broadcast.audio)
-    broadcast = playable(broadcast)
+    broadcast = playable(broadcast).with_turns(with_ids(broadcast.turns))
     suggestions = suggest(broadcast, model, notify=notify)
-    # The model reads split turns a little differently, and may then see another start.
+    # The model reads split turns a little differently, and may then see a start in another.
     while not keep_turns and needs_splitting(broadcast, suggestions):
         broadcast = _split(broadcast, suggestions)
         suggestions = suggest(broadcast, model)
@@ -63,7 +64,7 @@ def split_at_stories(broadcast: Broadcast, model: Model) -> Broadcast:
 
 
 def needs_splitting(broadcast: Broadcast, suggestions: Sequence[Suggestion]) -> bool:
-    return any(map(_story_cuts, broadcast.turns, suggestions))
+    return any(_story_cuts(broadcast.turns, suggestions))
 
 
 def playable(broadcast: Broadcast) -> Broadcast:
@@ -76,18 +77,20 @@ def playable(broadcast: Broadcast) -> Broadcast:
     return broadcast
 
 
-def _story_cuts(turn: Turn, suggestion: Suggestion) -> list[float]:
-    """A turn to which a person gave a story or a summary mark stays whole."""
-    if turn.label(Kind.TOPIC) is not None or turn.label(Kind.SUMMARY) is not None:
-        return []
-    return [time for time in suggestion.story_cuts if turn.start < time < turn.end]
+def _story_cuts(turns: Sequence[Turn], suggestions: Sequence[Suggestion]) -> Iterator[list[float]]:
+    """Where to split each turn. One that has a person's story or summary mark, or was split before, stays whole."""
+    origins = [(turn.id.partition("+")[0], turn.speaker) for turn in turns]
+    parts = Counter(origins)
+    for turn, origin, suggestion in zip(turns, origins, suggestions, strict=False):
+        whole = parts[origin] > 1 or turn.label(Kind.TOPIC) is not None or turn.label(Kind.SUMMARY) is not None
+        yield [] if whole else [time for time in suggestion.story_cuts if turn.start < time < turn.end]
 
 
 def _split(broadcast: Broadcast, suggestions: Sequence[Suggestion]) -> Broadcast:
     turns = []
-    for turn, suggestion in zip(broadcast.turns, suggestions, strict=True):
+    for turn, cuts in zip(broadcast.turns, _story_cuts(broadcast.turns, suggestions), strict=True):
         rest = turn
-        for time in _story_cuts(turn, suggestion):
+        for time in cuts:
             head, rest = split_turn(rest, time)
             turns.append(head)
             rest = replace(rest, id=f"{turn.id}+{round(time * 1000)}")
