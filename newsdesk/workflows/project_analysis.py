@@ -9,9 +9,9 @@ from newsdesk.audio.fingerprint import has_grown
 from newsdesk.core.broadcast import Broadcast, Turn
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.progress import Notify, Progress, silent
-from newsdesk.project.arrivals import with_known_speakers
 from newsdesk.project.project import Project
 from newsdesk.speech.settings import SpeechSettings
+from newsdesk.workflows.analysis.speakers import with_known_speakers
 from newsdesk.workflows.recognise import needs_recognition, recognise
 
 # Present in a broadcast whose turns came from its sound: "started", then "finished" once stories are cut.
@@ -73,7 +73,7 @@ def analyze_stored(
             heard = {name: getattr(found, name) for name in ("music", "language", "extras", "fingerprint")}
             return replace(stored, turns=turns, **heard)
 
-        project.update_base(broadcast_id, updated)
+        project.update_found(broadcast_id, updated)
         last = project.found(broadcast_id).turns
         partial(None)
 

@@ -8,11 +8,11 @@ from newsdesk.audio.fingerprint import fingerprint_of, has_grown
 from newsdesk.audio.recording import Recording
 from newsdesk.core.broadcast import Broadcast, Kind, Turn, with_ids
 from newsdesk.core.progress import Notify, Progress, portion, silent
-from newsdesk.project.arrivals import with_known_speakers
 from newsdesk.speech.settings import DEFAULT_SPEECH, SpeechSettings
 from newsdesk.text.languages import language_code
 from newsdesk.transcripts.align import aligned, needs_times
 from newsdesk.transcripts.join import join_words, lacks_speakers
+from newsdesk.workflows.analysis.speakers import with_known_speakers
 
 # Finding turns takes about this share of the time when words follow.
 _TURNS_SHARE = 0.15

@@ -175,7 +175,7 @@ def test_marked_soundbites_and_blind_mode(listen):
 
 
 def test_a_missing_recording_leaves_a_summary_to_read(listen, project, tmp_path, qtbot):
-    project.update_base("evening", lambda base: replace(base, audio=tmp_path / "gone.wav"))
+    project.update_found("evening", lambda base: replace(base, audio=tmp_path / "gone.wav"))
     tab = listen()
     with qtbot.waitSignal(tab.session.said):
         tab.press("Space")
@@ -236,7 +236,7 @@ def test_saving_asks_before_replacing_a_file_that_the_dialog_did_not_name(listen
 def test_a_replaced_recording_is_not_played_and_the_tab_says_why(listen, project, bulletin, tmp_path, qtbot):
     known = fingerprint_of(bulletin.audio)
     other = write_tones(tmp_path / "latest.wav", seconds=100)
-    project.update_base("evening", lambda base: replace(base, audio=other, fingerprint=known))
+    project.update_found("evening", lambda base: replace(base, audio=other, fingerprint=known))
     tab = listen()
     with qtbot.waitSignal(tab.session.said) as said:
         tab.press("Space")

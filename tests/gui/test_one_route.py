@@ -92,12 +92,12 @@ def test_a_transcript_is_split_at_stories_for_the_summary_alone(project, listen,
 
 def test_a_bare_recording(project, listen, tmp_path):
     require(WHISPER)
-    saved(tmp_path / "news.wav", sound(0, 60))
+    saved(tmp_path / "news.wav", sound(0, 35))
     heard, _ = listen(project, "news.wav")
     # Under 70 s, the default length is not a tenth.
     assert heard() == commands("news.wav", "--voice-model builtin")
     (tmp_path / "out/analyzed.json").rename("out/earlier.json")
-    assert heard(length="25s") == commands("out/earlier.json", "--length 25s")
+    assert heard(length="15s") == commands("out/earlier.json", "--length 15s")
 
 
 def test_earlier_predictions_count_for_nothing(project, listen):
