@@ -259,7 +259,7 @@ class Session(QObject):
         """Keep the current turn, the suggestions and the sound in step with a change, and tell the views."""
         if desk is not self.desk or change == Change():
             return
-        self._labeller = None
+        self._labeller = self._labeller and self._labeller.after(change)
         if change.turns:
             before = self._turns_before
             row = desk.index.counterpart(before[self.row].id, before[self.row]) if before else None

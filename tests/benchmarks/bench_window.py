@@ -20,7 +20,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 import newsdesk
-from newsdesk.core.broadcast import with_ids
+from newsdesk.core.broadcast import Kind, with_ids
+from newsdesk.gui.tab import Tab
 from newsdesk.project.search import Query, SearchIndex
 from tests.benchmarks.bench_sound import repeated, report, timed
 from tests.benchmarks.driving import press, wait, wait_until, window_on
@@ -165,8 +166,8 @@ def stalls(folder):
             longest_stall(lambda: window.background.analyze("bare"), idle),
         )
         report("Longest stall while training", longest_stall(lambda: press("Ctrl+T"), idle))
-        for tab, doing in (("search", "indexing"), ("review", "evaluating")):
-            window.show_tab(tab)
+        for tab, doing in ((Tab.SEARCH, "indexing"), (Tab.REVIEW, "evaluating")):
+            session.show_tab(tab)
             wait(0.05)
             report(f"Longest stall while {doing}", longest_stall(lambda: None, idle))
 
@@ -182,8 +183,8 @@ def big(folder):
         Query("a"),
         Query("georgia troops"),
         Query('"white house"'),
-        Query("obama", role="soundbite"),
-        Query(role="anchor"),
+        Query("obama", labels={Kind.ROLE: "soundbite"}),
+        Query(labels={Kind.ROLE: "anchor"}),
         Query("in the of to"),
     ]
     times = [timed(lambda query=query: index.find(query, 1000)) for query in queries]

@@ -10,7 +10,7 @@ def test_the_queue_plays_each_disagreement_and_writes_the_agreed_label(project, 
     for name in ("ann", "bo"):
         project.add(bulletin(labelled=True), name)
     bo = Desk(project, "monday", "bo")
-    bo.apply(Labeller(bo).toggle_summary(1).plus(Labeller(bo).label([6], Kind.ROLE, Role.ANCHOR)))
+    bo.apply(Labeller(bo).choose(1, Kind.SUMMARY).plus(Labeller(bo).label([6], Kind.ROLE, Role.ANCHOR)))
     window = open_window(project)
     press("Ctrl+5")
     team = window.view("team")
@@ -30,7 +30,7 @@ def test_a_settlement_is_undone_in_its_turn_and_shown_in_team(project, open_wind
     for name in ("ann", "bo"):
         project.add(bulletin(labelled=True), name)
     bo = Desk(project, "monday", "bo")
-    bo.apply(Labeller(bo).toggle_summary(1).plus(Labeller(bo).toggle_summary(5)))
+    bo.apply(Labeller(bo).choose(1, Kind.SUMMARY).plus(Labeller(bo).choose(5, Kind.SUMMARY)))
     window = open_window(project)
     press("Ctrl+5")
     session, team = window.session, window.view("team")
