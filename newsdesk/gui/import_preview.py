@@ -54,6 +54,7 @@ class PreviewDialog(QDialog):
                 4,
                 row(self.status, Button("Cancel", self.reject), *skip, self.confirm, grow=self.status),
                 margins=(20, 18, 20, 16),
+                grow=self.turns,
             )
         )
         self.resize(860, 600)
