@@ -3,23 +3,25 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import TYPE_CHECKING
 
+from newsdesk.core.variables import VARIABLES
+
 if TYPE_CHECKING:
     from newsdesk.formats.source import ReadOptions
+
+_LABELS = ", ".join([*sorted(VARIABLES), "story_id"])
 
 
 def add_reading_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("reading files of turns")
     group.add_argument("--words", metavar="FILE", help="take the text from this file, and share it among the turns")
     group.add_argument("--from", dest="input_format", metavar="FORMAT", help="the format, if its content misleads")
-    group.add_argument(
-        "--encoding", metavar="NAME", help="the text encoding, such as cp1250, if letters come out wrong"
-    )
+    group.add_argument("--encoding", metavar="NAME", help="the text encoding, such as cp1250, if letters look wrong")
     group.add_argument(
         "--tier",
         action="append",
         type=_choice,
         metavar="NAME=USE",
-        help="what an EAF or TextGrid tier holds: speaker, text, names, words, role, topic, summary or ignore",
+        help=f"what an EAF or TextGrid tier holds: speaker, text, names, words, {_LABELS} or ignore",
     )
     group.add_argument(
         "--column",
@@ -27,7 +29,7 @@ def add_reading_options(parser: ArgumentParser) -> None:
         type=_choice,
         metavar="NAME=USE",
         help="what a column, by header or number, holds: start, end, duration (each also with -ms), speaker, text, "
-        "role, topic, summary, broadcast or ignore",
+        f"{_LABELS}, broadcast or ignore",
     )
 
 

@@ -4,25 +4,36 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
-from newsdesk.core.broadcast import Kind, Role, Turn
+from msgspec.structs import replace
 
+from newsdesk.core.broadcast import Kind, Label, Role, Turn
+from newsdesk.core.variables import VARIABLES, Unit, Variable
+
+# The variables in the order of their columns and tiers, which is that of a turn's fields.
+LABELS: dict[str, Variable] = {field: VARIABLES[Kind(field)] for field in Turn.__struct_fields__ if field in VARIABLES}
+# The fields of a turn that say which story it tells.
+STORY_FIELDS = (*(field for field, variable in LABELS.items() if variable.unit is Unit.STORY), "story_id")
+YES, NO = "yes", "no"
 # Stands for the empty topic, since an empty cell or interval means not labelled.
-NO_STORY = "(no story)"
+_NO_STORY = "(no story)"
 _ROLE_NAMES = {
     Role.ANCHOR: "anchor|anchorman|anchorwoman|host|presenter|newsreader|newscaster|播音员?|主播|主持人",
     Role.REPORTER: "reporter|correspondent|byline|journalist|meteorologist|记者",
     Role.SOUNDBITE: "sound[ _-]?bite|guest|interviewee|actuality|sot|同期声?",
 }
-_ROLES = {role: re.compile(f"(?:co-?)?(?:{names})", re.I) for role, names in _ROLE_NAMES.items()}
-_MARKS = dict.fromkeys(("yes", "y", "true", "t", "1", "1.0", "x", "*", "★", "✓", "summary", "wahr", "vrai"), True)
-_MARKS |= dict.fromkeys(("no", "n", "false", "f", "0", "0.0", "falsch", "faux"), False)
+# A pattern for each value that has other spellings than its own.
+_SPELLINGS: dict[Label, str] = {
+    True: r"yes|y|true|t|1|1\.0|x|\*|★|✓|summary|wahr|vrai",
+    False: r"no|n|false|f|0|0\.0|falsch|faux",
+    **{role: f"(?:co-?)?(?:{names})" for role, names in _ROLE_NAMES.items()},
+}
 # What R, pandas and SQL write for a missing value.
 _MISSING = {"", "-", "?", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "unknown"}
-# A topic that is really named so is written after an apostrophe.
-_RESERVED = re.compile(rf"'*(?:NA|#?N/A|NaN|NULL|(?i:{re.escape(NO_STORY)}))")
+# Free text that really reads so is written after an apostrophe.
+_RESERVED = re.compile(rf"'*(?:NA|#?N/A|NaN|NULL|(?i:{re.escape(_NO_STORY)}))")
 
 
 def is_missing(spelling: str) -> bool:
@@ -30,50 +41,43 @@ def is_missing(spelling: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def parse_role(spelling: str) -> Role | None:
-    """None for a missing value; ValueError for a word that names no role."""
-    role = role_in(unicodedata.normalize("NFKC", spelling).strip(" .\t\n"), alone=True)
-    if role is None and not is_missing(spelling):
-        raise ValueError(f"{spelling[:40]!r} is not a role: write anchor, reporter or soundbite")
-    return role
+def role_in(description: str, *, alone: bool = False) -> Role | None:
+    """The role that a description such as "CNN senior correspondent" gives; `alone`, if that is all it says."""
+    pattern = r"\A{}\Z" if alone else r"\b{}\b"
+    return next((role for role in Role if re.search(pattern.format(_SPELLINGS[role]), description, re.I)), None)
 
 
 @lru_cache(maxsize=1024)
-def role_in(description: str, *, alone: bool = False) -> Role | None:
-    """The role that a description such as "CNN senior correspondent" gives; `alone`, if that is all it says."""
-    for role, names in _ROLES.items():
-        if names.fullmatch(description) if alone else re.search(rf"\b{names.pattern}\b", description, re.I):
-            return role
-    return None
+def _parse_choice(noun: str, values: tuple[Label, ...], spelling: str) -> Label | None:
+    """None for a missing value; ValueError for a word that names none of the values."""
+    # "Anchor." is a label, but "Yes." is speech.
+    word = unicodedata.normalize("NFKC", spelling).strip().strip("" if True in values else ". ")
+    for value in values:
+        if re.fullmatch(_SPELLINGS.get(value) or re.escape(str(value)), word, re.I):
+            return value
+    if is_missing(spelling):
+        return None
+    *others, last = map(spelling_of, values)
+    raise ValueError(f"{spelling[:40]!r} is not a {noun}: write {', '.join(others)} or {last}")
 
 
-def parse_mark(spelling: str) -> bool | None:
-    """None for a missing value; ValueError for a word that is neither yes nor no."""
-    mark = _MARKS.get(spelling.strip().lower())
-    if mark is None and not is_missing(spelling):
-        raise ValueError(f"{spelling[:40]!r} is not a summary mark: write yes or no")
-    return mark
-
-
-def parse_topic(spelling: str) -> str | None:
+def _parse_text(spelling: str) -> str | None:
     """None for an empty cell, and empty for no story."""
-    topic = spelling.strip()
-    if not _RESERVED.fullmatch(topic):
-        return topic or None
-    return topic[1:] if topic.startswith("'") else "" if topic.lower() == NO_STORY else None
-
-
-def parse_predicted(spelling: str) -> tuple[Kind, ...]:
-    return tuple(Kind(word) for word in re.findall("summary|role|topic", spelling.lower()))
+    text = spelling.strip()
+    if not _RESERVED.fullmatch(text):
+        return text or None
+    return text[1:] if text.startswith("'") else "" if text.lower() == _NO_STORY else None
 
 
 # How each field of a turn that tiers and columns carry is read.
 PARSERS: dict[str, Callable[[str], Any]] = {
-    "role": parse_role,
-    "topic": parse_topic,
-    "summary": parse_mark,
-    "predicted": parse_predicted,
-    "estimated": lambda spelling: bool(parse_mark(spelling)),
+    **{
+        field: partial(_parse_choice, variable.noun, tuple(variable.values)) if variable.values else _parse_text
+        for field, variable in LABELS.items()
+    },
+    "story_id": lambda spelling: _parse_text(spelling) or "",
+    "predicted": lambda spelling: tuple(map(Kind, re.findall("|".join(LABELS), spelling.lower()))),
+    "estimated": lambda spelling: bool(_parse_choice("mark", (True, False), spelling)),
 }
 
 
@@ -88,18 +92,26 @@ def mostly_parse(field: str, spellings: Iterable[str]) -> bool:
     return balance >= 0
 
 
+def spelling_of(value: Label | None) -> str:
+    if isinstance(value, str):
+        return f"'{value}" if _RESERVED.fullmatch(value) else str(value) or _NO_STORY
+    return "" if value is None else YES if value else NO
+
+
 def spelled(turn: Turn) -> dict[str, str]:
     """The fields of `PARSERS` as they are written; empty where the turn has no value."""
-    topic = turn.topic or ""
-    return {
-        "role": turn.role or "",
-        "topic": NO_STORY if turn.topic == "" else f"'{topic}" if _RESERVED.fullmatch(topic) else topic,
-        "summary": {True: "yes", False: "no", None: ""}[turn.summary],
+    return {field: spelling_of(getattr(turn, field)) for field in LABELS} | {
+        "story_id": spelling_of(turn.story_id or None),
         "predicted": " ".join(turn.predicted),
-        "estimated": "yes" if turn.estimated else "",
+        "estimated": YES if turn.estimated else "",
     }
 
 
-def fields_to_write(turns: Sequence[Turn]) -> list[str]:
-    """The three labels always, so that they can be filled in elsewhere, and the others where a turn has them."""
-    return [field for field in PARSERS if field in tuple(Kind) or any(getattr(turn, field) for turn in turns)]
+def to_write(turns: Sequence[Turn]) -> tuple[list[Turn], list[str]]:
+    """The turns, with story ids only where titles cannot tell the stories apart, and the fields to write.
+
+    Those are all the labels, so that they can be filled in elsewhere, and the others where a turn has them.
+    """
+    uses = Counter(story.title for story in {turn.story for turn in turns} if story)
+    kept = [replace(turn, story_id="") if turn.story_id and uses[turn.topic or ""] < 2 else turn for turn in turns]
+    return kept, [field for field in PARSERS if field in LABELS or any(getattr(turn, field) for turn in kept)]

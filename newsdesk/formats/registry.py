@@ -3,9 +3,8 @@
 import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
-from typing import Any
+from pkgutil import resolve_name
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,21 +13,21 @@ from newsdesk.core.broadcast import Broadcast, Turn, with_ids
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.progress import Notify, silent
 from newsdesk.formats import limits
-from newsdesk.formats.source import GUESS, Layout, ReadOptions, Source, UnknownFormatError
+from newsdesk.formats.labels import LABELS
+from newsdesk.formats.source import BINARY_PRAAT, GUESS, ZIP, FileLayout, ReadOptions, SourceFile, UnknownFormatError
 from newsdesk.storage.files import write_atomically
 
 PREVIEWED_TURNS = 50
-# What a broadcast may have that a format may not hold.
-_FEATURES: dict[str, Callable[[Broadcast], bool]] = {
-    "text": lambda broadcast: any(turn.text for turn in broadcast.turns),
-    "roles": lambda broadcast: any(turn.role for turn in broadcast.turns),
-    "topics": lambda broadcast: any(turn.topic for turn in broadcast.turns),
-    "summary marks": lambda broadcast: any(turn.summary is not None for turn in broadcast.turns),
-    "spaces in names": lambda broadcast: any(" " in turn.speaker for turn in broadcast.turns),
-    "word times": lambda broadcast: any(turn.words for turn in broadcast.turns),
-    "that times are estimated": lambda broadcast: any(turn.estimated for turn in broadcast.turns),
+# What a turn may have that a format may not hold.
+_LABELS = {f"{variable.noun}s": field for field, variable in LABELS.items()}
+_FEATURES: dict[str, Callable[[Turn], object]] = {
+    "text": lambda turn: turn.text,
+    "spaces in names": lambda turn: " " in turn.speaker,
+    "word times": lambda turn: turn.words,
+    "that times are estimated": lambda turn: turn.estimated,
 }
-_LABELS = ("roles", "topics", "summary marks", "that times are estimated")
+_LOST_AS_TEXT = (*_LABELS, "that times are estimated", "word times")
+_LOST_IN_RTTM = ("text", *_LABELS, "that times are estimated", "spaces in names")
 
 
 class Format(Struct, frozen=True):
@@ -40,17 +39,20 @@ class Format(Struct, frozen=True):
     module: str
     # Of several files beside a recording, the richest gives the turns.
     richness: int
-    # As "module.function", which gives the content of a file from a broadcast and its path.
+    # As "module:function", which gives the content of a file from a broadcast and its path.
     writer: str = ""
     loses: tuple[str, ...] = ()
     # False where the file has cues or words, and the reader infers the turns.
     holds_turns: bool = True
 
-    def recognises(self, source: Source) -> bool:
-        return bool(_function(f"{self.module}.recognises")(source))
+    def recognises(self, source: SourceFile) -> bool:
+        return bool(resolve_name(f"{__package__}.{self.module}:recognises")(source))
 
-    def read(self, source: Source) -> list[Broadcast]:
-        return list(_function(f"{self.module}.read")(source))
+    def read(self, source: SourceFile) -> list[Broadcast]:
+        return list(resolve_name(f"{__package__}.{self.module}:read")(source))
+
+    def content(self, broadcast: Broadcast, path: Path) -> bytes:
+        return bytes(resolve_name(f"{__package__}.{self.writer}")(broadcast, path))
 
     def has_suffix(self, suffix: str) -> bool:
         return suffix.lower() in map(str.lower, self.suffixes)
@@ -60,31 +62,31 @@ class Format(Struct, frozen=True):
 FORMATS = {
     entry.name: entry
     for entry in (
-        Format("xlsx", "XLSX", (".xlsx",), "xlsx", 7),
-        Format("textgrid", "Praat TextGrid", (".TextGrid",), "textgrid", 8, "textgrid_writer.write"),
-        Format("json", "newsdesk JSON", (".json",), "newsdesk_json", 11, "newsdesk_json.write"),
-        Format("podcast", "podcast transcript JSON", (".json",), "podcast", 5, holds_turns=False),
-        Format("whisper", "Whisper JSON", (".json",), "whisper", 5, holds_turns=False),
-        Format("eaf", "ELAN EAF", (".eaf",), "eaf", 9, "eaf_writer.write"),
-        Format("trs", "Transcriber TRS", (".trs",), "trs", 10),
-        Format("vtt", "WebVTT", (".vtt",), "vtt", 4, "vtt.write", (*_LABELS, "word times"), holds_turns=False),
-        Format("srt", "SRT", (".srt",), "srt", 3, "srt.write", (*_LABELS, "word times"), holds_turns=False),
-        Format("rttm", "RTTM", (".rttm",), "rttm", 6, "rttm.write", ("text", *_LABELS, "spaces in names")),
-        Format("audacity", "Audacity labels", (".txt",), "audacity", 2, "audacity.write", (*_LABELS, "word times")),
-        Format("csv", "CSV", (".csv",), "delimited", 7, "delimited.write_csv", ("word times",)),
-        Format("tsv", "TSV", (".tsv",), "delimited", 7, "delimited.write_tsv", ("word times",)),
-        Format("ctm", "CTM", (".ctm",), "ctm", 4, holds_turns=False),
-        Format("stm", "STM", (".stm",), "stm", 6),
-        Format("transcript", "a plain transcript", (".txt",), "transcript", 1),
+        Format("xlsx", "XLSX", (".xlsx",), "tables.xlsx", 7),
+        Format("textgrid", "Praat TextGrid", (".TextGrid",), "tiers.textgrid", 8, "tiers.textgrid_writer:write"),
+        Format("json", "newsdesk JSON", (".json",), "json.newsdesk_json", 11, "json.newsdesk_json:write"),
+        Format("podcast", "podcast transcript JSON", (".json",), "json.podcast", 5, holds_turns=False),
+        Format("whisper", "Whisper JSON", (".json",), "json.whisper", 5, holds_turns=False),
+        Format("eaf", "ELAN EAF", (".eaf",), "tiers.eaf", 9, "tiers.eaf_writer:write"),
+        Format("trs", "Transcriber TRS", (".trs",), "tiers.trs", 10),
+        Format("vtt", "WebVTT", (".vtt",), "captions.vtt", 4, "captions.vtt:write", _LOST_AS_TEXT, holds_turns=False),
+        Format("srt", "SRT", (".srt",), "captions.srt", 3, "captions.srt:write", _LOST_AS_TEXT, holds_turns=False),
+        Format("rttm", "RTTM", (".rttm",), "nist.rttm", 6, "nist.rttm:write", _LOST_IN_RTTM),
+        Format("audacity", "Audacity labels", (".txt",), "tables.audacity", 2, "tables.audacity:write", _LOST_AS_TEXT),
+        Format("csv", "CSV", (".csv",), "tables.delimited", 7, "tables.delimited:write", ("word times",)),
+        Format("tsv", "TSV", (".tsv",), "tables.delimited", 7, "tables.delimited:write_tsv", ("word times",)),
+        Format("ctm", "CTM", (".ctm",), "nist.ctm", 4, holds_turns=False),
+        Format("stm", "STM", (".stm",), "nist.stm", 6, holds_turns=False),
+        Format("transcript", "a plain transcript", (".txt",), "plain.transcript", 1),
         # With no richness it is read only when named: beside a recording, it may well be notes.
-        Format("prose", "plain text", (".txt",), "prose", 0, holds_turns=False),
+        Format("prose", "plain text", (".txt",), "plain.prose", 0, holds_turns=False),
     )
 }
 WRITABLE = {name: entry for name, entry in FORMATS.items() if entry.writer}
 SUFFIXES = frozenset(suffix.lower() for entry in FORMATS.values() for suffix in entry.suffixes)
 
 
-class Reading(Struct, frozen=True):
+class FileContents(Struct, frozen=True):
     """Everything that reading one file found."""
 
     path: Path
@@ -93,11 +95,11 @@ class Reading(Struct, frozen=True):
     broadcasts: list[Broadcast]
     # Repairs, guesses and omissions, a line each.
     notes: list[str]
-    layout: Layout | None = None
+    layout: FileLayout | None = None
 
 
 class Preview(Struct, frozen=True):
-    layout: Layout | None
+    layout: FileLayout | None
     first_turns: tuple[Turn, ...] = ()
     turns: int = 0
     speakers: int = 0
@@ -105,13 +107,13 @@ class Preview(Struct, frozen=True):
     fault: str = ""
 
 
-def read_file(path: Path, options: ReadOptions = GUESS) -> Reading:
-    return _read(Source(path, options))
+def read_file(path: Path, options: ReadOptions = GUESS) -> FileContents:
+    return _read(SourceFile(path, options))
 
 
 def preview(path: Path, options: ReadOptions = GUESS) -> Preview:
     """How the file would be read with these options."""
-    source = Source(path, options)
+    source = SourceFile(path, options)
     try:
         turns = [turn for broadcast in _read(source).broadcasts for turn in broadcast.turns]
     except FileError as error:
@@ -147,34 +149,32 @@ def write_broadcast(
     path = Path(path)
     entry = output_format(path, format)
     with _collector_paused():
-        write_atomically(path, _function(entry.writer)(broadcast, path))
-    if lost := [feature for feature in entry.loses if _FEATURES[feature](broadcast)]:
+        write_atomically(path, entry.content(broadcast, path))
+    if lost := [feature for feature in entry.loses if any(_has(turn, feature) for turn in broadcast.turns)]:
         notify(f"{path.name}: {entry.title} cannot hold {', '.join(lost)}")
 
 
-def _read(source: Source) -> Reading:
+def _read(source: SourceFile) -> FileContents:
     entry = _input_format(source)
     with _collector_paused():
         broadcasts = [_finished(broadcast, source) for broadcast in entry.read(source)]
     if entry.name != "json" and not any(broadcast.turns for broadcast in broadcasts):
-        raise source.fault(f"there are no turns in it, read as {entry.title}")
-    return Reading(source.path, entry.name, broadcasts, source.notes(), source.layout)
+        raise source.error(f"there are no turns in it, read as {entry.title}")
+    return FileContents(source.path, entry.name, broadcasts, source.notes(), source.layout)
 
 
-def _input_format(source: Source) -> Format:
+def _input_format(source: SourceFile) -> Format:
     """The format that the content shows. The suffix only settles ties, and says what a damaged file was meant to be."""
     if not source.content.strip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"):
-        raise source.fault("the file is empty")
+        raise source.error("the file is empty")
     if name := source.options.format:
         if name.lower() not in FORMATS:
             raise NewsdeskError(f"newsdesk cannot read {name!r}; choose from {', '.join(FORMATS)}")
         return FORMATS[name.lower()]
     named = [entry for entry in FORMATS.values() if entry.has_suffix(source.path.suffix)]
     own = named if len(named) == 1 else []
-    first = named if source.path.suffix.lower() != ".txt" else []
     # The other formats cannot look at a binary file.
-    if source.content.startswith((b"PK\3\4", b"ooBinaryFile")):
-        first = []
+    first = [] if source.path.suffix.lower() == ".txt" or source.content.startswith((ZIP, BINARY_PRAAT)) else named
     for entry in (*first, *FORMATS.values()):
         if entry.recognises(source):
             if own and entry not in own:
@@ -185,9 +185,8 @@ def _input_format(source: Source) -> Format:
     raise (FileError if own else UnknownFormatError)(source.path, f"{cause} that newsdesk reads", first_line)
 
 
-def _function(name: str) -> Any:
-    module, function = name.split(".")
-    return getattr(import_module(f"newsdesk.formats.{module}"), function)
+def _has(turn: Turn, feature: str) -> object:
+    return getattr(turn, _LABELS[feature]) not in (None, "") if feature in _LABELS else _FEATURES[feature](turn)
 
 
 @contextmanager
@@ -202,8 +201,11 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _finished(broadcast: Broadcast, source: Source) -> Broadcast:
+def _finished(broadcast: Broadcast, source: SourceFile) -> Broadcast:
     if len(broadcast.turns) > limits.MAX_TURNS:
-        raise source.fault(limits.TOO_MANY_TURNS)
+        raise source.error(limits.TOO_MANY_TURNS)
     turns = broadcast.turns if source.options.keep_order else sorted(broadcast.turns, key=lambda turn: turn.start)
     return replace(broadcast, turns=with_ids(turns))
+
+
+Reading = FileContents

@@ -2,16 +2,20 @@
 
 import math
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from charset_normalizer import CharsetMatch, from_bytes
 from charset_normalizer.utils import any_specified_encoding
 from msgspec import Raw, Struct
 
+from newsdesk.core.broadcast import Broadcast, Turn
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.formats import limits
-from newsdesk.formats.json_text import parse_json, refuse_deep_nesting, without_nan
+from newsdesk.formats.json.parsing import parse_json, refuse_deep_nesting, without_nan
+from newsdesk.formats.labels import PARSERS
 from newsdesk.formats.times import parse_time
 from newsdesk.storage.files import naming_faults
 from newsdesk.transcripts.estimate import speaking_time
@@ -23,6 +27,8 @@ _ENCODINGS = [
 ]
 # An end that is further than this before its start is no rounding or alignment slip.
 LARGEST_SLIP = 5.0
+# How the binary files that are recognised start.
+ZIP, BINARY_PRAAT = b"PK\3\4", b"ooBinaryFile"
 
 
 class UnknownFormatError(FileError):
@@ -36,9 +42,9 @@ class ReadOptions(Struct, frozen=True):
     format: str | None = None
     # As Python names it, such as "cp1250". By default the content decides.
     encoding: str | None = None
-    # What each named tier of an EAF or TextGrid file holds: one of `tiers.USES`.
+    # What each named tier of an EAF or TextGrid file holds: one of `tiers.uses.USES`.
     tiers: dict[str, str] = {}
-    # What each column of a table holds, by header or by number from 1: one of `columns.USES`.
+    # What each column of a table holds, by header or by number from 1: one of `tables.columns.USES`.
     columns: dict[str, str] = {}
     # Leaves the turns in the file's order, where they would be sorted by start.
     keep_order: bool = False
@@ -47,7 +53,7 @@ class ReadOptions(Struct, frozen=True):
 GUESS = ReadOptions()
 
 
-class Part(Struct, frozen=True):
+class LayoutPart(Struct, frozen=True):
     """A tier or column, and what it was read as."""
 
     name: str
@@ -55,27 +61,27 @@ class Part(Struct, frozen=True):
     sample: str
 
 
-class Layout(Struct, frozen=True):
+class FileLayout(Struct, frozen=True):
     """How a file's tiers or columns were read."""
 
     # "tier" or "column"
     noun: str
-    parts: tuple[Part, ...]
+    parts: tuple[LayoutPart, ...]
     # Each possible use, with its description.
     uses: dict[str, str]
     # Whether a person should check the guess.
     ambiguous: bool
 
 
-class Source:
+class SourceFile:
     def __init__(self, path: Path, options: ReadOptions = GUESS) -> None:
         self.path, self.options = path, options
-        self.layout: Layout | None = None
+        self.layout: FileLayout | None = None
         self._notes: dict[str, list[int | None]] = {}
         refuse_undecodable(path)
         with naming_faults(path):
             if path.stat().st_size > limits.MAX_BYTES:
-                raise self.fault(limits.TOO_LARGE)
+                raise self.error(limits.TOO_LARGE)
             with path.open("rb") as file:
                 self.content = file.read(limits.MAX_BYTES)
 
@@ -104,12 +110,16 @@ class Source:
     def lines(self) -> list[str]:
         """For the formats that are read line by line."""
         if self.text.count("\n") > limits.MAX_LINES:
-            raise self.fault(f"longer than the limit of {limits.MAX_LINES:,} lines")
+            raise self.error(f"longer than the limit of {limits.MAX_LINES:,} lines")
         return self.text.split("\n")
 
     @property
     def is_json(self) -> bool:
         return bool(re.match(r'\{\s*(?:["}]|\Z)|\[\s*(?:[\[{\]]|\Z)', self.head))
+
+    @property
+    def is_markup(self) -> bool:
+        return self.is_json or self.head.startswith("<")
 
     @cached_property
     def json_content(self) -> bytes:
@@ -123,11 +133,15 @@ class Source:
         is_object = self.is_json and self.head.startswith("{")
         return parse_json(self.json_content, self.path, dict[str, Raw]) if is_object else {}
 
+    def broadcast(self, turns: Iterable[Turn], name: str = "", **fields: Any) -> Broadcast:
+        """Named after the file, unless the file gives a name."""
+        return Broadcast(name or self.path.stem, tuple(turns), **fields)
+
     def is_last(self, line: int) -> bool:
         """Whether the file stops in this line, without ending it."""
         return line == len(self.lines)
 
-    def fault(self, cause: str, line: int | None = None) -> FileError:
+    def error(self, cause: str, line: int | None = None) -> FileError:
         return FileError(self.path, cause, line)
 
     def note(self, message: str, line: int | None = None) -> None:
@@ -137,8 +151,8 @@ class Source:
     def notes(self) -> list[str]:
         return [f"{self.path.name}: {message}{_places(lines)}" for message, lines in self._notes.items()]
 
-    def check_choices(self, noun: str, choices: dict[str, str], names: list[str], uses: dict[str, str]) -> None:
-        """Refuse a choice of an unknown use, and choices of which none is for this file. Report any that is not."""
+    def choices(self, noun: str, choices: dict[str, str], names: list[str], uses: dict[str, str]) -> dict[str, str]:
+        """The user's choices by folded name. Refuses an unknown use, and choices of which none is for this file."""
         known = {name.casefold() for name in names}
         for name, use in choices.items():
             if use not in uses:
@@ -146,26 +160,36 @@ class Source:
             if name.casefold() not in known:
                 lack = f"it has no {noun} {name!r}, only {', '.join(names[:12])}"
                 if known.isdisjoint(map(str.casefold, choices)):
-                    raise self.fault(lack)
+                    raise self.error(lack)
                 self.note(lack)
+        return {name.casefold(): use for name, use in choices.items()}
 
     def time(self, spelling: str, line: int | None) -> float:
         if spelling.replace(".", "", 1).isdecimal():
             return float(spelling)
         seconds = parse_time(spelling)
         if seconds is None:
-            raise self.fault(f"{spelling.strip()[:40]!r} is not a time", line)
+            raise self.error(f"{spelling.strip()[:40]!r} is not a time", line)
         return seconds
+
+    def label(self, field: str, spelling: str, line: int, place: str = "") -> Any:
+        """The value of one of `PARSERS`."""
+        try:
+            return PARSERS[field](spelling)
+        except ValueError as error:
+            raise self.error(f"{place}{error}", line) from None
 
     def spoken_span(self, start: float, end: float, text: str, line: int) -> tuple[float, float]:
         """`span` for what recognisers and caption tools write: they may lose an end altogether."""
+        if 0 <= start <= end <= limits.MAX_SECONDS:
+            return start, end
         if start - end > LARGEST_SLIP:
             self.note("estimated an end that was long before its start", line)
             end = round(start + speaking_time(text), 3)
         return self.span(start, end, line)
 
     def span(self, start: float, end: float, line: int | None) -> tuple[float, float]:
-        """The times, with the slips that other programs make repaired. Impossible ones are a fault."""
+        """The times, with the slips that other programs make repaired. Impossible ones are an error."""
         if 0 <= start <= end <= limits.MAX_SECONDS:
             return start, end
         if 0 < start - end <= LARGEST_SLIP:
@@ -175,7 +199,7 @@ class Source:
             self.note("moved a time just before the recording's start to 0", line)
             start, end = 0.0, max(0.0, end)
         if cause := limits.impossible(start, end):
-            raise self.fault(f"this entry {cause}", line)
+            raise self.error(f"this entry {cause}", line)
         return start, end
 
 
@@ -197,3 +221,6 @@ def _places(occurrences: list[int | None]) -> str:
         return f" ({len(occurrences)} times)"
     listed = ", ".join(map(str, lines[:5])) + (f" and {len(lines) - 5} more" if len(lines) > 5 else "")
     return f" (line{'s' * (len(lines) > 1)} {listed})" if lines else ""
+
+
+Layout = FileLayout

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from newsdesk.core.broadcast import Role
+from newsdesk.core.broadcast import Role, Turn
 from newsdesk.formats.labels import role_in
 
 _TAG = re.compile(
@@ -16,10 +17,7 @@ _TAG = re.compile(
     r"|([^\W_](?:[^:：\n()]|\([^()\n]{0,60}\)){0,139}+)(?::(?:\s+|$|(?=[^\W\d_]))|：\s*)"
 )
 _ASIDE = re.compile(r"\s*\([^()]*\)")
-_PARTICLES = {
-    "al", "and", "bin", "da", "de", "del", "della", "den", "der", "di", "dos",
-    "du", "el", "for", "la", "le", "of", "the", "van", "von", "y", "&",
-}  # fmt: skip
+_PARTICLES = re.compile("al|and|bin|da|de|del|della|den|der|di|dos|du|el|for|la|le|of|the|van|von|y|&")
 # Words that come before a colon in ordinary sentences and in headings.
 _NO_NAME = re.compile(
     r"(?:note|notes|warning|update|tip|hint|example|source|title|subject|date|time|location|duration|language|kind"
@@ -29,13 +27,10 @@ _NO_NAME = re.compile(
     r"|copyright|aired|exported|generated|report)",
     re.I,
 )
-_SENTENCE_WORDS = {
-    "i", "we", "you", "he", "she", "it", "they", "this", "that", "is",
-    "are", "was", "were", "said", "says", "say", "asked", "here", "there", "to",
-}  # fmt: skip
+_SENTENCE_WORD = re.compile("i|we|you|he|she|it|they|this|that|is|are|was|were|said|says|say|asked|here|there|to", re.I)
 
 
-class Tag(Struct, frozen=True):
+class SpeakerTag(Struct, frozen=True):
     name: str
     # What follows the name, as in "CNN ANCHOR".
     description: str
@@ -54,14 +49,14 @@ class Tag(Struct, frozen=True):
         return role_in(self.description) if self.description else role_in(self.name, alone=not caseless)
 
 
-def find_tag(text: str) -> Tag | None:
+def find_tag(text: str) -> SpeakerTag | None:
     """What may be a speaker's tag at the start of `text`."""
     match = _TAG.match(text) if ":" in text or "：" in text or text[:1] in "[(" else None
     if not match:
         return None
     rest = text[match.end() :]
     if name := match[1] or match[2]:
-        return Tag(name.strip(), "", rest, True, True)
+        return SpeakerTag(name.strip(), "", rest, True, True)
     whole = " ".join(match[3].split())
     name, _, description = (part.strip() for part in _ASIDE.sub("", whole).partition(","))
     if not description or not (role_in(description) or (" " in name and name.isupper())):
@@ -71,25 +66,23 @@ def find_tag(text: str) -> Tag | None:
             name = whole
     if _NO_NAME.fullmatch(name) or len(name.split()) > 6 or len(name) > 60 or re.search(r'[?!"。？！，]', name):
         return None
-    return Tag(name, description, rest, looks_like_name(name))
+    return SpeakerTag(name, description, rest, looks_like_name(name))
 
 
 @lru_cache(maxsize=1024)
 def looks_like_name(name: str) -> bool:
     words = name.split()
-    if not words or (
-        len(words) > 1 and _SENTENCE_WORDS.intersection(word.lower() for word in words[:-1] if word != "I")
-    ):
+    if not words or any(_SENTENCE_WORD.fullmatch(word) for word in words[:-1] if word != "I"):
         return False
     if len(words) == 1 and re.fullmatch(r"[^\W\d]+[-_#]?\d+", name):
         return True
     if name.lower() == name.upper():
         return len(name) <= 12 and not name[0].isdigit()
-    capitals = all(not word[0].islower() or word in _PARTICLES for word in words)
+    capitals = all(not word[0].islower() or _PARTICLES.fullmatch(word) for word in words)
     return capitals and name[0].isupper() and not re.search(r"[a-z]{4}\. ", name)
 
 
-def trusted_tags(tags: Sequence[Tag | None]) -> list[Tag | None]:
+def trusted_tags(tags: Sequence[SpeakerTag | None]) -> list[SpeakerTag | None]:
     """Of the possible tags of a file's cues or paragraphs, those that name speakers.
 
     One capitalised word before a colon proves nothing, so the file as a whole must show that it uses tags.
@@ -105,14 +98,22 @@ def trusted_tags(tags: Sequence[Tag | None]) -> list[Tag | None]:
         or (len(found) > 1 and 4 * len(found) > len(tags) and tags[0] is not None)
     )
 
-    def trusted(tag: Tag) -> bool:
+    def trusted(tag: SpeakerTag) -> bool:
         if tag.plain_to_see or tag.role:
             return True
         words = tag.name.lower().split()
-        short = len(words) <= 4 and not _SENTENCE_WORDS.intersection(words)
+        short = len(words) <= 4 and not any(map(_SENTENCE_WORD.fullmatch, words))
         return (nearly_all and (short or counts[tag.name] > 1)) or (short and counts[tag.name] > 1 and len(words) < 3)
 
     return [tag if in_use and tag and trusted(tag) else None for tag in tags]
+
+
+def with_tags(turns: Sequence[Turn]) -> list[Turn] | None:
+    """The turns with the speakers and roles that their texts begin with; None if none does."""
+    tags = trusted_tags([find_tag(turn.text) for turn in turns])
+    pairs = zip(turns, tags, strict=True)
+    tagged = [replace(turn, speaker=tag.name, text=tag.rest, role=tag.role) if tag else turn for turn, tag in pairs]
+    return tagged if any(tags) else None
 
 
 def written_tag(name: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from unicodedata import east_asian_width
 
 # Ranges for use inside a regular expression's brackets.
 HAN = "\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
@@ -26,8 +27,8 @@ def count_unspaced(text: str) -> int:
 
 
 def display_width(text: str) -> int:
-    """In columns, of which a Chinese or Japanese character takes two."""
-    return len(text) if text.isascii() else len(text) + len(_UNSPACED_CHARACTER.findall(text))
+    """In columns, of which a Chinese, Japanese or Korean character takes two."""
+    return len(text) if text.isascii() else sum(1 + (east_asian_width(character) in "WF") for character in text)
 
 
 def join_text(pieces: Iterable[str]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from newsdesk.core.broadcast import Role, Turn, Word
+from newsdesk.core.broadcast import Role, Story, Turn, Word
 from newsdesk.text.scripts import join_text
 from newsdesk.text.sentences import SENTENCE_MARKS
 
@@ -14,6 +14,9 @@ LONGEST_PAUSE = 5.0
 LONGEST_UNNAMED_PAUSE = 1.5
 # Past this many seconds an unnamed turn ends with the next sentence, and past twice as many, anyway.
 LONG_UNNAMED_TURN = 30.0
+# A speaker who pauses for less while another speaks has not given way.
+_BREATH = 0.5
+_TITLE_WORDS, _TITLE_LETTERS = 6, 48
 
 
 class Cue(Struct):
@@ -26,7 +29,7 @@ class Cue(Struct):
     # Finer times, where the file has them.
     words: tuple[Word, ...] = ()
     role: Role | None = None
-    topic: str | None = None
+    story: Story | None = None
     # The file says that a turn starts here.
     opens: bool = False
 
@@ -56,7 +59,7 @@ def group_cues(cues: Iterable[Cue], *, changes_marked: bool = False) -> list[Tur
 
 
 def turn_of(run: Sequence[Cue]) -> Turn:
-    first = run[0]
+    first, story = run[0], run[0].story
     words = [word for cue in run if cue.text for word in cue.words or (Word(cue.start, cue.end, cue.text),)]
     return Turn(
         first.start,
@@ -64,25 +67,37 @@ def turn_of(run: Sequence[Cue]) -> Turn:
         first.speaker,
         join_text(cue.text for cue in run),
         role=first.role,
-        topic=first.topic,
+        topic=story and story.title,
+        story_id=story.id if story and story.id != story.title else "",
         words=tuple(words) if len(run) > 1 or first.words else (),
     )
 
 
-def story_name(opening: str, previous: str | None) -> str:
-    """A topic for a story that its file marks but does not name: its first words."""
-    words = opening[:200].split()[:6]
-    name = " ".join(words)[:48].rstrip(",.;: ") or "Untitled story"
-    return f"{name} (2)" if name == previous else name
+def opening_words(text: str) -> str:
+    """A title for a story that its file marks but does not name."""
+    return " ".join(text[:200].split()[:_TITLE_WORDS])[:_TITLE_LETTERS].rstrip(",.;: ") or "Untitled story"
+
+
+def new_story(title: str, start: float, told: set[str]) -> Story:
+    """A story that is none of those with the titles `told` so far. It gets an id only if its title cannot serve."""
+    story = Story(story_id_at(start) if title in told else title, title)
+    told.add(title)
+    return story
+
+
+def story_id_at(start: float) -> str:
+    """From the start time, so that it repeats on every read."""
+    return f"s{round(start * 1000)}"
 
 
 def _talks_through(end: float, cue: Cue, interruption: Cue) -> bool:
     """Whether the speaker kept going while another spoke, which does not end a turn."""
-    return cue.start - end < 0.5 and (interruption.start < end or interruption.start == cue.start < interruption.end)
+    overlapped = interruption.start < end or interruption.start == cue.start < interruption.end
+    return overlapped and cue.start - end < _BREATH
 
 
 def _continues(run: list[Cue], end: float, cue: Cue, changes_marked: bool) -> bool:
-    if cue.opens or cue.topic != run[0].topic or not (cue.text and run[0].text):
+    if cue.opens or cue.story != run[0].story or not (cue.text and run[0].text):
         return False
     if cue.speaker or changes_marked:
         return cue.start - end <= LONGEST_PAUSE

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from statistics import median
+from typing import cast
 
 from msgspec.structs import replace
 
@@ -41,14 +42,16 @@ def fill_times(times: Sequence[Times], texts: Sequence[str]) -> list[tuple[float
     A missing time is shared out, by speaking time, between the known ones around it. A gap before the first known time
     or after the last takes the usual rate of speech.
     """
+    if not any(start is None or end is None for start, end in times):
+        return cast(list[tuple[float, float]], list(times))
     edges = [edge for pair in times for edge in pair]
     # How long it takes to speak up to each edge.
     spoken = list(accumulate(step for text in texts for step in (0.0, speaking_time(text))))
     known = {index: edge for index, edge in enumerate(edges) if edge is not None}
-    if edges and 0 not in known:
+    if 0 not in known:
         first = next(iter(known), None)
         known = {0: 0.0 if first is None else max(0.0, round(known[first] - spoken[first], 3)), **known}
-    if edges and len(edges) - 1 not in known:
+    if len(edges) - 1 not in known:
         last = next(reversed(known))
         known[len(edges) - 1] = round(known[last] + spoken[-1] - spoken[last], 3)
     for before, after in pairwise(list(known)):

@@ -1,7 +1,7 @@
 """Words from one source, given to turns from another."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from math import inf
 
@@ -57,6 +57,12 @@ def join_words(turns: Sequence[Turn], transcript: Sequence[Turn]) -> tuple[Turn,
         for turn, words in zip(ordered, given, strict=True)
     ]
     return with_ids(sorted([*joined, *group_cues(strays)], key=lambda turn: turn.start))
+
+
+def transcript_of(cues: Iterable[Cue]) -> list[Turn]:
+    """Loose words, as `join_words` takes them."""
+    words = sorted((Word(cue.start, cue.end, cue.text) for cue in cues), key=lambda word: word.start)
+    return [Turn(0, 0, words=tuple(words))]
 
 
 def assign_words(words: Sequence[Word], turns: Sequence[Turn]) -> list[int]:

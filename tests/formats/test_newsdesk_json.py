@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from newsdesk.core.broadcast import Broadcast, Role, Turn, Word
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.span import Span
-from newsdesk.formats.newsdesk_json import decode, encode
+from newsdesk.formats.json.newsdesk_json import decode, encode
 from tests.formats.examples import AWKWARD
 
 WORDS = (Word(0.0, 1.0, "Good"), Word(1.0, 2.0, "evening"))

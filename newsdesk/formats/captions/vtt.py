@@ -1,0 +1,36 @@
+"""WebVTT captions."""
+
+import html
+import re
+from functools import partial
+from pathlib import Path
+
+from newsdesk.core.broadcast import Broadcast
+from newsdesk.formats.captions.layout import captions_of, two_lines
+from newsdesk.formats.captions.parsing import TURN_IDENTIFIER, read_turns
+from newsdesk.formats.source import SourceFile
+from newsdesk.formats.times import timestamp
+from newsdesk.text.languages import language_code
+
+_escaped = partial(html.escape, quote=False)
+
+
+def recognises(source: SourceFile) -> bool:
+    return source.head[:6].upper() == "WEBVTT"
+
+
+def read(source: SourceFile) -> list[Broadcast]:
+    stated = re.search(r"^Language: *(\S+)", source.head.partition("-->")[0], re.M | re.I)
+    return [source.broadcast(read_turns(source), language=language_code(stated and stated[1]))]
+
+
+def write(broadcast: Broadcast, path: Path) -> bytes:
+    blocks, turns, speaker = ["WEBVTT\n"], 0, ""
+    for caption in captions_of(broadcast.turns):
+        turns += caption.opens_turn
+        identifier = f"{TURN_IDENTIFIER}{turns}\n" if caption.opens_turn else ""
+        voice = f"<v {_escaped(' '.join(caption.speaker.split()))}>" if caption.speaker else "&gt;&gt; " * bool(speaker)
+        times = f"{timestamp(caption.start)} --> {timestamp(caption.end)}"
+        blocks.append(f"{identifier}{times}\n{voice}{_escaped(two_lines(caption.text))}\n")
+        speaker = caption.speaker
+    return "\n".join(blocks).encode()

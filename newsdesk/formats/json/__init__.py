@@ -1,0 +1,1 @@
+"""JSON: newsdesk's own, and the timed segments of recognisers and podcasts."""

@@ -1,0 +1,177 @@
+"""newsdesk JSON: one broadcast, one turn a line, with every field of `Broadcast` and `Turn`."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct
+
+from newsdesk.core.broadcast import Broadcast, Turn
+from newsdesk.core.errors import FileError, NewsdeskError
+from newsdesk.core.fingerprint import Fingerprint
+from newsdesk.core.span import Span
+from newsdesk.formats import limits
+from newsdesk.formats.json.parsing import line_at, parse_json
+from newsdesk.formats.labels import LABELS, PARSERS
+from newsdesk.formats.paths import absolute_path, relative_path
+from newsdesk.formats.source import SourceFile
+from newsdesk.formats.times import parse_time
+
+VERSION = 1
+
+
+class _StoredBroadcast(Struct):
+    newsdesk: float = VERSION
+    id: str | int | None = None
+    date: str | None = None
+    language: str | None = None
+    audio: str | None = None
+    music: tuple[Span, ...] | None = None
+    audio_fingerprint: Fingerprint | None = None
+
+
+# A turn as the file holds it: with no `extras`, and where `recognised` is true for a copy of `words`.
+_StoredTurn: Any = msgspec.defstruct(
+    "_StoredTurn",
+    [
+        (field.name, field.type | bool if field.name == "recognised" else field.type, field.default)
+        for field in msgspec.structs.fields(Turn)
+        if field.name != "extras"
+    ],
+    forbid_unknown_fields=True,
+)
+_TURN_KEYS = frozenset(_StoredTurn.__struct_fields__)
+_BROADCAST_KEYS = frozenset((*_StoredBroadcast.__struct_fields__, "turns"))
+_decode_turn = msgspec.json.Decoder(_StoredTurn).decode
+# numpy's scalars are the only other values that reach a turn.
+_encode = msgspec.json.Encoder(enc_hook=lambda scalar: scalar.item()).encode
+
+
+def encode(broadcast: Broadcast, folder: Path) -> bytes:
+    """The content of a file that will be stored in `folder`."""
+    audio = broadcast.audio or broadcast.replaced_audio
+    head = {
+        "newsdesk": VERSION,
+        "id": broadcast.id,
+        "date": broadcast.date,
+        "language": broadcast.language or None,
+        "audio": audio and relative_path(audio, folder),
+        "audio_fingerprint": broadcast.fingerprint,
+        "music": broadcast.music or None,
+    }
+    head = {key: value for key, value in head.items() if value is not None}
+    head |= {key: value for key, value in broadcast.extras.items() if key not in _BROADCAST_KEYS}
+    for turn in broadcast.turns:
+        if cause := limits.impossible(turn.start, turn.end):
+            raise NewsdeskError(f"{broadcast.id} cannot be saved: a turn {cause}")
+    turns = b",\n".join([_line(_fields(turn)) for turn in broadcast.turns])
+    return b'%b, "turns": [\n%b\n]}\n' % (_line(head)[:-1], turns)
+
+
+def decode(content: bytes, path: Path) -> Broadcast:
+    """The broadcast in the UTF-8 `content` of the file at `path`, with its turns in the file's order."""
+    fields: dict[str, Raw] = parse_json(content, path, dict[str, Raw])
+    rest = {key: parse_json(bytes(raw), path) for key, raw in fields.items() if key != "turns"}
+    if isinstance(version := rest.get("newsdesk"), int | float) and version > VERSION:
+        raise FileError(path, f"written in format {version} by a newer newsdesk; upgrade newsdesk to read it")
+    try:
+        head = msgspec.convert(rest, _StoredBroadcast, strict=False)
+        stored = msgspec.json.decode(fields.get("turns", b"null"), type=list[Raw] | None)
+    except msgspec.ValidationError as error:
+        raise FileError(path, f"not newsdesk JSON: {_plainly(error)}", 1) from None
+    if stored is None:
+        raise FileError(path, 'not newsdesk JSON: it has no list of "turns"', 1)
+    if len(stored) > limits.MAX_TURNS:
+        raise FileError(path, limits.TOO_MANY_TURNS)
+    turns = []
+    for number, raw in enumerate(stored, 1):
+        try:
+            turns.append(_turn(raw))
+        except (msgspec.DecodeError, ValueError) as error:
+            line = line_at(content, content.find(bytes(raw)))
+            raise FileError(path, f"turn {number}: {_plainly(error)}", line) from None
+    return Broadcast(
+        id=str(head.id or path.stem),
+        turns=tuple(turns),
+        language=head.language or "",
+        date=head.date,
+        audio=absolute_path(head.audio, path.parent) if head.audio else None,
+        music=head.music or (),
+        extras={key: value for key, value in rest.items() if key not in _BROADCAST_KEYS},
+        fingerprint=head.audio_fingerprint,
+    )
+
+
+def recognises(source: SourceFile) -> bool:
+    return "newsdesk" in source.json_keys or "turns" in source.json_keys
+
+
+def read(source: SourceFile) -> list[Broadcast]:
+    broadcast = decode(source.json_content, source.path)
+    for number, turn in enumerate(broadcast.turns, 1):
+        for word in (*turn.words, *(turn.recognised or ())):
+            if cause := limits.impossible(word.start, word.end):
+                raise source.error(f"turn {number}: the word {word.text[:40]!r} {cause}")
+    for span in broadcast.music:
+        if cause := limits.impossible(span.start, span.end):
+            raise source.error(f"a stretch of music {cause}")
+    return [broadcast]
+
+
+def write(broadcast: Broadcast, path: Path) -> bytes:
+    return encode(broadcast, path.parent)
+
+
+def _line(fields: dict[str, Any]) -> bytes:
+    return msgspec.json.format(_encode(fields), indent=0)
+
+
+def _fields(turn: Turn) -> dict[str, Any]:
+    fields: dict[str, Any] = {"start": turn.start, "end": turn.end, "speaker": turn.speaker, "text": turn.text}
+    for key in LABELS:
+        if (label := getattr(turn, key)) is not None:
+            fields[key] = label
+    for key in ("story_id", "predicted", "id", "estimated", "words"):
+        if value := getattr(turn, key):
+            fields[key] = value
+    if turn.recognised is not None:
+        fields["recognised"] = True if turn.words and turn.recognised == turn.words else turn.recognised
+    return fields | {key: value for key, value in turn.extras.items() if key not in _TURN_KEYS}
+
+
+def _turn(raw: Raw) -> Turn:
+    extras: dict[str, Any] = {}
+    try:
+        stored = _decode_turn(raw)
+    except msgspec.ValidationError:
+        fields = msgspec.json.decode(raw, type=dict[str, Any])
+        extras = {key: value for key, value in fields.items() if key not in _TURN_KEYS}
+        known = {key: _tidied(key, value) for key, value in fields.items() if key in _TURN_KEYS and value is not None}
+        stored = msgspec.convert(known, _StoredTurn)
+    if cause := limits.impossible(stored.start, stored.end):
+        raise ValueError(f"it {cause}")
+    if isinstance(stored.recognised, bool):
+        stored.recognised = stored.words if stored.recognised else None
+    return Turn(**msgspec.structs.asdict(stored), extras=extras)
+
+
+def _tidied(key: str, value: Any) -> Any:
+    """A value as a script or a person wrote it, such as "Anchor" or "1:02", in its stored form."""
+    if key == "words" and isinstance(value, list):
+        return [_word(word) if isinstance(word, dict) else word for word in value]
+    if isinstance(value, bool | list | dict):
+        return value
+    if key in ("start", "end") and isinstance(value, str):
+        return value if (seconds := parse_time(value)) is None else seconds
+    if key in LABELS and LABELS[key].values:
+        return PARSERS[key](str(value))
+    return str(value) if key in (*LABELS, "speaker", "text", "id", "story_id") else value
+
+
+def _word(fields: dict[str, Any]) -> list[Any]:
+    return [fields.get("start"), fields.get("end"), fields.get("text", fields.get("word"))]
+
+
+def _plainly(error: Exception) -> str:
+    message = str(error).replace("`", '"').replace("$.", "").replace("Object missing required field", "it has no")
+    return message[:1].lower() + message[1:]

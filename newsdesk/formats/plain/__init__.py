@@ -1,0 +1,1 @@
+"""Text as people type it, with few times or none."""

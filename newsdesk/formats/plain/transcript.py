@@ -1,0 +1,136 @@
+"""Plain transcripts: paragraphs that begin with a tag such as `JANE DOE, HOST:`, with or without times."""
+
+import re
+
+from msgspec import Struct
+
+from newsdesk.core.broadcast import Broadcast, Role, Turn
+from newsdesk.formats.source import SourceFile
+from newsdesk.formats.speaker_tags import SpeakerTag, find_tag, looks_like_name, trusted_tags
+from newsdesk.text.scripts import join_text
+from newsdesk.transcripts.cues import Cue, group_cues
+from newsdesk.transcripts.estimate import fill_times
+
+_CLOCK = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?"
+_RANGE = rf"({_CLOCK})(?: ?(?:-+>?|–|,) ?({_CLOCK}))?"
+# [00:01:02] Ann: text
+_TIME_FIRST = re.compile(rf"[\[(]{_RANGE}[\])]:?\s*|{_RANGE}(?:\s*$|\s+[-–]\s+|\t+|\s+(?=[^:]{{1,60}}:))")
+# Ann (01:02): text, and Ann  1:02 on a line of its own
+_TIME_SECOND = re.compile(rf"([^\W\d][^:\[(]{{0,60}}?)(?::? ?[\[(]{_RANGE}[\])]:?\s*|:?\s+{_RANGE}$)")
+_DIRECTION = re.compile(
+    r"[(\[](?:(?:BEGIN|END) (?:OF )?(?:VIDEO|AUDIO)[^()\[\]]{0,200}|COMMERCIAL BREAK|SOUNDBITE OF [^()\[\]]{0,200}"
+    r"|CROSSTALK|MUSIC|APPLAUSE|LAUGHTER)[)\]]"
+)
+_UNIDENTIFIED = re.compile(r"unidentified (?!reporter|correspondent|anchor)", re.I)
+_LONGEST_HEADING = 14
+
+
+class _Line(Struct):
+    number: int
+    text: str
+    start: float | None = None
+    end: float | None = None
+    tag: SpeakerTag | None = None
+
+
+class _Paragraph(Struct):
+    first: _Line
+    speaker: str
+    role: Role | None
+    texts: list[str]
+
+
+def recognises(source: SourceFile) -> bool:
+    if source.is_markup:
+        return False
+    lines = _lines(source, source.head.split("\n"))
+    marked = [line for line in lines if line.tag or line.start is not None]
+    return len(marked) > 1 or any(line.tag and (line.tag.role or line is lines[0]) for line in marked)
+
+
+def read(source: SourceFile) -> list[Broadcast]:
+    lines = _lines(source, source.lines)
+    first = next((index for index, line in enumerate(lines) if line.tag or line.start is not None), 0)
+    if all(len(line.text.split()) <= _LONGEST_HEADING for line in lines[:first]):
+        for line in lines[:first]:
+            source.note("left out a heading", line.number)
+        lines = lines[first:]
+    return [_broadcast(_paragraphs(lines, source), source)]
+
+
+def _lines(source: SourceFile, texts: list[str]) -> list[_Line]:
+    lines = []
+    for number, raw in enumerate(texts, 1):
+        line = _Line(number, raw.strip().removeprefix(">>").lstrip("> "))
+        times: list[str | None] = []
+        if match := _TIME_FIRST.match(line.text):
+            line.text, times = line.text[match.end() :], list(match.groups())
+        elif (match := _TIME_SECOND.match(line.text)) and looks_like_name(match[1].strip()):
+            line.text, times = f"{match[1].strip()}: {line.text[match.end() :]}", list(match.groups()[1:])
+        seconds = [source.time(time, number) for time in times if time]
+        line.start, line.end = (*seconds, None, None)[:2]
+        if line.text or seconds:
+            lines.append(line)
+    spoken = [line for line in lines if line.text]
+    for line, tag in zip(spoken, trusted_tags([find_tag(line.text) for line in spoken]), strict=True):
+        line.tag, line.text = tag, tag.rest if tag else line.text
+    return lines
+
+
+def _paragraphs(lines: list[_Line], source: SourceFile) -> list[_Paragraph]:
+    cast = _Cast([line.tag for line in lines if line.tag])
+    paragraphs: list[_Paragraph] = []
+    speaker, role = "", None
+    for line in lines:
+        text, directions = _DIRECTION.subn("", line.text)
+        if directions:
+            source.note("left out directions such as (BEGIN VIDEO CLIP)", line.number)
+        if line.tag:
+            speaker, role = cast.identify(line.tag)
+        last = paragraphs[-1] if paragraphs else None
+        # A name and a time on lines of their own open one paragraph between them.
+        if last and not any(last.texts) and line.tag and not last.first.tag and line.start is None:
+            last.speaker, last.role, last.first.tag = speaker, role, line.tag
+        elif last and not any(last.texts) and not line.tag and line.start is not None and last.first.start is None:
+            last.first.start, last.first.end = line.start, line.end
+        elif line.tag or line.start is not None or not last:
+            paragraphs.append(_Paragraph(line, speaker, role, []))
+        paragraphs[-1].texts.append(text.strip())
+    return paragraphs
+
+
+class _Cast:
+    """Transcripts introduce `JANE DOE, HOST:` once, and write `DOE:` from then on."""
+
+    def __init__(self, tags: list[SpeakerTag]) -> None:
+        # Only where staff are described as such does any other description make a soundbite.
+        self._describes_staff = any(tag.role in (Role.ANCHOR, Role.REPORTER) for tag in tags)
+        self._introduced = {tag.name for tag in tags if tag.description}
+        self._names: dict[str, str] = {}
+        self._roles: dict[str, Role] = {}
+
+    def identify(self, tag: SpeakerTag) -> tuple[str, Role | None]:
+        name = tag.name if tag.description else self._names.get(tag.name.casefold(), tag.name)
+        words = name.casefold().split()
+        self._names[" ".join(words)] = name
+        is_spelled_out = name.isupper() and name.replace(" ", "").isalpha() and not _UNIDENTIFIED.match(name)
+        if (name in self._introduced or is_spelled_out) and len(words) > 1 and len(surname := words[-1]) > 1:
+            self._names |= dict.fromkeys((surname, f"{words[-2]} {surname}", f"{words[0][0]}. {surname}"), name)
+        if tag.role:
+            self._roles[name] = tag.role
+        elif self._describes_staff and (tag.description or _UNIDENTIFIED.match(name)):
+            self._roles.setdefault(name, Role.SOUNDBITE)
+        return name, self._roles.get(name)
+
+
+def _broadcast(paragraphs: list[_Paragraph], source: SourceFile) -> Broadcast:
+    texts = [" ".join(join_text(paragraph.texts).split()) for paragraph in paragraphs]
+    given = [(paragraph.first.start, paragraph.first.end) for paragraph in paragraphs]
+    filled = zip(paragraphs, texts, fill_times(given, texts), strict=True)
+    spans = [(p, text, source.span(*times, p.first.number)) for p, text, times in filled if text or p.first.tag]
+    if all(start is not None for start, _ in given):
+        cues = [Cue(*span, text, p.speaker, role=p.role) for p, text, span in spans]
+        return source.broadcast(group_cues(cues))
+    source.note("estimated times from the number of words")
+    turns = (Turn(*span, p.speaker, text, p.role, estimated=p.first.start is None) for p, text, span in spans)
+    return source.broadcast(turns)

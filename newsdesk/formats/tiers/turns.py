@@ -1,0 +1,161 @@
+"""From tiers to turns."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+from msgspec.structs import replace
+
+from newsdesk.core.broadcast import Turn
+from newsdesk.formats.labels import PARSERS, STORY_FIELDS
+from newsdesk.formats.source import SourceFile
+from newsdesk.formats.tiers.lanes import LANE, NO_SPEAKER
+from newsdesk.formats.tiers.uses import SILENCE, Tier, TierEntry, decide_uses, owner_name
+from newsdesk.transcripts.cues import Cue, group_cues, story_id_at
+from newsdesk.transcripts.join import join_words, transcript_of
+
+# How many turns that start before a label may still lie under it.
+_MOST_AT_ONCE = 8
+
+
+def turns_of(tiers: list[Tier], source: SourceFile) -> list[Turn]:
+    decide_uses(tiers, source)
+    tiers = [tier for tier in tiers if tier.use != "ignore"]
+    # A file with tiers for labels was divided into turns on purpose, so its entries are not grouped.
+    as_given = any(tier.use in PARSERS and tier.use not in STORY_FIELDS for tier in tiers)
+    speakers = {_speaker(tier): tier.name for tier in tiers if tier.use == "speaker"}
+    by_name = {tier.name: tier for tier in tiers if tier.name}
+    families: dict[str, list[Tier]] = defaultdict(list)
+    for tier in tiers:
+        families[_family(tier if tier.use == "speaker" else by_name.get(tier.parent, tier), speakers)].append(tier)
+    turns: list[Turn] = []
+    loose: list[Tier] = []
+    for name, family in families.items():
+        if found := _speech(family, name, source, as_given):
+            turns += _labelled(found, family, source)
+        else:
+            loose += family
+    for tier in loose:
+        if tier.use == "words" and tier.entries:
+            turns = _with_words(turns, [tier], source)
+    turns = _labelled(turns, loose, source)
+    cues = (Cue(turn.start, turn.end, turn.text, turn.speaker, turn.words, story=turn.story) for turn in turns)
+    return turns if as_given else group_cues(cues)
+
+
+def _speaker(tier: Tier) -> str:
+    name = tier.participant or (owner_name(tier) if "@" in tier.name else "") or LANE.sub("", tier.name)
+    return "" if name == NO_SPEAKER else name
+
+
+def _family(tier: Tier, speakers: dict[str, str]) -> str:
+    """Tiers of one family describe the same turns."""
+    if tier.use == "speaker":
+        return tier.name
+    if lane := LANE.search(tier.name):
+        return lane[0]
+    owner = tier.participant or owner_name(tier)
+    return speakers.get(owner, owner if tier.use == "words" else "")
+
+
+def _speech(family: list[Tier], name: str, source: SourceFile, as_given: bool) -> list[Turn]:
+    own, names, texts, words = ([t for t in family if t.use == use] for use in ("speaker", "names", "text", "words"))
+
+    def spoken(tier: Tier) -> list[TierEntry]:
+        return tier.entries if as_given else list(_without_silence(tier, source))
+
+    turns = [Turn(e.start, e.end, _speaker(tier), "" if texts else e.text) for tier in own for e in spoken(tier)]
+    turns += [Turn(e.start, e.end, "" if e.text == NO_SPEAKER else e.text) for tier in names for e in spoken(tier)]
+    said = [Turn(e.start, e.end, text=e.text) for tier in texts for e in spoken(tier)]
+    if turns and said:
+        turns = _with_text(turns, said)
+    turns = turns or said
+    if turns or not name:
+        return _with_words(turns, words, source) if turns else []
+    return [Turn(e.start, e.end, name, e.text) for tier in words for e in _without_silence(tier, source)]
+
+
+def _without_silence(tier: Tier, source: SourceFile) -> Iterator[TierEntry]:
+    for entry in tier.entries:
+        if entry.text in SILENCE:
+            source.note("left out marks of silence", entry.line)
+        else:
+            yield entry
+
+
+def _with_text(turns: list[Turn], said: list[Turn]) -> list[Turn]:
+    """Text with the very times of a turn is that turn's. Other text is shared out by time."""
+    texts = {(piece.start, piece.end): piece.text for piece in said}
+    if len(texts) == len(said) and texts.keys() <= {(turn.start, turn.end) for turn in turns}:
+        return [replace(turn, text=texts.get((turn.start, turn.end), "")) for turn in turns]
+    return [replace(turn, id="") for turn in join_words(turns, said)]
+
+
+def _with_words(turns: list[Turn], tiers: list[Tier], source: SourceFile) -> list[Turn]:
+    """Word times for the turns. A turn that has text keeps it, since a tier of words lacks punctuation."""
+    words = [Cue(e.start, e.end, e.text) for tier in tiers for e in _without_silence(tier, source) if e.text]
+    if not words or not turns:
+        return turns or [Turn(word.start, word.end, text=word.text) for word in words]
+    numbered = [replace(turn, id=str(number)) for number, turn in enumerate(turns)]
+    texts = {turn.id: turn.text for turn in numbered}
+    joined = join_words(numbered, transcript_of(words))
+    return [replace(turn, text=texts.get(turn.id) or turn.text, id="") for turn in joined]
+
+
+def _labelled(turns: list[Turn], tiers: list[Tier], source: SourceFile) -> list[Turn]:
+    tiers = [tier for tier in tiers if tier.use in PARSERS and tier.entries]
+    if not tiers:
+        return turns
+    turns = sorted(turns, key=lambda turn: turn.start)
+    starts = [turn.start for turn in turns]
+    by_times = {(turn.start, turn.end): [index] for index, turn in enumerate(turns)}
+    labels: list[dict[str, Any]] = [{} for _ in turns]
+    for tier in tiers:
+        place = f"in the tier {tier.name!r}, "
+        values = [source.label(tier.use, entry.text, entry.line, place) for entry in tier.entries]
+        rows = [by_times.get((entry.start, entry.end)) or _under(entry, turns, starts) for entry in tier.entries]
+        for entry, value, found in zip(tier.entries, values, rows, strict=True):
+            if not found:
+                source.note(f"left out labels of the tier {tier.name!r} that are on no turn", entry.line)
+            for index in found:
+                if labels[index].get(tier.use) not in (None, value):
+                    source.note(f"kept the last of the labels of the tier {tier.name!r} on one turn", entry.line)
+                labels[index][tier.use] = value
+        if tier.use in STORY_FIELDS and not any(other.use == "story_id" for other in tiers):
+            for index, story_id in _story_ids(list(zip(values, rows, strict=True)), turns):
+                labels[index]["story_id"] = story_id
+    return [replace(turn, **found) for turn, found in zip(turns, labels, strict=True)]
+
+
+def _story_ids(topics: list[tuple[str | None, list[int]]], turns: list[Turn]) -> Iterator[tuple[int, str]]:
+    """Ids that keep apart two stories in a row with one title, given each topic annotation's title and turns.
+
+    That is only for a tier with an annotation for each story. Many instead repeat the title for each turn: those have
+    more annotations that repeat their neighbour's title, a turn each, than annotations that take in several turns.
+    """
+    topics = [(title, rows) for title, rows in topics if rows]
+    # Each annotation that goes straight on from one with its title.
+    namesakes = [n for n, (a, b) in enumerate(pairwise(topics), 1) if a[0] and a[0] == b[0] and b[1][0] == a[1][-1] + 1]
+
+    def repeats(number: int) -> bool:
+        before, after = ([turns[row].speaker for row in rows] for _, rows in topics[number - 1 : number + 1])
+        return len(before) == len(after) == 1 or (len(set(before)) == len(set(after)) == 1 and before[0] != after[0])
+
+    repeating = {number for number in namesakes if repeats(number)}
+    wide = sum(len(rows) > 1 and repeating.isdisjoint((n, n + 1)) for n, (_, rows) in enumerate(topics))
+    opening = set(namesakes) if wide > len(repeating) else set()
+    ids: dict[str | None, str] = {}
+    for number, (title, rows) in enumerate(topics):
+        if number in opening:
+            ids[title] = story_id_at(turns[rows[0]].start)
+        yield from ((row, ids.get(title, "")) for row in rows)
+
+
+def _under(label: TierEntry, turns: list[Turn], starts: list[float]) -> list[int]:
+    """The turns that a label mostly covers, or else the turn that holds most of it."""
+    near = range(max(0, bisect_left(starts, label.start) - _MOST_AT_ONCE), bisect_right(starts, label.end))
+    shared = {i: min(turns[i].end, label.end) - max(turns[i].start, label.start) for i in near}
+    covered = [i for i in near if shared[i] > turns[i].duration / 2]
+    return covered or [i for i in near if shared[i] >= (label.end - label.start) / 2][-1:]
