@@ -32,12 +32,6 @@ class Kind(StrEnum):
 Label = bool | str
 
 
-def label_wording(value: Label | None) -> str:
-    if isinstance(value, bool):
-        return "in the summary" if value else "not in the summary"
-    return "" if value is None else str(value) or "no story"
-
-
 class Story(NamedTuple):
     """A news item, which may be told in several stretches. Two stories may have one title."""
 

@@ -9,8 +9,7 @@ from msgspec.structs import replace
 from newsdesk.core.broadcast import Broadcast, Story, Turn, with_ids
 from newsdesk.core.mark import MarksByTurn, with_marks
 from newsdesk.core.variables import VARIABLES, Unit
-from newsdesk.project.entries import AGREED as AGREED
-from newsdesk.project.entries import Boundary, Entries, of_type
+from newsdesk.project.entries import AGREED, Boundary, Entries, of_type
 from newsdesk.project.overlay import attached_marks
 from newsdesk.project.team_turns import by_effort, team_turns
 from newsdesk.project.three_way import SAME_CUT_SECONDS, Conflict

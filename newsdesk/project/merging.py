@@ -1,6 +1,7 @@
 """Bringing in the work done in a copy of the project."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -9,12 +10,12 @@ from msgspec.structs import replace
 from newsdesk.core.broadcast import Broadcast
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Progress, silent
+from newsdesk.project.broadcast_file import Revision
 from newsdesk.project.entries import AGREED
-from newsdesk.project.overlay import edited_turns, edits_towards
+from newsdesk.project.migration import adopted_in_format_1
 from newsdesk.project.project import Project
 from newsdesk.project.reconciling import reconcile
 from newsdesk.project.sheet import Sheet
-from newsdesk.project.three_way import combine
 from newsdesk.text.english import plural
 
 
@@ -68,40 +69,28 @@ def _id_in(project: Project, broadcast: Broadcast) -> str | None:
 
 
 def _merge_broadcast(project: Project, our_id: str, copy: Project, their_id: str, merged: Merged) -> None:
-    diverged = _merge_found(project, our_id, copy, their_id)
-    if diverged:
-        merged.notes.append(f"{our_id} was analyzed or changed in both; whoever worked in the copy keeps its turns")
-    for spelling in sorted(copy.files.annotators(), key=lambda name: name != AGREED):
+    theirs = {name: Sheet(copy.files, name, their_id).history() for name in copy.files.annotators()}
+    if not _merge_found(project, our_id, copy.revision(their_id)):
+        merged.notes.append(f"{our_id} was analyzed in both; the turns found here hold, under everybody's edits")
+        theirs[AGREED] = adopted_in_format_1(copy, their_id) | theirs.get(AGREED, {})
+    for spelling, history in theirs.items():
         annotator = AGREED if spelling == AGREED else project.annotator(spelling)
         ours = Sheet(project.files, annotator, our_id)
-        taken, conflicts = reconcile(ours.history(), Sheet(copy.files, spelling, their_id).history())
+        taken, conflicts = reconcile(ours.history(), history)
         ours.queue_merged(taken)
-        if diverged and taken and annotator != AGREED:
-            base, entries = project.base(our_id).turns, ours.read()
-            before, theirs = edited_turns(diverged.turns, entries), copy.labelled(their_id, spelling).unlabelled().turns
-            turns, lost = combine(before, edited_turns(base, entries), theirs, "the copy's")
-            ours.queue(edits_towards(base, entries, turns))
-            conflicts += lost
         ours.save()
         merged.entries += len(taken)
         merged.conflicts += len(conflicts)
         merged.notes += [f"{annotator}, {replace(conflict, broadcast=our_id)}" for conflict in conflicts]
 
 
-def _merge_found(project: Project, our_id: str, copy: Project, their_id: str) -> Broadcast | None:
-    """Take the copy's found turns if only they have changed. If both have, return ours."""
-    ours, theirs = project.revision(our_id), copy.revision(their_id)
-    new = theirs.broadcast
-    if ours.broadcast.turns == new.turns or theirs.follows(ours):
-        if not set(theirs.lineage) <= set(ours.lineage):
-            fields = {"turns": new.turns, "music": new.music, "extras": new.extras}
-            project.update_found(
-                our_id,
-                lambda old: replace(old, fingerprint=new.fingerprint or old.fingerprint, **fields),
-                theirs.lineage,
-            )
-        return None
-    return None if ours.follows(theirs) else ours.broadcast
-
-
-from newsdesk.project.adoption import adopt_turns as adopt_turns  # noqa: E402
+def _merge_found(project: Project, our_id: str, theirs: Revision) -> bool:
+    """Take the copy's found turns if only they have changed. False if both have."""
+    ours, new = project.revision(our_id), theirs.broadcast
+    if ours.broadcast.turns != new.turns and not theirs.follows(ours):
+        return ours.follows(theirs)
+    if not set(theirs.lineage) <= set(ours.lineage):
+        fingerprint = new.fingerprint or ours.broadcast.fingerprint
+        found = partial(replace, turns=new.turns, music=new.music, extras=new.extras, fingerprint=fingerprint)
+        project.update_found(our_id, found, theirs.lineage)
+    return True

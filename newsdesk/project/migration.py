@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from newsdesk.core.errors import FileError
-from newsdesk.project.entries import AGREED, Mend, Original, Removal, keyed, of_type
+from newsdesk.project.entries import AGREED, Entries, Mend, Original, Removal, of_type
 from newsdesk.project.settings import FORMAT
 from newsdesk.project.sheet import Sheet
 from newsdesk.storage.files import naming_faults
@@ -26,25 +26,24 @@ def migrate(project: "Project") -> None:
             found = project.found(name)
             if found.audio and found.audio.is_file() and not found.fingerprint:
                 project.update_found(name, lambda unchanged: unchanged)
-            _record_adopted_edits(project, name)
+            agreed = Sheet(project.files, AGREED, name)
+            known = agreed.history()
+            agreed.queue_merged({k: edit for k, edit in adopted_in_format_1(project, name).items() if k not in known})
+            agreed.save()
     _take_runs_out_of_git(project)
     project.store_settings(msgspec.structs.replace(project.settings, format=FORMAT))
 
 
-def _record_adopted_edits(project: "Project", broadcast_id: str) -> None:
+def adopted_in_format_1(project: "Project", broadcast_id: str) -> Entries:
     """Format 1 wrote adopted edits into the found turns, where analyzing again would undo them."""
     found, lineage = project.revision(broadcast_id)
-    if len(lineage) < 2:
-        return
     turns = {turn.id: turn for turn in found.turns}
-    edits = [
-        Mend(turn.id, removal.when, turn, Original(turn.start, turn.end, turn.speaker, turn.text))
-        for annotator in project.annotators()
+    return {
+        removal.key: Mend(turn.id, removal.when, turn, Original(turn.start, turn.end))
+        for annotator in (project.annotators() if len(lineage) > 1 else ())
         for removal in of_type(Sheet(project.files, annotator, broadcast_id).history(), Removal)
-        if removal.key[0] == "mend" and (turn := turns.get(removal.key[-1]))
-    ]
-    agreed = project.entries(broadcast_id, AGREED)
-    project.store_entries(broadcast_id, AGREED, {key: edit for key, edit in keyed(*edits).items() if key not in agreed})
+        if removal.key[0] == "mend" and not removal.earlier and (turn := turns.get(removal.key[-1]))
+    }
 
 
 def _take_runs_out_of_git(project: "Project") -> None:

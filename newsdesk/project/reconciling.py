@@ -1,7 +1,8 @@
 """Making one history of two versions of an annotator's file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
+from itertools import product
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -88,41 +89,73 @@ def _replaces(new: Entry | None, old: Entry) -> bool:
 
 
 def _combine(result: Reconciled, ours: Entries, here: Entries, there: Entries) -> None:
-    loser, winner = sorted((here, there), key=lambda side: (_latest(side), repr(side)))
-    edits = {edit.id: edit for side in (loser, winner) for edit in of_type(side, Mend)}
-    originals = {
-        name: Turn(old.start, old.end, old.speaker or "", old.text or "", id=name)
-        for name, edit in edits.items()
-        if (old := edit.original)
-    }
-    # What one side has since replaced is no part of the other's case.
-    kept_side, other_side = [
-        _turns(side | {key: new for key, new in other.items() if key in side and _replaces(new, side[key])}, originals)
-        for side, other in ((winner, loser), (loser, winner))
-    ]
-    turns, conflicts = combine(_turns({}, originals), kept_side, other_side, "another copy's")
-    by_id, when = {turn.id: turn for turn in turns}, _latest(winner)
-    for key in dict.fromkeys([*loser, *winner, *(("mend", name) for name in by_id)]):
-        turn, edit = by_id.get(key[1]), edits.get(key[1], Mend(key[1], when))
-        untouched = turn and key[1] in originals and content(turn) == content(originals[key[1]])
-        entry: Entry = Removal(key, when) if untouched or (edit.turn and not (turn or edit.original)) else edit
-        if isinstance(entry, Mend):
-            entry = replace(entry, turn=turn, recut=entry.recut or bool(entry.turn and not turn))
-        elif not (key[1] in edits or untouched):
-            entry = (loser | winner)[key]
-        if key[1] in edits or turn:
-            result.taken[key] = superseding(winner.get(key), superseding(loser.get(key), entry))
+    loser, winner = sorted((here, there), key=lambda side: (bool(_edits(side)), _latest(side), repr(side)))
+    when, kept, other = max(_latest(here), _latest(there)), _edits(winner), _edits(loser)
+    # New words that one side gave a turn, having seen the other's, are no conflict.
+    for side, rivals in ((kept, other), (other, kept)):
+        side |= {name: new for name, new in rivals.items() if name in side and _rewords(new, side[name])}
+    if _share_originals(kept, other):
+        originals = _originals(other | kept)
+        turns, conflicts = combine(*(_turns(originals, side) for side in ({}, kept, other)), "another copy's")
+        edits = _edits_making(turns, other | kept, when)
+    else:
+        turns, edits, span = _turns({}, kept), kept, extent(_turns(_originals(other), {}) + _turns({}, other))
+        conflicts = [Conflict(span.start, span.end, "another copy's edits, made on other turns, were not taken")]
+    for key in dict.fromkeys([*here, *there, *(("mend", name) for name in edits)]):
+        # A record of an adopted deletion is no edit, and stays.
+        records = (old for side in (winner, loser) if isinstance(old := side.get(key), Mend) and not _is_edit(old))
+        entry = edits.get(key[1]) or next(records, None) or Removal(key, when)
+        result.taken[key] = superseding(winner.get(key), superseding(loser.get(key), entry))
     result.conflicts.extend(conflicts)
-    kept = "".join(turn.text.replace(" ", "") for turn in turns)
-    for lost in other_side if conflicts and turns else ():
-        if lost.text.replace(" ", "") not in kept and lost not in originals.values():
+    words = "".join(turn.text.replace(" ", "") for turn in turns)
+    for lost in _turns({}, other) if conflicts and turns else ():
+        if lost.text.replace(" ", "") not in words:
             turn = max(turns, key=lost.overlap)
             _take(result, ours, Note(turn.start, turn.end, turn.id, f"Another copy had: {lost.text}", when))
 
 
-def _turns(side: Entries, originals: dict[str, Turn]) -> list[Turn]:
-    turns = originals | {edit.id: edit.turn for edit in of_type(side, Mend)}
+def _is_edit(entry: Mend) -> bool:
+    return bool(entry.turn or entry.original)
+
+
+def _edits(side: Entries) -> dict[str, Mend]:
+    return {edit.id: edit for edit in of_type(side, Mend) if _is_edit(edit)}
+
+
+def _rewords(new: Mend, old: Mend) -> bool:
+    return bool(new.turn and old.turn and _replaces(new, old) and content(new.turn)[:2] == content(old.turn)[:2])
+
+
+def _share_originals(one: Mapping[str, Mend], other: Mapping[str, Mend]) -> bool:
+    """Whether both began from the same turns. They did not if one copy was analyzed again, or adopted edits."""
+    for ours, theirs in product(one.values(), other.values()):
+        first, second = ours.original, theirs.original
+        if ours.id == theirs.id and (first and first.edges) != (second and second.edges):
+            return False
+        if first and second and first.overlap(second) and not (ours.id in other and theirs.id in one):
+            return False
+    return True
+
+
+def _originals(edits: Mapping[str, Mend]) -> dict[str, Turn]:
+    olds = ((name, edit.original) for name, edit in edits.items() if edit.original)
+    return {name: Turn(old.start, old.end, old.speaker or "", old.text or "", id=name) for name, old in olds}
+
+
+def _turns(originals: Mapping[str, Turn], edits: Mapping[str, Mend]) -> list[Turn]:
+    turns = {**originals, **{name: edit.turn for name, edit in edits.items()}}
     return sorted(filter(None, turns.values()), key=lambda turn: turn.start)
+
+
+def _edits_making(turns: Sequence[Turn], known: Mapping[str, Mend], when: datetime) -> dict[str, Mend]:
+    """Of the originals of the known edits."""
+    by_id, originals = {turn.id: turn for turn in turns}, _originals(known)
+    edits = {}
+    for name in originals | by_id:
+        turn, edit = by_id.get(name), known.get(name, Mend(name, when))
+        if turn != originals.get(name):
+            edits[name] = replace(edit, turn=turn, recut=edit.recut or bool(edit.turn and not turn))
+    return edits
 
 
 def _latest(side: Entries) -> datetime:

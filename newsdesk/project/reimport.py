@@ -12,9 +12,10 @@ from newsdesk.core.mark import Mark, MarksByTurn, Origin
 from newsdesk.core.recut import TurnIndex
 from newsdesk.core.variables import VARIABLES, Unit
 from newsdesk.project.entries import Entries, Entry, Mend, Rename, Updates, key_of, keyed, now, of_type, updated
-from newsdesk.project.overlay import annotated, attached_marks, edited_turns, edits_towards
+from newsdesk.project.overlay import annotated, attached_marks, edited_turns, edits_towards, renamed
 from newsdesk.project.three_way import Conflict, combine, extent, reworded, stretches, words_in
 from newsdesk.text.english import plural
+from newsdesk.text.tokens import written_words
 from newsdesk.transcripts.join import join_words
 
 # Times that another program has rounded still name the same turn.
@@ -66,14 +67,16 @@ def _as_known(arrived: Sequence[Turn], known: Sequence[Turn]) -> tuple[Turn, ...
     """Turns that went through another format get back what it could not hold, such as ids and word times."""
     known = sorted(known, key=lambda turn: turn.start)
     starts = [turn.start for turn in known]
+    # RTTM writes an underscore for a space.
+    names = {"_".join(turn.speaker.split()): turn.speaker for turn in known} | {t.speaker: t.speaker for t in known}
     result = []
     used: set[str] = set()
-    for turn in arrived:
+    for turn in renamed(arrived, names):
         first, last = (bisect_left(starts, turn.start + side * SAME_TIME_SECONDS) for side in (-1, 1))
         twins = [t for t in known[first:last] if abs(t.end - turn.end) <= SAME_TIME_SECONDS and t.id not in used]
         if twins:
             twin = max(twins, key=lambda t: (t.id == turn.id, t.speaker == turn.speaker, t.text == turn.text))
-            if turn.text.split() not in ([], twin.text.split()):
+            if written_words(turn.text) not in ([], written_words(twin.text)):
                 [twin] = reworded([twin], words_in([turn])) if twin.words else [replace(twin, words=turn.words)]
                 twin = replace(twin, text=turn.text)
             labels = {kind.value: turn.label(kind) for kind in VARIABLES}

@@ -20,7 +20,7 @@ def test_labels_come_back_as_they_went_in(project):
 def test_importing_again_replaces_no_edit(project):
     project.add(bulletin(labelled=True), "ann")
     desk = Desk(project, "monday", "ann")
-    desk.apply(Labeller(desk).toggle_summary(0))
+    desk.apply(Labeller(desk).choose(0, Kind.SUMMARY))
     desk.apply(Labeller(desk).clear(1))
     desk.apply(mending.merge_with_next(desk, 3))
     desk.apply(mending.split(desk, 6, 15))

@@ -65,7 +65,7 @@ def test_an_edit_that_cannot_be_written_is_reported_and_kept(desk, project, monk
     with monkeypatch.context() as broken:
         broken.setattr(os, "fsync", fail)
         with pytest.raises(FileError, match=rf"monday\.json: {os.strerror(fault)}"):
-            desk.apply(Labeller(desk).toggle_summary(0))
+            desk.apply(Labeller(desk).choose(0, Kind.SUMMARY))
     assert desk.turns[0].summary is True and not desk.sheet.saved
     desk.sheet.save()
     assert project.labelled("monday", "ann").turns[0].summary is True
@@ -73,9 +73,9 @@ def test_an_edit_that_cannot_be_written_is_reported_and_kept(desk, project, monk
 
 def test_two_writers_of_one_file_overwrite_nothing(desk, project):
     other = Desk(Project.open(project.folder), "monday", "ann")
-    desk.apply(Labeller(desk).toggle_summary(0))
-    other.apply(Labeller(other).toggle_summary(1))
-    desk.apply(Labeller(desk).toggle_summary(2))
+    desk.apply(Labeller(desk).choose(0, Kind.SUMMARY))
+    other.apply(Labeller(other).choose(1, Kind.SUMMARY))
+    desk.apply(Labeller(desk).choose(2, Kind.SUMMARY))
     assert desk.changed_elsewhere()
     desk.reload()
     assert [turn.summary for turn in desk.turns[:4]] == [True, True, True, None]
@@ -83,19 +83,19 @@ def test_two_writers_of_one_file_overwrite_nothing(desk, project):
 
 
 def test_a_sync_tool_that_brings_an_older_file_loses_nothing_in_the_open_window(desk, project):
-    desk.apply(Labeller(desk).toggle_summary(0))
+    desk.apply(Labeller(desk).choose(0, Kind.SUMMARY))
     elsewhere = Project.open(shutil.copytree(project.folder, project.folder.with_name("elsewhere")))
     theirs = Desk(elsewhere, "monday", "ann")
-    theirs.apply(Labeller(theirs).toggle_summary(5))
-    desk.apply(Labeller(desk).toggle_summary(1))
+    theirs.apply(Labeller(theirs).choose(5, Kind.SUMMARY))
+    desk.apply(Labeller(desk).choose(1, Kind.SUMMARY))
     shutil.copy(theirs.sheet.path, desk.sheet.path)
-    desk.apply(Labeller(desk).toggle_summary(2))
+    desk.apply(Labeller(desk).choose(2, Kind.SUMMARY))
     assert [row for row, turn in enumerate(project.labelled("monday", "ann").turns) if turn.summary] == [0, 1, 2, 5]
 
 
 @pytest.mark.parametrize("part", ["annotators/ann/monday.json", "broadcasts/monday.json"])
 def test_a_damaged_file_is_named_left_alone_and_restored(desk, project, part):
-    desk.apply(Labeller(desk).speaker_role(0, Role.ANCHOR))
+    desk.apply(Labeller(desk).choose(0, Kind.ROLE, Role.ANCHOR))
     project.add(bulletin("tuesday"))
     path = project.folder / part
     path.write_bytes(damaged := path.read_bytes()[:50])
@@ -149,7 +149,7 @@ def test_a_project_cannot_name_a_network_share_that_the_user_has_not(project):
 
 
 def test_a_removed_broadcast_can_be_merged_back(desk, project):
-    desk.apply(Labeller(desk).toggle_summary(3))
+    desk.apply(Labeller(desk).choose(3, Kind.SUMMARY))
     kept = project.remove("monday")
     assert project.broadcast_ids() == []
     merge(project, kept)

@@ -1,21 +1,31 @@
 """A project as each released format stored it. The files are never made again: every release must open them whole."""
 
+import json
 import shutil
 
+import numpy as np
 import pytest
+import soundfile
+from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Kind, Word
 from newsdesk.core.span import Span
 from newsdesk.project.desk import Desk
 from newsdesk.project.labelling import Labeller
+from newsdesk.project.merging import merge
 from newsdesk.project.project import Project
 from newsdesk.workflows.teams import agreement
-from tests.building import bulletin
+from tests.building import bulletin, find_again
 
 
 @pytest.fixture
-def first(pytestconfig, tmp_path):
-    return Project.open(shutil.copytree(pytestconfig.rootpath / "tests/stored/format-1", tmp_path / "project"))
+def stored(pytestconfig, tmp_path):
+    return shutil.copytree(pytestconfig.rootpath / "tests/stored/format-1", tmp_path / "project")
+
+
+@pytest.fixture
+def first(stored):
+    return Project.open(stored)
 
 
 def test_format_1_keeps_its_broadcast(first):
@@ -43,10 +53,45 @@ def test_format_1_keeps_an_annotators_work_and_takes_more(first):
     assert {row: note.text for row, note in desk.notes.items()} == {3: "unclear"}
     assert (desk.verdicts["t0", Kind.ROLE].note, desk.summary_edits.cuts[0].trim) == ("a note", Span(0, 1.5))
     before = dict(desk.entries)
-    desk.apply(Labeller(desk).toggle_summary(1))
+    desk.apply(Labeller(desk).choose(1, Kind.SUMMARY))
     assert before.items() < first.entries("monday", "ann").items()
 
 
 def test_format_1_keeps_what_the_team_agreed(first):
     assert first.annotators() == ["ann", "bo"]
     assert [each.agreed for each in agreement(first).disagreements[:3]] == ["soundbite", True, None]
+
+
+def test_format_1_becomes_format_2_with_its_runs_and_its_recordings_known(first, pytestconfig):
+    stored = pytestconfig.rootpath / "tests/stored/format-1"
+    assert first.settings.format == 2 and not (first.folder / "runs/in-use.json").exists()
+    chosen = json.loads((stored / "runs/in-use.json").read_bytes())
+    assert {model: first.runs.in_use(model).name for model in chosen} == chosen
+    assert first.runs.names() == sorted(path.parent.name for path in stored.glob("runs/*/run.json"))
+    soundfile.write(first.folder / "recordings/monday.flac", np.zeros(24 * 8000), 8000)
+    assert first.base("monday").audio is None
+
+
+def test_format_1s_automatic_runs_leave_git(stored):
+    [record, *_] = sorted(stored.glob("runs/*/run.json"))
+    record.write_text(record.read_text().replace('"automatic": false', '"automatic": true'))
+    project = Project.open(stored)
+    assert not record.exists() and project.runs.folder(record.parent.name).is_relative_to(stored / ".local")
+
+
+def test_a_copy_of_format_1_is_merged_whole_and_only_read(stored, tmp_path):
+    before = {path: path.read_bytes() for path in stored.rglob("*") if path.is_file()}
+    merge(project := Project.open_or_create(tmp_path / "new"), stored)
+    assert {path: path.read_bytes() for path in stored.rglob("*") if path.is_file()} == before
+    for name in ("ann", "bo", None):
+        assert project.labelled("monday", name).turns == Project.open(stored).labelled("monday", name).turns
+
+
+def test_edits_adopted_in_format_1_outlast_analyzing_again(stored):
+    """Format 1 put the edited turn in the broadcast's file, and struck the edit out of the annotator's."""
+    old = Project.open(stored, read_only=True)
+    found = old.found("tuesday")
+    find_again(old, found.with_turns([replace(found.turns[0], text="Adopted"), *found.turns[1:]]))
+    old.store_entries("tuesday", "ann", {("mend", "t0"): None})
+    find_again(project := Project.open(stored), found)
+    assert project.labelled("tuesday", "bo").turns[0].text == "Adopted"

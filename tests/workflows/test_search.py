@@ -56,13 +56,13 @@ def test_the_index_follows_edits_and_removals_and_mends_itself(project):
 
 def test_blind_search_hides_colleagues_labels(project):
     seeing, blind = SearchIndex(project, "bo"), SearchIndex(project, "bo", blind=True)
-    assert (seeing.update().topics, blind.update().topics) == (["Budget", "Flood", "Harvest"], [])
+    assert (seeing.update()["topic"], blind.update()["topic"]) == (["Budget", "Flood", "Harvest"], [])
 
 
 def test_hits_are_saved_as_clips_and_as_a_table(project, tmp_path):
     index = SearchIndex(project, "ann")
     index.update()
-    assert save_clips(project, index, Query(role="soundbite"), tmp_path / "clips") == 3
+    assert save_clips(project, index, Query(labels={"role": "soundbite"}), tmp_path / "clips") == 3
     assert soundfile.info(tmp_path / "clips" / "002 Guest 2 monday 0.12.wav").duration == pytest.approx(2)
     save_table(project, index, Query("fleuve"), tmp_path / "hits.csv")
     [row] = csv.DictReader((tmp_path / "hits.csv").read_text("utf-8-sig").splitlines())

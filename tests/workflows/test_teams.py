@@ -7,8 +7,9 @@ import pytest
 from msgspec.structs import replace
 
 from newsdesk.cli.main import main
-from newsdesk.core.broadcast import Kind, Role
+from newsdesk.core.broadcast import Kind, Role, Turn
 from newsdesk.evaluation.agreement import agreement as measure
+from newsdesk.formats.registry import write_broadcast
 from newsdesk.project import mending
 from newsdesk.project.adoption import adopt_turns
 from newsdesk.project.desk import Desk
@@ -16,6 +17,7 @@ from newsdesk.project.entries import AGREED
 from newsdesk.project.labelling import Labeller, set_note
 from newsdesk.project.merging import merge
 from newsdesk.project.project import Project
+from newsdesk.workflows.importing import import_files
 from newsdesk.workflows.teams import agreement, settlement
 from tests.building import bulletin, find_again
 
@@ -45,7 +47,7 @@ def test_kappa_against_a_worked_value():
 
 def test_agreement_counts_only_what_both_reviewed(project, capsys):
     bo = Desk(project, "monday", "bo")
-    bo.apply(Labeller(bo).toggle_summary(1))
+    bo.apply(Labeller(bo).choose(1, Kind.SUMMARY))
     for row in range(8, 12):
         bo.apply(Labeller(bo).clear(row))
     assert main(["agreement", str(project.folder), "--json"]) == 0
@@ -89,10 +91,10 @@ def test_work_in_a_copy_merges_without_loss(project):
     copy = copy_of(project)
     theirs, ours = Desk(copy, "monday", "bo"), Desk(project, "monday", "bo")
     theirs.apply(mending.split(theirs, 0, 1))
-    theirs.apply(Labeller(theirs).toggle_summary(1))
+    theirs.apply(Labeller(theirs).choose(1, Kind.SUMMARY))
     theirs.apply(mending.merge_with_next(theirs, 3))
     theirs.apply(set_note(theirs, 5, "unclear"))
-    ours.apply(Labeller(ours).toggle_summary(11))
+    ours.apply(Labeller(ours).choose(11, Kind.SUMMARY))
     copy.add(bulletin("tuesday", labelled=True), "cy")
     assert merge(project, copy).broadcasts == ["tuesday"]
     ours.reload()
@@ -107,7 +109,7 @@ def test_turns_adopted_in_the_copy_come_along(project):
     copy = copy_of(project)
     theirs = Desk(copy, "monday", "bo")
     theirs.apply(mending.split(theirs, 0, 1))
-    theirs.apply(Labeller(theirs).toggle_summary(1))
+    theirs.apply(Labeller(theirs).choose(1, Kind.SUMMARY))
     theirs.apply(mending.rename_speaker(theirs, "Ada", "Ada Vale"))
     adopt_turns(copy, "monday", "bo")
     assert copy.labelled("monday", "bo").turns == theirs.turns
@@ -126,7 +128,7 @@ def test_an_older_copy_undoes_nothing(project):
     edit(project, "ann", lambda desk: set_note(desk, 3, "check"))
     edit(project, "ann", lambda desk: mending.set_words(desk, 2, "First try"))
     copy = copy_of(project)
-    edit(copy, "bo", lambda desk: Labeller(desk).toggle_summary(11))
+    edit(copy, "bo", lambda desk: Labeller(desk).choose(11, Kind.SUMMARY))
     edit(project, "ann", lambda desk: set_note(desk, 3, None))
     edit(project, "ann", lambda desk: mending.set_words(desk, 2, "Second try"))
     ours = edit(project, "ann", lambda desk: mending.split(desk, 0, 1))
@@ -155,7 +157,7 @@ def test_one_stretch_edited_in_both_takes_the_edits_of_both(project):
 
 def test_a_later_label_reaches_both_halves_of_a_turn_split_elsewhere(project):
     copy = copy_of(project)
-    edit(copy, "ann", lambda desk: Labeller(desk).toggle_summary(0))
+    edit(copy, "ann", lambda desk: Labeller(desk).choose(0, Kind.SUMMARY))
     edit(project, "ann", lambda desk: mending.split(desk, 0, 1))
     merge(project, copy)
     assert [turn.summary for turn in project.labelled("monday", "ann").turns[:2]] == [False, False]
@@ -174,7 +176,7 @@ def test_an_agreed_story_start_outlasts_renaming_and_mending(project):
     edit(
         project,
         "ann",
-        lambda desk: Labeller(desk).rename_topic("Flood", "River").plus(mending.set_words(desk, 0, "New")),
+        lambda desk: Labeller(desk).rename_story(0, "River").plus(mending.set_words(desk, 0, "New")),
     )
     turns = project.labelled("monday").turns
     assert [(turn.start, turn.topic) for turn in turns[:4]] == [
@@ -189,3 +191,144 @@ def test_an_agreed_story_start_outlasts_renaming_and_mending(project):
 def test_one_press_of_t_does_not_outweigh_a_reviewed_broadcast(project):
     edit(project, "al", lambda desk: Labeller(desk).start_story(0, "Headlines"))
     assert project.labelled("monday") == bulletin(labelled=True)
+
+
+@pytest.fixture
+def unlabelled(tmp_path):
+    project = Project.open_or_create(tmp_path / "unlabelled")
+    project.add(bulletin().with_turns(replace(t, start=5 * t.start, end=5 * t.end) for t in bulletin().turns))
+    return project
+
+
+def correct(project, annotator, row, old, new):
+    return edit(project, annotator, lambda desk: mending.set_words(desk, row, desk.turns[row].text.replace(old, new)))
+
+
+def topics(project):
+    return [turn.topic for turn in project.labelled("monday").turns]
+
+
+def test_two_halves_make_one_broadcast(unlabelled):
+    for name, row, title in (("ann", 0, "Flood"), ("ann", 4, "Budget"), ("bo", 8, "Harvest")):
+        edit(unlabelled, name, lambda desk, row=row, title=title: Labeller(desk).start_story(row, title))
+    edit(unlabelled, "ann", lambda desk: Labeller(desk).accept(range(6)))
+    correct(unlabelled, "ann", 8, "Farmers", "Growers")
+    correct(unlabelled, "bo", 8, "wheat", "barley")
+    edit(unlabelled, "bo", lambda desk: mending.rename_speaker(desk, "Ada", "Ada Vale"))
+    edit(unlabelled, "bo", lambda desk: mending.split(desk, 8, 86.7))
+    team = unlabelled.consensus("monday")
+    assert topics(unlabelled) == ["Flood"] * 4 + ["Budget"] * 4 + ["Harvest"] * 5
+    assert [(turn.speaker, turn.text) for turn in team.broadcast.turns[8:10]] == [
+        ("Ada Vale", "Growers expect the best barley harvest for a decade."),
+        ("Ada Vale", "Our correspondent has more."),
+    ]
+    assert (team.ties, team.conflicts) == (0, [])
+
+
+def test_edits_that_conflict_are_listed_and_the_rest_are_taken(unlabelled, tmp_path, capsys):
+    for name, word, speaker in (("ann", "Rhine", "Eve"), ("bo", "Rhone", "Eva")):
+        correct(unlabelled, name, 0, "river", word)
+        edit(unlabelled, name, lambda desk, speaker=speaker: mending.rename_speaker(desk, "Ada", speaker))
+    correct(unlabelled, "bo", 0, "town", "city")
+    edit(unlabelled, "ann", lambda desk: Labeller(desk).label([5], Kind.SUMMARY, True))
+    edit(unlabelled, "ann", lambda desk: Labeller(desk).label([6], Kind.SUMMARY, False))
+    edit(unlabelled, "ann", lambda desk: set_note(desk, 6, "check"))
+    edit(unlabelled, "bo", lambda desk: mending.merge_with_next(desk, 5))
+    assert main(["export", str(unlabelled.folder), "-o", str(tmp_path / "out")]) == 0
+    assert capsys.readouterr().err.splitlines()[1:] == [
+        "monday at 0:00: bo's name for Eve is Eva",
+        "monday at 0:00: bo's “Rhone” for “river” was not taken",
+        "monday at 0:50: bo's cuts would lose a label, so the turns stay as they were",
+    ]
+    turns = unlabelled.labelled("monday").turns
+    assert "Rhine" in turns[0].text and "city" in turns[0].text and len(turns) == 12
+
+
+@pytest.mark.parametrize("order", [("ann", "bo"), ("bo", "ann")])
+def test_a_tie_stays_unsettled_whoever_came_last(tmp_path, order):
+    ours = bulletin(labelled=True)
+    theirs = ours.with_turns(replace(t, role=Role.ANCHOR) if t.role is Role.REPORTER else t for t in ours.turns)
+    for name in order:
+        write_broadcast({"ann": ours, "bo": theirs}[name], tmp_path / name / "monday.csv")
+        notes = import_files(tmp_path / "p", tmp_path / name, annotator=name).notes
+    project = Project.open(tmp_path / "p")
+    assert [turn.role for turn in project.labelled("monday").turns] == [Role.ANCHOR, None, Role.SOUNDBITE, None] * 3
+    assert notes[0].startswith("6 labels left unsettled") and agreement(project).ties == 6
+    settle_all(project, "ann")
+    assert (project.labelled("monday").turns, agreement(project).ties) == (ours.turns, 0)
+
+
+def test_a_disputed_story_start_leaves_only_the_disputed_turns_open(project):
+    edit(project, "bo", lambda desk: Labeller(desk).label(range(3, 8), Kind.TOPIC, "Money"))
+    assert topics(project) == ["Flood"] * 3 + [None] + ["Budget"] * 4 + ["Harvest"] * 4
+    assert [str(each) for each in agreement(project).conflicts] == [
+        "monday at 0:08: bo's title is “Money”, and the team's “Budget”"
+    ]
+
+
+def test_adopted_edits_outlast_analyzing_again(unlabelled):
+    found = unlabelled.found("monday")
+    edit(unlabelled, "ann", lambda desk: mending.merge_with_next(desk, 1))
+    edited = edit(unlabelled, "ann", lambda desk: mending.split(desk, 4, 55)).turns
+    adopt_turns(unlabelled, "monday", "ann")
+    find_again(unlabelled, found)
+    assert [unlabelled.labelled("monday", name).turns for name in ("ann", "bo", None)] == [edited] * 3
+
+
+@pytest.mark.parametrize(("row", "old"), [(4, "taxes"), (0, "town")])
+def test_corrections_adopted_in_two_copies_add_up(project, row, old):
+    copy = copy_of(project)
+    for side, name, place in ((project, "ann", (0, "river", "Rhine")), (copy, "bo", (row, old, "money"))):
+        correct(side, name, *place)
+        adopt_turns(side, "monday", name)
+    assert merge(project, copy).notes == []
+    turns = project.base("monday").turns
+    assert "Rhine" in turns[0].text and "money" in turns[row].text
+
+
+def test_one_word_corrected_in_two_copies_takes_the_later_and_flags_the_other(project):
+    copy = copy_of(project)
+    correct(copy, "ann", 2, "saw", "heard")
+    desk = correct(project, "ann", 2, "saw", "felt")
+    assert merge(project, copy).notes == ["ann, monday at 0:04: another copy's “heard” for “saw” was not taken"]
+    desk.reload()
+    assert "felt" in desk.turns[2].text
+    assert desk.notes[2].text == "Another copy had: Well, I never heard anything like it."
+
+
+def test_an_edit_made_before_a_colleagues_was_adopted_does_not_undo_it(project):
+    correct(project, "bo", 0, "town", "city")
+    correct(project, "ann", 0, "river", "Rhine")
+    for name in ("ann", "bo"):
+        adopt_turns(project, "monday", name)
+        assert {"Rhine", "city."} <= set(project.labelled("monday").turns[0].text.split())
+
+
+def test_an_undone_role_stays_undone_after_a_merge(project):
+    desk = Desk(project, "monday", "ann")
+    change = desk.apply(Labeller(desk).label([1], Kind.ROLE, Role.ANCHOR))
+    copy = copy_of(project)
+    desk.revert(change)
+    merge(project, copy)
+    merge(copy, project)
+    assert [side.labelled("monday", "ann").turns[1].role for side in (project, copy)] == [Role.REPORTER] * 2
+
+
+def test_a_removed_broadcast_stays_removed_and_keeps_the_copys_work(project):
+    copy = copy_of(project)
+    correct(copy, "bo", 0, "river", "Rhine")
+    kept = project.remove("monday")
+    assert "monday was removed here and stays removed" in merge(project, copy).notes[0]
+    assert project.broadcast_ids() == []
+    assert merge(copy, project).notes == ["monday was removed in the copy, and is kept here"]
+    merge(project, kept)
+    assert "Rhine" in project.labelled("monday").turns[0].text
+
+
+def test_namesakes_numbered_differently_in_two_copies_find_each_other(project):
+    copy = copy_of(project)
+    days = [bulletin("show"), bulletin("show").with_turns([Turn(0, 9, "Eve", "Other matters entirely", summary=True)])]
+    for ours, theirs in zip(days, reversed(days), strict=True):
+        project.add(ours.unlabelled(), "ann"), copy.add(theirs, "bo")
+    assert merge(project, copy).broadcasts == []
+    assert project.labelled("show-2", "bo").turns[0].summary is True
