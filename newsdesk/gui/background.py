@@ -10,6 +10,7 @@ from newsdesk.audio.peaks import compute_peaks, load_peaks
 from newsdesk.core.errors import NewsdeskError, TooFewLabelsError
 from newsdesk.core.suggestion import Suggestion
 from newsdesk.gui.jobs import Lane
+from newsdesk.gui.tab import Tab
 from newsdesk.gui.timeline.scene import Stage
 from newsdesk.jobs.job import Job, Relay
 from newsdesk.jobs.model_jobs import suggest_labels, train_model
@@ -129,6 +130,8 @@ class Background(QObject):
             self.analyze(name)
 
     def _changed(self, change: Change) -> None:
+        if (desk := self._session.desk) and desk.base.replaced_audio:
+            self._jobs.cancel(self.analyses.get(desk.id))
         if change.turns:
             self._follow_recording()
             self._suggest()
@@ -139,7 +142,9 @@ class Background(QObject):
             )
 
     def _train_by_itself(self) -> None:
-        if self.training or self.analyses:
+        # A new model would change the summary that is being heard.
+        listening = self._session.tab is Tab.LISTEN and self._session.playback.playing
+        if self.training or self.analyses or listening:
             self._retrain.start(RETRAIN_PAUSE_MILLISECONDS)
         elif self._session.project.settings.retrain:
             self.train(automatic=True)

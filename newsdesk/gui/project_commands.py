@@ -16,8 +16,6 @@ from newsdesk.gui.report_dialog import ReportDialog
 from newsdesk.gui.session import Session
 from newsdesk.gui.widgets import ask
 from newsdesk.jobs.job import Job, Relay
-from newsdesk.project.adoption import adopt_turns
-from newsdesk.project.merging import merge
 from newsdesk.text.english import plural
 
 
@@ -110,6 +108,8 @@ class ProjectCommands(QObject):
             session.jobs.submit(job, title="Removing", lane=Lane.FILES, on_done=lambda _: self.removed.emit())
 
     def _merge(self) -> None:
+        from newsdesk.project.merging import merge
+
         if folder := QFileDialog.getExistingDirectory(self._window, "Choose the copy to merge in"):
             self._session.jobs.submit(
                 Job(merge, self._session.project, folder),
@@ -119,6 +119,8 @@ class ProjectCommands(QObject):
             )
 
     def _adopt(self) -> None:
+        from newsdesk.project.adoption import adopt_turns
+
         session, desk = self._session, self._session.desk
         detail = "Everyone will see your splits, merges, names and words. All marks are kept. This cannot be undone."
         if desk and ask(self._window, f"Make your turns of {desk.id} the team's?", detail, "Adopt"):

@@ -1,12 +1,20 @@
 """A recording that is replaced, or grows, under an open window."""
 
+from threading import Event
+
 import numpy as np
 import pytest
 import soundfile
 from msgspec.structs import replace
 
 from newsdesk.gui import background
+from newsdesk.gui.jobs import Lane
+from newsdesk.jobs.job import Job
 from tests.building import bulletin, write_tones
+
+
+def blocking():
+    Event().wait()
 
 
 def replace_with_noise(path):
@@ -62,3 +70,11 @@ def test_a_grown_recording_is_analyzed_on_once_it_has_settled(project, open_wind
     path = project.base("monday").audio
     write_tones(path.with_name("new.wav"), seconds=40).replace(path)
     qtbot.waitUntil(lambda: list(window.background.analyses) == ["monday"])
+
+
+def test_an_analysis_stops_when_its_recording_is_replaced(project, open_window, qtbot):
+    window = open_window(project)
+    window.session.jobs.submit(Job(blocking), lane=Lane.SPEECH)
+    window.background.analyze("monday", again=True)
+    replace_with_noise(project.base("monday").audio)
+    qtbot.waitUntil(lambda: not window.background.analyses)

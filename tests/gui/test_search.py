@@ -25,6 +25,8 @@ def test_labels_filter_the_hits_and_the_edit_just_made_is_found(project, open_wi
     search.filters["role"].setCurrentText("Soundbite")
     qtbot.waitUntil(lambda: search.count.text() == "1 turn", timeout=60_000)
     assert search.listing.item.start == 2
+    search.filters["summary"].setCurrentText("In the summary")
+    assert search.count.text() == "0 turns"
 
 
 def test_clips_replace_somebodys_file_only_when_told_to(

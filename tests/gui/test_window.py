@@ -6,6 +6,7 @@ import sys
 import time
 
 import pytest
+from msgspec.structs import replace
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
@@ -270,3 +271,15 @@ def test_a_clone_with_labels_and_no_runs_trains_by_itself(open_window, qtbot, tm
     with qtbot.waitSignal(open_window(project).session.model_changed, timeout=90_000):
         pass
     assert len(project.runs.names()) == 1
+
+
+def test_automatic_training_waits_until_the_summary_has_been_heard(project, open_window, press, qtbot, monkeypatch):
+    monkeypatch.setattr(background, "RETRAIN_PAUSE_MILLISECONDS", 5)
+    window = open_window(project, jobs=False)
+    press("Space", "Ctrl+2")
+    project.store_settings(replace(project.settings, retrain=True))
+    window.session.added.emit([])
+    qtbot.wait(50)
+    assert window.session.playback.playing and not window.background.training
+    window.session.playback.stop()
+    qtbot.waitUntil(lambda: bool(window.background.training))
