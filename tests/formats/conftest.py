@@ -20,6 +20,12 @@ class Read:
         self.words = [(word.start, word.end, word.text) for turn in self.turns for word in turn.words]
         self.notes = "\n".join(reading.notes)
 
+    @property
+    def stories(self):
+        """For each turn, the index of the first turn of its story."""
+        told = [turn.story for turn in self.turns]
+        return [told.index(story) for story in told]
+
 
 @pytest.fixture
 def read(tmp_path):

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Kind, Role, Turn
 from newsdesk.formats.registry import read_broadcasts, write_broadcast
@@ -48,13 +49,16 @@ def turns(draw, speakers=phrases, texts=phrases, overlapping=True):
     return result
 
 
-def there_and_back(original, name, fields):
+def written_and_read(original, name):
     with tempfile.TemporaryDirectory() as folder:
         write_broadcast(Broadcast("x", tuple(original)), Path(folder, "x"), name)
         (broadcast,) = read_broadcasts(Path(folder, "x"))
-    found, expected = (
-        [[getattr(turn, key) for key in fields.split()] for turn in side] for side in (broadcast.turns, original)
-    )
+    return broadcast.turns
+
+
+def there_and_back(original, name, fields):
+    back = written_and_read(original, name)
+    found, expected = ([[getattr(turn, key) for key in fields.split()] for turn in side] for side in (back, original))
     assert found == expected
 
 
@@ -62,6 +66,32 @@ def there_and_back(original, name, fields):
 @given(turns())
 def test_turns_and_labels_come_back_unchanged(name, original):
     there_and_back(original, name, "start end speaker text role topic summary predicted estimated")
+
+
+@pytest.mark.parametrize("name", ["json", "eaf", "textgrid", "csv", "tsv"])
+@given(turns(), st.lists(st.tuples(st.sampled_from(["In brief", "Flood", "", None]), phrases), min_size=6))
+def test_stories_stay_together_and_apart(name, original, stories):
+    def partition(turns):
+        told = [turn.story for turn in turns]
+        return [(story and story.title, told.index(story)) for story in told]
+
+    original = [replace(turn, topic=title, story_id=key) for turn, (title, key) in zip(original, stories, strict=False)]
+    assert partition(written_and_read(original, name)) == partition(original)
+
+
+@pytest.mark.parametrize("name", ["x.eaf", "x.TextGrid", "x.csv", "x.tsv"])
+def test_story_ids_are_written_only_where_titles_cannot_tell_stories_apart(read, write, name):
+    def written(*stories):
+        turns = (Turn(n, n + 1, "Ann", "News.", topic=title, story_id=key) for n, (key, title) in enumerate(stories))
+        return write(Broadcast("x", tuple(turns)), name).read_text(encoding="utf-8")
+
+    assert "story_id" not in written(("a", "In brief"), ("a", "In brief"), ("c", "Flood"))
+    assert "story_id" in written(("a", "In brief"), ("b", "In brief"), ("c", "Flood"))
+    assert [(turn.story_id, turn.topic) for turn in read(name).turns] == [
+        ("a", "In brief"),
+        ("b", "In brief"),
+        ("", "Flood"),
+    ]
 
 
 @pytest.mark.parametrize("name", ["vtt", "audacity"])

@@ -1,13 +1,7 @@
 from newsdesk.core.broadcast import Broadcast, Role, Turn, Word
-from newsdesk.transcripts.align import aligned
 from newsdesk.transcripts.cues import Cue, group_cues
-from newsdesk.transcripts.join import join_words, lacks_speakers
-
-
-def spoken(text, start=0):
-    """One word a second."""
-    words = tuple(Word(start + n, start + n + 1, word) for n, word in enumerate(text.split()))
-    return Turn(start, words[-1].end, text=text, words=words)
+from newsdesk.transcripts.join import assign_words, join_words, lacks_speakers
+from tests.transcripts.speaking import spoken
 
 
 def test_words_go_to_the_turn_that_they_overlap_most_and_none_is_lost():
@@ -49,12 +43,20 @@ def test_talking_across_a_speaker_does_not_end_the_turn_but_answering_does():
     assert [turn.text for turn in group_cues(cues)] == ["a b", "mm", "no", "c"]
 
 
-def test_an_untimed_transcript_takes_the_times_of_misheard_words():
-    texts = ["Good evening, this is the news.", "Mumble.", "The river Ouse rose two metres overnight."]
-    script = [Turn(n, n + 1, f"S{n}", text, id=str(n), estimated=True) for n, text in enumerate(texts)]
-    heard = [spoken("good evening this is the news", 10), spoken("the river ooze rose two metres overnight", 30)]
-    first, unheard, last = aligned(script, heard)
-    assert (first.start, first.end, first.estimated, first.text, first.id) == (10, 16, False, texts[0], "0")
-    assert unheard.estimated and 16 <= unheard.start < unheard.end <= 33
-    assert (last.end, last.words[3]) == (37, Word(33, 34, "rose"))
-    assert aligned(script, [spoken("quite another programme about sport")]) is None
+def test_words_in_an_overlap_go_to_the_inner_turn_unless_it_is_a_mere_interjection():
+    turns = [Turn(0, 10, "A"), Turn(1, 2, "B"), Turn(4, 7, "C")]
+    transcript = spoken("a b c d e f g h")
+    assert [turn.text for turn in join_words(turns, [transcript])] == ["a b c d h", "", "e f g"]
+    assert assign_words(transcript.words, turns) == [0, 0, 0, 0, 2, 2, 2, 0]
+
+
+def test_a_recognised_word_just_across_an_edge_stays_with_its_sentence():
+    turns = [Turn(0, 2), Turn(2, 4)]
+    early = [Word(0, 1, "Good"), Word(1, 1.6, "night."), Word(1.7, 2.1, "The"), Word(2.1, 3, "news.")]
+    late = [Word(0, 1.9, "Good"), Word(1.9, 2.3, "night."), Word(2.4, 3, "News.")]
+    assert (assign_words(early, turns), assign_words(late, turns)) == ([0, 0, 1, 1], [0, 0, 1])
+
+
+def test_recognised_words_go_to_the_nearest_turn_with_real_times():
+    turns = [Turn(50, 60), Turn(8, 12, estimated=True), Turn(0, 1)]
+    assert assign_words([Word(9, 10, "near"), Word(40, 41, "far")], turns) == [2, 0]

@@ -1,3 +1,5 @@
+import pytest
+
 TRS = """\
 <?xml version="1.0" encoding="ISO-8859-1"?>
 <!DOCTYPE Trans SYSTEM "trans-14.dtd">
@@ -57,3 +59,26 @@ def test_any_declared_encoding_is_used(read):
     turn = '<Turn startTime="0" endTime="1">καλησπέρα σας</Turn>'
     content = f'<?xml version="1.0" encoding="ISO-8859-7"?><Trans><Episode><Section>{turn}</Section></Episode></Trans>'
     assert read("x.trs", content.encode("iso8859_7")).said == [("", "καλησπέρα σας")]
+
+
+@pytest.mark.parametrize(
+    ("sections", "stories"),
+    [
+        ("report:a report:a report:c", [0, 1, 2]),
+        ("report:a report:c report:b", [0, 1, 2]),
+        ("report:a report:c report:a", [0, 1, 0]),
+        ("report:a filler: report:a", [0, 1, 0]),
+        ("filler:a report:a report:c", [0, 0, 2]),
+        ("report: report: report:", [0, 1, 2]),
+    ],
+)
+def test_reports_are_told_apart_by_their_sections_and_not_their_titles(read, sections, stories):
+    topics = '<Topic id="a" desc="Brief"/><Topic id="b" desc="Brief"/><Topic id="c" desc="Flood"/>'
+    episode = "".join(
+        f'<Section type="{kind}" topic="{topic}">'
+        f'<Turn speaker="s{n}" startTime="{n}" endTime="{n + 1}">Brief</Turn></Section>'
+        for n, (kind, topic) in enumerate(section.split(":") for section in sections.split())
+    )
+    found = read("x.trs", f"<Trans><Topics>{topics}</Topics><Episode>{episode}</Episode></Trans>")
+    assert found.stories == stories
+    assert {turn.topic for turn in found.turns} <= {"Brief", "Flood", ""}

@@ -1,3 +1,4 @@
+import pytest
 from msgspec.structs import replace
 from pympi import Eaf
 
@@ -105,3 +106,29 @@ def test_comments_and_cdata_are_read_as_xml(read):
         '<!-- <TIME_SLOT TIME_SLOT_ID="t1" TIME_VALUE="5"/> -->', tier("A", ("t1", "t2", "<![CDATA[<ANNOTATION>]]>"))
     )
     assert read("x.eaf", content).rows == [(1, 2, "A", "<ANNOTATION>")]
+
+
+@pytest.mark.parametrize("name", ["le journal é #1.wav", "新闻.wav", "a%20b & c.wav"])
+def test_media_paths_are_written_as_elan_reads_them(read, write, tmp_path, name):
+    for each in (name, "a b & c.wav"):
+        (tmp_path / each).touch()
+    (media,) = Eaf(str(write(replace(AWKWARD, audio=tmp_path / name), "x.eaf"))).media_descriptors
+    assert media["RELATIVE_MEDIA_URL"] == f"./{name}"
+    assert media["MEDIA_URL"] == f"file:///{(tmp_path / name).as_posix().lstrip('/')}"
+    assert read("x.eaf").broadcast.audio == tmp_path / name
+
+
+@pytest.mark.parametrize("key", ["MEDIA_URL", "RELATIVE_MEDIA_URL"])
+def test_percent_encoded_media_paths_are_still_read(read, tmp_path, key):
+    (sound := tmp_path / "my sound" / "é.wav").parent.mkdir()
+    sound.touch()
+    media = f'<MEDIA_DESCRIPTOR {key}="{sound.as_uri() if key == "MEDIA_URL" else "./my%20sound/%C3%A9.wav"}"/>'
+    assert read("x.eaf", document(tier("A", ("t1", "t2", "Hi")), header=media)).broadcast.audio == sound
+
+
+def test_two_topic_annotations_with_one_title_are_two_stories(read):
+    ann, bob = (
+        tier(name, *((f"t{n}", f"t{n + 1}", "Hi") for n in (at, at + 2))) for at, name in enumerate(("Ann", "Bob"))
+    )
+    topics = tier("topic", ("t0", "t2", "In brief"), ("t2", "t4", "In brief"))
+    assert read("x.eaf", document(ann, bob, topics)).stories == [0, 0, 2, 2]

@@ -98,3 +98,39 @@ def test_praat_reads_it_and_what_praat_saves_is_read_back(read, write, tmp_path,
     subprocess.run(["praat", "--no-pref-files", "--no-plugins", "--run", str(script)], check=True)
     expected = (replace(AWKWARD.turns[0], summary=True), *AWKWARD.turns[1:])
     assert tuple(replace(turn, id="") for turn in read("y.TextGrid").turns) == expected
+
+
+@pytest.mark.parametrize(
+    ("topics", "stories"),
+    [
+        ([(0, 2, "Brief"), (2, 4, "Brief"), (4, 6, "Flood")], [0, 0, 2, 2, 4, 4]),
+        ([(0, 1, "Brief"), (1, 2, "Brief"), (2, 4, "Flood"), (4, 6, "Vote")], [0, 1, 2, 2, 4, 4]),
+        ([(0, 2, "Flood"), (2, 4, "Vote"), (4, 6, "Flood")], [0, 0, 2, 2, 0, 0]),
+        ([(0, 2, "Flood"), (4, 6, "Flood")], [0, 0, 2, 2, 0, 0]),
+        ([(n, n + 1, "Flood") for n in range(6)], [0] * 6),
+        ([(n + 0.1, n + 0.9, "Flood") for n in range(6)], [0] * 6),
+        ([(0, 2, "Flood"), *((n, n + 1, "Flood") for n in range(2, 6))], [0] * 6),
+    ],
+    ids=["two in a row", "two short ones", "returns", "resumes", "on each turn", "roughly on each", "two joined"],
+)
+def test_annotations_with_one_title_are_two_stories_only_where_each_marks_a_story(read, topics, stories):
+    found = read("x.TextGrid", short(speaker=[(n, n + 1, "AB"[n % 2]) for n in range(6)], topic=topics))
+    assert found.stories == stories
+    assert {turn.topic for turn in found.turns} - {None} == {title for _, _, title in topics}
+
+
+def test_a_topic_repeated_for_each_speakers_several_utterances_is_one_story(read):
+    ann, bob = ([(start, start + 1, "One."), (start + 1, start + 2, "Two.")] for start in (0, 2))
+    assert read("x.TextGrid", short(Ann=ann, Bob=bob, topic=[(0, 2, "Flood"), (2, 4, "Flood")])).stories == [0, 0]
+
+
+def test_one_speakers_two_stories_with_one_title_are_two_turns(read):
+    found = read(
+        "x.TextGrid", short(Ann=[(n, n + 1, "News.") for n in range(4)], topic=[(0, 2, "Brief"), (2, 4, "Brief")])
+    )
+    assert (found.stories, found.said) == ([0, 1], [("Ann", "News. News.")] * 2)
+
+
+def test_a_label_that_another_replaces_is_reported(read):
+    found = read("x.TextGrid", short(Ann=[(0, 4, "News.")], topic=[(0, 2, "Flood"), (2, 4, "Vote")]))
+    assert "kept the last of the labels of the tier 'topic'" in found.notes

@@ -71,3 +71,8 @@ def test_written_text_that_looks_like_a_tag_makes_no_speaker(read, write):
 def test_names_after_the_dashes_of_a_shared_caption(read):
     found = read("x.srt", captions("- ANN: Is it rising?\n- Bob: It is.", "<i>- ANN: How fast?</i>", "- very fast"))
     assert found.said == [("ANN", "Is it rising?"), ("Bob", "It is."), ("ANN", "How fast? - very fast")]
+
+
+def test_stories_that_open_alike_keep_their_words_as_title_and_stay_apart(read):
+    found = read("x.srt", captions(">>> IN BRIEF.", ">>> IN BRIEF.", ">>> IN BRIEF."))
+    assert (found.stories, {turn.topic for turn in found.turns}) == ([0, 1, 2], {"IN BRIEF"})

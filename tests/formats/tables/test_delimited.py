@@ -101,3 +101,9 @@ def test_a_mistyped_choice_is_refused(refusal):
 def test_a_turn_inside_another_does_not_turn_decimals_into_thousands(read):
     content = "start,end,speaker\n0,5,A\n0.5,1.001,B\n"
     assert [row[:2] for row in read("x.csv", content).rows] == [(0, 5), (0.5, 1.001)]
+
+
+def test_a_column_of_story_ids_gives_the_topics_where_there_are_no_titles(read):
+    assert read("x.csv", "start,end,speaker,Story ID\n0,1,A,7\n").labels == [(None, "7", None)]
+    found = read("x.csv", "start,end,speaker,Story ID,slug\n0,1,A,7,Brief\n1,2,A,8,Brief\n2,3,B,8,Brief\n")
+    assert (found.stories, found.labels[0]) == ([0, 1, 1], (None, "Brief", None))
