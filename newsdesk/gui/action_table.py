@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from newsdesk.core.broadcast import Label
 from newsdesk.core.variables import VARIABLES, Unit, Variable
+from newsdesk.gui.tab import Tab
 
 
 class Spec(NamedTuple):
@@ -70,11 +71,7 @@ _EVERYWHERE = (
     Spec("train", "Train now", "Ctrl+T", "Model/train"),
     Spec("analyze", "Analyze this recording again…", "", "Model/train"),
     Spec("cancel", "Cancel the background job", "Ctrl+.", "Model/train"),
-    Spec("tab.annotate", "Annotate", "Ctrl+1", "View/tabs"),
-    Spec("tab.listen", "Listen", "Ctrl+2", "View/tabs"),
-    Spec("tab.review", "Review", "Ctrl+3", "View/tabs"),
-    Spec("tab.search", "Search", "Ctrl+4", "View/tabs"),
-    Spec("tab.team", "Team", "Ctrl+5", "View/tabs"),
+    *(Spec(f"tab.{tab}", tab.title(), f"Ctrl+{n}", "View/tabs") for n, tab in enumerate(Tab, 1)),
     Spec("blind", "Blind mode", "Ctrl+B", "View/blind", checkable=True),
     Spec("sidebar", "List of broadcasts", "F9", "View/blind", checkable=True),
     Spec("focus.next", "Move to the next control", "F6", "View/focus"),
@@ -196,11 +193,11 @@ _TEAM = (
 
 _BY_TAB = {
     "": _EVERYWHERE,
-    "annotate": (*_ACCEPT, *_label_specs(), *_ANNOTATE),
-    "listen": _LISTEN,
-    "review": _REVIEW,
-    "search": _SEARCH,
-    "team": _TEAM,
+    Tab.ANNOTATE: (*_ACCEPT, *_label_specs(), *_ANNOTATE),
+    Tab.LISTEN: _LISTEN,
+    Tab.REVIEW: _REVIEW,
+    Tab.SEARCH: _SEARCH,
+    Tab.TEAM: _TEAM,
 }
 SPECS = {spec.name: spec._replace(tab=tab) for tab, specs in _BY_TAB.items() for spec in specs}
 

@@ -53,9 +53,8 @@ class KeysOverlay(QDialog):
         sheet.setAccessibleName("Keys")
         sheet.setWidget(keys := frame(grid))
         change, close = Button("Change the keys…", self._change), Button("Close", self.accept, look="primary")
-        foot = row(ShortenedLabel(_ON_ANY_LAYOUT, "muted"), change, close)
-        foot.setStretch(0, 1)
-        self.setLayout(column(sheet, foot, margins=(10, 8, 14, 12)))
+        note = ShortenedLabel(_ON_ANY_LAYOUT, "muted")
+        self.setLayout(column(sheet, row(note, change, close, grow=note), margins=(10, 8, 14, 12)))
         self.setWindowTitle("Keys")
         self.resize(keys.sizeHint().grownBy(self.contentsMargins() + 32).boundedTo(parent.size()))
 

@@ -20,7 +20,6 @@ from newsdesk.gui.annotate.words import Words
 from newsdesk.gui.session import Session
 from newsdesk.gui.widgets import ShortenedLabel, column, label, row, tooltip
 from newsdesk.project import mending
-from newsdesk.project.desk import Change
 from newsdesk.project.overlay import attached_marks
 
 _LONGEST_REMARK = 160
@@ -52,13 +51,12 @@ class Inspector(QFrame):
         self.remarks.setMinimumSize(1, 1)
         self._offer = session.actions.button("offer", "Take the suggestion")
         session.actions.bind({"offer": lambda: self._offer_slot and self._offer_slot()})
-        top = row(self._speaker, self._time)
-        top.setStretch(0, 1)
+        top = row(self._speaker, self._time, grow=self._speaker)
         self.setLayout(column(top, *lines, last, words, self._offer, self.remarks, spacing=6, margins=(12, 9, 12, 9)))
         self.setProperty("look", "card")
         self.setAccessibleName("This turn")
         self.setMinimumWidth(310)
-        session.changed.connect(self._changed)
+        session.changed.connect(lambda change: self._forget_colleagues() if change.turns else self._refresh())
         for signal in (session.opened, session.broadcasts_changed):
             signal.connect(self._forget_colleagues)
         for signal in (session.row_changed, session.suggestions_changed, session.actions.keys_changed):
@@ -70,11 +68,6 @@ class Inspector(QFrame):
         """On a small screen the words come first, and the remarks are left to the tooltip."""
         self.remarks.setVisible(self.height() >= _ROOM_FOR_REMARKS)
         self.remarks.setMaximumHeight(max(1, self.height() - _ROOM_FOR_REMARKS + 40))
-
-    def _changed(self, change: Change) -> None:
-        if change.turns:
-            self._colleagues = None
-        self._refresh()
 
     def _forget_colleagues(self) -> None:
         self._colleagues = None

@@ -29,9 +29,8 @@ class Strip(QWidget):
         self._bar.setFixedWidth(70)
         self._bar.setAccessibleName("Turns reviewed")
         switches = actions.button("skim", "Skim"), actions.button("blind", "Blind")
-        layout = row(self._title, self._bar, self.reviewed, 10, self.budget, 6, *switches, margins=(2, 0, 0, 0))
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        counts = self._bar, self.reviewed, 10, self.budget
+        self.setLayout(row(self._title, *counts, 6, *switches, margins=(2, 0, 0, 0), grow=self._title))
         stage.changed.connect(self._refresh)
 
     def _refresh(self) -> None:

@@ -2,18 +2,18 @@
 
 from functools import lru_cache
 from itertools import accumulate, pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from PySide6.QtCore import QAbstractTableModel, QPoint, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QMouseEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent
-from PySide6.QtWidgets import QAbstractItemView, QTableView
+from PySide6.QtWidgets import QAbstractItemView
 
 from newsdesk.core.broadcast import Label, Turn
 from newsdesk.core.colours import Colours
 from newsdesk.core.span import clock
 from newsdesk.core.variables import VARIABLES, Unit, Variable
 from newsdesk.gui.drawing import draw_chip, draw_icon, fill_all, smaller, write
-from newsdesk.gui.listing import ROOT, Index, set_up_table
+from newsdesk.gui.listing import Listing
 from newsdesk.gui.session import Session
 from newsdesk.gui.theme import theme
 from newsdesk.gui.timeline.painting import blank_picture, label_colour
@@ -33,6 +33,7 @@ COLUMNS = (
     *(Column(kind, 92 if each.values else 140, each) for kind, each in VARIABLES.items() if not each.is_flag),
     WORDS,
 )
+_HEADINGS = ["★" if variable and variable.is_flag else name.title() for name, _, variable in COLUMNS]
 _USUAL_WIDTH, _WIDE_COLUMN = 790, 100
 
 
@@ -43,43 +44,6 @@ def start_time(turn: Turn) -> str:
 def caption(variable: Variable, value: Label) -> str:
     """What a person typed stays as typed."""
     return str(value) if value and not variable.values else variable.wording(value).capitalize()
-
-
-class TurnModel(QAbstractTableModel):
-    """Gives the table its size, and screen readers its text. The rows are drawn from the session."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session = session
-        self._count = len(session.turns)
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else self._count
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(COLUMNS)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if orientation != Qt.Orientation.Horizontal:
-            return None
-        name, _, variable = COLUMNS[section]
-        shown = role == Qt.ItemDataRole.DisplayRole and not (variable and variable.is_flag)
-        return name.title() if shown or role == Qt.ItemDataRole.AccessibleTextRole else None
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role != Qt.ItemDataRole.DisplayRole or index.row() >= len(self._session.turns):
-            return None
-        turn, column = self._session.labeller.shown(index.row()), COLUMNS[index.column()]
-        if column.variable:
-            return column.variable.wording(getattr(turn, column.name)) + " (suggested)" * (
-                column.name in turn.predicted
-            )
-        return start_time(turn) if column is TIME else turn.speaker if column is SPEAKER else turn.text
-
-    def recount(self) -> None:
-        self.beginResetModel()
-        self._count = len(self._session.turns)
-        self.endResetModel()
 
 
 class _Row(NamedTuple):
@@ -155,18 +119,18 @@ def _draw_label(
         write(painter, chip.adjusted(7, 0, -4, 0), text, c.surface if solid else colour)
 
 
-class TurnTable(QTableView):
+class TurnTable(Listing[int]):
+    """Its items are the rows' numbers. The rows are drawn from the session, and their text is for screen readers."""
+
     # The row and the `Column`.
     cell_clicked = Signal(int, object)
     cell_opened = Signal(int, object)
     menu_wanted = Signal(QPoint)
 
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session, self._model = session, TurnModel(session)
-        self._clicking = False
-        self.setModel(self._model)
-        set_up_table(self, "Turns", [column.width for column in COLUMNS])
+        super().__init__("Turns", {name: width for name, width, _ in COLUMNS}, self._cells)
+        self.show_items((), headings=_HEADINGS)
+        self._session, self._clicking = session, False
         self.setAutoScroll(False)
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         for signal in (session.opened, session.changed, session.suggestions_changed):
@@ -205,9 +169,6 @@ class TurnTable(QTableView):
                 self.setColumnWidth(number, round(share * column.width))
         self._show_current()
 
-    def keyboardSearch(self, search: str) -> None:
-        """Letters are commands here, so an unassigned one does nothing."""
-
     def mousePressEvent(self, event: QMouseEvent) -> None:
         index = self.indexAt(event.position().toPoint())
         if index.isValid() and event.button() == Qt.MouseButton.LeftButton:
@@ -223,6 +184,15 @@ class TurnTable(QTableView):
             self._click(row, TIME)
         self.menu_wanted.emit(event.globalPos())
 
+    def _cells(self, row: int) -> list[str]:
+        if row >= len(self._session.turns):
+            return [""] * len(COLUMNS)
+        turn = self._session.labeller.shown(row)
+        cells = {TIME.name: start_time(turn), SPEAKER.name: turn.speaker, WORDS.name: turn.text}
+        for kind, variable in VARIABLES.items():
+            cells[kind] = variable.wording(getattr(turn, kind)) + " (suggested)" * (kind in turn.predicted)
+        return [cells[column.name] for column in COLUMNS]
+
     def _click(self, row: int, column: Column) -> None:
         """The rows stay where they are under the pointer."""
         self._clicking = True
@@ -230,15 +200,15 @@ class TurnTable(QTableView):
         self._clicking = False
 
     def _refresh(self) -> None:
-        if self._model.rowCount() != len(self._session.turns):
-            self._model.recount()
+        if len(self.items) != len(self._session.turns):
+            self.show_items(range(len(self._session.turns)))
             self._show_current()
         self.viewport().update()
 
     def _show_current(self) -> None:
         """Keeps the next few turns in sight, since they are what the annotator reads next."""
-        row, last = self._session.row, self._model.rowCount() - 1
-        self.setCurrentIndex(self._model.index(row, len(COLUMNS) - 1))
+        row, last = self._session.row, len(self.items) - 1
+        self.setCurrentIndex(self.model().index(row, len(COLUMNS) - 1))
         for near in () if self._clicking else (min(row + 3, last), max(row - 1, 0), row):
-            self.scrollTo(self._model.index(near, 0))
+            self.scrollTo(self.model().index(near, 0))
         self.viewport().update()

@@ -33,9 +33,7 @@ class AnnotateView(QWidget):
         lower = _splitter(Qt.Orientation.Horizontal, turns, self.inspector, (780, 340))
         lower.setStretchFactor(0, 1)
         whole = _splitter(Qt.Orientation.Vertical, self.timeline, lower, (300, 330))
-        layout = column(self.strip, Hint(session), whole, spacing=6)
-        layout.setStretch(2, 1)
-        self.setLayout(layout)
+        self.setLayout(column(self.strip, Hint(session), whole, spacing=6, grow=whole))
         self.setFocusProxy(self.table)
         self._connect()
 

@@ -1,6 +1,7 @@
 """Draws the timeline's lanes. Labels are solid, and suggestions outlined."""
 
 import math
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -128,21 +129,28 @@ def _stories(painter: QPainter, layout: Layout) -> None:
     c, lane, stories = theme.colours, layout.stories, layout.scene.stories
     seen = (stories.ends > layout.span.start) & (stories.starts < layout.span.end)
     lefts, rights = layout.xs(stories.starts[seen]), layout.xs(stories.ends[seen])
-    titles, labelled = stories.titles[seen], stories.labelled[seen]
-    named, wide = titles != "", rights - lefts >= _DETAIL_PIXELS
+    titles, labelled, runs = stories.titles[seen], stories.labelled[seen], stories.runs[seen]
+    named, wide = titles != "", np.bincount(runs, rights - lefts)[runs] >= _DETAIL_PIXELS
     for chosen, box, colour in (
         (~named & labelled, QRectF(lane.left(), lane.center().y() - 1, lane.width(), 2), QColor(c.border)),
         (named & ~wide & labelled, lane, QColor(c.story)),
         (named & ~wide & ~labelled, lane, tint(c.story, 0.4)),
     ):
         draw_bars(painter, box, lefts[chosen], rights[chosen], colour)
-    for story in np.flatnonzero(named & wide).tolist():
-        box = QRectF(lefts[story], lane.top(), rights[story] - lefts[story] - 2, lane.height())
-        solid = bool(labelled[story])
-        draw_chip(painter, box, c.story, solid=solid, radius=4)
-        box.setLeft(max(box.left(), layout.left))
-        if box.width() > 34:
-            write(painter, box.adjusted(7, 0, -3, 0), titles[story], c.surface if solid else c.story)
+
+    def chip(first: int, last: int) -> QRectF:
+        return QRectF(lefts[first], lane.top(), max(1, rights[last] - lefts[first] - 2), lane.height())
+
+    # One outline and one title for a story, however much of it is labelled, so that two of each mean two stories.
+    for _, group in groupby(np.flatnonzero(named & wide).tolist(), runs.__getitem__):
+        parts = list(group)
+        if len(parts) > 1 or not labelled[parts[0]]:
+            draw_chip(painter, chip(parts[0], parts[-1]), c.story, solid=False, radius=4)
+        for part in filter(labelled.__getitem__, parts):
+            draw_chip(painter, chip(part, part), c.story, solid=True, radius=4)
+        part = max(parts, key=lambda part: rights[part] - lefts[part])
+        if (box := chip(part, part) & lane).width() > 34:
+            write(painter, box.adjusted(7, 0, -3, 0), titles[part], c.surface if labelled[part] else c.story)
 
 
 def _turns(painter: QPainter, layout: Layout) -> None:

@@ -20,12 +20,14 @@ _SHADES = {value: number for number, value in enumerate(BAR_VALUES)}
 
 
 class StoryBars(NamedTuple):
-    """Each run of turns that show one story, all labelled or all suggested."""
+    """Turns in a row that show one story, all labelled or all suggested."""
 
     starts: NDArray[np.float64]
     ends: NDArray[np.float64]
     titles: NDArray[np.object_]
     labelled: NDArray[np.bool_]
+    # Which unbroken stretch of a story each is part of.
+    runs: NDArray[np.intp]
 
 
 class Scene:
@@ -63,10 +65,11 @@ class Scene:
         run_starts = np.array([rows.start for _, rows in runs], int)
         edges = np.union1d(np.append(run_starts, len(labelled)), np.flatnonzero(np.diff(labelled)) + 1)
         firsts, lasts = edges[:-1], edges[1:] - 1
-        titles = np.array([story and story.title for story, _ in runs], object)
-        titles = titles[np.searchsorted(run_starts, firsts, "right") - 1]
+        numbers = np.searchsorted(run_starts, firsts, "right") - 1
+        titles = np.array([story and story.title for story, _ in runs], object)[numbers]
+        bars = self.starts[firsts], self.ends[lasts], titles, labelled[firsts], numbers
         known = np.not_equal(titles, np.array(None))
-        return StoryBars(self.starts[firsts[known]], self.ends[lasts[known]], titles[known], labelled[firsts[known]])
+        return StoryBars(*(column[known] for column in bars))
 
 
 class Stage(QObject):
