@@ -1,9 +1,12 @@
 """Nothing typed in Annotate is lost, except by Esc."""
 
+from itertools import product
+
 import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
 
+from newsdesk.project.desk import Desk
 from tests.building import bulletin
 
 TYPED = "Half typed"
@@ -69,13 +72,14 @@ EDITORS = {
 
 
 def on_disk(window):
-    desk = window.session.desk_for("monday", "ann")
     window.session.saver.wait()
-    return type(desk)(desk.project, "monday", "ann")
+    return Desk(window.session.project, "monday", "ann")
 
 
-@pytest.mark.parametrize("way_out", WAYS_OUT)
-@pytest.mark.parametrize("key", EDITORS)
+# All but E share one prompt.
+@pytest.mark.parametrize(
+    ("key", "way_out"), [*product("FE", WAYS_OUT), *product(("T", "Ctrl+R", "R"), ("table", "close"))]
+)
 def test_half_typed_text_is_kept(window, qtbot, press, key, way_out):
     press(key, "Ctrl+A")
     press(text=TYPED)
@@ -109,7 +113,7 @@ def test_shift_enter_keeps_a_new_note_and_removes_an_old_one(window, press):
     assert not window.session.desk.notes
 
 
-@pytest.mark.parametrize("key", EDITORS)
+@pytest.mark.parametrize("key", "FE")
 def test_text_for_a_turn_that_has_gone_becomes_a_note(window, press, key, qtbot):
     press(key, "Ctrl+A")
     press(text=TYPED)

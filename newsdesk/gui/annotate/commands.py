@@ -8,7 +8,7 @@ from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.span import Span
 from newsdesk.core.variables import VARIABLES, Unit
 from newsdesk.gui.action_table import label_action
-from newsdesk.gui.annotate.transport import Transport
+from newsdesk.gui.annotate.transport import TurnTransport
 from newsdesk.gui.session import Session
 from newsdesk.project import mending
 from newsdesk.project.desk import Desk, Edit
@@ -17,7 +17,7 @@ NEW_TURN_SECONDS = 5.0
 
 
 class Commands:
-    def __init__(self, session: Session, transport: Transport) -> None:
+    def __init__(self, session: Session, transport: TurnTransport) -> None:
         self._session, self._transport, playback = session, transport, session.playback
         edits: dict[str, Callable[[Desk, int], Edit]] = {
             "accept.confident": lambda *_: session.labeller.accept_confident(),

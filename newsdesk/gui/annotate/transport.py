@@ -22,7 +22,7 @@ def skimmed(turn: Turn) -> list[Span]:
     return [Span(turn.start, turn.start + SKIM_OPENING_SECONDS), Span(turn.end - SKIM_CLOSING_SECONDS, turn.end)]
 
 
-class Transport:
+class TurnTransport:
     def __init__(self, session: Session) -> None:
         self._session, self._playback, self._skim = session, session.playback, session.actions["skim"]
         # Set while the annotator types about the current turn.

@@ -10,7 +10,7 @@ from newsdesk.gui.annotate.inspector import Inspector
 from newsdesk.gui.annotate.questions import Questions
 from newsdesk.gui.annotate.strip import Hint, Strip
 from newsdesk.gui.annotate.table import SPEAKER, Column, TurnTable
-from newsdesk.gui.annotate.transport import Transport
+from newsdesk.gui.annotate.transport import TurnTransport
 from newsdesk.gui.menus import fill_menu
 from newsdesk.gui.timeline.scene import Stage
 from newsdesk.gui.timeline.timeline import Timeline
@@ -23,7 +23,7 @@ class AnnotateView(QWidget):
         self._session = session = stage.session
         self._questions = Questions(session)
         self.prompt, self.words = self._questions.prompt, self._questions.words
-        self.transport = Transport(session)
+        self.transport = TurnTransport(session)
         self.commands = Commands(session, self.transport)
         self.timeline, self.table = Timeline(stage), TurnTable(session)
         self.inspector = Inspector(session, self.commands, self.words)

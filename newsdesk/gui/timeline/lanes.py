@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from newsdesk.core.span import Span, clock
 from newsdesk.core.variables import VARIABLES
 from newsdesk.gui.theme import theme
-from newsdesk.gui.timeline.layout import Layout
+from newsdesk.gui.timeline.layout import LaneLayout
 from newsdesk.gui.timeline.painting import blank_picture, paint_lanes, paint_pointers
 from newsdesk.gui.timeline.scene import Stage
 from newsdesk.gui.timeline.viewport import Viewport
@@ -45,7 +45,7 @@ class Lanes(QWidget):
     def __init__(self, stage: Stage, viewport: Viewport) -> None:
         super().__init__()
         self._stage, self._viewport, self._session = stage, viewport, stage.session
-        self._layout: Layout | None = None
+        self._layout: LaneLayout | None = None
         self._still: QPixmap | None = None
         self._drag: _Drag | None = None
         self._playhead_x = 0
@@ -58,9 +58,9 @@ class Lanes(QWidget):
         self._session.playback.moved.connect(self._move_playhead)
 
     @property
-    def places(self) -> Layout:
+    def places(self) -> LaneLayout:
         has_sound = self._session.playback.audio is not None
-        self._layout = self._layout or Layout(
+        self._layout = self._layout or LaneLayout(
             self._stage.scene, self._viewport.span, self.width(), self.height(), has_sound=has_sound
         )
         return self._layout

@@ -12,7 +12,7 @@ RIGHT_MARGIN = 10
 LANE_HEIGHTS = 15, 26
 
 
-class Layout:
+class LaneLayout:
     """Each speaker in sight has a lane. Where there are too many, those who speak least share the last."""
 
     def __init__(self, scene: Scene, span: Span, width: int, height: int, *, has_sound: bool) -> None:

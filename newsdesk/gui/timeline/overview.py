@@ -15,7 +15,7 @@ from newsdesk.gui.timeline.viewport import Viewport
 Times = NDArray[np.float64]
 
 
-class Overview(QWidget):
+class OverviewStrip(QWidget):
     def __init__(self, stage: Stage, viewport: Viewport) -> None:
         super().__init__()
         self._stage, self._viewport = stage, viewport

@@ -15,7 +15,7 @@ from newsdesk.core.variables import Variable
 from newsdesk.gui.drawing import draw_bars, draw_chip, draw_icon, fill_all, smaller, write
 from newsdesk.gui.session import Session
 from newsdesk.gui.theme import theme, tint
-from newsdesk.gui.timeline.layout import Layout
+from newsdesk.gui.timeline.layout import LaneLayout
 from newsdesk.gui.timeline.scene import BAR_VALUES, BAR_VARIABLE
 
 _TICK_SECONDS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400)
@@ -40,7 +40,7 @@ def blank_picture(size: QSize, ratio: float, colour: str) -> QPixmap:
     return picture
 
 
-def paint_lanes(painter: QPainter, layout: Layout, session: Session, peaks: Peaks | None) -> None:
+def paint_lanes(painter: QPainter, layout: LaneLayout, session: Session, peaks: Peaks | None) -> None:
     painter.setFont(smaller(painter.font()))
     _gutter(painter, layout, session)
     painter.setClipRect(QRectF(layout.left, 0, layout.width, layout.scores.bottom() + 6))
@@ -52,7 +52,7 @@ def paint_lanes(painter: QPainter, layout: Layout, session: Session, peaks: Peak
     _flags(painter, layout, session)
 
 
-def paint_pointers(painter: QPainter, layout: Layout, session: Session, drag: tuple[float, float] | None) -> None:
+def paint_pointers(painter: QPainter, layout: LaneLayout, session: Session, drag: tuple[float, float] | None) -> None:
     """What moves over the lanes: the current turn, a drag from one time to another, and the playhead."""
     c, top, height = theme.colours, layout.ruler.bottom(), layout.scores.bottom() - layout.ruler.bottom()
     painter.setClipRect(QRectF(layout.left - 1, 0, layout.width + 2, top + height))
@@ -73,7 +73,7 @@ def paint_pointers(painter: QPainter, layout: Layout, session: Session, drag: tu
         painter.drawPolygon([QPointF(x - 4.5, top - 6), QPointF(x + 4.5, top - 6), QPointF(x, top)])
 
 
-def _gutter(painter: QPainter, layout: Layout, session: Session) -> None:
+def _gutter(painter: QPainter, layout: LaneLayout, session: Session) -> None:
     c = theme.colours
 
     def title(top: float, height: float, text: str, colour: str = c.muted) -> None:
@@ -91,7 +91,7 @@ def _gutter(painter: QPainter, layout: Layout, session: Session) -> None:
         title(top, layout.lane_height, text, c.text if name else c.muted)
 
 
-def _ruler(painter: QPainter, layout: Layout) -> None:
+def _ruler(painter: QPainter, layout: LaneLayout) -> None:
     span = layout.span
     step = next((s for s in _TICK_SECONDS if s / span.duration * layout.width >= 80), span.duration / 4)
     for number in range(math.ceil(span.start / step), math.floor(span.end / step) + 1):
@@ -104,7 +104,7 @@ def _ruler(painter: QPainter, layout: Layout) -> None:
             write(painter, QRectF(x + 4, 1, 76, 16), text, theme.colours.muted)
 
 
-def _waveform(painter: QPainter, layout: Layout, session: Session, peaks: Peaks | None) -> None:
+def _waveform(painter: QPainter, layout: LaneLayout, session: Session, peaks: Peaks | None) -> None:
     box, c = layout.waveform, theme.colours
     if not box.height():
         return
@@ -125,7 +125,7 @@ def _waveform(painter: QPainter, layout: Layout, session: Session, peaks: Peaks 
     painter.drawImage(box, image)
 
 
-def _stories(painter: QPainter, layout: Layout) -> None:
+def _stories(painter: QPainter, layout: LaneLayout) -> None:
     c, lane, stories = theme.colours, layout.stories, layout.scene.stories
     seen = (stories.ends > layout.span.start) & (stories.starts < layout.span.end)
     lefts, rights = layout.xs(stories.starts[seen]), layout.xs(stories.ends[seen])
@@ -153,7 +153,7 @@ def _stories(painter: QPainter, layout: Layout) -> None:
             write(painter, box.adjusted(7, 0, -3, 0), titles[part], c.surface if labelled[part] else c.story)
 
 
-def _turns(painter: QPainter, layout: Layout) -> None:
+def _turns(painter: QPainter, layout: LaneLayout) -> None:
     c, scene, wide = theme.colours, layout.scene, layout.rights - layout.lefts >= _DETAIL_PIXELS
     colours = [label_colour(BAR_VARIABLE, value) for value in BAR_VALUES]
     _narrow_turns(painter, layout, ~wide, colours)
@@ -176,7 +176,7 @@ def _turns(painter: QPainter, layout: Layout) -> None:
             write(painter, box.adjusted(4, 0, 4, 0), text, c.surface if solid else colours[shade])
 
 
-def _narrow_turns(painter: QPainter, layout: Layout, narrow: NDArray[np.bool_], colours: list[str]) -> None:
+def _narrow_turns(painter: QPainter, layout: LaneLayout, narrow: NDArray[np.bool_], colours: list[str]) -> None:
     rows, scene = layout.rows[narrow], layout.scene
     lefts, rights, lanes = layout.lefts[narrow], layout.rights[narrow], layout.lanes[narrow]
     shades = 2 * scene.shades[rows] + scene.solid[rows]
@@ -187,7 +187,7 @@ def _narrow_turns(painter: QPainter, layout: Layout, narrow: NDArray[np.bool_], 
         draw_bars(painter, box, lefts[own], rights[own], *tints, shades=shades[own])
 
 
-def _scores(painter: QPainter, layout: Layout) -> None:
+def _scores(painter: QPainter, layout: LaneLayout) -> None:
     c, scene, lane = theme.colours, layout.scene, layout.scores
     painter.fillRect(QRectF(lane.left(), lane.bottom(), lane.width(), 1), QColor(c.border))
     if len(scene.scores):
@@ -197,7 +197,7 @@ def _scores(painter: QPainter, layout: Layout) -> None:
             draw_bars(painter, lane, layout.lefts[chosen], layout.rights[chosen], colour, heights=heights[chosen])
 
 
-def _flags(painter: QPainter, layout: Layout, session: Session) -> None:
+def _flags(painter: QPainter, layout: LaneLayout, session: Session) -> None:
     """Notes and stray marks sit on the ruler, and the model's errors under the scores."""
     if not session.desk:
         return

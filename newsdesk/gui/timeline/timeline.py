@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFrame
 from newsdesk.core.span import Span
 from newsdesk.gui.timeline.lanes import Lanes
 from newsdesk.gui.timeline.layout import GUTTER, RIGHT_MARGIN
-from newsdesk.gui.timeline.overview import Overview
+from newsdesk.gui.timeline.overview import OverviewStrip
 from newsdesk.gui.timeline.scene import Stage
 from newsdesk.gui.timeline.viewport import USUAL_SECONDS, Viewport
 from newsdesk.gui.widgets import STRETCH, column, frame, row
@@ -29,7 +29,7 @@ class Timeline(QFrame):
         buttons = [actions.button(name, picture=picture, look="flat") for name, picture in zooms.items()]
         corner = frame(row(*buttons, STRETCH, spacing=0, margins=(4, 0, 0, 0)))
         corner.setFixedWidth(GUTTER)
-        top = row(corner, Overview(stage, viewport), spacing=0, margins=(0, 0, RIGHT_MARGIN, 0))
+        top = row(corner, OverviewStrip(stage, viewport), spacing=0, margins=(0, 0, RIGHT_MARGIN, 0))
         self.setProperty("look", "card")
         self.setLayout(column(top, self.lanes, spacing=4, margins=(1, 8, 1, 4)))
 
