@@ -71,11 +71,14 @@ class Worker:
         self._stop_child()
 
     def _run(self, job: Job[object]) -> Ending:
-        self._running, connection = job, None
         try:
             self._prepare()
-            connection = None if job.cancelled else self._connection()
-            if connection is None or job.cancelled or self._closed:
+            with self._lock:
+                if job.cancelled:
+                    return Cancelled()
+                self._running = job
+            connection = self._connection()
+            if job.cancelled or self._closed:
                 return Cancelled()
             connection.send((job.function, job.arguments, job.keywords, list(job.relays)))
             while not isinstance(event := connection.recv(), Ending):
@@ -93,8 +96,8 @@ class Worker:
             return Failed(explained(error))
         finally:
             with self._lock:
-                self._running = None
-            if job.cancelled and connection:
+                killed, self._running = self._running and job.cancelled, None
+            if killed:
                 self._stop_child()
 
     def _connection(self) -> Connection:

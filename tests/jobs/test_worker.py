@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 from queue import Queue
+from threading import Semaphore
 
 import pytest
 
@@ -90,3 +91,16 @@ def test_no_child_outlives_a_killed_parent(pytestconfig):
     parent.kill()
     # The pipe closes only when every process that inherited it has gone.
     assert parent.communicate(timeout=30)[0] == b""
+
+
+def test_a_job_cancelled_while_it_is_prepared_for_spares_the_process(events):
+    preparing, go = Queue(), Semaphore(1)
+    worker = Worker(lambda _, event: events.put(event), lambda: (preparing.put(None), go.acquire()))
+    for job in (jobs := [Job(os.getpid) for _ in range(3)]):
+        worker.submit(job)
+    preparing.get(timeout=60), preparing.get(timeout=60)
+    worker.cancel(jobs[1])
+    go.release(2)
+    first, *rest = (ending(events) for _ in jobs)
+    worker.close()
+    assert rest == [Cancelled(), first]
