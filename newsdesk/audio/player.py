@@ -43,7 +43,7 @@ class _Feed:
         self.rate = self.frames_made = self.frames_sent = 0
         self.cancelled = threading.Event()
         self.complete = False
-        self.fault: str | None = None
+        self.error: str | None = None
         self._heard = 0.0
 
     def frames_heard(self) -> float:
@@ -67,18 +67,18 @@ class Player:
         self._output = output or DeviceOutput()
         self._offsets = [0.0]
         self._speed = 1.0
-        self._run: _Feed | None = None
-        # After a change of speed or clips, the old run sounds until the new one has samples.
+        self._feed: _Feed | None = None
+        # After a change of speed or clips, the old feed sounds until the new one has samples.
         self._outgoing: _Feed | None = None
         self._resting_at = 0.0
         self._ended = False
-        self._fault: str | None = None
+        self._error: str | None = None
 
     def prepare(self, path: Path) -> None:
         """Open the recording and the device in the background, so that the first play starts at once."""
 
         def warm_up() -> None:
-            # A fault is reported if and when someone plays.
+            # An error is reported if and when someone plays.
             with suppress(NewsdeskError):
                 Recording(path)
                 self._output.open(self._fill)
@@ -111,8 +111,8 @@ class Player:
         self.clips, self._offsets = tuple(clips), offsets(clips)
         shift = self._offsets[index] + position.time - clips[index].start - position.elapsed
         self._resting_at += shift
-        for run in filter(None, (self._run, self._outgoing)):
-            run.skip += shift
+        for feed in filter(None, (self._feed, self._outgoing)):
+            feed.skip += shift
         self._hand_over()
         return True
 
@@ -145,7 +145,7 @@ class Player:
     @property
     def playing(self) -> bool:
         self._poll()
-        return self._run is not None
+        return self._feed is not None
 
     @property
     def ended(self) -> bool:
@@ -154,10 +154,10 @@ class Player:
         return self._ended
 
     @property
-    def fault(self) -> str | None:
+    def error(self) -> str | None:
         """Why the last play failed, in one line."""
         self._poll()
-        return self._fault
+        return self._error
 
     @property
     def position(self) -> Position | None:
@@ -171,49 +171,51 @@ class Player:
         return Position(index, min(clip.end, clip.start + elapsed - self._offsets[index]), elapsed)
 
     def _elapsed(self) -> float:
-        run, outgoing = self._run, self._outgoing
-        if run is None:
+        feed, outgoing = self._feed, self._outgoing
+        if feed is None:
             return self._resting_at
-        heard = run.frames_heard()
+        heard = feed.frames_heard()
         if outgoing and not heard:
-            return min(run.skip, outgoing.elapsed(outgoing.frames_heard()))
-        return run.elapsed(heard)
+            return min(feed.skip, outgoing.elapsed(outgoing.frames_heard()))
+        return feed.elapsed(heard)
 
     def _poll(self) -> None:
-        run = self._run
-        if run is None:
+        feed = self._feed
+        if feed is None:
             return
-        if run.complete and run.frames_heard() >= run.frames_made:
-            self._fault, self._ended = run.fault, run.fault is None
+        if feed.complete and feed.frames_heard() >= feed.frames_made:
+            self._error, self._ended = feed.error, feed.error is None
             self._halt()
-        elif run.rate and self._output.lost:
-            self._fault = "The sound device stopped. Check it and play again."
+        elif feed.rate and self._output.lost:
+            self._error = "The sound device stopped. Check it and play again."
             self._halt()
 
     def _hand_over(self) -> None:
-        """Start a new run from the last sample sent."""
-        if self.playing and (run := self._run):
-            run.cancelled.set()
-            if run.frames_made or self._outgoing is None:
-                self._outgoing = run
+        """Start a new feed from the last sample sent."""
+        if self.playing and (feed := self._feed):
+            feed.cancelled.set()
+            if feed.frames_made or self._outgoing is None:
+                self._outgoing = feed
             self._start(self._outgoing.elapsed(self._outgoing.frames_sent))
 
     def _halt(self) -> None:
         self._resting_at = self._elapsed()
-        if self._run:
-            self._run.cancelled.set()
-        self._run = self._outgoing = None
+        if self._feed:
+            self._feed.cancelled.set()
+        self._feed = self._outgoing = None
 
     def _start(self, skip: float) -> None:
-        self._fault, self._ended = None, False
-        self._run = _Feed(skip, self._speed)
-        threading.Thread(target=self._feed, args=(self._run, self.clips, skip), daemon=True, name="playback").start()
+        self._error, self._ended = None, False
+        self._feed = _Feed(skip, self._speed)
+        threading.Thread(
+            target=self._produce, args=(self._feed, self.clips, skip), daemon=True, name="playback"
+        ).start()
 
-    def _feed(self, run: _Feed, clips: Sequence[Clip], skip: float) -> None:
+    def _produce(self, feed: _Feed, clips: Sequence[Clip], skip: float) -> None:
         thread = threading.current_thread()
 
         def finish() -> None:
-            run.cancelled.set()
+            feed.cancelled.set()
             thread.join(1.0)
 
         # A resampler left alive at exit prints pages of warnings.
@@ -221,40 +223,42 @@ class Player:
         try:
             source = quality_of(clips)
             device = self._output.open(self._fill)
-            run.rate = device.rate
-            for block in _device_blocks(clips, skip, run.speed, source, device):
-                run.frames_made += len(block)
-                run.blocks.append(block)
-                while run.frames_made - run.frames_sent > _AHEAD_SECONDS * device.rate and not run.cancelled.wait(0.1):
+            feed.rate = device.rate
+            for block in _device_blocks(clips, skip, feed.speed, source, device):
+                feed.frames_made += len(block)
+                feed.blocks.append(block)
+                while feed.frames_made - feed.frames_sent > _AHEAD_SECONDS * device.rate and not feed.cancelled.wait(
+                    0.1
+                ):
                     pass
-                if run.cancelled.is_set():
+                if feed.cancelled.is_set():
                     return
         except NewsdeskError as error:
-            run.fault = str(error)
+            feed.error = str(error)
         except Exception as error:
-            run.fault = f"Playback failed: {error}"
+            feed.error = f"Playback failed: {error}"
             raise
         finally:
-            run.complete = True
+            feed.complete = True
             atexit.unregister(finish)
 
     def _fill(self, buffer: Samples, heard_at: float) -> bool:
         """The device's callback. It only copies."""
-        run = self._run
-        if run and not run.frames_made:
-            run = self._outgoing
+        feed = self._feed
+        if feed and not feed.frames_made:
+            feed = self._outgoing
         filled = 0
-        while run and run.blocks and filled < len(buffer):
-            block = run.blocks.popleft()
+        while feed and feed.blocks and filled < len(buffer):
+            block = feed.blocks.popleft()
             count = min(len(block), len(buffer) - filled)
             buffer[filled : filled + count] = block[:count]
             filled += count
             if count < len(block):
-                run.blocks.appendleft(block[count:])
+                feed.blocks.appendleft(block[count:])
         buffer[filled:] = 0
-        if run and filled:
-            run.sent.append((heard_at, run.frames_sent, run.frames_sent + filled))
-            run.frames_sent += filled
+        if feed and filled:
+            feed.sent.append((heard_at, feed.frames_sent, feed.frames_sent + filled))
+            feed.frames_sent += filled
         return filled > 0
 
 

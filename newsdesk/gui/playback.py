@@ -92,8 +92,8 @@ class Playback(QObject):
         self.ticked.emit()
         if not self.player.playing:
             self._set_running(False)
-            if self.player.fault:
-                self.faulted.emit(self.player.fault)
+            if self.player.error:
+                self.faulted.emit(self.player.error)
 
     def _set_running(self, running: bool) -> None:
         if running:

@@ -24,7 +24,7 @@ scratch_listeners: list[Callable[[Path], None]] = []
 
 @contextmanager
 def naming_faults(path: Path) -> Iterator[None]:
-    """Report the system's faults as faults of `path`."""
+    """Report the system's errors as errors of `path`."""
     try:
         yield
     except OSError as error:

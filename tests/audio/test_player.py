@@ -44,7 +44,7 @@ def test_it_plays_exactly_what_is_rendered_and_says_where_it_is(player, output, 
     wait_until(lambda: seen.append(player.position) or not player.playing)
     expected = np.concatenate(list(render(clips, Quality(16000, 1))))
     np.testing.assert_allclose(output.sound()[: len(expected)], expected, atol=1e-6)
-    assert player.ended and player.fault is None
+    assert player.ended and player.error is None
     assert [each.elapsed for each in seen] == sorted(each.elapsed for each in seen)
     assert all(clips[each.index].start <= each.time <= clips[each.index].end for each in seen)
     assert player.position == pytest.approx((1, 1.3, 0.7))
@@ -89,17 +89,17 @@ def test_a_lost_device_is_reported_and_tried_again(player, output, news):
     player.play([Clip(news)])
     wait_until(lambda: player.position.time > 0.05)
     output.lost = True
-    assert not player.playing and "device stopped" in player.fault
+    assert not player.playing and "device stopped" in player.error
     stopped = player.position.time
     player.resume()
     wait_until(lambda: player.position.time > stopped)
-    assert player.fault is None
+    assert player.error is None
 
 
 def test_an_unreadable_recording_is_reported(player, tmp_path):
     player.play([Clip(tmp_path / "gone.mp3")])
     wait_until(lambda: not player.playing)
-    assert "gone.mp3" in player.fault and not player.ended
+    assert "gone.mp3" in player.error and not player.ended
 
 
 def test_importing_the_player_loads_no_device_and_no_ffmpeg():

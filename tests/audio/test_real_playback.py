@@ -27,7 +27,7 @@ for line in sys.stdin:
     print("heard" if player.playing else "silent", flush=True)
     while player.playing:
         time.sleep(0.01)
-    print(player.fault or f"ended at {player.position.time:.2f}", flush=True)
+    print(player.error or f"ended at {player.position.time:.2f}", flush=True)
 player.close()
 """
 

@@ -110,8 +110,8 @@ def opening(folder):
 def time_to_first_samples(player, start):
     began = time.perf_counter()
     start()
-    wait_until(lambda: player.fault or player._run.frames_sent)
-    assert not player.fault, player.fault
+    wait_until(lambda: player.error or player._feed.frames_sent)
+    assert not player.error, player.error
     return time.perf_counter() - began
 
 
@@ -125,7 +125,7 @@ def playback(folder, pulse):
         places = np.random.default_rng(0).uniform(0, 10_000, 30)
         times = [time_to_first_samples(player, lambda at=at: player.play([Clip(path)], 0, at)) for at in places]
         report(f"Play to first samples sent, {speed:g}×", spread(times))
-    report("From sent to heard", f"{(player._run.sent[0][0] - time.perf_counter()) * 1000:.0f} ms")
+    report("From sent to heard", f"{(player._feed.sent[0][0] - time.perf_counter()) * 1000:.0f} ms")
     player.speed = 1.0
     player.stop()
     report("Playhead against the sink, at the end of three hours", playhead_error(folder, pulse, player))
