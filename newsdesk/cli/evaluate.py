@@ -4,18 +4,18 @@ import argparse
 import json
 from pathlib import Path
 
-from newsdesk.cli.options import Reporter, add_project_argument
+from newsdesk.cli.options import Reporter, add_overwrite_option, add_project_argument
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.length import Length
-from newsdesk.models.model import MODEL_NAMES
 from newsdesk.models.paper.settings import add_paper_options, paper_settings
+from newsdesk.models.registry import MODELS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_project_argument(parser)
     parser.add_argument("--json", action="store_true", help="print JSON in place of tables")
     parser.add_argument("--from-scratch", action="store_true", default=None, help="without the starter models")
-    parser.add_argument("--model", choices=MODEL_NAMES, help="this model alone (default: both)")
+    parser.add_argument("--model", choices=MODELS, help="this model alone (default: both)")
     parser.add_argument("--top", metavar="10%", help="the share of the turns in a summary (default: as marked)")
     parser.add_argument("--experiments", action="store_true", help="add both papers' tables; takes minutes")
     parser.add_argument("--learning-curve", action="store_true", help="say whether more labelling will pay")
@@ -26,22 +26,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--test", action="append", default=[], metavar="ID|DATE", help="test on this and train on the rest; repeatable")
 
     add = parser.add_argument_group("reports").add_argument
-    add(
-        "-o",
-        "--output",
-        type=Path,
-        action="append",
-        default=[],
-        metavar="FILE",
-        help=".html, .csv or .json; repeatable",
-    )
+    formats = ".html, .csv or .json; repeatable"
+    add("-o", "--output", type=Path, action="append", default=[], metavar="FILE", help=formats)
     add("--errors", type=Path, metavar="FILE.csv", help="every error, with its verdict")
+    add_overwrite_option(parser)
 
-    add = (
-        parser.add_argument_group("training runs, in place of an evaluation")
-        .add_mutually_exclusive_group()
-        .add_argument
-    )
+    group = parser.add_argument_group("training runs, in place of an evaluation")
+    add = group.add_mutually_exclusive_group().add_argument
     add("--runs", action="store_true", help="list them")
     add("--compare", nargs=2, metavar="RUN", help="what the second fixed and broke")
     add("--return-to", metavar="RUN", help="put it to use again")
@@ -56,11 +47,11 @@ def run(arguments: argparse.Namespace) -> None:
     from newsdesk.workflows.evaluate import check_report_paths, evaluate, write_report
 
     project = Project.open(arguments.project)
-    check_report_paths(project, arguments.output, arguments.errors)
+    check_report_paths(project, arguments.output, arguments.errors, overwrite=arguments.overwrite)
     with Reporter() as report:
         evaluation = evaluate(
             project,
-            models=[arguments.model] if arguments.model else MODEL_NAMES,
+            models=[arguments.model] if arguments.model else list(MODELS),
             from_scratch=arguments.from_scratch,
             paper=paper_settings(arguments, project.settings.paper),
             folds=arguments.folds,
@@ -76,9 +67,9 @@ def run(arguments: argparse.Namespace) -> None:
         for note in evaluation.notes if arguments.json else ():
             report.notify(note)
     for path in arguments.output:
-        write_report(evaluation, path)
+        write_report(evaluation, path, overwrite=arguments.overwrite)
     if arguments.errors:
-        write_report(evaluation, arguments.errors, errors_only=True)
+        write_report(evaluation, arguments.errors, errors_only=True, overwrite=arguments.overwrite)
     print(json.dumps(evaluation.as_dict()) if arguments.json else evaluation.as_text())
     return None
 
@@ -90,20 +81,15 @@ def _top(arguments: argparse.Namespace) -> float | None:
 def _run_command(arguments: argparse.Namespace) -> None:
     from msgspec import to_builtins
 
-    from newsdesk.evaluation.comparison import Comparison
-    from newsdesk.evaluation.plan import Split
-    from newsdesk.evaluation.tables import Table
-    from newsdesk.workflows.evaluate_runs import compare_runs, return_to_run, runs_table
+    from newsdesk.evaluation.scoring.splits import Method
+    from newsdesk.workflows.learning.runs import compare_runs, return_to_run, runs_table
 
     if arguments.output or arguments.errors:
         raise NewsdeskError("-o and --errors write an evaluation; for runs, redirect what --json prints")
-    result: Comparison | Table
-    if arguments.compare:
-        split = Split(arguments.folds, tuple(arguments.test), arguments.seed or 0, _top(arguments))
-        with Reporter() as report:
-            result = compare_runs(arguments.project, *arguments.compare, split=split, progress=report.progress)
-    else:
+    project, pair = arguments.project, arguments.compare
+    method = Method(arguments.folds, tuple(arguments.test), arguments.seed or 0, _top(arguments))
+    with Reporter() as report:
         if arguments.return_to:
-            return_to_run(arguments.project, arguments.return_to)
-        result = runs_table(arguments.project)
+            return_to_run(project, arguments.return_to, notify=report.notify)
+        result = compare_runs(project, *pair, method=method, progress=report.progress) if pair else runs_table(project)
     print(json.dumps(to_builtins(result)) if arguments.json else result.as_text())

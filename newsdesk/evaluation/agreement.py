@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import pairwise
 
 from msgspec import Struct
 
 from newsdesk.core.broadcast import Kind, Label, Turn
+from newsdesk.core.variables import VARIABLES, Unit
+from newsdesk.evaluation.metrics import Counts, story_changes
 
 # How often each pair of answers was given: the first annotator's, then the second's.
 Table = Counter[tuple[Hashable, Hashable]]
@@ -23,11 +24,8 @@ class Agreement(Struct, frozen=True):
 
 
 def answers(turns: Sequence[Turn], kind: Kind) -> list[Label | None]:
-    """What an annotator said of each turn. Topic names are free, so for them it is whether the topic changes."""
-    if kind is not Kind.TOPIC:
-        return [turn.label(kind) for turn in turns]
-    topics = [None, *(turn.topic for turn in turns)]
-    return [None if before is None or after is None else before != after for before, after in pairwise(topics)]
+    """What an annotator said of each turn. Titles are free, so of stories it is whether another one starts."""
+    return list(story_changes(turns)) if _is_by_story(kind) else [turn.label(kind) for turn in turns]
 
 
 def tally(first: Iterable[Label | None], second: Iterable[Label | None]) -> Table:
@@ -46,13 +44,9 @@ def agreement(table: Table, kind: Kind) -> Agreement:
         seconds[second] += count
     observed = sum(count for (first, second), count in table.items() if first == second) / total
     chance = sum(count * seconds[answer] for answer, count in firsts.items()) / total**2
-    boundaries = firsts[True] + seconds[True] if kind is Kind.TOPIC else 0
-    return Agreement(
-        total,
-        observed,
-        (observed - chance) / (1 - chance) if chance < 1 else None,
-        2 * table[True, True] / boundaries if boundaries else None,
-    )
+    kappa = (observed - chance) / (1 - chance) if chance < 1 else None
+    starts = Counts(table[True, True], firsts[True], seconds[True])
+    return Agreement(total, observed, kappa, starts.f1 if _is_by_story(kind) and starts != Counts() else None)
 
 
 def mean_agreement(pairs: Sequence[Agreement]) -> Agreement:
@@ -63,3 +57,7 @@ def mean_agreement(pairs: Sequence[Agreement]) -> Agreement:
         return float(sum(value * n for value, n in known) / sum(n for _, n in known)) if known else None
 
     return Agreement(sum(pair.compared for pair in pairs), mean("observed"), mean("kappa"), mean("boundary_f1"))
+
+
+def _is_by_story(kind: Kind) -> bool:
+    return VARIABLES[kind].unit is Unit.STORY

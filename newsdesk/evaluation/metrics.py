@@ -24,6 +24,11 @@ class Overlap(Struct, frozen=True):
         """Maskey and Hirschberg's equation 4: w1 * segment overlap + w2 * topic overlap, both weights 1/2."""
         return (self.segment + self.topic) / 2
 
+    @property
+    def fraction(self) -> tuple[float, float]:
+        """What it adds to the numerator and the denominator of a mean over broadcasts."""
+        return self.score, 1
+
 
 class Counts(Struct, frozen=True):
     """Things found against things to find. Add the counts of several broadcasts, then divide."""
@@ -44,19 +49,31 @@ class Counts(Struct, frozen=True):
         return self.hits / max(1, self.true)
 
     @property
+    def errors(self) -> int:
+        return self.found + self.true - 2 * self.hits
+
+    @property
+    def fraction(self) -> tuple[float, float]:
+        """The numerator and the denominator of F1."""
+        return 2 * self.hits, self.found + self.true
+
+    @property
     def f1(self) -> float:
-        return 2 * self.hits / max(1, self.found + self.true)
+        above, below = self.fraction
+        return above / max(1, below)
 
 
 def summary_overlap(turns: Sequence[Turn], chosen: Collection[int]) -> Overlap:
     """The chosen turns against the marked ones, over the size of the larger set.
 
-    Topics match one to one, so only an equally broad summary scores 1. A turn outside any story matches itself alone.
+    Stories match one to one, so only an equally broad summary scores 1. A turn outside any story matches itself alone.
     Turns whose summary label is unknown count on neither side.
     """
     marked = {index for index, turn in enumerate(turns) if turn.summary}
     picked = {index for index in chosen if turns[index].summary is not None}
-    ours, theirs = (Counter(turns[index].topic or index for index in side) for side in (picked, marked))
+    ours, theirs = (
+        Counter(turns[index].story if turns[index].topic else index for index in side) for side in (picked, marked)
+    )
     total = max(len(picked), len(marked), 1)
     return Overlap(len(picked & marked) / total, (ours & theirs).total() / total)
 
@@ -77,13 +94,15 @@ def soundbite_counts(true: Iterable[Role | None], predicted: Iterable[Role | Non
     return Counts(hits, hits + pairs[False, True], hits + pairs[True, False])
 
 
+def story_changes(turns: Sequence[Turn]) -> list[bool | None]:
+    """For each turn, whether another story starts there. None unless it and the turn before have theirs labelled."""
+    stories = [None, *(turn.story for turn in turns)]
+    return [None if before is None or after is None else before != after for before, after in pairwise(stories)]
+
+
 def boundary_times(turns: Sequence[Turn]) -> list[float]:
-    """When the topic changes, between two turns that both have one (the empty topic included)."""
-    return [
-        after.start
-        for before, after in pairwise(turns)
-        if before.topic != after.topic and None not in (before.topic, after.topic)
-    ]
+    """When the story changes, between two turns that both have one ("no story" included)."""
+    return [turn.start for turn, changes in zip(turns, story_changes(turns), strict=True) if changes]
 
 
 def match_boundaries(true: Sequence[float], found: Sequence[float]) -> list[tuple[int, int]]:

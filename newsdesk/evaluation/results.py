@@ -2,71 +2,92 @@
 
 from collections import Counter
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 
+from newsdesk.core.broadcast import Kind
 from newsdesk.core.verdict import Judgement, Verdict
-from newsdesk.evaluation import scores
-from newsdesk.evaluation.cases import Case, Fault, Key, cases_of
-from newsdesk.evaluation.guesses import Predictions
-from newsdesk.evaluation.learning import LearningCurve
-from newsdesk.evaluation.plan import Plan
-from newsdesk.evaluation.tables import INTERVALS, NAMES, Cell, Table, role_table, story_table, summary_table
+from newsdesk.evaluation.errors.cases import Case, CaseKey, Fault, cases_of, wording
+from newsdesk.evaluation.metrics import BOUNDARY_TOLERANCE
+from newsdesk.evaluation.scoring.held_out import Predictions
+from newsdesk.evaluation.scoring.learning_curve import LearningCurve
+from newsdesk.evaluation.scoring.scores import (
+    MEASURES,
+    RoleScores,
+    Scorer,
+    Scores,
+    StoryScores,
+    SummaryScores,
+    title_of,
+)
+from newsdesk.evaluation.scoring.splits import Splits
+from newsdesk.evaluation.tables import INTERVALS, ResultTable, Row
 from newsdesk.models.paper.settings import PaperSettings
+from newsdesk.models.registry import DEFAULT_MODEL
+
+_TITLES = {
+    Kind.SUMMARY: "Summary: the top {:g}% of the turns against the marked ones",
+    Kind.ROLE: "Roles: soundbite or not",
+    Kind.TOPIC: f"Stories: boundaries within {BOUNDARY_TOLERANCE:g} s, found on rejoined turns",
+}
+# All but the first name a field of the scores.
+_COLUMNS = {
+    Kind.SUMMARY: ("Score", "Segment overlap", "Topic overlap"),
+    Kind.ROLE: ("Soundbite F1", "Precision", "Recall", "Accuracy"),
+    Kind.TOPIC: ("Boundary F1", "Precision", "Recall"),
+}
 
 
 class Evaluation(msgspec.Struct, dict=True):
     """`summary`, `roles` and `stories` hold the scores of each model and baseline, by name."""
 
-    plan: Plan
+    splits: Splits
     paper: PaperSettings
     # By the name of the model.
     predictions: dict[str, Predictions]
     # What could not be done, and why.
     remarks: list[str] = []
-    experiments: list[Table] = []
+    experiments: list[ResultTable] = []
     learning_curve: LearningCurve | None = None
-    # The team's verdicts, each with the id of its broadcast.
-    rulings: list[tuple[str, Verdict]] = []
+    # The team's.
+    verdicts: dict[CaseKey, Verdict] = {}
 
     @cached_property
-    def summary(self) -> dict[str, scores.SummaryScores]:
-        plan = self.plan
-        return self._scored(scores.summary_scores) | scores.summary_baselines(plan.tested, plan.split.seed, plan.share)
+    def scores(self) -> dict[Kind, dict[str, Scores]]:
+        return self.scored_by(self.splits.scorer)
 
-    @cached_property
-    def roles(self) -> dict[str, scores.RoleScores]:
-        return self._scored(scores.role_scores) | scores.role_baselines(self.plan.tested, self.plan.split.seed)
+    @property
+    def summary(self) -> dict[str, SummaryScores]:
+        return cast(dict[str, SummaryScores], self.scores[Kind.SUMMARY])
 
-    @cached_property
-    def stories(self) -> dict[str, scores.StoryScores]:
-        return self._scored(scores.story_scores) | scores.story_baselines(self.plan.tested, self.plan.split.seed)
+    @property
+    def roles(self) -> dict[str, RoleScores]:
+        return cast(dict[str, RoleScores], self.scores[Kind.ROLE])
+
+    @property
+    def stories(self) -> dict[str, StoryScores]:
+        return cast(dict[str, StoryScores], self.scores[Kind.TOPIC])
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.splits.describe(), *self.remarks]
 
     @cached_property
     def cases(self) -> dict[str, list[Case]]:
         """For each model, every label beside its prediction: the errors first, the most confident at the top."""
-        return {model: cases_of(self.plan.tested, predictions) for model, predictions in self.predictions.items()}
+        return {model: cases_of(self.splits.scorer, predictions) for model, predictions in self.predictions.items()}
 
-    @cached_property
-    def verdicts(self) -> dict[Key, Verdict]:
-        return {(broadcast, verdict.turn_id, verdict.kind): verdict for broadcast, verdict in self.rulings}
-
-    @property
-    def notes(self) -> list[str]:
-        return [*self.plan.describe(), *self.remarks]
-
-    def errors(self, model: str = "default") -> list[Case]:
+    def errors(self, model: str = DEFAULT_MODEL) -> list[Case]:
         return [case for case in self.cases[model] if case.fault]
 
+    def scored_by(self, scorer: Scorer) -> dict[Kind, dict[str, Scores]]:
+        found = {model: scorer.scores(each) for model, each in self.predictions.items()} | scorer.baselines()
+        return {kind: {name: each[kind] for name, each in found.items() if kind in each} for kind in MEASURES}
+
     @property
-    def tables(self) -> list[Table]:
-        main = (
-            summary_table(self.summary, self.plan.share.amount),
-            role_table(self.roles),
-            story_table(self.stories),
-            self._error_table(),
-        )
+    def tables(self) -> list[ResultTable]:
+        main = *map(self._score_table, MEASURES), self._error_table()
         curve = [self.learning_curve.table()] if self.learning_curve else []
         return [*(table for table in main if table.rows), *curve, *self.experiments]
 
@@ -75,38 +96,40 @@ class Evaluation(msgspec.Struct, dict=True):
 
     def as_dict(self) -> dict[str, Any]:
         """Plain values, as `newsdesk evaluate --json` prints them."""
-        result: dict[str, Any] = msgspec.to_builtins(
-            {
-                "summary": self.summary,
-                "roles": self.roles,
-                "stories": self.stories,
-                "from_scratch": self.plan.from_scratch,
-                "seed": self.plan.split.seed,
-                "top": self.plan.share.amount,
-                "folds": [[self.plan.broadcasts[index].id for index in fold] for fold in self.plan.folds],
-                "paper_settings": self.paper,
-                "notes": self.notes,
-                "tables": {table.key: table for table in self.tables},
-            }
-        )
-        return result
+        result = {
+            **{measure.key: self.scores[kind] for kind, measure in MEASURES.items()},
+            "from_scratch": self.splits.from_scratch,
+            "seed": self.splits.method.seed,
+            "top": self.splits.scorer.share.amount,
+            "folds": [[each.id for each in fold] for fold in self.splits.tests],
+            "paper_settings": self.paper,
+            "notes": self.notes,
+            "tables": {table.key: table for table in self.tables},
+        }
+        return dict(msgspec.to_builtins(result))
 
-    def _scored(self, score: Any) -> dict[str, Any]:
-        found = {model: score(self.plan.tested, each, self.plan.split.seed) for model, each in self.predictions.items()}
-        return {model: each for model, each in found.items() if each}
+    def _score_table(self, kind: Kind) -> ResultTable:
+        headline, *details = _COLUMNS[kind]
+        fields = [column.lower().replace(" ", "_") for column in details]
+        rows: list[Row] = [
+            (title_of(name), each.headline, *(getattr(each, field) for field in fields), len(each.broadcasts))
+            for name, each in self.scores[kind].items()
+        ]
+        title = _TITLES[kind].format(100 * self.splits.scorer.share.amount)
+        return ResultTable(MEASURES[kind].key, title, ("Model", headline, *details, "Broadcasts"), rows)
 
-    def _error_table(self) -> Table:
-        rows: list[tuple[Cell, ...]] = []
+    def _error_table(self) -> ResultTable:
+        rows: list[Row] = []
         for model in self.predictions:
             errors = self.errors(model)
             faults = Counter(case.fault for case in errors)
             judged = Counter((case.fault, v.judgement) for case in errors if (v := case.verdict_in(self.verdicts)))
             rows += [
-                (f"{NAMES[model]}: {fault}", faults[fault], *(judged[fault, each] for each in Judgement))
+                (f"{title_of(model)}: {fault}", faults[fault], *(judged[fault, each] for each in Judgement))
                 for fault in Fault
                 if faults[fault]
             ]
-        columns = ("Error", "Count", *(each.replace("_", " ").capitalize() for each in Judgement))
-        mended = sum(verdict.judgement == Judgement.LABEL_WRONG for verdict in self.verdicts.values())
-        note = f"Labels corrected in review: {mended:,}. A corrected label is no longer an error." if mended else ""
-        return Table("errors", "Errors, and the verdicts on them", columns, rows, note)
+        columns = ("Error", "Count", *(wording(each).capitalize() for each in Judgement))
+        fixed = sum(verdict.judgement == Judgement.LABEL_WRONG for verdict in self.verdicts.values())
+        note = f"Labels corrected in review: {fixed:,}. A corrected label is no longer an error." if fixed else ""
+        return ResultTable("errors", "Errors, and the verdicts on them", columns, rows, note)

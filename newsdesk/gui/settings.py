@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, get_args
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFileDialog, QFormLayout, QLineEdit, QTabWidget, QWidget
 
 from newsdesk.core.errors import NewsdeskError
@@ -12,6 +12,7 @@ from newsdesk.gui.session import Session
 from newsdesk.gui.theme import theme
 from newsdesk.gui.widgets import STRETCH, Button, column, label, row
 from newsdesk.models.paper import settings as paper
+from newsdesk.models.registry import MODELS
 from newsdesk.speech.settings import BUILTIN, RECOGNISERS
 
 _WEIGHTINGS = {"frequency": "Frequency", "tfidf": "tf·idf", "tfiwf": "tf·iwf", "entropy": "Entropy"}
@@ -71,9 +72,7 @@ class SettingsDialog(QDialog):
         self._session = session
         settings = session.project.settings
         self._models = models = _Form(settings)
-        models.choice(
-            "model", "Suggestions come from", {"default": "The default models", "paper": "The papers' models"}
-        )
+        models.choice("model", "Suggestions come from", {spec.name: spec.title for spec in MODELS.values()})
         models.switch("retrain", "Retrain in the background as I label")
         models.switch("from_scratch", "Train without the starter models")
         self._papers = papers = _Form(settings.paper)
@@ -113,14 +112,8 @@ class SettingsDialog(QDialog):
         save = Button("Save", self._save, look="primary")
         save.setDefault(True)
         scope = label("Models and Papers belong to the project.", "muted")
-        self.setLayout(
-            column(
-                self.tabs,
-                self.fault,
-                row(scope, STRETCH, Button("Cancel", self.reject), save),
-                margins=(16, 10, 16, 14),
-            )
-        )
+        buttons = row(scope, STRETCH, Button("Cancel", self.reject), save)
+        self.setLayout(column(self.tabs, self.fault, buttons, margins=(16, 10, 16, 14)))
         self.setWindowTitle("Settings")
         self.setMinimumWidth(520)
 
@@ -128,7 +121,7 @@ class SettingsDialog(QDialog):
         session = self._session
         try:
             before = session.project.settings
-            variant = paper.PaperSettings(**msgspec.structs.asdict(before.paper) | self._papers.changes())
+            variant = paper.PaperSettings(**asdict(before.paper) | self._papers.changes())
             after = replace(before, paper=variant, **self._models.changes())
             if after != before:
                 session.project.store_settings(after)

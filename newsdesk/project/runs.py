@@ -5,6 +5,7 @@ belong to one computer and stay out of git, so two clones have nothing to confli
 """
 
 import gzip
+import hashlib
 import io
 import secrets
 import shutil
@@ -23,6 +24,8 @@ from newsdesk.core.broadcast import Broadcast, Turn
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.span import Span
 from newsdesk.core.suggestion import Suggestion
+from newsdesk.evaluation.scoring.held_out import HeldOut, Opening
+from newsdesk.evaluation.scoring.splits import is_labelled
 from newsdesk.models.registry import DEFAULT_MODEL, ModelSettings
 from newsdesk.project.folder import MAX_FILE_BYTES, ProjectFolder
 from newsdesk.storage.files import naming_faults, write_atomically
@@ -71,11 +74,19 @@ class Snapshot(Struct, frozen=True, omit_defaults=True):
     music: tuple[Span, ...]
     turns: tuple[Turn, ...]
     held_out: tuple[Suggestion, ...] = ()
+    story_starts: tuple[Opening, ...] | None = None
 
     @classmethod
-    def of(cls, broadcast: Broadcast, held_out: Sequence[Suggestion] = ()) -> Self:
+    def of(cls, broadcast: Broadcast, found: HeldOut | None = None) -> Self:
         turns = tuple(replace(turn, recognised=None, extras={}) for turn in broadcast.turns)
-        return cls(broadcast.id, broadcast.language, broadcast.date, broadcast.music, turns, tuple(held_out))
+        seen = cls(broadcast.id, broadcast.language, broadcast.date, broadcast.music, turns)
+        return replace(seen, held_out=found.suggestions, story_starts=found.openings) if found else seen
+
+
+def labels_digest(broadcasts: Iterable[Broadcast]) -> str:
+    """Equal wherever the labelled broadcasts have the same turns and labels."""
+    snapshots = [Snapshot.of(each) for each in broadcasts if is_labelled(each)]
+    return hashlib.blake2b(msgspec.json.encode(snapshots), digest_size=16).hexdigest()
 
 
 def new_run_name() -> str:
@@ -86,7 +97,7 @@ def new_run_name() -> str:
 class Runs:
     def __init__(self, files: ProjectFolder) -> None:
         self._files = files
-        self._local = files.root / ".local" / "runs"
+        self._local = files.local / "runs"
         self._choice = self._local / "in-use.json"
 
     def __iter__(self) -> Iterator[Run]:
@@ -151,7 +162,7 @@ class Runs:
 
     def _choices(self) -> dict[str, str]:
         with suppress(FileError):
-            return self._files.read(self._choice, decode_choices)
+            return self._files.read(self._choice, msgspec.json.Decoder(dict[str, str]).decode)
         return {}
 
 
@@ -169,6 +180,3 @@ def _decode_snapshots(content: bytes) -> list[Snapshot]:
         return msgspec.json.decode(gzip.open(io.BytesIO(content)).read(MAX_FILE_BYTES), type=list[Snapshot])
     except (OSError, EOFError, zlib.error) as error:
         raise msgspec.DecodeError(str(error)) from error
-
-
-decode_choices = msgspec.json.Decoder(dict[str, str]).decode

@@ -1,6 +1,7 @@
 """Score the models on broadcasts that they did not train on, and run the papers' experiments."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -9,29 +10,32 @@ from msgspec.structs import replace
 from newsdesk.core.broadcast import Broadcast
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.progress import Notify, Progress, portion, silent
-from newsdesk.core.verdict import Verdict
-from newsdesk.evaluation.experiments import VARIANTS, Experiments
-from newsdesk.evaluation.guesses import Predictions
-from newsdesk.evaluation.plan import Plan, Split, is_labelled
+from newsdesk.evaluation.papers.experiments import VARIANTS, PaperExperiments
+from newsdesk.evaluation.report import files
 from newsdesk.evaluation.results import Evaluation
-from newsdesk.models.model import MODEL_NAMES, check_model_name
+from newsdesk.evaluation.scoring.held_out import Predictions
+from newsdesk.evaluation.scoring.splits import Method, Splits
 from newsdesk.models.paper.settings import PaperSettings
-from newsdesk.models.starter import has_seen
-from newsdesk.project.entries import Ruling
+from newsdesk.models.registry import MODELS, ModelSettings, model_spec
 from newsdesk.project.project import Project
 from newsdesk.speech.settings import DEFAULT_SPEECH, SpeechSettings
-from newsdesk.storage.files import refuse_overwriting, write_atomically
-from newsdesk.workflows.evaluate_folds import Recipe, cross_validate, measure_learning, saying
+from newsdesk.storage.files import write_atomically
+from newsdesk.storage.results import Results
 from newsdesk.workflows.inputs import protected_files
+from newsdesk.workflows.learning.cross_validation import cross_validate, measure_learning, saying
+from newsdesk.workflows.learning.verdicts import team_verdicts
 from newsdesk.workflows.recognise import recognise
 
-REPORT_SUFFIXES = (".html", ".csv", ".json")
+_WRITERS = {".html": files.as_html, ".csv": files.tables_as_csv, ".json": files.as_json}
+_ERROR_WRITERS = {".csv": files.errors_as_csv}
+# Of the time, roughly, where recordings must be recognised first.
+_RECOGNITION_SHARE = 0.2
 
 
 def evaluate(
     project: Project | str | Path,
     *,
-    models: Sequence[str] = MODEL_NAMES,
+    models: Sequence[str] = tuple(MODELS),
     from_scratch: bool | None = None,
     paper: PaperSettings | None = None,
     folds: int | None = None,
@@ -54,89 +58,79 @@ def evaluate(
     with `speech`; those words are all that an evaluation ever adds to a project.
     """
     project = Project.open(project)
-    names = [check_model_name(name) for name in dict.fromkeys([*models, *(MODEL_NAMES if experiments else ())])]
-    split, variant = Split(folds, tuple(test), seed, top), replace(paper or project.settings.paper, seed=seed)
+    names = [model_spec(name).name for name in dict.fromkeys([*models, *(MODELS if experiments else ())])]
+    method, variant = Method(folds, tuple(test), seed, top), replace(paper or project.settings.paper, seed=seed)
     progress("Reading the labels", 0)
-    plan = plan_for(project, split, from_scratch)
-    remarks = []
-    if experiments and speech.transcript and (unheard := [each.id for each in plan.tested if _is_unheard(each)]):
-        remarks = _recognise(project, unheard, speech, portion(progress, 0, 0.2), notify)
-        plan, progress = plan_for(project, split, from_scratch), portion(progress, 0.2, 1)
+    splits, remarks = splits_for(project, method, from_scratch), []
+    if experiments and speech.transcript and (unheard := [each.id for each in splits.tested if _is_unheard(each)]):
+        remarks = _recognise(project, unheard, speech, portion(progress, 0, _RECOGNITION_SHARE), notify)
+        splits, progress = splits_for(project, method, from_scratch), portion(progress, _RECOGNITION_SHARE, 1)
 
-    # Each step's share of the time, roughly.
-    costs: dict[str, int] = {name: 2 if name == "default" else 1 for name in names}
-    costs |= {"curve": 3 * learning_curve, "experiments": VARIANTS * experiments}
+    # Each cross-validation takes an equal share of the bar. The learning curve is worth about two.
+    done, total = count(), len(names) + 2 * learning_curve + VARIANTS * experiments
 
-    def step(name: str, doing: str) -> Progress:
-        before = sum(list(costs.values())[: list(costs).index(name)])
-        return saying(doing, progress, before / sum(costs.values()), (before + costs[name]) / sum(costs.values()))
+    def step(doing: str, size: int = 1) -> Progress:
+        start, *_ = (next(done) for _ in range(size))
+        return saying(doing, progress, start / total, (start + size) / total)
 
-    recipes = {"default": Recipe(from_scratch=plan.from_scratch), "paper": Recipe(variant)}
-    predictions = {}
-    for name in names:
-        held_out = cross_validate(plan, recipes[name], step(name, f"Testing the {name} model"))
-        predictions[str(name)] = held_out.predictions
-        remarks += [f"Not run in some or all folds: {lack}." for lack in held_out.missing if plan.trains]
-    result = Evaluation(plan, variant, predictions, remarks, rulings=team_rulings(project, plan))
+    def predict(settings: ModelSettings, tests: Sequence[Broadcast]) -> Predictions:
+        return cross_validate(splits, settings, step("Running the papers' experiments"), tests=tests).predictions
+
+    result = Evaluation(splits, variant, {}, remarks, verdicts=team_verdicts(project, splits.tested))
+    chosen = [ModelSettings.choose(name, splits.from_scratch, variant) for name in names]
+    for settings in chosen:
+        found = cross_validate(splits, settings, step(f"Testing the {settings.model} model"))
+        result.predictions[settings.model] = found.predictions
+        result.remarks += [f"Not run in some or all folds: {lack}." for lack in found.missing if splits.trains]
     if learning_curve:
-        result.learning_curve = measure_learning(plan, names[0], recipes[names[0]], step("curve", "Learning curve"))
+        result.learning_curve = measure_learning(splits, chosen[0], step("Learning curve", 2))
     if experiments:
-        whole, calls = step("experiments", "Running the papers' experiments"), count()
-
-        def predict(settings: PaperSettings, tests: Sequence[Broadcast]) -> Predictions:
-            done = next(calls)
-            part = portion(whole, done / VARIANTS, (done + 1) / VARIANTS)
-            return cross_validate(plan, Recipe(settings), part, tests=tests).predictions
-
-        result.experiments = Experiments(plan, variant, predict).tables(result.summary)
+        result.experiments = PaperExperiments(splits, variant, predict).tables(result.summary)
     return result
 
 
-def write_report(evaluation: Evaluation, path: str | Path, *, errors_only: bool = False) -> None:
+def splits_for(project: Project, method: Method, from_scratch: bool | None = None) -> Splits:
+    starters = [ModelSettings(spec.name).build() for spec in MODELS.values() if spec.has_starter]
+    from_scratch = project.settings.from_scratch if from_scratch is None else from_scratch
+    broadcasts = project.training_broadcasts()
+    return Splits.make(broadcasts, method, from_scratch, lambda each: any(model.has_seen(each) for model in starters))
+
+
+def write_report(
+    evaluation: Evaluation, path: str | Path, *, errors_only: bool = False, overwrite: bool = False
+) -> None:
     """By the suffix: one HTML page with its pictures, the tables as CSV, or everything as JSON.
 
-    With `errors_only`, a CSV of the errors and their verdicts.
+    With `errors_only`, a CSV of the errors and their verdicts. A file that newsdesk did not write, or that has been
+    changed since, is replaced only with `overwrite`.
     """
-    from newsdesk.evaluation import reports
-
     path = Path(path)
-    writers = {".html": reports.as_html, ".csv": reports.tables_as_csv, ".json": reports.as_json}
-    _check_suffix(path, errors_only)
-    write_atomically(path, (reports.errors_as_csv if errors_only else writers[path.suffix.lower()])(evaluation))
+    write = _writer(path, errors_only)
+    with _claim([path], evaluation.splits.broadcasts, overwrite):
+        write_atomically(path, write(evaluation))
 
 
-def check_report_paths(project: Project | str | Path, reports: Sequence[Path], errors: Path | None = None) -> None:
-    """Refuse, before the long work, a report that has no format or would replace a file of the project."""
-    project = Project.open(project)
-    outputs = [*reports, *filter(None, [errors])]
-    for path in outputs:
-        _check_suffix(path, path is errors)
-    recordings = [project.base(name).audio for name in project.broadcast_ids() if outputs]
-    refuse_overwriting(outputs, protected_files(recordings))
+def check_report_paths(
+    project: Project, reports: Sequence[Path], errors: Path | None = None, *, overwrite: bool = False
+) -> None:
+    """Refuse, before the long work, what `write_report` would refuse after it."""
+    if outputs := [*reports, *filter(None, [errors])]:
+        for path in outputs:
+            _writer(path, path is errors)
+        _claim(outputs, map(project.base, project.broadcast_ids()), overwrite)
 
 
-def plan_for(project: Project, split: Split, from_scratch: bool | None = None) -> Plan:
-    broadcasts = project.training_broadcasts()
-    seen = {each.id for each in broadcasts if is_labelled(each) and has_seen(each)}
-    return Plan.make(broadcasts, split, project.settings.from_scratch if from_scratch is None else from_scratch, seen)
+def _claim(outputs: Sequence[Path], broadcasts: Iterable[Broadcast], overwrite: bool) -> Results:
+    results = Results(protected_files(each.audio for each in broadcasts), overwrite=overwrite)
+    results.claim(outputs)
+    return results
 
 
-def team_rulings(project: Project, plan: Plan, whose: Callable[[str], bool] = bool) -> list[tuple[str, Verdict]]:
-    """The verdicts of the annotators whose names pass the test, the latest last."""
-    rulings = [
-        (entry.when, broadcast.id, entry.verdict)
-        for broadcast in plan.tested
-        for annotator, entries in project.sheets(broadcast.id).items()
-        for entry in entries.values()
-        if isinstance(entry, Ruling) and whose(annotator)
-    ]
-    return [(name, verdict) for _, name, verdict in sorted(rulings, key=lambda ruling: ruling[0])]
-
-
-def _check_suffix(path: Path, errors_only: bool) -> None:
-    allowed = (".csv",) if errors_only else REPORT_SUFFIXES
-    if path.suffix.lower() not in allowed:
-        raise FileError(path, f"the name must end in {' or '.join(allowed)}")
+def _writer(path: Path, errors_only: bool) -> Callable[[Evaluation], bytes]:
+    writers = _ERROR_WRITERS if errors_only else _WRITERS
+    if path.suffix.lower() not in writers:
+        raise FileError(path, f"the name must end in {' or '.join(writers)}")
+    return writers[path.suffix.lower()]
 
 
 def _is_unheard(broadcast: Broadcast) -> bool:
@@ -154,8 +148,8 @@ def _recognise(
         step = saying(f"Recognising {name}", progress, done / len(ids), (done + 1) / len(ids))
         try:
             settings = replace(speech, beside_reference=True)
-            heard = recognise(project.base(name), settings, keep_turns=True, progress=step, notify=notify)
-            project.update_base(name, lambda base, heard=heard: _with_recognised(base, heard))  # type: ignore[misc]
+            heard = recognise(project.found(name), settings, keep_turns=True, progress=step, notify=notify)
+            project.update_found(name, partial(_with_recognised, heard=heard))
         except NewsdeskError as error:
             faults.append(f"Not recognised: {error}.")
     return list(dict.fromkeys(faults))

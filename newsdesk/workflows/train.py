@@ -1,22 +1,29 @@
 """Train a project's models on its labels."""
 
-import hashlib
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 
-import msgspec
+from msgspec.structs import asdict
 
 from newsdesk.core.broadcast import Broadcast
 from newsdesk.core.errors import FileError, TooFewLabelsError
 from newsdesk.core.progress import Notify, Progress, portion, silent
 from newsdesk.core.variables import VARIABLES
-from newsdesk.evaluation.plan import is_labelled
+from newsdesk.evaluation.scoring.held_out import Predictions, openings_of
+from newsdesk.evaluation.scoring.scores import Scorer
+from newsdesk.evaluation.scoring.splits import Method, Splits, is_labelled
+from newsdesk.models.interface import Model
 from newsdesk.models.paper.settings import PaperSettings
 from newsdesk.models.registry import DEFAULT_MODEL, ModelSettings, model_spec
 from newsdesk.project.project import Project
-from newsdesk.project.runs import OUTDATED, Run, Snapshot, new_run_name
+from newsdesk.project.runs import OUTDATED, Run, Snapshot, labels_digest, new_run_name
+from newsdesk.workflows.learning.cross_validation import carried, cross_validate, predict, saying, with_ranking
 from newsdesk.workflows.learning.loading import run_model
-from newsdesk.workflows.validation import is_worse, unseen_suggestions, validation_scores
+
+# A smaller fall in the mean score is the noise of retraining.
+TOLERANCE = 0.01
+_VALIDATION = Method(folds=3)
 
 
 def train(
@@ -43,8 +50,7 @@ def train(
     in_use = project.runs.in_use(settings.model)
     progress("Reading the labels", 0)
     broadcasts = project.training_broadcasts()
-    labelled = list(filter(is_labelled, broadcasts))
-    digest = hashlib.blake2b(msgspec.json.encode(list(map(Snapshot.of, labelled))), digest_size=16).hexdigest()
+    labelled, digest = list(filter(is_labelled, broadcasts)), labels_digest(broadcasts)
     if automatic and in_use:
         # Retraining by itself must not undo a choice made with `newsdesk train`.
         settings = in_use.settings
@@ -55,18 +61,19 @@ def train(
     fitted = settings.build().fit(broadcasts, portion(progress, 0.05, 0.85))
     for lack in fitted.missing:
         notify(f"Not trained: {lack}.")
-    progress("Validating", 0.85)
+    held_out = _held_out(fitted, settings, labelled, saying("Validating", progress, 0.85, 1))
     testable = [each for each in labelled if not fitted.has_seen(each)]
     if len(testable) < len(labelled):
         notify(
             f"The starter models were trained on {len(labelled) - len(testable)} of these broadcasts, so validation "
             "leaves those out. Train from scratch to score them."
         )
-    testable = [each for each in testable if each.id in fitted.out_of_fold]
-    scores = validation_scores([(each, fitted.out_of_fold[each.id]) for each in testable])
-    before = _scores_in_use(project, in_use, settings, testable)
+    scorer = Scorer([each for each in testable if each.id in held_out])
+    scores = scorer.headlines(held_out)
+    before = scorer.headlines(_held_out_in_use(project, in_use, settings, scorer.broadcasts))
+    changes = [scores[name] - before[name] for name in scores if name in before]
     run = Run(
-        **msgspec.structs.asdict(settings),
+        **asdict(settings),
         name=new_run_name(),
         basis=fitted.basis,
         automatic=automatic,
@@ -74,10 +81,10 @@ def train(
         digest=digest,
         scores=scores,
         scores_before=before,
-        accepted=not is_worse(scores, before),
+        accepted=not changes or fmean(changes) >= -TOLERANCE,
         missing=tuple(fitted.missing),
     )
-    project.runs.add(run, [Snapshot.of(each, fitted.out_of_fold.get(each.id, ())) for each in labelled], fitted.save)
+    project.runs.add(run, [Snapshot.of(each, held_out.get(each.id)) for each in labelled], fitted.save)
     if not run.accepted:
         notify("This run validated worse than the model in use, which stays.")
     progress("Trained", 1)
@@ -119,10 +126,26 @@ def _is_behind(project: Project, model: str) -> bool:
     return [run for run in runs if run.model == model][-1].digest != runs[-1].digest
 
 
-def _scores_in_use(
+def _held_out(fitted: Model, settings: ModelSettings, labelled: Sequence[Broadcast], progress: Progress) -> Predictions:
+    """A model that cross-validates as it fits has these already, and so is not trained again."""
+    progress("", 0)
+    if not fitted.out_of_fold:
+        splits = Splits.make(labelled, _VALIDATION, from_scratch=False, is_seen=lambda _: False)
+        return cross_validate(splits, settings, progress).predictions
+    return {
+        each.id: with_ranking(each, found, openings_of(each.turns, found))
+        for each in labelled
+        if (found := fitted.out_of_fold.get(each.id))
+    }
+
+
+def _held_out_in_use(
     project: Project, run: Run | None, settings: ModelSettings, broadcasts: Sequence[Broadcast]
-) -> dict[str, float]:
-    """How the model in use does on today's labels. Nothing if it has other settings, or cannot be used."""
+) -> Predictions:
+    """Of the model in use: for a broadcast that it trained on, what its run found while holding that out.
+
+    Nothing if it has other settings, or cannot be used.
+    """
     if run.settings != settings if run else settings.from_scratch:
         return {}
     try:
@@ -130,7 +153,13 @@ def _scores_in_use(
         seen = {each.id: each for each in project.runs.snapshots(run.name)} if run else {}
     except FileError:
         return {}
-    return validation_scores([(each, unseen_suggestions(model, seen.get(each.id), each)) for each in broadcasts])
+    predictions = {}
+    for each in broadcasts:
+        if not (then := seen.get(each.id)):
+            predictions[each.id] = predict(model, each, splitting=False)
+        elif len(then.held_out) == len(then.turns) > 0:
+            predictions[each.id] = with_ranking(each, carried(then.held_out, then.turns, each.turns), then.story_starts)
+    return predictions
 
 
 def _counts(broadcasts: Sequence[Broadcast]) -> dict[str, int]:

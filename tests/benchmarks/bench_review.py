@@ -71,16 +71,16 @@ def window(project):
     longest_stall(lambda: time.perf_counter() > ready)
     yield "first showing of the tab", painted(partial(main.show_tab, "review"))
     view = main.views["review"]
-    findings, queue = view.findings, view.queue
-    yield "longest stall while evaluating", longest_stall(lambda: findings.overview)
+    state, queue = view.state, view.queue
+    yield "longest stall while evaluating", longest_stall(lambda: state.overview)
     view.show_page(1)
-    yield "longest stall while the pictures arrive", longest_stall(lambda: not findings.loading)
-    bar = view.gallery.verticalScrollBar()
+    yield "longest stall while the pictures arrive", longest_stall(lambda: not state.loading)
+    bar = view.pictures.verticalScrollBar()
     yield "slowest scroll step", max(painted(partial(bar.setValue, y)) for y in range(0, bar.maximum(), 100))
     view.show_page(0)
     yield "slowest of 30 presses of N", max(painted(partial(queue.step, 1)) for _ in range(30))
 
-    errors = findings.errors
+    errors = state.errors
     many = [replace(errors[i % len(errors)], turn=f"t{i}") for i in range(ERRORS)]
     yield f"listing {ERRORS:,} errors", painted(partial(queue.show_cases, "Many", many))
     changes = [partial(box.setCurrentIndex, index) for box in queue.filters.boxes.values() for index in (1, 2, 0)]

@@ -1,19 +1,25 @@
 from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Kind, Role, Turn
+from newsdesk.core.suggestion import Suggestion
 from newsdesk.core.verdict import Judgement, Verdict
-from newsdesk.evaluation.cases import Fault, Filter, cases_of
-from newsdesk.evaluation.comparison import compare
-from newsdesk.evaluation.guesses import Opening, rejoined
-from newsdesk.evaluation.plan import Plan, Split
+from newsdesk.evaluation.errors.cases import Fault, cases_of, matching
+from newsdesk.evaluation.errors.comparison import compare
+from newsdesk.evaluation.scoring.held_out import Opening, openings_of, rejoined
+from newsdesk.evaluation.scoring.scores import Scorer
+from newsdesk.evaluation.scoring.splits import Method, Splits
 from tests.building import bulletin
-from tests.evaluation.guessing import guesses
+from tests.evaluation.mistakes import guesses, unseen
 
 MONDAY = bulletin(labelled=True)
 
 
 def errors(broadcast=MONDAY, **mistakes):
-    return [case for case in cases_of([broadcast], {broadcast.id: guesses(broadcast, **mistakes)}) if case.fault]
+    return [
+        case
+        for case in cases_of(Scorer([broadcast], top=0.1), {broadcast.id: guesses(broadcast, **mistakes)})
+        if case.fault
+    ]
 
 
 def test_every_kind_of_error_is_listed_most_confident_first():
@@ -40,11 +46,11 @@ def test_not_a_soundbite_is_right_for_anchors_and_reporters():
 
 def test_filters_combine():
     found = errors(roles={2: Role.ANCHOR, 6: Role.ANCHOR, 1: Role.ANCHOR})
-    wanted = Filter(fault=Fault.WRONG_ROLE, role=Role.SOUNDBITE, broadcast="monday", length="under 5 s")
-    assert [case.row for case in wanted.apply(found)] == [2, 6]
-    assert [case.row for case in replace(wanted, topic="Budget").apply(found)] == [6]
-    assert [case.row for case in replace(wanted, speaker="Guest 1").apply(found)] == [2]
-    assert replace(wanted, length="over 60 s").apply(found) == []
+    wanted = matching(found, fault=Fault.WRONG_ROLE, role=Role.SOUNDBITE, broadcast=None, length="under 5 s")
+    assert [case.row for case in wanted] == [2, 6]
+    assert [case.row for case in matching(wanted, topic="Budget")] == [6]
+    assert [case.row for case in matching(wanted, speaker="Guest 1")] == [2]
+    assert matching(wanted, length="over 60 s") == []
 
 
 def test_a_verdict_outlasts_a_new_prediction_only_where_it_still_applies():
@@ -65,13 +71,25 @@ def test_a_comparison_lists_what_was_fixed_and_what_broke():
         guesses(MONDAY, roles={2: Role.ANCHOR, 3: Role.ANCHOR}),
         guesses(MONDAY, roles={3: Role.ANCHOR, 5: Role.ANCHOR}),
     )
-    plan = Plan.make([MONDAY], Split(), False, ())
-    result = compare(plan, "a", "b", {"monday": old}, {"monday": new})
+    splits = Splits.make([MONDAY], Method(), False, unseen)
+    result = compare(splits, "a", "b", {"monday": old}, {"monday": new})
     assert ([case.row for case in result.fixed], [case.row for case in result.broke]) == ([2], [5])
     assert result.table.rows[1][3].value == 0.2
-    assert compare(plan, "a", "b", {"monday": old}, {}).fixed == []
+    assert compare(splits, "a", "b", {"monday": old}, {}).fixed == []
 
 
 def test_rejoining_hides_the_cuts_inside_a_speakers_talk():
     turns = Turn(0, 5, "A", "One."), Turn(5, 9, "A", "Two."), Turn(20, 25, "A", "Three."), Turn(25, 30, "B", "Four.")
     assert [turn.text for turn in rejoined(Broadcast("b", turns)).turns] == ["One. Two.", "Three.", "Four."]
+
+
+def test_stories_start_where_the_id_changes_and_once_at_a_cut_inside_a_turn():
+    turns = [Turn(10 * row, 10 * row + 10) for row in range(4)]
+    suggestions = [
+        Suggestion(topic="Vote", story_id="a"),
+        Suggestion(topic="Vote", story_id="b", story_start=0.4),
+        Suggestion(topic="Vote", story_id="b", story_cuts=(28,)),
+        Suggestion(topic="Rain", story_id="c", story_start=0.1),
+    ]
+    assert [each.time for each in openings_of(turns, suggestions) if each.title is not None] == [10, 28]
+    assert openings_of(turns, [Suggestion()] * 4) is None

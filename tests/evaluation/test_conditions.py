@@ -1,7 +1,12 @@
 import pytest
 
 from newsdesk.core.broadcast import Broadcast, Role, Turn, Word
-from newsdesk.evaluation.conditions import aligned_sentences, automatic_sentences, has_both_transcripts, under_condition
+from newsdesk.evaluation.papers.conditions import (
+    aligned_sentences,
+    automatic_sentences,
+    has_both_transcripts,
+    under_condition,
+)
 from newsdesk.models.paper.lexical import transcript_of
 
 

@@ -2,11 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsdesk.core.broadcast import Broadcast, Role, Turn
-from newsdesk.core.length import TOP_TENTH
-from newsdesk.evaluation.intervals import Estimate, difference, estimate
+from newsdesk.core.broadcast import Broadcast, Kind, Role, Turn
+from newsdesk.core.suggestion import Suggestion
+from newsdesk.evaluation.agreement import answers
 from newsdesk.evaluation.metrics import Counts, boundary_counts, boundary_times, soundbite_counts, summary_overlap
-from newsdesk.evaluation.scores import RoleScores, role_baselines, story_baselines, summary_baselines
+from newsdesk.evaluation.scoring.held_out import HeldOut
+from newsdesk.evaluation.scoring.intervals import Estimate, difference, estimate
+from newsdesk.evaluation.scoring.scores import Scorer
 
 A, R, S = Role
 
@@ -36,7 +38,9 @@ def test_soundbite_measures_against_worked_values():
     counts = soundbite_counts([S, S, S, A, R, None, A], [S, S, R, S, A, S, None])
     assert counts == Counts(hits=2, found=3, true=3)
     # The paper's binary, frequency row: 84.3 precision and recall, 94.2 accuracy, and a baseline of 81.5.
-    scores = RoleScores.of({"dev": Counts(215, 255, 255)}, 1382, seed=0)
+    labels, guesses = [S] * 255 + [A] * 1127, [S] * 215 + [R] * 40 + [S] * 40 + [R] * 1087
+    dev = Broadcast("dev", tuple(Turn(row, row + 1, role=role) for row, role in enumerate(labels)))
+    scores = Scorer([dev]).roles({"dev": HeldOut(tuple(Suggestion(role=role, role_confidence=1) for role in guesses))})
     assert (scores.soundbite_f1, scores.accuracy, scores.majority_accuracy) == (0.8431, 0.9421, 0.8155)
 
 
@@ -66,9 +70,15 @@ def test_baselines():
         Turn(100 * i, 100 * i + 1 + (i == 7), f"s{i}", role=S if i % 5 else A, topic=str(i // 5), summary=i == 7)
         for i in range(10)
     ]
-    broadcasts = [Broadcast("b", tuple(turns))]
-    summaries = summary_baselines(broadcasts, 0, TOP_TENTH)
-    assert (summaries["longest_turns"].score, summaries["first_turns"].score) == (1, 0)
-    assert summaries["random"].score == pytest.approx((0.1 + 0.5) / 2, abs=0.08)
-    assert role_baselines(broadcasts, 0)["majority"].accuracy == 0.8
-    assert story_baselines(broadcasts, 0)["anchor_turns"].boundary_f1 == 1
+    found = Scorer([Broadcast("b", tuple(turns))]).baselines()
+    assert (found["longest_turns"][Kind.SUMMARY].score, found["first_turns"][Kind.SUMMARY].score) == (1, 0)
+    assert found["random"][Kind.SUMMARY].score == pytest.approx((0.1 + 0.5) / 2, abs=0.08)
+    assert found["majority"][Kind.ROLE].accuracy == 0.8
+    assert found["anchor_turns"][Kind.TOPIC].boundary_f1 == 1
+    assert all(len(scores) == 1 for scores in found.values())
+
+
+def test_two_neighbouring_stories_with_one_title_stay_two():
+    turns = [Turn(row, row + 1, topic="Vote", story_id=name, summary=name == "a") for row, name in enumerate("ab")]
+    assert (boundary_times(turns), answers(turns, Kind.TOPIC)) == ([1], [None, True])
+    assert summary_overlap(turns, [1]).topic == 0

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Kind, Role
 from newsdesk.core.verdict import Judgement, Verdict
-from newsdesk.evaluation import reports
-from newsdesk.evaluation.cue_words import strongest_cues
+from newsdesk.evaluation.errors.cue_words import strongest_cues
+from newsdesk.evaluation.report import files
 from tests.building import bulletin
-from tests.evaluation.guessing import evaluation
+from tests.evaluation.mistakes import evaluation
 
 HOSTILE = "=1+$\\frac{$<script>"
 
@@ -20,7 +20,8 @@ def hostile_evaluation():
     monday = bulletin(HOSTILE, labelled=True)
     monday = monday.with_turns(replace(turn, speaker=HOSTILE, text=f"{HOSTILE} {turn.text}") for turn in monday.turns)
     result = evaluation([monday, bulletin("tuesday", labelled=True)])
-    result.rulings = [(HOSTILE, Verdict("t4000", Kind.ROLE, Judgement.MODEL_WRONG, HOSTILE, "soundbite", "reporter"))]
+    verdict = Verdict("t4000", Kind.ROLE, Judgement.MODEL_WRONG, HOSTILE, "soundbite", "reporter")
+    result.verdicts = {(HOSTILE, "t4000", Kind.ROLE): verdict}
     return result
 
 
@@ -29,7 +30,7 @@ def rows(content):
 
 
 def test_the_page_is_self_contained_and_keeps_text_as_text():
-    page = reports.as_html(hostile_evaluation()).decode()
+    page = files.as_html(hostile_evaluation()).decode()
     assert "<script" not in page
     assert "&lt;script&gt;" in page
     sources = re.findall(r'(?:src|href)="([^"]*)"', page)
@@ -40,8 +41,8 @@ def test_the_page_is_self_contained_and_keeps_text_as_text():
 
 def test_csv_has_the_figures_and_no_formula():
     tables, errors = (
-        rows(reports.tables_as_csv(hostile_evaluation())),
-        rows(reports.errors_as_csv(hostile_evaluation())),
+        rows(files.tables_as_csv(hostile_evaluation())),
+        rows(files.errors_as_csv(hostile_evaluation())),
     )
     f1 = next(
         row for row in tables if (row["table"], row["row"], row["column"]) == ("roles", "Default", "Soundbite F1")
@@ -52,7 +53,7 @@ def test_csv_has_the_figures_and_no_formula():
 
 
 def test_json_has_scores_tables_and_errors():
-    report = json.loads(reports.as_json(hostile_evaluation()))
+    report = json.loads(files.as_json(hostile_evaluation()))
     assert report["roles"]["default"]["soundbite_f1"] == 0.8
     assert ["Default: wrong role", 2, 1, 0, 0] in report["tables"]["errors"]["rows"]
     assert report["errors"][0]["note"] == HOSTILE

@@ -1,4 +1,3 @@
-import pkgutil
 import subprocess
 import sys
 
@@ -8,16 +7,18 @@ from PySide6.QtWidgets import QFileDialog
 
 from newsdesk.core.broadcast import Kind, Role
 from newsdesk.core.errors import NewsdeskError
+from newsdesk.core.progress import silent
 from newsdesk.core.span import Span
 from newsdesk.core.verdict import Judgement
-from newsdesk.evaluation import charts
-from newsdesk.evaluation.cases import Fault
-from newsdesk.evaluation.plan import Split
+from newsdesk.evaluation.errors.cases import Fault
+from newsdesk.evaluation.report import charts
+from newsdesk.evaluation.scoring.splits import Method
 from newsdesk.gui.review.method_dialog import MethodDialog
-from newsdesk.workflows import evaluate_review
+from newsdesk.project.mending import split
+from newsdesk.workflows import evaluate as workflow
 from newsdesk.workflows.train import train
 from tests.building import bulletin
-from tests.evaluation.guessing import evaluation
+from tests.evaluation.mistakes import evaluation
 
 
 @pytest.fixture
@@ -29,29 +30,24 @@ def labelled(project):
 
 @pytest.fixture
 def review(open_window, press, monkeypatch):
-    """Opens the tab with its jobs run at once in this process, on a model whose mistakes are known."""
-
-    def at_once(
-        target, *arguments, title="", lane="", on_done=None, on_partial=None, on_failed=None, on_ended=None, **more
-    ):
-        if ".evaluate" in target:
-            try:
-                result = pkgutil.resolve_name(target)(
-                    *arguments, **more, **({"partial": on_partial} if on_partial else {})
-                )
-            except NewsdeskError as error:
-                on_failed(error)
-            else:
-                on_done(result)
-            if on_ended:
-                on_ended()
+    """Opens the tab on a model whose mistakes are known. From then on every job runs, at once and in this process."""
 
     def opened(project, *, pictures=False):
+        def at_once(job, *, on_done=silent, on_failed=None, on_ended=silent, **_):
+            window.session.saver.wait()
+            try:
+                result = job.function(*job.arguments, **job.keywords, **job.relays)
+            except NewsdeskError as error:
+                (on_failed or window.session.faulted.emit)(error)
+            else:
+                on_done(result)
+            on_ended()
+
         if not pictures:
             monkeypatch.setattr(charts, "pictures", lambda *_: ())
-        monkeypatch.setattr(evaluate_review, "evaluate", lambda *_, **__: evaluation(project.training_broadcasts()))
+        monkeypatch.setattr(workflow, "evaluate", lambda *_, **__: evaluation(project.training_broadcasts()))
         window = open_window(project, jobs=False)
-        monkeypatch.setattr(window.session.jobs, "start", at_once)
+        monkeypatch.setattr(window.session.jobs, "submit", at_once)
         press("Ctrl+3")
         return window.session, window.views["review"]
 
@@ -60,7 +56,7 @@ def review(open_window, press, monkeypatch):
 
 def test_n_plays_the_most_confident_error_in_its_context(review, labelled, press):
     session, view = review(labelled)
-    assert view.scoreboard.tiles["Soundbite F1"].value.text() == "0.80"
+    assert view.tiles[Kind.ROLE].value.text() == "0.80"
     press("N")
     assert (view.queue.case.fault, session.desk.id, session.row) == (Fault.WRONG_ROLE, "monday", 2)
     [clip] = session.playback.player.clips
@@ -85,12 +81,13 @@ def test_verdicts_are_saved_undone_across_broadcasts_and_outlast_a_new_evaluatio
     assert session.desk.id == "monday"
     press("Ctrl+Z")
     assert (session.desk.id, session.turns[2].role, session.desk.verdicts) == ("tuesday", Role.SOUNDBITE, {})
+    assert (view.queue.case.broadcast, view.queue.case.kind) == ("tuesday", Kind.ROLE)
     press("E")
-    session.saver.flush()
+    session.saver.wait()
 
     session, view = review(labelled)
     press("F5")
-    first, second = (case.verdict_in(view.findings.verdicts) for case in view.queue.cases[:2])
+    first, second = (case.verdict_in(view.state.verdicts) for case in view.queue.cases[:2])
     assert (first.judgement, first.note) == (Judgement.MODEL_WRONG, "we all heard it")
     assert second.judgement == Judgement.EQUALLY_GOOD
     press("N")
@@ -103,9 +100,8 @@ def test_a_corrected_label_leaves_the_timeline_and_lifts_the_score(review, label
     assert role_misses() == [Span(4, 6)]
     press("N", "L")
     assert role_misses() == []
-    session.saver.flush()
     press("Ctrl+1", "Ctrl+3")
-    assert view.scoreboard.tiles["Soundbite F1"].value.text() == "0.89"
+    assert view.tiles[Kind.ROLE].value.text() == "0.89"
     assert view.notes.text().startswith("Labels have changed")
 
 
@@ -115,6 +111,29 @@ def test_a_note_is_kept_when_the_tab_is_left_in_mid_typing(review, labelled, pre
     press("Ctrl+1", text="new level")
     [verdict] = session.desk.verdicts.values()
     assert (verdict.judgement, verdict.note) == (Judgement.MODEL_WRONG, "new level")
+
+
+def test_a_note_typed_before_its_verdict_outlasts_a_click_on_another_error(review, labelled, press, qtbot):
+    session, view = review(labelled)
+    grid = view.queue.grid
+    press("N", "C")
+    press(text="listen again")
+    for row, note in ((1, ""), (0, "listen again")):
+        grid.setFocus()
+        qtbot.mouseClick(
+            grid.viewport(), Qt.MouseButton.LeftButton, pos=grid.visualRect(grid.model().index(row, 0)).center()
+        )
+        assert view.queue.detail.note.text() == note
+    press("W")
+    assert [verdict.note for verdict in session.desk.verdicts.values()] == ["listen again"]
+
+
+def test_predictions_follow_turns_that_are_split_after_the_evaluation(review, labelled, press):
+    session, view = review(labelled)
+    session.apply(split(session.desk, 2, 5.0))
+    press("Ctrl+1", "Ctrl+3")
+    wrong = [case.start for case in view.queue.cases if (case.broadcast, case.kind) == ("monday", Kind.ROLE)]
+    assert wrong == [4, 5]
 
 
 def test_filtering_by_keyboard(review, labelled, press):
@@ -132,9 +151,9 @@ def test_filtering_by_keyboard(review, labelled, press):
 def test_pictures_open_their_turns_by_mouse_and_keyboard(review, labelled, press, qtbot):
     _, view = review(labelled, pictures=True)
     press("2")
-    qtbot.waitUntil(lambda: len(view.gallery.cards) == 8)
-    assert all(any(spot.cases for spot in card.plot.picture.spots) for card in view.gallery.cards.values())
-    plot = view.gallery.cards["confusion"].plot
+    qtbot.waitUntil(lambda: len(view.pictures.cards) == 8)
+    assert all(any(spot.cases for spot in card.plot.picture.spots) for card in view.pictures.cards.values())
+    plot = view.pictures.cards["confusion"].plot
     qtbot.waitUntil(lambda: not plot.image.isNull() and plot.height() > 100)
     # The bottom row is the labelled soundbites, and the middle column those predicted to be reporters.
     qtbot.mouseClick(
@@ -161,7 +180,7 @@ def test_choosing_a_split_and_exporting(review, labelled, press, monkeypatch, tm
     dialog.by_choice.click()
     dialog.broadcasts.item(1).setCheckState(Qt.CheckState.Checked)
     dialog.accept()
-    assert view.findings.split == Split(test=("tuesday",))
+    assert view.state.method == Method(test=("tuesday",))
     monkeypatch.setattr(
         QFileDialog, "getSaveFileName", lambda *_: (tmp_path / "out", "Errors and verdicts as CSV (*.csv)")
     )
@@ -179,7 +198,7 @@ def test_comparing_runs_and_returning_to_one(review, labelled, press):
     assert view.runs.scores.isVisible()
     view.runs.grid.selectRow(1)
     view.runs.go_back.click()
-    assert (labelled.settings.model, view.runs.grid.content.items[1][2]) == ("paper", "in use")
+    assert (labelled.settings.model, view.runs.grid.items[1][2]) == ("paper", "in use")
 
 
 def test_the_real_worker_evaluates_and_draws(open_window, project, press, qtbot):
@@ -188,9 +207,9 @@ def test_the_real_worker_evaluates_and_draws(open_window, project, press, qtbot)
     press("Ctrl+3")
     view = window.views["review"]
     press("2")
-    qtbot.waitUntil(lambda: "confusion" in view.findings.pictures, timeout=120_000)
+    qtbot.waitUntil(lambda: "confusion" in view.state.pictures, timeout=120_000)
     assert "starter models, untrained" in view.notes.text()
-    assert len(view.findings.cases) >= 24
+    assert len(view.state.cases) >= 24
 
 
 def test_the_tab_loads_no_heavy_library():

@@ -4,23 +4,24 @@ from html import escape
 
 from PySide6.QtWidgets import QFrame, QLineEdit, QTextEdit
 
-from newsdesk.core.broadcast import Kind, Turn
+from newsdesk.core.broadcast import Turn
 from newsdesk.core.span import clock
+from newsdesk.core.variables import VARIABLES
 from newsdesk.core.verdict import Judgement, Verdict
-from newsdesk.evaluation.cases import Case
-from newsdesk.evaluation.guesses import row_at
-from newsdesk.gui.review.naming import named
+from newsdesk.evaluation.errors.cases import Case, wording
+from newsdesk.evaluation.scoring.held_out import row_at
+from newsdesk.gui.review.parts import named
 from newsdesk.gui.session import Session
 from newsdesk.gui.theme import theme
 from newsdesk.gui.widgets import STRETCH, Button, ShortenedLabel, column, label, row
 from newsdesk.transcripts.words import split_turn
-from newsdesk.workflows.evaluate_verdicts import row_of
+from newsdesk.workflows.learning.verdicts import EDGE_SECONDS, row_of
 
-VERDICTS = {judgement: judgement.replace("_", " ").capitalize() for judgement in Judgement}
+VERDICTS = {judgement: wording(judgement).capitalize() for judgement in Judgement}
 _CONTEXT_CHARACTERS = 150
 
 
-class Detail(QFrame):
+class CaseDetail(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, actions = session, session.actions
@@ -34,7 +35,7 @@ class Detail(QFrame):
             button.setCheckable(True)
             button.setAccessibleName(VERDICTS[judgement])
         tools = [
-            Button(slot=actions[name].trigger, look="flat", picture=picture, tip=actions.tip(name))
+            actions.button(name, picture=picture, look="flat")
             for name, picture in (("review.replay", "play"), ("review.annotate", "edit"), ("review.next", "next"))
         ]
         top = row(self.heading, STRETCH, *tools, spacing=0)
@@ -44,7 +45,7 @@ class Detail(QFrame):
             column(top, self._where, 4, self.words, 4, self.note, 4, verdicts, spacing=2, margins=(12, 8, 12, 10))
         )
 
-    def show_case(self, case: Case | None, verdict: Verdict | None, *, keep_note: bool = False) -> None:
+    def show_case(self, case: Case | None, verdict: Verdict | None) -> None:
         keys = self._session.actions.key_text
         for judgement, button in self.buttons.items():
             button.setText(f"{VERDICTS[judgement]}  {keys(f'review.{judgement}')}".strip())
@@ -52,8 +53,6 @@ class Detail(QFrame):
             button.setEnabled(bool(case and case.fault))
         self.note.setEnabled(bool(case and case.fault))
         self.note.setPlaceholderText(f"Add a note, if you like ({keys('review.note')})")
-        if not keep_note:
-            self.note.setText(verdict.note if verdict else "")
         if case is None:
             self.heading.setText("No error chosen")
             self._where.setText("")
@@ -87,21 +86,20 @@ class Detail(QFrame):
             return f"<p>{escape(case.text)}</p>"
 
         def passage(turn: Turn, text: str, own: bool) -> str:
-            about = " · ".join(
-                filter(None, (turn.role, "no story" if turn.topic == "" else turn.topic, "★" if turn.summary else ""))
-            )
+            labels = ((each, turn.label(kind)) for kind, each in VARIABLES.items())
+            about = " · ".join(each.wording(value) for each, value in labels if value not in (None, False))
             return (
                 f'<p style="margin: 10px 0 0; color: {colours.text if own else colours.muted}">'
                 f'<b style="color: {colours.role(turn.role if own else None)}">{escape(turn.speaker or "Speaker")}</b>'
                 f'&nbsp; <span style="color: {colours.muted}">{escape(about)}</span><br>{escape(text)}</p>'
             )
 
-        at = row_at(desk.turns, case.time) if case.kind == Kind.TOPIC else at
+        at = row_at(desk.turns, case.time) if case.is_boundary else at
         turn, before, after = desk.turns[at], desk.turns[max(0, at - 1) : at], desk.turns[at + 1 : at + 2]
         mark = ""
-        if case.kind == Kind.TOPIC:
+        if case.is_boundary:
             mark = f'<p style="margin: 10px 0 0; color: {colours.story}"><b>▸ Does the story change here?</b></p>'
-            if turn.start + 0.5 < case.time < turn.end:
+            if turn.start + EDGE_SECONDS < case.time < turn.end:
                 head, turn = split_turn(turn, case.time)
                 before = (head,)
         return "".join(

@@ -2,47 +2,44 @@
 
 from PySide6.QtWidgets import QWidget
 
-from newsdesk.evaluation.picture import Picture
-from newsdesk.evaluation.tables import INTERVALS, Table
-from newsdesk.gui.review.findings import Findings, OpenCases
-from newsdesk.gui.review.grids import Grid, ResultGrid
+from newsdesk.evaluation.report.picture import Picture
+from newsdesk.evaluation.tables import INTERVALS, ResultTable
+from newsdesk.gui.listing import Listing
+from newsdesk.gui.review.parts import ResultListing
 from newsdesk.gui.review.picture_card import PictureCard
-from newsdesk.gui.widgets import Button, column, label, row, set_look
+from newsdesk.gui.review.state import OpenCases, ReviewState
+from newsdesk.gui.widgets import column, label, row, set_look
 
 
-class Experiments(QWidget):
-    def __init__(self, findings: Findings, open_cases: OpenCases) -> None:
+class ExperimentsPage(QWidget):
+    def __init__(self, state: ReviewState, open_cases: OpenCases) -> None:
         super().__init__()
-        self._findings = findings
-        self.names = Grid("Tables", lambda table, _: _short_title(table))
+        self._state = state
+        self.names = Listing[ResultTable]("Tables", {"": 0}, lambda table: [_short_title(table)])
         self.names.horizontalHeader().hide()
         self.names.setFixedWidth(250)
-        self.run = Button("Run the papers' experiments", findings.session.actions["review.experiments"].trigger)
-        self.grid, self.figure = ResultGrid("The chosen table"), PictureCard()
+        self.run = state.session.actions.button("review.experiments", "Run the papers' experiments")
+        self.grid, self.figure = ResultListing("The chosen table"), PictureCard()
         self._title, self._note = label(look="heading"), label(look="muted", wrap=True)
-        right = column(self._title, self.figure, self.grid, self._note, spacing=6)
-        right.setStretch(2, 1)
-        whole = row(column(self.names, self.run, spacing=6), right, spacing=12)
-        whole.setStretch(1, 1)
-        self.setLayout(whole)
+        right = column(self._title, self.figure, self.grid, self._note, spacing=6, grow=self.grid)
+        self.setLayout(row(column(self.names, self.run, spacing=6), right, spacing=12, grow=right))
         self.setFocusProxy(self.names)
         self.figure.hide()
         self.figure.opened.connect(open_cases)
-        self.names.selectionModel().selectionChanged.connect(self._show_table)
-        findings.arrived.connect(self._list_tables)
-        findings.drawn.connect(self._drawn)
-        findings.state_changed.connect(self._enable)
+        self.names.row_changed.connect(self._show_table)
+        state.arrived.connect(self._list_tables)
+        state.drawn.connect(self._drawn)
+        state.busy_changed.connect(self._enable)
         self._list_tables()
         self._enable()
 
     def _enable(self) -> None:
-        self.run.setEnabled(not self._findings.evaluating)
+        self.run.setEnabled(not self._state.evaluating)
 
     def _list_tables(self) -> None:
-        if overview := self._findings.overview:
+        if overview := self._state.overview:
             keys, chosen = [table.key for table in overview.tables], self.names.item
-            self.names.content.show([""], overview.tables)
-            self.names.selectRow(keys.index(chosen.key) if chosen and chosen.key in keys else 0)
+            self.names.show_items(overview.tables, keys.index(chosen.key) if chosen and chosen.key in keys else 0)
             set_look(self.run, "" if overview.has_experiments else "primary")
 
     def _drawn(self, picture: Picture) -> None:
@@ -51,17 +48,17 @@ class Experiments(QWidget):
 
     def _show_table(self) -> None:
         if table := self.names.item:
-            picture = self._findings.pictures.get(table.key)
+            picture = self._state.pictures.get(table.key)
             self._title.setText(table.title)
             self._title.setVisible(picture is None)
             self._note.setText(f"{table.note} {INTERVALS * table.has_intervals}".strip())
             self.grid.show_table(table)
             self.figure.setVisible(picture is not None)
             if picture:
-                self.figure.show_picture(picture, self._findings.cases)
+                self.figure.show_picture(picture, self._state.cases)
 
 
-def _short_title(table: Table) -> str:
+def _short_title(table: ResultTable) -> str:
     authors, comma, rest = table.title.partition(", ")
     papers = {"Maskey and Hirschberg": "M&H", "Liu and Liu": "L&L"}
     return f"{papers[authors]} {rest}" if comma and authors in papers else table.title.partition(":")[0]

@@ -7,23 +7,17 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from newsdesk.core.broadcast import Role
-from newsdesk.evaluation.cases import LENGTHS, Case, Fault, Filter
-from newsdesk.gui.review.naming import named
+from newsdesk.evaluation.errors.cases import LENGTHS, Case, Fault
+from newsdesk.gui.review.parts import named
 from newsdesk.gui.widgets import row
 
-_NAMES = {
-    "fault": "kind",
-    "broadcast": "broadcast",
-    "speaker": "speaker",
-    "role": "role",
-    "topic": "topic",
-    "length": "length",
-}
+# The fields of a `Case` to filter by, each with its wording.
+_NAMES = {"fault": "kind"} | {field: field for field in ("broadcast", "speaker", "role", "topic", "length")}
 _FIXED: dict[str, list[Any]] = {"fault": list(Fault), "role": list(Role), "length": list(LENGTHS)}
 _WHEN_EMPTY = {"speaker": "(no speaker)", "topic": "(no story)"}
 
 
-class Filters(QWidget):
+class CaseFilters(QWidget):
     changed = Signal()
 
     def __init__(self) -> None:
@@ -39,12 +33,12 @@ class Filters(QWidget):
         self.setLayout(row(*self.boxes.values(), spacing=6))
 
     @property
-    def filter(self) -> Filter:
-        return Filter(**{field: self._values[field][box.currentIndex()] for field, box in self.boxes.items()})
+    def chosen(self) -> dict[str, object]:
+        return {field: self._values[field][box.currentIndex()] for field, box in self.boxes.items()}
 
     def offer(self, cases: Sequence[Case], *, keep: bool) -> None:
         """The values that these cases have. With `keep`, choices that still apply stay."""
-        before = self.filter if keep else Filter()
+        before = self.chosen if keep else {}
         for field, box in self.boxes.items():
             values = _FIXED.get(field) or sorted({getattr(case, field) for case in cases} - {None}, key=str.casefold)
             self._values[field] = [None, *values]
@@ -53,5 +47,5 @@ class Filters(QWidget):
             box.addItems([f"Any {_NAMES[field]}", *(str(value) or _WHEN_EMPTY[field] for value in values)])
             longest = max(map(str, values), key=len, default="")
             box.view().setMinimumWidth(min(420, self.fontMetrics().horizontalAdvance(longest) + 44))
-            box.setCurrentIndex(values.index(wanted) + 1 if (wanted := getattr(before, field)) in values else 0)
+            box.setCurrentIndex(values.index(wanted) + 1 if (wanted := before.get(field)) in values else 0)
             box.blockSignals(False)

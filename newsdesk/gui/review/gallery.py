@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QGridLayout, QScrollArea, QWidget
 
-from newsdesk.gui.review.findings import Findings, OpenCases
 from newsdesk.gui.review.picture_card import PictureCard
-from newsdesk.gui.widgets import STRETCH, Button, column, frame, label, row
+from newsdesk.gui.review.state import OpenCases, ReviewState
+from newsdesk.gui.widgets import STRETCH, column, frame, label, row
 
 # Each picture's row, column and width in columns.
 PLACES = {
@@ -22,18 +22,18 @@ PLACES = {
 
 
 class Gallery(QScrollArea):
-    def __init__(self, findings: Findings, open_cases: OpenCases) -> None:
+    def __init__(self, state: ReviewState, open_cases: OpenCases) -> None:
         super().__init__(widgetResizable=True)
         self.setAccessibleName("Pictures")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._findings, self._open_cases = findings, open_cases
+        self._state, self._open_cases = state, open_cases
         self.cards: dict[str, PictureCard] = {}
         self._grid = QGridLayout()
         self._grid.setSpacing(8)
         for side in (0, 1):
             self._grid.setColumnStretch(side, 1)
         self._status = label(look="muted")
-        self.measure = Button("Measure the learning curve", findings.session.actions["review.curve"].trigger)
+        self.measure = state.session.actions.button("review.curve", "Measure the learning curve")
         about = label("Trains on ever more of the labels, to see whether the scores still rise.", "muted", wrap=True)
         parts = (
             label("Will more labelling pay?", "heading"),
@@ -50,14 +50,14 @@ class Gallery(QScrollArea):
         self._timer = QTimer(self, interval=20)
         self._timer.timeout.connect(self._add_next)
         self._timer.start()
-        findings.drawn.connect(lambda: self._timer.start())
-        findings.arrived.connect(self._update)
-        findings.state_changed.connect(self._update)
+        state.drawn.connect(lambda: self._timer.start())
+        state.arrived.connect(self._update)
+        state.busy_changed.connect(self._update)
         self._update()
 
     def _add_next(self) -> None:
         """One picture at a time, so that the window never waits for them all."""
-        wanted = (each for key, each in self._findings.pictures.items() if key in PLACES)
+        wanted = (each for key, each in self._state.pictures.items() if key in PLACES)
         shown = {key: card.plot.picture for key, card in self.cards.items()}
         picture = next((each for each in wanted if shown.get(each.key) is not each), None)
         if picture is None:
@@ -68,16 +68,16 @@ class Gallery(QScrollArea):
             card.opened.connect(self._open_cases)
             line, side, width = PLACES[picture.key]
             self._grid.addWidget(card, line, side, 1, width)
-        self.cards[picture.key].show_picture(picture, self._findings.cases)
+        self.cards[picture.key].show_picture(picture, self._state.cases)
         self.cards[picture.key].show()
 
     def _update(self) -> None:
-        findings = self._findings
-        has_curve = bool(findings.overview and findings.overview.has_learning_curve)
-        self._status.setText("Drawing…" if findings.loading else "Click any part of a picture to open its turns.")
+        state = self._state
+        has_curve = bool(state.overview and state.overview.has_learning_curve)
+        self._status.setText("Drawing…" if state.loading else "Click any part of a picture to open its turns.")
         self._offer.setVisible(not has_curve)
-        self.measure.setEnabled(not findings.evaluating)
+        self.measure.setEnabled(not state.evaluating)
         for key, card in self.cards.items():
             # An old picture stays until it is drawn again, so that the page does not jump.
-            if (not findings.loading and key not in findings.pictures) or (key == "learning" and not has_curve):
+            if (not state.loading and key not in state.pictures) or (key == "learning" and not has_curve):
                 card.hide()

@@ -1,44 +1,34 @@
 """Asks how broadcasts should be held out."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QDialog,
-    QListWidget,
-    QListWidgetItem,
-    QRadioButton,
-    QSpinBox,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QDialog, QListWidget, QListWidgetItem, QRadioButton, QSpinBox, QWidget
 
-from newsdesk.evaluation.plan import Split
-from newsdesk.gui.review.findings import Findings
-from newsdesk.gui.review.naming import named
+from newsdesk.evaluation.scoring.splits import Method
+from newsdesk.gui.review.parts import named
+from newsdesk.gui.review.state import ReviewState
 from newsdesk.gui.widgets import STRETCH, Button, column, label, row
 
 
 class MethodDialog(QDialog):
     """Accepting it evaluates."""
 
-    def __init__(self, findings: Findings, parent: QWidget) -> None:
+    def __init__(self, state: ReviewState, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("How to evaluate")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._findings, split, project = findings, findings.split, findings.session.project
+        self._state, method, project = state, state.method, state.session.project
         self.by_date = QRadioButton("Cross-validate, keeping each date together")
         self.by_choice = QRadioButton("Test on these broadcasts, and train on the rest")
-        (self.by_choice if split.test else self.by_date).setChecked(True)
-        self.folds = named(QSpinBox(minimum=1, maximum=100, value=split.folds or 1, suffix=" folds"), "Folds")
+        (self.by_choice if method.test else self.by_date).setChecked(True)
+        self.folds = named(QSpinBox(minimum=1, maximum=100, value=method.folds or 1, suffix=" folds"), "Folds")
         self.folds.setSpecialValueText("3 or 5 folds")
         self.broadcasts = named(QListWidget(), "Broadcasts to test on")
         for name in project.broadcast_ids():
             item = QListWidgetItem(name, self.broadcasts)
-            item.setCheckState(Qt.CheckState.Checked if name in split.test else Qt.CheckState.Unchecked)
+            item.setCheckState(Qt.CheckState.Checked if name in method.test else Qt.CheckState.Unchecked)
         self.from_scratch = QCheckBox("From scratch, without the starter models")
-        self.from_scratch.setChecked(
-            bool(findings.overview.from_scratch if findings.overview else findings.from_scratch)
-        )
-        self.seed = named(QSpinBox(maximum=999_999, value=split.seed), "Seed")
+        self.from_scratch.setChecked(bool(state.overview.from_scratch if state.overview else state.from_scratch))
+        self.seed = named(QSpinBox(maximum=999_999, value=method.seed), "Seed")
         self._go = Button("Evaluate", self.accept, look="primary")
         buttons = row(STRETCH, Button("Cancel", self.reject), self._go)
         parts = row(self.by_date, STRETCH, self.folds), self.by_choice, self.broadcasts
@@ -51,11 +41,11 @@ class MethodDialog(QDialog):
         self._enable()
 
     def accept(self) -> None:
-        findings, folds = self._findings, self.folds.value()
-        findings.split = Split(folds if folds > 1 else None, self._tested(), self.seed.value())
-        findings.from_scratch = self.from_scratch.isChecked()
-        findings.session.jobs.cancel(findings.evaluating)
-        findings.evaluate()
+        state, folds = self._state, self.folds.value()
+        state.method = Method(folds if folds > 1 else None, self._tested(), self.seed.value())
+        state.from_scratch = self.from_scratch.isChecked()
+        state.session.jobs.cancel(state.evaluating)
+        state.evaluate()
         super().accept()
 
     def _tested(self) -> tuple[str, ...]:

@@ -4,21 +4,11 @@ from contextlib import suppress
 from threading import Thread
 
 from PySide6.QtCore import QBuffer, QEvent, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import (
-    QFocusEvent,
-    QImage,
-    QImageReader,
-    QKeyEvent,
-    QMouseEvent,
-    QPainter,
-    QPaintEvent,
-    QPen,
-    QResizeEvent,
-)
+from PySide6.QtGui import QFocusEvent, QImage, QImageReader, QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
-from newsdesk.evaluation.cases import Case
-from newsdesk.evaluation.picture import Picture, Spot
+from newsdesk.evaluation.errors.cases import Case
+from newsdesk.evaluation.report.picture import Picture, Spot
 from newsdesk.gui.actions import OWN_KEYS
 from newsdesk.gui.theme import theme, tint
 from newsdesk.gui.widgets import STRETCH, ShortenedLabel, column, label
@@ -54,10 +44,10 @@ class Plot(QWidget):
         area, (left, top, width, height) = self._area(), spot.box
         return QRectF(area.x() + left * area.width(), top * area.height(), width * area.width(), height * area.height())
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
+    def resizeEvent(self, event: QEvent) -> None:
         self.setFixedHeight(round(self._area().height()))
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def paintEvent(self, event: QEvent) -> None:
         area = self._area()
         pixels: QSize = (area.size() * self.devicePixelRatioF()).toSize()
         if self._fitted.size() != pixels and not self.image.isNull():

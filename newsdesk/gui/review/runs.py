@@ -3,25 +3,24 @@
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from newsdesk.evaluation.comparison import Comparison
-from newsdesk.evaluation.tables import Table
-from newsdesk.gui.jobs import Task
-from newsdesk.gui.review.findings import Findings, OpenCases
-from newsdesk.gui.review.grids import ResultGrid
-from newsdesk.gui.review.naming import named
+from newsdesk.evaluation.errors.comparison import Comparison
+from newsdesk.evaluation.tables import ResultTable
+from newsdesk.gui.jobs import Lane
+from newsdesk.gui.review.parts import ResultListing, named
+from newsdesk.gui.review.state import OpenCases, ReviewState
 from newsdesk.gui.widgets import STRETCH, Button, column, frame, label, row
+from newsdesk.jobs.job import Job
+from newsdesk.workflows.learning.runs import compare_runs, return_to_run, runs_table
 
-_JOBS = "newsdesk.workflows.evaluate_runs"
 
-
-class Runs(QWidget):
-    def __init__(self, findings: Findings, open_cases: OpenCases) -> None:
+class RunsPage(QWidget):
+    def __init__(self, state: ReviewState, open_cases: OpenCases) -> None:
         super().__init__()
-        self._findings, self._session = findings, findings.session
+        self._state, self._session = state, state.session
         self._open_cases = open_cases
-        self._comparing: Task | None = None
+        self._comparing: Job[object] | None = None
         self.comparison: Comparison | None = None
-        self.grid, self.scores = ResultGrid("Training runs"), ResultGrid("The two runs compared")
+        self.grid, self.scores = ResultListing("Training runs"), ResultListing("The two runs compared")
         self.scores.setFixedHeight(4 * self.scores.verticalHeader().defaultSectionSize() + 8)
         self._note, self._method = label(look="muted", wrap=True), label(look="muted", wrap=True)
         self.go_back = Button("Return to the selected run", self._go_back)
@@ -29,12 +28,9 @@ class Runs(QWidget):
         self.compare = Button("Compare", self._compare, look="primary")
         self.fixed, self.broke = Button(slot=lambda: self._open(True)), Button(slot=lambda: self._open(False))
         choice = row(label("From"), self.before, label("to"), self.after, self.compare, STRETCH, self.fixed, self.broke)
-        under = row(self._note, self.go_back)
-        under.setStretch(0, 1)
         card = frame(column(choice, self.scores, self._method, margins=(12, 10, 12, 10)), "card")
-        whole = column(self.grid, under, card, spacing=6)
-        whole.setStretch(0, 1)
-        self.setLayout(whole)
+        under = row(self._note, self.go_back, grow=self._note)
+        self.setLayout(column(self.grid, under, card, spacing=6, grow=self.grid))
         self.setFocusProxy(self.grid)
         self._show_comparison(None)
         self.grid.selectionModel().selectionChanged.connect(self._enable)
@@ -48,10 +44,10 @@ class Runs(QWidget):
 
     def _fetch(self) -> None:
         if self.isVisible():
-            self._session.jobs.start(f"{_JOBS}:runs_table", self._session.project, on_done=self._list)
+            self._session.jobs.submit(Job(runs_table, self._session.project), on_done=self._list)
 
-    def _list(self, table: Table) -> None:
-        if table.rows != self.grid.content.items:
+    def _list(self, table: ResultTable) -> None:
+        if table.rows != self.grid.items:
             self.grid.show_table(table)
             self.grid.hideColumn(0)
             for box, usual in ((self.before, 1), (self.after, 0)):
@@ -64,31 +60,27 @@ class Runs(QWidget):
         self._enable()
 
     def _enable(self) -> None:
-        self.go_back.setEnabled(self.grid.item is not None)
+        self.go_back.setEnabled(self.grid.selectionModel().hasSelection())
         self.compare.setEnabled(not self._comparing and self.before.currentIndex() != self.after.currentIndex())
 
     def _go_back(self) -> None:
-        session, (name, when, *_) = self._session, self.grid.item
+        session, (name, when, *_) = self._session, self.grid.items[self.grid.row]
 
         def returned(_: None) -> None:
             session.said.emit(f"The run of {when} is in use")
             session.model_changed.emit()
 
-        session.jobs.start(f"{_JOBS}:return_to_run", session.project, name, on_done=returned)
+        session.jobs.submit(Job(return_to_run, session.project, str(name)), on_done=returned)
 
     def _compare(self) -> None:
         def ended() -> None:
             self._comparing = None
             self._enable()
 
-        self._comparing = self._session.jobs.start(
-            f"{_JOBS}:compare_runs",
-            *(self._session.project, self.before.currentData(), self.after.currentData()),
-            split=self._findings.split,
-            title="Comparing runs",
-            lane="evaluate",
-            on_done=self._show_comparison,
-            on_ended=ended,
+        pair = self.before.currentData(), self.after.currentData()
+        job = Job(compare_runs, self._session.project, *pair, method=self._state.method)
+        self._comparing = self._session.jobs.submit(
+            job, title="Comparing runs", lane=Lane.EVALUATE, on_done=self._show_comparison, on_ended=ended
         )
         self._enable()
 
@@ -99,12 +91,9 @@ class Runs(QWidget):
         self._method.setText(comparison.table.note if comparison else "See what one run fixed, and what it broke.")
         if comparison:
             self.scores.show_table(comparison.table)
-            for button, verb, cases in (
-                (self.fixed, "fixed", comparison.fixed),
-                (self.broke, "broke", comparison.broke),
-            ):
-                button.setText(f"What it {verb} ({len(cases):,})")
-                button.setAccessibleName(button.text())
+            sides = (self.fixed, "fixed", comparison.fixed), (self.broke, "broke", comparison.broke)
+            for button, verb, cases in sides:
+                button.set_text(f"What it {verb} ({len(cases):,})")
                 button.setEnabled(bool(cases))
         self._enable()
 

@@ -1,0 +1,169 @@
+"""Labels beside predictions, turn by turn: the errors, and ways to narrow them down. Light enough for the window."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from enum import StrEnum
+from math import inf
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from newsdesk.core.broadcast import Broadcast, Kind, Label, Role
+from newsdesk.core.variables import VARIABLES, Unit
+from newsdesk.core.verdict import Judgement, Verdict
+from newsdesk.evaluation.metrics import boundary_times, match_boundaries
+from newsdesk.evaluation.scoring.held_out import EVEN_CHANCE, HeldOut, Opening, Predictions, row_at, why
+from newsdesk.evaluation.scoring.intervals import DECIMALS
+from newsdesk.evaluation.scoring.scores import Scorer
+
+_EXCERPT = 240
+# The broadcast's id, the turn's id and the variable.
+CaseKey = tuple[str, str, Kind]
+# Where each bin of turn length ends.
+LENGTHS = {"under 5 s": 5, "5–15 s": 15, "15–30 s": 30, "30–60 s": 60, "over 60 s": inf}
+
+
+class Fault(StrEnum):
+    MISSED_SUMMARY = "missed summary turn"
+    FALSE_SUMMARY = "false summary turn"
+    WRONG_ROLE = "wrong role"
+    MISSED_BOUNDARY = "missed story start"
+    FALSE_BOUNDARY = "false story start"
+
+
+# A label, a prediction and the error between them.
+_Sides = tuple[Label, Label | None, Fault | None]
+
+
+class Case(Struct, frozen=True, gc=False):
+    """One variable on one turn. For stories, `label` and `predicted` say whether a story starts at `time`."""
+
+    broadcast: str
+    turn: str
+    kind: Kind
+    label: Label
+    # None is the binary classifier's "not a soundbite".
+    predicted: Label | None
+    # None where the two agree.
+    fault: Fault | None
+    # How sure the model was of its prediction.
+    confidence: float
+    reasons: tuple[str, ...]
+    time: float
+    start: float
+    end: float
+    row: int
+    # How many turns the broadcast has.
+    rows: int
+    speaker: str
+    role: Role | None
+    topic: str | None
+    text: str
+    # For summaries, the turn's place in the model's order, from 0.
+    rank: int = 0
+    # For a story start that the model found, its title.
+    title: str = ""
+
+    @property
+    def key(self) -> CaseKey:
+        return self.broadcast, self.turn, self.kind
+
+    @property
+    def is_boundary(self) -> bool:
+        return VARIABLES[self.kind].unit is Unit.STORY
+
+    @property
+    def length(self) -> str:
+        """A key of `LENGTHS`."""
+        return next(name for name, longest in LENGTHS.items() if self.end - self.start < longest)
+
+    def says(self, value: Label | None) -> str:
+        """The label or the prediction, in words."""
+        if self.is_boundary:
+            return "the story changes" if value else "the story goes on"
+        return VARIABLES[self.kind].wording(value) or "not a soundbite"
+
+    def verdict_in(self, verdicts: Mapping[CaseKey, Verdict]) -> Verdict | None:
+        """A verdict lasts while the label stays. Only "model wrong" also covers another wrong prediction."""
+        verdict = verdicts.get(self.key)
+        if not (verdict and self.fault and verdict.label == self.label):
+            return None
+        return verdict if verdict.judgement == Judgement.MODEL_WRONG or verdict.predicted == self.predicted else None
+
+
+def wording(judgement: Judgement) -> str:
+    return judgement.replace("_", " ")
+
+
+def matching(cases: Iterable[Case], **wanted: object) -> list[Case]:
+    """Those whose fields have the values wanted. None lets everything through."""
+    for field, value in wanted.items():
+        if value is not None:
+            cases = [case for case in cases if getattr(case, field) == value]
+    return list(cases)
+
+
+def cases_of(scorer: Scorer, predictions: Predictions) -> list[Case]:
+    """Errors first, the most confident at the top, and then the cases that the model got right."""
+    cases: list[Case] = []
+    for broadcast in scorer.broadcasts:
+        if held_out := predictions.get(broadcast.id):
+            cases += _summary_cases(broadcast, held_out, scorer.share.turn_count(len(broadcast.turns)))
+            cases += _role_cases(broadcast, held_out)
+            cases += _story_cases(broadcast, held_out)
+    return sorted(cases, key=lambda case: (case.fault is None, -case.confidence))
+
+
+def _summary_cases(broadcast: Broadcast, held_out: HeldOut, size: int) -> Iterator[Case]:
+    for rank, row in enumerate(held_out.order if any(turn.summary for turn in broadcast.turns) else ()):
+        if (label := broadcast.turns[row].summary) is not None:
+            picked, guess = rank < size, held_out.suggestions[row]
+            fault = None if label == picked else Fault.MISSED_SUMMARY if label else Fault.FALSE_SUMMARY
+            place = f"ranked {rank + 1} of {len(held_out.order)}, and the summary takes {size}"
+            sure, reasons = guess.score if picked else 1 - guess.score, (place, *why(guess, Kind.SUMMARY))
+            yield _case(broadcast, row, Kind.SUMMARY, (label, picked, fault), sure, reasons=reasons, rank=rank)
+
+
+def _role_cases(broadcast: Broadcast, held_out: HeldOut) -> Iterator[Case]:
+    for row, guess in enumerate(held_out.suggestions if held_out.has_roles else ()):
+        if label := broadcast.turns[row].role:
+            right = guess.role == label or (guess.role is None and label != Role.SOUNDBITE)
+            fault, reasons = None if right else Fault.WRONG_ROLE, why(guess, Kind.ROLE)
+            yield _case(broadcast, row, Kind.ROLE, (label, guess.role, fault), guess.role_confidence, reasons=reasons)
+
+
+def _story_cases(broadcast: Broadcast, held_out: HeldOut) -> Iterable[Case]:
+    """One case a turn, as a verdict names a turn: its most confident error, if it has several."""
+    if held_out.openings is None:
+        return ()
+
+    def case(time: float, opening: Opening, fault: Fault | None) -> Case:
+        label, guess = fault != Fault.FALSE_BOUNDARY, fault != Fault.MISSED_BOUNDARY
+        sure, row = opening.chance if guess else 1 - opening.chance, row_at(broadcast.turns, time)
+        about = {"reasons": opening.reasons, "time": time, "title": opening.title or ""}
+        return _case(broadcast, row, Kind.TOPIC, (label, guess, fault), sure, **about)
+
+    true, found = boundary_times(broadcast.turns), held_out.boundaries(broadcast.turns)
+    hits = {true[index]: found[at] for index, at in match_boundaries(true, [opening.time for opening in found])}
+    cases = [case(time, opening, None) for time, opening in hits.items()]
+    cases += [case(at, _passed_over(held_out.openings, at), Fault.MISSED_BOUNDARY) for at in true if at not in hits]
+    cases += [case(each.time, each, Fault.FALSE_BOUNDARY) for each in found if each not in hits.values()]
+    return {each.row: each for each in sorted(cases, key=lambda each: (bool(each.fault), each.confidence))}.values()
+
+
+def _passed_over(openings: Sequence[Opening], time: float) -> Opening:
+    """What the model thought of a labelled story start that it missed. It gives no chance for the inside of a turn."""
+    here = next((each for each in openings if each.title is None and abs(each.time - time) < 1), None)
+    if here is None:
+        return Opening(time, reasons=("it made no cut here, inside one speaker's talk",))
+    likely = here.chance >= EVEN_CHANCE
+    reason = "it took what follows for the same story" if likely else "it saw little sign of a new story"
+    return replace(here, reasons=(reason,))
+
+
+def _case(broadcast: Broadcast, row: int, kind: Kind, sides: _Sides, confidence: float, **more: Any) -> Case:
+    turn = broadcast.turns[row]
+    excerpt = turn.text if len(turn.text) <= _EXCERPT else f"{turn.text[:_EXCERPT]}…"
+    fields: dict[str, Any] = {"time": turn.start, "start": turn.start, "end": turn.end, "rows": len(broadcast.turns)}
+    fields |= {"speaker": turn.speaker, "role": turn.role, "topic": turn.topic, "text": excerpt, "row": row}
+    return Case(broadcast.id, turn.id, kind, *sides, round(confidence, DECIMALS), **fields | more)

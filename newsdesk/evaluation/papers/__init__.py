@@ -1,0 +1,1 @@
+"""The two papers' experiments, made again on a project's broadcasts."""

@@ -1,0 +1,1 @@
+"""An evaluation as charts and as files."""

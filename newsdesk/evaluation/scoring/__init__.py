@@ -1,0 +1,1 @@
+"""How broadcasts are held out, and how predictions for them are scored."""

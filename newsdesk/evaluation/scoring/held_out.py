@@ -1,0 +1,87 @@
+"""What a model made of a broadcast that it had not trained on."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import pairwise
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from newsdesk.core.broadcast import Broadcast, Kind, Turn
+from newsdesk.core.suggestion import Suggestion
+from newsdesk.text.scripts import join_text
+
+# One speaker's turns are one stretch of talk unless a longer pause parts them.
+_REJOINED_GAP_SECONDS = 5.0
+EVEN_CHANCE = 0.5
+
+
+class Opening(Struct, frozen=True, array_like=True):
+    """A place where a story could start."""
+
+    time: float
+    chance: float = EVEN_CHANCE
+    # The new story's title if the model starts one here, else None.
+    title: str | None = ""
+    reasons: tuple[str, ...] = ()
+
+
+class HeldOut(Struct, frozen=True):
+    suggestions: tuple[Suggestion, ...] = ()
+    # The turns in the order that a growing summary takes them. Empty from a model that did not learn to rank.
+    order: tuple[int, ...] = ()
+    # Found on rejoined turns. None from a model that does not find stories.
+    openings: tuple[Opening, ...] | None = None
+
+    @property
+    def has_roles(self) -> bool:
+        return any(suggestion.role_confidence for suggestion in self.suggestions)
+
+    def boundaries(self, turns: Sequence[Turn]) -> list[Opening]:
+        """The changes of story found, where a person has reviewed the story on both sides."""
+
+        def reviewed(time: float) -> bool:
+            row = row_at(turns, time)
+            return None not in (turns[row].story, turns[max(0, row - (time <= turns[row].start))].story)
+
+        return [each for each in self.openings or () if each.title is not None and reviewed(each.time)]
+
+
+# By the broadcast's id.
+Predictions = dict[str, HeldOut]
+
+
+def openings_of(turns: Sequence[Turn], suggestions: Sequence[Suggestion]) -> tuple[Opening, ...] | None:
+    """The start of each turn but the first, and each place inside a turn where another story seems to start."""
+    if not any(guess.story for guess in suggestions):
+        return None
+    found = [Opening(time) for guess in suggestions for time in guess.story_cuts]
+    for turn, (before, guess) in zip(turns[1:], pairwise(suggestions), strict=True):
+        # A turn that holds several stories is known by its main one, which says nothing of its edges.
+        holds_several = before.story_cuts or guess.story_cuts
+        starts = guess.story_start >= EVEN_CHANCE if holds_several else guess.story != before.story
+        found.append(Opening(turn.start, guess.story_start, guess.topic if starts else None, why(guess, Kind.TOPIC)))
+    return tuple(sorted(found, key=lambda opening: opening.time))
+
+
+def why(suggestion: Suggestion, kind: Kind) -> tuple[str, ...]:
+    return tuple(reason.text for reason in suggestion.reasons if reason.kind == kind)
+
+
+def row_at(turns: Sequence[Turn], time: float) -> int:
+    """The last turn to start by then."""
+    return max(0, bisect_right(turns, time, key=lambda turn: turn.start) - 1)
+
+
+def rejoined(broadcast: Broadcast) -> Broadcast:
+    """Without the cuts inside a speaker's talk, which were made at story changes and would give those away."""
+    turns: list[Turn] = []
+    for turn in broadcast.turns:
+        last = turns[-1] if turns else None
+        if last and turn.speaker and last.speaker == turn.speaker and turn.start - last.end < _REJOINED_GAP_SECONDS:
+            words = last.words + turn.words if last.words and turn.words else ()
+            text = join_text((last.text, turn.text))
+            turns[-1] = replace(last, end=max(last.end, turn.end), text=text, words=words, recognised=None)
+        else:
+            turns.append(turn)
+    return broadcast.with_turns(turns)

@@ -1,0 +1,148 @@
+"""The one cross-validation, of training and of Review. Each fold is cached, so cancelled work resumes."""
+
+import hashlib
+import random
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
+from statistics import fmean
+
+import msgspec
+from msgspec.structs import replace
+
+import newsdesk
+from newsdesk.core.broadcast import Broadcast, Kind, Turn
+from newsdesk.core.errors import FileError, TooFewLabelsError
+from newsdesk.core.progress import Progress, portion, silent
+from newsdesk.core.recut import TurnIndex
+from newsdesk.core.suggestion import Suggestion
+from newsdesk.evaluation.scoring.held_out import HeldOut, Opening, Predictions, openings_of, rejoined, row_at
+from newsdesk.evaluation.scoring.learning_curve import LearningCurve, learning_curve
+from newsdesk.evaluation.scoring.scores import Scores
+from newsdesk.evaluation.scoring.splits import Splits, is_labelled
+from newsdesk.models.interface import Model
+from newsdesk.models.registry import ModelSettings
+from newsdesk.storage.cache import cache_path
+from newsdesk.storage.files import stamp, write_atomically
+from newsdesk.summary.select.ranking import ranked
+from newsdesk.workflows.analysis.route import analysis_of
+
+# The shares of each fold's labelled broadcasts at which the learning curve is measured.
+CURVE_SHARES = (0, 1 / 8, 1 / 4, 1 / 2, 1)
+# Of a fold's time, roughly.
+_FITTING_SHARE = 0.8
+
+
+class CrossValidation(msgspec.Struct):
+    predictions: Predictions = {}
+    # What the model could not predict, for lack of labels.
+    missing: Sequence[str] = ()
+
+
+def cross_validate(
+    splits: Splits,
+    settings: ModelSettings,
+    progress: Progress = silent,
+    *,
+    tests: Sequence[Broadcast] | None = None,
+    training: Callable[[Sequence[Broadcast]], list[Broadcast]] | None = None,
+) -> CrossValidation:
+    """`tests` stand in for the tested broadcasts of the same ids, and `training` for what each fold learns from."""
+    versions = {each.id: each for each in (splits.tested if tests is None else tests)}
+    result, count = CrossValidation(), len(splits.folds)
+    for number, fold in enumerate(splits.tests):
+        if held := [versions[each.id] for each in fold if each.id in versions]:
+            step = portion(progress, number / count, (number + 1) / count)
+            part = _cached_fold(settings, (training or splits.training)(fold), held, step)
+            result = CrossValidation(result.predictions | part.predictions, result.missing or part.missing)
+    return result
+
+
+def predict(model: Model, broadcast: Broadcast, *, splitting: bool = True) -> HeldOut:
+    """What the model makes of a broadcast without its labels. Stories are found as if nobody had cut the turns.
+
+    `splitting` then splits them as `analyze` does, which takes longer and gives every story start a title and reasons.
+    """
+    blind = broadcast.unlabelled()
+    suggestions, openings = model.suggest(blind), None
+    if Kind.TOPIC in model.predicts and any(turn.story for turn in broadcast.turns):
+        whole = rejoined(blind)
+        if splitting:
+            analysis = analysis_of(whole, model)
+            openings = openings_of(analysis.broadcast.turns, analysis.suggestions)
+        else:
+            openings = openings_of(whole.turns, suggestions if whole == blind else model.suggest(whole))
+    if Kind.SUMMARY not in model.predicts:
+        suggestions = tuple(replace(each, score=0) for each in suggestions)
+    return with_ranking(broadcast, suggestions, openings)
+
+
+def with_ranking(
+    broadcast: Broadcast, suggestions: Sequence[Suggestion], openings: tuple[Opening, ...] | None
+) -> HeldOut:
+    order = ranked(broadcast.unlabelled(), suggestions) if any(each.score for each in suggestions) else ()
+    return HeldOut(tuple(suggestions), tuple(order), openings)
+
+
+def carried(suggestions: Sequence[Suggestion], turns: Sequence[Turn], recut: Sequence[Turn]) -> list[Suggestion]:
+    """The suggestions for `turns`, for the same speech once it has been split, merged or moved."""
+    index = TurnIndex(turns)
+    rows = ((index.counterpart(turn.id, turn), turn) for turn in recut)
+    return [suggestions[row_at(turns, turn.start) if row is None else row] for row, turn in rows]
+
+
+def measure_learning(splits: Splits, settings: ModelSettings, progress: Progress) -> LearningCurve:
+    """Each step trains on a larger share of the same shuffled broadcasts, and tests on the same folds."""
+
+    def subset(share: float, tests: Sequence[Broadcast]) -> list[Broadcast]:
+        available = splits.training(tests)
+        labelled = [each.id for each in available if is_labelled(each)]
+        random.Random(splits.method.seed).shuffle(labelled)
+        dropped = set(labelled[max(1, round(share * len(labelled))) if share else 0 :])
+        return [each for each in available if each.id not in dropped]
+
+    steps: list[tuple[float, int, dict[Kind, Scores]]] = []
+    for share in CURVE_SHARES[1:] if settings.from_scratch else CURVE_SHARES:
+        labelled = [list(filter(is_labelled, subset(share, tests))) for tests in splits.tests]
+        size, turns = fmean(map(len, labelled)), fmean(sum(len(each.turns) for each in fold) for fold in labelled)
+        if not steps or size != steps[-1][0]:
+            found = cross_validate(
+                splits, settings, portion(progress, share / 2, share), training=partial(subset, share)
+            )
+            steps.append((size, round(turns), splits.scorer.scores(found.predictions)))
+    return learning_curve(settings.model, steps, splits.method.seed)
+
+
+def saying(doing: str, progress: Progress, start: float, end: float) -> Progress:
+    """One name for the whole of a step, whatever its parts call themselves."""
+    return portion(lambda _, done: progress(doing, done), start, end)
+
+
+@cache
+def _code_version() -> list[object]:
+    """Changes whenever the program does."""
+    return [stamp(path) for path in sorted(Path(newsdesk.__file__).parent.rglob("*.py"))]
+
+
+def _cached_fold(
+    settings: ModelSettings, training: list[Broadcast], tests: list[Broadcast], progress: Progress
+) -> CrossValidation:
+    progress("", 0)
+    model, recordings = settings.build(), [each.audio and stamp(each.audio) for each in (*training, *tests)]
+    inputs = msgspec.json.encode((settings, model.basis, training, tests, recordings, _code_version()), enc_hook=str)
+    path = cache_path("evaluation", hashlib.blake2b(inputs).hexdigest(), suffix=".msgpack")
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.msgpack.decode(path.read_bytes(), type=CrossValidation)
+    try:
+        model.fit(training, portion(progress, 0, _FITTING_SHARE))
+    except TooFewLabelsError as lack:
+        if not model.predicts:
+            return CrossValidation(missing=[str(lack)])
+    result = CrossValidation(missing=() if settings.spec.has_starter else model.missing)
+    for done, broadcast in enumerate(tests):
+        portion(progress, _FITTING_SHARE, 1)("", done / len(tests))
+        result.predictions[broadcast.id] = predict(model, broadcast)
+    with suppress(FileError):
+        write_atomically(path, msgspec.msgpack.encode(result))
+    return result

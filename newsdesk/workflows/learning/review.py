@@ -1,0 +1,160 @@
+"""The Review tab's jobs. The last evaluation is kept in the cache, so that the tab opens at once.
+
+The window imports this module, so whatever only a worker needs is imported inside the functions.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import asdict, replace
+
+from newsdesk.core.broadcast import Kind
+from newsdesk.core.colours import Colours
+from newsdesk.core.errors import NewsdeskError
+from newsdesk.core.progress import Notify, Progress, silent
+from newsdesk.core.verdict import Verdict
+from newsdesk.evaluation.errors.cases import Case, CaseKey
+from newsdesk.evaluation.report.picture import Picture
+from newsdesk.evaluation.results import Evaluation
+from newsdesk.evaluation.scoring.intervals import Estimate
+from newsdesk.evaluation.scoring.splits import Method
+from newsdesk.evaluation.tables import ResultTable
+from newsdesk.models.registry import MODELS
+from newsdesk.project.project import Project
+from newsdesk.project.runs import labels_digest
+from newsdesk.speech.settings import SpeechSettings
+from newsdesk.storage.cache import cache_path
+from newsdesk.storage.files import write_atomically
+from newsdesk.workflows.learning.verdicts import team_verdicts
+
+# The window is held up while it unpickles a message, so cases go to it this many at a time.
+_CASES_AT_ONCE = 1500
+_EARLIER = " Measured before the labels last changed."
+_CHANGED = "Labels have changed since the models were tested."
+
+
+class ReviewOverview(msgspec.Struct, frozen=True):
+    """The part of an evaluation that the window shows at a glance."""
+
+    model: str
+    method: Method
+    from_scratch: bool
+    notes: list[str]
+    # For each variable, the score of each model and baseline.
+    headlines: dict[Kind, dict[str, Estimate]]
+    tables: list[ResultTable]
+    has_experiments: bool
+    has_learning_curve: bool
+    own_verdicts: dict[CaseKey, Verdict]
+    others_verdicts: dict[CaseKey, Verdict]
+
+    @property
+    def outdated(self) -> bool:
+        return _CHANGED in self.notes
+
+
+def refresh(
+    project: Project,
+    model: str,
+    method: Method,
+    from_scratch: bool | None,
+    speech: SpeechSettings,
+    *,
+    experiments: bool = False,
+    learning_curve: bool = False,
+    progress: Progress = silent,
+    notify: Notify = silent,
+) -> None:
+    """Evaluate and keep the result. The slow extras of the last one stay, unless the method has changed."""
+    from newsdesk.workflows.evaluate import evaluate
+
+    how: dict[str, Any] = {"from_scratch": from_scratch, "speech": speech, "progress": progress, "notify": notify}
+    how |= {"models": [model, *MODELS], "experiments": experiments, "learning_curve": learning_curve}
+    new, old = evaluate(project, **how, **asdict(method)), _kept(project)
+    if old and (old.splits.method, old.splits.from_scratch, old.paper) == (method, new.splits.from_scratch, new.paper):
+        same = labels_digest(old.splits.tested) == labels_digest(new.splits.tested)
+        marked = [replace(table, note=table.note.removesuffix(_EARLIER) + _EARLIER) for table in old.experiments]
+        new.experiments = new.experiments or (old.experiments if same else marked)
+        new.learning_curve = new.learning_curve or (old.learning_curve if same else None)
+    write_atomically(_path(project), msgspec.msgpack.encode(new, enc_hook=str))
+
+
+def load(
+    project: Project,
+    annotator: str,
+    model: str,
+    colours: Colours,
+    *,
+    partial: Callable[[list[Case] | ReviewOverview | Picture], None],
+) -> bool:
+    """Send the kept evaluation's cases, then its overview, then its pictures. False if none is kept."""
+    if not (evaluation := _on_todays_labels(project)):
+        return False
+    cases, splits, curve = evaluation.cases[model], evaluation.splits, evaluation.learning_curve
+    for start in range(0, len(cases), _CASES_AT_ONCE):
+        partial(cases[start : start + _CASES_AT_ONCE])
+    overview = ReviewOverview(
+        model=model,
+        method=splits.method,
+        from_scratch=splits.from_scratch,
+        notes=sorted(evaluation.notes, key=_CHANGED.__ne__),
+        headlines={kind: {name: each[name].headline for name in each} for kind, each in evaluation.scores.items()},
+        tables=evaluation.tables,
+        has_experiments=bool(evaluation.experiments),
+        has_learning_curve=curve is not None and curve.model == model,
+        own_verdicts=team_verdicts(project, splits.tested, annotator.__eq__),
+        others_verdicts=team_verdicts(project, splits.tested, annotator.__ne__),
+    )
+    partial(overview)
+    from newsdesk.evaluation.report.charts import pictures
+
+    for picture in pictures(evaluation, model, colours, "png"):
+        partial(picture)
+    return True
+
+
+def export(project: Project, model: str, path: Path, errors_only: bool) -> None:
+    """The user has been asked about replacing the file."""
+    from newsdesk.workflows.evaluate import check_report_paths, write_report
+
+    check_report_paths(project, [path], overwrite=True)
+    if not (evaluation := _on_todays_labels(project)):
+        raise NewsdeskError("there is no evaluation to export: evaluate first")
+    evaluation.predictions = {model: evaluation.predictions[model]} | evaluation.predictions
+    write_report(evaluation, path, errors_only=errors_only, overwrite=True)
+
+
+def _on_todays_labels(project: Project) -> Evaluation | None:
+    """The kept predictions, against the turns and labels as they are now."""
+    from newsdesk.workflows.learning.cross_validation import carried, with_ranking
+
+    if not (kept := _kept(project)):
+        return None
+    now = {each.id: each for each in project.training_broadcasts()}
+    for old in kept.splits.tested:
+        today = now.get(old.id, old)
+        if [(t.id, t.start, t.end) for t in today.turns] != [(t.id, t.start, t.end) for t in old.turns]:
+            for predictions in kept.predictions.values():
+                if held_out := predictions.get(old.id):
+                    suggestions = carried(held_out.suggestions, old.turns, today.turns)
+                    predictions[old.id] = with_ranking(today, suggestions, held_out.openings)
+    changed = labels_digest(kept.splits.broadcasts) != labels_digest(now.values())
+    splits = replace(kept.splits, broadcasts=[now.get(old.id, old) for old in kept.splits.broadcasts])
+    remarks = kept.remarks + [_CHANGED] * changed
+    return replace(kept, splits=splits, remarks=remarks, verdicts=team_verdicts(project, splits.tested))
+
+
+def _path(project: Project) -> Path:
+    return cache_path("evaluation", "last", str(project.folder.resolve()), suffix=".msgpack")
+
+
+def _kept(project: Project) -> Evaluation | None:
+    try:
+        content = _path(project).read_bytes()
+        kept = msgspec.msgpack.decode(content, type=Evaluation, dec_hook=lambda kind, value: kind(value))
+    except (OSError, msgspec.DecodeError):
+        return None
+    # Another project may have been made in the same folder since.
+    return kept if {each.id for each in kept.splits.tested} <= set(project.broadcast_ids()) else None
