@@ -1,5 +1,6 @@
 """Trained classifiers as plain arrays, which predict without scikit-learn. Classes are numbered from 0."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -13,17 +14,20 @@ from newsdesk.models.arrays import probabilities
 Floats = NDArray[np.float64]
 
 _ROWS_AT_ONCE = 256
+# A feature that this share of the vectors have is multiplied faster as a dense column.
+_DENSE_SHARE = 0.05
 
 
-def squared_distances(rows: csr_matrix, others: csr_matrix) -> Floats:
-    """|x - y|² for every pair. Made in strips, since the sparse product of all rows is larger than the result."""
-    row_norms, other_norms = (np.asarray(side.power(2).sum(axis=1)) for side in (rows, others))
-    columns = others.T.tocsr()
-    result = np.empty((rows.shape[0], others.shape[0]))
-    for start in range(0, len(result), _ROWS_AT_ONCE):
+def squared_distances(rows: csr_matrix, others: csr_matrix) -> Iterator[Floats]:
+    """|x - y|² for every pair, in strips of rows, since the whole may not fit in memory."""
+    norms, other_norms = (np.asarray(side.power(2).sum(axis=1)) for side in (rows, others))
+    common = others.getnnz(axis=0) > _DENSE_SHARE * others.shape[0]
+    dense, other_dense = rows[:, common], others[:, common].toarray().T
+    rare, other_rare = rows[:, ~common], others[:, ~common].T.tocsr()
+    for start in range(0, rows.shape[0], _ROWS_AT_ONCE):
         strip = slice(start, start + _ROWS_AT_ONCE)
-        result[strip] = row_norms[strip] + other_norms.T - 2 * (rows[strip] @ columns).toarray()
-    return np.maximum(result, 0, out=result)
+        products = dense[strip].toarray() @ other_dense + (rare[strip] @ other_rare).toarray()
+        yield np.maximum(norms[strip] + other_norms.T - 2 * products, 0)
 
 
 def pair_signs(classes: int) -> Floats:
@@ -45,14 +49,8 @@ class KernelMachine:
 
     def predict(self, vectors: csr_matrix) -> tuple[NDArray[np.intp], Floats]:
         """The class with most votes, as in libSVM, and a confidence that rises with its narrowest margin."""
-        step = 4 * _ROWS_AT_ONCE
-        decisions = self.intercepts + np.concatenate(
-            [
-                np.exp(-self.gamma * squared_distances(vectors[start : start + step], self.support))
-                @ self.coefficients.T
-                for start in range(0, vectors.shape[0], step)
-            ]
-        )
+        kernel = (np.exp(-self.gamma * strip) for strip in squared_distances(vectors, self.support))
+        decisions = self.intercepts + np.concatenate([strip @ self.coefficients.T for strip in kernel])
         signs = pair_signs(self.classes)
         winners = (np.where(decisions > 0, 1, -1) @ signs).argmax(axis=1)
         sides = signs.T[winners]

@@ -1,17 +1,21 @@
 """Liu and Liu's classifiers, tuned by five-fold cross-validation on the training set (their section 4.1)."""
 
+from pathlib import Path
+from tempfile import TemporaryFile, gettempdir
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 from sklearn import config_context
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score
 from sklearn.model_selection import StratifiedKFold
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from newsdesk.core.progress import Progress
-from newsdesk.models.paper.machines import KernelMachine, MaximumEntropy, pair_signs, squared_distances
-from newsdesk.models.paper.solver import solve
+from newsdesk.models.paper.machines import Floats, KernelMachine, MaximumEntropy, pair_signs, squared_distances
+from newsdesk.storage.files import naming_faults
 
 Indexes = NDArray[np.intp]
 
@@ -24,14 +28,15 @@ WIDTHS = (1 / 16, 1 / 4, 1.0)
 COSTS = (0.5, 2.0, 8.0, 32.0)
 # For maximum entropy, C times the mean squared length of a vector.
 PRIOR_VARIANCES = (10.0, 100.0, 1000.0, 10000.0)
-# The search sees at most this many turns, and a whole kernel matrix is kept for at most that many (200 MB).
+# The search sees at most this many turns.
 MOST_SEARCHED = 2500
-MOST_PRECOMPUTED = 5000
+# The kernel matrix of this many turns takes 5 GB of disk. Past that libSVM computes it, ten times as slowly.
+MOST_PRECOMPUTED = 25_000
 
 
 def fit_svm(vectors: csr_matrix, classes: Indexes, seed: int, progress: Progress) -> KernelMachine:
     sample = _sample(classes, seed)
-    distances = squared_distances(vectors[sample], vectors[sample])
+    distances = np.concatenate(list(squared_distances(vectors[sample], vectors[sample])))
     typical = float(distances.mean()) or 1.0
     guesses = {(width, cost): np.empty_like(sample) for width in WIDTHS for cost in COSTS}
     with config_context(assume_finite=True, skip_parameter_validation=True):
@@ -56,15 +61,22 @@ def svm_with(vectors: csr_matrix, classes: Indexes, cost: float, gamma: float) -
     coefficients, intercepts = np.zeros(sides.shape), np.zeros(len(sides))
     for pair, signs in enumerate(sides):
         rows = np.flatnonzero(signs)
-        if len(rows) > MOST_PRECOMPUTED:
-            coefficients[pair, rows], intercepts[pair] = solve(vectors[rows], signs[rows], cost, gamma)
-            continue
-        kernel = squared_distances(vectors[rows], vectors[rows])
-        kernel *= -gamma
-        svm = SVC(kernel="precomputed", C=cost).fit(np.exp(kernel, out=kernel), signs[rows])
-        coefficients[pair, rows[svm.support_]], intercepts[pair] = svm.dual_coef_[0], svm.intercept_[0]
+        svm = _two_class_svm(vectors[rows], signs[rows], cost, gamma)
+        coefficients[pair, rows[svm.support_]] = csr_matrix(svm.dual_coef_).toarray()[0]
+        intercepts[pair] = svm.intercept_[0]
     support = coefficients.any(axis=0)
     return KernelMachine(vectors[support], coefficients[:, support], intercepts, gamma, int(classes.max()) + 1)
+
+
+def _two_class_svm(vectors: csr_matrix, signs: Floats, cost: float, gamma: float) -> SVC:
+    """The kernel matrix goes to a scratch file, so that the system keeps only as much in memory as it can spare."""
+    if len(signs) > MOST_PRECOMPUTED:
+        return SVC(C=cost, gamma=gamma).fit(vectors, signs)
+    with naming_faults(Path(gettempdir())), TemporaryFile() as file:
+        file.writelines(np.exp(-gamma * strip).data for strip in squared_distances(vectors, vectors))
+        file.flush()
+        kernel = np.memmap(file, np.float64, "c", shape=(len(signs), len(signs)))
+        return SVC(kernel="precomputed", C=cost).fit(kernel, signs)
 
 
 def fit_maximum_entropy(vectors: csr_matrix, classes: Indexes, seed: int, progress: Progress) -> MaximumEntropy:
@@ -73,8 +85,9 @@ def fit_maximum_entropy(vectors: csr_matrix, classes: Indexes, seed: int, progre
     def trained(rows: Indexes, variance: float) -> MaximumEntropy:
         # Only features that occur can get a weight, and the solver's time goes by the number of columns.
         used = np.unique(vectors[rows].indices)
-        model = LogisticRegression(C=variance, solver="newton-cg", tol=1e-4, max_iter=200)
-        model.fit(vectors[rows][:, used] / np.sqrt(size), classes[rows])
+        model = LogisticRegression(solver="newton-cg", tol=1e-4, max_iter=200)
+        # Weighing every row by the variance is the same as setting C, which scikit-learn is dropping.
+        model.fit(vectors[rows][:, used] / np.sqrt(size), classes[rows], sample_weight=np.full(len(rows), variance))
         weights, intercepts = model.coef_, model.intercept_
         if len(weights) == 1:
             weights, intercepts = np.vstack([-weights, weights]) / 2, np.hstack([-intercepts, intercepts]) / 2
@@ -107,5 +120,4 @@ def _folds(classes: Indexes, seed: int) -> list[tuple[Indexes, Indexes]]:
 
 def _merit(true: Indexes, guessed: Indexes) -> tuple[float, float]:
     """Soundbite F1, then accuracy."""
-    wanted, found = true == SOUNDBITE, guessed == SOUNDBITE
-    return float(2 * (wanted & found).sum() / (wanted.sum() + found.sum())), float((true == guessed).mean())
+    return float(f1_score(true == SOUNDBITE, guessed == SOUNDBITE)), float((true == guessed).mean())

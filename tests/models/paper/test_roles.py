@@ -13,6 +13,7 @@ from newsdesk.core.broadcast import Broadcast, Role, Turn
 from newsdesk.core.errors import FileError, NewsdeskError, TooFewLabelsError
 from newsdesk.models.paper import tuning
 from newsdesk.models.paper.lexical import lexical_features, sentences_of, structural_features
+from newsdesk.models.paper.machines import squared_distances
 from newsdesk.models.paper.model import PaperModel
 from newsdesk.models.paper.settings import PaperSettings, add_paper_options, paper_settings
 from newsdesk.models.paper.weighting import Vectorizer, examples_of, global_weights, weighted
@@ -81,6 +82,19 @@ def test_plain_arrays_predict_as_libsvm_does(classes, precomputed, monkeypatch):
     clear = np.abs(libsvm.decision_function(test)).reshape(300, -1).min(axis=1) > 0.01
     assert clear.mean() > 0.9
     assert machine.predict(csr_matrix(test))[0][clear].tolist() == libsvm.predict(test)[clear].tolist()
+
+
+def test_distances_against_worked_values():
+    # The first feature is common and the others are rare, so both kinds of product count.
+    others = np.hstack([np.ones((40, 1)), 2 * np.eye(40)])
+    distances = np.concatenate(list(squared_distances(csr_matrix(np.tile(others[:1], (300, 1))), csr_matrix(others))))
+    assert distances.tolist() == [[0, *[8] * 39]] * 300
+
+
+def test_the_svm_of_two_points_against_worked_values():
+    machine = tuning.svm_with(csr_matrix([[0.0], [1.0]]), np.array([0, 1]), 100, log(2))
+    # With k = exp(-gamma) = 1/2 between them, both coefficients are 1 / (1 - k) in size, and the intercept is 0.
+    assert (*machine.coefficients[0], *machine.intercepts) == pytest.approx((2, -2, 0), abs=1e-3)
 
 
 @pytest.mark.parametrize(
