@@ -1,6 +1,7 @@
 """Whether two broadcasts of one name are the same programme. Only their sound, words and times can say."""
 
 from bisect import bisect_left
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +9,8 @@ from numpy.typing import NDArray
 from newsdesk.audio.fingerprint import same_recording
 from newsdesk.core.broadcast import Broadcast
 from newsdesk.text.tokens import words_of
+
+Hashes = NDArray[np.int64]
 
 # Turns that run on for longer than this after a recording belong to another, or it is cut short.
 OVERRUN_SECONDS = 5.0
@@ -23,14 +26,13 @@ _SAME_EDGE_SECONDS = 0.25
 
 
 class Identity:
-    """What is compared of a broadcast, kept small since a project may hold a thousand of one name."""
+    """What is compared of a broadcast. It is worth keeping, since a project may hold a thousand of one name."""
 
     def __init__(self, broadcast: Broadcast) -> None:
         self._head, self._duration = broadcast.with_turns(()), broadcast.duration
         self._edges = sorted({edge for turn in broadcast.turns for edge in (turn.start, turn.end)})
         self._timed = not any(turn.estimated for turn in broadcast.turns)
-        self._hashed: dict[int, tuple[NDArray[np.int64], NDArray[np.int64]]] = {}
-        self._words = np.array([hash(word) for turn in broadcast.turns for word in words_of(turn.text)], np.int64)
+        self._text = " ".join(turn.text for turn in broadcast.turns).strip()
 
     def matches(self, other: "Identity") -> bool:
         ours, theirs = self._head, other._head
@@ -38,6 +40,8 @@ class Identity:
             return same_recording(ours, theirs)
         if ours.date and theirs.date and ours.date != theirs.date:
             return False
+        if self._text and self._text == other._text:
+            return True
         if len(self._words) and len(other._words):
             return self._has_the_words_of(other)
         if self._edges and other._edges:
@@ -57,33 +61,47 @@ class Identity:
 
     def _has_the_words_of(self, other: "Identity") -> bool:
         short, long = sorted((self, other), key=lambda each: len(each._words))
-        size = min(len(short._words), _SHORT_PHRASE_WORDS) if len(short._words) < _SHORT_TEXT_WORDS else _PHRASE_WORDS
-        # A sample rules most pairs out at once.
-        phrases = short._phrases(size)
-        if long._has(phrases[:: max(1, len(phrases) // _SAMPLED_PHRASES)], size).mean() < _SHARED_WORDS / size:
-            return False
-        shared = [
-            np.convolve(second._has(first._phrases(size), size), np.ones(size)) > 0
-            for first, second in ((short, long), (long, short))
-        ]
-        own_passages = [
-            len(words) >= _PASSAGE_WORDS
-            and np.convolve(words, np.ones(_PASSAGE_WORDS), "valid").min() < _SHARED_IN_OWN_PASSAGE * _PASSAGE_WORDS
-            for words in shared
-        ]
-        return bool(shared[0].mean() >= _SHARED_WORDS and not all(own_passages))
+        if (count := len(short._words)) < _SHORT_TEXT_WORDS:
+            size = min(count, _SHORT_PHRASE_WORDS)
+        else:
+            size = _PHRASE_WORDS
+            # A sample rules most pairs out at once.
+            known = long._sorted_phrases
+            if (
+                known.take(known.searchsorted(short._sample), mode="clip") == short._sample
+            ).mean() < _SHARED_WORDS / size:
+                return False
+        ours, theirs = _phrases(short._words, size), _phrases(long._words, size)
+        # For each word of each text, whether it is in a phrase that the other has too.
+        shared = [np.convolve(np.isin(one, two), np.ones(size)) > 0 for one, two in ((ours, theirs), (theirs, ours))]
+        return bool(shared[0].mean() >= _SHARED_WORDS and not all(map(_has_own_passage, shared)))
 
-    def _phrases(self, size: int) -> NDArray[np.int64]:
-        """A hash of each run of that many words."""
-        if size not in self._hashed:
-            runs = np.lib.stride_tricks.sliding_window_view(self._words, size) @ (1_000_003 ** np.arange(size))
-            self._hashed[size] = runs, np.sort(runs)
-        return self._hashed[size][0]
+    @cached_property
+    def _words(self) -> Hashes:
+        return _hashed_words(self._text)
 
-    def _has(self, phrases: NDArray[np.int64], size: int) -> NDArray[np.bool_]:
-        self._phrases(size)
-        known = self._hashed[size][1]
-        return np.asarray(known.take(known.searchsorted(phrases), mode="clip") == phrases)
+    @cached_property
+    def _sorted_phrases(self) -> Hashes:
+        return np.sort(_phrases(self._words, _PHRASE_WORDS))
+
+    @cached_property
+    def _sample(self) -> Hashes:
+        return _phrases(self._words, _PHRASE_WORDS)[:: max(1, len(self._words) // _SAMPLED_PHRASES)].copy()
+
+
+@lru_cache(maxsize=2)
+def _hashed_words(text: str) -> Hashes:
+    return np.fromiter(map(hash, words_of(text)), np.int64)
+
+
+def _phrases(words: Hashes, size: int) -> Hashes:
+    """A hash of each run of that many words."""
+    return np.asarray(np.lib.stride_tricks.sliding_window_view(words, size) @ 1_000_003 ** np.arange(size))
+
+
+def _has_own_passage(shared: NDArray[np.bool_]) -> bool:
+    counts = np.convolve(shared, np.ones(_PASSAGE_WORDS), "valid")
+    return bool(len(shared) >= _PASSAGE_WORDS and counts.min() < _SHARED_IN_OWN_PASSAGE * _PASSAGE_WORDS)
 
 
 def is_same_broadcast(one: Broadcast, other: Broadcast) -> bool:
