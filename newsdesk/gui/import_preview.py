@@ -8,10 +8,9 @@ from PySide6.QtWidgets import QComboBox, QDialog, QGridLayout, QScrollArea, QWid
 
 from newsdesk.core.broadcast import Turn
 from newsdesk.core.span import clock
-from newsdesk.core.variables import VARIABLES
-from newsdesk.formats.labels import spelled
+from newsdesk.formats.labels import LABELS, spelled
 from newsdesk.formats.registry import Preview, preview
-from newsdesk.formats.source import Layout, ReadOptions
+from newsdesk.formats.source import FileLayout, ReadOptions
 from newsdesk.gui.jobs import Jobs, Lane
 from newsdesk.gui.listing import Listing
 from newsdesk.gui.widgets import Button, ShortenedLabel, column, frame, label, row, set_look
@@ -21,7 +20,7 @@ from newsdesk.workflows.importing import Doubt
 
 # A result of the dialog, beside Accepted and Rejected: leave these files out, and ask about the next.
 SKIPPED = 2
-_COLUMNS = {"Start": 84, "End": 84, "Speaker": 130, **{name.title(): 100 for name in VARIABLES}, "Text": 200}
+_COLUMNS = {"Start": 84, "End": 84, "Speaker": 130, **{name.title(): 100 for name in LABELS}, "Text": 200}
 _VISIBLE_PARTS = 6
 
 
@@ -69,7 +68,7 @@ class PreviewDialog(QDialog):
         self._asked = None
         super().done(result)
 
-    def _parts(self, layout: Layout) -> QWidget:
+    def _parts(self, layout: FileLayout) -> QWidget:
         grid = QGridLayout()
         grid.setContentsMargins(12, 8, 12, 8)
         grid.setHorizontalSpacing(16)
@@ -109,7 +108,7 @@ class PreviewDialog(QDialog):
         if options is not self._asked:
             return
         self.turns.show_items(reading.first_turns)
-        for name in VARIABLES:
+        for name in LABELS:
             unused = not any(spelled(turn)[name] for turn in reading.first_turns)
             self.turns.setColumnHidden(list(_COLUMNS).index(name.title()), unused)
         found = f"{plural(reading.turns, 'turn')}, {plural(reading.speakers, 'speaker')}"
@@ -121,4 +120,4 @@ class PreviewDialog(QDialog):
 def _cells(turn: Turn) -> list[str]:
     labels, about = spelled(turn), "≈ " if turn.estimated else ""
     times = [f"{about}{clock(time)}.{int(time * 10) % 10}" for time in (turn.start, turn.end)]
-    return [*times, turn.speaker, *(labels[name] for name in VARIABLES), turn.text]
+    return [*times, turn.speaker, *(labels[name] for name in LABELS), turn.text]

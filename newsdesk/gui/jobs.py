@@ -1,6 +1,5 @@
 """Background jobs as the window sees them: callbacks on its own thread, and a list to show."""
 
-import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -12,7 +11,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.progress import silent
 from newsdesk.gui.saver import Saver
-from newsdesk.jobs.job import Done, Ending, Event, Failed, Job, Notice, Progressed, Relay, Relayed
+from newsdesk.jobs.job import Done, Ending, Event, Failed, Job, Notice, Progressed, Relayed
 from newsdesk.jobs.worker import Worker
 
 Result = TypeVar("Result")
@@ -47,9 +46,6 @@ class JobState:
     on_ended: Callable[[], object]
     doing: str = ""
     done: float = 0.0
-
-
-Task = Job[object]
 
 
 class Jobs(QObject):
@@ -95,12 +91,6 @@ class Jobs(QObject):
             self._workers[lane].submit(job)
             self.changed.emit()
         return job
-
-    def start(self, target: str, /, *arguments: object, lane: str = "quick", **keywords: Any) -> Job[Any]:
-        how = {name: keywords.pop(name) for name in ("title", "on_done", "on_failed", "on_ended") if name in keywords}
-        if "on_partial" in keywords:
-            keywords["partial"] = Relay(keywords.pop("on_partial"))
-        return self.submit(Job(pkgutil.resolve_name(target), *arguments, **keywords), lane=Lane[lane.upper()], **how)
 
     def cancel(self, job: Job[object] | None) -> None:
         if job and (state := self._states.pop(job, None)):

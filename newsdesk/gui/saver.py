@@ -48,9 +48,6 @@ class Saver(QObject):
         errors = [self._thread.submit(self._write, sheet).result() for sheet in list(self._unsaved)]
         return next(filter(None, errors), None)
 
-    def flush(self) -> bool:
-        return not self.wait()
-
     def close(self) -> None:
         self._unsaved.clear()
         self._thread.shutdown()

@@ -58,7 +58,6 @@ class Session(QObject):
     misses_changed = Signal()
     # A training run ended, or another was put to use.
     model_changed = Signal()
-    tab_wanted = Signal(str)
     tab_changed = Signal()
     said = Signal(str)
     # Carries a `NewsdeskError`, which stays on show until dismissed.
@@ -88,7 +87,6 @@ class Session(QObject):
         self._watch = QTimer(self)
         self._watch.timeout.connect(self.catch_up)
         self._watch.start(WATCH_MILLISECONDS)
-        self.tab_wanted.connect(lambda tab: self.show_tab(Tab(tab)))
         self.jobs.noticed.connect(self.said)
         self.jobs.failed.connect(self.faulted)
 

@@ -106,7 +106,7 @@ class Window(QMainWindow):
         session, playback = self.session, self.session.playback
         self.session.actions.bind(
             {
-                "undo": lambda: getattr(self.views[self.tab], "undo", session.undo)(),
+                "undo": session.undo,
                 "redo": session.redo,
                 "quit": self.close,
                 "find": self._find,
