@@ -2,8 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from newsdesk.cli.options import Reporter, add_overwrite_option, add_summary_options, speech_settings
-from newsdesk.cli.reading import add_reading_options, read_options
+from newsdesk.cli.options import Reporter, add_summary_options, route_options
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -11,30 +10,18 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", required=True, metavar="OUT.json|FOLDER/", help="a folder gets <input stem>.json"
     )
-    add_overwrite_option(parser)
     add_summary_options(parser)
     parser.add_argument(
         "--beside-reference", action="store_true", help="also recognise turns that have text, and keep both"
     )
-    add_reading_options(parser)
 
 
 def run(arguments: Namespace) -> int:
-    from msgspec.structs import replace
 
     from newsdesk.workflows.analyze import AnalysisOptions, analyze_files
 
-    options = AnalysisOptions(
-        length=arguments.length,
-        marked=arguments.marked,
-        project=arguments.project,
-        model=arguments.model,
-        keep_turns=arguments.keep_turns,
-        speech=replace(speech_settings(arguments), beside_reference=arguments.beside_reference),
-        turns=arguments.turns,
-        words=arguments.words,
-        reading=read_options(arguments),
-    )
+    shared = route_options(arguments, beside_reference=arguments.beside_reference)
+    options = AnalysisOptions(marked=arguments.marked, **shared)
     with Reporter() as reporter:
         outcome = analyze_files(
             arguments.inputs,

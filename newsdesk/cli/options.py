@@ -5,7 +5,9 @@ import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
+from newsdesk.cli.reading import add_reading_options, read_options
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.length import Length
 from newsdesk.models.registry import DEFAULT_MODEL, MODELS
@@ -23,7 +25,8 @@ def add_overwrite_option(parser: argparse.ArgumentParser) -> None:
 
 
 def add_summary_options(parser: argparse.ArgumentParser) -> None:
-    """Sets `length`, `marked`, `project`, `model`, `keep_turns` and `turns`, and what `speech_settings` reads."""
+    """Those of `analyze` and `summarize`. Sets `marked`, `overwrite`, and what `route_options` reads."""
+    add_overwrite_option(parser)
     group = parser.add_argument_group("choosing the summary")
     size = group.add_mutually_exclusive_group()
     size.add_argument(
@@ -47,16 +50,21 @@ def add_summary_options(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--language", default="", metavar="CODE", help="such as en or zh (default: detect it)")
     group.add_argument("--models-folder", default="", metavar="FOLDER", help="take the speech models from here")
+    add_reading_options(parser)
 
 
-def speech_settings(arguments: argparse.Namespace) -> SpeechSettings:
-    return SpeechSettings(
+def route_options(arguments: argparse.Namespace, *, beside_reference: bool = False) -> dict[str, Any]:
+    """The keywords that `AnalysisOptions` and `summarize` share."""
+    speech = SpeechSettings(
         voice_model=arguments.voice_model,
         recogniser=arguments.recogniser,
         language=arguments.language,
         models_folder=arguments.models_folder,
         transcript=not arguments.no_transcript,
+        beside_reference=beside_reference,
     )
+    given = {name: getattr(arguments, name) for name in ("length", "project", "model", "keep_turns", "turns", "words")}
+    return {**given, "speech": speech, "reading": read_options(arguments)}
 
 
 class Reporter:

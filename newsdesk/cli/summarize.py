@@ -2,8 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from newsdesk.cli.options import Reporter, add_overwrite_option, add_summary_options, speech_settings
-from newsdesk.cli.reading import add_reading_options, read_options
+from newsdesk.cli.options import Reporter, add_summary_options, route_options
 from newsdesk.core.errors import NewsdeskError
 
 
@@ -22,9 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     group.add_argument("--labels", metavar="FILE", help="the cuts as Audacity labels over the original recording")
     group.add_argument("--clips", metavar="FOLDER", help="the summary's soundbites, each as a named WAV")
     group.add_argument("--soundbites", action="store_true", help="take every soundbite, in place of a summary")
-    add_overwrite_option(parser)
     add_summary_options(parser)
-    add_reading_options(parser)
 
 
 def run(arguments: Namespace) -> None:
@@ -37,18 +34,11 @@ def run(arguments: Namespace) -> None:
         summary = summarize(
             arguments.inputs,
             arguments.output,
-            length=arguments.length,
             selection="marked" if arguments.marked else "soundbites" if arguments.soundbites else "model",
             cues=arguments.cues,
             labels=arguments.labels,
             clips=arguments.clips,
-            project=arguments.project,
-            model=arguments.model,
-            keep_turns=arguments.keep_turns,
-            speech=speech_settings(arguments),
-            turns=arguments.turns,
-            words=arguments.words,
-            reading=read_options(arguments),
+            **route_options(arguments),
             overwrite=arguments.overwrite,
             progress=reporter.progress,
             notify=reporter.notify,

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QAbstractListModel, QSize, Qt, Signal
+from PySide6.QtCore import QAbstractListModel, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QFrame, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from newsdesk.core.span import clock
 from newsdesk.gui.actions import OWN_KEYS, Actions
+from newsdesk.gui.drawing import write
 from newsdesk.gui.listen.trimmer import Trimmer
 from newsdesk.gui.listing import ROOT, Index
 from newsdesk.gui.theme import theme
@@ -45,18 +46,16 @@ class _SparePainter(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         model, colours = index.model(), theme.colours
         assert isinstance(model, SpareModel)
-        spare, area = model.spares[index.row()], option.rect.adjusted(6, 5, -6, -5)
+        spare, area = model.spares[index.row()], QRectF(option.rect).adjusted(6, 5, -6, -5)
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(option.rect, QColor(colours.selection if option.widget.hasFocus() else colours.window))
-        pens = (colours.error if spare.dropped else colours.muted, colours.text)
-        for text, pen, side in zip(
-            _lines(spare), pens, (Qt.AlignmentFlag.AlignTop, Qt.AlignmentFlag.AlignBottom), strict=True
-        ):
-            painter.setPen(QColor(pen))
-            painter.drawText(area, side, option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width()))
+        facts, words = _lines(spare)
+        half = area.height() / 2
+        write(painter, area.adjusted(0, 0, 0, -half), facts, colours.error if spare.dropped else colours.muted)
+        write(painter, area.adjusted(0, half, 0, 0), words, colours.text)
 
 
-class Editor(QFrame):
+class CutPanel(QFrame):
     # Carries the `Spare` to put into the summary.
     added = Signal(object)
 

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from newsdesk.core.span import clock
 from newsdesk.gui.actions import Actions
-from newsdesk.gui.listen.transport import Transport
+from newsdesk.gui.drawing import write
+from newsdesk.gui.listen.transport import SummaryTransport
 from newsdesk.gui.theme import theme, tint
 from newsdesk.gui.widgets import Button, ShortenedLabel, column, label, row, tooltip
 from newsdesk.summary.summary import Chapter
@@ -56,12 +57,8 @@ class StoryBar(QWidget):
                     painter.setBrush(QColor(colours.accent))
                     painter.drawRoundedRect(bar.adjusted(0, 0, min(0.0, playhead - bar.right()), 0), 3, 3)
                 if width > 48:
-                    title = " ".join(chapter.title.split())
-                    painter.setPen(QColor(colours.text if current else colours.muted))
-                    painter.drawText(
-                        QRectF(left, _BAR_HEIGHT + 10, width, self.height()),
-                        self.fontMetrics().elidedText(title, Qt.TextElideMode.ElideRight, int(width) - 10),
-                    )
+                    box = QRectF(left, _BAR_HEIGHT + 10, width - 10, self.fontMetrics().height())
+                    write(painter, box, chapter.title, colours.text if current else colours.muted)
 
     def _x(self, time: float) -> float:
         return time / max(0.01, self.chapters[-1].end) * self.width() if self.chapters else 0.0
@@ -74,7 +71,7 @@ class StoryBar(QWidget):
 
 
 class NowPlaying(QFrame):
-    def __init__(self, transport: Transport, actions: Actions) -> None:
+    def __init__(self, transport: SummaryTransport, actions: Actions) -> None:
         super().__init__()
         self._transport = transport
         self.setProperty("look", "card")

@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QDropEvent, QFont, QFontMetrics, QPainter, QPa
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from newsdesk.core.span import clock
-from newsdesk.gui.icons import picture
+from newsdesk.gui.drawing import draw_icon, write
 from newsdesk.gui.listing import ROOT, Index
 from newsdesk.gui.theme import theme, tint
 from newsdesk.summary.export.script import origin
@@ -148,9 +148,13 @@ class _CutPainter(QStyledItemDelegate):
         line = QRect(_LEFT, area.top() + _PADDING, area.width() - _LEFT - _RIGHT, self._list.fontMetrics().height())
         current = number == self._list.heard[0]
         if current:
-            mark = picture("sound" if self._list.sounding else "play", colours.accent, 48)
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawPixmap(QRect(24, line.center().y() - 8, 18, 18), mark)
+            draw_icon(
+                painter,
+                "sound" if self._list.sounding else "play",
+                colours.accent,
+                QPointF(33, line.center().y() + 1),
+                18,
+            )
         else:
             painter.setPen(QColor(colours.muted))
             painter.drawText(
@@ -171,26 +175,24 @@ class _CutPainter(QStyledItemDelegate):
             painter.fillRect(QRect(line.x(), area.y() + 4, line.width(), 1), QColor(colours.raised))
         painter.setPen(QColor(colours.muted))
         painter.drawText(line, Qt.AlignmentFlag.AlignRight | _MIDDLE, clock(round(chapter.duration)))
-        font = _bold(self._list.font(), 1.12)
-        painter.setFont(font)
-        painter.setPen(QColor(colours.text))
-        painter.drawText(line, _MIDDLE, _elided(font, chapter.title, line.width() - 60))
+        painter.setFont(_bold(self._list.font(), 1.12))
+        write(painter, QRectF(line).adjusted(0, 0, -60, 0), chapter.title, colours.text)
         painter.setFont(self._list.font())
 
     def _paint_speaker(self, painter: QPainter, line: QRect, cut: Cut) -> None:
         colours, plain, role = theme.colours, self._list.font(), cut.turn.role
-        source = _elided(plain, origin(self._list.cuts.summary, cut), line.width() // 2)
+        source = origin(self._list.cuts.summary, cut)
+        source = QFontMetrics(plain).elidedText(source, Qt.TextElideMode.ElideRight, line.width() // 2)
         painter.setPen(QColor(colours.muted))
         painter.drawText(line, Qt.AlignmentFlag.AlignRight | _MIDDLE, source)
         line = line.adjusted(0, 0, -QFontMetrics(plain).horizontalAdvance(source) - 12, 0)
         speaker = "" if cut.turn.speaker.casefold() == role else cut.turn.speaker
         parts = [(speaker, _bold(plain), colours.text), ((role or "").capitalize(), _bold(plain), colours.role(role))]
         for text, font, colour in (*parts, (" · ".join(_states(cut)), plain, colours.accent)):
-            if text:
+            if text and line.isValid():
                 painter.setFont(font)
-                painter.setPen(QColor(colour))
-                painter.drawText(line, _MIDDLE, shown := _elided(font, text, line.width()))
-                line.setLeft(line.left() + QFontMetrics(font).horizontalAdvance(shown) + 10)
+                write(painter, QRectF(line), text, colour)
+                line.setLeft(line.left() + QFontMetrics(font).horizontalAdvance(text) + 10)
 
     def _text(self, number: int) -> str:
         text = self._list.cuts.summary.cuts[number].text
@@ -238,7 +240,3 @@ def _bold(font: QFont, scale: float = 1.0) -> QFont:
     result.setWeight(QFont.Weight.DemiBold)
     result.setPointSizeF(font.pointSizeF() * scale)
     return result
-
-
-def _elided(font: QFont, text: str, width: int) -> str:
-    return QFontMetrics(font).elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, width)

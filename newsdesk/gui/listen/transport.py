@@ -13,7 +13,7 @@ _SUMMARY, _STORY = "listen", "listen.story"
 _RESTART_SECONDS = 3.0
 
 
-class Transport(QObject):
+class SummaryTransport(QObject):
     # The place in the summary moved, or playing began or ended.
     moved = Signal()
 

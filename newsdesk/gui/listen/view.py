@@ -10,13 +10,13 @@ from PySide6.QtWidgets import QButtonGroup, QComboBox, QMenu, QWidget
 from newsdesk.core.cuts import Selection
 from newsdesk.gui.listen.commands import EditCommands
 from newsdesk.gui.listen.digest_dialog import DigestDialog
-from newsdesk.gui.listen.editor import Editor
+from newsdesk.gui.listen.editor import CutPanel
 from newsdesk.gui.listen.length import LengthControl
 from newsdesk.gui.listen.now_playing import NowPlaying
 from newsdesk.gui.listen.planner import Planner
 from newsdesk.gui.listen.playlist import Playlist
 from newsdesk.gui.listen.saving import OFFERS, Saving
-from newsdesk.gui.listen.transport import Transport
+from newsdesk.gui.listen.transport import SummaryTransport
 from newsdesk.gui.session import Session
 from newsdesk.gui.tab import Tab
 from newsdesk.gui.widgets import Button, column, frame, label, row
@@ -30,12 +30,12 @@ class ListenView(QWidget):
         super().__init__()
         self._session = session
         self._play_when_ready = False
-        self.transport, self.playlist = Transport(session.playback), Playlist()
+        self.transport, self.playlist = SummaryTransport(session.playback), Playlist()
         self.planner = Planner(session, lambda: self.isVisible() or self.transport.playing or self._play_when_ready)
         self.length, self._saving = LengthControl(), Saving(session, self)
         self._commands = EditCommands(session, self.planner, self.playlist)
         self._bind_actions()
-        self.now_playing, self.editor = NowPlaying(self.transport, session.actions), Editor(session.actions)
+        self.now_playing, self.editor = NowPlaying(self.transport, session.actions), CutPanel(session.actions)
         self.notice = label(wrap=True)
         self._banner = frame(row(self.notice, margins=(12, 6, 12, 6)), "banner")
         self._banner.hide()

@@ -2,12 +2,11 @@
 
 import re
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from newsdesk.audio.encode import SOUND_SUFFIXES, write_sound
 from newsdesk.core.broadcast import Role, Word
@@ -19,7 +18,7 @@ from newsdesk.storage.names import file_name
 from newsdesk.storage.results import Results
 from newsdesk.summary.export.page import write_page
 from newsdesk.summary.export.script import audacity_labels, captions, cue_sheet, script
-from newsdesk.summary.summary import Cut, ExportKind, Summary, recordings_of
+from newsdesk.summary.summary import ExportKind, Summary, recordings_of
 
 _CAPTION_SUFFIXES = (".vtt", ".srt")
 SUMMARY_SUFFIXES = (*SOUND_SUFFIXES, ".html", ".txt", *_CAPTION_SUFFIXES)
@@ -27,7 +26,7 @@ SUMMARY_SUFFIXES = (*SOUND_SUFFIXES, ".html", ".txt", *_CAPTION_SUFFIXES)
 _MOST_NAME_BYTES = 120
 
 # A file to write, and the function that writes it.
-_Step = tuple[Path, Callable[[Progress], None]]
+_Step = tuple[Path, Callable[[Path, Progress], None]]
 
 
 class Export(Struct, frozen=True):
@@ -69,54 +68,41 @@ def save(
             raise FileError(export.path, "the summary is empty")
         if export.needs_sound and summary.silence:
             raise FileError(export.path, f"{summary.silence}; save its summary as .txt, .vtt or .html")
-        steps += _STEPS[export.kind](summary, export.path)
+        steps += _steps(summary, export)
     with Results([*protected, *recordings_of(cut.broadcast for cut in summary.cuts)], overwrite=overwrite) as results:
         results.claim(path for path, _ in steps)
-        for number, (_, write) in enumerate(steps):
-            write(portion(progress, number / len(steps), (number + 1) / len(steps)))
+        for number, (path, write) in enumerate(steps):
+            write(path, portion(progress, number / len(steps), (number + 1) / len(steps)))
     return [path for path, _ in steps]
 
 
-def _summary_steps(summary: Summary, path: Path) -> list[_Step]:
-    suffix = path.suffix.lower()
-    if suffix in SOUND_SUFFIXES:
-        return [(path, partial(_write_sound, summary, path))]
-    if suffix in _CAPTION_SUFFIXES:
-        return [(path, lambda _: write_broadcast(captions(summary), path))]
-    if suffix == ".html":
-        return [(path, partial(_write_page, summary, path))]
-    return [(path, lambda _: write_atomically(path, script(summary).encode()))]
+def _steps(summary: Summary, export: Export) -> Iterator[_Step]:
+    path, suffix = export.path, export.path.suffix.lower()
+    if export.kind == "clips":
+        yield from _clip_steps(summary, path)
+    elif export.kind == "labels":
+        # A label track lies over one recording, so a digest gives NAME-<broadcast>.txt for each.
+        for name in dict.fromkeys(cut.broadcast.id for cut in summary.cuts):
+            file = path.with_stem(f"{path.stem}-{file_name(name)}") if summary.is_digest else path
+            yield file, partial(_write_text, audacity_labels(summary, name))
+    elif export.kind == "cues" or suffix in _CAPTION_SUFFIXES:
+        turns = cue_sheet(summary) if export.kind == "cues" else captions(summary)
+        yield path, lambda file, _: write_broadcast(turns, file)
+    elif suffix == ".txt":
+        yield path, partial(_write_text, script(summary))
+    else:
+        yield path, partial(_write_page if suffix == ".html" else _write_sound, summary)
 
 
-def _cue_steps(summary: Summary, path: Path) -> list[_Step]:
-    return [(path, lambda _: write_broadcast(cue_sheet(summary), path))]
-
-
-def _label_steps(summary: Summary, path: Path) -> list[_Step]:
-    """A label track lies over one recording, so a digest gives NAME-<broadcast>.txt for each."""
-    tracks: dict[str, list[tuple[int, Cut]]] = {}
-    for number, cut in enumerate(summary.cuts, 1):
-        tracks.setdefault(cut.broadcast.id, []).append((number, cut))
-
-    def step(name: str) -> _Step:
-        file = path.with_stem(f"{path.stem}-{file_name(name)}") if summary.is_digest else path
-        return file, lambda _: write_atomically(file, audacity_labels(tracks[name]).encode())
-
-    return [step(name) for name in tracks]
-
-
-def _clip_steps(summary: Summary, folder: Path) -> list[_Step]:
+def _clip_steps(summary: Summary, folder: Path) -> Iterator[_Step]:
     """Each soundbite as "01 Speaker - Story.wav"."""
-    bites = [number for number, cut in enumerate(summary.cuts) if cut.turn.role is Role.SOUNDBITE]
+    bites = [cut for cut in summary.cuts if cut.turn.role is Role.SOUNDBITE]
     if not bites:
         raise FileError(folder, "this summary has no soundbites to save as clips")
-    steps: list[_Step] = []
-    for place, number in enumerate(bites, 1):
-        cut = summary.cuts[number]
+    for place, cut in enumerate(bites, 1):
         name = " - ".join(filter(None, (cut.turn.speaker or "Soundbite", cut.turn.topic)))
         path = folder / f"{place:0{max(2, len(str(len(bites))))}} {_legible_name(name)}.wav"
-        steps.append((path, partial(_write_sound, replace(summary, title=name, cuts=(cut,)), path)))
-    return steps
+        yield path, partial(_write_sound, Summary(name, (cut,)))
 
 
 def _legible_name(text: str) -> str:
@@ -125,7 +111,8 @@ def _legible_name(text: str) -> str:
     return file_name(words.encode()[:_MOST_NAME_BYTES].decode(errors="ignore").strip(". ") or "Untitled")
 
 
-_STEPS = {"summary": _summary_steps, "cues": _cue_steps, "labels": _label_steps, "clips": _clip_steps}
+def _write_text(text: str, path: Path, _: Progress) -> None:
+    write_atomically(path, text.encode())
 
 
 def _write_sound(summary: Summary, path: Path, progress: Progress) -> None:

@@ -74,9 +74,10 @@ def cue_sheet(summary: Summary) -> Broadcast:
     return Broadcast(first.id, with_ids(turns), first.language, first.date, first.audio, fingerprint=first.fingerprint)
 
 
-def audacity_labels(cuts: list[tuple[int, Cut]]) -> str:
-    """A label track to import over the original recording, for cuts numbered in playing order."""
+def audacity_labels(summary: Summary, broadcast_id: str) -> str:
+    """A label track to import over that broadcast's recording, with its cuts numbered in playing order."""
     lines = []
+    cuts = [(number, cut) for number, cut in enumerate(summary.cuts, 1) if cut.broadcast.id == broadcast_id]
     for number, cut in sorted(cuts, key=lambda entry: entry[1].start):
         label = " ".join(f"{number}. {cut.turn.topic or ''}{': ' * bool(cut.turn.topic)}{cut.voice}".split())
         lines.append(f"{cut.start:.6f}\t{cut.end:.6f}\t{label}\n")
