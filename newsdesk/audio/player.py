@@ -55,6 +55,9 @@ class _Feed:
                 break
         return self._heard
 
+    def seconds_ahead(self) -> float:
+        return (self.frames_made - self.frames_sent) / self.rate
+
     def elapsed(self, frames: float) -> float:
         return self.skip + frames * self.speed / max(1, self.rate)
 
@@ -227,10 +230,8 @@ class Player:
             for block in _device_blocks(clips, skip, feed.speed, source, device):
                 feed.frames_made += len(block)
                 feed.blocks.append(block)
-                while feed.frames_made - feed.frames_sent > _AHEAD_SECONDS * device.rate and not feed.cancelled.wait(
-                    0.1
-                ):
-                    pass
+                while feed.seconds_ahead() > _AHEAD_SECONDS and not feed.cancelled.is_set():
+                    feed.cancelled.wait(0.1)
                 if feed.cancelled.is_set():
                     return
         except NewsdeskError as error:
