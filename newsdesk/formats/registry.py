@@ -1,10 +1,12 @@
 """Every format, and reading and writing through the right one."""
 
 import gc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from operator import attrgetter
 from pathlib import Path
 from pkgutil import resolve_name
+from unicodedata import normalize
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -204,8 +206,19 @@ def _collector_paused() -> Iterator[None]:
 def _finished(broadcast: Broadcast, source: SourceFile) -> Broadcast:
     if len(broadcast.turns) > limits.MAX_TURNS:
         raise source.error(limits.TOO_MANY_TURNS)
-    turns = broadcast.turns if source.options.keep_order else sorted(broadcast.turns, key=lambda turn: turn.start)
+    turns: Sequence[Turn] = (
+        broadcast.turns if source.options.keep_order else sorted(broadcast.turns, key=lambda turn: turn.start)
+    )
+    for field in ("speaker", *(field for field, variable in LABELS.items() if not variable.values)):
+        turns = _spelled_alike(turns, field)
     return replace(broadcast, turns=with_ids(turns))
+
+
+def _spelled_alike(turns: Sequence[Turn], field: str) -> Sequence[Turn]:
+    """An accent may be stored as part of its letter or after it. One name stored in both ways is still one name."""
+    names = set(map(attrgetter(field), turns))
+    composed = {name: twin for name in names if name and (twin := normalize("NFC", name)) != name and twin in names}
+    return [replace(t, **{field: composed[name]}) if (name := getattr(t, field)) in composed else t for t in turns]
 
 
 Reading = FileContents

@@ -16,7 +16,7 @@ from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.formats import limits
 from newsdesk.formats.json.parsing import parse_json, refuse_deep_nesting, without_nan
 from newsdesk.formats.labels import PARSERS
-from newsdesk.formats.times import parse_time
+from newsdesk.formats.times import parse_date, parse_time
 from newsdesk.storage.files import naming_faults
 from newsdesk.transcripts.estimate import speaking_time
 
@@ -171,6 +171,12 @@ class SourceFile:
         if seconds is None:
             raise self.error(f"{spelling.strip()[:40]!r} is not a time", line)
         return seconds
+
+    def date(self, spelling: str | None) -> str | None:
+        date = parse_date(spelling) if spelling else None
+        if spelling and not date:
+            self.note(f"left out the date {spelling[:40]!r}: write it as 2026-03-02")
+        return date
 
     def label(self, field: str, spelling: str, line: int, place: str = "") -> Any:
         """The value of one of `PARSERS`."""

@@ -1,7 +1,9 @@
-"""Times as people and programs spell them."""
+"""Times and dates as people and programs spell them."""
 
 import re
 import unicodedata
+from contextlib import suppress
+from datetime import datetime
 
 _DECIMAL = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)"
 _USUAL = re.compile(r"(\d\d):(\d\d):(\d\d)[.,](\d\d\d)")
@@ -17,6 +19,8 @@ _GROUPED = re.compile(r"(\d{1,3}(?:([,. '’\u00a0\u202f])\d{3})+)(?!\2)[.,](\d+
 _SPACED = re.compile(r"\d{1,3}(?:[ '’\u00a0\u202f]\d{3})+")
 # A timecode does not state its frame rate. At any usual rate, this is within 0.2 s.
 _FRAMES_A_SECOND = 30
+_DATE_FORMS = ("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d %b %Y", "%d %B %Y", "%B %d, %Y")
+_AFTER_DATE = re.compile(r"(?<=^\d{4}-\d\d-\d\d).+| \d\d?:\d\d.*")
 
 
 def parse_time(spelling: str) -> float | None:
@@ -39,6 +43,15 @@ def parse_time(spelling: str) -> float | None:
     if match := _GROUPED.fullmatch(text):
         return float(f"{match[1].replace(match[2], '')}.{match[3]}")
     return float(re.sub(r"\D", "", text)) if _SPACED.fullmatch(text) else None
+
+
+def parse_date(spelling: str) -> str | None:
+    """As 2026-03-22, from that, 22.03.2026, 3/22/2026 or 22 March 2026. None for 3/4/2026, which may be two days."""
+    days = set()
+    for form in _DATE_FORMS:
+        with suppress(ValueError):
+            days.add(datetime.strptime(_AFTER_DATE.sub("", spelling.strip()), form).date().isoformat())
+    return days.pop() if len(days) == 1 else None
 
 
 def timestamp(seconds: float, decimal_mark: str = ".") -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct
+from msgspec.structs import asdict, replace
 
 from newsdesk.core.broadcast import Broadcast, Turn
 from newsdesk.core.errors import FileError, NewsdeskError
@@ -15,7 +16,7 @@ from newsdesk.formats.json.parsing import line_at, parse_json
 from newsdesk.formats.labels import LABELS, PARSERS
 from newsdesk.formats.paths import absolute_path, relative_path
 from newsdesk.formats.source import SourceFile
-from newsdesk.formats.times import parse_time
+from newsdesk.formats.times import parse_date, parse_time
 
 VERSION = 1
 
@@ -115,7 +116,9 @@ def read(source: SourceFile) -> list[Broadcast]:
     for span in broadcast.music:
         if cause := limits.impossible(span.start, span.end):
             raise source.error(f"a stretch of music {cause}")
-    return [broadcast]
+    date = parse_date(broadcast.date or "")
+    # A time of day may follow the date.
+    return [replace(broadcast, date=date) if date and date not in str(broadcast.date) else broadcast]
 
 
 def write(broadcast: Broadcast, path: Path) -> bytes:
@@ -152,7 +155,7 @@ def _turn(raw: Raw) -> Turn:
         raise ValueError(f"it {cause}")
     if isinstance(stored.recognised, bool):
         stored.recognised = stored.words if stored.recognised else None
-    return Turn(**msgspec.structs.asdict(stored), extras=extras)
+    return Turn(**asdict(stored), extras=extras)
 
 
 def _tidied(key: str, value: Any) -> Any:

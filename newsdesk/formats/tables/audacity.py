@@ -14,6 +14,7 @@ from newsdesk.formats.tables.columns import holds_names
 from newsdesk.formats.tables.rows import chosen_uses
 
 _LABEL = re.compile(r" *(-?\d[\d.,:eE+-]*) *\t *(-?\d[\d.,:eE+-]*) *(?:\t(.*))?")
+_HAS_TIME = re.compile(r"(?:[^\t]*\t *)?\d")
 _LABEL_USES = ("speaker", "text", *LABELS)
 
 
@@ -33,7 +34,7 @@ def read(source: SourceFile) -> list[Broadcast]:
             labels.append((line, Turn(*span, text=_unquoted((match[3] or "").strip()))))
         elif text.startswith("\\"):
             source.note("left out the frequency ranges of labels", line)
-        elif text.strip() and (labels or text[0].isdigit()):
+        elif text.strip() and (labels or _HAS_TIME.match(text)):
             raise source.error("a label needs a start, an end and a text, with tabs between them", line)
         elif text.strip():
             source.note("left out a heading", line)

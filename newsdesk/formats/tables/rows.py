@@ -157,10 +157,8 @@ def _broadcast(name: str, records: list[tuple[int, Record]], uses: list[str], so
     elif _are_cues(turns, uses):
         turns = group_cues(Cue(turn.start, turn.end, turn.text, turn.speaker) for turn in turns)
     first = records[0][1]
-    date = first["date"][:10] if re.match(r"\d{4}-\d\d-\d\d", first.get("date", "")) else None
-    if "date" in first and not date:
-        source.note(f"left out the date {first['date'][:40]!r}: write it as 2026-03-02")
-    return source.broadcast(turns, name, language=language_code(first.get("language")), date=date)
+    language, date = language_code(first.get("language")), source.date(first.get("date"))
+    return source.broadcast(turns, name, language=language, date=date)
 
 
 def _seconds(

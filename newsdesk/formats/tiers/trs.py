@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from datetime import date
 from itertools import pairwise
 
 from msgspec import Struct
@@ -10,6 +9,7 @@ from msgspec import Struct
 from newsdesk.core.broadcast import NO_STORY, Broadcast, Story
 from newsdesk.formats.source import SourceFile
 from newsdesk.formats.tiers.xml import Content, has_root, scan_xml
+from newsdesk.formats.times import parse_date
 from newsdesk.text.languages import language_code
 from newsdesk.transcripts.cues import Cue, group_cues, new_story, opening_words
 
@@ -115,9 +115,6 @@ def _date(aired: str) -> str | None:
     match = re.match(r"(\d{4}|\d\d)[-/]?(\d\d)[-/]?(\d\d)(?!\d)", aired)
     if not match or (len(match[1]) == 2 and len(match[0]) > 6):
         return None
-    year, month, day = map(int, match.groups())
-    try:
-        found = date(year if year > 99 else year + (1900 if year > _PIVOT_YEAR else 2000), month, day)
-    except ValueError:
-        return None
-    return found.isoformat() if 1900 < found.year < 2100 else None
+    year = int(match[1])
+    year += 0 if year > 99 else 1900 if year > _PIVOT_YEAR else 2000
+    return parse_date(f"{year}-{match[2]}-{match[3]}") if 1900 < year < 2100 else None

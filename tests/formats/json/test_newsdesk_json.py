@@ -75,3 +75,8 @@ def test_damaged_and_newer_files_are_refused(refusal):
 def test_nothing_is_written_that_could_not_be_read():
     with pytest.raises(NewsdeskError, match="cannot be saved"):
         encode(Broadcast("x", (Turn(float("nan"), 1),)), Path())
+
+
+@pytest.mark.parametrize(("given", "date"), [("22.03.2026", "2026-03-22"), ("2026-03-22T18:00",) * 2, ("spring",) * 2])
+def test_a_date_is_respelled_only_where_nothing_is_lost(read, given, date):
+    assert read("x.json", f'{{"date": "{given}", "turns": []}}').broadcast.date == date

@@ -23,3 +23,7 @@ def test_speakers_and_text_come_back(read, write):
 
 def test_a_cut_file_is_refused(refusal):
     assert refusal("x.txt", "0\t2\tAnn\n2\t4\tBob\n4.00").startswith("3: a label needs")
+
+
+def test_a_first_label_with_a_bad_start_is_no_heading(refusal):
+    assert refusal("x.txt", "n/a\t1\tAnn\n1\t2\tBob\n2\t3\tAnn\n").startswith("1: a label needs a start")

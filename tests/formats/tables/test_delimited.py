@@ -107,3 +107,20 @@ def test_a_column_of_story_ids_gives_the_topics_where_there_are_no_titles(read):
     assert read("x.csv", "start,end,speaker,Story ID\n0,1,A,7\n").labels == [(None, "7", None)]
     found = read("x.csv", "start,end,speaker,Story ID,slug\n0,1,A,7,Brief\n1,2,A,8,Brief\n2,3,B,8,Brief\n")
     assert (found.stories, found.labels[0]) == ([0, 1, 1], (None, "Brief", None))
+
+
+@pytest.mark.parametrize(
+    "spelling", ["2026-03-22T18:00", "2026/3/22", "22.03.2026", "22/03/2026", "3/22/2026 0:00", "22 Mar 2026"]
+)
+def test_a_date_that_a_spreadsheet_respelled(read, spelling):
+    assert read("x.csv", f"start,end,speaker,date\n0,1,A,{spelling}\n").broadcast.date == "2026-03-22"
+
+
+def test_a_date_that_may_be_two_days_is_left_out_and_reported(read):
+    found = read("x.csv", "start,end,speaker,date\n0,1,A,3/4/2026\n")
+    assert (found.broadcast.date, found.notes) == (None, "x.csv: left out the date '3/4/2026': write it as 2026-03-02")
+
+
+def test_a_name_with_its_accent_stored_in_two_ways_is_one_name(read):
+    found = read("x.csv", "start,end,speaker,topic\n0,1,Zoe\u0308,Café\n1,2,Zoë,Cafe\u0301\n")
+    assert [(turn.speaker, turn.topic) for turn in found.turns] == [("Zoë", "Café")] * 2
