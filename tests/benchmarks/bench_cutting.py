@@ -22,7 +22,7 @@ from pocketsphinx import Decoder
 from newsdesk.audio.recording import Recording
 from newsdesk.core.broadcast import Turn, with_ids
 from newsdesk.core.length import Length
-from newsdesk.formats import newsdesk_json
+from newsdesk.formats.json import newsdesk_json
 from newsdesk.storage.cache import cache_path, file_key
 from newsdesk.storage.files import write_atomically
 from newsdesk.summary.export.files import Export, save

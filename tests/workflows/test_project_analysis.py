@@ -3,7 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
-from newsdesk.core.broadcast import Broadcast, Turn, Word, with_ids
+from newsdesk.core.broadcast import Broadcast, Kind, Turn, Word, with_ids
 from newsdesk.project import mending
 from newsdesk.project.desk import Desk
 from newsdesk.project.labelling import Labeller
@@ -61,7 +61,7 @@ def test_a_stopped_analysis_resumes_where_it_was(project, listener):
 def test_analyzing_again_keeps_marks_names_and_corrections(project, listener):
     analyze_stored(project, "bare", SPEECH)
     desk = Desk(project, "bare", "ann")
-    desk.apply(Labeller(desk).toggle_summary(0))
+    desk.apply(Labeller(desk).choose(0, Kind.SUMMARY))
     desk.apply(mending.rename_speaker(desk, "S1", "Ada"))
     desk.apply(mending.set_words(desk, 1, "corrected"))
     listener.turns = [Turn(0.2, 3.9, "S2"), Turn(4.1, 8.2, "S1"), Turn(8.2, 12, "S2")]
