@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from newsdesk.core.softmax import softmax
+
 Array = NDArray[Any]
 
 # Keeps `exp` within a float's range.
@@ -15,5 +17,4 @@ def probabilities(logits: Array) -> Array:
     """For each row: the softmax of several columns, or the logistic function of one."""
     if logits.shape[1] == 1:
         return np.asarray(1 / (1 + np.exp(-np.clip(logits, -_LARGEST_LOGIT, _LARGEST_LOGIT))))
-    raised = np.exp(logits - logits.max(1, keepdims=True))
-    return np.asarray(raised / raised.sum(1, keepdims=True))
+    return softmax(logits)

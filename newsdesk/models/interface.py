@@ -21,6 +21,7 @@ class Model(ABC):
     # After `fit`: what it lacked the labels to learn, each in plain words.
     missing: Sequence[str] = ()
     # After `fit`, where cross-validating is part of fitting: by broadcast id, suggestions made without its labels.
+    # Their stories are found as if the turns were not cut at them, since such cuts give the answer away.
     out_of_fold: Mapping[str, Sequence[Suggestion]] = {}
     # Names whatever its weights depend on: the version of its features, and the starter weights that it corrects.
     basis: str = ""

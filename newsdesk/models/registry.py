@@ -38,7 +38,7 @@ class ModelSpec(Struct, frozen=True):
 MODELS = {
     spec.name: spec
     for spec in (
-        ModelSpec("default", "The default models", "newsdesk.models.default:DefaultModel", has_starter=True),
+        ModelSpec("default", "The default models", "newsdesk.models.default.model:DefaultModel", has_starter=True),
         ModelSpec("paper", "The papers' models", "newsdesk.models.paper.model:PaperModel", options_type=PaperSettings),
     )
 }

@@ -19,18 +19,16 @@ from statistics import fmean, median
 import numpy as np
 from msgspec.structs import replace
 
-from newsdesk.core.broadcast import Role, topic_runs, with_ids
-from newsdesk.core.length import TOP_TENTH, Length
-from newsdesk.evaluation.guesses import rejoined
+from newsdesk.core.broadcast import Role, story_runs, with_ids
+from newsdesk.core.length import TOP_TENTH
 from newsdesk.evaluation.metrics import Counts, boundary_counts, boundary_times, soundbite_counts, summary_overlap
-from newsdesk.models.augmenting import as_recognised
-from newsdesk.models.build_starter import read_set, train_starter
-from newsdesk.models.default import DefaultModel
-from newsdesk.models.reading import words_of
+from newsdesk.evaluation.scoring.held_out import rejoined
+from newsdesk.models.default.model import DefaultModel
+from newsdesk.models.starter.augmenting import as_recognised
+from newsdesk.models.starter.build import read_set, train_starter
 from newsdesk.project.project import Project
-from newsdesk.summary.choosing import choose
-from newsdesk.workflows.suggest import split_at_stories, suggest
-from newsdesk.workflows.validation import validation_scores
+from newsdesk.text.tokens import words_of
+from newsdesk.workflows.analysis.route import analysis_of, suggest
 
 TEXTS = {"full": str, "bare": lambda text: " ".join(words_of(text)), "no words": lambda _: ""}
 SAMPLES = Path(__file__).parents[2] / "sample_broadcasts"
@@ -62,21 +60,28 @@ class Tally:
             self.counts[f"names, {name}"] += Counts(int(bool(right)), int(bool(guess)), int(bool(tag)))
 
     def boundaries(self, name, model, broadcast):
-        split = split_at_stories(rejoined(broadcast.unlabelled()), model)
-        found = suggest(split, model)
-        topics = [replace(turn, topic=guess.topic) for turn, guess in zip(split.turns, found, strict=True)]
-        self.counts[f"story boundaries, {name}"] += boundary_counts(
-            boundary_times(broadcast.turns), boundary_times(topics)
-        )
-        return [turn for turn, guess in zip(split.turns, found, strict=True) if guess.summary]
+        """On turns rejoined by speaker, whose cuts give nothing away. Returns the turns chosen from those."""
+        analysis = analysis_of(replace(rejoined(broadcast.unlabelled()), audio=None), model)
+        pairs = list(zip(analysis.broadcast.turns, analysis.suggestions, strict=True))
+        found = boundary_times([replace(turn, topic=guess.topic, story_id=guess.story_id) for turn, guess in pairs])
+        self.counts[f"story boundaries, {name}"] += boundary_counts(boundary_times(broadcast.turns), found)
+        return [turn for turn, guess in pairs if guess.summary]
+
+    def roles_and_summary(self, name, model, broadcast):
+        found = suggest(broadcast, model)
+        self.roles(name, broadcast, found)
+        if any(turn.summary for turn in broadcast.turns):
+            chosen = [index for index, guess in enumerate(found) if guess.summary]
+            self.means[f"summary score, {name}"].append(summary_overlap(broadcast.turns, chosen).score)
+
+    def basics(self, name, model, broadcast):
+        self.roles_and_summary(name, model, broadcast)
+        self.boundaries(name, model, broadcast)
 
     def programme(self, model, broadcast):
         turns = broadcast.turns
         for condition in TEXTS:
-            found = suggest(with_text(broadcast, condition), model)
-            self.roles(condition, broadcast, found)
-            chosen = [index for index, guess in enumerate(found) if guess.summary]
-            self.means[f"summary score, {condition}"].append(summary_overlap(turns, chosen).score)
+            self.roles_and_summary(condition, model, with_text(broadcast, condition))
         faulty = as_recognised(broadcast, Random(1))
         self.roles("simulated recogniser", faulty, suggest(faulty, model))
         found = suggest(broadcast, model)
@@ -93,17 +98,21 @@ class Tally:
         talks = {turn.start for turn in rejoined(broadcast).turns}
         anchors = [turn.start for turn in turns[1:] if turn.role is Role.ANCHOR and turn.start in talks]
         self.counts["story boundaries, every anchor turn"] += boundary_counts(boundary_times(turns), anchors)
-        runs = [(topic, found[run[len(run) // 2]].topic) for topic, run in topic_runs(t.topic for t in turns) if topic]
+        told = [(story.id, run) for story, run in story_runs(turn.story for turn in turns) if story and story.id]
+        runs = [(topic, found[run[len(run) // 2]].story_id) for topic, run in told]
         for at, (topic, guess) in enumerate(runs):
             linked = [true for true, other in runs[: max(0, at - 1)] if guess and other == guess]
             returns = any(true == topic for true, _ in runs[:at])
             self.counts["returning stories"] += Counts(int(topic in linked), int(bool(linked)), int(returns))
 
+    def averages(self):
+        return {name: fmean(values) for name, values in sorted(self.means.items())}
+
     def show(self):
         for name, counts in sorted(self.counts.items()):
             print(f"{name:42}F1 {counts.f1:.3f}  precision {counts.precision:.3f}  recall {counts.recall:.3f}")
-        for name, values in sorted(self.means.items()):
-            print(f"{name:42}{fmean(values):.3f}")
+        for name, value in self.averages().items():
+            print(f"{name:42}{value:.3f}")
         for low, high in ((0, 0.7), (0.7, 0.9), (0.9, 1.01)) if self.confidences else ():
             rows = [row for row in self.confidences if low <= row[0] < high]
             said, right = np.mean(rows, axis=0)
@@ -135,44 +144,32 @@ def scratch(data):
 
 
 def starter(data):
-    def fit(programmes, segments):
-        model = DefaultModel(from_scratch=True)
-        model.panel = train_starter(programmes, segments)
-        return model, model
-
-    held_out(data, fit)
+    held_out(data, lambda *sets: [train_starter(*sets)] * 2)
 
 
 def adapting(data):
-    """The starter before and after a project's first labels, and whether co-training is taken up."""
+    """The starter before and after a project's first labels, and a project's first labels alone."""
 
-    def report(name, model, broadcasts):
-        print(f"{name:34}", validation_scores([(each, model.suggest(each.unlabelled())) for each in broadcasts]))
+    def adapted(broadcasts):
+        return DefaultModel().fit(broadcasts) if broadcasts else DefaultModel()
 
-    mandarin = read_set(data / "cctv")
+    tally, mandarin, programmes = Tally(), read_set(data / "cctv"), read_set(data / "cnn")
     for count in (0, 1, 10):
-        report(f"Mandarin, {count} labelled", DefaultModel().fit(mandarin[:count]), mandarin[10:])
+        model = adapted(mandarin[:count])
+        for each in mandarin[10:]:
+            tally.roles_and_summary(f"Mandarin, {count} labelled", model, each)
     samples = [each for each in read_set(SAMPLES) if each.turns[0].role]
-    tally = Tally()
     for count in (0, 1, 2):
         # There are only four, so each choice of the labelled ones is scored on the rest.
         for labelled in combinations(samples, count):
-            model, name = DefaultModel().fit(labelled), f"samples, {count} labelled"
+            model = adapted(labelled)
             for sample in (each for each in samples if each not in labelled):
-                tally.boundaries(name, model, sample)
-                found = suggest(sample, model)
-                tally.roles(name, sample, found)
-                topics = [replace(turn, topic=guess.topic) for turn, guess in zip(sample.turns, found, strict=True)]
-                tally.counts[f"boundaries as cut, {name}"] += boundary_counts(
-                    boundary_times(sample.turns), boundary_times(topics)
-                )
-    tally.show()
-    programmes = read_set(data / "cnn")
+                tally.basics(f"samples, {count} labelled", model, sample)
     for count in (1, 2, 5):
-        marked, unmarked = programmes[:count], [each.unlabelled() for each in programmes[count:11]]
-        report(f"CNN from scratch, {count} labelled", DefaultModel(from_scratch=True).fit(marked), programmes[11:])
-        model = DefaultModel(from_scratch=True).fit([*marked, *unmarked])
-        report(f"  co-training {'used' if model.co_trained else 'not used'}", model, programmes[11:])
+        model = DefaultModel(from_scratch=True).fit(programmes[:count])
+        for each in programmes[11:]:
+            tally.roles_and_summary(f"CNN, {count} from scratch", model, each)
+    tally.show()
 
 
 def milliseconds(work):
@@ -197,10 +194,8 @@ def speed(data):
         )
     )
     for name, broadcast in (("one hour", hour), ("ten hours in one", ten)):
-        found = suggest(broadcast, model)
         print(f"label {name:36}{milliseconds(lambda broadcast=broadcast: suggest(broadcast, model))}")
-        print(f"choose from {name:30}{milliseconds(lambda b=broadcast, s=found: choose(b, s, Length()))}")
-    start = [sys.executable, "-c", "from newsdesk.workflows.suggest import load_model; load_model()"]
+    start = [sys.executable, "-c", "from newsdesk.models.registry import ModelSettings; ModelSettings().build()"]
     print(f"{'start Python, import and load':42}{milliseconds(lambda: subprocess.run(start, check=True))}")
     for copies in (1, 10):
         with tempfile.TemporaryDirectory() as folder:
@@ -219,7 +214,7 @@ def speed(data):
 
 TRAIN = """
 import sys
-from newsdesk.workflows.train import train
+from newsdesk import train
 train(sys.argv[1], from_scratch=True)
 if sys.platform == "linux":
     import resource

@@ -1,0 +1,1 @@
+"""From the stages' logits to stories, titles, names, reasons and suggestions."""

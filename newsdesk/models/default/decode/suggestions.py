@@ -1,0 +1,68 @@
+"""The pipeline's answers, as one suggestion per turn."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from newsdesk.core.suggestion import Suggestion
+from newsdesk.models.arrays import probabilities
+from newsdesk.models.default.decode.names import find_names
+from newsdesk.models.default.decode.reasons import find_reasons
+from newsdesk.models.default.decode.stories import NO_TOPIC
+from newsdesk.models.default.decode.titles import find_titles
+from newsdesk.models.default.state import PipelineState
+from newsdesk.models.default.tasks import RANK, ROLES, SOUNDBITE
+
+# Neither part of a split turn is shorter.
+_SHORTEST_PART_SECONDS = 1.0
+# A turn this short and this worthless is banter.
+_BANTER_SECONDS, _BANTER_SCORE = 5.0, 0.02
+_LIKELY_FILLER = 0.75
+
+
+def bare_suggestions(state: PipelineState) -> tuple[Suggestion, ...]:
+    """Enough for scoring: no names or reasons, and numbers for titles."""
+    arrays, stories = state.arrays, state.stories
+    roles, cuts = state.roles[arrays.run_of_turn], _story_cuts(state)
+    scores = probabilities(state.logits[RANK])[:, 0]
+    banter = (scores < _BANTER_SCORE) & (arrays.turns.seconds < _BANTER_SECONDS)
+    filler = np.maximum(
+        arrays.turn_means(stories.filler), _LIKELY_FILLER * ((stories.topic_of_turn == NO_TOPIC) | banter)
+    )
+    numbers = ["" if topic == NO_TOPIC else str(topic) for topic in stories.topic_of_turn.tolist()]
+    return tuple(
+        Suggestion(
+            score=round(float(scores[turn]), 6),
+            role=ROLES[roles[turn].argmax()],
+            role_confidence=round(float(roles[turn].max()), 4),
+            topic=numbers[turn],
+            story_id=numbers[turn],
+            story_start=round(float(stories.opening[sentence]), 4),
+            story_cuts=tuple(cuts[turn]),
+            filler=round(float(filler[turn]), 4),
+        )
+        for turn, sentence in enumerate(arrays.opening_sentence)
+    )
+
+
+def explained_suggestions(state: PipelineState) -> tuple[Suggestion, ...]:
+    arrays, stories = state.arrays, state.stories
+    names = find_names(arrays, state.roles)
+    staff = set(arrays.speaker_of_run[state.roles[:, SOUNDBITE] < 0.5].tolist())
+    titles = find_titles(arrays, stories, [name for speaker, name in names.items() if speaker in staff])
+    rows = zip(bare_suggestions(state), stories.topic_of_turn, arrays.speaker_of_turn, find_reasons(state), strict=True)
+    return tuple(
+        replace(bare, topic=titles[topic], name=names.get(speaker), reasons=reasons)
+        for bare, topic, speaker, reasons in rows
+    )
+
+
+def _story_cuts(state: PipelineState) -> list[list[float]]:
+    """For each turn, the times inside it at which the topic changes."""
+    arrays = state.arrays
+    cuts: list[list[float]] = [[] for _ in range(len(arrays.turns))]
+    for sentence in np.flatnonzero(state.stories.changes):
+        turn, time = arrays.turn_of_sentence[sentence], round(float(arrays.sentences.start[sentence]), 3)
+        earliest = max([arrays.turns.start[turn], *cuts[turn]]) + _SHORTEST_PART_SECONDS
+        if earliest <= time <= arrays.turns.end[turn] - _SHORTEST_PART_SECONDS:
+            cuts[turn].append(time)
+    return cuts

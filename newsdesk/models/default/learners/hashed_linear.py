@@ -1,0 +1,26 @@
+"""A linear model over hashed n-grams. It holds numbers alone, never a word."""
+
+import numpy as np
+from msgspec import Struct
+
+from newsdesk.models.arrays import Array
+from newsdesk.models.default.features.ngrams import NgramRows
+
+
+class HashedLinearModel(Struct, frozen=True, tag=True):
+    """score = bias + Σ value · weights[key]. `keys` is sorted, and not empty."""
+
+    keys: Array
+    weights: Array
+    bias: Array
+
+    def is_sound(self, columns: int) -> bool:
+        """Whether stored arrays fit together."""
+        shapes = (self.keys.ndim, self.weights.shape, self.bias.shape)
+        return len(self.keys) > 0 and shapes == (1, (len(self.keys), columns), (columns,))
+
+    def predict(self, ngrams: NgramRows) -> Array:
+        places = np.minimum(np.searchsorted(self.keys, ngrams.keys), len(self.keys) - 1)
+        terms = self.weights[places] * (ngrams.values * (self.keys[places] == ngrams.keys))[:, None]
+        sums = np.column_stack([np.bincount(ngrams.rows, column, ngrams.count) for column in terms.T])
+        return np.asarray(sums + self.bias)

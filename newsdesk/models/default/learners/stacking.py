@@ -1,0 +1,130 @@
+"""Stacking: learn a layer on top of the answers so far, and predict each row from the folds that do not hold it."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import numpy as np
+from msgspec.structs import replace
+from scipy.optimize import minimize, minimize_scalar
+
+from newsdesk.core.broadcast import Broadcast
+from newsdesk.models.arrays import Array
+from newsdesk.models.default.features.columns import FeatureTable
+from newsdesk.models.default.features.ngrams import NgramRows
+from newsdesk.models.default.learners.booster import as_matrix
+from newsdesk.models.default.learners.fitting import fit_booster, fit_hashed_linear, log_loss, sparse_matrix
+from newsdesk.models.default.learners.hashed_linear import HashedLinearModel
+from newsdesk.models.default.learners.layer import Layer
+from newsdesk.models.default.state import PipelineState
+from newsdesk.models.default.tasks import UNKNOWN, Task, is_teachable
+from newsdesk.models.folds import folds_by_date
+
+Learner = TypeVar("Learner")
+
+FOLDS = 3
+# The fold of a broadcast that has no labels for the task.
+NO_FOLD = -1
+# With this many examples outside the commonest class, a new layer is expected to know as much as the starter.
+_EVEN_EXAMPLES = 30
+# How strongly the stacking weights are drawn to that expectation, and their bounds.
+_EXPECTATION_STRENGTH, _WEIGHT_BOUNDS = 8.0, (0, 1.5)
+_MOST_CLASS_WEIGHT = 4
+
+
+class TrainingRows:
+    """A task's rows of every broadcast, one above the other. `priors` are the answers without the new layer."""
+
+    def __init__(self, task: Task, states: Sequence[PipelineState], priors: Sequence[Array]) -> None:
+        classes = [task.classes(state.arrays) for state in states]
+        labelled = list(zip(states, classes, strict=True))
+        self.classes, self.prior = np.concatenate(classes), np.concatenate(priors)
+        self.known = self.classes != UNKNOWN
+        self.targets = np.asarray(self.classes[:, None] == (np.arange(task.columns) if task.columns > 1 else 1), float)
+        self.weights = np.concatenate(
+            [np.full(len(each), state.weight) * task.weights(state.arrays) for state, each in labelled]
+        )
+        self.folds = row_folds([state.arrays.broadcast for state in states], classes)
+        self.languages = tuple(sorted({state.language for state, each in labelled if each.max() != UNKNOWN}))
+        self._ends = np.cumsum([len(each) for each in classes])
+
+    def by_broadcast(self, values: Array) -> list[Array]:
+        return np.split(values, self._ends[:-1])
+
+    def loss(self, logits: Array) -> float:
+        return log_loss(logits[self.known], self.targets[self.known], self.weights[self.known])
+
+    def cross_fit(
+        self, fit: Callable[[Array], Learner], predict: Callable[[Learner, Array], Array]
+    ) -> tuple[Learner, Array]:
+        """A learner fitted to all the labels, and each row's prediction by one that has not seen its fold."""
+        whole = fit(np.flatnonzero(self.known))
+        out_of_fold = np.zeros(self.prior.shape)
+        for fold in np.unique(self.folds):
+            inside = self.folds == fold
+            if len(rest := np.flatnonzero(self.known & ~inside)):
+                out_of_fold[inside] = predict(whole if fold == NO_FOLD else fit(rest), np.flatnonzero(inside))
+        return whole, out_of_fold
+
+
+def row_folds(broadcasts: Sequence[Broadcast], classes: Sequence[Array]) -> Array:
+    """The fold of each row: by date, by broadcast if there is one date, and by thirds if there is one broadcast."""
+    labelled = [index for index, each in enumerate(classes) if each.max() != UNKNOWN]
+    folds = folds_by_date([broadcasts[index] for index in labelled], FOLDS)
+    if len(folds) == 1:
+        folds = folds_by_date([replace(broadcasts[index], date=None) for index in labelled], FOLDS)
+    rows = [np.full(len(each), NO_FOLD) for each in classes]
+    for fold, members in enumerate(folds):
+        for index in (labelled[member] for member in members):
+            reviewed = np.cumsum(classes[index] != UNKNOWN)
+            rows[index][:] = fold if len(folds) > 1 else np.maximum(reviewed - 1, 0) * FOLDS // reviewed[-1]
+    return np.concatenate(rows)
+
+
+def stack_ngrams(ngrams: Sequence[NgramRows], rows: TrainingRows) -> tuple[Layer | None, Array]:
+    """A linear model of what the prior gets wrong, if there is anything to learn, and the out-of-fold scores."""
+    if not is_teachable(rows.classes):
+        return None, rows.prior
+    matrix, keys = sparse_matrix(ngrams)
+    if not len(keys):
+        return None, rows.prior
+    errors, weights = rows.targets - rows.prior, rows.weights
+    if errors.shape[1] > 1:
+        # Roles count equally, so that scores mean the same in a talk show and in a bulletin.
+        totals = weights @ rows.targets
+        weights = weights * np.minimum(rows.targets @ (totals.mean() / (totals + 1)), _MOST_CLASS_WEIGHT)
+    linear, out_of_fold = rows.cross_fit(
+        lambda chosen: fit_hashed_linear(matrix[chosen], keys, errors[chosen], weights[chosen]),
+        lambda linear, chosen: matrix[chosen] @ linear.weights.astype(np.float32) + linear.bias,
+    )
+    used = linear.weights.any(1) | (keys == keys[0])
+    pruned = HashedLinearModel(keys[used], linear.weights[used], linear.bias)
+    return Layer(pruned, rows.languages), rows.prior + out_of_fold
+
+
+def stack_trees(
+    tables: Sequence[FeatureTable], rows: TrainingRows, trees: int, from_prior: bool
+) -> tuple[Layer | None, Array]:
+    """A booster mixed with the prior by held-out loss, if there is anything to learn, and the out-of-fold logits.
+
+    With `from_prior`, the trees start from as much of the prior as the labels bear out.
+    """
+    if not is_teachable(rows.classes):
+        return None, rows.prior
+    names, prior = tuple(tables[0]), rows.prior
+    matrix = np.concatenate([as_matrix(table, names) for table in tables])
+    start = float(minimize_scalar(lambda share: rows.loss(share * prior), bounds=(0, 1)).x) if from_prior else 0.0
+    booster, out_of_fold = rows.cross_fit(
+        lambda at: fit_booster(matrix[at], names, rows.targets[at], rows.weights[at], start * prior[at], trees),
+        lambda booster, at: booster.logits(matrix[at]),
+    )
+    own = start * prior + out_of_fold
+    examples = rows.known.sum() - np.bincount(rows.classes[rows.known]).max()
+    share = examples / (examples + _EVEN_EXAMPLES)
+    expected = np.array([1 - share, share])
+
+    def held_out_loss(mix: Array) -> float:
+        return rows.loss(mix[0] * prior + mix[1] * own) + _EXPECTATION_STRENGTH * float(np.sum((mix - expected) ** 2))
+
+    # Fitting both weights on held-out answers also calibrates the confidences.
+    of_prior, of_own = minimize(held_out_loss, expected, bounds=[_WEIGHT_BOUNDS] * 2).x.tolist()
+    return Layer(booster, rows.languages, of_prior + of_own * start, of_own), of_prior * prior + of_own * own

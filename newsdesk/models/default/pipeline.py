@@ -1,0 +1,45 @@
+"""The default models' stages, in order: roles, stories and ranking by structure, then by words, then by sound.
+
+To add a feature, add a column to one of the functions named here, or another function to a stage's list. To add a
+stage, put it in the list. Then raise `FEATURES_VERSION` and rebuild the starter with `newsdesk.models.starter.build`.
+"""
+
+from newsdesk.models.default import rules, untrained_baseline
+from newsdesk.models.default.features import acoustics, ranking, role_structure, role_wording, stories
+from newsdesk.models.default.stage import NgramStage, RuleStage, Stage, TreeStage
+from newsdesk.models.default.state import Modality
+from newsdesk.models.default.tasks import FILLER, OPENING, RANK, ROLE, SPEAKER_ROLE
+
+# Weights saved under another version are refused, as they would read today's features wrongly.
+FEATURES_VERSION = "features 2"
+
+STRUCTURE, WORDS, SOUND = Modality.STRUCTURE, Modality.WORDS, Modality.SOUND
+# Structure enters only through the roles so far: given again feature by feature, it is overfitted.
+_ROLE_WORDING = [role_wording.ngram_scores, role_wording.stock_phrases, role_structure.roles_so_far]
+_STORY_WORDING = [stories.structure, stories.vocabulary, stories.wording]
+
+PIPELINE: list[Stage] = [
+    RuleStage(STRUCTURE, untrained_baseline.roles),
+    TreeStage(STRUCTURE, "roles_by_structure", ROLE, [role_structure.timing, role_structure.company]),
+    RuleStage(STRUCTURE, untrained_baseline.stories),
+    TreeStage(STRUCTURE, "openings_by_structure", OPENING, [stories.structure]),
+    TreeStage(STRUCTURE, "filler_by_structure", FILLER, [stories.structure]),
+    RuleStage(STRUCTURE, rules.keep_runs_whole),
+    RuleStage(STRUCTURE, rules.segment_stories),
+    RuleStage(STRUCTURE, untrained_baseline.rank),
+    TreeStage(STRUCTURE, "rank_by_structure", RANK, [ranking.structure]),
+    RuleStage(WORDS, rules.read_words),
+    NgramStage(WORDS, "own_words", ROLE, role_wording.own_words),
+    NgramStage(WORDS, "words_around", ROLE, role_wording.words_around),
+    NgramStage(WORDS, "framing_words", SPEAKER_ROLE, role_wording.framing_words),
+    TreeStage(WORDS, "roles_by_words", ROLE, _ROLE_WORDING),
+    NgramStage(WORDS, "opening_words", OPENING, stories.opening_words),
+    NgramStage(WORDS, "filler_words", FILLER, stories.filler_words),
+    TreeStage(WORDS, "openings_by_words", OPENING, _STORY_WORDING),
+    TreeStage(WORDS, "filler_by_words", FILLER, _STORY_WORDING),
+    RuleStage(WORDS, rules.spot_adverts_and_teasers),
+    RuleStage(WORDS, rules.segment_stories),
+    NgramStage(WORDS, "lead_words", RANK, ranking.lead_words),
+    TreeStage(WORDS, "rank_by_words", RANK, [ranking.structure, ranking.wording]),
+    TreeStage(SOUND, "rank_by_sound", RANK, [acoustics.prosody], only_corrects=True),
+]

@@ -1,0 +1,142 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from newsdesk.core.broadcast import NO_STORY, Broadcast, Kind, Role, Turn
+from newsdesk.core.span import Span
+from newsdesk.models.default.model import DefaultModel
+from newsdesk.text.tokens import words_of
+from tests.models.synthetic import BANK, BANK_CLIP, FLOOD, FLOOD_REPORT, TRIAL, bulletin, spoken
+
+ROLES = [Role.ANCHOR, Role.ANCHOR, Role.REPORTER, Role.ANCHOR, Role.SOUNDBITE, Role.ANCHOR]
+
+
+def suggest(broadcast):
+    return DefaultModel().suggest(broadcast)
+
+
+def test_finds_the_roles_of_a_bulletin():
+    assert [each.role for each in suggest(bulletin())] == ROLES
+
+
+def test_roles_do_not_depend_on_case_or_punctuation():
+    full = bulletin()
+    bare = full.with_turns(replace(turn, text=" ".join(words_of(turn.text))) for turn in full.turns)
+    assert [each.role_confidence for each in suggest(bare)] == [each.role_confidence for each in suggest(full)]
+
+
+def test_without_words_a_reporter_is_told_from_the_clips_in_the_report():
+    turns, time = [], 0.0
+    for story in "123":
+        for speaker, seconds in (("A", 20), ("R", 15), ("S", 10), ("R", 15), ("T", 10), ("R", 15)):
+            turns.append(Turn(time, time + seconds, speaker if speaker == "A" else speaker + story))
+            time += seconds
+    found = suggest(Broadcast("b", (*turns, Turn(time, time + 10, "A"))))
+    report = [Role.REPORTER, Role.SOUNDBITE] * 2 + [Role.REPORTER]
+    assert [each.role for each in found] == [Role.ANCHOR, *report] * 3 + [Role.ANCHOR]
+    assert "narrates around other voices" in [reason.text for reason in found[1].reasons]
+
+
+def test_reads_neither_labels_nor_speakers_names():
+    plain = bulletin()
+    names = {"A": "Unidentified Male", "B": "Anchor", "C": "Reporter"}
+    misleading = plain.with_turns(
+        replace(turn, speaker=names[turn.speaker], role=Role.REPORTER, topic="x", summary=True) for turn in plain.turns
+    )
+    assert suggest(misleading) == suggest(plain)
+
+
+def test_leads_outrank_greetings_and_clips_and_say_why():
+    greeting, flood, _, bank, clip, _ = suggest(bulletin())
+    assert min(flood.score, bank.score) > max(greeting.score, clip.score)
+    assert {reason.kind for reason in bank.reasons} == set(Kind)
+    assert "too short to stand alone" in [reason.text for reason in greeting.reasons]
+
+
+def test_stories_get_titles_from_their_own_words():
+    greeting, flood, report, bank, clip, _ = suggest(bulletin())
+    assert greeting.story == NO_STORY
+    assert flood.story == report.story != bank.story == clip.story
+    assert "" != flood.story_id != bank.story_id != ""
+    assert "Lindale" in flood.topic
+    assert "bank" in bank.topic or "interest rates" in bank.topic.lower()
+
+
+def test_a_returning_story_keeps_its_topic():
+    update = (
+        "Back now to the floods in Lindale, where officials say the river has peaked and the flood water is falling."
+    )
+    found = suggest(
+        spoken(("A", FLOOD), ("B", FLOOD_REPORT), ("A", BANK), ("C", BANK_CLIP), ("A", TRIAL), ("A", update))
+    )
+    assert found[-1].story == found[0].story != found[-2].story
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Coming up, the town that is running out of water. Stay with us.",
+        "Brought to you by Dozy mattresses. Order now for free shipping and sleep better tonight. Terms apply.",
+    ],
+)
+def test_teasers_and_adverts_belong_to_no_story(text):
+    found = suggest(spoken(("A", FLOOD), ("B", FLOOD_REPORT), ("A", BANK), ("A", text), ("A", TRIAL), ("C", BANK_CLIP)))
+    assert found[3].topic == ""
+    assert found[3].filler > 0.7 > found[2].filler
+
+
+def test_a_sting_makes_a_new_story_likelier():
+    plain = bulletin()
+    start = plain.turns[3].start
+    stung = replace(plain, music=(Span(start - 2, start),))
+    assert suggest(stung)[3].story_start > suggest(plain)[3].story_start
+
+
+def test_names_come_from_introductions_and_sign_offs():
+    assert [each.name for each in suggest(bulletin())[1:5]] == ["Maria Stone", "Jane Doe", "Maria Stone", None]
+
+
+def test_somebody_merely_mentioned_names_no_speaker():
+    lead = f"{BANK} Families are furious with Peter Quill, who leads the bank, and with his deputy Ann Marsh."
+    assert (
+        suggest(spoken(("A", FLOOD), ("B", FLOOD_REPORT), ("A", lead), ("C", BANK_CLIP), ("A", TRIAL)))[3].name is None
+    )
+
+
+def test_another_language_goes_by_structure_alone():
+    french = replace(bulletin(), language="fr")
+    wordless = french.with_turns(replace(turn, text="") for turn in french.turns)
+    assert "have not learned this language (fr)" in DefaultModel().notices(french)[0]
+    assert not DefaultModel().notices(replace(french, language=""))
+    assert [each.score for each in suggest(french)] == [each.score for each in suggest(wordless)]
+
+
+TEXTS = (
+    st.sampled_from(["", "…", "'", "I'm", FLOOD, "今天，国务院召开会议。", "word " * 150, "<b>É</b> 3.5%"]) | st.text()
+)
+TURNS = st.tuples(st.floats(0, 500), st.floats(0, 90), st.sampled_from(["", "A", "B", "C"]), TEXTS)
+
+
+@given(st.lists(TURNS, max_size=8), st.booleans(), st.sampled_from(["en", "", "zh"]))
+def test_any_turns_get_one_sound_suggestion_each(rows, from_scratch, language):
+    turns = tuple(Turn(start, start + length, speaker, text) for start, length, speaker, text in sorted(rows))
+    with np.errstate(divide="raise", invalid="raise"):
+        found = DefaultModel(from_scratch).suggest(Broadcast("any", turns, language))
+    for turn, each in zip(turns, found, strict=True):
+        assert all(0 <= chance <= 1 for chance in (each.score, each.role_confidence, each.story_start, each.filler))
+        assert all(turn.start < cut < turn.end for cut in each.story_cuts)
+
+
+def test_predicting_imports_nothing_that_only_training_needs():
+    script = (
+        "import sys; from newsdesk.models.registry import ModelSettings;"
+        "from tests.models.synthetic import bulletin; ModelSettings().build().suggest(bulletin());"
+        "sys.exit(bool({'sklearn', 'scipy', 'newsdesk.models.starter.augmenting'} & set(sys.modules)))"
+    )
+    assert subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[3]).returncode == 0
