@@ -59,7 +59,7 @@ def retimed_words(text: str, timed: Sequence[Word]) -> tuple[Word, ...]:
         return ()
     pieces = written_words(text)
     result: list[Word] = []
-    for old, new in _counterparts([_bare(word.text) for word in timed], [_bare(piece) for piece in pieces]):
+    for old, new in counterparts([_bare(word.text) for word in timed], [_bare(piece) for piece in pieces]):
         start = timed[old.start].start if old else timed[old.start - 1].end if old.start else timed[0].start
         result += divided(Word(start, timed[old[-1]].end if old else start, join_text(pieces[new.start : new.stop])))
     return tuple(result)
@@ -69,7 +69,7 @@ def matching_gaps(ours: Sequence[str], theirs: Sequence[str]) -> list[int]:
     """For the gap before each of our words, and the one after the last, the gap among theirs that answers to it."""
     gaps = [
         other.start + round(place * len(other) / len(own))
-        for own, other in _counterparts(ours, theirs)
+        for own, other in counterparts(ours, theirs)
         for place in range(len(own))
     ]
     return [*gaps, len(theirs)]
@@ -79,7 +79,7 @@ def _bare(word: str) -> str:
     return word.lower() if word.isascii() and word.isalnum() else "".join(words_of(word)).replace("'", "")
 
 
-def _counterparts(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[tuple[range, range]]:
+def counterparts(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[tuple[range, range]]:
     """Both series in full, as pairs: a word with its match, or a stretch with the one that stands in its place.
 
     difflib takes quadratic time, so it sees only what lies between ties.
