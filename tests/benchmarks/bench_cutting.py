@@ -137,10 +137,7 @@ def measure(programmes, model):
     worded, spoken, at_sentence, baseline, filled, loudness = [], [], [], [], [], []
     for given, words, sentences in programmes:
         broadcast = given.with_turns(with_ids(given.turns))
-        candidates, recording = (
-            CandidateTurns([analysis_of(broadcast, model)]),
-            Recording(broadcast.audio),
-        )
+        candidates, recording = CandidateTurns([analysis_of(broadcast, model)]), Recording(broadcast.audio)
         summaries = [plan(candidates, Length(seconds, "seconds")) for seconds in LENGTHS]
         filled += [
             summary.duration / summary.asked for summary in summaries if summary.asked < 0.7 * broadcast.duration
@@ -184,7 +181,7 @@ def story_matching(broadcasts):
 
 def main():
     cnn = [load_input(path)[0] for path in sorted(Path(os.environ["NEWSDESK_DATA"], "cnn").glob("*.json"))]
-    print("| Broadcasts | Tellings | Topics | Precision | Recall | Topics left out | Repeats |")
+    print("| Broadcasts | Occurrences | Topics | Precision | Recall | Topics left out | Repeats |")
     for date in sorted({each.date for each in cnn}):
         print(f"| CNN, {date} | {story_matching([each for each in cnn if each.date == date])} |")
     samples = [load_input(path)[0] for path in sorted(SAMPLES.glob("*.json"))]
