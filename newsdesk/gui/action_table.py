@@ -8,13 +8,13 @@ from newsdesk.core.variables import VARIABLES, Unit, Variable
 from newsdesk.gui.tab import Tab
 
 
-class Spec(NamedTuple):
+class ActionSpec(NamedTuple):
     # Stored with remapped keys, so it never changes.
     name: str
     title: str
-    key: str = ""
+    key: str
     # The menu, and after a slash the group within it, as in "Turn/roles".
-    menu: str = ""
+    menu: str
     # The tab on which it works; empty for all.
     tab: str = ""
     checkable: bool = False
@@ -27,7 +27,7 @@ def label_action(variable: Variable, value: Label, *, alone: bool = False) -> st
     return variable.name if variable.is_flag else f"{variable.name}.{value}{'.alone' * alone}"
 
 
-def _label_specs() -> Iterator[Spec]:
+def _label_specs() -> Iterator[ActionSpec]:
     """A flag is toggled by its initial. The values of the other closed variables take the digits, while they last."""
     digits = iter("123456789")
     taken = {spec.key for spec in (*_ACCEPT, *_ANNOTATE)}
@@ -35,160 +35,160 @@ def _label_specs() -> Iterator[Spec]:
         menu, noun = f"Label/{variable.name}", variable.noun
         if variable.is_flag:
             initial = noun[0].upper()
-            yield Spec(label_action(variable, True), noun.capitalize(), "" if initial in taken else initial, menu)
+            yield ActionSpec(label_action(variable, True), noun.capitalize(), "" if initial in taken else initial, menu)
             taken.add(initial)
             continue
         for value, wording in variable.values.items():
             digit, title = next(digits, ""), f"{variable.unit.value.capitalize()}'s {noun}: {wording}"
-            yield Spec(label_action(variable, value), title, digit, menu)
+            yield ActionSpec(label_action(variable, value), title, digit, menu)
             if variable.unit is Unit.SPEAKER:
                 name = label_action(variable, value, alone=True)
-                yield Spec(name, f"This turn alone: {wording}", digit and f"Shift+{digit}", f"{menu} alone")
+                yield ActionSpec(name, f"This turn alone: {wording}", digit and f"Shift+{digit}", f"{menu} alone")
 
 
 _EVERYWHERE = (
-    Spec("add", "Add recordings or transcripts…", "Ctrl+O", "File/add"),
-    Spec("add.folder", "Add a folder…", "", "File/add"),
-    Spec("project.new", "New project…", "Ctrl+N", "File/project"),
-    Spec("project.open", "Open project…", "Ctrl+Shift+O", "File/project"),
-    Spec("project.close", "Close project", "Ctrl+W", "File/project"),
-    Spec("export", "Export the labels…", "Ctrl+E", "File/export"),
-    Spec("relink", "Link a recording to this broadcast…", "", "File/broadcast"),
-    Spec("remove", "Remove this broadcast…", "", "File/broadcast"),
-    Spec("annotator", "Change annotator…", "", "File/team"),
-    Spec("project.merge", "Merge a copy of this project…", "", "File/team"),
-    Spec("adopt", "Make my turns the team's…", "", "File/team"),
-    Spec("quit", "Quit", "Ctrl+Q", "File/quit"),
-    Spec("undo", "Undo", "Ctrl+Z", "Edit/undo", repeats=True),
-    Spec("redo", "Redo", "Ctrl+Shift+Z", "Edit/undo", repeats=True),
-    Spec("find", "Search the project", "Ctrl+F", "Edit/find"),
-    Spec("settings", "Settings…", "Ctrl+,", "Edit/settings"),
-    Spec("play", "Play or pause", "Space", "Go/play"),
-    Spec("slower", "Slower", "[", "Go/speed"),
-    Spec("faster", "Faster", "]", "Go/speed"),
-    Spec("broadcast.previous", "Previous broadcast", "Ctrl+PgUp", "Go/broadcast"),
-    Spec("broadcast.next", "Next broadcast", "Ctrl+PgDown", "Go/broadcast"),
-    Spec("train", "Train now", "Ctrl+T", "Model/train"),
-    Spec("analyze", "Analyze this recording again…", "", "Model/train"),
-    Spec("cancel", "Cancel the background job", "Ctrl+.", "Model/train"),
-    *(Spec(f"tab.{tab}", tab.title(), f"Ctrl+{n}", "View/tabs") for n, tab in enumerate(Tab, 1)),
-    Spec("blind", "Blind mode", "Ctrl+B", "View/blind", checkable=True),
-    Spec("sidebar", "List of broadcasts", "F9", "View/blind", checkable=True),
-    Spec("focus.next", "Move to the next control", "F6", "View/focus"),
-    Spec("focus.main", "Back to the list; dismiss messages", "Esc", "View/focus"),
-    Spec("help", "Show the keys", "?", "Help/keys"),
-    Spec("remap", "Change the keys…", "", "Help/keys"),
+    ActionSpec("add", "Add recordings or transcripts…", "Ctrl+O", "File/add"),
+    ActionSpec("add.folder", "Add a folder…", "", "File/add"),
+    ActionSpec("project.new", "New project…", "Ctrl+N", "File/project"),
+    ActionSpec("project.open", "Open project…", "Ctrl+Shift+O", "File/project"),
+    ActionSpec("project.close", "Close project", "Ctrl+W", "File/project"),
+    ActionSpec("export", "Export the labels…", "Ctrl+E", "File/export"),
+    ActionSpec("relink", "Link a recording to this broadcast…", "", "File/broadcast"),
+    ActionSpec("remove", "Remove this broadcast…", "", "File/broadcast"),
+    ActionSpec("annotator", "Change annotator…", "", "File/team"),
+    ActionSpec("project.merge", "Merge a copy of this project…", "", "File/team"),
+    ActionSpec("adopt", "Make my turns the team's…", "", "File/team"),
+    ActionSpec("quit", "Quit", "Ctrl+Q", "File/quit"),
+    ActionSpec("undo", "Undo", "Ctrl+Z", "Edit/undo", repeats=True),
+    ActionSpec("redo", "Redo", "Ctrl+Shift+Z", "Edit/undo", repeats=True),
+    ActionSpec("find", "Search the project", "Ctrl+F", "Edit/find"),
+    ActionSpec("settings", "Settings…", "Ctrl+,", "Edit/settings"),
+    ActionSpec("play", "Play or pause", "Space", "Go/play"),
+    ActionSpec("slower", "Slower", "[", "Go/speed"),
+    ActionSpec("faster", "Faster", "]", "Go/speed"),
+    ActionSpec("broadcast.previous", "Previous broadcast", "Ctrl+PgUp", "Go/broadcast"),
+    ActionSpec("broadcast.next", "Next broadcast", "Ctrl+PgDown", "Go/broadcast"),
+    ActionSpec("train", "Train now", "Ctrl+T", "Model/train"),
+    ActionSpec("analyze", "Analyze this recording again…", "", "Model/train"),
+    ActionSpec("cancel", "Cancel the background job", "Ctrl+.", "Model/train"),
+    *(ActionSpec(f"tab.{tab}", tab.title(), f"Ctrl+{n}", "View/tabs") for n, tab in enumerate(Tab, 1)),
+    ActionSpec("blind", "Blind mode", "Ctrl+B", "View/blind", checkable=True),
+    ActionSpec("sidebar", "List of broadcasts", "F9", "View/blind", checkable=True),
+    ActionSpec("focus.next", "Move to the next control", "F6", "View/focus"),
+    ActionSpec("focus.main", "Back to the list; dismiss messages", "Esc", "View/focus"),
+    ActionSpec("help", "Show the keys", "?", "Help/keys"),
+    ActionSpec("remap", "Change the keys…", "", "Help/keys"),
 )
 
 _ACCEPT = (
-    Spec("accept", "Accept this turn and go on", "Return", "Label/accept"),
-    Spec("accept.story", "Accept this story and go on", "A", "Label/accept"),
-    Spec("accept.confident", "Accept all confident suggestions", "Shift+A", "Label/accept"),
+    ActionSpec("accept", "Accept this turn and go on", "Return", "Label/accept"),
+    ActionSpec("accept.story", "Accept this story and go on", "A", "Label/accept"),
+    ActionSpec("accept.confident", "Accept all confident suggestions", "Shift+A", "Label/accept"),
 )
 
 _ANNOTATE = (
-    Spec("topic", "A story starts here…", "T", "Label/topic"),
-    Spec("topic.none", "No story from here", "Shift+T", "Label/topic"),
-    Spec("topic.continue", "Join this story to the one before", "J", "Label/topic"),
-    Spec("topic.rename", "Rename this story…", "Ctrl+R", "Label/topic"),
-    Spec("flag", "Flag with a note…", "F", "Label/other"),
-    Spec("clear", "Clear this turn's labels", "Backspace", "Label/other"),
-    Spec("replay", "Replay this turn", "Tab", "Go/play"),
-    Spec("back", "Back two seconds", "Left", "Go/play", repeats=True),
-    Spec("forward", "Forward two seconds", "Right", "Go/play", repeats=True),
-    Spec("skim", "Skim openings and closes", "K", "Go/play", checkable=True),
-    Spec("turn.previous", "Previous turn", "Up", "Go/turns", repeats=True),
-    Spec("turn.next", "Next turn", "Down", "Go/turns", repeats=True),
-    Spec("turn.doubt", "Next turn in doubt", "N", "Go/turns"),
-    Spec("turn.flagged", "Next flagged turn", "Shift+F", "Go/turns"),
-    Spec("story.previous", "Previous story", "PgUp", "Go/turns", repeats=True),
-    Spec("story.next", "Next story", "PgDown", "Go/turns", repeats=True),
-    Spec("turn.first", "First turn", "Home", "Go/turns"),
-    Spec("turn.last", "Last turn", "End", "Go/turns"),
-    Spec("split", "Split at the playhead", "X", "Turn/shape"),
-    Spec("merge", "Merge with the next turn", "M", "Turn/shape"),
-    Spec("edge.start", "Start at the playhead", ",", "Turn/shape"),
-    Spec("edge.end", "End at the playhead", ".", "Turn/shape"),
-    Spec("speaker", "Rename or reassign the speaker…", "R", "Turn/words"),
-    Spec("words", "Edit the words", "E", "Turn/words"),
-    Spec("offer", "Take the suggested split or name", "Y", "Turn/words"),
-    Spec("turn.add", "Add a turn at the playhead", "I", "Turn/count"),
-    Spec("turn.delete", "Delete this turn", "Del", "Turn/count"),
-    Spec("zoom.out", "Zoom out", "-", "View/zoom", repeats=True),
+    ActionSpec("topic", "A story starts here…", "T", "Label/topic"),
+    ActionSpec("topic.none", "No story from here", "Shift+T", "Label/topic"),
+    ActionSpec("topic.continue", "Join this story to the one before", "J", "Label/topic"),
+    ActionSpec("topic.rename", "Rename this story…", "Ctrl+R", "Label/topic"),
+    ActionSpec("flag", "Flag with a note…", "F", "Label/other"),
+    ActionSpec("clear", "Clear this turn's labels", "Backspace", "Label/other"),
+    ActionSpec("replay", "Replay this turn", "Tab", "Go/play"),
+    ActionSpec("back", "Back two seconds", "Left", "Go/play", repeats=True),
+    ActionSpec("forward", "Forward two seconds", "Right", "Go/play", repeats=True),
+    ActionSpec("skim", "Skim openings and closes", "K", "Go/play", checkable=True),
+    ActionSpec("turn.previous", "Previous turn", "Up", "Go/turns", repeats=True),
+    ActionSpec("turn.next", "Next turn", "Down", "Go/turns", repeats=True),
+    ActionSpec("turn.doubt", "Next turn in doubt", "N", "Go/turns"),
+    ActionSpec("turn.flagged", "Next flagged turn", "Shift+F", "Go/turns"),
+    ActionSpec("story.previous", "Previous story", "PgUp", "Go/turns", repeats=True),
+    ActionSpec("story.next", "Next story", "PgDown", "Go/turns", repeats=True),
+    ActionSpec("turn.first", "First turn", "Home", "Go/turns"),
+    ActionSpec("turn.last", "Last turn", "End", "Go/turns"),
+    ActionSpec("split", "Split at the playhead", "X", "Turn/shape"),
+    ActionSpec("merge", "Merge with the next turn", "M", "Turn/shape"),
+    ActionSpec("edge.start", "Start at the playhead", ",", "Turn/shape"),
+    ActionSpec("edge.end", "End at the playhead", ".", "Turn/shape"),
+    ActionSpec("speaker", "Rename or reassign the speaker…", "R", "Turn/words"),
+    ActionSpec("words", "Edit the words", "E", "Turn/words"),
+    ActionSpec("offer", "Take the suggested split or name", "Y", "Turn/words"),
+    ActionSpec("turn.add", "Add a turn at the playhead", "I", "Turn/count"),
+    ActionSpec("turn.delete", "Delete this turn", "Del", "Turn/count"),
+    ActionSpec("zoom.out", "Zoom out", "-", "View/zoom", repeats=True),
     # "+" does the same. It is not the key shown because Czech and Swiss layouts have it on the key of a role.
-    Spec("zoom.in", "Zoom in", "=", "View/zoom", repeats=True),
-    Spec("zoom.whole", "Show the whole broadcast", "0", "View/zoom"),
+    ActionSpec("zoom.in", "Zoom in", "=", "View/zoom", repeats=True),
+    ActionSpec("zoom.whole", "Show the whole broadcast", "0", "View/zoom"),
 )
 
 _LISTEN = (
-    Spec("listen.play_cut", "Play from this cut", "Return", "Listen/play"),
-    Spec("listen.previous_story", "Previous story", "Left", "Listen/play"),
-    Spec("listen.next_story", "Next story", "Right", "Listen/play"),
-    Spec("listen.full_story", "Hear the full story, or go back", "F", "Listen/play"),
-    Spec("listen.annotate", "Show this cut in Annotate", "A", "Listen/play"),
-    Spec("listen.model", "The model's summary", "1", "Listen/choose"),
-    Spec("listen.marked", "The marked summary", "2", "Listen/choose"),
-    Spec("listen.soundbites", "All soundbites", "3", "Listen/choose"),
-    Spec("listen.shorter", "Shorter summary", "-", "Listen/choose"),
-    Spec("listen.longer", "Longer summary", "=", "Listen/choose"),
-    Spec("listen.type_length", "Type a length", "L", "Listen/choose"),
-    Spec("listen.digest", "Digest of several broadcasts…", "D", "Listen/choose"),
-    Spec("listen.pin", "Pin or unpin this cut", "P", "Listen/edit"),
-    Spec("listen.drop", "Drop this cut", "Del", "Listen/edit"),
-    Spec("listen.start_earlier", "Start a sentence earlier", "<", "Listen/trim"),
-    Spec("listen.start_later", "Start a sentence later", ">", "Listen/trim"),
-    Spec("listen.end_earlier", "End a sentence earlier", ",", "Listen/trim"),
-    Spec("listen.end_later", "End a sentence later", ".", "Listen/trim"),
-    Spec("listen.untrim", "Reset this cut's trim", "U", "Listen/trim"),
-    Spec("listen.cut_up", "Move this cut up", "Ctrl+Up", "Listen/order"),
-    Spec("listen.cut_down", "Move this cut down", "Ctrl+Down", "Listen/order"),
-    Spec("listen.story_up", "Move this story up", "Ctrl+Shift+Up", "Listen/order"),
-    Spec("listen.story_down", "Move this story down", "Ctrl+Shift+Down", "Listen/order"),
-    Spec("listen.reset", "Discard all edits to this summary", "", "Listen/order"),
-    Spec("listen.save_sound", "Save sound…", "Ctrl+S", "Listen/save"),
-    Spec("listen.save_page", "Save web page with player and script…", "", "Listen/save"),
-    Spec("listen.save_script", "Save script…", "", "Listen/save"),
-    Spec("listen.save_cues", "Save cue sheet…", "", "Listen/save"),
-    Spec("listen.save_labels", "Save Audacity labels…", "", "Listen/save"),
-    Spec("listen.save_clips", "Save soundbites as clips…", "", "Listen/save"),
+    ActionSpec("listen.play_cut", "Play from this cut", "Return", "Listen/play"),
+    ActionSpec("listen.previous_story", "Previous story", "Left", "Listen/play"),
+    ActionSpec("listen.next_story", "Next story", "Right", "Listen/play"),
+    ActionSpec("listen.full_story", "Hear the full story, or go back", "F", "Listen/play"),
+    ActionSpec("listen.annotate", "Show this cut in Annotate", "A", "Listen/play"),
+    ActionSpec("listen.model", "The model's summary", "1", "Listen/choose"),
+    ActionSpec("listen.marked", "The marked summary", "2", "Listen/choose"),
+    ActionSpec("listen.soundbites", "All soundbites", "3", "Listen/choose"),
+    ActionSpec("listen.shorter", "Shorter summary", "-", "Listen/choose"),
+    ActionSpec("listen.longer", "Longer summary", "=", "Listen/choose"),
+    ActionSpec("listen.type_length", "Type a length", "L", "Listen/choose"),
+    ActionSpec("listen.digest", "Digest of several broadcasts…", "D", "Listen/choose"),
+    ActionSpec("listen.pin", "Pin or unpin this cut", "P", "Listen/edit"),
+    ActionSpec("listen.drop", "Drop this cut", "Del", "Listen/edit"),
+    ActionSpec("listen.start_earlier", "Start a sentence earlier", "<", "Listen/trim"),
+    ActionSpec("listen.start_later", "Start a sentence later", ">", "Listen/trim"),
+    ActionSpec("listen.end_earlier", "End a sentence earlier", ",", "Listen/trim"),
+    ActionSpec("listen.end_later", "End a sentence later", ".", "Listen/trim"),
+    ActionSpec("listen.untrim", "Reset this cut's trim", "U", "Listen/trim"),
+    ActionSpec("listen.cut_up", "Move this cut up", "Ctrl+Up", "Listen/order"),
+    ActionSpec("listen.cut_down", "Move this cut down", "Ctrl+Down", "Listen/order"),
+    ActionSpec("listen.story_up", "Move this story up", "Ctrl+Shift+Up", "Listen/order"),
+    ActionSpec("listen.story_down", "Move this story down", "Ctrl+Shift+Down", "Listen/order"),
+    ActionSpec("listen.reset", "Discard all edits to this summary", "", "Listen/order"),
+    ActionSpec("listen.save_sound", "Save sound…", "Ctrl+S", "Listen/save"),
+    ActionSpec("listen.save_page", "Save web page with player and script…", "", "Listen/save"),
+    ActionSpec("listen.save_script", "Save script…", "", "Listen/save"),
+    ActionSpec("listen.save_cues", "Save cue sheet…", "", "Listen/save"),
+    ActionSpec("listen.save_labels", "Save Audacity labels…", "", "Listen/save"),
+    ActionSpec("listen.save_clips", "Save soundbites as clips…", "", "Listen/save"),
 )
 
 _REVIEW = (
-    Spec("review.next", "Play the next error", "N", "Review/go"),
-    Spec("review.previous", "Play the error before", "P", "Review/go"),
-    Spec("review.replay", "Play this error again", "Tab", "Review/go"),
-    Spec("review.annotate", "Show it in Annotate", "A", "Review/go"),
-    Spec("review.model_wrong", "Model wrong", "W", "Review/verdict"),
-    Spec("review.label_wrong", "Label wrong", "L", "Review/verdict"),
-    Spec("review.equally_good", "Equally good", "E", "Review/verdict"),
-    Spec("review.note", "Add a note to the verdict", "C", "Review/verdict"),
-    Spec("review.page.errors", "Show errors", "1", "Review/pages"),
-    Spec("review.page.pictures", "Show pictures", "2", "Review/pages"),
-    Spec("review.page.runs", "Show runs", "3", "Review/pages"),
-    Spec("review.page.experiments", "Show experiments", "4", "Review/pages"),
-    Spec("review.filter", "Filter the errors", "F", "Review/pages"),
-    Spec("review.evaluate", "Evaluate on today's labels", "F5", "Review/run"),
-    Spec("review.method", "Choose how to evaluate…", "", "Review/run"),
-    Spec("review.curve", "Measure the learning curve", "", "Review/run"),
-    Spec("review.experiments", "Run the papers' experiments", "", "Review/run"),
-    Spec("review.export", "Export a report…", "Ctrl+S", "Review/export"),
+    ActionSpec("review.next", "Play the next error", "N", "Review/go"),
+    ActionSpec("review.previous", "Play the error before", "P", "Review/go"),
+    ActionSpec("review.replay", "Play this error again", "Tab", "Review/go"),
+    ActionSpec("review.annotate", "Show it in Annotate", "A", "Review/go"),
+    ActionSpec("review.model_wrong", "Model wrong", "W", "Review/verdict"),
+    ActionSpec("review.label_wrong", "Label wrong", "L", "Review/verdict"),
+    ActionSpec("review.equally_good", "Equally good", "E", "Review/verdict"),
+    ActionSpec("review.note", "Add a note to the verdict", "C", "Review/verdict"),
+    ActionSpec("review.page.errors", "Show errors", "1", "Review/pages"),
+    ActionSpec("review.page.pictures", "Show pictures", "2", "Review/pages"),
+    ActionSpec("review.page.runs", "Show runs", "3", "Review/pages"),
+    ActionSpec("review.page.experiments", "Show experiments", "4", "Review/pages"),
+    ActionSpec("review.filter", "Filter the errors", "F", "Review/pages"),
+    ActionSpec("review.evaluate", "Evaluate on today's labels", "F5", "Review/run"),
+    ActionSpec("review.method", "Choose how to evaluate…", "", "Review/run"),
+    ActionSpec("review.curve", "Measure the learning curve", "", "Review/run"),
+    ActionSpec("review.experiments", "Run the papers' experiments", "", "Review/run"),
+    ActionSpec("review.export", "Export a report…", "Ctrl+S", "Review/export"),
 )
 
 _SEARCH = (
-    Spec("search.open", "Open this hit in Annotate", "Return", "Search/hits"),
-    Spec("search.replay", "Replay this hit", "Tab", "Search/hits"),
-    Spec("search.table", "Save the hits as a table…", "", "Search/hits"),
-    Spec("search.clips", "Save the hits as clips…", "", "Search/hits"),
+    ActionSpec("search.open", "Open this hit in Annotate", "Return", "Search/hits"),
+    ActionSpec("search.replay", "Replay this hit", "Tab", "Search/hits"),
+    ActionSpec("search.table", "Save the hits as a table…", "", "Search/hits"),
+    ActionSpec("search.clips", "Save the hits as clips…", "", "Search/hits"),
 )
 
 # One for each answer that annotators can give, which is as many as a variable has values.
 SETTLE_ACTIONS = [f"team.settle.{n + 1}" for n in range(max(len(variable.values) for variable in VARIABLES.values()))]
 
 _TEAM = (
-    *(Spec(name, f"Agree on answer {n}", str(n), "Team/settle") for n, name in enumerate(SETTLE_ACTIONS, 1)),
-    Spec("team.next", "Next unsettled disagreement", "N", "Team/go"),
-    Spec("team.replay", "Replay it", "Tab", "Team/go"),
-    Spec("team.open", "Open it in Annotate", "Return", "Team/go"),
+    *(ActionSpec(name, f"Agree on answer {n}", str(n), "Team/settle") for n, name in enumerate(SETTLE_ACTIONS, 1)),
+    ActionSpec("team.next", "Next unsettled disagreement", "N", "Team/go"),
+    ActionSpec("team.replay", "Replay it", "Tab", "Team/go"),
+    ActionSpec("team.open", "Open it in Annotate", "Return", "Team/go"),
 )
 
 _BY_TAB = {

@@ -17,11 +17,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from newsdesk.gui.action_table import SPECS, Spec
+from newsdesk.gui.action_table import SPECS
 from newsdesk.gui.keyboard import key_names, key_text
 from newsdesk.gui.widgets import Button, tooltip
-
-__all__ = ["OWN_KEYS", "Actions", "Spec"]
 
 # Set this property on a list that should keep Enter, Space, Tab and the arrows while it has the focus.
 OWN_KEYS = "ownKeys"
@@ -36,7 +34,6 @@ class Actions(QObject):
 
     def __init__(self, remapped: Mapping[str, str]) -> None:
         super().__init__()
-        self.specs = SPECS
         self._actions = {name: QAction(spec.title, self, checkable=spec.checkable) for name, spec in SPECS.items()}
         for action in self._actions.values():
             # Qt only shows the keys in menus; `eventFilter` answers them.
@@ -51,10 +48,6 @@ class Actions(QObject):
     def bind(self, slots: Mapping[str, Callable[[], object]]) -> None:
         for name, slot in slots.items():
             self[name].triggered.connect(lambda _=False, slot=slot: slot())
-
-    def add(self, spec: Spec, slot: Callable[[], object]) -> QAction:
-        self.bind({spec.name: slot})
-        return self[spec.name]
 
     def button(self, name: str, text: str = "", *, picture: str = "", look: str = "") -> Button:
         return _ActionButton(self, name, text, picture, look)

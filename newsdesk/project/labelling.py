@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import count
 
-from newsdesk.core.broadcast import NO_STORY, Kind, Label, Role, Story, Turn, story_runs
+from newsdesk.core.broadcast import NO_STORY, Kind, Label, Story, Turn, story_runs
 from newsdesk.core.cuts import SummaryEdits
 from newsdesk.core.mark import Mark, Origin
 from newsdesk.core.span import clock
@@ -71,15 +71,6 @@ class Labeller:
         if variable.is_flag and getattr(self.shown(row), kind):
             updates |= self._accepting([(row, kind)])
         return Edit(variable.noun, updates, turn.id)
-
-    def toggle_summary(self, row: int) -> Edit:
-        return self.choose(row, Kind.SUMMARY)
-
-    def speaker_role(self, row: int, role: Role) -> Edit:
-        return self.choose(row, Kind.ROLE, role)
-
-    def rename_topic(self, old: str, new: str) -> Edit:
-        return self.rename_story([turn.topic for turn in self._turns].index(old), new)
 
     def start_story(self, row: int, title: str) -> Edit:
         """From this turn to the end of the story shown."""

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 from newsdesk.core.broadcast import Label, Turn
 from newsdesk.core.mark import Mark, Origin
 from newsdesk.core.variables import Variable
-from newsdesk.gui.action_table import label_action
+from newsdesk.gui.action_table import SPECS, label_action
 from newsdesk.gui.actions import Actions
 from newsdesk.gui.annotate.table import caption
 from newsdesk.gui.drawing import draw_chip, write
@@ -29,7 +29,7 @@ class LabelButton(QAbstractButton):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setFixedHeight(self.fontMetrics().height() + 12)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.setAccessibleName(actions.specs[name].title)
+        self.setAccessibleName(SPECS[name].title)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.clicked.connect(actions[name].trigger)
 
