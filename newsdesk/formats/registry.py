@@ -1,7 +1,7 @@
 """Every format, and reading and writing through the right one."""
 
 import gc
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from operator import attrgetter
 from pathlib import Path
@@ -20,16 +20,12 @@ from newsdesk.formats.source import BINARY_PRAAT, GUESS, ZIP, FileLayout, ReadOp
 from newsdesk.storage.files import write_atomically
 
 PREVIEWED_TURNS = 50
-# What a turn may have that a format may not hold.
+# What a format may not hold, with the field of a turn that has it.
 _LABELS = {f"{variable.noun}s": field for field, variable in LABELS.items()}
-_FEATURES: dict[str, Callable[[Turn], object]] = {
-    "text": lambda turn: turn.text,
-    "spaces in names": lambda turn: " " in turn.speaker,
-    "word times": lambda turn: turn.words,
-    "that times are estimated": lambda turn: turn.estimated,
-}
-_LOST_AS_TEXT = (*_LABELS, "that times are estimated", "word times")
-_LOST_IN_RTTM = ("text", *_LABELS, "that times are estimated", "spaces in names")
+_ESTIMATED, _SPACES = "that times are estimated", "spaces in names"
+_FEATURES = _LABELS | {"text": "text", "word times": "words", _ESTIMATED: "estimated", _SPACES: "speaker"}
+_LOST_AS_TEXT = (*_LABELS, _ESTIMATED, "word times")
+_LOST_IN_RTTM = ("text", *_LABELS, _ESTIMATED, _SPACES)
 
 
 class Format(Struct, frozen=True):
@@ -52,9 +48,6 @@ class Format(Struct, frozen=True):
 
     def read(self, source: SourceFile) -> list[Broadcast]:
         return list(resolve_name(f"{__package__}.{self.module}:read")(source))
-
-    def content(self, broadcast: Broadcast, path: Path) -> bytes:
-        return bytes(resolve_name(f"{__package__}.{self.writer}")(broadcast, path))
 
     def has_suffix(self, suffix: str) -> bool:
         return suffix.lower() in map(str.lower, self.suffixes)
@@ -151,7 +144,7 @@ def write_broadcast(
     path = Path(path)
     entry = output_format(path, format)
     with _collector_paused():
-        write_atomically(path, entry.content(broadcast, path))
+        write_atomically(path, resolve_name(f"{__package__}.{entry.writer}")(broadcast, path))
     if lost := [feature for feature in entry.loses if any(_has(turn, feature) for turn in broadcast.turns)]:
         notify(f"{path.name}: {entry.title} cannot hold {', '.join(lost)}")
 
@@ -187,8 +180,9 @@ def _input_format(source: SourceFile) -> Format:
     raise (FileError if own else UnknownFormatError)(source.path, f"{cause} that newsdesk reads", first_line)
 
 
-def _has(turn: Turn, feature: str) -> object:
-    return getattr(turn, _LABELS[feature]) not in (None, "") if feature in _LABELS else _FEATURES[feature](turn)
+def _has(turn: Turn, feature: str) -> bool:
+    value = getattr(turn, _FEATURES[feature])
+    return " " in value if feature == _SPACES else bool(value) or (value is False and feature in _LABELS)
 
 
 @contextmanager

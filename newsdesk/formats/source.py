@@ -185,19 +185,16 @@ class SourceFile:
         except ValueError as error:
             raise self.error(f"{place}{error}", line) from None
 
-    def spoken_span(self, start: float, end: float, text: str, line: int) -> tuple[float, float]:
-        """`span` for what recognisers and caption tools write: they may lose an end altogether."""
-        if 0 <= start <= end <= limits.MAX_SECONDS:
-            return start, end
-        if start - end > LARGEST_SLIP:
-            self.note("estimated an end that was long before its start", line)
-            end = round(start + speaking_time(text), 3)
-        return self.span(start, end, line)
+    def span(self, start: float, end: float, line: int | None, spoken: str | None = None) -> tuple[float, float]:
+        """The times, with the slips that other programs make repaired. Impossible ones are an error.
 
-    def span(self, start: float, end: float, line: int | None) -> tuple[float, float]:
-        """The times, with the slips that other programs make repaired. Impossible ones are an error."""
+        Recognisers and caption tools may lose an end altogether, which is then estimated from what is `spoken`.
+        """
         if 0 <= start <= end <= limits.MAX_SECONDS:
             return start, end
+        if spoken is not None and start - end > LARGEST_SLIP:
+            self.note("estimated an end that was long before its start", line)
+            end = round(start + speaking_time(spoken), 3)
         if 0 < start - end <= LARGEST_SLIP:
             self.note("swapped a start and an end that were reversed", line)
             start, end = end, start

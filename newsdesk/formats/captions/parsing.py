@@ -78,7 +78,7 @@ def _captions(source: SourceFile) -> Iterator[_Block]:
             raise source.error("this cue stops in its times: the file is cut short", line)
         times = source.time(timing[1], line), source.time(timing[2], line)
         body = _body(lines, line, following, source)
-        start, end = source.spoken_span(*times, " ".join(body), line)
+        start, end = source.span(*times, line, " ".join(body))
         if not body:
             source.note("left out cues with no text", line)
         yield _Block(start, end, body, index > 0 and lines[index - 1].startswith(TURN_IDENTIFIER))

@@ -29,7 +29,7 @@ def read(source: SourceFile) -> list[Broadcast]:
     speaker, after_space = "", True
     for segment, body, span in zip(found, bodies, fill_times(times, bodies), strict=True):
         speaker = segment.text("speaker").strip() or speaker
-        start, end = source.spoken_span(*span, body, segment.line)
+        start, end = source.span(*span, segment.line, body)
         text, last = " ".join(body.split()), cues[-1] if cues and cues[-1].speaker == speaker else None
         if last and text and ((spells_spaces and not after_space) or text in _PUNCTUATION):
             last.text, last.end = last.text + text, max(last.end, end)

@@ -40,7 +40,7 @@ def read(source: SourceFile) -> list[Broadcast]:
     for segment, text, times, filled in zip(found, texts, given, fill_times(given, texts), strict=True):
         if None in times:
             source.note("estimated times that a segment lacks", segment.line)
-        start, end = source.spoken_span(*filled, text, segment.line)
+        start, end = source.span(*filled, segment.line, text)
         items = segment.fields["words"] if isinstance(segment.fields.get("words"), list) else []
         words = [JsonSegment(source, segment.line, item) for item in items if isinstance(item, dict)]
         speaker = _speaker(segment, words)
@@ -79,7 +79,7 @@ def _words(segment: JsonSegment, words: list[JsonSegment], start: float, end: fl
         times[0] = (start if times[0][0] is None else times[0][0], times[0][1])
         times[-1] = (times[-1][0], max(end, *(pair[1] or 0 for pair in times)))
     spans = zip(fill_times(times, texts), texts, strict=True)
-    return tuple(Word(*source.spoken_span(begin, stop, text, line), text) for (begin, stop), text in spans)
+    return tuple(Word(*source.span(begin, stop, line, text), text) for (begin, stop), text in spans)
 
 
 def _language(source: SourceFile) -> str:

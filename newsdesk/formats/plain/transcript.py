@@ -3,6 +3,7 @@
 import re
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Role, Turn
 from newsdesk.formats.source import SourceFile
@@ -31,13 +32,10 @@ class _Line(Struct):
     start: float | None = None
     end: float | None = None
     tag: SpeakerTag | None = None
-
-
-class _Paragraph(Struct):
-    first: _Line
-    speaker: str
-    role: Role | None
-    texts: list[str]
+    # Of the paragraph that it opens, if any.
+    speaker: str = ""
+    role: Role | None = None
+    texts: list[str] = []
 
 
 def recognises(source: SourceFile) -> bool:
@@ -77,9 +75,9 @@ def _lines(source: SourceFile, texts: list[str]) -> list[_Line]:
     return lines
 
 
-def _paragraphs(lines: list[_Line], source: SourceFile) -> list[_Paragraph]:
+def _paragraphs(lines: list[_Line], source: SourceFile) -> list[_Line]:
     cast = _Cast([line.tag for line in lines if line.tag])
-    paragraphs: list[_Paragraph] = []
+    paragraphs: list[_Line] = []
     speaker, role = "", None
     for line in lines:
         text, directions = _DIRECTION.subn("", line.text)
@@ -89,12 +87,12 @@ def _paragraphs(lines: list[_Line], source: SourceFile) -> list[_Paragraph]:
             speaker, role = cast.identify(line.tag)
         last = paragraphs[-1] if paragraphs else None
         # A name and a time on lines of their own open one paragraph between them.
-        if last and not any(last.texts) and line.tag and not last.first.tag and line.start is None:
-            last.speaker, last.role, last.first.tag = speaker, role, line.tag
-        elif last and not any(last.texts) and not line.tag and line.start is not None and last.first.start is None:
-            last.first.start, last.first.end = line.start, line.end
+        if last and not any(last.texts) and line.tag and not last.tag and line.start is None:
+            last.speaker, last.role, last.tag = speaker, role, line.tag
+        elif last and not any(last.texts) and not line.tag and line.start is not None and last.start is None:
+            last.start, last.end = line.start, line.end
         elif line.tag or line.start is not None or not last:
-            paragraphs.append(_Paragraph(line, speaker, role, []))
+            paragraphs.append(replace(line, speaker=speaker, role=role))
         paragraphs[-1].texts.append(text.strip())
     return paragraphs
 
@@ -123,14 +121,14 @@ class _Cast:
         return name, self._roles.get(name)
 
 
-def _broadcast(paragraphs: list[_Paragraph], source: SourceFile) -> Broadcast:
+def _broadcast(paragraphs: list[_Line], source: SourceFile) -> Broadcast:
     texts = [" ".join(join_text(paragraph.texts).split()) for paragraph in paragraphs]
-    given = [(paragraph.first.start, paragraph.first.end) for paragraph in paragraphs]
+    given = [(paragraph.start, paragraph.end) for paragraph in paragraphs]
     filled = zip(paragraphs, texts, fill_times(given, texts), strict=True)
-    spans = [(p, text, source.span(*times, p.first.number)) for p, text, times in filled if text or p.first.tag]
+    spans = [(p, text, source.span(*times, p.number)) for p, text, times in filled if text or p.tag]
     if all(start is not None for start, _ in given):
         cues = [Cue(*span, text, p.speaker, role=p.role) for p, text, span in spans]
         return source.broadcast(group_cues(cues))
     source.note("estimated times from the number of words")
-    turns = (Turn(*span, p.speaker, text, p.role, estimated=p.first.start is None) for p, text, span in spans)
+    turns = (Turn(*span, p.speaker, text, p.role, estimated=p.start is None) for p, text, span in spans)
     return source.broadcast(turns)

@@ -40,19 +40,16 @@ def recognises(source: SourceFile) -> bool:
 def read(source: SourceFile) -> list[Broadcast]:
     document = _scan(source)
     audio, origin = _recording(document.media, source)
-    try:
-        slots = {name: (int(value) + origin) / 1000 if value else None for name, value in document.slots.items()}
-    except (ValueError, OverflowError):
-        slots = {name: (source.time(v, None) + origin) / 1000 if v else None for name, v in document.slots.items()}
+    slots = {name: (source.time(ms, None) + origin) / 1000 if ms else None for name, ms in document.slots.items()}
     parents = {attributes.get("TIER_ID", ""): attributes.get("PARENT_REF", "") for attributes, _ in document.tiers}
     lineages = {name: _ancestors(name, parents) for name in parents}
     # The times of each annotation, by its tier and id: some programs use an id twice.
     placed: dict[str, dict[str | None, TierEntry]] = {}
     tiers = {}
     with_children = set(parents.values())
-    for number, (attributes, annotations) in sorted(
-        enumerate(document.tiers), key=lambda pair: len(lineages[pair[1][0].get("TIER_ID", "")])
-    ):
+    depths = [len(lineages[attributes.get("TIER_ID", "")]) for attributes, _ in document.tiers]
+    for number in sorted(range(len(depths)), key=depths.__getitem__):
+        attributes, annotations = document.tiers[number]
         name = attributes.get("TIER_ID", "")
         aligned = not annotations or "ANNOTATION_REF" not in annotations[0][0]
         above = placed.get(parents[name], {})

@@ -4,7 +4,8 @@ import mimetypes
 import re
 from collections import defaultdict
 from datetime import UTC, datetime
-from itertools import count
+from itertools import count, product
+from operator import itemgetter
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -34,14 +35,18 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 
 def write(broadcast: Broadcast, path: Path) -> bytes:
     turns, fields = to_write(broadcast.turns)
-    writer = _EafWriter(broadcast, path)
-    by_speaker = defaultdict(list)
-    for turn in turns:
-        by_speaker[turn.speaker or NO_SPEAKER].append(replace(turn, start=round(turn.start, 3), end=round(turn.end, 3)))
-    for speaker, own in by_speaker.items():
-        for ending, lane in lanes(own).items():
-            writer.add_lane(speaker + ending, speaker, lane, fields)
-    return writer.finished(fields)
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    root = Element("ANNOTATION_DOCUMENT", {"AUTHOR": "", "DATE": now} | _ROOT)
+    header = SubElement(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
+    if broadcast.audio:
+        SubElement(header, "MEDIA_DESCRIPTOR", _media(broadcast.audio, path.parent))
+    properties = {PROPERTY + key: value for key in PROPERTIES if (value := getattr(broadcast, key))}
+    for name, value in (properties | {"lastUsedAnnotationId": _add_tiers(root, turns, fields)}).items():
+        SubElement(header, "PROPERTY", NAME=name).text = str(value)
+    _add_types(root, fields)
+    indent(root)
+    text = _NOT_IN_XML.sub(" ", tostring(root, encoding="unicode"))
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'.encode()
 
 
 def _media(audio: Path, folder: Path) -> dict[str, str]:
@@ -54,71 +59,56 @@ def _media(audio: Path, folder: Path) -> dict[str, str]:
     }
 
 
-class _EafWriter:
-    def __init__(self, broadcast: Broadcast, path: Path) -> None:
-        now = datetime.now(UTC).isoformat(timespec="seconds")
-        self._root = Element("ANNOTATION_DOCUMENT", {"AUTHOR": "", "DATE": now} | _ROOT)
-        self._header = SubElement(self._root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
-        if broadcast.audio:
-            SubElement(self._header, "MEDIA_DESCRIPTOR", _media(broadcast.audio, path.parent))
-        for key in PROPERTIES:
-            if value := getattr(broadcast, key):
-                SubElement(self._header, "PROPERTY", NAME=PROPERTY + key).text = value
-        self._time_order = SubElement(self._root, "TIME_ORDER")
-        self._slots: list[tuple[int, Element, str]] = []
-        self._ids = count(1)
+def _add_tiers(root: Element, turns: list[Turn], fields: list[str]) -> int:
+    """With their time slots. Returns the number of annotations."""
+    time_order, ids = SubElement(root, "TIME_ORDER"), count(1)
+    slots: list[tuple[int, Element, str]] = []
 
-    def add_lane(self, name: str, speaker: str, turns: list[Turn], fields: list[str]) -> None:
-        def tier(kind: str) -> Element:
-            element = SubElement(self._root, "TIER", LINGUISTIC_TYPE_REF=kind, PARTICIPANT=speaker, TIER_ID=name)
-            element.attrib |= {} if kind == "speech" else {"TIER_ID": f"{kind}@{name}", "PARENT_REF": name}
-            return element
+    def tier(kind: str, speaker: str, name: str) -> Element:
+        names = {"TIER_ID": name} if kind == "speech" else {"TIER_ID": f"{kind}@{name}", "PARENT_REF": name}
+        return SubElement(root, "TIER", {"LINGUISTIC_TYPE_REF": kind, "PARTICIPANT": speaker} | names)
 
-        speech = tier("speech")
-        labels = [(self._timed(speech, turn, turn.text), spelled(turn)) for turn in turns]
-        for field in fields:
-            dependent = tier(field)
-            for parent, values in labels:
-                if value := values[field]:
-                    listed = {"CVE_REF": value} if field in _VOCABULARIES else {}
-                    self._annotation(dependent, "REF_ANNOTATION", value).attrib |= {"ANNOTATION_REF": parent} | listed
-        if words := [word for turn in turns for word in fitted_words(turn)]:
-            dependent = tier("words")
-            for word in words:
-                self._timed(dependent, word, word.text)
-
-    def finished(self, fields: list[str]) -> bytes:
-        SubElement(self._header, "PROPERTY", NAME="lastUsedAnnotationId").text = str(next(self._ids) - 1)
-        for number, (time, annotation, key) in enumerate(sorted(self._slots, key=lambda slot: slot[0]), 1):
-            SubElement(self._time_order, "TIME_SLOT", TIME_SLOT_ID=f"ts{number}", TIME_VALUE=str(time))
-            annotation.set(key, f"ts{number}")
-        self._type("speech", TIME_ALIGNABLE="true")
-        self._type("words", TIME_ALIGNABLE="true", CONSTRAINTS="Included_In")
-        for field in fields:
-            vocabulary = {"CONTROLLED_VOCABULARY_REF": field} if field in _VOCABULARIES else {}
-            self._type(field, TIME_ALIGNABLE="false", CONSTRAINTS="Symbolic_Association", **vocabulary)
-        SubElement(self._root, "LANGUAGE", LANG_ID="und")
-        for stereotype, description in _CONSTRAINTS.items():
-            SubElement(self._root, "CONSTRAINT", DESCRIPTION=description, STEREOTYPE=stereotype)
-        for field, values in _VOCABULARIES.items():
-            listed = SubElement(self._root, "CONTROLLED_VOCABULARY", CV_ID=field)
-            SubElement(listed, "DESCRIPTION", LANG_REF="und")
-            for value in map(spelling_of, values):
-                SubElement(SubElement(listed, "CV_ENTRY_ML", CVE_ID=value), "CVE_VALUE", LANG_REF="und").text = value
-        indent(self._root)
-        text = _NOT_IN_XML.sub(" ", tostring(self._root, encoding="unicode"))
-        return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'.encode()
-
-    def _type(self, name: str, **attributes: str) -> None:
-        SubElement(self._root, "LINGUISTIC_TYPE", attributes, GRAPHIC_REFERENCES="false", LINGUISTIC_TYPE_ID=name)
-
-    def _annotation(self, tier: Element, tag: str, value: str) -> Element:
-        annotation = SubElement(SubElement(tier, "ANNOTATION"), tag, ANNOTATION_ID=f"a{next(self._ids)}")
-        SubElement(annotation, "ANNOTATION_VALUE").text = value
+    def annotate(tier: Element, text: str, span: Span | None = None) -> Element:
+        tag = "ALIGNABLE_ANNOTATION" if span else "REF_ANNOTATION"
+        annotation = SubElement(SubElement(tier, "ANNOTATION"), tag, ANNOTATION_ID=f"a{next(ids)}")
+        SubElement(annotation, "ANNOTATION_VALUE").text = text
+        for number, time in enumerate((span.start, span.end) if span else (), 1):
+            slots.append((round(time * 1000), annotation, f"TIME_SLOT_REF{number}"))
         return annotation
 
-    def _timed(self, tier: Element, span: Span, value: str) -> str:
-        annotation = self._annotation(tier, "ALIGNABLE_ANNOTATION", value)
-        for time, key in ((span.start, "TIME_SLOT_REF1"), (span.end, "TIME_SLOT_REF2")):
-            self._slots.append((round(time * 1000), annotation, key))
-        return annotation.attrib["ANNOTATION_ID"]
+    by_speaker = defaultdict(list)
+    for turn in turns:
+        by_speaker[turn.speaker or NO_SPEAKER].append(replace(turn, start=round(turn.start, 3), end=round(turn.end, 3)))
+    for speaker, own in by_speaker.items():
+        for ending, lane in lanes(own).items():
+            speech, *dependent = (tier(kind, speaker, speaker + ending) for kind in ("speech", *fields))
+            labels = {annotate(speech, turn.text, turn).attrib["ANNOTATION_ID"]: spelled(turn) for turn in lane}
+            for (field, labelled), (parent, values) in product(zip(fields, dependent, strict=True), labels.items()):
+                if value := values[field]:
+                    listed = {"CVE_REF": value} if field in _VOCABULARIES else {}
+                    annotate(labelled, value).attrib |= {"ANNOTATION_REF": parent} | listed
+            if words := [word for turn in lane for word in fitted_words(turn)]:
+                timed = tier("words", speaker, speaker + ending)
+                for word in words:
+                    annotate(timed, word.text, word)
+    for number, (time, annotation, key) in enumerate(sorted(slots, key=itemgetter(0)), 1):
+        SubElement(time_order, "TIME_SLOT", TIME_SLOT_ID=f"ts{number}", TIME_VALUE=str(time))
+        annotation.set(key, f"ts{number}")
+    return next(ids) - 1
+
+
+def _add_types(root: Element, fields: list[str]) -> None:
+    types = {"speech": {"TIME_ALIGNABLE": "true"}, "words": {"TIME_ALIGNABLE": "true", "CONSTRAINTS": "Included_In"}}
+    for field in fields:
+        vocabulary = {"CONTROLLED_VOCABULARY_REF": field} if field in _VOCABULARIES else {}
+        types[field] = {"TIME_ALIGNABLE": "false", "CONSTRAINTS": "Symbolic_Association"} | vocabulary
+    for name, attributes in types.items():
+        SubElement(root, "LINGUISTIC_TYPE", attributes, GRAPHIC_REFERENCES="false", LINGUISTIC_TYPE_ID=name)
+    SubElement(root, "LANGUAGE", LANG_ID="und")
+    for stereotype, description in _CONSTRAINTS.items():
+        SubElement(root, "CONSTRAINT", DESCRIPTION=description, STEREOTYPE=stereotype)
+    for field, values in _VOCABULARIES.items():
+        listed = SubElement(root, "CONTROLLED_VOCABULARY", CV_ID=field)
+        SubElement(listed, "DESCRIPTION", LANG_REF="und")
+        for value in map(spelling_of, values):
+            SubElement(SubElement(listed, "CV_ENTRY_ML", CVE_ID=value), "CVE_VALUE", LANG_REF="und").text = value

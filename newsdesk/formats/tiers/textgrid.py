@@ -2,8 +2,6 @@
 
 import re
 
-from msgspec import Struct
-
 from newsdesk.core.broadcast import Broadcast
 from newsdesk.formats.source import BINARY_PRAAT, SourceFile
 from newsdesk.formats.tiers.turns import turns_of
@@ -15,6 +13,8 @@ _VALUE = re.compile(
     r'(?:[^"\d\[!.\-]++|\[[^\]\n]{0,20}\]|![^\n]*+|\[|[.\-](?!\.?\d))*+'
     r'(?:(?:"((?:[^"]++|"")*+)"(?=\s|\Z)|"([^\n]*)"(?=[ \t]*(?:\n|\Z)))|([-\d.][\d.,]*+(?:[eE][-+]?\d+)?)|(")|\Z)'
 )
+# Two of its groups.
+_NUMBER, _LONE_QUOTE = 3, 4
 _PLAIN_INTERVAL = re.compile(
     r"\s++(?:intervals \[\d++\]:?\s++xmin = )?+(\d++\.?+\d*+)\s++(?:xmax = )?+(\d++\.?+\d*+)\s++(?:text = )?+"
     r'"([^"]*+(?:""[^"]*+)*+)"(?=\s)'
@@ -22,15 +22,6 @@ _PLAIN_INTERVAL = re.compile(
 _HEADER = re.compile(r'[^"]{0,400}"(?:ooTextFile[^"]*"[^"]*"TextGrid"|Praat chronological TextGrid)')
 _CLASSES = ("IntervalTier", "TextTier")
 _CUT_SHORT = "the file is cut short"
-
-
-class _Value(Struct):
-    """A number, or else a text."""
-
-    end: int
-    line: int
-    number: float | None
-    text: str = ""
 
 
 def recognises(source: SourceFile) -> bool:
@@ -53,19 +44,17 @@ class _Values:
         # Where the last value taken ends, and its line.
         self._offset = max(0, source.text.find('"'))
         self.line = source.text.count("\n", 0, self._offset) + 1
-        self.next = self._peek()
+        self._peek()
 
     def text(self) -> str:
-        value = self._take()
-        if value.number is not None:
-            raise self.source.error("a text in quotes was expected here, not a number", value.line)
-        return value.text
+        if not isinstance(value := self._take(), str):
+            raise self.source.error("a text in quotes was expected here, not a number", self.line)
+        return value
 
     def number(self) -> float:
-        value = self._take()
-        if value.number is None:
-            raise self.source.error(f"a number was expected here, not {value.text[:40]!r}", value.line)
-        return value.number
+        if isinstance(value := self._take(), str):
+            raise self.source.error(f"a number was expected here, not {value[:40]!r}", self.line)
+        return value
 
     def add_entry(self, tier: Tier) -> None:
         start = self.number()
@@ -92,44 +81,42 @@ class _Values:
                 start, end = self.source.span(float(match[1]), float(match[2]), line)
                 add(TierEntry(start, end, label.replace('""', '"'), line))
         self._offset, self.line = offset, line + text.count("\n", counted, offset)
-        self.next = self._peek()
+        self._peek()
         return found
 
-    def _take(self) -> _Value:
-        value = self.next
-        if value is None:
+    def _take(self) -> float | str:
+        if (value := self.next) is None:
             raise self.source.error(f"the TextGrid stops before its end: {_CUT_SHORT}", self.line)
-        self._offset, self.line = value.end, value.line
-        self.next = self._peek()
+        self._offset, self.line = self._after_next
+        self._peek()
         return value
 
-    def _peek(self) -> _Value | None:
-        match = _VALUE.match(self.source.text, self._offset)
-        if not match or (group := match.lastindex) is None:
-            return None
-        line = self.line + self.source.text.count("\n", self._offset, match.end())
-        if group == 4:
-            raise self.source.error(f"this text has no closing quote: {_CUT_SHORT}, or damaged", line)
-        if group == 3:
-            return _Value(match.end(), line, self.source.time(match[3], line))
-        return _Value(match.end(), line, None, match[group].replace('""', '"'))
+    def _peek(self) -> None:
+        """Set `next`, which is None at the end."""
+        self.next: float | str | None = None
+        if (match := _VALUE.match(self.source.text, self._offset)) and (kind := match.lastindex):
+            line = self.line + self.source.text.count("\n", self._offset, match.end())
+            if kind == _LONE_QUOTE:
+                raise self.source.error(f"this text has no closing quote: {_CUT_SHORT}, or damaged", line)
+            self.next = self.source.time(match[kind], line) if kind == _NUMBER else match[kind].replace('""', '"')
+            self._after_next = match.end(), line
 
 
 def _by_tier(values: _Values) -> list[Tier]:
     if values.text() != "TextGrid":
         raise values.source.error("a Praat file, but not a TextGrid", values.line)
     values.number(), values.number()
-    count = values.number() if values.next or "<absent>" not in values.source.head else 0
+    count = values.number() if values.next is not None or "<absent>" not in values.source.head else 0
     tiers = []
-    while values.next:
+    while values.next is not None:
         tiers.append(values.tier())
         stated, line, found = values.number(), values.line, 0
-        while values.next and values.next.number is not None:
+        while isinstance(values.next, float):
             plain = values.add_plain_intervals(tiers[-1]) if tiers[-1].aligned else 0
             if not plain:
                 values.add_entry(tiers[-1])
             found += plain or 1
-        if found < stated and not values.next:
+        if found < stated and values.next is None:
             raise values.source.error(f"the tier has {found} of its {stated:g} entries: {_CUT_SHORT}", values.line)
         if found != stated:
             values.source.note("read every entry of a tier that misstates their number", line)
@@ -143,7 +130,7 @@ def _chronological(values: _Values) -> list[Tier]:
     count, tiers = values.number(), dict[float, Tier]()
     while len(tiers) < count:
         tiers[len(tiers) + 1] = values.tier()
-    while values.next:
+    while values.next is not None:
         if (number := values.number()) not in tiers:
             raise values.source.error(f"there is no tier {number:g}", values.line)
         values.add_entry(tiers[number])

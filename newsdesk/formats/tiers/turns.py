@@ -3,8 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -18,6 +17,16 @@ from newsdesk.transcripts.join import join_words, transcript_of
 
 # How many turns that start before a label may still lie under it.
 _MOST_AT_ONCE = 8
+
+
+class _Topic(NamedTuple):
+    """An annotation of a topic tier, with the indexes of the turns under it."""
+
+    title: str | None
+    rows: list[int]
+
+    def goes_on_from(self, last: "_Topic") -> bool:
+        return bool(self.title) and self.title == last.title and self.rows[0] - 1 <= last.rows[-1] < self.rows[-1]
 
 
 def turns_of(tiers: list[Tier], source: SourceFile) -> list[Turn]:
@@ -124,31 +133,29 @@ def _labelled(turns: list[Turn], tiers: list[Tier], source: SourceFile) -> list[
                     source.note(f"kept the last of the labels of the tier {tier.name!r} on one turn", entry.line)
                 labels[index][tier.use] = value
         if tier.use in STORY_FIELDS and not any(other.use == "story_id" for other in tiers):
-            for index, story_id in _story_ids(list(zip(values, rows, strict=True)), turns):
+            topics = [_Topic(value, found) for value, found in zip(values, rows, strict=True) if found]
+            for index, story_id in _story_ids(topics, turns):
                 labels[index]["story_id"] = story_id
     return [replace(turn, **found) for turn, found in zip(turns, labels, strict=True)]
 
 
-def _story_ids(topics: list[tuple[str | None, list[int]]], turns: list[Turn]) -> Iterator[tuple[int, str]]:
-    """Ids that keep apart two stories in a row with one title, given each topic annotation's title and turns.
+def _story_ids(topics: list[_Topic], turns: list[Turn]) -> Iterator[tuple[int, str]]:
+    """For each turn, an id that keeps apart two stories in a row with one title.
 
     That is only for a tier with an annotation for each story. Many instead repeat the title for each turn: those have
-    more annotations that repeat their neighbour's title, a turn each, than annotations that take in several turns.
+    at least as many such repeats as annotations that take in several turns.
     """
-    topics = [(title, rows) for title, rows in topics if rows]
-    # Each annotation that goes straight on from one with its title.
-    namesakes = [n for n, (a, b) in enumerate(pairwise(topics), 1) if a[0] and a[0] == b[0] and b[1][0] == a[1][-1] + 1]
 
-    def repeats(number: int) -> bool:
-        before, after = ([turns[row].speaker for row in rows] for _, rows in topics[number - 1 : number + 1])
+    def is_repeat(number: int) -> bool:
+        before, after = ([turns[row].speaker for row in topic.rows] for topic in topics[number - 1 : number + 1])
         return len(before) == len(after) == 1 or (len(set(before)) == len(set(after)) == 1 and before[0] != after[0])
 
-    repeating = {number for number in namesakes if repeats(number)}
-    wide = sum(len(rows) > 1 and repeating.isdisjoint((n, n + 1)) for n, (_, rows) in enumerate(topics))
-    opening = set(namesakes) if wide > len(repeating) else set()
+    namesakes = {number for number in range(1, len(topics)) if topics[number].goes_on_from(topics[number - 1])}
+    repeats = set(filter(is_repeat, namesakes))
+    wide = sum(len(topic.rows) > 1 and not repeats & {number, number + 1} for number, topic in enumerate(topics))
     ids: dict[str | None, str] = {}
     for number, (title, rows) in enumerate(topics):
-        if number in opening:
+        if number in namesakes and wide > len(repeats):
             ids[title] = story_id_at(turns[rows[0]].start)
         yield from ((row, ids.get(title, "")) for row in rows)
 
