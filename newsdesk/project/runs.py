@@ -98,6 +98,7 @@ class Runs:
     def __init__(self, files: ProjectFolder) -> None:
         self._files = files
         self._local = files.local / "runs"
+        self._places = files.runs, self._local
         self._choice = self._local / "in-use.json"
 
     def __iter__(self) -> Iterator[Run]:
@@ -106,12 +107,13 @@ class Runs:
 
     def names(self) -> list[str]:
         """Oldest first."""
-        return sorted(self._folders())
+        return sorted({record.parent.name for place in self._places for record in place.glob(f"[!.]*/{_RECORD}")})
 
     def folder(self, name: str) -> Path:
-        if not (folder := self._folders().get(name)):
+        found = [place / name for place in self._places if (place / name / _RECORD).exists()]
+        if not found or Path(name).name != name:
             raise FileError(self._files.runs, f"there is no run called {name!r}")
-        return self._files.inside(folder)
+        return self._files.inside(found[0])
 
     def read(self, name: str) -> Run:
         return replace(self._files.read(self.folder(name) / _RECORD, _decode_run), name=name)
@@ -150,10 +152,6 @@ class Runs:
         spare = [each for each in self if each.automatic and each != self.in_use(each.model)]
         for old in spare[:-AUTOMATIC_RUNS_KEPT]:
             shutil.rmtree(self._files.inside(self._local / old.name), ignore_errors=True)
-
-    def _folders(self) -> dict[str, Path]:
-        places = self._local, self._files.runs
-        return {record.parent.name: record.parent for place in places for record in place.glob(f"[!.]*/{_RECORD}")}
 
     def _readable(self, names: Iterable[str]) -> Iterator[Run]:
         for name in names:

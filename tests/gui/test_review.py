@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 
@@ -15,6 +16,7 @@ from newsdesk.evaluation.report import charts
 from newsdesk.evaluation.scoring.splits import Method
 from newsdesk.gui.review.method_dialog import MethodDialog
 from newsdesk.project.mending import split
+from newsdesk.project.project import Project
 from newsdesk.workflows import evaluate as workflow
 from newsdesk.workflows.train import train
 from tests.building import bulletin
@@ -210,6 +212,19 @@ def test_the_real_worker_evaluates_and_draws(open_window, project, press, qtbot)
     qtbot.waitUntil(lambda: "confusion" in view.state.pictures, timeout=120_000)
     assert "starter models, untrained" in view.notes.text()
     assert len(view.state.cases) >= 24
+
+
+def test_a_run_of_format_1_is_named_trained_again_and_still_listed(open_window, press, qtbot, pytestconfig, tmp_path):
+    project = Project.open(shutil.copytree(pytestconfig.rootpath / "tests/stored/format-1", tmp_path / "first"))
+    old, said = project.runs.in_use(project.settings.model), []
+    window = open_window(project)
+    window.session.said.connect(said.append)
+    qtbot.waitUntil(lambda: bool(window.session.suggestions), timeout=120_000)
+    assert any(old.name in line and "Training again" in line for line in said)
+    press("Ctrl+3", "3")
+    grid = window.views["review"].runs.grid
+    qtbot.waitUntil(lambda: bool(grid.items), timeout=120_000)
+    assert [row[2] for row in grid.items] == ["in use", "for paper, outdated", "outdated", "outdated"]
 
 
 def test_the_tab_loads_no_heavy_library():

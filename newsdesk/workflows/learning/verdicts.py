@@ -67,9 +67,8 @@ def judge(desk: Desk, case: Case, judgement: Judgement, note: str = "") -> Edit:
 
 def judged_in(desk: Desk, change: Change) -> CaseKey | None:
     """The case whose verdict a change gave or took back."""
-    verdicts = (
-        each.verdict for edit in (change.edit, change.inverse) if edit for each in of_type(edit.updates, Ruling)
-    )
+    edits = filter(None, (change.edit, change.inverse))
+    verdicts = (ruling.verdict for edit in edits for ruling in of_type(edit.updates, Ruling))
     return next(((desk.id, verdict.turn_id, verdict.kind) for verdict in verdicts), None)
 
 
