@@ -138,17 +138,6 @@ def with_ids(turns: Sequence[Turn]) -> tuple[Turn, ...]:
     return tuple(result)
 
 
-def topic_runs(topics: Iterable[str | None]) -> list[tuple[str | None, range]]:
-    """Each run of one topic, with the indexes of its turns. A run with a non-empty topic is a story."""
-    runs: list[tuple[str | None, range]] = []
-    start = 0
-    for topic, members in groupby(topics):
-        end = start + sum(1 for _ in members)
-        runs.append((topic, range(start, end)))
-        start = end
-    return runs
-
-
 def story_runs(stories: Iterable[Story | None]) -> list[tuple[Story | None, range]]:
     """Each unbroken stretch of one story, with the indexes of its turns."""
     runs: list[tuple[Story | None, range]] = []

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from newsdesk.audio.fingerprint import fingerprinted, holds, verified
 from newsdesk.core.broadcast import Broadcast, with_ids
 from newsdesk.core.errors import FileError
-from newsdesk.formats import newsdesk_json
+from newsdesk.formats.json import newsdesk_json
 from newsdesk.project.folder import ProjectFolder
 from newsdesk.project.identity import is_same_broadcast
 from newsdesk.project.preferences import load_preferences, store_preferences

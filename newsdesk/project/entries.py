@@ -38,11 +38,16 @@ class Mend(Struct, frozen=True, omit_defaults=True, tag="mend"):
     original: Original | None = None
     # Of a deleted turn: it was merged into another, which has taken over its marks.
     merged: bool = False
+    # When those marks were made, which tells them from any that another copy has. None in format 1.
+    marks_taken: tuple[datetime, ...] | None = None
     # Of a deleted turn: others cover its time, and its marks go to those.
     recut: bool = False
     imported: bool = False
     # When each of the versions that it replaces was made, which tells a later version from a rival one.
     earlier: tuple[datetime, ...] = ()
+
+    def took_over(self, mark: Mark) -> bool:
+        return self.merged and (self.marks_taken is None or mark.when in self.marks_taken)
 
     def renamed(self, names: Mapping[str, str]) -> "Mend":
         turn, original = self.turn, self.original

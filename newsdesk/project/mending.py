@@ -11,7 +11,7 @@ from newsdesk.core.mark import Mark, prevailing
 from newsdesk.core.span import Span
 from newsdesk.core.variables import VARIABLES, Unit
 from newsdesk.project.desk import Desk, Edit
-from newsdesk.project.entries import Mend, Note, Original, Updates, key_of, keyed, now
+from newsdesk.project.entries import Mend, Note, Original, Updates, key_of, keyed, now, of_type
 from newsdesk.project.overlay import renaming, replacing
 from newsdesk.project.three_way import with_text
 from newsdesk.text.scripts import join_text
@@ -28,7 +28,7 @@ def split(desk: Desk, row: int, time: float) -> Edit:
         raise NewsdeskError("To split a turn, put the playhead inside it")
     first, second = split_turn(turn, time)
     second = replace(second, id=_new_id(time))
-    updates = _mends(desk, [first, second]) | _marks_moved(desk, turn, first) | _marks_moved(desk, turn, second)
+    updates = _edits(desk, [first, second]) | _marks_moved(desk, turn, first) | _marks_moved(desk, turn, second)
     return Edit("split", updates, second.id)
 
 
@@ -49,7 +49,11 @@ def merge_with_next(desk: Desk, row: int) -> Edit:
         estimated=first.estimated or second.estimated,
         extras=shorter.extras | longer.extras,
     )
-    updates = _mends(desk, [merged], deleted=[shorter], merged=True) | _marks_moved(desk, shorter, shorter)
+    updates = _marks_moved(desk, shorter, shorter)
+    taken = tuple(mark.when for mark in of_type(updates, Mark))
+    updates |= _edits(desk, [merged]) | keyed(
+        replace(replacing(desk.entries, shorter, None), merged=True, marks_taken=taken)
+    )
     kept = []
     for kind, variable in VARIABLES.items():
         given = {turn.label(kind) for turn in pair} - {None}
@@ -84,7 +88,7 @@ def move_edge(desk: Desk, row: int, time: float, *, is_start: bool) -> Edit:
 def _retime(desk: Desk, turn: Turn, span: Span) -> Edit:
     _check(span)
     moved = replace(turn, start=round(span.start, 3), end=round(span.end, 3))
-    return Edit("moving a boundary", _mends(desk, [moved]) | _marks_moved(desk, turn, moved), turn.id)
+    return Edit("moving a boundary", _edits(desk, [moved]) | _marks_moved(desk, turn, moved), turn.id)
 
 
 def _move_boundary(desk: Desk, first: Turn, second: Turn, time: float) -> Edit:
@@ -108,7 +112,7 @@ def _move_boundary(desk: Desk, first: Turn, second: Turn, time: float) -> Edit:
             for turn, part in zip(halves, split_turn(whole, time), strict=True)
         )
         halves = one, other
-    updates = _mends(desk, halves) | _marks_moved(desk, first, halves[0]) | _marks_moved(desk, second, halves[1])
+    updates = _edits(desk, halves) | _marks_moved(desk, first, halves[0]) | _marks_moved(desk, second, halves[1])
     return Edit("moving a boundary", updates, second.id)
 
 
@@ -124,19 +128,21 @@ def delete_turn(desk: Desk, row: int) -> Edit:
     turn = desk.turns[row]
     labelled = any(turn.label(kind) is not None for kind in VARIABLES)
     remark = "Deleted the turn" + ("; its marks are kept on the timeline" if labelled else "")
-    return Edit("deleting a turn", _mends(desk, [], deleted=[turn]) | _marks_moved(desk, turn, turn), turn.id, remark)
+    return Edit(
+        "deleting a turn", keyed(replacing(desk.entries, turn, None)) | _marks_moved(desk, turn, turn), turn.id, remark
+    )
 
 
 def set_words(desk: Desk, row: int, text: str) -> Edit:
     turn, text = desk.turns[row], " ".join(text.split())
-    return Edit("editing words", _mends(desk, [with_text(turn, text)] * (text != turn.text)), turn.id)
+    return Edit("editing words", _edits(desk, [with_text(turn, text)] * (text != turn.text)), turn.id)
 
 
 def reassign(desk: Desk, row: int, speaker: str) -> Edit:
     """Give this turn alone to another speaker."""
     turn = desk.turns[row]
     moved = replace(turn, speaker=speaker.strip())
-    return Edit("reassigning a turn", _mends(desk, [moved]) | _marks_moved(desk, turn, moved), turn.id)
+    return Edit("reassigning a turn", _edits(desk, [moved]) | _marks_moved(desk, turn, moved), turn.id)
 
 
 def rename_speaker(desk: Desk, old: str, new: str) -> Edit:
@@ -155,10 +161,9 @@ def place_strays(desk: Desk, marks: Sequence[Mark], row: int | None) -> Edit:
     return Edit("discarding marks" if row is None else "placing marks", updates)
 
 
-def _mends(desk: Desk, turns: Iterable[Turn], deleted: Iterable[Turn] = (), *, merged: bool = False) -> Updates:
+def _edits(desk: Desk, turns: Iterable[Turn]) -> Updates:
     shown = {turn.id: turn for turn in desk.turns}
-    changed = [replacing(desk.entries, shown.get(turn.id), turn) for turn in turns]
-    return keyed(*changed, *(replace(replacing(desk.entries, turn, None), merged=merged) for turn in deleted))
+    return keyed(*(replacing(desk.entries, shown.get(turn.id), turn) for turn in turns))
 
 
 def _marks_moved(desk: Desk, source: Turn, target: Turn) -> Updates:

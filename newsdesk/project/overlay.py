@@ -47,7 +47,7 @@ def attached_marks(entries: Entries, turns: Sequence[Turn]) -> Attachment:
     gone = {e.id: e for e in of_type(entries, Mend) if not (e.turn or e.recut or e.id in present)}
     marks = of_type(entries, Mark)
     attached, strays = attach((mark for mark in marks if mark.turn not in gone), turns)
-    orphans = [mark for mark in marks if mark.turn in gone and not gone[mark.turn].merged and mark.value is not None]
+    orphans = [m for m in marks if m.turn in gone and not gone[m.turn].took_over(m) and m.value is not None]
     return Attachment(attached, strays + orphans)
 
 

@@ -114,9 +114,6 @@ class Project:
             broadcast, lineage = self.revision(broadcast_id)
             BroadcastFile(self.files, broadcast_id).write(change(broadcast), (*lineage, *supersedes))
 
-    def update_base(self, broadcast_id: str, change: Callable[[Broadcast], Broadcast]) -> None:
-        self.update_found(broadcast_id, change)
-
     def base(self, broadcast_id: str) -> Broadcast:
         """The broadcast with the team's edits, and nobody's own."""
         found = self.found(broadcast_id)
@@ -129,8 +126,6 @@ class Project:
         """Everybody's entries for that broadcast, by annotator."""
         work = {name: self.entries(broadcast_id, name) for name in self.files.annotators()}
         return {name: entries for name, entries in work.items() if entries}
-
-    sheets = work
 
     def store_entries(self, broadcast_id: str, annotator: str, updates: Updates) -> None:
         if updates:

@@ -96,10 +96,11 @@ def _combine(result: Reconciled, ours: Entries, here: Entries, there: Entries) -
         side |= {name: new for name, new in rivals.items() if name in side and _rewords(new, side[name])}
     if _share_originals(kept, other):
         originals = _originals(other | kept)
-        turns, conflicts = combine(*(_turns(originals, side) for side in ({}, kept, other)), "another copy's")
+        ancestor, later, earlier = (_turns(originals, side) for side in ({}, kept, other))
+        turns, conflicts = combine(ancestor, later, earlier, "another copy's")
         edits = _edits_making(turns, other | kept, when)
     else:
-        turns, edits, span = _turns({}, kept), kept, extent(_turns(_originals(other), {}) + _turns({}, other))
+        turns, edits, span = tuple(_turns({}, kept)), kept, extent(_turns(_originals(other), {}) + _turns({}, other))
         conflicts = [Conflict(span.start, span.end, "another copy's edits, made on other turns, were not taken")]
     for key in dict.fromkeys([*here, *there, *(("mend", name) for name in edits)]):
         # A record of an adopted deletion is no edit, and stays.

@@ -1,8 +1,6 @@
 """Combining two edited versions of some turns, given the version that both began from."""
 
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
-from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
@@ -11,7 +9,7 @@ from newsdesk.core.broadcast import Turn, Word, with_ids
 from newsdesk.core.span import Span, clock
 from newsdesk.core.variables import VARIABLES
 from newsdesk.text.scripts import join_text
-from newsdesk.transcripts.align import retimed_words
+from newsdesk.transcripts.align import counterparts, retimed_words
 from newsdesk.transcripts.words import split_turn, timed_words
 
 S = TypeVar("S", bound=Span)
@@ -88,14 +86,17 @@ def reworded(turns: Sequence[Turn], words: Sequence[Word]) -> list[Turn]:
     """The turns with these words for theirs. A word goes where the one that it matches or replaces was."""
     old = [(word, row) for row, turn in enumerate(turns) for word in timed_words(turn)]
     texts: list[list[str]] = [[] for _ in turns]
-    for operation, first, last, new_first, new_last in _differences([word for word, _ in old], words):
-        rows = [row for _, row in old[first:last]]
-        if operation == "insert" or len(rows) != new_last - new_first:
-            before, after = old[first - 1][1] if first else 0, old[first][1] if first < len(old) else len(turns) - 1
-            near = range(rows[0], rows[-1] + 1) if rows else range(before, after + 1)
-            rows = [max(near, key=lambda row: _closeness(turns[row], word)) for word in words[new_first:new_last]]
-        for row, word in zip(rows, words[new_first:new_last], strict=True):
-            texts[row].append(word.text)
+    for was, now in counterparts([word.text for word, _ in old], _texts(words)):
+        rows = [old[at][1] for at in was]
+        if len(was) != len(now):
+            # Its time decides among the turns that the stretch lies in or between.
+            ends = rows or [
+                old[was.start - 1][1] if was.start else 0,
+                old[was.stop][1] if old[was.stop :] else len(turns) - 1,
+            ]
+            rows = [max(range(ends[0], ends[-1] + 1), key=lambda row: _closeness(turns[row], words[at])) for at in now]
+        for row, at in zip(rows, now, strict=True):
+            texts[row].append(words[at].text)
     return [
         turn if text == [word.text for word in timed_words(turn)] else with_text(turn, join_text(text))
         for turn, text in zip(turns, texts, strict=True)
@@ -184,18 +185,12 @@ def _combine_words(before: list[Word], ours: list[Word], theirs: list[Word]) -> 
 def _corrections(before: list[Word], after: list[Word]) -> list[tuple[int, int, list[Word]]]:
     """Each run of the old words that was changed, and the words in its place."""
     found = []
-    for operation, first, last, new_first, new_last in _differences(before, after):
-        if operation != "equal":
-            # Word by word where that is plain, so that neighbouring corrections stay apart.
-            steps = range(last - first + 1) if last - first == new_last - new_first else ()
-            found += [(first + a, first + b, after[new_first + a : new_first + b]) for a, b in pairwise(steps)] or [
-                (first, last, after[new_first:new_last])
-            ]
+    for was, now in counterparts(_texts(before), _texts(after)):
+        if len(was) != len(now):
+            found.append((was.start, was.stop, after[now.start : now.stop]))
+        else:  # Word by word, so that neighbouring corrections stay apart.
+            found += [(i, i + 1, [after[j]]) for i, j in zip(was, now, strict=True) if before[i].text != after[j].text]
     return found
-
-
-def _differences(old: Sequence[Word], new: Sequence[Word]) -> Sequence[tuple[str, int, int, int, int]]:
-    return SequenceMatcher(None, _texts(old), _texts(new)).get_opcodes()
 
 
 def _speaker(turn: Turn, before: list[Turn], ours: list[Turn], theirs: list[Turn]) -> str:

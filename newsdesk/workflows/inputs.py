@@ -13,7 +13,7 @@ from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Notify, silent
 from newsdesk.core.span import clock
 from newsdesk.formats.nist import RECORDING_KEY
-from newsdesk.formats.registry import FORMATS, SUFFIXES, Reading, read_file
+from newsdesk.formats.registry import FORMATS, SUFFIXES, FileContents, read_file
 from newsdesk.formats.source import GUESS, ReadOptions, UnknownFormatError, refuse_undecodable
 from newsdesk.project.identity import OVERRUN_SECONDS
 from newsdesk.storage.files import naming_faults
@@ -26,7 +26,7 @@ from newsdesk.workflows.pairing import Group, Neighbours, stem_of
 class Loaded(Struct, frozen=True):
     broadcasts: list[Broadcast]
     # The file that gave the turns, then any that gave the words.
-    readings: list[Reading]
+    readings: list[FileContents]
     notes: list[str]
     # Says which files a recording was given, where there was a choice.
     pairing: str = ""
@@ -112,9 +112,9 @@ def load_group(group: Group, words: Path | None, options: ReadOptions, neighbour
     return _fitted(replace(loaded, broadcasts=[found]))
 
 
-def _chosen(group: Group, words: Path | None, options: ReadOptions) -> tuple[list[Reading], list[str]]:
+def _chosen(group: Group, words: Path | None, options: ReadOptions) -> tuple[list[FileContents], list[str]]:
     """The best file for turns and, if it has no text, the best for words; and why the others are left out."""
-    readings: list[Reading] = []
+    readings: list[FileContents] = []
     faults: list[FileError] = []
     for file in sorted(group.files, key=lambda file: file.suffix.lower() != ".json"):
         if not group.named and any(found.format == "json" and _has(found, "text") for found in readings):
@@ -155,7 +155,7 @@ def _chosen(group: Group, words: Path | None, options: ReadOptions) -> tuple[lis
     return used, notes
 
 
-def _might_outrank(damaged: Path, best: Reading) -> bool:
+def _might_outrank(damaged: Path, best: FileContents) -> bool:
     named = [entry.richness for entry in FORMATS.values() if entry.has_suffix(damaged.suffix)]
     return best.format != "json" and max(named) > FORMATS[best.format].richness
 
@@ -171,18 +171,18 @@ def _fitted(loaded: Loaded) -> Loaded:
     return replace(loaded, broadcasts=broadcasts)
 
 
-def _has(reading: Reading, field: str) -> bool:
+def _has(reading: FileContents, field: str) -> bool:
     return any(getattr(turn, field) for broadcast in reading.broadcasts for turn in broadcast.turns)
 
 
-def _richness(reading: Reading) -> tuple[int, ...]:
+def _richness(reading: FileContents) -> tuple[int, ...]:
     labelled = any(_has(reading, field) for field in ("role", "topic", "summary"))
     timed = not _has(reading, "estimated")
     is_json = reading.format == "json"
     return is_json, timed, labelled, _has(reading, "speaker"), _has(reading, "text"), FORMATS[reading.format].richness
 
 
-def _combined(readings: list[Reading], recording: Path | None = None) -> Loaded:
+def _combined(readings: list[FileContents], recording: Path | None = None) -> Loaded:
     notes = [note for reading in readings for note in reading.notes]
     if not readings:
         return Loaded([], [], notes)
@@ -204,7 +204,7 @@ def _combined(readings: list[Reading], recording: Path | None = None) -> Loaded:
     return Loaded(joined, readings, notes)
 
 
-def _only(reading: Reading, name: str) -> Broadcast:
+def _only(reading: FileContents, name: str) -> Broadcast:
     """The file's one broadcast or, where it has several, the one with that name."""
     if len(reading.broadcasts) == 1:
         return reading.broadcasts[0]

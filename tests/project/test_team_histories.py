@@ -176,7 +176,8 @@ def check(copy):
     assert (copy.lost_corrections(), copy.lost_labels()) == (set(), set())
 
 
-@pytest.mark.parametrize("seed", range(20))
+# The later seeds reach rare cases: two copies analyzed differently, and a turn marked in one and merged in the other.
+@pytest.mark.parametrize("seed", [*range(17), 22, 34, 35, 44, 66, 87, 118, 136])
 def test_no_label_correction_or_speech_disappears_unreported(tmp_path, seed):
     history = History(tmp_path, seed)
     for _ in range(25):
