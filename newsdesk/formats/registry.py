@@ -212,7 +212,9 @@ def _spelled_alike(turns: Sequence[Turn], field: str) -> Sequence[Turn]:
     """An accent may be stored as part of its letter or after it. One name stored in both ways is still one name."""
     names = set(map(attrgetter(field), turns))
     composed = {name: twin for name in names if name and (twin := normalize("NFC", name)) != name and twin in names}
-    return [replace(t, **{field: composed[name]}) if (name := getattr(t, field)) in composed else t for t in turns]
+    if not composed:
+        return turns
+    return [replace(turn, **{field: composed.get(name := getattr(turn, field), name)}) for turn in turns]
 
 
 Reading = FileContents

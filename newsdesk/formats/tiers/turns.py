@@ -121,6 +121,7 @@ def _labelled(turns: list[Turn], tiers: list[Tier], source: SourceFile) -> list[
     starts = [turn.start for turn in turns]
     by_times = {(turn.start, turn.end): [index] for index, turn in enumerate(turns)}
     labels: list[dict[str, Any]] = [{} for _ in turns]
+    has_ids = any(tier.use == "story_id" for tier in tiers)
     for tier in tiers:
         place = f"in the tier {tier.name!r}, "
         values = [source.label(tier.use, entry.text, entry.line, place) for entry in tier.entries]
@@ -132,7 +133,7 @@ def _labelled(turns: list[Turn], tiers: list[Tier], source: SourceFile) -> list[
                 if labels[index].get(tier.use) not in (None, value):
                     source.note(f"kept the last of the labels of the tier {tier.name!r} on one turn", entry.line)
                 labels[index][tier.use] = value
-        if tier.use in STORY_FIELDS and not any(other.use == "story_id" for other in tiers):
+        if tier.use in STORY_FIELDS and not has_ids and max(map(len, rows)) > 1:
             topics = [_Topic(value, found) for value, found in zip(values, rows, strict=True) if found]
             for index, story_id in _story_ids(topics, turns):
                 labels[index]["story_id"] = story_id
