@@ -215,6 +215,3 @@ def _spelled_alike(turns: Sequence[Turn], field: str) -> Sequence[Turn]:
     if not composed:
         return turns
     return [replace(turn, **{field: composed.get(name := getattr(turn, field), name)}) for turn in turns]
-
-
-Reading = FileContents

@@ -224,6 +224,3 @@ def _places(occurrences: list[int | None]) -> str:
         return f" ({len(occurrences)} times)"
     listed = ", ".join(map(str, lines[:5])) + (f" and {len(lines) - 5} more" if len(lines) > 5 else "")
     return f" (line{'s' * (len(lines) > 1)} {listed})" if lines else ""
-
-
-Layout = FileLayout
