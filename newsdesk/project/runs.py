@@ -4,35 +4,25 @@ A run that a person asked for is the team's, and never changes once written. Aut
 belong to one computer and stay out of git, so two clones have nothing to conflict over.
 """
 
-import gzip
-import hashlib
-import io
 import secrets
 import shutil
-import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
 
-from newsdesk.core.broadcast import Broadcast, Turn
 from newsdesk.core.errors import FileError, NewsdeskError
-from newsdesk.core.span import Span
-from newsdesk.core.suggestion import Suggestion
-from newsdesk.evaluation.scoring.held_out import HeldOut, Opening
-from newsdesk.evaluation.scoring.splits import is_labelled
 from newsdesk.models.registry import DEFAULT_MODEL, ModelSettings
-from newsdesk.project.folder import MAX_FILE_BYTES, ProjectFolder
+from newsdesk.project.folder import ProjectFolder
 from newsdesk.storage.files import naming_faults, write_atomically
 
 AUTOMATIC_RUNS_KEPT = 10
 OUTDATED = "was trained for other features or other starter models than this newsdesk has"
-_RECORD, _LABELS = "run.json", "labels.json.gz"
+_RECORD = "run.json"
 
 
 class Run(ModelSettings, frozen=True, kw_only=True):
@@ -65,30 +55,6 @@ class Run(ModelSettings, frozen=True, kw_only=True):
         return self.basis != self.build().basis
 
 
-class Snapshot(Struct, frozen=True, omit_defaults=True):
-    """A broadcast as a run saw it, and what the run made of it while it was held out."""
-
-    id: str
-    language: str
-    date: str | None
-    music: tuple[Span, ...]
-    turns: tuple[Turn, ...]
-    held_out: tuple[Suggestion, ...] = ()
-    story_starts: tuple[Opening, ...] | None = None
-
-    @classmethod
-    def of(cls, broadcast: Broadcast, found: HeldOut | None = None) -> Self:
-        turns = tuple(replace(turn, recognised=None, extras={}) for turn in broadcast.turns)
-        seen = cls(broadcast.id, broadcast.language, broadcast.date, broadcast.music, turns)
-        return replace(seen, held_out=found.suggestions, story_starts=found.openings) if found else seen
-
-
-def labels_digest(broadcasts: Iterable[Broadcast]) -> str:
-    """Equal wherever the labelled broadcasts have the same turns and labels."""
-    snapshots = [Snapshot.of(each) for each in broadcasts if is_labelled(each)]
-    return hashlib.blake2b(msgspec.json.encode(snapshots), digest_size=16).hexdigest()
-
-
 def new_run_name() -> str:
     """Sorts by time, and differs between computers."""
     return f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"[:-3] + f"-{secrets.token_hex(2)}"
@@ -118,9 +84,6 @@ class Runs:
     def read(self, name: str) -> Run:
         return replace(self._files.read(self.folder(name) / _RECORD, _decode_run), name=name)
 
-    def snapshots(self, name: str) -> list[Snapshot]:
-        return self._files.read(self.folder(name) / _LABELS, _decode_snapshots)
-
     def in_use(self, model: str = DEFAULT_MODEL) -> Run | None:
         """The run chosen for that model on this computer or, failing that, its newest accepted run."""
         chosen = self._readable(filter(None, [self._choices().get(model)]))
@@ -132,7 +95,7 @@ class Runs:
             choices = {**self._choices(), run.model: run.name}
             self._files.write(self._choice, msgspec.json.encode(choices) + b"\n", back_up=False)
 
-    def add(self, run: Run, snapshots: Sequence[Snapshot], save_model: Callable[[Path], None]) -> None:
+    def add(self, run: Run, write_files: Callable[[Path], None]) -> None:
         """The run appears whole or not at all, and is put to use if it was accepted."""
         scratch = self._files.inside(self._local / f".{run.name}.partial")
         folder = self._files.inside((self._local if run.automatic else self._files.runs) / run.name)
@@ -140,9 +103,8 @@ class Runs:
             with self._files.locked(), naming_faults(folder.parent):
                 scratch.mkdir(parents=True)
                 folder.parent.mkdir(exist_ok=True)
-            save_model(scratch)
+            write_files(scratch)
             write_atomically(scratch / _RECORD, msgspec.json.format(msgspec.json.encode(run)) + b"\n")
-            write_atomically(scratch / _LABELS, gzip.compress(msgspec.json.encode(snapshots), compresslevel=3, mtime=0))
             with naming_faults(folder):
                 scratch.rename(folder)
         finally:
@@ -170,11 +132,4 @@ def _decode_run(content: bytes) -> Run:
         # Format 1 has the options under "paper".
         return msgspec.convert({"options": record.get("paper")} | record, Run)
     except NewsdeskError as error:
-        raise msgspec.DecodeError(str(error)) from error
-
-
-def _decode_snapshots(content: bytes) -> list[Snapshot]:
-    try:
-        return msgspec.json.decode(gzip.open(io.BytesIO(content)).read(MAX_FILE_BYTES), type=list[Snapshot])
-    except (OSError, EOFError, zlib.error) as error:
         raise msgspec.DecodeError(str(error)) from error

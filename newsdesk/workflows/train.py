@@ -17,9 +17,10 @@ from newsdesk.models.interface import Model
 from newsdesk.models.paper.settings import PaperSettings
 from newsdesk.models.registry import DEFAULT_MODEL, ModelSettings, model_spec
 from newsdesk.project.project import Project
-from newsdesk.project.runs import OUTDATED, Run, Snapshot, labels_digest, new_run_name
+from newsdesk.project.runs import OUTDATED, Run, new_run_name
 from newsdesk.workflows.learning.cross_validation import carried, cross_validate, predict, saying, with_ranking
 from newsdesk.workflows.learning.loading import run_model
+from newsdesk.workflows.learning.snapshots import Snapshot, labels_digest, read_snapshots, write_snapshots
 
 # A smaller fall in the mean score is the noise of retraining.
 TOLERANCE = 0.01
@@ -84,7 +85,12 @@ def train(
         accepted=not changes or fmean(changes) >= -TOLERANCE,
         missing=tuple(fitted.missing),
     )
-    project.runs.add(run, [Snapshot.of(each, held_out.get(each.id)) for each in labelled], fitted.save)
+
+    def write_files(folder: Path) -> None:
+        fitted.save(folder)
+        write_snapshots(folder, [Snapshot.of(each, held_out.get(each.id)) for each in labelled])
+
+    project.runs.add(run, write_files)
     if not run.accepted:
         notify("This run validated worse than the model in use, which stays.")
     progress("Trained", 1)
@@ -150,7 +156,7 @@ def _held_out_in_use(
         return {}
     try:
         model = run_model(project, run) if run else settings.build()
-        seen = {each.id: each for each in project.runs.snapshots(run.name)} if run else {}
+        seen = {each.id: each for each in read_snapshots(project, run)} if run else {}
     except FileError:
         return {}
     predictions = {}

@@ -23,10 +23,10 @@ from newsdesk.evaluation.scoring.splits import Method
 from newsdesk.evaluation.tables import ResultTable
 from newsdesk.models.registry import MODELS
 from newsdesk.project.project import Project
-from newsdesk.project.runs import labels_digest
 from newsdesk.speech.settings import SpeechSettings
 from newsdesk.storage.cache import cache_path
 from newsdesk.storage.files import write_atomically
+from newsdesk.workflows.learning.snapshots import labels_digest
 from newsdesk.workflows.learning.verdicts import team_verdicts
 
 # The window is held up while it unpickles a message, so cases go to it this many at a time.

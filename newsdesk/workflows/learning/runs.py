@@ -15,6 +15,7 @@ from newsdesk.evaluation.tables import ResultTable, Row
 from newsdesk.models.registry import ModelSettings
 from newsdesk.project.project import Project
 from newsdesk.project.runs import OUTDATED, Run
+from newsdesk.workflows.learning.snapshots import read_snapshots
 
 
 def runs_table(project: Project | str | Path) -> ResultTable:
@@ -58,7 +59,7 @@ def compare_runs(
         settings = ModelSettings(run.model, run.from_scratch or splits.seen_by_starter > 0, run.options)
         seen = [
             Broadcast(each.id, each.turns, each.language, each.date, audio.get(each.id), each.music)
-            for each in project.runs.snapshots(run.name)
+            for each in read_snapshots(project, run)
         ]
         step = saying(f"Testing run {run.name}", progress, done / len(runs), (done + 1) / len(runs))
         sides.append(cross_validate(splits, settings, step, training=partial(splits.training, source=seen)).predictions)

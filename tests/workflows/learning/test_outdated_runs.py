@@ -10,6 +10,7 @@ from newsdesk.core.errors import NewsdeskError, TooFewLabelsError
 from newsdesk.models.registry import MODELS, ModelSettings
 from newsdesk.project.project import Project
 from newsdesk.workflows.learning.loading import load_model
+from newsdesk.workflows.learning.snapshots import read_snapshots
 from newsdesk.workflows.train import train, train_if_needed
 from tests.building import bulletin
 
@@ -28,7 +29,7 @@ def test_format_1_keeps_every_runs_record_scores_and_labels(first, pytestconfig,
     ]
     assert first.runs.in_use("paper").options.position_edges == tuple(records[2]["paper"]["position_edges"])
     for run in first.runs:
-        assert [each.id for each in first.runs.snapshots(run.name)] == ["monday", "tuesday", "wednesday"]
+        assert [each.id for each in read_snapshots(first, run)] == ["monday", "tuesday", "wednesday"]
 
     assert main(["evaluate", str(first.folder), "--runs", "--json"]) == 0
     table = json.loads(capsys.readouterr().out)

@@ -13,6 +13,7 @@ from newsdesk.project import runs
 from newsdesk.project.project import Project
 from newsdesk.workflows.analysis.route import suggest
 from newsdesk.workflows.learning.loading import load_model
+from newsdesk.workflows.learning.snapshots import read_snapshots
 from newsdesk.workflows.train import train, train_if_needed
 from tests.models.synthetic import marked_share, meeting
 
@@ -33,7 +34,7 @@ def test_a_run_is_put_to_use_and_keeps_its_labels_and_scores(project):
     assert project.runs.in_use() == run
     assert marked_share(suggest(meeting(9), load_model(project.folder)), meeting(9)) >= 0.8
     project.add(meeting(3), "ann")
-    assert [each.turns for each in project.runs.snapshots(run.name)] == [
+    assert [each.turns for each in read_snapshots(project, run)] == [
         each.turns for each in project.training_broadcasts()[:2]
     ]
 
