@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit, QWidget
 
 from newsdesk.formats.source import ReadOptions
 from newsdesk.gui.import_preview import PreviewDialog
@@ -42,13 +42,20 @@ class _Flow:
         self._report.notes += report.notes
         self._report.faults += report.faults
         if report.imported:
-            self._session.announce_added([entry.id for entry in report.imported])
+            self._show([entry.id for entry in report.imported])
         alike: dict[object, list[Doubt]] = defaultdict(list)
         for doubt in report.doubts:
             assert doubt.preview.layout
             alike[tuple((part.name, part.use) for part in doubt.preview.layout.parts)].append(doubt)
         self._questions = list(alike.values())
         self._go_on()
+
+    def _show(self, broadcast_ids: list[str]) -> None:
+        self._session.added.emit(broadcast_ids)
+        # Opening one would close the field, and the rest of what is being typed would act as commands.
+        if not isinstance(self._parent.focusWidget(), QLineEdit | QPlainTextEdit):
+            self._session.open(broadcast_ids[0])
+        self._session.refresh()
 
     def _go_on(self) -> None:
         session, report = self._session, self._report

@@ -205,12 +205,6 @@ class Session(QObject):
         if not self.desk:
             self.open_where_left()
 
-    def announce_added(self, broadcast_ids: Sequence[str]) -> None:
-        """Show what an import brought, and start finding the turns and words that it lacks."""
-        self.added.emit(list(broadcast_ids))
-        self.open(broadcast_ids[0])
-        self.refresh()
-
     def set_suggestions(self, turns: tuple[Turn, ...], suggestions: Sequence[Suggestion]) -> None:
         """`turns` are those that the suggestions were made for, which may have been edited since."""
         self._suggestions = tuple(suggestions)

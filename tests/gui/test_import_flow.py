@@ -61,3 +61,14 @@ def test_a_corrected_file_says_what_it_changed_and_what_conflicted(project, open
     changed, conflicts = shown(ReportDialog).details.toPlainText().split("Conflicts")
     assert "friday" in changed and "friday" in conflicts
     assert (window.session.turns[1].role, window.session.turns[2].text) == ("anchor", "We lost the whole barn")
+
+
+def test_an_import_that_ends_during_typing_leaves_the_broadcast_open(project, open_window, press, qtbot, tmp_path):
+    (path := tmp_path / "friday.csv").write_text("start,end,speaker\n0,1,Ann\n")
+    window = open_window(project)
+    add_files(window.session, [path], window)
+    press("T")
+    press(text="Flo")
+    qtbot.waitUntil(lambda: "friday" in window.sidebar.broadcasts.names, timeout=60_000)
+    press("Return", text="ods")
+    assert (window.session.desk.id, window.session.turns[0].topic) == ("monday", "Floods")
