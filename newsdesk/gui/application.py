@@ -164,6 +164,7 @@ def run_window(path: Path | None, annotator: str | None) -> int:
 def favour_drawing() -> None:
     # What is loaded by now lives for good, and looking through it again would only pause the window.
     gc.freeze()
+    gc.enable()
     # Qt asks for Python's lock again and again while drawing, and would wait 5 ms each time behind a busy thread.
     sys.setswitchinterval(0.0005)
 
