@@ -4,7 +4,7 @@ import os
 import secrets
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
@@ -12,7 +12,6 @@ from typing import TypeVar
 from newsdesk.core.errors import FileError
 
 PROJECT_FILE = "project.json"
-_PROJECT_PARTS = (PROJECT_FILE, "broadcasts", "annotators", "runs", ".local")
 # Windows refuses to replace or delete a file while anyone reads it, a virus scanner or a sync tool included.
 _PATIENCE_SECONDS = 3.0 if sys.platform == "win32" else 0.0
 _RETRY_SECONDS = 0.01
@@ -75,34 +74,6 @@ def stamp(path: Path) -> tuple[int, int, int] | None:
     except OSError:
         return None
     return status.st_mtime_ns, status.st_size, status.st_ino
-
-
-def refuse_overwriting(outputs: Iterable[Path], protected: Iterable[Path]) -> None:
-    """Raise unless the outputs differ from every protected file and from each other, and spare every project."""
-    kept = {_identity(path) for path in protected}
-    planned = set()
-    for output in outputs:
-        identity = _identity(output)
-        if identity in kept:
-            raise FileError(output, "this would write over an input or a recording's turns; choose another name")
-        if _belongs_to_a_project(output.resolve()):
-            raise FileError(output, "a project keeps its own files here; choose another place")
-        if identity in planned:
-            raise FileError(output, "two results would get this name; rename one of the inputs")
-        planned.add(identity)
-
-
-def _belongs_to_a_project(path: Path) -> bool:
-    return any(part.name in _PROJECT_PARTS and (part.parent / PROJECT_FILE).exists() for part in (path, *path.parents))
-
-
-def _identity(path: Path) -> object:
-    """Equal for two names of one file, and for new names that a case-blind disk would confuse."""
-    try:
-        status = path.stat()
-    except OSError:
-        return str(path.resolve()).casefold()
-    return status.st_dev, status.st_ino
 
 
 def _flush_folder(folder: Path) -> None:

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from newsdesk.core.errors import FileError
 from newsdesk.storage.cache import cache_folder, cache_path, trim_cache
-from newsdesk.storage.files import refuse_overwriting, replacing, write_atomically
+from newsdesk.storage.files import replacing, write_atomically
 from newsdesk.storage.names import file_name
+from newsdesk.storage.results import Results
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
@@ -26,7 +27,7 @@ def test_another_name_for_an_input_is_still_protected(tmp_path):
     (tmp_path / "in.json").write_text("{}")
     os.link(tmp_path / "in.json", tmp_path / "alias.json")
     with pytest.raises(FileError, match="write over an input"):
-        refuse_overwriting([tmp_path / "alias.json"], [tmp_path / "in.json"])
+        Results([tmp_path / "in.json"]).claim([tmp_path / "alias.json"])
 
 
 @given(st.text(min_size=1, max_size=16) | st.sampled_from(["..", "../up", "CON", "nul.txt", "a:b", "%41", "end."]))
