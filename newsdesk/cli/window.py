@@ -1,6 +1,7 @@
 """`newsdesk` with no command: the window."""
 
 import argparse
+import gc
 import os
 import sys
 from difflib import get_close_matches
@@ -38,6 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise FileError(arguments.path, f"no such project or recording{guesses}")
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise NewsdeskError("the window needs a display; `newsdesk --help` lists the commands that need none")
+    gc.disable()  # Collecting takes a tenth of the launch, and finds nothing. The window turns it on again.
     from newsdesk.gui.application import run_window
 
     return run_window(arguments.path, arguments.annotator)
