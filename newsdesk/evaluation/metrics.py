@@ -71,9 +71,8 @@ def summary_overlap(turns: Sequence[Turn], chosen: Collection[int]) -> Overlap:
     """
     marked = {index for index, turn in enumerate(turns) if turn.summary}
     picked = {index for index in chosen if turns[index].summary is not None}
-    ours, theirs = (
-        Counter(turns[index].story if turns[index].topic else index for index in side) for side in (picked, marked)
-    )
+    stories = {index: turns[index].story if turns[index].topic else index for index in picked | marked}
+    ours, theirs = (Counter(stories[index] for index in side) for side in (picked, marked))
     total = max(len(picked), len(marked), 1)
     return Overlap(len(picked & marked) / total, (ours & theirs).total() / total)
 

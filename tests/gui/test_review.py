@@ -4,7 +4,7 @@ import sys
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QComboBox, QFileDialog
 
 from newsdesk.core.broadcast import Kind, Role
 from newsdesk.core.errors import NewsdeskError
@@ -15,6 +15,8 @@ from newsdesk.evaluation.errors.cases import Fault
 from newsdesk.evaluation.report import charts
 from newsdesk.evaluation.scoring.splits import Method
 from newsdesk.gui.review.method_dialog import MethodDialog
+from newsdesk.gui.settings import SettingsDialog
+from newsdesk.models.registry import MODELS, ModelSpec
 from newsdesk.project.mending import split
 from newsdesk.project.project import Project
 from newsdesk.workflows import evaluate as workflow
@@ -225,6 +227,13 @@ def test_a_run_of_format_1_is_named_trained_again_and_still_listed(open_window, 
     grid = window.views["review"].runs.grid
     qtbot.waitUntil(lambda: bool(grid.items), timeout=120_000)
     assert [row[2] for row in grid.items] == ["in use", "for paper, outdated", "outdated", "outdated"]
+
+
+def test_settings_and_review_offer_whatever_models_are_registered(review, labelled, monkeypatch):
+    monkeypatch.setitem(MODELS, "own", ModelSpec("own", "My models", "nowhere:OwnModel"))
+    session, view = review(labelled)
+    boxes = view.model, *SettingsDialog(session, view).findChildren(QComboBox)
+    assert [text for box in boxes if (text := box.itemText(box.findData("own")))] == ["Own model", "My models"]
 
 
 def test_the_tab_loads_no_heavy_library():

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from msgspec.structs import replace
@@ -55,7 +56,8 @@ class PaperExperiments:
         self._splits, self._settings, self._predict = splits, settings, predict
         self._seed, self._tested = splits.method.seed, splits.tested
         self._recognised = [each for each in self._tested if conditions.has_both_transcripts(each)]
-        self._predictions: dict[PaperSettings, Predictions] = {}
+        # Several tables share a variant.
+        self._held_out = cache(lambda settings: predict(ModelSettings(PAPER, options=settings), splits.tested))
         self._scores: dict[tuple[str, str], RoleScores | None] = {}
 
     def tables(self, summaries: Mapping[str, SummaryScores]) -> list[ResultTable]:
@@ -98,10 +100,8 @@ class PaperExperiments:
 
         rows = []
         for number, tests in enumerate(self._splits.tests, 1):
-            rows += [
-                counted(f"Fold {number}, training", self._splits.training(tests)),
-                counted(f"Fold {number}, test", tests),
-            ]
+            rows.append(counted(f"Fold {number}, training", self._splits.training(tests)))
+            rows.append(counted(f"Fold {number}, test", tests))
         rows += [counted("All tests", self._tested), counted("With a recognised transcript", self._recognised)]
         note = "Turns of unknown role are left out. The paper trained on 280 shows, 13,301 turns and 1,715 soundbites."
         columns = "Set", "Shows", "Turns", "Soundbites"
@@ -191,11 +191,6 @@ class PaperExperiments:
 
     def _variant(self, formulation: Any, **changes: Any) -> PaperSettings:
         return PaperSettings(formulation=formulation, seed=self._seed, **changes)
-
-    def _held_out(self, settings: PaperSettings) -> Predictions:
-        if settings not in self._predictions:
-            self._predictions[settings] = self._predict(ModelSettings(PAPER, options=settings), self._tested)
-        return self._predictions[settings]
 
 
 def _role_cells(scores: RoleScores | None) -> Row:

@@ -54,9 +54,8 @@ def by_broadcast(chart: LinkedChart) -> None:
             axes.plot([values[ids[row]] for row in rows], rows, **_look(name, chart) | {"linestyle": ""})
         measure, errors = MEASURES[kind].title, chart.errors(kind=kind)
         for row, name in enumerate(ids):
-            chart.link(
-                axes, (-0.03, row - 0.5, 1.06, 1), f"{measure}: errors in {name}", chart.where(errors, broadcast=name)
-            )
+            own_errors = chart.where(errors, broadcast=name)
+            chart.link(axes, (-0.03, row - 0.5, 1.06, 1), f"{measure}: errors in {name}", own_errors)
         axes.set(title=measure, xlim=(-0.03, 1.03), ylim=(len(ids) - 0.5, -0.5))
         axes.grid()
     grid[0].set_yticks(range(len(ids)), map(shortened, ids))

@@ -6,19 +6,16 @@ from functools import cached_property
 from itertools import combinations
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
-from newsdesk.models.arrays import probabilities
-
-Floats = NDArray[np.float64]
+from newsdesk.models.arrays import Array, probabilities
 
 _ROWS_AT_ONCE = 256
 # A feature that this share of the vectors have is multiplied faster as a dense column.
 _DENSE_SHARE = 0.05
 
 
-def squared_distances(rows: csr_matrix, others: csr_matrix) -> Iterator[Floats]:
+def squared_distances(rows: csr_matrix, others: csr_matrix) -> Iterator[Array]:
     """|x - y|² for every pair, in strips of rows, since the whole may not fit in memory."""
     norms, other_norms = (np.asarray(side.power(2).sum(axis=1)) for side in (rows, others))
     common = others.getnnz(axis=0) > _DENSE_SHARE * others.shape[0]
@@ -30,7 +27,7 @@ def squared_distances(rows: csr_matrix, others: csr_matrix) -> Iterator[Floats]:
         yield np.maximum(norms[strip] + other_norms.T - 2 * products, 0)
 
 
-def pair_signs(classes: int) -> Floats:
+def pair_signs(classes: int) -> Array:
     """A row for each pair of classes, with +1 at its first class and -1 at its second."""
     unit = np.eye(classes)
     return np.array([unit[first] - unit[second] for first, second in combinations(range(classes), 2)])
@@ -42,12 +39,12 @@ class KernelMachine:
 
     support: csr_matrix
     # A row for each pair of classes. A positive f votes for the pair's first class.
-    coefficients: Floats
-    intercepts: Floats
+    coefficients: Array
+    intercepts: Array
     gamma: float
     classes: int
 
-    def predict(self, vectors: csr_matrix) -> tuple[NDArray[np.intp], Floats]:
+    def predict(self, vectors: csr_matrix) -> tuple[Array, Array]:
         """The class with most votes, as in libSVM, and a confidence that rises with its narrowest margin."""
         kernel = (np.exp(-self.gamma * strip) for strip in squared_distances(vectors, self.support))
         decisions = self.intercepts + np.concatenate([strip @ self.coefficients.T for strip in kernel])
@@ -58,7 +55,7 @@ class KernelMachine:
         return winners, (1 + np.tanh(margins)) / 2
 
     @cached_property
-    def evidence(self) -> Floats:
+    def evidence(self) -> Array:
         """How far each feature speaks for each class, by the kernel's linear term."""
         return np.asarray(pair_signs(self.classes).T @ self.coefficients @ self.support)
 
@@ -68,9 +65,9 @@ class MaximumEntropy:
     """P(class | x) is proportional to exp(w x + b)."""
 
     # A row of weights for each class.
-    evidence: Floats
-    intercepts: Floats
+    evidence: Array
+    intercepts: Array
 
-    def predict(self, vectors: csr_matrix) -> tuple[NDArray[np.intp], Floats]:
+    def predict(self, vectors: csr_matrix) -> tuple[Array, Array]:
         scores = vectors @ self.evidence.T + self.intercepts
         return scores.argmax(axis=1), probabilities(scores).max(axis=1)

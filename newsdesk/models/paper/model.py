@@ -8,7 +8,6 @@ import numpy as np
 
 from newsdesk.core.broadcast import Broadcast, Kind, Turn
 from newsdesk.core.errors import TooFewLabelsError
-from newsdesk.core.length import TOP_TENTH, Length
 from newsdesk.core.progress import Progress, silent
 from newsdesk.core.suggestion import Reason, Suggestion
 from newsdesk.models.folds import folds_by_date
@@ -62,12 +61,10 @@ class PaperModel(Model):
         by_length = ["ranked by length, as the network has no marked turns to learn from"]
         scores = _scores(self.network, turns)
         why = self.network.reasons(turns) if self.network else [by_length] * len(turns)
-        chosen = set(top_turns(scores, TOP_TENTH))
         guesses = self.roles.predict(transcript_of(broadcast)) if self.roles else [RoleGuess(None, 0, [])] * len(turns)
         return tuple(
             Suggestion(
                 score=scores[index],
-                summary=index in chosen if self.network else None,
                 role=guess.role,
                 role_confidence=guess.confidence,
                 reasons=(
@@ -106,8 +103,3 @@ def _scores(network: Network | None, turns: Sequence[Turn]) -> list[float]:
     else:
         scores = np.array([turn.duration for turn in turns])
     return list(map(float, scores / (scores.max() or 1.0)))
-
-
-def top_turns(scores: Sequence[float], share: Length) -> list[int]:
-    """The highest N% of the turns, best first. Of equal scores, the earlier turn wins."""
-    return sorted(range(len(scores)), key=lambda index: -scores[index])[: share.turn_count(len(scores))]

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from newsdesk.core.broadcast import Broadcast, Kind, Turn
 from newsdesk.core.errors import TooFewLabelsError
+from newsdesk.models.arrays import Array
 from newsdesk.models.paper.settings import PaperSettings
-from newsdesk.models.paper.structure import Bins, Feature
+from newsdesk.models.paper.structure import Feature, FeatureBins
 
 PARENTS: dict[Feature, tuple[Feature, ...]] = {
     Feature.POSITION: (),
@@ -23,12 +23,12 @@ PARENTS: dict[Feature, tuple[Feature, ...]] = {
 }
 
 
-def table_shape(feature: Feature, bins: Bins) -> tuple[int, ...]:
+def table_shape(feature: Feature, bins: FeatureBins) -> tuple[int, ...]:
     """An axis for each parent, then one for the feature."""
     return tuple(len(bins.names(node)) for node in (*PARENTS[feature], feature))
 
 
-def table_cells(feature: Feature, rows: NDArray[np.intp]) -> tuple[NDArray[np.intp], ...]:
+def table_cells(feature: Feature, rows: Array) -> tuple[Array, ...]:
     """Where each row of features falls in the feature's table."""
     return tuple(rows[:, node] for node in (*PARENTS[feature], feature))
 
@@ -37,9 +37,9 @@ def table_cells(feature: Feature, rows: NDArray[np.intp]) -> tuple[NDArray[np.in
 class Network:
     """Equation 3: P(x1) P(x3|x1) P(x2|x1,x3) P(x6|x3) P(x7|x3) P(x4|x2,x6) P(x5|x2,x7), among marked turns."""
 
-    bins: Bins
+    bins: FeatureBins
     # One for each `Feature`, of `table_shape`.
-    tables: tuple[NDArray[np.float64], ...]
+    tables: tuple[Array, ...]
 
     @classmethod
     def fit(cls, broadcasts: Sequence[Broadcast], settings: PaperSettings) -> Self:
@@ -48,7 +48,7 @@ class Network:
         used = [(broadcast, marked) for broadcast, marked in zip(broadcasts, marks, strict=True) if any(marked)]
         if not used:
             raise TooFewLabelsError("the paper's summarizer needs at least one turn marked for the summary")
-        bins = Bins.for_training((turn for broadcast, _ in used for turn in broadcast.turns), settings)
+        bins = FeatureBins.for_training((turn for broadcast, _ in used for turn in broadcast.turns), settings)
         rows = np.concatenate([bins.features(broadcast.turns)[marked] for broadcast, marked in used])
         tables = []
         for feature in Feature:
@@ -58,12 +58,12 @@ class Network:
             tables.append(np.divide(counts, totals, out=np.zeros_like(counts), where=totals > 0))
         return cls(bins, tuple(tables))
 
-    def factors(self, rows: NDArray[np.intp]) -> NDArray[np.float64]:
+    def factors(self, rows: Array) -> Array:
         """The seven terms of equation 3 for each row of features."""
         return np.column_stack([self.tables[feature][table_cells(feature, rows)] for feature in Feature])
 
-    def probabilities(self, turns: Sequence[Turn]) -> NDArray[np.float64]:
-        joint: NDArray[np.float64] = self.factors(self.bins.features(turns)).prod(axis=1)
+    def probabilities(self, turns: Sequence[Turn]) -> Array:
+        joint: Array = self.factors(self.bins.features(turns)).prod(axis=1)
         return joint
 
     def reasons(self, turns: Sequence[Turn]) -> list[list[str]]:

@@ -6,7 +6,7 @@ from math import isfinite
 from typing import Literal, get_args
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict
 
 from newsdesk.core.errors import NewsdeskError
 
@@ -79,7 +79,7 @@ def add_paper_options(parser: ArgumentParser) -> None:
 def paper_settings(arguments: Namespace, base: PaperSettings | None = None) -> PaperSettings:
     """`base`, changed by the options that were given."""
     given = {name: value for name in PaperSettings.__struct_fields__ if (value := getattr(arguments, name)) is not None}
-    return replace(base or PaperSettings(), **given)
+    return PaperSettings(**asdict(base or PaperSettings()) | given)
 
 
 def numbers(text: str) -> tuple[float, ...]:

@@ -12,7 +12,7 @@ from newsdesk.models.paper.machines import KernelMachine, MaximumEntropy
 from newsdesk.models.paper.network import Network, table_shape
 from newsdesk.models.paper.roles import RoleClassifier
 from newsdesk.models.paper.settings import PaperSettings
-from newsdesk.models.paper.structure import Bins, Feature
+from newsdesk.models.paper.structure import Feature, FeatureBins
 from newsdesk.models.paper.weighting import Vectorizer
 from newsdesk.models.weights_file import read_weights, write_weights
 
@@ -23,7 +23,7 @@ BASIS = "paper features 2"
 
 class _PaperDescription(msgspec.Struct):
     settings: PaperSettings
-    bins: Bins | None = None
+    bins: FeatureBins | None = None
     classes: tuple[Role | None, ...] = ()
     vocabulary: list[str] = []
     gamma: float = 0.0
@@ -53,7 +53,7 @@ def read(folder: Path) -> tuple[PaperSettings, Network | None, RoleClassifier | 
         return description.settings, _network(description.bins, arrays), _roles(description, arrays)
 
 
-def _network(bins: Bins | None, arrays: dict[str, Array]) -> Network | None:
+def _network(bins: FeatureBins | None, arrays: dict[str, Array]) -> Network | None:
     if bins is None:
         return None
     return Network(bins, tuple(arrays[each.name.lower()].reshape(table_shape(each, bins)) for each in Feature))

@@ -7,9 +7,9 @@ from typing import Self
 
 import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
 
 from newsdesk.core.broadcast import Turn
+from newsdesk.models.arrays import Array
 from newsdesk.models.paper.settings import PaperSettings
 
 
@@ -29,7 +29,7 @@ class Feature(IntEnum):
         return self.name.lower().replace("_", " ")
 
 
-class Bins(Struct, frozen=True):
+class FeatureBins(Struct, frozen=True):
     """A value on an edge belongs to the bin above it."""
 
     position_edges: tuple[float, ...]
@@ -52,7 +52,7 @@ class Bins(Struct, frozen=True):
             return [*(f"{seconds[i]}–{seconds[i + 1]} s" for i in range(len(seconds) - 1)), f"{seconds[-1]}+ s"]
         return [*(f"rank {rank}" for rank in range(1, self.speakers)), f"rank {self.speakers}+"]
 
-    def features(self, turns: Sequence[Turn]) -> NDArray[np.intp]:
+    def features(self, turns: Sequence[Turn]) -> Array:
         """A row for each turn and a column for each `Feature`.
 
         The paper's tables have no entry for a missing neighbour, so it counts as the shortest turn of a minor speaker.

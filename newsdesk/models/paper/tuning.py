@@ -4,7 +4,6 @@ from pathlib import Path
 from tempfile import TemporaryFile, gettempdir
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 from sklearn import config_context
 from sklearn.linear_model import LogisticRegression
@@ -14,10 +13,9 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from newsdesk.core.progress import Progress
-from newsdesk.models.paper.machines import Floats, KernelMachine, MaximumEntropy, pair_signs, squared_distances
+from newsdesk.models.arrays import Array
+from newsdesk.models.paper.machines import KernelMachine, MaximumEntropy, pair_signs, squared_distances
 from newsdesk.storage.files import naming_faults
-
-Indexes = NDArray[np.intp]
 
 FOLDS = 5
 # Class 0 is the soundbite, whose F1 the search maximizes.
@@ -34,7 +32,7 @@ MOST_SEARCHED = 2500
 MOST_PRECOMPUTED = 25_000
 
 
-def fit_svm(vectors: csr_matrix, classes: Indexes, seed: int, progress: Progress) -> KernelMachine:
+def fit_svm(vectors: csr_matrix, classes: Array, seed: int, progress: Progress) -> KernelMachine:
     sample = _sample(classes, seed)
     distances = np.concatenate(list(squared_distances(vectors[sample], vectors[sample])))
     typical = float(distances.mean()) or 1.0
@@ -55,7 +53,7 @@ def fit_svm(vectors: csr_matrix, classes: Indexes, seed: int, progress: Progress
         return svm_with(vectors, classes, cost / width, width / typical)
 
 
-def svm_with(vectors: csr_matrix, classes: Indexes, cost: float, gamma: float) -> KernelMachine:
+def svm_with(vectors: csr_matrix, classes: Array, cost: float, gamma: float) -> KernelMachine:
     """The machine for given parameters: one classifier for each pair of classes."""
     sides = pair_signs(int(classes.max()) + 1)[:, classes]
     coefficients, intercepts = np.zeros(sides.shape), np.zeros(len(sides))
@@ -68,7 +66,7 @@ def svm_with(vectors: csr_matrix, classes: Indexes, cost: float, gamma: float) -
     return KernelMachine(vectors[support], coefficients[:, support], intercepts, gamma, int(classes.max()) + 1)
 
 
-def _two_class_svm(vectors: csr_matrix, signs: Floats, cost: float, gamma: float) -> SVC:
+def _two_class_svm(vectors: csr_matrix, signs: Array, cost: float, gamma: float) -> SVC:
     """The kernel matrix goes to a scratch file, so that the system keeps only as much in memory as it can spare."""
     if len(signs) > MOST_PRECOMPUTED:
         return SVC(C=cost, gamma=gamma).fit(vectors, signs)
@@ -79,10 +77,10 @@ def _two_class_svm(vectors: csr_matrix, signs: Floats, cost: float, gamma: float
         return SVC(kernel="precomputed", C=cost).fit(kernel, signs)
 
 
-def fit_maximum_entropy(vectors: csr_matrix, classes: Indexes, seed: int, progress: Progress) -> MaximumEntropy:
+def fit_maximum_entropy(vectors: csr_matrix, classes: Array, seed: int, progress: Progress) -> MaximumEntropy:
     size = float(vectors.power(2).sum()) / len(classes) or 1.0
 
-    def trained(rows: Indexes, variance: float) -> MaximumEntropy:
+    def trained(rows: Array, variance: float) -> MaximumEntropy:
         # Only features that occur can get a weight, and the solver's time goes by the number of columns.
         used = np.unique(vectors[rows].indices)
         model = LogisticRegression(solver="newton-cg", tol=1e-4, max_iter=200)
@@ -106,7 +104,7 @@ def fit_maximum_entropy(vectors: csr_matrix, classes: Indexes, seed: int, progre
         return trained(np.arange(len(classes)), best)
 
 
-def _sample(classes: Indexes, seed: int) -> Indexes:
+def _sample(classes: Array, seed: int) -> Array:
     """The turns that the search sees: each class in proportion, and enough of each for every fold."""
     random = np.random.default_rng(seed)
     members = [random.permutation(np.flatnonzero(classes == each)) for each in np.unique(classes)]
@@ -114,10 +112,10 @@ def _sample(classes: Indexes, seed: int) -> Indexes:
     return np.sort(np.concatenate([each[: max(FOLDS, round(share * len(each)))] for each in members]))
 
 
-def _folds(classes: Indexes, seed: int) -> list[tuple[Indexes, Indexes]]:
+def _folds(classes: Array, seed: int) -> list[tuple[Array, Array]]:
     return list(StratifiedKFold(FOLDS, shuffle=True, random_state=seed % 2**32).split(classes, classes))
 
 
-def _merit(true: Indexes, guessed: Indexes) -> tuple[float, float]:
+def _merit(true: Array, guessed: Array) -> tuple[float, float]:
     """Soundbite F1, then accuracy."""
     return float(f1_score(true == SOUNDBITE, guessed == SOUNDBITE)), float((true == guessed).mean())

@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_matrix, hstack
 
+from newsdesk.models.arrays import Array
 from newsdesk.models.paper.lexical import STRUCTURAL, Sentences, lexical_features, structural_features
 from newsdesk.models.paper.settings import PaperSettings, Weighting
 
@@ -21,7 +21,7 @@ def examples_of(transcript: Sequence[Sentences], settings: PaperSettings) -> lis
     return list(zip(lexical_features(transcript, settings), map(structural_features, transcript), strict=True))
 
 
-def global_weights(counts: csr_matrix, weighting: Weighting) -> NDArray[np.float64]:
+def global_weights(counts: csr_matrix, weighting: Weighting) -> Array:
     """Each feature's factor, from a row of counts f for each of the N training turns.
 
     frequency: 1.  tfidf: log(N / n), with n the turns that have it.  tfiwf: log(sum of all F / F), with F its total.
@@ -29,7 +29,7 @@ def global_weights(counts: csr_matrix, weighting: Weighting) -> NDArray[np.float
     """
     turns, features = counts.shape
     totals = np.bincount(counts.indices, counts.data, features)
-    weights: NDArray[np.float64] = np.ones(features)
+    weights: Array = np.ones(features)
     if weighting == "tfidf":
         weights = np.log(turns / np.bincount(counts.indices, minlength=features))
     elif weighting == "tfiwf":
@@ -40,7 +40,7 @@ def global_weights(counts: csr_matrix, weighting: Weighting) -> NDArray[np.float
     return weights
 
 
-def weighted(counts: csr_matrix, weights: NDArray[np.float64], settings: PaperSettings) -> csr_matrix:
+def weighted(counts: csr_matrix, weights: Array, settings: PaperSettings) -> csr_matrix:
     """Equations 1 to 4: f times the feature's factor, or log(f + 1) times it under entropy weighting."""
     local = np.log1p(counts.data) if settings.weighting == "entropy" else counts.data
     values = local * weights[counts.indices]
@@ -56,9 +56,9 @@ class Vectorizer:
 
     settings: PaperSettings
     vocabulary: list[str]
-    weights: NDArray[np.float64]
+    weights: Array
     # A row of means and a row of factors for the logarithms of the structural features.
-    scaling: NDArray[np.float64]
+    scaling: Array
 
     @classmethod
     def fit(cls, examples: Sequence[Example], settings: PaperSettings) -> Self:

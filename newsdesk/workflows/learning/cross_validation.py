@@ -107,9 +107,8 @@ def measure_learning(splits: Splits, settings: ModelSettings, progress: Progress
         labelled = [list(filter(is_labelled, subset(share, tests))) for tests in splits.tests]
         size, turns = fmean(map(len, labelled)), fmean(sum(len(each.turns) for each in fold) for fold in labelled)
         if not steps or size != steps[-1][0]:
-            found = cross_validate(
-                splits, settings, portion(progress, share / 2, share), training=partial(subset, share)
-            )
+            step = portion(progress, share / 2, share)
+            found = cross_validate(splits, settings, step, training=partial(subset, share))
             steps.append((size, round(turns), splits.scorer.scores(found.predictions)))
     return learning_curve(settings.model, steps, splits.method.seed)
 

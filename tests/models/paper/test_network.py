@@ -2,11 +2,11 @@ import pytest
 
 from newsdesk.core.broadcast import Broadcast, Kind, Turn
 from newsdesk.core.errors import TooFewLabelsError
-from newsdesk.core.length import Length
-from newsdesk.models.paper.model import top_turns
+from newsdesk.core.suggestion import Suggestion
 from newsdesk.models.paper.network import Network
 from newsdesk.models.paper.settings import PaperSettings
-from newsdesk.models.paper.structure import Bins, Feature, speaker_ranks
+from newsdesk.models.paper.structure import Feature, FeatureBins, speaker_ranks
+from newsdesk.summary.select.ranking import ranked
 
 COARSE = {"position_edges": (50,), "length_edges": (10,), "speaker_bins": 2}
 
@@ -27,7 +27,7 @@ def test_the_default_tables_have_655_entries():
 
 
 def test_the_seven_features():
-    rows = Bins((50,), (10,), 2).features(WORKED.turns).tolist()
+    rows = FeatureBins((50,), (10,), 2).features(WORKED.turns).tolist()
     assert rows[0] == [0, 1, 0, 0, 0, 1, 1]
     assert rows[3] == [1, 1, 1, 0, 1, 0, 0]
     assert rows[5] == [1, 0, 1, 1, 0, 0, 1]
@@ -61,4 +61,5 @@ def test_predictions_are_not_learned_from():
 
 
 def test_the_top_share_breaks_ties_by_order():
-    assert top_turns([0.1, 0.5, 0.9, 0.5], Length.top("50%")) == [2, 1]
+    broadcast = Broadcast("b", tuple(Turn(row, row + 1) for row in range(4)))
+    assert list(ranked(broadcast, [Suggestion(score) for score in (0.1, 0.5, 0.9, 0.5)])) == [2, 1, 3, 0]

@@ -9,7 +9,7 @@ import pytest
 from scipy.sparse import csr_matrix
 from sklearn.svm import SVC
 
-from newsdesk.core.broadcast import Broadcast, Role, Turn
+from newsdesk.core.broadcast import Broadcast, Kind, Role, Turn
 from newsdesk.core.errors import FileError, NewsdeskError, TooFewLabelsError
 from newsdesk.models.paper import tuning
 from newsdesk.models.paper.lexical import lexical_features, sentences_of, structural_features
@@ -114,7 +114,7 @@ def test_each_variant_learns_and_survives_saving(language, settings, tmp_path):
     binary = settings.get("formulation") == "binary"
     expected = [None if binary and turn.role != Role.SOUNDBITE else turn.role for turn in unseen.turns]
     assert [each.role for each in suggestions] == expected
-    assert sum(each.summary for each in suggestions) == 2
+    assert model.predicts == {Kind.SUMMARY, Kind.ROLE}
     model.save(tmp_path)
     assert PaperModel.load(tmp_path).suggest(unseen) == suggestions
 

@@ -6,8 +6,6 @@ from msgspec.structs import replace
 
 from newsdesk.cli.main import main
 from newsdesk.core.errors import NewsdeskError, TooFewLabelsError
-from newsdesk.core.length import TOP_TENTH
-from newsdesk.models.paper.model import top_turns
 from newsdesk.models.registry import MODELS
 from newsdesk.project import runs
 from newsdesk.project.project import Project
@@ -114,8 +112,9 @@ def test_the_papers_model_is_trained_on_first_use_and_picks_its_own_top_tenth(pr
         train_if_needed(project, "paper")
     assert [(run.model, run.automatic) for run in project.runs] == [("default", False), ("paper", True)]
     model = load_model(project, "paper")
-    chosen = [index for index, each in enumerate(suggest(meeting(9), model)) if each.summary]
-    assert chosen == sorted(top_turns([each.score for each in model.suggest(meeting(9))], TOP_TENTH))
+    suggestions = suggest(meeting(9), model)
+    best = sorted(range(len(suggestions)), key=lambda row: -suggestions[row].score)[:5]
+    assert [row for row, each in enumerate(suggestions) if each.summary] == sorted(best)
     project.add(meeting(3), "ann")
     train(project)
     train_if_needed(project, "paper")
