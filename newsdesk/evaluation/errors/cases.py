@@ -59,6 +59,8 @@ class Case(Struct, frozen=True, gc=False):
     role: Role | None
     topic: str | None
     text: str
+    # A key of `LENGTHS`.
+    length: str
     # For summaries, the turn's place in the model's order, from 0.
     rank: int = 0
     # For a story start that the model found, its title.
@@ -71,11 +73,6 @@ class Case(Struct, frozen=True, gc=False):
     @property
     def is_boundary(self) -> bool:
         return VARIABLES[self.kind].unit is Unit.STORY
-
-    @property
-    def length(self) -> str:
-        """A key of `LENGTHS`."""
-        return next(name for name, longest in LENGTHS.items() if self.end - self.start < longest)
 
     def says(self, value: Label | None) -> str:
         """The label or the prediction, in words."""
@@ -166,4 +163,5 @@ def _case(broadcast: Broadcast, row: int, kind: Kind, sides: _Sides, confidence:
     excerpt = turn.text if len(turn.text) <= _EXCERPT else f"{turn.text[:_EXCERPT]}…"
     fields: dict[str, Any] = {"time": turn.start, "start": turn.start, "end": turn.end, "rows": len(broadcast.turns)}
     fields |= {"speaker": turn.speaker, "role": turn.role, "topic": turn.topic, "text": excerpt, "row": row}
+    fields["length"] = next(name for name, longest in LENGTHS.items() if turn.duration < longest)
     return Case(broadcast.id, turn.id, kind, *sides, round(confidence, DECIMALS), **fields | more)
