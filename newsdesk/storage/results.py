@@ -10,6 +10,7 @@ from newsdesk.core.errors import FileError
 from newsdesk.storage.files import PROJECT_FILE, stamp
 from newsdesk.storage.home import home_folder
 
+_IS_AN_INPUT = "this would write over an input or a recording's turns; choose another name"
 _PROJECT_PARTS = (PROJECT_FILE, "broadcasts", "annotators", "runs", ".local")
 
 
@@ -30,20 +31,21 @@ class Results:
         self.protect(protected)
 
     def protect(self, inputs: Iterable[Path]) -> None:
-        self._protected.update(map(_identity, inputs))
-        for identity in self._protected & self._claimed.keys():
-            cause = "this would write over an input or a recording's turns; choose another name"
-            raise FileError(self._claimed[identity][0], cause)
+        identities = set(map(_identity, inputs))
+        self._protected |= identities
+        for identity in identities & self._claimed.keys():
+            raise FileError(self._claimed[identity][0], _IS_AN_INPUT)
 
     def claim(self, outputs: Iterable[Path]) -> None:
         outputs = list(outputs)
         for output in outputs:
+            if _identity(output) in self._protected:
+                raise FileError(output, _IS_AN_INPUT)
             if _belongs_to_a_project(output.resolve()):
                 raise FileError(output, "a project keeps its own files here; choose another place")
             if _identity(output) in self._claimed:
                 raise FileError(output, "two results would get this name; rename one of the inputs")
             self._claimed[_identity(output)] = output, stamp(output)
-        self.protect(())
         if not self._overwrite and (foreign := list(filter(_is_somebodys_work, outputs))):
             more = f" (and {len(foreign) - 1} more like it)" * (len(foreign) > 1)
             cause = f"newsdesk did not write this file, or it has been changed since{more}"
