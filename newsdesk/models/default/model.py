@@ -18,7 +18,7 @@ from newsdesk.models.default.layers_file import read_layers, write_layers
 from newsdesk.models.default.learners.layer import Layer
 from newsdesk.models.default.pipeline import FEATURES_VERSION, PIPELINE
 from newsdesk.models.default.rules import segment_stories
-from newsdesk.models.default.stage import LearnedStage, Stage, TreeStage
+from newsdesk.models.default.stage import LearnedStage, PipelineStage, TreeStage
 from newsdesk.models.default.state import Modality, PipelineState
 from newsdesk.models.default.tasks import missing_labels
 from newsdesk.models.interface import Model
@@ -109,7 +109,7 @@ class DefaultModel(Model):
         model.stages = model._with_own_layers(layers)
         return model
 
-    def _with_own_layers(self, layers: dict[str, Layer]) -> list[Stage]:
+    def _with_own_layers(self, layers: dict[str, Layer]) -> list[PipelineStage]:
         return [
             replace(stage, own=layers.get(stage.name)) if isinstance(stage, LearnedStage) else stage
             for stage in self.stages

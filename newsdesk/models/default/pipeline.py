@@ -6,7 +6,7 @@ stage, put it in the list. Then raise `FEATURES_VERSION` and rebuild the starter
 
 from newsdesk.models.default import rules, untrained_baseline
 from newsdesk.models.default.features import acoustics, ranking, role_structure, role_wording, stories
-from newsdesk.models.default.stage import NgramStage, RuleStage, Stage, TreeStage
+from newsdesk.models.default.stage import NgramStage, PipelineStage, RuleStage, TreeStage
 from newsdesk.models.default.state import Modality
 from newsdesk.models.default.tasks import FILLER, OPENING, RANK, ROLE, SPEAKER_ROLE
 
@@ -18,7 +18,7 @@ STRUCTURE, WORDS, SOUND = Modality.STRUCTURE, Modality.WORDS, Modality.SOUND
 _ROLE_WORDING = [role_wording.ngram_scores, role_wording.stock_phrases, role_structure.roles_so_far]
 _STORY_WORDING = [stories.structure, stories.vocabulary, stories.wording]
 
-PIPELINE: list[Stage] = [
+PIPELINE: list[PipelineStage] = [
     RuleStage(STRUCTURE, untrained_baseline.roles),
     TreeStage(STRUCTURE, "roles_by_structure", ROLE, [role_structure.timing, role_structure.company]),
     RuleStage(STRUCTURE, untrained_baseline.stories),

@@ -20,7 +20,7 @@ from newsdesk.models.default.tasks import Task
 
 
 @dataclass(frozen=True)
-class Stage(ABC):
+class PipelineStage(ABC):
     modality: Modality
 
     @abstractmethod
@@ -35,7 +35,7 @@ class Stage(ABC):
 
 
 @dataclass(frozen=True)
-class RuleStage(Stage):
+class RuleStage(PipelineStage):
     rule: Callable[[PipelineState], None]
 
     def predict(self, state: PipelineState) -> None:
@@ -43,7 +43,7 @@ class RuleStage(Stage):
 
 
 @dataclass(frozen=True)
-class LearnedStage(Stage):
+class LearnedStage(PipelineStage):
     """Its answer is its prior, corrected by the starter's layer and then by the project's own."""
 
     # Names its weights in files.
