@@ -30,8 +30,10 @@ def serve(connection: Connection) -> None:
             connection.send(event)
 
     scratch_listeners.append(lambda path: send(Scratch(path)))
-    with suppress(EOFError):
-        while call := connection.recv_bytes():
+    with suppress(EOFError, ConnectionError):
+        while True:
+            connection.send_bytes(b"ready")
+            call = connection.recv_bytes()
             try:
                 send(Done(_run(call, send)))
             except Exception as error:

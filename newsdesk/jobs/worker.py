@@ -5,7 +5,7 @@ import multiprocessing
 import multiprocessing.util  # Its own exit handler must be registered first, so that it runs last.
 from collections.abc import Callable
 from contextlib import suppress
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -77,9 +77,13 @@ class Worker:
                 if job.cancelled:
                     return Cancelled()
                 self._running = job
-            connection = self._connection()
+            process, connection = self._started_child()
             if job.cancelled or self._closed:
                 return Cancelled()
+            # On Windows, a child that dies before it has taken its end of the pipe never closes it.
+            if connection not in wait([connection, process.sentinel]):
+                raise EOFError
+            connection.recv_bytes()
             connection.send((job.function, job.arguments, job.keywords, list(job.relays)))
             while not isinstance(event := connection.recv(), Ending):
                 if isinstance(event, Scratch):
@@ -100,7 +104,7 @@ class Worker:
             if killed:
                 self._stop_child()
 
-    def _connection(self) -> Connection:
+    def _started_child(self) -> tuple[BaseProcess, Connection]:
         if self._child and not self._child[0].is_alive():
             self._stop_child()
         if self._child is None:
@@ -111,7 +115,7 @@ class Worker:
             process.start()
             theirs.close()
             self._child = process, ours
-        return self._child[1]
+        return self._child
 
     def _stop_child(self) -> None:
         with self._lock:

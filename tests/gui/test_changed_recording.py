@@ -1,5 +1,6 @@
 """A recording that is replaced, or grows, under an open window."""
 
+import sys
 from threading import Event
 
 import numpy as np
@@ -12,6 +13,8 @@ from newsdesk.gui.jobs import Lane
 from newsdesk.jobs.job import Job
 from tests.building import bulletin, write_tones
 
+UNDER_PLAYBACK = pytest.mark.skipif(sys.platform == "win32", reason="Windows replaces no file while it is being played")
+
 
 def blocking():
     Event().wait()
@@ -22,6 +25,7 @@ def replace_with_noise(path):
     new.replace(path)
 
 
+@UNDER_PLAYBACK
 def test_a_replaced_recording_stops_and_loses_its_waveform(project, open_window, press, qtbot):
     window = open_window(project)
     playback, path = window.session.playback, project.base("monday").audio
@@ -50,6 +54,7 @@ def test_the_replacement_can_be_added_as_a_broadcast_of_its_own(project, open_wi
     assert project.base("monday").turns == bulletin().turns
 
 
+@UNDER_PLAYBACK
 def test_a_grown_recording_is_drawn_again_and_plays_on(project, open_window, press, qtbot, monkeypatch):
     monkeypatch.setattr(background, "SETTLED_MILLISECONDS", 0)
     window = open_window(project)

@@ -2,6 +2,8 @@ import json
 import os
 import subprocess
 import sys
+import time
+from multiprocessing import active_children
 from queue import Queue
 from threading import Semaphore
 
@@ -46,6 +48,16 @@ def ending(events):
     while not isinstance(event := events.get(timeout=60), Ending):
         pass
     return event
+
+
+def test_a_job_can_be_cancelled_while_its_process_is_starting(worker, events):
+    before = set(active_children())
+    worker.submit(job := Job(endless))
+    while not set(active_children()) - before:
+        time.sleep(0.001)
+    time.sleep(0.01)
+    worker.cancel(job)
+    assert isinstance(ending(events), Cancelled)
 
 
 def test_a_cancelled_job_stops_and_the_next_runs_in_another_process(worker, events):
