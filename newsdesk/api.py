@@ -8,22 +8,22 @@ from newsdesk.core.suggestion import Suggestion
 from newsdesk.formats.registry import read_broadcasts, write_broadcast
 from newsdesk.formats.source import ReadOptions
 from newsdesk.models.paper.settings import PaperSettings
-from newsdesk.project.merging import merge
 from newsdesk.project.project import Project
+from newsdesk.project.team.merging import merge
 from newsdesk.speech.settings import SpeechSettings
 from newsdesk.summary.summary import Cut, Summary
+from newsdesk.workflows.analysis.analyze import AnalysisOptions, analyze, analyze_files
 from newsdesk.workflows.analysis.route import suggest
-from newsdesk.workflows.analyze import AnalysisOptions, analyze, analyze_files
+from newsdesk.workflows.analysis.summarize import summarize
 from newsdesk.workflows.convert import convert
-from newsdesk.workflows.evaluate import evaluate, write_report
 from newsdesk.workflows.export import export
-from newsdesk.workflows.importing import import_files
+from newsdesk.workflows.importing.batch import import_files
+from newsdesk.workflows.importing.samples import sample_project
+from newsdesk.workflows.learning.evaluate import evaluate, write_report
 from newsdesk.workflows.learning.loading import load_model
-from newsdesk.workflows.samples import sample_project
+from newsdesk.workflows.learning.train import train, train_if_needed
 from newsdesk.workflows.search import search
-from newsdesk.workflows.summarize import summarize
 from newsdesk.workflows.teams import agreement
-from newsdesk.workflows.train import train, train_if_needed
 
 __all__ = [
     "AnalysisOptions", "Broadcast", "Cut", "FileError", "Kind", "Length", "NewsdeskError", "PaperSettings", "Project",

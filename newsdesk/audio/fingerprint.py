@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from newsdesk.audio.recording import Recording
+from newsdesk.audio.decode.recording import Recording
 from newsdesk.core.broadcast import Broadcast
 from newsdesk.core.errors import FileError
 from newsdesk.core.fingerprint import Fingerprint

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsdesk.audio.decode.decoder import Samples
-from newsdesk.audio.recording import Recording
+from newsdesk.audio.decode.recording import Recording
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Progress, silent
 from newsdesk.storage.cache import cache_path, file_key

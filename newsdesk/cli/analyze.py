@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
 
-    from newsdesk.workflows.analyze import AnalysisOptions, analyze_files
+    from newsdesk.workflows.analysis.analyze import AnalysisOptions, analyze_files
 
     shared = route_options(arguments, beside_reference=arguments.beside_reference)
     options = AnalysisOptions(marked=arguments.marked, **shared)

@@ -44,7 +44,7 @@ def run(arguments: argparse.Namespace) -> None:
         return _run_command(arguments)
     from newsdesk.project.project import Project
     from newsdesk.speech.settings import SpeechSettings
-    from newsdesk.workflows.evaluate import check_report_paths, evaluate, write_report
+    from newsdesk.workflows.learning.evaluate import check_report_paths, evaluate, write_report
 
     project = Project.open(arguments.project)
     check_report_paths(project, arguments.output, arguments.errors, overwrite=arguments.overwrite)

@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from newsdesk.workflows.importing import import_files
+    from newsdesk.workflows.importing.batch import import_files
 
     with Reporter() as reporter:
         report = import_files(

@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from newsdesk.project.merging import merge
+    from newsdesk.project.team.merging import merge
 
     with Reporter() as report:
         merged = merge(arguments.project, arguments.copy, progress=report.progress)

@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from newsdesk.summary.export.script import describe, script
-    from newsdesk.workflows.summarize import summarize
+    from newsdesk.workflows.analysis.summarize import summarize
 
     if arguments.marked and arguments.soundbites:
         raise NewsdeskError("choose --marked or --soundbites, not both")

@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from newsdesk.project.project import Project
-    from newsdesk.workflows.train import train
+    from newsdesk.workflows.learning.train import train
 
     project = Project.open(arguments.project)
     with Reporter() as report:

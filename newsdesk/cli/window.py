@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     if arguments.desktop_entry:
-        from newsdesk.gui.desktop_entry import install_desktop_entry
+        from newsdesk.gui.shell.desktop_entry import install_desktop_entry
 
         print(install_desktop_entry())
         return 0
@@ -40,6 +40,6 @@ def run(arguments: argparse.Namespace) -> int:
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise NewsdeskError("the window needs a display; `newsdesk --help` lists the commands that need none")
     gc.disable()  # Collecting takes a tenth of the launch, and finds nothing. The window turns it on again.
-    from newsdesk.gui.application import run_window
+    from newsdesk.gui.shell.application import run_window
 
     return run_window(arguments.path, arguments.annotator)

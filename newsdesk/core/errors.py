@@ -1,10 +1,10 @@
-"""Faults that a person can understand and mend."""
+"""Errors that a person can understand and put right."""
 
 from pathlib import Path
 
 
 class NewsdeskError(Exception):
-    """A fault whose message is one line, fit to show as it is."""
+    """An error whose message is one line, fit to show as it is."""
 
 
 class FileError(NewsdeskError):

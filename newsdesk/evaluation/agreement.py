@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from newsdesk.core.broadcast import Kind, Label, Turn
 from newsdesk.core.variables import VARIABLES, Unit
-from newsdesk.evaluation.metrics import Counts, story_changes
+from newsdesk.evaluation.scoring.metrics import Counts, story_changes
 
 # How often each pair of answers was given: the first annotator's, then the second's.
-Table = Counter[tuple[Hashable, Hashable]]
+Contingency = Counter[tuple[Hashable, Hashable]]
 
 
 class Agreement(Struct, frozen=True):
@@ -28,11 +28,11 @@ def answers(turns: Sequence[Turn], kind: Kind) -> list[Label | None]:
     return list(story_changes(turns)) if _is_by_story(kind) else [turn.label(kind) for turn in turns]
 
 
-def tally(first: Iterable[Label | None], second: Iterable[Label | None]) -> Table:
+def tally(first: Iterable[Label | None], second: Iterable[Label | None]) -> Contingency:
     return Counter(pair for pair in zip(first, second, strict=True) if None not in pair)
 
 
-def agreement(table: Table, kind: Kind) -> Agreement:
+def agreement(table: Contingency, kind: Kind) -> Agreement:
     """Cohen's kappa is (observed - chance) / (1 - chance), with chance from each annotator's own shares."""
     total = table.total()
     if not total:

@@ -9,9 +9,9 @@ import msgspec
 from newsdesk.core.broadcast import Kind
 from newsdesk.core.verdict import Judgement, Verdict
 from newsdesk.evaluation.errors.cases import Case, CaseKey, Fault, cases_of, wording
-from newsdesk.evaluation.metrics import BOUNDARY_TOLERANCE
 from newsdesk.evaluation.scoring.held_out import Predictions
 from newsdesk.evaluation.scoring.learning_curve import LearningCurve
+from newsdesk.evaluation.scoring.metrics import BOUNDARY_TOLERANCE
 from newsdesk.evaluation.scoring.scores import (
     MEASURES,
     RoleScores,

@@ -17,7 +17,7 @@ from newsdesk.formats import limits
 from newsdesk.formats.json.parsing import parse_json, refuse_deep_nesting, without_nan
 from newsdesk.formats.labels import PARSERS
 from newsdesk.formats.times import parse_date, parse_time
-from newsdesk.storage.files import naming_faults
+from newsdesk.storage.files import naming_errors
 from newsdesk.transcripts.estimate import speaking_time
 
 # Given every code page to choose from, the library takes one accented name for Polish or Baltic text.
@@ -79,7 +79,7 @@ class SourceFile:
         self.layout: FileLayout | None = None
         self._notes: dict[str, list[int | None]] = {}
         refuse_undecodable(path)
-        with naming_faults(path):
+        with naming_errors(path):
             if path.stat().st_size > limits.MAX_BYTES:
                 raise self.error(limits.TOO_LARGE)
             with path.open("rb") as file:

@@ -16,7 +16,7 @@ def suggest_labels(project: Project, broadcast: Broadcast, *, notify: Notify = s
 
 def train_model(project: Project, *, automatic: bool, progress: Progress = silent, notify: Notify = silent) -> bool:
     """Whether the new run is whole, and was put to use."""
-    from newsdesk.workflows.train import train
+    from newsdesk.workflows.learning.train import train
 
     run = train(project, automatic=automatic, progress=progress, notify=notify)
     return run.accepted and not run.missing

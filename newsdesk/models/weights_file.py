@@ -13,7 +13,7 @@ import numpy as np
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.models.arrays import Array
 from newsdesk.models.interface import StaleModelError
-from newsdesk.storage.files import naming_faults, replacing
+from newsdesk.storage.files import naming_errors, replacing
 
 Description = TypeVar("Description")
 
@@ -36,7 +36,7 @@ def read_weights(path: Path, basis: str, kind: type[Description]) -> Iterator[tu
     Build the model inside the block: a missing array or a wrong shape there is reported as damage to the file.
     """
     try:
-        with naming_faults(path), path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as stored:
+        with naming_errors(path), path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as stored:
             if sum(entry.file_size for entry in ZipFile(file).infolist()) > _MOST_BYTES:
                 raise ValueError("too large")
             if str(stored.get("basis")) != basis:

@@ -11,20 +11,20 @@ from msgspec.structs import replace
 from newsdesk.audio.fingerprint import fingerprinted, verified
 from newsdesk.core.broadcast import Broadcast, with_ids
 from newsdesk.core.errors import FileError, NewsdeskError
-from newsdesk.project.broadcast_file import BroadcastFile, Revision
-from newsdesk.project.consensus import Consensus, consensus
-from newsdesk.project.entries import AGREED, Entries, Updates, now
-from newsdesk.project.folder import ProjectFolder
-from newsdesk.project.identity import Identity
-from newsdesk.project.migration import migrate
-from newsdesk.project.overlay import annotated, edited_turns
+from newsdesk.project.editing.overlay import annotated, edited_turns
+from newsdesk.project.editing.reimport import reimport
+from newsdesk.project.editing.three_way import Conflict
 from newsdesk.project.preferences import default_annotator
-from newsdesk.project.reimport import reimport
-from newsdesk.project.runs import Runs
-from newsdesk.project.settings import FORMAT, Settings, decode_settings, decode_version
-from newsdesk.project.sheet import Sheet, decode_entries
-from newsdesk.project.three_way import Conflict
-from newsdesk.storage.files import naming_faults
+from newsdesk.project.store.annotation_file import AnnotationFile, decode_entries
+from newsdesk.project.store.broadcast_file import BroadcastFile, Revision
+from newsdesk.project.store.entries import AGREED, Entries, Updates, now
+from newsdesk.project.store.folder import ProjectFolder
+from newsdesk.project.store.identity import Identity
+from newsdesk.project.store.migration import migrate
+from newsdesk.project.store.runs import Runs
+from newsdesk.project.store.settings import FORMAT, Settings, decode_settings, decode_version
+from newsdesk.project.team.consensus import Consensus, consensus
+from newsdesk.storage.files import naming_errors
 from newsdesk.storage.names import file_name
 
 
@@ -120,7 +120,7 @@ class Project:
         return found.with_turns(edited_turns(found.turns, self.entries(broadcast_id, AGREED)))
 
     def entries(self, broadcast_id: str, annotator: str) -> Entries:
-        return Sheet(self.files, annotator, broadcast_id).read()
+        return AnnotationFile(self.files, annotator, broadcast_id).read()
 
     def work(self, broadcast_id: str) -> dict[str, Entries]:
         """Everybody's entries for that broadcast, by annotator."""
@@ -129,7 +129,7 @@ class Project:
 
     def store_entries(self, broadcast_id: str, annotator: str, updates: Updates) -> None:
         if updates:
-            file = Sheet(self.files, annotator, broadcast_id)
+            file = AnnotationFile(self.files, annotator, broadcast_id)
             file.read()
             file.queue(updates)
             file.save()
@@ -193,12 +193,12 @@ class Project:
     def remove(self, broadcast_id: str) -> Path:
         """Move the broadcast and everyone's work on it to a folder of their own, which `merge` can bring back."""
         kept = Project.open_or_create(self.files.inside(self.folder / "removed" / f"{now():%Y%m%d-%H%M%S-%f}"))
-        with self.files.locked(), naming_faults(self.folder):
+        with self.files.locked(), naming_errors(self.folder):
             BroadcastFile(kept.files, broadcast_id).write(*self.revision(broadcast_id))
             annotators = self.files.annotators()
             for name in annotators:
-                file = Sheet(kept.files, name, broadcast_id)
-                file.queue_merged(Sheet(self.files, name, broadcast_id).history())
+                file = AnnotationFile(kept.files, name, broadcast_id)
+                file.queue_merged(AnnotationFile(self.files, name, broadcast_id).history())
                 file.save()
             self.files.delete(self.files.broadcast(broadcast_id))
             for name in annotators:

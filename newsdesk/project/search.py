@@ -14,12 +14,12 @@ from newsdesk.core.broadcast import Broadcast, Kind, Label
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.core.variables import VARIABLES
-from newsdesk.project.consensus import consensus
-from newsdesk.project.entries import AGREED
-from newsdesk.project.overlay import annotated
+from newsdesk.project.editing.overlay import annotated
 from newsdesk.project.project import Project
+from newsdesk.project.store.entries import AGREED
+from newsdesk.project.team.consensus import consensus
 from newsdesk.storage.cache import cache_path
-from newsdesk.storage.files import naming_faults
+from newsdesk.storage.files import naming_errors
 from newsdesk.text.scripts import spaced_out
 
 # A turn's rowid is its broadcast's number times this, plus its row, so hits come out in order with no sorting.
@@ -75,7 +75,7 @@ class SearchIndex:
         try:
             return self._update(progress, notify)
         except FileError:
-            with naming_faults(self._path):
+            with naming_errors(self._path):
                 for part in self._path.parent.glob(f"{self._path.name}*"):
                     part.unlink()
             return self._update(progress, notify)
@@ -131,7 +131,7 @@ class SearchIndex:
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
-        with naming_faults(self._path):
+        with naming_errors(self._path):
             self._path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with closing(sqlite3.connect(self._path)) as database:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from newsdesk.audio.recording import Recording
+from newsdesk.audio.decode.recording import Recording
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Progress
 from newsdesk.core.span import Span

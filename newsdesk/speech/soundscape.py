@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 
-from newsdesk.audio.recording import Recording
+from newsdesk.audio.decode.recording import Recording
 from newsdesk.core.progress import Progress
 from newsdesk.core.span import Span
 from newsdesk.speech.activity import Activity, listen, speech_detector

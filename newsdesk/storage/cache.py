@@ -11,7 +11,7 @@ from threading import Thread
 
 from platformdirs import user_cache_path
 
-from newsdesk.storage.files import naming_faults
+from newsdesk.storage.files import naming_errors
 
 MOST_BYTES = 2_000_000_000
 _TRIM_PERIOD_SECONDS = 60
@@ -58,13 +58,13 @@ def _trim_now_and_then(folder: Path, _period: int) -> None:
 
 def file_key(path: Path) -> tuple[str, int]:
     """A cache key that changes whenever the file does, and follows it when it moves."""
-    with naming_faults(path):
+    with naming_errors(path):
         return sampled_digest(path), path.stat().st_mtime_ns
 
 
 def sampled_digest(path: Path) -> str:
     """Tells files apart by their size and a few blocks of their bytes, in the same short time whatever their size."""
-    with naming_faults(path):
+    with naming_errors(path):
         size = path.stat().st_size
         digest = hashlib.sha256(str(size).encode())
         if path.is_file():  # Opening a pipe would wait for good.

@@ -22,7 +22,7 @@ scratch_listeners: list[Callable[[Path], None]] = []
 
 
 @contextmanager
-def naming_faults(path: Path) -> Iterator[None]:
+def naming_errors(path: Path) -> Iterator[None]:
     """Report the system's errors as errors of `path`."""
     try:
         yield
@@ -47,7 +47,7 @@ def replacing(path: Path) -> Iterator[Path]:
     for listener in scratch_listeners:
         listener(scratch)
     try:
-        with naming_faults(path):
+        with naming_errors(path):
             path.parent.mkdir(parents=True, exist_ok=True)
             yield scratch
             with scratch.open("rb+") as file:

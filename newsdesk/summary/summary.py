@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from newsdesk.audio.clips import Clip
+from newsdesk.audio.render.clips import Clip
 from newsdesk.core.broadcast import Broadcast, Turn
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.span import Span

@@ -29,7 +29,7 @@ PHRASES = {
         by phone, by telephone, on the line, our guest, my guest, joined by, spoke with, talked with, i asked,
         interview with""",
     "staff": """correspondent, reporter, editor, meteorologist, our own, our senior, our chief, our very own, reports,
-        reporting, desk, newsroom, weather center, has the story, has more, is following, been following, is covering,
+        reporting, editor, newsroom, weather center, has the story, has more, is following, been following, is covering,
         been covering, is tracking, been tracking, is watching, been watching, check in, check back, keep us posted,
         keep us updated, standing by, is live, live from, live in, live at, for us, from member station""",
     "outsider": """professor, director, author, former, attorney, lawyer, spokesman, spokeswoman, spokesperson, mayor,

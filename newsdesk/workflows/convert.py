@@ -8,7 +8,7 @@ from newsdesk.formats.registry import output_format, write_broadcast
 from newsdesk.formats.source import GUESS, ReadOptions
 from newsdesk.storage.names import file_name
 from newsdesk.storage.results import Results
-from newsdesk.workflows.inputs import load_input, protected_files
+from newsdesk.workflows.importing.inputs import load_input, protected_files
 
 
 def convert(

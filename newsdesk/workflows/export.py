@@ -5,12 +5,12 @@ from pathlib import Path
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.formats.registry import output_format, write_broadcast
-from newsdesk.project.consensus import unsettled_notice
-from newsdesk.project.entries import AGREED
 from newsdesk.project.project import Project
+from newsdesk.project.store.entries import AGREED
+from newsdesk.project.team.consensus import unsettled_notice
 from newsdesk.storage.names import file_name
 from newsdesk.storage.results import Results
-from newsdesk.workflows.inputs import protected_files
+from newsdesk.workflows.importing.inputs import protected_files
 
 
 def export(

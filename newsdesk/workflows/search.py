@@ -5,20 +5,20 @@ from pathlib import Path
 
 from msgspec.structs import astuple
 
-from newsdesk.audio.clips import Clip
-from newsdesk.audio.encode import write_sound
+from newsdesk.audio.render.clips import Clip
+from newsdesk.audio.render.encode import write_sound
 from newsdesk.core.broadcast import Kind
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.core.span import clock
 from newsdesk.core.variables import VARIABLES
-from newsdesk.formats.csv_text import csv_bytes
+from newsdesk.formats.tables.csv_text import csv_bytes
 from newsdesk.project.project import Project
 from newsdesk.project.search import Hit, Names, Query, SearchIndex
 from newsdesk.storage.files import write_atomically
 from newsdesk.storage.names import file_name
 from newsdesk.storage.results import Results
-from newsdesk.workflows.inputs import protected_files
+from newsdesk.workflows.importing.inputs import protected_files
 
 
 def search(

@@ -12,14 +12,14 @@ from newsdesk.core.broadcast import Broadcast, Kind, Label, Turn
 from newsdesk.core.mark import Mark, Origin, with_marks
 from newsdesk.core.progress import Progress, silent
 from newsdesk.core.variables import VARIABLES, Unit
-from newsdesk.evaluation.agreement import Agreement, Table, answers, mean_agreement, tally
+from newsdesk.evaluation.agreement import Agreement, Contingency, answers, mean_agreement, tally
 from newsdesk.evaluation.agreement import agreement as measure
-from newsdesk.project.consensus import boundaries_by_row, consensus, cut_at, marks_on, reviewed
-from newsdesk.project.desk import Edit
-from newsdesk.project.entries import AGREED, Boundary, Entries, Entry, keyed, now, of_type
-from newsdesk.project.overlay import annotated
+from newsdesk.project.editing.editor import Edit
+from newsdesk.project.editing.overlay import annotated
+from newsdesk.project.editing.three_way import Conflict
 from newsdesk.project.project import Project
-from newsdesk.project.three_way import Conflict
+from newsdesk.project.store.entries import AGREED, Boundary, Entries, Entry, keyed, now, of_type
+from newsdesk.project.team.consensus import boundaries_by_row, consensus, cut_at, marks_on, reviewed
 from newsdesk.text.english import plural
 
 
@@ -66,7 +66,7 @@ class TeamReport(PairAgreement, frozen=True):
 def agreement(project: Project | str | Path, *, progress: Progress = silent) -> TeamReport:
     """Agreement for each pair of annotators and over all pairs, with every place where they differ."""
     project = Project.open(project)
-    tables: defaultdict[tuple[str, str], defaultdict[Kind, Table]] = defaultdict(lambda: defaultdict(Counter))
+    tables: defaultdict[tuple[str, str], defaultdict[Kind, Contingency]] = defaultdict(lambda: defaultdict(Counter))
     disagreements: list[Disagreement] = []
     names, ties, conflicts = project.broadcast_ids(), 0, []
     for done, name in enumerate(names):

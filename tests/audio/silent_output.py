@@ -5,12 +5,12 @@ import time
 
 import numpy as np
 
-from newsdesk.audio.clips import Quality
+from newsdesk.audio.render.clips import SampleFormat
 
 
 class SilentOutput:
     def __init__(self, rate=16000, channels=1, pace=1.0):
-        self.quality, self.pace = Quality(rate, channels), pace
+        self.quality, self.pace = SampleFormat(rate, channels), pace
         self.lost = False
         self.buffers = []
         self._closed = None

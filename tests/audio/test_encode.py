@@ -3,9 +3,9 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from newsdesk.audio.clips import Clip
-from newsdesk.audio.encode import write_sound
-from newsdesk.audio.recording import Recording
+from newsdesk.audio.decode.recording import Recording
+from newsdesk.audio.render.clips import Clip
+from newsdesk.audio.render.encode import write_sound
 
 
 def test_an_m4a_keeps_what_differs_between_the_channels(tmp_path):

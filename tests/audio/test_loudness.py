@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import soxr
 
-from newsdesk.audio.loudness import gated_loudness, limit, limit_blocks, weighted_powers
+from newsdesk.audio.render.loudness import gated_loudness, limit, limit_blocks, weighted_powers
 from tests.audio.sounds import noise, tone
 
 

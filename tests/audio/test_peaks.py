@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import soundfile
 
+from newsdesk.audio.decode.recording import Recording
 from newsdesk.audio.peaks import compute_peaks, load_peaks, measure_bins
-from newsdesk.audio.recording import Recording
 from newsdesk.storage.cache import cache_folder
 from tests.audio.sounds import noise
 

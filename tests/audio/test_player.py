@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 import soundfile
 
-from newsdesk.audio.clips import Clip, Quality, render
-from newsdesk.audio.player import Player
+from newsdesk.audio.play.player import Player
+from newsdesk.audio.render.clips import Clip, SampleFormat, render
 from tests.audio.silent_output import SilentOutput
 from tests.audio.sounds import noise, pitch_of, tone
 
@@ -42,7 +42,7 @@ def test_it_plays_exactly_what_is_rendered_and_says_where_it_is(player, output, 
     player.play(clips)
     seen = []
     wait_until(lambda: seen.append(player.position) or not player.playing)
-    expected = np.concatenate(list(render(clips, Quality(16000, 1))))
+    expected = np.concatenate(list(render(clips, SampleFormat(16000, 1))))
     np.testing.assert_allclose(output.sound()[: len(expected)], expected, atol=1e-6)
     assert player.ended and player.error is None
     assert [each.elapsed for each in seen] == sorted(each.elapsed for each in seen)
@@ -103,5 +103,5 @@ def test_an_unreadable_recording_is_reported(player, tmp_path):
 
 
 def test_importing_the_player_loads_no_device_and_no_ffmpeg():
-    code = "import sys, newsdesk.audio.player; sys.exit(bool({'av', 'sounddevice', 'scipy'} & set(sys.modules)))"
+    code = "import sys, newsdesk.audio.play.player; sys.exit(bool({'av', 'sounddevice', 'scipy'} & set(sys.modules)))"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from newsdesk.audio.recording import Recording
+from newsdesk.audio.decode.recording import Recording
 from tests.audio.pulse import AVAILABLE, RATE, private_pulse
 from tests.audio.sounds import find, noise
 
@@ -18,7 +18,7 @@ pytestmark = pytest.mark.skipif(not AVAILABLE, reason="PulseAudio is not install
 LISTENER = """
 import sys, time
 from pathlib import Path
-from newsdesk.audio.player import Clip, Player
+from newsdesk.audio.play.player import Clip, Player
 player = Player()
 for line in sys.stdin:
     player.play([Clip(Path(sys.argv[1]), *map(float, line.split()))])

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from newsdesk.audio.recording import Recording
+from newsdesk.audio.decode.recording import Recording
 from newsdesk.core.errors import FileError
 from tests.audio.sounds import encode, find, noise
 

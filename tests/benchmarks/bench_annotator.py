@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QApplication
 
 import newsdesk
 from newsdesk.core.broadcast import Role
-from newsdesk.gui.annotate.transport import skimmed
+from newsdesk.gui.tabs.annotate.transport import skimmed
 from tests.benchmarks.driving import press, wait_until, window_on
 
 # The model behind the estimate of time: skim at this speed, then act, with no overlap between the two.

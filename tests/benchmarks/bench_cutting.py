@@ -19,7 +19,7 @@ import soxr
 from msgspec.structs import replace
 from pocketsphinx import Decoder
 
-from newsdesk.audio.recording import Recording
+from newsdesk.audio.decode.recording import Recording
 from newsdesk.core.broadcast import Turn, with_ids
 from newsdesk.core.length import Length
 from newsdesk.formats.json import newsdesk_json
@@ -30,10 +30,10 @@ from newsdesk.summary.select.candidates import CandidateTurns
 from newsdesk.summary.select.digest import StoryOccurrence, best_occurrence, same_stories
 from newsdesk.summary.select.planning import plan
 from newsdesk.transcripts.words import timed_sentences
+from newsdesk.workflows.analysis.recognise import recognise
 from newsdesk.workflows.analysis.route import analysis_of
-from newsdesk.workflows.inputs import load_input
+from newsdesk.workflows.importing.inputs import load_input
 from newsdesk.workflows.learning.loading import load_model
-from newsdesk.workflows.recognise import recognise
 
 SAMPLES = Path(__file__).parents[2] / "sample_broadcasts"
 LENGTHS = (20, 30, 45, 60, 90, 120, 180)

@@ -21,8 +21,14 @@ from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Role, story_runs, with_ids
 from newsdesk.core.length import TOP_TENTH
-from newsdesk.evaluation.metrics import Counts, boundary_counts, boundary_times, soundbite_counts, summary_overlap
 from newsdesk.evaluation.scoring.held_out import rejoined
+from newsdesk.evaluation.scoring.metrics import (
+    Counts,
+    boundary_counts,
+    boundary_times,
+    soundbite_counts,
+    summary_overlap,
+)
 from newsdesk.models.default.model import DefaultModel
 from newsdesk.models.starter.augmenting import as_recognised
 from newsdesk.models.starter.build import read_set, train_starter

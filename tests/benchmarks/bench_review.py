@@ -44,8 +44,8 @@ def window(project):
     from PySide6.QtCore import QEventLoop, Qt, QTimer
     from PySide6.QtWidgets import QApplication
 
-    from newsdesk.gui.session import Session
-    from newsdesk.gui.window import Window
+    from newsdesk.gui.shell.window import Window
+    from newsdesk.gui.state.session import Session
     from newsdesk.project.project import Project
 
     application = QApplication.instance() or QApplication([])

@@ -21,10 +21,10 @@ import numpy as np
 import soundfile
 from msgspec.structs import replace
 
-from newsdesk.audio.clips import Clip
+from newsdesk.audio.decode.recording import Recording
 from newsdesk.audio.peaks import compute_peaks, load_peaks
-from newsdesk.audio.player import Player
-from newsdesk.audio.recording import Recording
+from newsdesk.audio.play.player import Player
+from newsdesk.audio.render.clips import Clip
 from newsdesk.core.broadcast import with_ids
 from newsdesk.formats.registry import read_broadcasts, write_broadcast
 from tests.audio.pulse import AVAILABLE, RATE, private_pulse
@@ -198,8 +198,8 @@ def listening(folder):
     from PySide6.QtCore import QEventLoop
     from PySide6.QtWidgets import QApplication
 
-    from newsdesk.gui.session import Session
-    from newsdesk.gui.window import Window
+    from newsdesk.gui.shell.window import Window
+    from newsdesk.gui.state.session import Session
     from newsdesk.project.project import Project
 
     application = QApplication.instance() or QApplication([])

@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from newsdesk.audio.recording import Recording
+from newsdesk.audio.decode.recording import Recording
 from newsdesk.formats.registry import read_broadcasts
 from newsdesk.text.scripts import join_text
 from tests.speech.measures import diarization_error, rows, word_errors

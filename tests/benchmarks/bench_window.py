@@ -21,7 +21,7 @@ from PySide6.QtWidgets import QApplication
 
 import newsdesk
 from newsdesk.core.broadcast import Kind, with_ids
-from newsdesk.gui.tab import Tab
+from newsdesk.gui.state.tab import Tab
 from newsdesk.project.search import Query, SearchIndex
 from tests.benchmarks.bench_sound import repeated, report, timed
 from tests.benchmarks.driving import press, wait, wait_until, window_on

@@ -9,10 +9,10 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from newsdesk.audio.player import Player
-from newsdesk.gui.application import favour_drawing
-from newsdesk.gui.session import Session
-from newsdesk.gui.window import Window
+from newsdesk.audio.play.player import Player
+from newsdesk.gui.shell.application import favour_drawing
+from newsdesk.gui.shell.window import Window
+from newsdesk.gui.state.session import Session
 from tests.audio.silent_output import SilentOutput
 
 

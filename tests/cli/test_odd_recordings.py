@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from newsdesk.audio.recording import Recording
+from newsdesk.audio.decode.recording import Recording
 from newsdesk.cli.main import main
 from newsdesk.formats.registry import read_broadcasts
 

@@ -5,9 +5,15 @@ from hypothesis import strategies as st
 from newsdesk.core.broadcast import Broadcast, Kind, Role, Turn
 from newsdesk.core.suggestion import Suggestion
 from newsdesk.evaluation.agreement import answers
-from newsdesk.evaluation.metrics import Counts, boundary_counts, boundary_times, soundbite_counts, summary_overlap
 from newsdesk.evaluation.scoring.held_out import HeldOut
 from newsdesk.evaluation.scoring.intervals import Estimate, difference, estimate
+from newsdesk.evaluation.scoring.metrics import (
+    Counts,
+    boundary_counts,
+    boundary_times,
+    soundbite_counts,
+    summary_overlap,
+)
 from newsdesk.evaluation.scoring.scores import Scorer
 
 A, R, S = Role

@@ -4,9 +4,9 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMessageBox
 
-from newsdesk.audio.player import Player
-from newsdesk.gui.session import Session
-from newsdesk.gui.window import Window
+from newsdesk.audio.play.player import Player
+from newsdesk.gui.shell.window import Window
+from newsdesk.gui.state.session import Session
 from newsdesk.project.project import Project
 from tests.audio.silent_output import SilentOutput
 from tests.building import bulletin, write_tones

@@ -7,10 +7,10 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
 from newsdesk.core.variables import VARIABLES, Unit, Variable
-from newsdesk.gui import action_table
-from newsdesk.gui.action_table import SPECS
-from newsdesk.gui.keyboard import MACOS, SYSTEM
-from newsdesk.gui.tab import Tab
+from newsdesk.gui.actions import table
+from newsdesk.gui.actions.keyboard import MACOS, SYSTEM
+from newsdesk.gui.actions.table import SPECS
+from newsdesk.gui.state.tab import Tab
 
 
 @pytest.fixture
@@ -64,7 +64,7 @@ def test_a_new_closed_variable_gets_its_actions_and_the_next_free_keys(monkeypat
     monkeypatch.setitem(VARIABLES, "tone", Variable("tone", "tone", Unit.STORY, {"grave": "grave", "light": "light"}))
     monkeypatch.setitem(VARIABLES, "live", Variable("live", "live mark", Unit.TURN, {True: "live", False: "taped"}))
     monkeypatch.setitem(VARIABLES, "error", Variable("error", "error", Unit.TURN, {True: "wrong", False: "right"}))
-    specs = runpy.run_path(action_table.__file__)["SPECS"]
+    specs = runpy.run_path(table.__file__)["SPECS"]
     added = {name: specs[name].key for name in specs.keys() - SPECS.keys()}
     assert added == {"tone.grave": "4", "tone.light": "5", "live": "L", "error": ""}
 

@@ -7,7 +7,7 @@ from newsdesk.core.broadcast import Broadcast, Kind, Role, Turn, Word
 from newsdesk.core.mark import Origin
 from newsdesk.core.span import Span
 from newsdesk.core.suggestion import Reason, Suggestion
-from newsdesk.gui.annotate.transport import skimmed
+from newsdesk.gui.tabs.annotate.transport import skimmed
 from tests.building import bulletin
 
 
@@ -164,7 +164,7 @@ def test_mending_by_keys(window, press, stored):
         ("Bo", 2, True),
         ("Reporter 1", 6, None),
     ]
-    assert (turns[1].text, turns[4].speaker, window.session.desk.notes[1].text) == (
+    assert (turns[1].text, turns[4].speaker, window.session.editor.notes[1].text) == (
         "Summary: 1 more.",
         "Ada Vale",
         "check",
@@ -199,7 +199,7 @@ def test_blind_mode_hides_suggestions_and_colleagues_and_is_recorded(window, pre
     assert "bo: in the summary · anchor · Flood" in window.annotate.inspector.remarks.text()
     press("Ctrl+B", "Ctrl+5", "Return")
     assert (window.annotate.inspector.remarks.text(), window.tab, len(window.stage.scene.scores)) == ("", "annotate", 0)
-    assert [(mark.value, mark.how) for mark in window.session.desk.marks.values()] == [(False, Origin.BLIND)]
+    assert [(mark.value, mark.how) for mark in window.session.editor.marks.values()] == [(False, Origin.BLIND)]
 
 
 def test_labelling_by_mouse(window, qtbot, stored):

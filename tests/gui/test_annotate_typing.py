@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
 
-from newsdesk.project.desk import Desk
+from newsdesk.project.editing.editor import AnnotationEditor
 from tests.building import bulletin
 
 TYPED = "Half typed"
@@ -63,17 +63,17 @@ WAYS_OUT = {
 }
 # By the key that opens it, where the text of each editor ends up.
 EDITORS = {
-    "F": lambda desk: desk.notes[1].text,
-    "T": lambda desk: desk.turns[1].topic,
-    "Ctrl+R": lambda desk: desk.turns[0].topic,
-    "R": lambda desk: desk.turns[1].speaker,
-    "E": lambda desk: desk.turns[1].text,
+    "F": lambda editor: editor.notes[1].text,
+    "T": lambda editor: editor.turns[1].topic,
+    "Ctrl+R": lambda editor: editor.turns[0].topic,
+    "R": lambda editor: editor.turns[1].speaker,
+    "E": lambda editor: editor.turns[1].text,
 }
 
 
 def on_disk(window):
     window.session.saver.wait()
-    return Desk(window.session.project, "monday", "ann")
+    return AnnotationEditor(window.session.project, "monday", "ann")
 
 
 # All but E share one prompt.
@@ -89,11 +89,11 @@ def test_half_typed_text_is_kept(window, qtbot, press, key, way_out):
 
 @pytest.mark.parametrize("key", EDITORS)
 def test_esc_or_typing_nothing_changes_nothing(window, qtbot, press, key):
-    before = dict(window.session.desk.entries)
+    before = dict(window.session.editor.entries)
     press(key)
     press("Esc", key, text=TYPED)
     click_table(window, qtbot, press)
-    assert (window.session.desk.entries, window.annotate.transport.holding) == (before, False)
+    assert (window.session.editor.entries, window.annotate.transport.holding) == (before, False)
 
 
 def test_the_window_says_what_it_kept_and_undo_takes_it_back(window, qtbot, press):
@@ -108,9 +108,9 @@ def test_the_window_says_what_it_kept_and_undo_takes_it_back(window, qtbot, pres
 def test_shift_enter_keeps_a_new_note_and_removes_an_old_one(window, press):
     press("F")
     press("Shift+Return", text=TYPED)
-    assert window.session.desk.notes[1].text == TYPED
+    assert window.session.editor.notes[1].text == TYPED
     press("F", "Shift+Return")
-    assert not window.session.desk.notes
+    assert not window.session.editor.notes
 
 
 @pytest.mark.parametrize("key", "FE")

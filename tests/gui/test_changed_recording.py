@@ -8,8 +8,8 @@ import pytest
 import soundfile
 from msgspec.structs import replace
 
-from newsdesk.gui import background
-from newsdesk.gui.jobs import Lane
+from newsdesk.gui.state import background
+from newsdesk.gui.state.jobs import Lane
 from newsdesk.jobs.job import Job
 from tests.building import bulletin, write_tones
 
@@ -50,7 +50,7 @@ def test_the_replacement_can_be_added_as_a_broadcast_of_its_own(project, open_wi
     assert window.session.playback.audio is None
     click(window.banners, "Add it as a new broadcast")
     qtbot.waitUntil(lambda: window.session.playback.audio == path, timeout=60_000)
-    assert (window.session.desk.id, window.session.turns) == ("monday-2", ())
+    assert (window.session.editor.id, window.session.turns) == ("monday-2", ())
     assert project.base("monday").turns == bulletin().turns
 
 

@@ -1,6 +1,6 @@
-from newsdesk.gui.import_flow import add_files
-from newsdesk.gui.import_preview import PreviewDialog
-from newsdesk.gui.report_dialog import ReportDialog
+from newsdesk.gui.dialogs.import_flow import add_files
+from newsdesk.gui.dialogs.import_preview import PreviewDialog
+from newsdesk.gui.dialogs.report import ReportDialog
 
 
 def test_clear_files_go_in_doubtful_ones_are_asked_about_and_bad_ones_reported(
@@ -33,7 +33,7 @@ def test_clear_files_go_in_doubtful_ones_are_asked_about_and_bad_ones_reported(
     assert "&lt;bad.srt: the file is empty" in shown(ReportDialog).details.toPlainText()
     press("Return")
     assert project.broadcast_ids() == ["clear", "monday", "one", "two"]
-    assert window.session.desk.id == "one"
+    assert window.session.editor.id == "one"
     assert [turn.topic for turn in window.session.turns] == ["Flood", "Sport"]
 
 
@@ -53,7 +53,7 @@ def test_a_corrected_file_says_what_it_changed_and_what_conflicted(project, open
     path.write_text(rows.format("reporter", "We lost the whole farm"))
     window = open_window(project)
     add_files(window.session, [path], window)
-    qtbot.waitUntil(lambda: window.session.desk.id == "friday", timeout=60_000)
+    qtbot.waitUntil(lambda: window.session.editor.id == "friday", timeout=60_000)
     press("Down", "1")
     path.write_text(rows.format("soundbite", "We lost the whole barn"))
     add_files(window.session, [path], window)
@@ -71,4 +71,4 @@ def test_an_import_that_ends_during_typing_leaves_the_broadcast_open(project, op
     press(text="Flo")
     qtbot.waitUntil(lambda: "friday" in window.sidebar.broadcasts.names, timeout=60_000)
     press("Return", text="ods")
-    assert (window.session.desk.id, window.session.turns[0].topic) == ("monday", "Floods")
+    assert (window.session.editor.id, window.session.turns[0].topic) == ("monday", "Floods")

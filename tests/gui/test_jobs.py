@@ -6,7 +6,7 @@ import subprocess
 import sys
 from threading import Event
 
-from newsdesk.gui.jobs import Lane
+from newsdesk.gui.state.jobs import Lane
 from newsdesk.jobs.job import Job, Relay
 
 
@@ -55,6 +55,6 @@ def test_relayed_values_arrive_in_order_before_the_result(project, open_window, 
 
 
 def test_launching_imports_no_model():
-    script = "import sys, newsdesk.gui.application; print(*sys.modules)"
+    script = "import sys, newsdesk.gui.shell.application; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert [name for name in modules if name.startswith(("newsdesk.models.default.", "newsdesk.evaluation"))] == []

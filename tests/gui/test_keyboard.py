@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtGui import QKeyEvent, QKeySequence
 
-from newsdesk.gui.actions import Actions
-from newsdesk.gui.keyboard import MACOS, WINDOWS, key_names
+from newsdesk.gui.actions.keyboard import MACOS, WINDOWS, key_names
+from newsdesk.gui.actions.registry import Actions
 
 
 def meant(reported, text, system, *, scan=0, virtual=0, native=0, tab="annotate"):

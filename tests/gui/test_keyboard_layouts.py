@@ -21,9 +21,9 @@ import sys
 from pathlib import Path
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QApplication
-from newsdesk.gui.action_table import SPECS
-from newsdesk.gui.session import Session
-from newsdesk.gui.window import Window
+from newsdesk.gui.actions.table import SPECS
+from newsdesk.gui.state.session import Session
+from newsdesk.gui.shell.window import Window
 from newsdesk.project.project import Project
 application = QApplication([])
 session = Session(Project.open(Path(sys.argv[1])), "ann")
@@ -32,9 +32,9 @@ session.actions.bind({name: lambda name=name: print(name) for name in SPECS})
 window = Window(session)
 def report():
     window.annotate.setFocus()
-    note = session.desk.notes.get(0)
+    note = session.editor.notes.get(0)
     print(f"={sum(turn.role is not None for turn in session.turns)} {note.text if note else ''}")
-    while session.desk.entries:
+    while session.editor.entries:
         session.undo()
 QShortcut("F12", window, report)
 window.show()

@@ -7,13 +7,13 @@ from msgspec.structs import replace
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFileDialog
 
+from newsdesk.audio.decode.recording import Recording
 from newsdesk.audio.fingerprint import fingerprint_of
 from newsdesk.audio.peaks import compute_peaks
-from newsdesk.audio.player import Player
-from newsdesk.audio.recording import Recording
+from newsdesk.audio.play.player import Player
 from newsdesk.core.length import Length
-from newsdesk.gui.listen import saving
-from newsdesk.gui.listen.digest_dialog import DigestDialog
+from newsdesk.gui.tabs.listen import saving
+from newsdesk.gui.tabs.listen.digest_dialog import DigestDialog
 from newsdesk.project.project import Project
 from tests.audio.silent_output import SilentOutput
 from tests.building import write_tones
@@ -111,7 +111,7 @@ def test_the_length_changes_by_key_and_by_typing_without_stopping_the_sound(list
     assert list(tab.session.playback.player.clips) == tab.summary.clips()
     tab.press("L")
     tab.press("Return", text="25%")
-    assert tab.summary.asked == pytest.approx(tab.session.desk.broadcast.duration / 4)
+    assert tab.summary.asked == pytest.approx(tab.session.editor.broadcast.duration / 4)
     tab.press("L")
     with qtbot.waitSignal(tab.session.said) as said:
         tab.press("Return", text="soon")
@@ -245,7 +245,7 @@ def test_a_replaced_recording_is_not_played_and_the_tab_says_why(listen, project
 
 def test_the_tab_loads_no_slow_library():
     program = (
-        "import sys, newsdesk.gui.listen.view, newsdesk.workflows.project_analysis;"
+        "import sys, newsdesk.gui.tabs.listen.view, newsdesk.workflows.analysis.stored;"
         "print({'scipy', 'sklearn', 'onnxruntime', 'matplotlib'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"

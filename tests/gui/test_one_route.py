@@ -9,11 +9,11 @@ from newsdesk.cli.main import main
 from newsdesk.core.broadcast import Broadcast, Kind, Role, Turn, with_ids
 from newsdesk.core.span import Span
 from newsdesk.formats.registry import read_broadcasts, write_broadcast
-from newsdesk.gui.import_flow import add_files
-from newsdesk.gui.tab import Tab
+from newsdesk.gui.dialogs.import_flow import add_files
+from newsdesk.gui.state.tab import Tab
 from newsdesk.project.project import Project
 from newsdesk.transcripts.words import text_of
-from newsdesk.workflows.samples import sample_project
+from newsdesk.workflows.importing.samples import sample_project
 from tests.speech.material import WHISPER, WORDS, bulletin, require, saved, sound
 
 # What is typed into the window's length field, and the same as options.
@@ -127,7 +127,7 @@ def test_a_mark_made_in_the_window_keeps_its_turn_whole_as_in_an_export(project,
     session.select(2)
     press("Ctrl+1", "S", "Ctrl+2")
     after = heard()
-    write_broadcast(session.desk.broadcast, "marked.json")
+    write_broadcast(session.editor.broadcast, "marked.json")
     assert before != after == commands("marked.json", "--length 30%")
     assert Span(session.turns[2].start, session.turns[2].end) in {
         Span(turn.start, turn.end) for turn in read_broadcasts("out/analyzed.json")[0].turns

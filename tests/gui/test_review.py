@@ -14,13 +14,13 @@ from newsdesk.core.verdict import Judgement
 from newsdesk.evaluation.errors.cases import Fault
 from newsdesk.evaluation.report import charts
 from newsdesk.evaluation.scoring.splits import Method
-from newsdesk.gui.review.method_dialog import MethodDialog
-from newsdesk.gui.settings import SettingsDialog
+from newsdesk.gui.dialogs.settings import SettingsDialog
+from newsdesk.gui.tabs.review.method_dialog import MethodDialog
 from newsdesk.models.registry import MODELS, ModelSpec
-from newsdesk.project.mending import split
+from newsdesk.project.editing.turn_edits import split
 from newsdesk.project.project import Project
-from newsdesk.workflows import evaluate as workflow
-from newsdesk.workflows.train import train
+from newsdesk.workflows.learning import evaluate as workflow
+from newsdesk.workflows.learning.train import train
 from tests.building import bulletin
 from tests.evaluation.mistakes import evaluation
 
@@ -62,7 +62,7 @@ def test_n_plays_the_most_confident_error_in_its_context(review, labelled, press
     session, view = review(labelled)
     assert view.tiles[Kind.ROLE].value.text() == "0.80"
     press("N")
-    assert (view.queue.case.fault, session.desk.id, session.row) == (Fault.WRONG_ROLE, "monday", 2)
+    assert (view.queue.case.fault, session.editor.id, session.row) == (Fault.WRONG_ROLE, "monday", 2)
     [clip] = session.playback.player.clips
     assert (clip.start, clip.end, session.playback.playing) == (1, 8, True)
     shown = view.queue.detail.words.toPlainText()
@@ -80,11 +80,11 @@ def test_verdicts_are_saved_undone_across_broadcasts_and_outlast_a_new_evaluatio
     press("N", "W", "C")
     press("Return", text="we all heard it")
     press("N", "L")
-    assert (session.desk.id, session.turns[2].role) == ("tuesday", Role.REPORTER)
+    assert (session.editor.id, session.turns[2].role) == ("tuesday", Role.REPORTER)
     press("N")
-    assert session.desk.id == "monday"
+    assert session.editor.id == "monday"
     press("Ctrl+Z")
-    assert (session.desk.id, session.turns[2].role, session.desk.verdicts) == ("tuesday", Role.SOUNDBITE, {})
+    assert (session.editor.id, session.turns[2].role, session.editor.verdicts) == ("tuesday", Role.SOUNDBITE, {})
     assert (view.queue.case.broadcast, view.queue.case.kind) == ("tuesday", Kind.ROLE)
     press("E")
     session.saver.wait()
@@ -113,7 +113,7 @@ def test_a_note_is_kept_when_the_tab_is_left_in_mid_typing(review, labelled, pre
     session, _ = review(labelled)
     press("N", "W", "C")
     press("Ctrl+1", text="new level")
-    [verdict] = session.desk.verdicts.values()
+    [verdict] = session.editor.verdicts.values()
     assert (verdict.judgement, verdict.note) == (Judgement.MODEL_WRONG, "new level")
 
 
@@ -129,12 +129,12 @@ def test_a_note_typed_before_its_verdict_outlasts_a_click_on_another_error(revie
         )
         assert view.queue.detail.note.text() == note
     press("W")
-    assert [verdict.note for verdict in session.desk.verdicts.values()] == ["listen again"]
+    assert [verdict.note for verdict in session.editor.verdicts.values()] == ["listen again"]
 
 
 def test_predictions_follow_turns_that_are_split_after_the_evaluation(review, labelled, press):
     session, view = review(labelled)
-    session.apply(split(session.desk, 2, 5.0))
+    session.apply(split(session.editor, 2, 5.0))
     press("Ctrl+1", "Ctrl+3")
     wrong = [case.start for case in view.queue.cases if (case.broadcast, case.kind) == ("monday", Kind.ROLE)]
     assert wrong == [4, 5]
@@ -237,5 +237,5 @@ def test_settings_and_review_offer_whatever_models_are_registered(review, labell
 
 
 def test_the_tab_loads_no_heavy_library():
-    script = "import sys, newsdesk.gui.review.view; print({'sklearn', 'scipy', 'matplotlib'} & set(sys.modules))"
+    script = "import sys, newsdesk.gui.tabs.review.view; print({'sklearn', 'scipy', 'matplotlib'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

@@ -1,15 +1,15 @@
 from newsdesk.core.broadcast import Kind, Role
-from newsdesk.gui.tab import Tab
-from newsdesk.project import mending
-from newsdesk.project.desk import Desk
-from newsdesk.project.labelling import Labeller
+from newsdesk.gui.state.tab import Tab
+from newsdesk.project.editing import turn_edits
+from newsdesk.project.editing.editor import AnnotationEditor
+from newsdesk.project.editing.labelling import Labeller
 from tests.building import bulletin
 
 
 def test_the_queue_plays_each_disagreement_and_writes_the_agreed_label(project, open_window, press, qtbot):
     for name in ("ann", "bo"):
         project.add(bulletin(labelled=True), name)
-    bo = Desk(project, "monday", "bo")
+    bo = AnnotationEditor(project, "monday", "bo")
     bo.apply(Labeller(bo).choose(1, Kind.SUMMARY).plus(Labeller(bo).label([6], Kind.ROLE, Role.ANCHOR)))
     window = open_window(project)
     press("Ctrl+5")
@@ -29,7 +29,7 @@ def test_the_queue_plays_each_disagreement_and_writes_the_agreed_label(project, 
 def test_a_settlement_is_undone_in_its_turn_and_shown_in_team(project, open_window, press, qtbot):
     for name in ("ann", "bo"):
         project.add(bulletin(labelled=True), name)
-    bo = Desk(project, "monday", "bo")
+    bo = AnnotationEditor(project, "monday", "bo")
     bo.apply(Labeller(bo).choose(1, Kind.SUMMARY).plus(Labeller(bo).choose(5, Kind.SUMMARY)))
     window = open_window(project)
     press("Ctrl+5")
@@ -48,8 +48,8 @@ def test_a_settlement_is_undone_in_its_turn_and_shown_in_team(project, open_wind
 
 def test_conflicting_turn_edits_are_listed_and_open_in_annotate(project, open_window, press, qtbot):
     for name, words in (("ann", "One way"), ("bo", "Quite another")):
-        desk = Desk(project, "monday", name)
-        desk.apply(mending.set_words(desk, 3, words))
+        editor = AnnotationEditor(project, "monday", name)
+        editor.apply(turn_edits.set_words(editor, 3, words))
     window = open_window(project)
     press("Ctrl+5")
     team = window.view("team")

@@ -1,9 +1,9 @@
 """The window's one undo."""
 
 from newsdesk.core.broadcast import Kind, Role
-from newsdesk.gui.tab import Tab
-from newsdesk.project.desk import Desk
-from newsdesk.project.labelling import Labeller
+from newsdesk.gui.state.tab import Tab
+from newsdesk.project.editing.editor import AnnotationEditor
+from newsdesk.project.editing.labelling import Labeller
 from tests.building import bulletin
 
 
@@ -12,17 +12,17 @@ def test_undo_goes_back_across_broadcasts_and_tabs_and_shows_each_edit(project, 
     window = open_window(project, jobs=False)
     session, message = window.session, window.status.message
     press("Down", "Down", "S", "Ctrl+PgDown", "Down", "S", "End", "Ctrl+Z")
-    assert (session.desk.id, session.row, session.turn.summary) == ("tuesday", 1, None)
+    assert (session.editor.id, session.row, session.turn.summary) == ("tuesday", 1, None)
     assert message.text().startswith("Undid") and "tuesday" not in message.text()
 
     press("Ctrl+2", "Ctrl+Z")
-    assert (session.tab, session.desk.id, session.row, session.turn.summary) == (Tab.ANNOTATE, "monday", 2, None)
+    assert (session.tab, session.editor.id, session.row, session.turn.summary) == (Tab.ANNOTATE, "monday", 2, None)
     assert message.text().endswith("in monday")
     press("Ctrl+Z")
     assert message.text() == "Nothing to undo"
 
     press("Ctrl+Shift+Z", "Ctrl+Shift+Z")
-    assert (session.desk.id, session.row) == ("tuesday", 1)
+    assert (session.editor.id, session.row) == ("tuesday", 1)
     session.saver.wait()
     assert project.labelled("monday", "ann").turns[2].summary and project.labelled("tuesday", "ann").turns[1].summary
 
@@ -31,7 +31,7 @@ def test_a_new_edit_anywhere_ends_redo(project, open_window, press):
     project.add(bulletin("tuesday", repeats=2))
     window = open_window(project, jobs=False)
     press("S", "Ctrl+Z", "Ctrl+PgDown", "S", "Ctrl+Shift+Z")
-    assert (window.status.message.text(), window.session.desk.id) == ("Nothing to redo", "tuesday")
+    assert (window.status.message.text(), window.session.editor.id) == ("Nothing to redo", "tuesday")
 
 
 def test_undo_spares_what_was_changed_elsewhere_and_says_so(project, open_window, press):
@@ -39,7 +39,7 @@ def test_undo_spares_what_was_changed_elsewhere_and_says_so(project, open_window
     session, message = window.session, window.status.message
     press("1", "Down", "Shift+3")
     session.saver.wait()
-    elsewhere = Desk(project, "monday", "ann")
+    elsewhere = AnnotationEditor(project, "monday", "ann")
     elsewhere.apply(Labeller(elsewhere).label([0, 1], Kind.ROLE, Role.REPORTER))
 
     press("Ctrl+Z")

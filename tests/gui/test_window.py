@@ -21,12 +21,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from newsdesk.audio.player import Player
+from newsdesk.audio.play.player import Player
 from newsdesk.core.broadcast import Broadcast, Turn
 from newsdesk.formats.registry import write_broadcast
-from newsdesk.gui import background
-from newsdesk.gui.application import Launcher
-from newsdesk.gui.tab import Tab
+from newsdesk.gui.shell.application import Launcher
+from newsdesk.gui.state import background
+from newsdesk.gui.state.tab import Tab
 from newsdesk.project.project import Project
 from newsdesk.storage.home import home_folder
 from tests.audio.silent_output import SilentOutput
@@ -46,8 +46,8 @@ def test_a_project_reopens_where_the_annotator_left_off(project, open_window, pr
     press("Ctrl+PgDown", "Down", "Down")
     first.close()
     session = open_window(project, jobs=False).session
-    assert (session.desk.id, session.row) == ("tuesday", 2)
-    assert open_window(project, "bo", jobs=False).session.desk.id == "monday"
+    assert (session.editor.id, session.row) == ("tuesday", 2)
+    assert open_window(project, "bo", jobs=False).session.editor.id == "monday"
 
 
 def test_a_sample_summary_plays_in_one_click(launcher, qtbot, click):
@@ -71,7 +71,7 @@ def test_a_dropped_recording_comes_in_with_the_turns_beside_it(project, open_win
     how = Qt.DropAction.CopyAction, files, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
     for event in (QDragEnterEvent(QPoint(), *how), QDropEvent(QPointF(), *how)):
         QApplication.sendEvent(window, event)
-    qtbot.waitUntil(lambda: window.session.desk.id == "friday" and window.stage.peaks is not None, timeout=60_000)
+    qtbot.waitUntil(lambda: window.session.editor.id == "friday" and window.stage.peaks is not None, timeout=60_000)
     assert window.session.turns == bulletin(labelled=True).turns
 
 
@@ -125,9 +125,9 @@ def test_a_damaged_broadcast_is_restored_while_the_rest_opens(project, open_wind
     project.files.broadcast("monday").write_text("{")
     window = open_window(project, jobs=False)
     assert "monday.json: damaged" in window.banners.texts["fault"]
-    assert window.session.desk.id == "tuesday"
+    assert window.session.editor.id == "tuesday"
     click(window.banners, "Restore from backup")
-    assert (window.session.desk.id, len(window.session.turns)) == ("monday", 12)
+    assert (window.session.editor.id, len(window.session.turns)) == ("monday", 12)
 
 
 def test_missing_sound_is_said_and_labelling_goes_on(project, open_window, press):
@@ -204,8 +204,8 @@ def test_every_tab_fits_a_small_screen_and_has_named_controls(project, open_wind
 
 def test_the_windows_process_never_loads_the_heavy_libraries(project):
     script = (
-        "import sys; from PySide6.QtWidgets import QApplication; from newsdesk.gui.application import *\n"
-        "from newsdesk.gui.tab import Tab; from PySide6.QtTest import QTest\n"
+        "import sys; from PySide6.QtWidgets import QApplication; from newsdesk.gui.shell.application import *\n"
+        "from newsdesk.gui.state.tab import Tab; from PySide6.QtTest import QTest\n"
         "application = QApplication([]); launcher = Launcher(); launcher.start(Path(sys.argv[1]))\n"
         "for tab in Tab: launcher.shown.show_tab(tab)\n"
         "while not launcher.shown.session.suggestions: QTest.qWait(20)\n"

@@ -5,11 +5,11 @@ import shutil
 import pytest
 from PySide6.QtWidgets import QFileDialog, QInputDialog
 
-from newsdesk.audio.player import Player
+from newsdesk.audio.play.player import Player
 from newsdesk.formats.registry import WRITABLE, read_broadcasts
-from newsdesk.gui import project_commands
-from newsdesk.gui.application import Launcher
-from newsdesk.gui.report_dialog import ReportDialog
+from newsdesk.gui.dialogs.report import ReportDialog
+from newsdesk.gui.shell import project_commands
+from newsdesk.gui.shell.application import Launcher
 from newsdesk.project.project import Project
 from tests.audio.silent_output import SilentOutput
 from tests.building import bulletin, write_tones
@@ -109,6 +109,6 @@ def test_changing_annotator_and_removing_a_broadcast_reopen_the_window(project, 
     launcher.shown.session.actions["annotator"].trigger()
     qtbot.waitUntil(lambda: launcher.shown.session.annotator == "Bo")
     launcher.shown.session.actions["remove"].trigger()
-    qtbot.waitUntil(lambda: launcher.shown.session.desk.id == "tuesday", timeout=60_000)
+    qtbot.waitUntil(lambda: launcher.shown.session.editor.id == "tuesday", timeout=60_000)
     launcher.shown.close()
     assert project.broadcast_ids() == ["tuesday"]

@@ -1,6 +1,6 @@
 import pytest
 
-from newsdesk.project.desk import Desk
+from newsdesk.project.editing.editor import AnnotationEditor
 from newsdesk.project.project import Project
 from tests.building import bulletin
 
@@ -13,5 +13,5 @@ def project(tmp_path):
 
 
 @pytest.fixture
-def desk(project):
-    return Desk(project, "monday", "ann")
+def editor(project):
+    return AnnotationEditor(project, "monday", "ann")

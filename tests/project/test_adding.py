@@ -3,9 +3,9 @@ from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Kind, Role, Turn
 from newsdesk.core.errors import NewsdeskError
-from newsdesk.project import mending
-from newsdesk.project.desk import Desk
-from newsdesk.project.labelling import Labeller
+from newsdesk.project.editing import turn_edits
+from newsdesk.project.editing.editor import AnnotationEditor
+from newsdesk.project.editing.labelling import Labeller
 from newsdesk.transcripts.words import split_turn
 from tests.building import bulletin
 
@@ -19,13 +19,13 @@ def test_labels_come_back_as_they_went_in(project):
 
 def test_importing_again_replaces_no_edit(project):
     project.add(bulletin(labelled=True), "ann")
-    desk = Desk(project, "monday", "ann")
-    desk.apply(Labeller(desk).choose(0, Kind.SUMMARY))
-    desk.apply(Labeller(desk).clear(1))
-    desk.apply(mending.merge_with_next(desk, 3))
-    desk.apply(mending.split(desk, 6, 15))
+    editor = AnnotationEditor(project, "monday", "ann")
+    editor.apply(Labeller(editor).choose(0, Kind.SUMMARY))
+    editor.apply(Labeller(editor).clear(1))
+    editor.apply(turn_edits.merge_with_next(editor, 3))
+    editor.apply(turn_edits.split(editor, 6, 15))
     assert len(project.add(bulletin(labelled=True), "ann").conflicts) == 5
-    assert project.labelled("monday", "ann").turns == desk.turns
+    assert project.labelled("monday", "ann").turns == editor.turns
 
 
 def test_a_file_corrected_again_and_again_is_taken_each_time(project):

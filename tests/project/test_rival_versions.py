@@ -7,11 +7,11 @@ import pytest
 
 from newsdesk.core.broadcast import Kind, Turn
 from newsdesk.core.errors import FileError
-from newsdesk.project import mending
-from newsdesk.project.adoption import adopt_turns
-from newsdesk.project.desk import Desk
-from newsdesk.project.labelling import Labeller
+from newsdesk.project.editing import turn_edits
+from newsdesk.project.editing.editor import AnnotationEditor
+from newsdesk.project.editing.labelling import Labeller
 from newsdesk.project.project import Project
+from newsdesk.project.team.adoption import adopt_turns
 from tests.building import bulletin, find_again
 
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
@@ -28,9 +28,9 @@ def commit(project):
 
 
 def mark(project, row):
-    desk = Desk(project, "monday", "ann")
-    desk.apply(Labeller(desk).label([row], Kind.SUMMARY, True))
-    return desk
+    editor = AnnotationEditor(project, "monday", "ann")
+    editor.apply(Labeller(editor).label([row], Kind.SUMMARY, True))
+    return editor
 
 
 def marked(project):
@@ -49,8 +49,8 @@ def test_conflict_markers_are_two_histories(project, style):
     commit(project)
     clone = copy_of(project)
     for side, row, word in ((project, 1, "river"), (clone, 2, "banks")):
-        desk = mark(side, row)
-        desk.apply(mending.set_words(desk, 0, desk.turns[0].text.replace(word, word.upper())))
+        editor = mark(side, row)
+        editor.apply(turn_edits.set_words(editor, 0, editor.turns[0].text.replace(word, word.upper())))
         adopt_turns(side, "monday", "ann")
         find_again(side, bulletin().with_turns([*bulletin().turns, Turn(24, 24 + row, "Ada", "Good night.")]))
         commit(side)
@@ -59,7 +59,7 @@ def test_conflict_markers_are_two_histories(project, style):
     assert [b"<<<<<<<" in path.read_bytes() for path in files] == [True] * 3
     turns = project.labelled("monday").turns
     assert (marked(project), turns[0].text[:29], turns[-1].end) == ([0, 1, 2], "The RIVER rose over its BANKS", 26)
-    assert b"<<<<<<<" not in mark(project, 3).sheet.path.read_bytes() and marked(project) == [0, 1, 2, 3]
+    assert b"<<<<<<<" not in mark(project, 3).file.path.read_bytes() and marked(project) == [0, 1, 2, 3]
 
 
 @needs_git
@@ -70,16 +70,16 @@ def test_a_switch_of_branch_brings_no_marks_along(project, marked_on_main):
         mark(project, row)
     commit(project)
     git(project, "switch", "-c", "trial")
-    desk = mark(project, 5)
-    change = desk.apply(Labeller(desk).label([5], Kind.SUMMARY, False))
+    editor = mark(project, 5)
+    change = editor.apply(Labeller(editor).label([5], Kind.SUMMARY, False))
     commit(project)
     git(project, "switch", "main")
-    assert desk.changed_elsewhere()
-    desk.reload()
-    desk.revert(change)
+    assert editor.changed_elsewhere()
+    editor.reload()
+    editor.revert(change)
     assert not git(project, "status", "--porcelain").stdout
-    desk.apply(Labeller(desk).label([7], Kind.SUMMARY, True))
-    assert marked(project) == [*marked_on_main, 7] and desk.turns[5].summary is None
+    editor.apply(Labeller(editor).label([7], Kind.SUMMARY, True))
+    assert marked(project) == [*marked_on_main, 7] and editor.turns[5].summary is None
 
 
 @pytest.mark.parametrize(
@@ -87,11 +87,11 @@ def test_a_switch_of_branch_brings_no_marks_along(project, marked_on_main):
 )
 def test_a_conflict_copy_is_merged_and_is_no_second_broadcast(project, ending):
     elsewhere = copy_of(project)
-    desk, theirs = mark(project, 1), mark(elsewhere, 2)
+    editor, theirs = mark(project, 1), mark(elsewhere, 2)
     project.add(bulletin("monday-evening", labelled=True), "ann")
-    shutil.copy(theirs.sheet.path, copy := desk.sheet.path.with_stem(f"monday{ending}"))
+    shutil.copy(theirs.file.path, copy := editor.file.path.with_stem(f"monday{ending}"))
     shutil.copy(base := project.files.broadcast("monday"), base.with_stem(f"monday{ending}"))
-    assert desk.changed_elsewhere()
+    assert editor.changed_elsewhere()
     assert (project.broadcast_ids(), marked(project)) == (["monday", "monday-evening"], [1, 2])
     mark(project, 3)
     assert marked(project) == [1, 2, 3] and not copy.exists()

@@ -12,23 +12,23 @@ import pytest
 
 from newsdesk.core.broadcast import Kind, Role
 from newsdesk.core.errors import FileError
-from newsdesk.project.desk import Desk
-from newsdesk.project.folder import DamagedFileError
-from newsdesk.project.labelling import Labeller
-from newsdesk.project.merging import merge
+from newsdesk.project.editing.editor import AnnotationEditor
+from newsdesk.project.editing.labelling import Labeller
 from newsdesk.project.project import Project
-from newsdesk.workflows.relink import relink
+from newsdesk.project.store.folder import DamagedFileError
+from newsdesk.project.team.merging import merge
+from newsdesk.workflows.importing.relink import relink
 from tests.building import bulletin, write_tones
 
 # Numbers each turn's topic in rotation, and prints each number once it is saved.
 EDITOR = """
 import itertools, sys
-from newsdesk.project.desk import Desk
-from newsdesk.project.labelling import Kind, Labeller
+from newsdesk.project.editing.editor import AnnotationEditor
+from newsdesk.project.editing.labelling import Kind, Labeller
 from newsdesk.project.project import Project
-desk = Desk(Project.open(sys.argv[1]), "monday", "ann")
+editor = AnnotationEditor(Project.open(sys.argv[1]), "monday", "ann")
 for number in itertools.count(int(sys.stdin.readline())):
-    desk.apply(Labeller(desk).label([number % 12], Kind.TOPIC, str(number)))
+    editor.apply(Labeller(editor).label([number % 12], Kind.TOPIC, str(number)))
     print(number, flush=True)
 """
 
@@ -58,44 +58,44 @@ def test_200_kills_at_random_moments_lose_no_saved_edit(project):
 
 
 @pytest.mark.parametrize("fault", [errno.ENOSPC, errno.EROFS])
-def test_an_edit_that_cannot_be_written_is_reported_and_kept(desk, project, monkeypatch, fault):
+def test_an_edit_that_cannot_be_written_is_reported_and_kept(editor, project, monkeypatch, fault):
     def fail(*_):
         raise OSError(fault, os.strerror(fault))
 
     with monkeypatch.context() as broken:
         broken.setattr(os, "fsync", fail)
         with pytest.raises(FileError, match=rf"monday\.json: {os.strerror(fault)}"):
-            desk.apply(Labeller(desk).choose(0, Kind.SUMMARY))
-    assert desk.turns[0].summary is True and not desk.sheet.saved
-    desk.sheet.save()
+            editor.apply(Labeller(editor).choose(0, Kind.SUMMARY))
+    assert editor.turns[0].summary is True and not editor.file.saved
+    editor.file.save()
     assert project.labelled("monday", "ann").turns[0].summary is True
 
 
-def test_two_writers_of_one_file_overwrite_nothing(desk, project):
-    other = Desk(Project.open(project.folder), "monday", "ann")
-    desk.apply(Labeller(desk).choose(0, Kind.SUMMARY))
+def test_two_writers_of_one_file_overwrite_nothing(editor, project):
+    other = AnnotationEditor(Project.open(project.folder), "monday", "ann")
+    editor.apply(Labeller(editor).choose(0, Kind.SUMMARY))
     other.apply(Labeller(other).choose(1, Kind.SUMMARY))
-    desk.apply(Labeller(desk).choose(2, Kind.SUMMARY))
-    assert desk.changed_elsewhere()
-    desk.reload()
-    assert [turn.summary for turn in desk.turns[:4]] == [True, True, True, None]
-    assert not desk.changed_elsewhere()
+    editor.apply(Labeller(editor).choose(2, Kind.SUMMARY))
+    assert editor.changed_elsewhere()
+    editor.reload()
+    assert [turn.summary for turn in editor.turns[:4]] == [True, True, True, None]
+    assert not editor.changed_elsewhere()
 
 
-def test_a_sync_tool_that_brings_an_older_file_loses_nothing_in_the_open_window(desk, project):
-    desk.apply(Labeller(desk).choose(0, Kind.SUMMARY))
+def test_a_sync_tool_that_brings_an_older_file_loses_nothing_in_the_open_window(editor, project):
+    editor.apply(Labeller(editor).choose(0, Kind.SUMMARY))
     elsewhere = Project.open(shutil.copytree(project.folder, project.folder.with_name("elsewhere")))
-    theirs = Desk(elsewhere, "monday", "ann")
+    theirs = AnnotationEditor(elsewhere, "monday", "ann")
     theirs.apply(Labeller(theirs).choose(5, Kind.SUMMARY))
-    desk.apply(Labeller(desk).choose(1, Kind.SUMMARY))
-    shutil.copy(theirs.sheet.path, desk.sheet.path)
-    desk.apply(Labeller(desk).choose(2, Kind.SUMMARY))
+    editor.apply(Labeller(editor).choose(1, Kind.SUMMARY))
+    shutil.copy(theirs.file.path, editor.file.path)
+    editor.apply(Labeller(editor).choose(2, Kind.SUMMARY))
     assert [row for row, turn in enumerate(project.labelled("monday", "ann").turns) if turn.summary] == [0, 1, 2, 5]
 
 
 @pytest.mark.parametrize("part", ["annotators/ann/monday.json", "broadcasts/monday.json"])
-def test_a_damaged_file_is_named_left_alone_and_restored(desk, project, part):
-    desk.apply(Labeller(desk).choose(0, Kind.ROLE, Role.ANCHOR))
+def test_a_damaged_file_is_named_left_alone_and_restored(editor, project, part):
+    editor.apply(Labeller(editor).choose(0, Kind.ROLE, Role.ANCHOR))
     project.add(bulletin("tuesday"))
     path = project.folder / part
     path.write_bytes(damaged := path.read_bytes()[:50])
@@ -104,7 +104,7 @@ def test_a_damaged_file_is_named_left_alone_and_restored(desk, project, part):
     assert caught.value.path == path and path.read_bytes() == damaged
     assert len(project.labelled("tuesday").turns) == 12
     project.restore(path)
-    assert project.labelled("monday").turns == desk.turns
+    assert project.labelled("monday").turns == editor.turns
     assert [kept.read_bytes() for kept in path.parent.glob("*.damaged")] == [damaged]
 
 
@@ -133,9 +133,9 @@ def test_a_link_in_a_project_cannot_make_it_write_outside(project, tmp_path, lin
     (outside := tmp_path / "outside").mkdir()
     shutil.rmtree(project.folder / linked, ignore_errors=True)
     (project.folder / linked).symlink_to(outside, target_is_directory=True)
-    desk = Desk(project, "monday", "ann")
+    editor = AnnotationEditor(project, "monday", "ann")
     with pytest.raises(FileError, match="leads out of the project"):
-        desk.apply(Labeller(desk).label([0], Kind.ROLE, Role.ANCHOR))
+        editor.apply(Labeller(editor).label([0], Kind.ROLE, Role.ANCHOR))
     assert not list(outside.iterdir())
 
 
@@ -148,9 +148,9 @@ def test_a_project_cannot_name_a_network_share_that_the_user_has_not(project):
     assert project.base("monday").audio == Path("//studio/sound/a.wav")
 
 
-def test_a_removed_broadcast_can_be_merged_back(desk, project):
-    desk.apply(Labeller(desk).choose(3, Kind.SUMMARY))
+def test_a_removed_broadcast_can_be_merged_back(editor, project):
+    editor.apply(Labeller(editor).choose(3, Kind.SUMMARY))
     kept = project.remove("monday")
     assert project.broadcast_ids() == []
     merge(project, kept)
-    assert project.labelled("monday", "ann").turns == desk.turns
+    assert project.labelled("monday", "ann").turns == editor.turns

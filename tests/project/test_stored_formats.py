@@ -10,10 +10,10 @@ from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Kind, Word
 from newsdesk.core.span import Span
-from newsdesk.project.desk import Desk
-from newsdesk.project.labelling import Labeller
-from newsdesk.project.merging import merge
+from newsdesk.project.editing.editor import AnnotationEditor
+from newsdesk.project.editing.labelling import Labeller
 from newsdesk.project.project import Project
+from newsdesk.project.team.merging import merge
 from newsdesk.workflows.teams import agreement
 from tests.building import bulletin, find_again
 
@@ -37,7 +37,7 @@ def test_format_1_keeps_its_broadcast(first):
 
 
 def test_format_1_keeps_an_annotators_work_and_takes_more(first):
-    desk = Desk(first, "monday", "ann")
+    desk = AnnotationEditor(first, "monday", "ann")
     assert [(t.end, t.speaker, t.role, t.topic, t.summary) for t in desk.turns[:7]] == [
         (2, "Ada Vale", "anchor", "Flood", True),
         (4, "Reporter 1", "soundbite", "Rescue", None),

@@ -13,14 +13,14 @@ from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.mark import Mark, Origin
 from newsdesk.core.span import Span
 from newsdesk.formats.registry import read_broadcasts, write_broadcast
-from newsdesk.project import mending
-from newsdesk.project.adoption import adopt_turns
-from newsdesk.project.desk import Desk, Edit
-from newsdesk.project.entries import keyed, now
-from newsdesk.project.merging import merge
+from newsdesk.project.editing import turn_edits
+from newsdesk.project.editing.editor import AnnotationEditor, Edit
 from newsdesk.project.project import Project
+from newsdesk.project.store.entries import keyed, now
+from newsdesk.project.team.adoption import adopt_turns
+from newsdesk.project.team.merging import merge
 from newsdesk.workflows.export import export
-from newsdesk.workflows.importing import import_files
+from newsdesk.workflows.importing.batch import import_files
 from tests.building import find_again
 
 WORD_SECONDS, WORDS = 3, 48
@@ -53,23 +53,23 @@ class Copy:
         # Those of either that were replaced on purpose, or whose loss was reported.
         self.excused = set()
 
-    def desk(self, person):
-        return Desk(self.project, "show", person)
+    def editor(self, person):
+        return AnnotationEditor(self.project, "show", person)
 
     def lost_corrections(self):
         """Those that are neither the team's nor, with a conflict listed at their place, still their author's."""
         team = self.project.consensus("show")
-        own = (turn for person in PEOPLE for turn in self.desk(person).turns)
+        own = (turn for person in PEOPLE for turn in self.editor(person).turns)
         listed = (turn for turn in own if any(conflict.overlap(turn) for conflict in team.conflicts))
         return self.corrections - self.excused - set(words_in([*team.broadcast.turns, *listed]))
 
     def lost_labels(self):
-        desks = {person: self.desk(person) for person in PEOPLE}
+        editors = {person: self.editor(person) for person in PEOPLE}
 
         def is_kept(number, person, kind, span, value):
             replaced = any(n > number and (p, k) == (person, kind) and s.overlap(span) for n, p, k, s, _ in self.labels)
-            strays = [mark.value for mark in desks[person].strays if mark.kind is kind and mark.overlap(span)]
-            return replaced or value in strays + [t.label(kind) for t in desks[person].turns if t.overlap(span)]
+            strays = [mark.value for mark in editors[person].strays if mark.kind is kind and mark.overlap(span)]
+            return replaced or value in strays + [t.label(kind) for t in editors[person].turns if t.overlap(span)]
 
         return {label for label in self.labels - self.excused if not is_kept(*label)}
 
@@ -112,32 +112,36 @@ class History:
         copy.labels.add((next(self.numbers), person, kind, Span(turn.start, turn.end), value))
 
     def correct(self, copy, person):
-        row = self.row((desk := copy.desk(person)).turns)
-        desk.apply(mending.set_words(desk, row, self.corrected(copy, desk.turns[row])))
+        row = self.row((editor := copy.editor(person)).turns)
+        editor.apply(turn_edits.set_words(editor, row, self.corrected(copy, editor.turns[row])))
 
     def label(self, copy, person):
-        desk, kind = copy.desk(person), self.chance.choice(list(LABELS))
-        turn, value = self.chance.choice(desk.turns), self.chance.choice(LABELS[kind])
-        desk.apply(Edit("label", keyed(Mark.of(turn, kind, value, Origin.HAND, now()))))
+        editor, kind = copy.editor(person), self.chance.choice(list(LABELS))
+        turn, value = self.chance.choice(editor.turns), self.chance.choice(LABELS[kind])
+        editor.apply(Edit("label", keyed(Mark.of(turn, kind, value, Origin.HAND, now()))))
         self.note_label(copy, person, kind, turn, value)
 
     def split(self, copy, person):
-        row = self.row((desk := copy.desk(person)).turns)
+        row = self.row((editor := copy.editor(person)).turns)
         with suppress(NewsdeskError):
-            desk.apply(mending.split(desk, row, desk.turns[row].start + WORD_SECONDS * self.chance.randint(1, 4)))
+            editor.apply(
+                turn_edits.split(editor, row, editor.turns[row].start + WORD_SECONDS * self.chance.randint(1, 4))
+            )
 
     def join(self, copy, person):
-        desk = copy.desk(person)
-        desk.apply(edit := mending.merge_with_next(desk, self.row(desk.turns[:-1])))
+        editor = copy.editor(person)
+        editor.apply(edit := turn_edits.merge_with_next(editor, self.row(editor.turns[:-1])))
         copy.excuse_if("keeping" in edit.remark)
 
     def rename(self, copy, person):
-        desk = copy.desk(person)
-        desk.apply(mending.rename_speaker(desk, self.chance.choice(desk.turns).speaker, f"N{next(self.numbers)}"))
+        editor = copy.editor(person)
+        editor.apply(
+            turn_edits.rename_speaker(editor, self.chance.choice(editor.turns).speaker, f"N{next(self.numbers)}")
+        )
 
     def undone(self, copy, person):
-        desk = copy.desk(person)
-        desk.revert(desk.apply(mending.delete_turn(desk, self.row(desk.turns))))
+        editor = copy.editor(person)
+        editor.revert(editor.apply(turn_edits.delete_turn(editor, self.row(editor.turns))))
 
     def reimport(self, copy, person):
         turns = list((own := copy.project.labelled("show", person)).turns)

@@ -11,13 +11,13 @@ import pytest
 from huggingface_hub import constants
 from msgspec.structs import astuple
 
-from newsdesk.audio.recording import Recording
+from newsdesk.audio.decode.recording import Recording
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import silent
 from newsdesk.runtime.downloads import ModelFile, ModelUnavailableError, fetch, prepared
+from newsdesk.speech.diarize.turns import find_turns
 from newsdesk.speech.pretrained import SEGMENTATION
 from newsdesk.speech.settings import SpeechSettings
-from newsdesk.speech.turns import find_turns
 from tests.speech.material import RATE, require, saved, sound
 
 CONTENT = np.random.default_rng(0).bytes(3_000_000)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from newsdesk.audio.recording import Recording
+from newsdesk.audio.decode.recording import Recording
 from newsdesk.core.progress import silent
 from newsdesk.core.span import Span
 from newsdesk.formats.registry import read_broadcasts

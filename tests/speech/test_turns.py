@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
 
-from newsdesk.audio.recording import Recording
+from newsdesk.audio.decode.recording import Recording
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import silent
 from newsdesk.core.span import Span
 from newsdesk.formats.registry import read_broadcasts
 from newsdesk.speech import activity
 from newsdesk.speech.activity import Activity, SpeechRun, find_activity
+from newsdesk.speech.diarize.turns import find_turns, join_turns, label_speakers
 from newsdesk.speech.settings import SpeechSettings
-from newsdesk.speech.turns import find_turns, join_turns, label_speakers
 from tests.speech.material import RATE, TURNS, bulletin, music, require, saved, sound, sting, voice_model
 from tests.speech.measures import diarization_error, rows
 

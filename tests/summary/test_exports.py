@@ -5,9 +5,9 @@ import soundfile
 import soxr
 from msgspec.structs import replace
 
-from newsdesk.audio.clips import quality_of, render
-from newsdesk.audio.loudness import gated_loudness, weighted_powers
-from newsdesk.audio.recording import Recording
+from newsdesk.audio.decode.recording import Recording
+from newsdesk.audio.render.clips import render, sample_format_of
+from newsdesk.audio.render.loudness import gated_loudness, weighted_powers
 from newsdesk.core.broadcast import Kind
 from newsdesk.core.errors import FileError
 from newsdesk.core.length import Length
@@ -36,7 +36,7 @@ def test_saved_sound_is_what_is_heard_levelled_and_no_longer_than_asked(summary,
     (path,) = save(summary, [Export(tmp_path / f"summary{suffix}")])
     saved = Recording(path)
     samples = saved.read(0, 99)
-    heard = np.concatenate(list(render(summary.clips(), quality_of(summary.clips()), block_seconds=0.5)))
+    heard = np.concatenate(list(render(summary.clips(), sample_format_of(summary.clips()), block_seconds=0.5)))
     assert (saved.rate, saved.channels) == (RATE, 1) and summary.duration - 0.001 <= saved.duration <= 62
     assert find(heard[-2 * RATE :], samples) == len(heard) - 2 * RATE
     if suffix in (".wav", ".flac"):
@@ -52,7 +52,7 @@ def test_saved_sound_is_what_is_heard_levelled_and_no_longer_than_asked(summary,
 
 
 def test_cuts_fade_into_even_silent_gaps(summary):
-    heard = np.concatenate(list(render(summary.clips(), quality_of(summary.clips()))))
+    heard = np.concatenate(list(render(summary.clips(), sample_format_of(summary.clips()))))
     for start in summary.starts[1:]:
         assert np.abs(heard[round((start - 0.401) * RATE) : round((start + 0.001) * RATE)]).max() < 1e-3
 

@@ -4,8 +4,8 @@ import pytest
 import soundfile
 
 from newsdesk.core.broadcast import Broadcast, Turn
-from newsdesk.project import mending
-from newsdesk.project.desk import Desk
+from newsdesk.project.editing import turn_edits
+from newsdesk.project.editing.editor import AnnotationEditor
 from newsdesk.project.project import Project
 from newsdesk.project.search import Query, SearchIndex
 from newsdesk.storage.cache import cache_folder
@@ -46,8 +46,8 @@ def test_what_is_typed_is_only_ever_text_to_find(project, typed, found):
 
 def test_the_index_follows_edits_and_removals_and_mends_itself(project):
     assert starts(project, "zebra") == []
-    desk = Desk(project, "monday", "ann")
-    desk.apply(mending.set_words(desk, 1, "A zebra escaped"))
+    editor = AnnotationEditor(project, "monday", "ann")
+    editor.apply(turn_edits.set_words(editor, 1, "A zebra escaped"))
     project.remove("other")
     assert (starts(project, "zebra"), starts(project, "cafe")) == ([("monday", 2)], [])
     next(cache_folder().glob("search/*.sqlite")).write_bytes(b"rubbish" * 999)

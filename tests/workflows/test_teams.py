@@ -10,14 +10,14 @@ from newsdesk.cli.main import main
 from newsdesk.core.broadcast import Kind, Role, Turn
 from newsdesk.evaluation.agreement import agreement as measure
 from newsdesk.formats.registry import write_broadcast
-from newsdesk.project import mending
-from newsdesk.project.adoption import adopt_turns
-from newsdesk.project.desk import Desk
-from newsdesk.project.entries import AGREED
-from newsdesk.project.labelling import Labeller, set_note
-from newsdesk.project.merging import merge
+from newsdesk.project.editing import turn_edits
+from newsdesk.project.editing.editor import AnnotationEditor
+from newsdesk.project.editing.labelling import Labeller, set_note
 from newsdesk.project.project import Project
-from newsdesk.workflows.importing import import_files
+from newsdesk.project.store.entries import AGREED
+from newsdesk.project.team.adoption import adopt_turns
+from newsdesk.project.team.merging import merge
+from newsdesk.workflows.importing.batch import import_files
 from newsdesk.workflows.teams import agreement, settlement
 from tests.building import bulletin, find_again
 
@@ -36,7 +36,7 @@ def copy_of(project):
 
 def settle_all(project, annotator):
     for disagreement in agreement(project).disagreements:
-        Desk(project, "monday", AGREED).apply(settlement(disagreement, annotator))
+        AnnotationEditor(project, "monday", AGREED).apply(settlement(disagreement, annotator))
 
 
 def test_kappa_against_a_worked_value():
@@ -46,7 +46,7 @@ def test_kappa_against_a_worked_value():
 
 
 def test_agreement_counts_only_what_both_reviewed(project, capsys):
-    bo = Desk(project, "monday", "bo")
+    bo = AnnotationEditor(project, "monday", "bo")
     bo.apply(Labeller(bo).choose(1, Kind.SUMMARY))
     for row in range(8, 12):
         bo.apply(Labeller(bo).clear(row))
@@ -65,7 +65,7 @@ def test_agreement_needs_two_annotators(tmp_path, capsys):
 
 def test_the_majority_trains_unless_adjudicated(project):
     project.add(bulletin(labelled=True), "cy")
-    cy = Desk(project, "monday", "cy")
+    cy = AnnotationEditor(project, "monday", "cy")
     cy.apply(Labeller(cy).label([2], Kind.ROLE, Role.REPORTER))
     assert project.training_broadcast("monday").turns[2].role is Role.SOUNDBITE
     settle_all(project, "cy")
@@ -75,7 +75,7 @@ def test_the_majority_trains_unless_adjudicated(project):
 
 @pytest.mark.parametrize(("winner", "starts"), [("ann", [8, 16]), ("bo", [4, 16, 22])])
 def test_adjudication_sets_the_story_boundaries(project, winner, starts):
-    bo = Desk(project, "monday", "bo")
+    bo = AnnotationEditor(project, "monday", "bo")
     bo.apply(Labeller(bo).label(range(2, 8), Kind.TOPIC, "Money"))
     bo.apply(Labeller(bo).start_story(11, ""))
     assert agreement(project).stories.boundary_f1 == pytest.approx(2 / 5)
@@ -89,10 +89,10 @@ def test_adjudication_sets_the_story_boundaries(project, winner, starts):
 
 def test_work_in_a_copy_merges_without_loss(project):
     copy = copy_of(project)
-    theirs, ours = Desk(copy, "monday", "bo"), Desk(project, "monday", "bo")
-    theirs.apply(mending.split(theirs, 0, 1))
+    theirs, ours = AnnotationEditor(copy, "monday", "bo"), AnnotationEditor(project, "monday", "bo")
+    theirs.apply(turn_edits.split(theirs, 0, 1))
     theirs.apply(Labeller(theirs).choose(1, Kind.SUMMARY))
-    theirs.apply(mending.merge_with_next(theirs, 3))
+    theirs.apply(turn_edits.merge_with_next(theirs, 3))
     theirs.apply(set_note(theirs, 5, "unclear"))
     ours.apply(Labeller(ours).choose(11, Kind.SUMMARY))
     copy.add(bulletin("tuesday", labelled=True), "cy")
@@ -107,10 +107,10 @@ def test_work_in_a_copy_merges_without_loss(project):
 
 def test_turns_adopted_in_the_copy_come_along(project):
     copy = copy_of(project)
-    theirs = Desk(copy, "monday", "bo")
-    theirs.apply(mending.split(theirs, 0, 1))
+    theirs = AnnotationEditor(copy, "monday", "bo")
+    theirs.apply(turn_edits.split(theirs, 0, 1))
     theirs.apply(Labeller(theirs).choose(1, Kind.SUMMARY))
-    theirs.apply(mending.rename_speaker(theirs, "Ada", "Ada Vale"))
+    theirs.apply(turn_edits.rename_speaker(theirs, "Ada", "Ada Vale"))
     adopt_turns(copy, "monday", "bo")
     assert copy.labelled("monday", "bo").turns == theirs.turns
     assert [turn.summary for turn in copy.labelled("monday", "ann").turns[:3]] == [True, True, False]
@@ -119,22 +119,22 @@ def test_turns_adopted_in_the_copy_come_along(project):
 
 
 def edit(project, annotator, build):
-    desk = Desk(project, "monday", annotator)
-    desk.apply(build(desk))
-    return desk
+    editor = AnnotationEditor(project, "monday", annotator)
+    editor.apply(build(editor))
+    return editor
 
 
 def test_an_older_copy_undoes_nothing(project):
-    edit(project, "ann", lambda desk: set_note(desk, 3, "check"))
-    edit(project, "ann", lambda desk: mending.set_words(desk, 2, "First try"))
+    edit(project, "ann", lambda editor: set_note(editor, 3, "check"))
+    edit(project, "ann", lambda editor: turn_edits.set_words(editor, 2, "First try"))
     copy = copy_of(project)
-    edit(copy, "bo", lambda desk: Labeller(desk).choose(11, Kind.SUMMARY))
-    edit(project, "ann", lambda desk: set_note(desk, 3, None))
-    edit(project, "ann", lambda desk: mending.set_words(desk, 2, "Second try"))
-    ours = edit(project, "ann", lambda desk: mending.split(desk, 0, 1))
+    edit(copy, "bo", lambda editor: Labeller(editor).choose(11, Kind.SUMMARY))
+    edit(project, "ann", lambda editor: set_note(editor, 3, None))
+    edit(project, "ann", lambda editor: turn_edits.set_words(editor, 2, "Second try"))
+    ours = edit(project, "ann", lambda editor: turn_edits.split(editor, 0, 1))
     adopt_turns(project, "monday", "ann")
     assert merge(project, copy).entries == 1
-    after = Desk(project, "monday", "ann")
+    after = AnnotationEditor(project, "monday", "ann")
     assert (after.turns, after.notes) == (ours.turns, {})
     theirs = project.labelled("monday", "bo").turns
     assert (len(theirs), theirs[-1].summary) == (13, True)
@@ -142,41 +142,45 @@ def test_an_older_copy_undoes_nothing(project):
 
 def test_one_stretch_edited_in_both_takes_the_edits_of_both(project):
     copy = copy_of(project)
-    edit(copy, "ann", lambda desk: mending.set_words(desk, 1, "Corrected there"))
-    edit(copy, "ann", lambda desk: Labeller(desk).label([4], Kind.ROLE, Role.REPORTER))
-    edit(project, "ann", lambda desk: mending.split(desk, 4, 9))
-    edit(project, "ann", lambda desk: mending.merge_with_next(desk, 0))
-    edit(copy, "ann", lambda desk: mending.split(desk, 4, 9.2))
+    edit(copy, "ann", lambda editor: turn_edits.set_words(editor, 1, "Corrected there"))
+    edit(copy, "ann", lambda editor: Labeller(editor).label([4], Kind.ROLE, Role.REPORTER))
+    edit(project, "ann", lambda editor: turn_edits.split(editor, 4, 9))
+    edit(project, "ann", lambda editor: turn_edits.merge_with_next(editor, 0))
+    edit(copy, "ann", lambda editor: turn_edits.split(editor, 4, 9.2))
     merge(project, copy)
-    desk = Desk(project, "monday", "ann")
-    assert [(turn.start, turn.end) for turn in desk.turns[:5]] == [(0, 4), (4, 6), (6, 8), (8, 9.2), (9.2, 10)]
-    assert [turn.role for turn in desk.turns[3:5]] == [Role.REPORTER] * 2
-    assert desk.turns[0].text == f"{bulletin().turns[0].text} Corrected there"
+    editor = AnnotationEditor(project, "monday", "ann")
+    assert [(turn.start, turn.end) for turn in editor.turns[:5]] == [(0, 4), (4, 6), (6, 8), (8, 9.2), (9.2, 10)]
+    assert [turn.role for turn in editor.turns[3:5]] == [Role.REPORTER] * 2
+    assert editor.turns[0].text == f"{bulletin().turns[0].text} Corrected there"
     assert merge(project, copy).entries == 0
 
 
 def test_a_later_label_reaches_both_halves_of_a_turn_split_elsewhere(project):
     copy = copy_of(project)
-    edit(copy, "ann", lambda desk: Labeller(desk).choose(0, Kind.SUMMARY))
-    edit(project, "ann", lambda desk: mending.split(desk, 0, 1))
+    edit(copy, "ann", lambda editor: Labeller(editor).choose(0, Kind.SUMMARY))
+    edit(project, "ann", lambda editor: turn_edits.split(editor, 0, 1))
     merge(project, copy)
     assert [turn.summary for turn in project.labelled("monday", "ann").turns[:2]] == [False, False]
 
 
 def test_an_agreed_story_start_outlasts_renaming_and_mending(project):
     find_again(project, bulletin().with_turns(replace(t, start=5 * t.start, end=5 * t.end) for t in bulletin().turns))
-    edit(project, "ann", lambda desk: Labeller(desk).accept(range(12)).plus(mending.rename_speaker(desk, "Ada", "Eve")))
+    edit(
+        project,
+        "ann",
+        lambda editor: Labeller(editor).accept(range(12)).plus(turn_edits.rename_speaker(editor, "Ada", "Eve")),
+    )
     for name in ("ann", "bo"):
-        edit(project, name, lambda desk: Labeller(desk).label(range(12), Kind.TOPIC, "Flood"))
+        edit(project, name, lambda editor: Labeller(editor).label(range(12), Kind.TOPIC, "Flood"))
     for row in range(5):
-        edit(project, "ann", lambda desk, row=row: set_note(desk, row, ""))
-    edit(project, "bo", lambda desk: mending.split(desk, 1, 15))
-    edit(project, "bo", lambda desk: Labeller(desk).start_story(2, "Budget"))
+        edit(project, "ann", lambda editor, row=row: set_note(editor, row, ""))
+    edit(project, "bo", lambda editor: turn_edits.split(editor, 1, 15))
+    edit(project, "bo", lambda editor: Labeller(editor).start_story(2, "Budget"))
     settle_all(project, "bo")
     edit(
         project,
         "ann",
-        lambda desk: Labeller(desk).rename_story(0, "River").plus(mending.set_words(desk, 0, "New")),
+        lambda editor: Labeller(editor).rename_story(0, "River").plus(turn_edits.set_words(editor, 0, "New")),
     )
     turns = project.labelled("monday").turns
     assert [(turn.start, turn.topic) for turn in turns[:4]] == [
@@ -189,7 +193,7 @@ def test_an_agreed_story_start_outlasts_renaming_and_mending(project):
 
 
 def test_one_press_of_t_does_not_outweigh_a_reviewed_broadcast(project):
-    edit(project, "al", lambda desk: Labeller(desk).start_story(0, "Headlines"))
+    edit(project, "al", lambda editor: Labeller(editor).start_story(0, "Headlines"))
     assert project.labelled("monday") == bulletin(labelled=True)
 
 
@@ -201,7 +205,9 @@ def unlabelled(tmp_path):
 
 
 def correct(project, annotator, row, old, new):
-    return edit(project, annotator, lambda desk: mending.set_words(desk, row, desk.turns[row].text.replace(old, new)))
+    return edit(
+        project, annotator, lambda editor: turn_edits.set_words(editor, row, editor.turns[row].text.replace(old, new))
+    )
 
 
 def topics(project):
@@ -210,12 +216,12 @@ def topics(project):
 
 def test_two_halves_make_one_broadcast(unlabelled):
     for name, row, title in (("ann", 0, "Flood"), ("ann", 4, "Budget"), ("bo", 8, "Harvest")):
-        edit(unlabelled, name, lambda desk, row=row, title=title: Labeller(desk).start_story(row, title))
-    edit(unlabelled, "ann", lambda desk: Labeller(desk).accept(range(6)))
+        edit(unlabelled, name, lambda editor, row=row, title=title: Labeller(editor).start_story(row, title))
+    edit(unlabelled, "ann", lambda editor: Labeller(editor).accept(range(6)))
     correct(unlabelled, "ann", 8, "Farmers", "Growers")
     correct(unlabelled, "bo", 8, "wheat", "barley")
-    edit(unlabelled, "bo", lambda desk: mending.rename_speaker(desk, "Ada", "Ada Vale"))
-    edit(unlabelled, "bo", lambda desk: mending.split(desk, 8, 86.7))
+    edit(unlabelled, "bo", lambda editor: turn_edits.rename_speaker(editor, "Ada", "Ada Vale"))
+    edit(unlabelled, "bo", lambda editor: turn_edits.split(editor, 8, 86.7))
     team = unlabelled.consensus("monday")
     assert topics(unlabelled) == ["Flood"] * 4 + ["Budget"] * 4 + ["Harvest"] * 5
     assert [(turn.speaker, turn.text) for turn in team.broadcast.turns[8:10]] == [
@@ -228,12 +234,12 @@ def test_two_halves_make_one_broadcast(unlabelled):
 def test_edits_that_conflict_are_listed_and_the_rest_are_taken(unlabelled, tmp_path, capsys):
     for name, word, speaker in (("ann", "Rhine", "Eve"), ("bo", "Rhone", "Eva")):
         correct(unlabelled, name, 0, "river", word)
-        edit(unlabelled, name, lambda desk, speaker=speaker: mending.rename_speaker(desk, "Ada", speaker))
+        edit(unlabelled, name, lambda editor, speaker=speaker: turn_edits.rename_speaker(editor, "Ada", speaker))
     correct(unlabelled, "bo", 0, "town", "city")
-    edit(unlabelled, "ann", lambda desk: Labeller(desk).label([5], Kind.SUMMARY, True))
-    edit(unlabelled, "ann", lambda desk: Labeller(desk).label([6], Kind.SUMMARY, False))
-    edit(unlabelled, "ann", lambda desk: set_note(desk, 6, "check"))
-    edit(unlabelled, "bo", lambda desk: mending.merge_with_next(desk, 5))
+    edit(unlabelled, "ann", lambda editor: Labeller(editor).label([5], Kind.SUMMARY, True))
+    edit(unlabelled, "ann", lambda editor: Labeller(editor).label([6], Kind.SUMMARY, False))
+    edit(unlabelled, "ann", lambda editor: set_note(editor, 6, "check"))
+    edit(unlabelled, "bo", lambda editor: turn_edits.merge_with_next(editor, 5))
     assert main(["export", str(unlabelled.folder), "-o", str(tmp_path / "out")]) == 0
     assert capsys.readouterr().err.splitlines()[1:] == [
         "monday at 0:00: bo's name for Eve is Eva",
@@ -259,7 +265,7 @@ def test_a_tie_stays_unsettled_whoever_came_last(tmp_path, order):
 
 
 def test_a_disputed_story_start_leaves_only_the_disputed_turns_open(project):
-    edit(project, "bo", lambda desk: Labeller(desk).label(range(3, 8), Kind.TOPIC, "Money"))
+    edit(project, "bo", lambda editor: Labeller(editor).label(range(3, 8), Kind.TOPIC, "Money"))
     assert topics(project) == ["Flood"] * 3 + [None] + ["Budget"] * 4 + ["Harvest"] * 4
     assert [str(each) for each in agreement(project).conflicts] == [
         "monday at 0:08: bo's title is “Money”, and the team's “Budget”"
@@ -268,8 +274,8 @@ def test_a_disputed_story_start_leaves_only_the_disputed_turns_open(project):
 
 def test_adopted_edits_outlast_analyzing_again(unlabelled):
     found = unlabelled.found("monday")
-    edit(unlabelled, "ann", lambda desk: mending.merge_with_next(desk, 1))
-    edited = edit(unlabelled, "ann", lambda desk: mending.split(desk, 4, 55)).turns
+    edit(unlabelled, "ann", lambda editor: turn_edits.merge_with_next(editor, 1))
+    edited = edit(unlabelled, "ann", lambda editor: turn_edits.split(editor, 4, 55)).turns
     adopt_turns(unlabelled, "monday", "ann")
     find_again(unlabelled, found)
     assert [unlabelled.labelled("monday", name).turns for name in ("ann", "bo", None)] == [edited] * 3
@@ -289,11 +295,11 @@ def test_corrections_adopted_in_two_copies_add_up(project, row, old):
 def test_one_word_corrected_in_two_copies_takes_the_later_and_flags_the_other(project):
     copy = copy_of(project)
     correct(copy, "ann", 2, "saw", "heard")
-    desk = correct(project, "ann", 2, "saw", "felt")
+    editor = correct(project, "ann", 2, "saw", "felt")
     assert merge(project, copy).notes == ["ann, monday at 0:04: another copy's “heard” for “saw” was not taken"]
-    desk.reload()
-    assert "felt" in desk.turns[2].text
-    assert desk.notes[2].text == "Another copy had: Well, I never heard anything like it."
+    editor.reload()
+    assert "felt" in editor.turns[2].text
+    assert editor.notes[2].text == "Another copy had: Well, I never heard anything like it."
 
 
 def test_an_edit_made_before_a_colleagues_was_adopted_does_not_undo_it(project):
@@ -305,10 +311,10 @@ def test_an_edit_made_before_a_colleagues_was_adopted_does_not_undo_it(project):
 
 
 def test_an_undone_role_stays_undone_after_a_merge(project):
-    desk = Desk(project, "monday", "ann")
-    change = desk.apply(Labeller(desk).label([1], Kind.ROLE, Role.ANCHOR))
+    editor = AnnotationEditor(project, "monday", "ann")
+    change = editor.apply(Labeller(editor).label([1], Kind.ROLE, Role.ANCHOR))
     copy = copy_of(project)
-    desk.revert(change)
+    editor.revert(change)
     merge(project, copy)
     merge(copy, project)
     assert [side.labelled("monday", "ann").turns[1].role for side in (project, copy)] == [Role.REPORTER] * 2

@@ -10,8 +10,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Protocol
 
-from newsdesk.audio.clips import Quality
 from newsdesk.audio.decode.decoder import Samples
+from newsdesk.audio.render.clips import SampleFormat
 from newsdesk.core.errors import NewsdeskError
 
 # Fills a buffer whose first frame will be heard at the given `time.perf_counter`, and says whether it had sound.
@@ -27,7 +27,7 @@ _WATCH_SECONDS = 0.5
 
 
 class Output(Protocol):
-    def open(self, fill: Fill) -> Quality:
+    def open(self, fill: Fill) -> SampleFormat:
         """Start calling `fill`, unless that is going on already. May block; raises NewsdeskError."""
 
     @property
@@ -62,7 +62,7 @@ class DeviceOutput:
         self._watched = now
         return self._finished.is_set() or now - max(self._called, self._watched_since) > _UNRESPONSIVE_SECONDS
 
-    def open(self, fill: Fill) -> Quality:
+    def open(self, fill: Fill) -> SampleFormat:
         with self._lock:
             self._needed = time.perf_counter()
             unresponsive = self._needed - self._called > _UNRESPONSIVE_SECONDS
@@ -77,7 +77,7 @@ class DeviceOutput:
         with self._lock:
             self._close_stream()
 
-    def _start(self, fill: Fill, quality: Quality | None = None) -> None:
+    def _start(self, fill: Fill, quality: SampleFormat | None = None) -> None:
         try:
             import sounddevice
         except OSError as error:
@@ -133,8 +133,8 @@ class DeviceOutput:
                     self._close_stream(moving=True)
                     self._start(fill, quality)
 
-    def _quality(self) -> Quality:
-        return Quality(round(self._stream.samplerate), self._stream.channels)
+    def _quality(self) -> SampleFormat:
+        return SampleFormat(round(self._stream.samplerate), self._stream.channels)
 
     def _close_stream(self, *, moving: bool = False) -> None:
         stream, self._stream = self._stream, None

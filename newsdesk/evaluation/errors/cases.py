@@ -11,9 +11,9 @@ from msgspec.structs import replace
 from newsdesk.core.broadcast import Broadcast, Kind, Label, Role
 from newsdesk.core.variables import VARIABLES, Unit
 from newsdesk.core.verdict import Judgement, Verdict
-from newsdesk.evaluation.metrics import boundary_times, match_boundaries
 from newsdesk.evaluation.scoring.held_out import EVEN_CHANCE, HeldOut, Opening, Predictions, row_at, why
 from newsdesk.evaluation.scoring.intervals import DECIMALS
+from newsdesk.evaluation.scoring.metrics import boundary_times, match_boundaries
 from newsdesk.evaluation.scoring.scores import Scorer
 
 _EXCERPT = 240

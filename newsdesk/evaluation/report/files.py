@@ -13,7 +13,7 @@ from newsdesk.evaluation.report.picture import Picture
 from newsdesk.evaluation.results import Evaluation
 from newsdesk.evaluation.scoring.intervals import Estimate
 from newsdesk.evaluation.tables import INTERVALS, Cell, ResultTable, Row, shown
-from newsdesk.formats.csv_text import csv_bytes
+from newsdesk.formats.tables.csv_text import csv_bytes
 
 ERRORS_ON_PAGE = 100
 _ERROR_COLUMNS = (

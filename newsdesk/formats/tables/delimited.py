@@ -8,10 +8,10 @@ from pathlib import Path
 
 from newsdesk.core.broadcast import Broadcast
 from newsdesk.formats import limits
-from newsdesk.formats.csv_text import csv_bytes, unguarded
 from newsdesk.formats.labels import spelled, to_write
 from newsdesk.formats.source import SourceFile
 from newsdesk.formats.tables.columns import header_strength, header_use
+from newsdesk.formats.tables.csv_text import csv_bytes, unguarded
 from newsdesk.formats.tables.rows import HEADER_ROWS, TableRow, header_index, read_table
 from newsdesk.formats.times import parse_time
 

@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from newsdesk.core.span import Span, clock
 from newsdesk.core.variables import VARIABLES
-from newsdesk.gui.theme import theme
+from newsdesk.gui.kit.theme import theme
+from newsdesk.gui.kit.widgets import tooltip
 from newsdesk.gui.timeline.layout import LaneLayout
 from newsdesk.gui.timeline.painting import blank_picture, paint_lanes, paint_pointers
-from newsdesk.gui.timeline.scene import Stage
+from newsdesk.gui.timeline.scene import TimelineState
 from newsdesk.gui.timeline.viewport import Viewport
-from newsdesk.gui.widgets import tooltip
 from newsdesk.summary.cut.pauses import nearest_pause
 from newsdesk.transcripts.words import timed_words
 
@@ -42,7 +42,7 @@ class Lanes(QWidget):
     turn_drawn = Signal(object, str)
     menu_wanted = Signal(QPoint)
 
-    def __init__(self, stage: Stage, viewport: Viewport) -> None:
+    def __init__(self, stage: TimelineState, viewport: Viewport) -> None:
         super().__init__()
         self._stage, self._viewport, self._session = stage, viewport, stage.session
         self._layout: LaneLayout | None = None
@@ -114,13 +114,13 @@ class Lanes(QWidget):
             self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        drag, self._drag, desk = self._drag, None, self._session.desk
-        if drag is None or desk is None:
+        drag, self._drag, editor = self._drag, None, self._session.editor
+        if drag is None or editor is None:
             return
-        if drag.turn in desk.rows and drag.moved:
-            self.edge_moved.emit(desk.rows[drag.turn], drag.is_start, drag.time)
-        elif drag.turn in desk.rows:
-            self.turn_chosen.emit(desk.rows[drag.turn])
+        if drag.turn in editor.rows and drag.moved:
+            self.edge_moved.emit(editor.rows[drag.turn], drag.is_start, drag.time)
+        elif drag.turn in editor.rows:
+            self.turn_chosen.emit(editor.rows[drag.turn])
         elif drag.turn is None and drag.moved:
             self.turn_drawn.emit(Span(*sorted((drag.origin, drag.time))), drag.speaker)
         else:
@@ -163,7 +163,7 @@ class Lanes(QWidget):
         if self._stage.peaks:
             return nearest_pause(self._stage.peaks, time, reach) or time
         near = Span(time - reach, time + reach)
-        turns = self._session.desk.index.touching(near) if self._session.desk else []
+        turns = self._session.editor.index.touching(near) if self._session.editor else []
         edges = (
             edge
             for turn in turns

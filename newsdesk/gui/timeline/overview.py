@@ -6,17 +6,17 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from newsdesk.gui.drawing import draw_bars
-from newsdesk.gui.theme import theme, tint
+from newsdesk.gui.kit.drawing import draw_bars
+from newsdesk.gui.kit.theme import theme, tint
 from newsdesk.gui.timeline.painting import blank_picture
-from newsdesk.gui.timeline.scene import Stage
+from newsdesk.gui.timeline.scene import TimelineState
 from newsdesk.gui.timeline.viewport import Viewport
 
 Times = NDArray[np.float64]
 
 
 class OverviewStrip(QWidget):
-    def __init__(self, stage: Stage, viewport: Viewport) -> None:
+    def __init__(self, stage: TimelineState, viewport: Viewport) -> None:
         super().__init__()
         self._stage, self._viewport = stage, viewport
         self._still: QPixmap | None = None

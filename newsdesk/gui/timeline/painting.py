@@ -12,9 +12,9 @@ from newsdesk.audio.peaks import Peaks
 from newsdesk.core.broadcast import Label
 from newsdesk.core.span import clock
 from newsdesk.core.variables import Variable
-from newsdesk.gui.drawing import draw_bars, draw_chip, draw_icon, fill_all, smaller, write
-from newsdesk.gui.session import Session
-from newsdesk.gui.theme import theme, tint
+from newsdesk.gui.kit.drawing import draw_bars, draw_chip, draw_icon, fill_all, smaller, write
+from newsdesk.gui.kit.theme import theme, tint
+from newsdesk.gui.state.session import Session
 from newsdesk.gui.timeline.layout import LaneLayout
 from newsdesk.gui.timeline.scene import BAR_VALUES, BAR_VARIABLE
 
@@ -111,7 +111,7 @@ def _waveform(painter: QPainter, layout: LaneLayout, session: Session, peaks: Pe
     if peaks is None:
         write(painter, box.adjusted(8, 0, 0, 0), "Reading the sound…", c.muted)
         return
-    music = session.desk.broadcast.music if session.desk else ()
+    music = session.editor.broadcast.music if session.editor else ()
     seen = ((layout.x(span.start), layout.x(span.end)) for span in music if span.overlap(layout.span))
     fill_all(painter, ((left, box.top(), right - left, box.height()) for left, right in seen), tint(c.story, 0.12))
     ratio = painter.device().devicePixelRatioF()
@@ -199,12 +199,12 @@ def _scores(painter: QPainter, layout: LaneLayout) -> None:
 
 def _flags(painter: QPainter, layout: LaneLayout, session: Session) -> None:
     """Notes and stray marks sit on the ruler, and the model's errors under the scores."""
-    if not session.desk:
+    if not session.editor:
         return
     c = theme.colours
     for spans, name, colour in (
-        (session.desk.notes.values(), "flag", c.accent),
-        (session.desk.strays, "alert", c.star),
+        (session.editor.notes.values(), "flag", c.accent),
+        (session.editor.strays, "alert", c.star),
     ):
         for x in {round(layout.x(span.start)) for span in spans if span.overlap(layout.span)}:
             draw_icon(painter, name, colour, QPointF(max(x, layout.left) + 6, layout.ruler.bottom() - 6), 13)

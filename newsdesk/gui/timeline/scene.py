@@ -10,8 +10,8 @@ from PySide6.QtCore import QObject, Signal
 from newsdesk.audio.peaks import Peaks
 from newsdesk.core.broadcast import Story
 from newsdesk.core.variables import VARIABLES, Unit
-from newsdesk.gui.session import Session
-from newsdesk.project.desk import Change
+from newsdesk.gui.state.session import Session
+from newsdesk.project.editing.editor import Change
 
 # The variable that colours the speakers' bars.
 BAR_VARIABLE = next(variable for variable in VARIABLES.values() if variable.unit is Unit.SPEAKER)
@@ -72,7 +72,7 @@ class Scene:
         return StoryBars(*(column[known] for column in bars))
 
 
-class Stage(QObject):
+class TimelineState(QObject):
     """Keeps the scene in step with the session, building it only when something is drawn."""
 
     changed = Signal()

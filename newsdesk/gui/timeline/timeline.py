@@ -3,16 +3,16 @@
 from PySide6.QtWidgets import QFrame
 
 from newsdesk.core.span import Span
+from newsdesk.gui.kit.widgets import STRETCH, column, frame, row
 from newsdesk.gui.timeline.lanes import Lanes
 from newsdesk.gui.timeline.layout import GUTTER, RIGHT_MARGIN
 from newsdesk.gui.timeline.overview import OverviewStrip
-from newsdesk.gui.timeline.scene import Stage
+from newsdesk.gui.timeline.scene import TimelineState
 from newsdesk.gui.timeline.viewport import USUAL_SECONDS, Viewport
-from newsdesk.gui.widgets import STRETCH, column, frame, row
 
 
 class Timeline(QFrame):
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: TimelineState) -> None:
         super().__init__()
         self._stage, self._session = stage, stage.session
         self.viewport = viewport = Viewport()

@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from newsdesk.core.progress import Progress
 from newsdesk.models.arrays import Array
 from newsdesk.models.paper.machines import KernelMachine, MaximumEntropy, pair_signs, squared_distances
-from newsdesk.storage.files import naming_faults
+from newsdesk.storage.files import naming_errors
 
 FOLDS = 5
 # Class 0 is the soundbite, whose F1 the search maximizes.
@@ -70,7 +70,7 @@ def _two_class_svm(vectors: csr_matrix, signs: Array, cost: float, gamma: float)
     """The kernel matrix goes to a scratch file, so that the system keeps only as much in memory as it can spare."""
     if len(signs) > MOST_PRECOMPUTED:
         return SVC(C=cost, gamma=gamma).fit(vectors, signs)
-    with naming_faults(Path(gettempdir())), TemporaryFile() as file:
+    with naming_errors(Path(gettempdir())), TemporaryFile() as file:
         file.writelines(np.exp(-gamma * strip).data for strip in squared_distances(vectors, vectors))
         file.flush()
         kernel = np.memmap(file, np.float64, "c", shape=(len(signs), len(signs)))

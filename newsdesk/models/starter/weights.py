@@ -9,7 +9,7 @@ from newsdesk.core.broadcast import Broadcast
 from newsdesk.models.default.layers_file import read_layers
 from newsdesk.models.default.learners.layer import Layer
 from newsdesk.models.default.pipeline import FEATURES_VERSION
-from newsdesk.storage.files import naming_faults
+from newsdesk.storage.files import naming_errors
 from newsdesk.text.tokens import words_of
 
 FOLDER = Path(str(files("newsdesk.resources"))) / "starter"
@@ -25,7 +25,7 @@ def layers() -> dict[str, Layer]:
 
 @cache
 def digest() -> str:
-    with naming_faults(WEIGHTS):
+    with naming_errors(WEIGHTS):
         return hashlib.sha256(WEIGHTS.read_bytes()).hexdigest()[:16]
 
 

@@ -6,7 +6,7 @@ from math import ceil
 
 import numpy as np
 
-from newsdesk.audio.recording import Recording
+from newsdesk.audio.decode.recording import Recording
 from newsdesk.core.broadcast import Word
 from newsdesk.runtime.parallel import WORKERS, in_parallel
 from newsdesk.speech.arrays import Flags, Floats, Indexes, equal_stretches

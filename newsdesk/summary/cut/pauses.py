@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from newsdesk.audio.decode.recording import Recording
 from newsdesk.audio.peaks import BINS_PER_SECOND, Peaks, bin_count, measure_bins
-from newsdesk.audio.recording import Recording
 from newsdesk.core.span import Span
 from newsdesk.transcripts.words import middle
 

@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from msgspec import Struct
 
+from newsdesk.audio.decode.recording import Recording
 from newsdesk.audio.peaks import Peaks, load_peaks
-from newsdesk.audio.recording import Recording
 from newsdesk.core.broadcast import Broadcast, Turn, Word
 from newsdesk.core.span import Span
 from newsdesk.summary.cut.pauses import BETWEEN_WORDS, Pauses, cut_in, cut_out, likeliest

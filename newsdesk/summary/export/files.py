@@ -8,12 +8,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from newsdesk.audio.encode import SOUND_SUFFIXES, write_sound
+from newsdesk.audio.render.encode import SOUND_SUFFIXES, write_sound
 from newsdesk.core.broadcast import Role, Word
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Progress, portion, silent
 from newsdesk.formats.registry import output_format, write_broadcast
-from newsdesk.storage.files import naming_faults, replacing, write_atomically
+from newsdesk.storage.files import naming_errors, replacing, write_atomically
 from newsdesk.storage.names import file_name
 from newsdesk.storage.results import Results
 from newsdesk.summary.export.page import write_page
@@ -121,7 +121,7 @@ def _write_sound(summary: Summary, path: Path, progress: Progress) -> None:
 
 
 def _write_page(summary: Summary, path: Path, progress: Progress) -> None:
-    with naming_faults(path), tempfile.TemporaryDirectory() as folder:
+    with naming_errors(path), tempfile.TemporaryDirectory() as folder:
         mp3 = Path(folder, "sound.mp3") if summary.audible else None
         if mp3:
             _write_sound(summary, mp3, lambda _, done: progress(f"Saving {path.name}", done))

@@ -11,8 +11,8 @@ from newsdesk.core.progress import Notify
 from newsdesk.formats.registry import read_broadcasts
 from newsdesk.formats.source import ReadOptions
 from newsdesk.speech.settings import SpeechSettings
-from newsdesk.workflows.inputs import overrun
-from newsdesk.workflows.recognise import needs_recognition
+from newsdesk.workflows.analysis.recognise import needs_recognition
+from newsdesk.workflows.importing.inputs import overrun
 
 
 def refuse_shared_turns(inputs: Sequence[Path], files: Iterable[str | Path | None], reading: ReadOptions) -> None:

@@ -76,7 +76,7 @@ def save_summary(
 ) -> list[Path]:
     """Save a summary that is already planned. Its recordings, and the files of turns beside them, are protected."""
     from newsdesk.summary.export.files import Export, save  # The window imports this module, and encodes nothing.
-    from newsdesk.workflows.inputs import protected_files, refuse_pairing
+    from newsdesk.workflows.importing.inputs import protected_files, refuse_pairing
 
     recordings = recordings_of(cut.broadcast for cut in summary.cuts)
     Results(protected := protected_files(recordings), overwrite=True).claim([path])

@@ -15,7 +15,7 @@ def ready_model(
 ) -> Model:
     """That model of the project, or its starter. One that cannot be used as it stands is trained first."""
     from newsdesk.workflows.learning.loading import load_model  # The window imports this module, and never trains.
-    from newsdesk.workflows.train import train_if_needed
+    from newsdesk.workflows.learning.train import train_if_needed
 
     train_if_needed(project, name, progress=portion(progress, 0, 0), notify=notify)
     return load_model(project, name, notify=notify)

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
+from newsdesk.audio.decode.recording import Recording
 from newsdesk.audio.peaks import compute_peaks, load_peaks
-from newsdesk.audio.recording import Recording
 from newsdesk.core.broadcast import Broadcast, Kind, Turn, with_ids
 from newsdesk.core.errors import FileError
 from newsdesk.core.length import TOP_TENTH
@@ -18,7 +18,7 @@ from newsdesk.speech.settings import SpeechSettings
 from newsdesk.summary.select.ranking import top_turns
 from newsdesk.summary.summary import Analysis
 from newsdesk.transcripts.words import split_turn
-from newsdesk.workflows.recognise import needs_recognition, recognise
+from newsdesk.workflows.analysis.recognise import needs_recognition, recognise
 
 
 def analysis_of(

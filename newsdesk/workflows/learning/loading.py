@@ -8,7 +8,7 @@ from newsdesk.core.progress import Notify
 from newsdesk.models.interface import Model, StaleModelError
 from newsdesk.models.registry import DEFAULT_MODEL, ModelSettings, model_spec
 from newsdesk.project.project import Project
-from newsdesk.project.runs import OUTDATED, Run
+from newsdesk.project.store.runs import OUTDATED, Run
 
 
 def load_model(

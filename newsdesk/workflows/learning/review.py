@@ -68,7 +68,7 @@ def refresh(
     notify: Notify = silent,
 ) -> None:
     """Evaluate and keep the result. The slow extras of the last one stay, unless the method has changed."""
-    from newsdesk.workflows.evaluate import evaluate
+    from newsdesk.workflows.learning.evaluate import evaluate
 
     how: dict[str, Any] = {"from_scratch": from_scratch, "speech": speech, "progress": progress, "notify": notify}
     how |= {"models": [model, *MODELS], "experiments": experiments, "learning_curve": learning_curve}
@@ -117,7 +117,7 @@ def load(
 
 def export(project: Project, model: str, path: Path, errors_only: bool) -> None:
     """The user has been asked about replacing the file."""
-    from newsdesk.workflows.evaluate import check_report_paths, write_report
+    from newsdesk.workflows.learning.evaluate import check_report_paths, write_report
 
     check_report_paths(project, [path], overwrite=True)
     if not (evaluation := _on_todays_labels(project)):

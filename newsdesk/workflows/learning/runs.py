@@ -14,7 +14,7 @@ from newsdesk.evaluation.scoring.splits import Method
 from newsdesk.evaluation.tables import ResultTable, Row
 from newsdesk.models.registry import ModelSettings
 from newsdesk.project.project import Project
-from newsdesk.project.runs import OUTDATED, Run
+from newsdesk.project.store.runs import OUTDATED, Run
 from newsdesk.workflows.learning.snapshots import read_snapshots
 
 
@@ -48,8 +48,8 @@ def compare_runs(
     A run's own model has seen the broadcasts, so each run is trained again fold by fold, with its settings and the
     labels that it saw.
     """
-    from newsdesk.workflows.evaluate import splits_for
     from newsdesk.workflows.learning.cross_validation import cross_validate, saying
+    from newsdesk.workflows.learning.evaluate import splits_for
 
     project = Project.open(project)
     runs = [project.runs.read(name) for name in (before, after)]

@@ -17,9 +17,9 @@ from newsdesk.core.span import Span
 from newsdesk.core.suggestion import Suggestion
 from newsdesk.evaluation.scoring.held_out import HeldOut, Opening
 from newsdesk.evaluation.scoring.splits import is_labelled
-from newsdesk.project.folder import MAX_FILE_BYTES
 from newsdesk.project.project import Project
-from newsdesk.project.runs import Run
+from newsdesk.project.store.folder import MAX_FILE_BYTES
+from newsdesk.project.store.runs import Run
 from newsdesk.storage.files import write_atomically
 
 _FILE = "labels.json.gz"

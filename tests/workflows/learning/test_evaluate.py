@@ -12,10 +12,10 @@ from newsdesk.models.paper.settings import PaperSettings
 from newsdesk.models.registry import MODELS
 from newsdesk.project.project import Project
 from newsdesk.storage.results import WouldOverwriteError
-from newsdesk.workflows import evaluate as workflow
-from newsdesk.workflows.evaluate import evaluate, write_report
+from newsdesk.workflows.learning import evaluate as workflow
+from newsdesk.workflows.learning.evaluate import evaluate, write_report
 from newsdesk.workflows.learning.runs import compare_runs, runs_table
-from newsdesk.workflows.train import train
+from newsdesk.workflows.learning.train import train
 from tests.building import bulletin, write_tones
 
 DefaultModel = MODELS["default"].model_class

@@ -11,7 +11,7 @@ from newsdesk.models.registry import MODELS, ModelSettings
 from newsdesk.project.project import Project
 from newsdesk.workflows.learning.loading import load_model
 from newsdesk.workflows.learning.snapshots import read_snapshots
-from newsdesk.workflows.train import train, train_if_needed
+from newsdesk.workflows.learning.train import train, train_if_needed
 from tests.building import bulletin
 
 

@@ -12,10 +12,10 @@ from newsdesk.evaluation.report.files import as_html
 from newsdesk.models.interface import Model
 from newsdesk.models.registry import MODELS, ModelSpec
 from newsdesk.project.project import Project
-from newsdesk.workflows.evaluate import evaluate
+from newsdesk.workflows.learning.evaluate import evaluate
 from newsdesk.workflows.learning.loading import load_model
 from newsdesk.workflows.learning.runs import return_to_run, runs_table
-from newsdesk.workflows.train import train, train_if_needed
+from newsdesk.workflows.learning.train import train, train_if_needed
 from tests.building import bulletin
 
 

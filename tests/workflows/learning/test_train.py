@@ -7,12 +7,12 @@ from msgspec.structs import replace
 from newsdesk.cli.main import main
 from newsdesk.core.errors import NewsdeskError, TooFewLabelsError
 from newsdesk.models.registry import MODELS
-from newsdesk.project import runs
 from newsdesk.project.project import Project
+from newsdesk.project.store import runs
 from newsdesk.workflows.analysis.route import suggest
 from newsdesk.workflows.learning.loading import load_model
 from newsdesk.workflows.learning.snapshots import read_snapshots
-from newsdesk.workflows.train import train, train_if_needed
+from newsdesk.workflows.learning.train import train, train_if_needed
 from tests.models.synthetic import marked_share, meeting
 
 DEFAULT = MODELS["default"].model_class

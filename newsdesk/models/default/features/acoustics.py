@@ -97,7 +97,7 @@ def _cached_contours(audio: Path) -> Array:
     path = cache_path("contours", file_key(audio), RATE, FRAME, suffix=".npy")
     with suppress(OSError, ValueError, EOFError):
         return np.asarray(np.load(path))
-    from newsdesk.audio.recording import Recording  # The decoders are slow to import, and seldom needed here.
+    from newsdesk.audio.decode.recording import Recording  # The decoders are slow to import, and seldom needed here.
 
     rest = np.zeros(0, np.float32)
     parts = [np.zeros((2, 0))]

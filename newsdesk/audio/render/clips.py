@@ -1,0 +1,113 @@
+"""Parts of recordings joined into one stream. Playback and export both use it, so they sound the same."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct
+
+from newsdesk.audio.decode.decoder import Samples
+from newsdesk.audio.decode.recording import Recording, mixed_down
+from newsdesk.audio.render.loudness import levelling_gain, limit_blocks
+from newsdesk.storage.cache import file_key
+
+TARGET_LUFS = -16.0
+# A decibel under the -1 dBTP that is promised, because MP3 and AAC encoding raise peaks.
+_CEILING = 10 ** (-2 / 20)
+# A plain clip only must not click. A levelled one is an edit, which may also cut into a music bed.
+_PLAIN_FADE_SECONDS, _EDIT_FADE_SECONDS = 0.01, 0.03
+# A longer clip's loudness is measured on evenly spread pieces, so that it starts as promptly as a short one.
+_MEASURED_PIECES, _PIECE_SECONDS = 20, 2.0
+
+
+class Clip(Struct, frozen=True):
+    path: Path
+    start: float = 0.0
+    # Infinity, for the end of the recording, suits only the last clip of a list.
+    end: float = math.inf
+    # Seconds of silence after it.
+    gap: float = 0.0
+    # Whether to bring it to the target loudness.
+    levelled: bool = False
+
+
+class SampleFormat(NamedTuple):
+    rate: int
+    channels: int
+
+
+def sample_format_of(clips: Iterable[Clip]) -> SampleFormat:
+    """The best of the sources' rates, in stereo if any has more than one channel."""
+    recordings = [Recording(path) for path in {clip.path for clip in clips}]
+    return SampleFormat(max(each.rate for each in recordings), min(2, max(each.channels for each in recordings)))
+
+
+def offsets(clips: Iterable[Clip]) -> list[float]:
+    """When each clip starts in the joined sound, and lastly when that ends."""
+    return [0.0, *accumulate(clip.end - clip.start + clip.gap for clip in clips)]
+
+
+def render(
+    clips: Sequence[Clip], quality: SampleFormat, skip: float = 0.0, block_seconds: float = 10.0
+) -> Iterator[Samples]:
+    """The joined sound, from `skip` seconds in."""
+    times = offsets(clips)
+    for clip, begins, ends in zip(clips, times, times[1:], strict=False):
+        if ends <= skip:
+            continue
+        entered = max(begins, skip)
+        # Counted from the start of the whole, so that rounding never adds up.
+        due = round(ends * quality.rate) - round(entered * quality.rate) if math.isfinite(ends) else None
+        for block in _clip_blocks(clip, clip.start + entered - begins, quality, block_seconds):
+            yield block[:due]
+            due = None if due is None else max(0, due - len(block))
+        while due:
+            yield np.zeros((size := min(due, quality.rate), quality.channels), np.float32)
+            due -= size
+
+
+def with_channels(block: Samples, channels: int) -> Samples:
+    present = block.shape[1]
+    if present == channels:
+        return block
+    # Surround files order their channels in several ways, so all are mixed alike, at equal power.
+    mono = mixed_down(block) * np.float32(math.sqrt(present) if present > 2 else 1)
+    return np.repeat(mono[:, None], channels, axis=1)
+
+
+def _clip_blocks(clip: Clip, start: float, quality: SampleFormat, seconds: float) -> Iterator[Samples]:
+    recording = Recording(clip.path)
+    end = min(clip.end, recording.duration)
+    if start >= end:
+        return
+    source = recording.blocks(start, end, rate=quality.rate, seconds=min(seconds, end - start))
+    blocks: Iterator[Samples] = (with_channels(block, quality.channels) for block in source if len(block))
+    if clip.levelled:
+        gain = np.float32(_levelling_gain(clip.path, file_key(clip.path), clip.start, end, quality))
+        blocks = limit_blocks((block * gain for block in blocks), quality.rate, _CEILING)
+    fade = (_EDIT_FADE_SECONDS if clip.levelled else _PLAIN_FADE_SECONDS) * quality.rate
+    total, position = round((end - start) * quality.rate), 0
+    for block in blocks:
+        if position < fade or position + len(block) > total - fade:
+            places = np.arange(position, position + len(block), dtype=np.int64)
+            from_edge = np.minimum(places, total - 1 - places)
+            near = np.flatnonzero(from_edge < fade)
+            block = block.copy()
+            block[near] *= np.sin(np.maximum(0, from_edge[near, None]) * (np.pi / 2 / fade)) ** 2
+        position += len(block)
+        yield block
+
+
+@lru_cache(maxsize=1024)
+def _levelling_gain(path: Path, _version: object, start: float, end: float, quality: SampleFormat) -> float:
+    recording = Recording(path)
+    if end - start <= _MEASURED_PIECES * _PIECE_SECONDS:
+        samples = recording.read(start, end)
+    else:
+        starts = np.linspace(start, end - _PIECE_SECONDS, _MEASURED_PIECES)
+        samples = np.concatenate([recording.read(time, time + _PIECE_SECONDS) for time in starts])
+    return levelling_gain(with_channels(samples, quality.channels), recording.rate, TARGET_LUFS, _CEILING)

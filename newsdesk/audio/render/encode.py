@@ -1,0 +1,111 @@
+"""Writes clips to a sound file."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import soundfile
+
+from newsdesk.audio.decode.decoder import Samples
+from newsdesk.audio.decode.recording import Recording
+from newsdesk.audio.render.clips import Clip, SampleFormat, offsets, render, sample_format_of
+from newsdesk.core.broadcast import Word
+from newsdesk.core.errors import FileError
+from newsdesk.core.progress import Progress, silent
+from newsdesk.storage.files import replacing
+
+SOUND_SUFFIXES = (".mp3", ".m4a", ".wav", ".flac")
+# Intensity stereo and noise substitution are for low bit rates: at ours they only alter the sound.
+_AAC = {"aac_is": "0", "aac_pns": "0", "aac_ms": "0", "aac_coder": "fast"}
+# FFmpeg's container and codec, and the codec's settings.
+_LOSSY = {".mp3": ("mp3", "libmp3lame", {"compression_level": "7"}), ".m4a": ("ipod", "aac", _AAC)}
+_LOSSY_RATES = (16000, 22050, 24000, 32000, 44100, 48000)
+# Constant, so that players find chapters and captions exactly.
+_BITS_PER_SECOND = {1: 128_000, 2: 192_000}
+_LARGEST_WAV_BYTES = 2**32 - 1024
+
+
+def write_sound(
+    clips: Sequence[Clip], path: Path, *, title: str = "", chapters: Sequence[Word] = (), progress: Progress = silent
+) -> None:
+    """Save the joined clips in the format that the suffix names. MP3 and M4A hold the chapters."""
+    suffix, quality = path.suffix.lower(), sample_format_of(clips)
+    if suffix in _LOSSY:
+        quality = quality._replace(rate=next((rate for rate in _LOSSY_RATES if rate >= quality.rate), _LOSSY_RATES[-1]))
+    frames = offsets(clips)[-1] * quality.rate
+
+    def blocks() -> Iterator[Samples]:
+        done = 0
+        for block in _ahead(render(clips, quality)):
+            progress(f"Saving {path.name}", min(1.0, done / frames))
+            done += len(block)
+            if len(block):
+                yield block
+
+    with replacing(path) as scratch:
+        if suffix in _LOSSY:
+            _write_lossy(blocks(), scratch, quality, title, chapters)
+            return
+        bits = 24 if any(Recording(source).deep for source in {clip.path for clip in clips}) else 16
+        large = suffix == ".wav" and frames * quality.channels * bits / 8 > _LARGEST_WAV_BYTES
+        try:
+            with soundfile.SoundFile(scratch, "w", *quality, f"PCM_{bits}", format="RF64" if large else None) as file:
+                if title:
+                    file.title = title
+                for block in blocks():
+                    file.write(block)
+        except soundfile.LibsndfileError as error:
+            raise FileError(
+                path, f"it cannot be written; the disk may be full or read-only ({error.error_string})"
+            ) from error
+
+
+def _write_lossy(
+    blocks: Iterable[Samples], path: Path, quality: SampleFormat, title: str, chapters: Sequence[Word]
+) -> None:
+    import av
+
+    container_format, codec, options = _LOSSY[path.suffix.lower()]
+    layout = "mono" if quality.channels == 1 else "stereo"
+    # More players read chapters from ID3 version 2.3 than from 2.4.
+    flags = {"id3v2_version": "3"} if container_format == "mp3" else {}
+    with path.open("wb") as file, av.open(file, "w", container_format, container_options=flags) as container:
+        container.metadata["title"] = title
+        container.set_chapters(
+            [
+                {
+                    "id": number,
+                    "start": round(chapter.start * 1000),
+                    "end": round(chapter.end * 1000),
+                    "time_base": Fraction(1, 1000),
+                    "metadata": {"title": chapter.text},
+                }
+                for number, chapter in enumerate(chapters)
+            ]
+        )
+        bit_rate = min(_BITS_PER_SECOND[quality.channels], 4 * quality.rate * quality.channels)
+        stream: Any = container.add_stream(codec, quality.rate, options | {"b": str(bit_rate)}, layout=layout)
+        position, scale = 0, _lame_scale(bit_rate) if container_format == "mp3" else 1.0
+        for block in blocks:
+            frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(block.T / scale, np.float32), "fltp", layout)
+            frame.sample_rate, frame.pts, frame.time_base = quality.rate, position, Fraction(1, quality.rate)
+            position += len(block)
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode(None))
+
+
+def _lame_scale(bit_rate: int) -> float:
+    """LAME's presets turn the sound down by this factor, which would miss the loudness target."""
+    return 0.97 if bit_rate >= 192_000 else 0.95
+
+
+def _ahead(blocks: Iterator[Samples], count: int = 12) -> Iterator[Samples]:
+    """The same blocks, made on another core while earlier ones are encoded."""
+    with ThreadPoolExecutor(1) as pool:
+        waiting = [pool.submit(next, blocks, None) for _ in range(count)]
+        while (block := waiting.pop(0).result()) is not None:
+            waiting.append(pool.submit(next, blocks, None))
+            yield block

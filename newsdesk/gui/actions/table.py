@@ -1,0 +1,214 @@
+"""The table of actions, which drives the menus, the keys and their help. Views only bind slots to its names."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from newsdesk.core.broadcast import Label
+from newsdesk.core.variables import VARIABLES, Unit, Variable
+from newsdesk.gui.state.tab import Tab
+
+
+class ActionSpec(NamedTuple):
+    # Stored with remapped keys, so it never changes.
+    name: str
+    title: str
+    key: str
+    # The menu, and after a slash the group within it, as in "Turn/roles".
+    menu: str
+    # The tab on which it works; empty for all.
+    tab: str = ""
+    checkable: bool = False
+    # Whether holding the key down repeats it.
+    repeats: bool = False
+
+
+def label_action(variable: Variable, value: Label, *, alone: bool = False) -> str:
+    """The action that sets that value, or toggles a flag. `alone` spares the speaker's other turns."""
+    return variable.name if variable.is_flag else f"{variable.name}.{value}{'.alone' * alone}"
+
+
+def _label_specs() -> Iterator[ActionSpec]:
+    """A flag is toggled by its initial. The values of the other closed variables take the digits, while they last."""
+    digits = iter("123456789")
+    taken = {spec.key for spec in (*_ACCEPT, *_ANNOTATE)}
+    for variable in VARIABLES.values():
+        menu, noun = f"Label/{variable.name}", variable.noun
+        if variable.is_flag:
+            initial = noun[0].upper()
+            yield ActionSpec(label_action(variable, True), noun.capitalize(), "" if initial in taken else initial, menu)
+            taken.add(initial)
+            continue
+        for value, wording in variable.values.items():
+            digit, title = next(digits, ""), f"{variable.unit.value.capitalize()}'s {noun}: {wording}"
+            yield ActionSpec(label_action(variable, value), title, digit, menu)
+            if variable.unit is Unit.SPEAKER:
+                name = label_action(variable, value, alone=True)
+                yield ActionSpec(name, f"This turn alone: {wording}", digit and f"Shift+{digit}", f"{menu} alone")
+
+
+_EVERYWHERE = (
+    ActionSpec("add", "Add recordings or transcripts…", "Ctrl+O", "File/add"),
+    ActionSpec("add.folder", "Add a folder…", "", "File/add"),
+    ActionSpec("project.new", "New project…", "Ctrl+N", "File/project"),
+    ActionSpec("project.open", "Open project…", "Ctrl+Shift+O", "File/project"),
+    ActionSpec("project.close", "Close project", "Ctrl+W", "File/project"),
+    ActionSpec("export", "Export the labels…", "Ctrl+E", "File/export"),
+    ActionSpec("relink", "Link a recording to this broadcast…", "", "File/broadcast"),
+    ActionSpec("remove", "Remove this broadcast…", "", "File/broadcast"),
+    ActionSpec("annotator", "Change annotator…", "", "File/team"),
+    ActionSpec("project.merge", "Merge a copy of this project…", "", "File/team"),
+    ActionSpec("adopt", "Make my turns the team's…", "", "File/team"),
+    ActionSpec("quit", "Quit", "Ctrl+Q", "File/quit"),
+    ActionSpec("undo", "Undo", "Ctrl+Z", "Edit/undo", repeats=True),
+    ActionSpec("redo", "Redo", "Ctrl+Shift+Z", "Edit/undo", repeats=True),
+    ActionSpec("find", "Search the project", "Ctrl+F", "Edit/find"),
+    ActionSpec("settings", "Settings…", "Ctrl+,", "Edit/settings"),
+    ActionSpec("play", "Play or pause", "Space", "Go/play"),
+    ActionSpec("slower", "Slower", "[", "Go/speed"),
+    ActionSpec("faster", "Faster", "]", "Go/speed"),
+    ActionSpec("broadcast.previous", "Previous broadcast", "Ctrl+PgUp", "Go/broadcast"),
+    ActionSpec("broadcast.next", "Next broadcast", "Ctrl+PgDown", "Go/broadcast"),
+    ActionSpec("train", "Train now", "Ctrl+T", "Model/train"),
+    ActionSpec("analyze", "Analyze this recording again…", "", "Model/train"),
+    ActionSpec("cancel", "Cancel the background job", "Ctrl+.", "Model/train"),
+    *(ActionSpec(f"tab.{tab}", tab.title(), f"Ctrl+{n}", "View/tabs") for n, tab in enumerate(Tab, 1)),
+    ActionSpec("blind", "Blind mode", "Ctrl+B", "View/blind", checkable=True),
+    ActionSpec("sidebar", "List of broadcasts", "F9", "View/blind", checkable=True),
+    ActionSpec("focus.next", "Move to the next control", "F6", "View/focus"),
+    ActionSpec("focus.main", "Back to the list; dismiss messages", "Esc", "View/focus"),
+    ActionSpec("help", "Show the keys", "?", "Help/keys"),
+    ActionSpec("remap", "Change the keys…", "", "Help/keys"),
+)
+
+_ACCEPT = (
+    ActionSpec("accept", "Accept this turn and go on", "Return", "Label/accept"),
+    ActionSpec("accept.story", "Accept this story and go on", "A", "Label/accept"),
+    ActionSpec("accept.confident", "Accept all confident suggestions", "Shift+A", "Label/accept"),
+)
+
+_ANNOTATE = (
+    ActionSpec("topic", "A story starts here…", "T", "Label/topic"),
+    ActionSpec("topic.none", "No story from here", "Shift+T", "Label/topic"),
+    ActionSpec("topic.continue", "Join this story to the one before", "J", "Label/topic"),
+    ActionSpec("topic.rename", "Rename this story…", "Ctrl+R", "Label/topic"),
+    ActionSpec("flag", "Flag with a note…", "F", "Label/other"),
+    ActionSpec("clear", "Clear this turn's labels", "Backspace", "Label/other"),
+    ActionSpec("replay", "Replay this turn", "Tab", "Go/play"),
+    ActionSpec("back", "Back two seconds", "Left", "Go/play", repeats=True),
+    ActionSpec("forward", "Forward two seconds", "Right", "Go/play", repeats=True),
+    ActionSpec("skim", "Skim openings and closes", "K", "Go/play", checkable=True),
+    ActionSpec("turn.previous", "Previous turn", "Up", "Go/turns", repeats=True),
+    ActionSpec("turn.next", "Next turn", "Down", "Go/turns", repeats=True),
+    ActionSpec("turn.doubt", "Next turn in doubt", "N", "Go/turns"),
+    ActionSpec("turn.flagged", "Next flagged turn", "Shift+F", "Go/turns"),
+    ActionSpec("story.previous", "Previous story", "PgUp", "Go/turns", repeats=True),
+    ActionSpec("story.next", "Next story", "PgDown", "Go/turns", repeats=True),
+    ActionSpec("turn.first", "First turn", "Home", "Go/turns"),
+    ActionSpec("turn.last", "Last turn", "End", "Go/turns"),
+    ActionSpec("split", "Split at the playhead", "X", "Turn/shape"),
+    ActionSpec("merge", "Merge with the next turn", "M", "Turn/shape"),
+    ActionSpec("edge.start", "Start at the playhead", ",", "Turn/shape"),
+    ActionSpec("edge.end", "End at the playhead", ".", "Turn/shape"),
+    ActionSpec("speaker", "Rename or reassign the speaker…", "R", "Turn/words"),
+    ActionSpec("words", "Edit the words", "E", "Turn/words"),
+    ActionSpec("offer", "Take the suggested split or name", "Y", "Turn/words"),
+    ActionSpec("turn.add", "Add a turn at the playhead", "I", "Turn/count"),
+    ActionSpec("turn.delete", "Delete this turn", "Del", "Turn/count"),
+    ActionSpec("zoom.out", "Zoom out", "-", "View/zoom", repeats=True),
+    # "+" does the same. It is not the key shown because Czech and Swiss layouts have it on the key of a role.
+    ActionSpec("zoom.in", "Zoom in", "=", "View/zoom", repeats=True),
+    ActionSpec("zoom.whole", "Show the whole broadcast", "0", "View/zoom"),
+)
+
+_LISTEN = (
+    ActionSpec("listen.play_cut", "Play from this cut", "Return", "Listen/play"),
+    ActionSpec("listen.previous_story", "Previous story", "Left", "Listen/play"),
+    ActionSpec("listen.next_story", "Next story", "Right", "Listen/play"),
+    ActionSpec("listen.full_story", "Hear the full story, or go back", "F", "Listen/play"),
+    ActionSpec("listen.annotate", "Show this cut in Annotate", "A", "Listen/play"),
+    ActionSpec("listen.model", "The model's summary", "1", "Listen/choose"),
+    ActionSpec("listen.marked", "The marked summary", "2", "Listen/choose"),
+    ActionSpec("listen.soundbites", "All soundbites", "3", "Listen/choose"),
+    ActionSpec("listen.shorter", "Shorter summary", "-", "Listen/choose"),
+    ActionSpec("listen.longer", "Longer summary", "=", "Listen/choose"),
+    ActionSpec("listen.type_length", "Type a length", "L", "Listen/choose"),
+    ActionSpec("listen.digest", "Digest of several broadcasts…", "D", "Listen/choose"),
+    ActionSpec("listen.pin", "Pin or unpin this cut", "P", "Listen/edit"),
+    ActionSpec("listen.drop", "Drop this cut", "Del", "Listen/edit"),
+    ActionSpec("listen.start_earlier", "Start a sentence earlier", "<", "Listen/trim"),
+    ActionSpec("listen.start_later", "Start a sentence later", ">", "Listen/trim"),
+    ActionSpec("listen.end_earlier", "End a sentence earlier", ",", "Listen/trim"),
+    ActionSpec("listen.end_later", "End a sentence later", ".", "Listen/trim"),
+    ActionSpec("listen.untrim", "Reset this cut's trim", "U", "Listen/trim"),
+    ActionSpec("listen.cut_up", "Move this cut up", "Ctrl+Up", "Listen/order"),
+    ActionSpec("listen.cut_down", "Move this cut down", "Ctrl+Down", "Listen/order"),
+    ActionSpec("listen.story_up", "Move this story up", "Ctrl+Shift+Up", "Listen/order"),
+    ActionSpec("listen.story_down", "Move this story down", "Ctrl+Shift+Down", "Listen/order"),
+    ActionSpec("listen.reset", "Discard all edits to this summary", "", "Listen/order"),
+    ActionSpec("listen.save_sound", "Save sound…", "Ctrl+S", "Listen/save"),
+    ActionSpec("listen.save_page", "Save web page with player and script…", "", "Listen/save"),
+    ActionSpec("listen.save_script", "Save script…", "", "Listen/save"),
+    ActionSpec("listen.save_cues", "Save cue sheet…", "", "Listen/save"),
+    ActionSpec("listen.save_labels", "Save Audacity labels…", "", "Listen/save"),
+    ActionSpec("listen.save_clips", "Save soundbites as clips…", "", "Listen/save"),
+)
+
+_REVIEW = (
+    ActionSpec("review.next", "Play the next error", "N", "Review/go"),
+    ActionSpec("review.previous", "Play the error before", "P", "Review/go"),
+    ActionSpec("review.replay", "Play this error again", "Tab", "Review/go"),
+    ActionSpec("review.annotate", "Show it in Annotate", "A", "Review/go"),
+    ActionSpec("review.model_wrong", "Model wrong", "W", "Review/verdict"),
+    ActionSpec("review.label_wrong", "Label wrong", "L", "Review/verdict"),
+    ActionSpec("review.equally_good", "Equally good", "E", "Review/verdict"),
+    ActionSpec("review.note", "Add a note to the verdict", "C", "Review/verdict"),
+    ActionSpec("review.page.errors", "Show errors", "1", "Review/pages"),
+    ActionSpec("review.page.pictures", "Show pictures", "2", "Review/pages"),
+    ActionSpec("review.page.runs", "Show runs", "3", "Review/pages"),
+    ActionSpec("review.page.experiments", "Show experiments", "4", "Review/pages"),
+    ActionSpec("review.filter", "Filter the errors", "F", "Review/pages"),
+    ActionSpec("review.evaluate", "Evaluate on today's labels", "F5", "Review/run"),
+    ActionSpec("review.method", "Choose how to evaluate…", "", "Review/run"),
+    ActionSpec("review.curve", "Measure the learning curve", "", "Review/run"),
+    ActionSpec("review.experiments", "Run the papers' experiments", "", "Review/run"),
+    ActionSpec("review.export", "Export a report…", "Ctrl+S", "Review/export"),
+)
+
+_SEARCH = (
+    ActionSpec("search.open", "Open this hit in Annotate", "Return", "Search/hits"),
+    ActionSpec("search.replay", "Replay this hit", "Tab", "Search/hits"),
+    ActionSpec("search.table", "Save the hits as a table…", "", "Search/hits"),
+    ActionSpec("search.clips", "Save the hits as clips…", "", "Search/hits"),
+)
+
+# One for each answer that annotators can give, which is as many as a variable has values.
+SETTLE_ACTIONS = [f"team.settle.{n + 1}" for n in range(max(len(variable.values) for variable in VARIABLES.values()))]
+
+_TEAM = (
+    *(ActionSpec(name, f"Agree on answer {n}", str(n), "Team/settle") for n, name in enumerate(SETTLE_ACTIONS, 1)),
+    ActionSpec("team.next", "Next unsettled disagreement", "N", "Team/go"),
+    ActionSpec("team.replay", "Replay it", "Tab", "Team/go"),
+    ActionSpec("team.open", "Open it in Annotate", "Return", "Team/go"),
+)
+
+_BY_TAB = {
+    "": _EVERYWHERE,
+    Tab.ANNOTATE: (*_ACCEPT, *_label_specs(), *_ANNOTATE),
+    Tab.LISTEN: _LISTEN,
+    Tab.REVIEW: _REVIEW,
+    Tab.SEARCH: _SEARCH,
+    Tab.TEAM: _TEAM,
+}
+SPECS = {spec.name: spec._replace(tab=tab) for tab, specs in _BY_TAB.items() for spec in specs}
+
+
+def _menus(*titles: str) -> dict[str, dict[str, list[str]]]:
+    menus: dict[str, dict[str, list[str]]] = {title: {} for title in titles}
+    for name, spec in SPECS.items():
+        title, group = spec.menu.split("/")
+        menus[title].setdefault(group, []).append(name)
+    return menus
+
+
+# The names of each menu's actions, group by group.
+MENUS = _menus("File", "Edit", "Go", "Label", "Turn", "Listen", "Review", "Search", "Team", "Model", "View", "Help")

@@ -1,0 +1,1 @@
+"""The widgets, icons and theme that every view is built from."""

@@ -1,1 +1,0 @@
-"""The Listen tab: play, edit and save a summary."""

@@ -1,1 +1,0 @@
-"""The Review tab: errors, pictures, training runs and the papers' experiments."""

@@ -1,0 +1,146 @@
+"""Things that need the user's attention, shown in the window with a way to put them right. None blocks the keys."""
+
+from collections.abc import Callable, Mapping, Sequence
+from enum import StrEnum, auto
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QFrame, QWidget
+
+from newsdesk.core.errors import NewsdeskError
+from newsdesk.core.span import clock
+from newsdesk.core.variables import VARIABLES
+from newsdesk.gui.kit.widgets import Button, column, frame, label, row
+from newsdesk.gui.state.background import Background
+from newsdesk.gui.state.session import Session
+from newsdesk.project.editing.turn_edits import place_strays
+from newsdesk.project.store.folder import DamagedFileError
+
+Remedies = Mapping[str, Callable[[], object]]
+_MOST_CHARACTERS = 600
+
+
+class Subject(StrEnum):
+    """A newer message replaces an older one on the same subject."""
+
+    FAULT = auto()
+    SAVING = auto()
+    SOUND = auto()
+    AUDIO = auto()
+    ANALYSIS = auto()
+    STRAYS = auto()
+
+
+class Banners(QWidget):
+    def __init__(self, session: Session, background: Background, add: Callable[[Sequence[Path]], object]) -> None:
+        super().__init__()
+        self._session, self._background, self._add = session, background, add
+        self.texts: dict[Subject, str] = {}
+        self._frames: dict[Subject, QFrame] = {}
+        self._dismissed: set[str] = set()
+        self._column = column(spacing=4)
+        self.setLayout(self._column)
+        self.hide()
+        session.faulted.connect(self._show_fault)
+        session.saver.state_changed.connect(self._check_saving)
+        session.playback.faulted.connect(lambda fault: self._set(Subject.SOUND, fault))
+        session.playback.ticked.connect(self._check_sound)
+        session.changed.connect(lambda change: self._check_broadcast() if change.turns else self._check_strays())
+        for signal in (session.opened, background.analysis_changed):
+            signal.connect(self._check_broadcast)
+
+    def dismiss_all(self) -> None:
+        for subject in self.texts.keys() - {Subject.SAVING, Subject.STRAYS}:
+            self._dismiss(subject)
+
+    def _show_fault(self, error: NewsdeskError) -> None:
+        self._dismissed.discard(str(error))
+        self._set(Subject.FAULT, str(error), self._restoring(error))
+
+    def _restoring(self, error: NewsdeskError | None) -> Remedies:
+        return {"Restore from backup": partial(self._restore, error)} if isinstance(error, DamagedFileError) else {}
+
+    def _restore(self, error: DamagedFileError) -> None:
+        session = self._session
+        try:
+            session.project.restore(error.path)
+        except NewsdeskError as failure:
+            session.faulted.emit(failure)
+            return
+        self._set(Subject.FAULT, "")
+        session.said.emit(f"Restored {error.path.name}; the damaged file is kept beside it")
+        session.saver.retry()
+        session.refresh()
+        for name in session.project.broadcast_ids():
+            if session.project.files.broadcast(name).name == error.path.name:
+                session.open(name)
+
+    def _check_saving(self) -> None:
+        saver = self._session.saver
+        text = f"Not saved. {saver.fault}. Your edits are kept, and newsdesk keeps trying." if saver.fault else ""
+        self._set(Subject.SAVING, text, self._restoring(saver.fault) or {"Try again now": saver.retry})
+
+    def _check_sound(self) -> None:
+        player = self._session.playback.player
+        if Subject.SOUND in self.texts and player.playing and player.position and player.position.elapsed > 0.3:
+            self._set(Subject.SOUND, "")
+
+    def _check_broadcast(self) -> None:
+        session, editor = self._session, self._session.editor
+        if not editor:
+            return
+        audio, find = editor.broadcast.audio, {"Find it…": session.actions["relink"].trigger}
+        if other := editor.broadcast.replaced_audio:
+            text = (
+                f"{other} now holds another recording than the one that {editor.id} was made from, so it is not played."
+            )
+            self._set(Subject.AUDIO, text, {**find, "Add it as a new broadcast": partial(self._add, [other])})
+        else:
+            missing = audio and not session.playback.audio
+            self._set(Subject.AUDIO, f"The recording is not at {audio}." if missing else "", find)
+        lacking = f"{editor.id} lacks {'some turns or words' if editor.turns else 'its turns and words'}."
+        remedy = {"Find them in the sound": partial(self._background.analyze, editor.id)}
+        self._set(Subject.ANALYSIS, lacking if self._background.lacks_analysis else "", remedy)
+        self._check_strays()
+
+    def _check_strays(self) -> None:
+        session, editor = self._session, self._session.editor
+        if not editor:
+            return
+        first = min(editor.strays, key=lambda mark: mark.start, default=None)
+        marks = [mark for mark in editor.strays if first and mark.turn == first.turn]
+        more = f" {len(editor.strays) - len(marks)} more marks are waiting." * (len(editor.strays) > len(marks))
+        labels = ", ".join(VARIABLES[mark.kind].wording(mark.value) for mark in marks)
+        remedies = {
+            "Give to the current turn": lambda: (
+                session.turn and session.apply(place_strays(editor, marks, session.row))
+            ),
+            "Discard": lambda: session.apply(place_strays(editor, marks, None)),
+        }
+        self._set(
+            Subject.STRAYS, f"Marks at {clock(first.start)} have no turn: {labels}.{more}" if first else "", remedies
+        )
+
+    def _set(self, subject: Subject, text: str, remedies: Remedies | None = None) -> None:
+        text = "" if text in self._dismissed else text
+        if text == self.texts.get(subject, ""):
+            return
+        self.texts.pop(subject, None)
+        if old := self._frames.pop(subject, None):
+            old.hide()
+            old.deleteLater()
+        if text:
+            buttons = [Button(title, slot) for title, slot in (remedies or {}).items()]
+            if subject != Subject.SAVING:
+                dismiss = partial(self._dismiss, subject)
+                buttons.append(Button(slot=dismiss, look="flat", picture="close", tip="Dismiss (Esc)"))
+            message = label(text[:_MOST_CHARACTERS], wrap=True)
+            layout = row(message, *buttons, spacing=6, margins=(12, 4, 4, 4), grow=message)
+            look = "alert" if subject in (Subject.FAULT, Subject.SAVING) else "banner"
+            self.texts[subject], self._frames[subject] = text, frame(layout, look)
+            self._column.addWidget(self._frames[subject])
+        self.setVisible(bool(self.texts))
+
+    def _dismiss(self, subject: Subject) -> None:
+        self._dismissed.add(self.texts[subject])
+        self._set(subject, "")

@@ -1,0 +1,154 @@
+"""The File and Model menus: what is done to the project as a whole.
+
+Each command imports its own workflow, so that the window opens sooner.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
+
+from newsdesk.gui.dialogs.confirmation import REPLACING, Confirmation, submit_or_ask
+from newsdesk.gui.dialogs.report import ReportDialog
+from newsdesk.gui.kit.widgets import ask
+from newsdesk.gui.state.background import Background
+from newsdesk.gui.state.jobs import Lane
+from newsdesk.gui.state.session import Session
+from newsdesk.jobs.job import Job, Relay
+from newsdesk.text.english import plural
+
+
+class ProjectCommands(QObject):
+    # The open broadcast has gone, so the project must be opened afresh.
+    removed = Signal()
+
+    def __init__(self, window: QWidget, session: Session, background: Background) -> None:
+        super().__init__()
+        self._window, self._session, self._background = window, session, background
+        session.actions.bind(
+            {
+                "add": self._choose_files,
+                "add.folder": self._choose_folder,
+                "export": self._export,
+                "relink": self._relink,
+                "remove": self._remove,
+                "project.merge": self._merge,
+                "adopt": self._adopt,
+                "train": background.train,
+                "analyze": self._analyze_again,
+                "cancel": self._cancel,
+            }
+        )
+
+    def add(self, paths: Sequence[Path]) -> None:
+        from newsdesk.gui.dialogs.import_flow import add_files
+
+        add_files(self._session, paths, self._window)
+
+    def _choose_files(self) -> None:
+        if names := QFileDialog.getOpenFileNames(self._window, "Add recordings or transcripts")[0]:
+            self.add(list(map(Path, names)))
+
+    def _choose_folder(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self._window, "Add a folder of recordings and transcripts"):
+            self.add([Path(folder)])
+
+    def _export(self) -> None:
+        from newsdesk.formats.registry import WRITABLE
+        from newsdesk.workflows.export import export
+
+        session, annotators = self._session, self._session.project.annotators()
+        formats = {format.title: name for name, format in WRITABLE.items()}
+        title, chosen = QInputDialog.getItem(self._window, "Export the labels", "Format", list(formats), editable=False)
+        whose = "The team's" if chosen else None
+        if chosen and session.annotator in annotators and len(annotators) > 1:
+            whose = ask(self._window, "Whose labels?", "", "Mine", "The team's")
+        if not (whose and (folder := QFileDialog.getExistingDirectory(self._window, "Export into"))):
+            return
+        annotator, notes = session.annotator if whose == "Mine" else None, list[str]()
+
+        def job(overwrite: bool) -> Job[list[Path]]:
+            how = formats[title]
+            return Job(
+                export,
+                session.project,
+                folder,
+                annotator=annotator,
+                format=how,
+                overwrite=overwrite,
+                notify=Relay(notes.append),
+            )
+
+        def done(paths: list[Path]) -> None:
+            self._report("Export", f"Exported {plural(len(paths), 'broadcast')} to {folder}", notes)
+
+        submit_or_ask(self._window, session.jobs, job, REPLACING, "Exporting", done)
+
+    def _relink(self) -> None:
+        from newsdesk.workflows.importing.relink import OtherRecordingError, relink
+
+        session, editor = self._session, self._session.editor
+        if editor and (name := QFileDialog.getOpenFileName(self._window, "Choose this broadcast's recording")[0]):
+            submit_or_ask(
+                self._window,
+                session.jobs,
+                lambda force: Job(relink, session.project, editor.id, name, force=force),
+                Confirmation(OtherRecordingError, f"Lay the turns of {editor.id} over other sound?", "Link it anyway"),
+                "Linking",
+                lambda names: self._report("Linking", f"Linked {plural(len(names), 'recording')}"),
+            )
+
+    def _remove(self) -> None:
+        session, editor = self._session, self._session.editor
+        detail = "Its turns and everyone's labels move to the project's “removed” folder. The recording is left alone."
+        if editor and ask(self._window, f"Remove {editor.id}?", detail, "Remove"):
+            session.jobs.cancel(self._background.analyses.get(editor.id))
+            job = Job(session.project.remove, editor.id)
+            session.jobs.submit(job, title="Removing", lane=Lane.FILES, on_done=lambda _: self.removed.emit())
+
+    def _merge(self) -> None:
+        from newsdesk.project.team.merging import merge
+
+        if folder := QFileDialog.getExistingDirectory(self._window, "Choose the copy to merge in"):
+            self._session.jobs.submit(
+                Job(merge, self._session.project, folder),
+                title="Merging",
+                lane=Lane.FILES,
+                on_done=lambda merged: self._report("Merge", str(merged), merged.notes),
+            )
+
+    def _adopt(self) -> None:
+        from newsdesk.project.team.adoption import adopt_turns
+
+        session, editor = self._session, self._session.editor
+        detail = "Everyone will see your splits, merges, names and words. All marks are kept. This cannot be undone."
+        if editor and ask(self._window, f"Make your turns of {editor.id} the team's?", detail, "Adopt"):
+            session.history.forget(editor.id)
+            session.jobs.submit(
+                Job(adopt_turns, session.project, editor.id, session.annotator),
+                title="Adopting",
+                lane=Lane.FILES,
+                on_done=lambda conflicts: self._report("Adoption", "Your turns are now the team's", conflicts),
+            )
+
+    def _analyze_again(self) -> None:
+        editor = self._session.editor
+        detail = "Marks and corrections are kept, as are turns and words that came from a file."
+        if not editor or not self._session.playback.audio:
+            self._session.said.emit("This broadcast has no sound to analyze")
+        elif ask(self._window, f"Analyze {editor.id} again?", detail, "Analyze"):
+            self._background.analyze(editor.id, again=True)
+
+    def _cancel(self) -> None:
+        jobs = self._session.jobs
+        if shown := next((state for state in jobs.tasks if state.title), None):
+            jobs.cancel(shown.job)
+            self._session.said.emit(f"Cancelled: {shown.title}")
+
+    def _report(self, title: str, outcome: str, notes: Sequence[str] = ()) -> None:
+        """Show what a job changed. Its notes stay until they have been read."""
+        self._session.refresh()
+        self._session.said.emit(outcome)
+        if notes:
+            ReportDialog(title, outcome, {"Conflicts and omissions": notes}, self._window).open()

@@ -1,0 +1,172 @@
+"""The list of broadcasts, each with how far the annotator has got."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QModelIndex, QPointF, QRectF, QSize, QStringListModel, Qt, QTimer
+from PySide6.QtGui import QFontMetrics, QPainter
+from PySide6.QtWidgets import QLineEdit, QListView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+
+from newsdesk.core.broadcast import Broadcast
+from newsdesk.core.errors import NewsdeskError
+from newsdesk.core.span import clock
+from newsdesk.gui.actions.registry import OWN_KEYS
+from newsdesk.gui.kit.drawing import draw_chip, draw_icon, smaller, write
+from newsdesk.gui.kit.listing import Index
+from newsdesk.gui.kit.theme import theme
+from newsdesk.gui.kit.widgets import ShortenedLabel, column, row, tooltip
+from newsdesk.gui.state.session import Session
+
+# With fewer broadcasts than this, a filter would only be clutter.
+FILTER_FROM = 20
+
+
+class Standing(NamedTuple):
+    detail: str = ""
+    has_sound: bool = False
+    # The share of turns reviewed.
+    done: float = 0.0
+
+    @classmethod
+    def of(cls, broadcast: Broadcast) -> "Standing":
+        turns = broadcast.turns
+        detail = f"{clock(turns[-1].end)} · {len(turns)} turns" if turns else "No turns yet"
+        return cls(detail, bool(broadcast.audio), sum(turn.summary is not None for turn in turns) / max(1, len(turns)))
+
+    @property
+    def progress(self) -> str:
+        return "done" if self.done == 1 else f"{min(99, max(1, round(100 * self.done)))}%" if self.done else "new"
+
+
+class BroadcastList(QStringListModel):
+    """Reads a broadcast only once its row is drawn, and one at a time, so that a big project opens at once."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.all_names: list[str] = []
+        self.names: list[str] = []
+        self._standings: dict[str, Standing] = {}
+        self._fresh: set[str] = set()
+        self._wanted: dict[str, None] = {}
+        self._timer = QTimer(self, interval=2)
+        self._timer.timeout.connect(self._read_one)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
+        return tooltip(self.names[index.row()]) if role == Qt.ItemDataRole.ToolTipRole else super().data(index, role)
+
+    def standing(self, name: str) -> Standing:
+        editor = self._session.editor
+        if editor and editor.id == name:
+            self._standings[name] = Standing.of(editor.broadcast)
+            self._fresh.add(name)
+        elif name not in self._fresh:
+            self._wanted[name] = None
+            self._timer.start()
+        return self._standings.get(name, Standing())
+
+    def reload(self) -> None:
+        self.all_names = self._session.project.broadcast_ids()
+        self._fresh.clear()
+
+    def show_matching(self, text: str) -> None:
+        self.names = [name for name in self.all_names if text.strip().casefold() in name.casefold()]
+        self.setStringList(self.names)
+
+    def _read_one(self) -> None:
+        if not self._wanted:
+            self._timer.stop()
+            return
+        name = self._wanted.popitem()[0]
+        self._fresh.add(name)
+        try:
+            self._standings[name] = Standing.of(self._session.project.labelled(name, self._session.annotator))
+        except NewsdeskError:
+            self._standings[name] = Standing("Cannot be read")
+        if name in self.names:
+            index = self.index(self.names.index(name))
+            self.dataChanged.emit(index, index)
+
+
+class _Painter(QStyledItemDelegate):
+    def __init__(self, model: BroadcastList, view: QListView) -> None:
+        super().__init__(view)
+        self._model, self._view = model, view
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(100, 2 * option.fontMetrics.height() + 14)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        c, name = theme.colours, self._model.names[index.row()]
+        standing, box = self._model.standing(name), QRectF(option.rect).adjusted(0, 1, 0, -1)
+        if index == self._view.currentIndex():
+            draw_chip(painter, box, c.selection, solid=True, radius=6)
+            if self._view.hasFocus():
+                draw_chip(painter, box, c.accent, solid=False, radius=6)
+        top = QRectF(box.left() + 8, box.top() + 4, box.width() - 14, box.height() / 2 - 3)
+        painter.setFont(option.font)
+        write(painter, top, option.fontMetrics.elidedText(name, Qt.TextElideMode.ElideMiddle, int(top.width())), c.text)
+        if not standing.detail:
+            return
+        painter.setFont(small := smaller(option.font))
+        bottom = top.translated(0, top.height())
+        picture = "sound" if standing.has_sound else "text"
+        draw_icon(painter, picture, c.muted, QPointF(bottom.left() + 5, bottom.center().y()), 12)
+        width = 16 if standing.done == 1 else QFontMetrics(small).horizontalAdvance(standing.progress) + 2
+        write(painter, bottom.adjusted(15, 0, -width - 2, 0), standing.detail, c.muted)
+        end = bottom.adjusted(bottom.width() - width, 0, 0, 0)
+        if standing.done == 1:
+            draw_icon(painter, "check", c.good, end.center(), 14)
+        else:
+            write(painter, end, standing.progress, c.accent if standing.done else c.muted)
+
+
+class Sidebar(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self.broadcasts = session, BroadcastList(session)
+        self.list = QListView(uniformItemSizes=True)
+        self.list.setModel(self.broadcasts)
+        self.list.setItemDelegate(_Painter(self.broadcasts, self.list))
+        self.list.setAccessibleName("Broadcasts")
+        self.list.setProperty("look", "flat")
+        self.list.setProperty(OWN_KEYS, True)
+        self.list.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        self.list.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.list.setSelectionMode(QListView.SelectionMode.NoSelection)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.selectionModel().currentChanged.connect(self._open)
+        self.list.activated.connect(lambda: session.actions["focus.main"].trigger())
+        self._filter = QLineEdit(placeholderText="Filter by name", clearButtonEnabled=True)
+        self._filter.setAccessibleName("Filter broadcasts by name")
+        self._filter.textChanged.connect(self._show_matching)
+        add = session.actions.button("add", look="flat", picture="add")
+        name = ShortenedLabel(session.project.folder.name, "heading")
+        top = row(name, add, spacing=2, margins=(8, 3, 0, 3), grow=name)
+        self.setLayout(column(top, self._filter, self.list, spacing=6))
+        self.setFocusProxy(self.list)
+        self.setMinimumWidth(150)
+        session.broadcasts_changed.connect(self.reload)
+        session.opened.connect(self._mark_open)
+        session.changed.connect(lambda: self.list.update(self.list.currentIndex()))
+        self.reload()
+
+    def reload(self) -> None:
+        self.broadcasts.reload()
+        self._filter.setVisible(len(self.broadcasts.all_names) >= FILTER_FROM or bool(self._filter.text()))
+        self._show_matching()
+
+    def step(self, rows: int) -> None:
+        if 0 <= (wanted := self.list.currentIndex().row() + rows) < len(self.broadcasts.names):
+            self.list.setCurrentIndex(self.broadcasts.index(wanted))
+
+    def _show_matching(self) -> None:
+        self.broadcasts.show_matching(self._filter.text())
+        self._mark_open()
+
+    def _mark_open(self) -> None:
+        if (editor := self._session.editor) and editor.id in self.broadcasts.names:
+            self.list.setCurrentIndex(self.broadcasts.index(self.broadcasts.names.index(editor.id)))
+
+    def _open(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self._session.open(self.broadcasts.names[index.row()])

@@ -1,0 +1,1 @@
+"""What the views share: the session, saving, playback and background jobs."""

@@ -1,0 +1,213 @@
+"""What the window keeps up to date by itself: suggestions, waveforms, turns and words, and the model."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from newsdesk.audio.peaks import compute_peaks, load_peaks
+from newsdesk.core.errors import NewsdeskError, TooFewLabelsError
+from newsdesk.core.suggestion import Suggestion
+from newsdesk.gui.state.jobs import Lane
+from newsdesk.gui.state.tab import Tab
+from newsdesk.gui.timeline.scene import TimelineState
+from newsdesk.jobs.job import Job, Relay
+from newsdesk.jobs.model_jobs import suggest_labels, train_model
+from newsdesk.project.editing.editor import Change
+from newsdesk.storage.files import stamp
+from newsdesk.workflows.analysis.stored import analyze_stored, lacking_analysis, needs_analysis
+
+# Retraining waits for this many edits and then a pause, or for a long pause after fewer.
+RETRAIN_EDITS = 25
+RETRAIN_PAUSE_MILLISECONDS = 4_000
+RETRAIN_LONG_PAUSE_MILLISECONDS = 60_000
+# A recording that has not changed for this long is taken to have finished downloading.
+SETTLED_MILLISECONDS = 3_000
+
+
+class Background(QObject):
+    analysis_changed = Signal()
+
+    def __init__(self, stage: TimelineState) -> None:
+        super().__init__()
+        self._stage = stage
+        self._session = session = stage.session
+        self._jobs = session.jobs
+        self.analyses: dict[str, Job[object]] = {}
+        self.training: Job[object] | None = None
+        # Broadcasts whose analysis failed or was cancelled, which opening them does not start again.
+        self._tried: set[str] = set()
+        self._suggesting: Job[object] | None = None
+        self._suggest_again = False
+        self._drawing: Job[object] | None = None
+        self._recording: Path | None = None
+        self._recording_stamp: object = None
+        self._settled = QTimer(self, singleShot=True, interval=SETTLED_MILLISECONDS)
+        self._settled.timeout.connect(self._recording_settled)
+        self._edits = 0
+        self._retrain = QTimer(self, singleShot=True)
+        self._retrain.timeout.connect(self._train_by_itself)
+        session.closed.connect(self._retrain.stop)
+        session.closed.connect(self._settled.stop)
+        session.opened.connect(self._opened)
+        session.changed.connect(self._changed)
+        session.model_changed.connect(self._suggest)
+        session.added.connect(self._added)
+        self.analysis_changed.connect(self._note_analyses)
+        # Automatic runs stay out of git, so a fresh clone has labels and no model.
+        if session.project.annotators() and not any(session.project.runs):
+            self._retrain.start(RETRAIN_PAUSE_MILLISECONDS)
+        if session.preferences.has_analyzed:
+            known = set(session.project.broadcast_ids()) if session.place.analyzing else set()
+            self._analyze_each([name for name in session.place.analyzing if name in known])
+
+    @property
+    def lacks_analysis(self) -> bool:
+        """Whether the open broadcast lacks turns or words that nothing is at work on."""
+        editor, session = self._session.editor, self._session
+        if not (editor and session.playback.audio) or editor.id in self.analyses:
+            return False
+        return needs_analysis(editor.base, session.preferences.speech, editor.broadcast)
+
+    def analyze(self, broadcast_id: str, *, again: bool = False) -> None:
+        session = self._session
+        if broadcast_id in self.analyses:
+            return
+        if not session.preferences.has_analyzed:
+            session.prefer(has_analyzed=True)
+        self._tried.add(broadcast_id)
+        stored = Relay[None](lambda _: session.catch_up())
+        job = Job(
+            analyze_stored, session.project, broadcast_id, session.preferences.speech, again=again, partial=stored
+        )
+        self.analyses[broadcast_id] = self._jobs.submit(
+            job,
+            title=broadcast_id,
+            lane=Lane.SPEECH,
+            on_done=lambda _: self._tried.discard(broadcast_id),
+            on_ended=partial(self._analysis_ended, broadcast_id),
+        )
+        self.analysis_changed.emit()
+
+    def train(self, *, automatic: bool = False) -> None:
+        session = self._session
+        if self.training and not automatic:
+            self._jobs.cancel(self.training)
+        self._retrain.stop()
+        self._edits = 0
+
+        def failed(error: NewsdeskError) -> None:
+            if not (automatic and isinstance(error, TooFewLabelsError)):
+                session.faulted.emit(error)
+
+        self.training = self._jobs.submit(
+            Job(train_model, session.project, automatic=automatic),
+            title="Training",
+            lane=Lane.TRAINING,
+            on_done=self._trained,
+            on_failed=failed,
+            on_ended=lambda: setattr(self, "training", None),
+        )
+
+    def _opened(self) -> None:
+        self._follow_recording()
+        self._suggest()
+        self._analyze_if_lacking()
+
+    def _analyze_if_lacking(self) -> None:
+        editor = self._session.editor
+        if editor and self.lacks_analysis and editor.id not in self._tried and self._session.preferences.has_analyzed:
+            self.analyze(editor.id)
+
+    def _added(self, broadcast_ids: list[str]) -> None:
+        job = Job(lacking_analysis, self._session.project, broadcast_ids, self._session.preferences.speech)
+        self._jobs.submit(job, on_done=self._analyze_each)
+        self._retrain.start(RETRAIN_PAUSE_MILLISECONDS)
+
+    def _analyze_each(self, broadcast_ids: list[str]) -> None:
+        for name in broadcast_ids:
+            self.analyze(name)
+
+    def _changed(self, change: Change) -> None:
+        if (editor := self._session.editor) and editor.base.replaced_audio:
+            self._jobs.cancel(self.analyses.get(editor.id))
+        if change.turns:
+            self._follow_recording()
+            self._suggest()
+        if change.labels and change.edit:
+            self._edits += 1
+            self._retrain.start(
+                RETRAIN_PAUSE_MILLISECONDS if self._edits >= RETRAIN_EDITS else RETRAIN_LONG_PAUSE_MILLISECONDS
+            )
+
+    def _train_by_itself(self) -> None:
+        # A new model would change the summary that is being heard.
+        listening = self._session.tab is Tab.LISTEN and self._session.playback.playing
+        if self.training or self.analyses or listening:
+            self._retrain.start(RETRAIN_PAUSE_MILLISECONDS)
+        elif self._session.project.settings.retrain:
+            self.train(automatic=True)
+
+    def _trained(self, in_use: bool) -> None:
+        if in_use:
+            self._session.said.emit("Trained; the suggestions are up to date")
+        self._session.model_changed.emit()
+
+    def _note_analyses(self) -> None:
+        self._session.place.analyzing = tuple(self.analyses)
+        self._session.keep_place()
+
+    def _analysis_ended(self, broadcast_id: str) -> None:
+        del self.analyses[broadcast_id]
+        self._session.refresh()
+        self.analysis_changed.emit()
+
+    def _suggest(self) -> None:
+        """One request at a time. What changes meanwhile is asked for once, afterwards."""
+        editor = self._session.editor
+        self._suggest_again = self._suggesting is not None
+        if self._suggesting or not editor or not editor.turns:
+            return
+        broadcast = editor.broadcast
+
+        def done(suggestions: Sequence[Suggestion]) -> None:
+            if self._session.editor is editor:
+                self._session.set_suggestions(broadcast.turns, suggestions)
+
+        def ended() -> None:
+            self._suggesting = None
+            if self._suggest_again:
+                self._suggest()
+
+        job = Job(suggest_labels, self._session.project, broadcast)
+        self._suggesting = self._jobs.submit(job, on_done=done, on_ended=ended)
+
+    def _follow_recording(self) -> None:
+        audio = self._session.playback.audio
+        before, self._recording_stamp = self._recording_stamp, audio and stamp(audio)
+        if audio != self._recording:
+            self._recording = audio
+            self._settled.stop()
+            self._draw_waveform()
+        elif self._recording_stamp != before:
+            self._settled.start()
+
+    def _recording_settled(self) -> None:
+        editor = self._session.editor
+        if editor and editor.id in self.analyses:
+            self._settled.start()
+        else:
+            self._draw_waveform()
+            self._analyze_if_lacking()
+
+    def _draw_waveform(self) -> None:
+        audio = self._recording
+        self._jobs.cancel(self._drawing)
+        self._stage.set_peaks(load_peaks(audio) if audio else None)
+        if audio and not self._stage.peaks:
+            self._drawing = self._jobs.submit(
+                Job(compute_peaks, audio),
+                lane=Lane.WAVEFORM,
+                on_done=lambda _: self._stage.set_peaks(load_peaks(audio)),
+            )

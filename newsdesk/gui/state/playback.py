@@ -1,0 +1,103 @@
+"""The window's one player, and the playhead of the open broadcast."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from newsdesk.audio.play.player import SPEEDS, Player
+from newsdesk.audio.render.clips import Clip
+from newsdesk.core.span import Span
+
+FRAME_MILLISECONDS = 16
+
+
+class Playback(QObject):
+    # The playhead's time in the open broadcast.
+    moved = Signal(float)
+    # Each frame while anything plays.
+    ticked = Signal()
+    # Playing began or ended, or the speed changed.
+    state_changed = Signal()
+    faulted = Signal(str)
+
+    def __init__(self, player: Player) -> None:
+        super().__init__()
+        self.player = player
+        self.audio: Path | None = None
+        self.time = 0.0
+        # Set by whoever started what is playing, so that they can tell it is still theirs.
+        self.owner = ""
+        self._timer = QTimer(self, interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._tick)
+
+    @property
+    def playing(self) -> bool:
+        return self._timer.isActive()
+
+    def load(self, audio: Path | None, *, keep_playing: bool = False) -> None:
+        if not keep_playing:
+            self.stop()
+        self.audio = audio
+        if audio:
+            self.player.prepare(audio)
+
+    def play_spans(self, spans: Sequence[Span], owner: str) -> None:
+        """Parts of the open broadcast."""
+        if self.audio and spans:
+            self.play_clips([Clip(self.audio, span.start, span.end) for span in spans], owner=owner)
+
+    def play_clips(self, clips: Sequence[Clip], index: int = 0, time: float | None = None, *, owner: str) -> None:
+        self.owner = owner
+        self.player.play(clips, index, time)
+        if clips[index].path == self.audio:
+            self.place(clips[index].start if time is None else time)
+        self._set_running(True)
+
+    def pause(self) -> None:
+        if self.playing:
+            self.player.pause()
+            self._tick()
+
+    def resume(self) -> None:
+        self.player.resume()
+        self._set_running(True)
+
+    def stop(self) -> None:
+        self.player.stop()
+        self.owner = ""
+        self._set_running(False)
+
+    def place(self, time: float) -> None:
+        """Put the playhead there, without starting or stopping anything."""
+        self.time = max(0.0, time)
+        self.moved.emit(self.time)
+
+    def set_speed(self, speed: float) -> None:
+        self.player.speed = speed
+        self.state_changed.emit()
+
+    def step_speed(self, steps: int) -> None:
+        nearest = min(range(len(SPEEDS)), key=lambda index: abs(SPEEDS[index] - self.player.speed))
+        self.set_speed(SPEEDS[max(0, min(len(SPEEDS) - 1, nearest + steps))])
+
+    def close(self) -> None:
+        self._timer.stop()
+        self.player.close()
+
+    def _tick(self) -> None:
+        position, clips = self.player.position, self.player.clips
+        if position and clips[position.index].path == self.audio:
+            self.place(position.time)
+        self.ticked.emit()
+        if not self.player.playing:
+            self._set_running(False)
+            if self.player.error:
+                self.faulted.emit(self.player.error)
+
+    def _set_running(self, running: bool) -> None:
+        if running:
+            self._timer.start()
+        else:
+            self._timer.stop()
+        self.state_changed.emit()

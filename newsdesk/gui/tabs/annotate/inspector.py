@@ -1,0 +1,147 @@
+"""The current turn: its labels, what the model suggests and why, and what colleagues said."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame
+
+from newsdesk.core.broadcast import Kind, Turn
+from newsdesk.core.errors import NewsdeskError
+from newsdesk.core.mark import MarksByTurn
+from newsdesk.core.span import clock
+from newsdesk.core.suggestion import Suggestion
+from newsdesk.core.variables import VARIABLES
+from newsdesk.gui.kit.widgets import ShortenedLabel, column, label, row, tooltip
+from newsdesk.gui.state.session import Session
+from newsdesk.gui.tabs.annotate.commands import Commands
+from newsdesk.gui.tabs.annotate.label_button import LabelButton
+from newsdesk.gui.tabs.annotate.table import start_time
+from newsdesk.gui.tabs.annotate.words import Words
+from newsdesk.project.editing import turn_edits
+from newsdesk.project.editing.overlay import attached_marks
+
+_LONGEST_REMARK = 160
+_ROOM_FOR_REMARKS = 230
+
+
+class Inspector(QFrame):
+    def __init__(self, session: Session, commands: Commands, words: Words) -> None:
+        super().__init__()
+        self._session, self._commands, self._words = session, commands, words
+        self._colleagues: dict[str, MarksByTurn] | None = None
+        self._offer_slot: Callable[[], object] | None = None
+        self._speaker, self._time = ShortenedLabel(look="heading"), label(look="muted")
+        self.buttons: dict[str, LabelButton] = {}
+        # Each variable with a choice of values has a line of buttons. The others share the last.
+        lines, last = [], row(spacing=5)
+        for variable in VARIABLES.values():
+            values = [True] if variable.is_flag else list(variable.values) or [""]
+            buttons = [LabelButton(session.actions, variable, value) for value in values]
+            self.buttons |= {button.action: button for button in buttons}
+            if len(buttons) > 1:
+                lines.append(row(*buttons, spacing=5))
+            else:
+                last.addWidget(buttons[0], 1 if variable.is_flag else 2)
+        self.remarks = label(look="muted", wrap=True)
+        self.remarks.setAccessibleName("Reasons, notes and colleagues' labels")
+        self.remarks.setStyleSheet("font-size: 8.7pt")
+        self.remarks.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.remarks.setMinimumSize(1, 1)
+        self._offer = session.actions.button("offer", "Take the suggestion")
+        session.actions.bind({"offer": lambda: self._offer_slot and self._offer_slot()})
+        top = row(self._speaker, self._time, grow=self._speaker)
+        self.setLayout(column(top, *lines, last, words, self._offer, self.remarks, spacing=6, margins=(12, 9, 12, 9)))
+        self.setProperty("look", "card")
+        self.setAccessibleName("This turn")
+        self.setMinimumWidth(310)
+        session.changed.connect(lambda change: self._forget_colleagues() if change.turns else self._refresh())
+        for signal in (session.opened, session.broadcasts_changed):
+            signal.connect(self._forget_colleagues)
+        for signal in (session.row_changed, session.suggestions_changed, session.actions.keys_changed):
+            signal.connect(self._refresh)
+        session.playback.moved.connect(self._words.follow)
+        self._refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """On a small screen the words come first, and the remarks are left to the tooltip."""
+        self.remarks.setVisible(self.height() >= _ROOM_FOR_REMARKS)
+        self.remarks.setMaximumHeight(max(1, self.height() - _ROOM_FOR_REMARKS + 40))
+
+    def _forget_colleagues(self) -> None:
+        self._colleagues = None
+        self._refresh()
+
+    def _refresh(self) -> None:
+        session, turn = self._session, self._session.turn
+        self._words.show_turn(turn)
+        for button in self.buttons.values():
+            button.setEnabled(turn is not None)
+        if not turn or not session.editor:
+            self._speaker.setText("No turns")
+            self._time.clear()
+            self._show_offer(None)
+            self.remarks.clear()
+            return
+        self._speaker.setText(turn.speaker or "Unnamed speaker")
+        self._time.setText(f"{start_time(turn)} · {turn.duration:.0f} s")
+        self._time.setToolTip("Estimated from word counts" if turn.estimated else "")
+        shown = session.labeller.shown(session.row)
+        for button in self.buttons.values():
+            button.show_turn(shown, session.editor.marks.get((turn.id, button.variable.name)))
+        suggestion = session.suggestions[session.row] if session.suggestions else None
+        note = session.editor.notes.get(session.row)
+        lines = [f"Flagged{': ' * bool(note.text)}{note.text}"] if note else []
+        lines += self._colleagues_labels(turn)
+        lines += [_explanation(suggestion, kind) for kind in VARIABLES] if suggestion else []
+        self.remarks.setText("\n".join(line[:_LONGEST_REMARK] for line in lines if line))
+        self.setToolTip(tooltip("\n".join(filter(None, lines))))
+        self._show_offer(self._best_offer(turn, suggestion))
+
+    def _best_offer(self, turn: Turn, suggestion: Suggestion | None) -> tuple[str, Callable[[], object]] | None:
+        cuts = [time for time in suggestion.story_cuts if turn.start + 1 < time < turn.end - 1] if suggestion else []
+        if cuts:
+            return f"Split where a story starts, at {clock(cuts[0])}", partial(self._commands.split, cuts[0])
+        name = suggestion and suggestion.name
+        if name and turn.speaker and name.casefold() not in turn.speaker.casefold():
+            rename = partial(
+                self._commands.edit, lambda editor, _: turn_edits.rename_speaker(editor, turn.speaker, name)
+            )
+            return f"Name this speaker {name[:28]}", rename
+        return None
+
+    def _show_offer(self, offer: tuple[str, Callable[[], object]] | None) -> None:
+        self._offer.setVisible(offer is not None)
+        self._offer_slot = offer and offer[1]
+        if offer:
+            self._offer.set_text(f"{offer[0]} ({self._session.actions.key_text('offer')})")
+
+    def _colleagues_labels(self, turn: Turn) -> list[str]:
+        session = self._session
+        if session.blind or not session.editor:
+            return []
+        if self._colleagues is None:
+            self._colleagues = {}
+            for name in set(session.project.files.annotators()) - {session.annotator}:
+                try:
+                    entries = session.project.entries(session.editor.id, name)
+                    self._colleagues[name] = attached_marks(entries, session.turns).marks
+                except NewsdeskError as error:
+                    session.faulted.emit(error)
+        lines = []
+        for name, marks in sorted(self._colleagues.items()):
+            given = (marks.get((turn.id, kind)) for kind in VARIABLES)
+            if said := [VARIABLES[mark.kind].wording(mark.value) for mark in given if mark and mark.value is not None]:
+                lines.append(f"{name}: {' · '.join(said)}")
+        return lines
+
+
+def _explanation(suggestion: Suggestion, kind: Kind) -> str:
+    reasons = "; ".join(reason.text for reason in suggestion.reasons if reason.kind == kind)
+    heading = {
+        Kind.SUMMARY: f"Score {suggestion.score:.2f}",
+        Kind.ROLE: suggestion.role and f"Suggests {suggestion.role}, {min(suggestion.role_confidence, 0.99):.0%}",
+        Kind.TOPIC: reasons and f"New story {min(suggestion.story_start, 0.99):.0%}",
+    }.get(kind)
+    return f"{heading}{': ' * bool(reasons)}{reasons}" if heading else ""

@@ -1,0 +1,128 @@
+"""A line for typing a topic, a name or a note, without leaving the table or stopping the sound."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent
+from PySide6.QtWidgets import QFrame, QLineEdit, QSizePolicy
+
+from newsdesk.core.broadcast import Turn
+from newsdesk.gui.kit.widgets import STRETCH, Button, ShortenedLabel, column, frame, label, row
+
+MOST_MATCHES = 4
+BRIEF_ABSENCES = (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason)
+
+
+class Answer(NamedTuple):
+    text: str
+    # Shift was held with Enter.
+    shifted: bool = False
+    # The annotator went elsewhere without pressing Enter.
+    unfinished: bool = False
+
+
+class Prompt(QFrame):
+    """What is typed is taken as it is. Tab or ↓ completes it, so a short name is never swapped for a longer one."""
+
+    toggled = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._title, self._help = label(), ShortenedLabel(look="muted")
+        self.field = QLineEdit()
+        self.field.setMinimumWidth(200)
+        self.field.installEventFilter(self)
+        self.field.textEdited.connect(self._match)
+        self._buttons = [Button() for _ in range(MOST_MATCHES)]
+        for number, button in enumerate(self._buttons):
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            button.setCheckable(True)
+            button.clicked.connect(lambda _, number=number: self._close(Answer(self._matches[number])))
+        self._choices: list[str] = []
+        self._matches: list[str] = []
+        self._picked = -1
+        # While it is open, the turn that it asks about.
+        self.turn: Turn | None = None
+        self.setProperty("look", "banner")
+        self._match_row = frame(row(*self._buttons, STRETCH, spacing=4))
+        # However long the matches are, they must not widen the window.
+        self._match_row.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setLayout(
+            column(row(self._title, self.field), self._match_row, self._help, spacing=4, margins=(10, 7, 10, 6))
+        )
+        self._match_row.setFixedHeight(self._buttons[0].sizeHint().height() + 4)
+        self.hide()
+
+    def ask(
+        self,
+        turn: Turn,
+        title: str,
+        help_text: str,
+        answered: Callable[[Turn, Answer], object],
+        text: str,
+        choices: Iterable[str],
+    ) -> None:
+        self.turn, self._answered, self._given, self._choices = turn, answered, text, list(dict.fromkeys(choices))
+        self._title.setText(title)
+        self._help.setText(f"{help_text}{' · Tab completes' * bool(self._choices)} · Esc cancels")
+        self.field.setAccessibleName(title)
+        self.field.setText(text)
+        self.field.selectAll()
+        self._match("")
+        self.show()
+        self.field.setFocus()
+        self.toggled.emit()
+
+    def leave(self) -> None:
+        """Close, taking anything that was typed as the answer."""
+        if self.turn:
+            self._close(None if self._text in ("", self._given) else Answer(self._text, unfinished=True))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        kind = event.type()
+        if kind == QEvent.Type.FocusOut and isinstance(event, QFocusEvent) and event.reason() not in BRIEF_ABSENCES:
+            self.leave()
+        if kind != QEvent.Type.KeyPress or not isinstance(event, QKeyEvent):
+            return False
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._close(Answer(self._text, shifted=bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)))
+        elif event.key() == Qt.Key.Key_Escape:
+            self._close(None)
+        elif event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Down):
+            self._pick(self._picked + 1)
+        elif event.key() in (Qt.Key.Key_Backtab, Qt.Key.Key_Up):
+            self._pick(max(self._picked, 0) - 1)
+        else:
+            return False
+        return True
+
+    @property
+    def _text(self) -> str:
+        return " ".join(self.field.text().split())
+
+    def _match(self, typed: str) -> None:
+        typed = typed.strip().casefold()
+        found = [choice for choice in self._choices if typed in choice.casefold()]
+        self._matches = sorted(found, key=lambda choice: not choice.casefold().startswith(typed))[:MOST_MATCHES]
+        self._picked = -1
+        self._match_row.setVisible(bool(self._choices))
+        for number, button in enumerate(self._buttons):
+            button.setVisible(number < len(self._matches))
+            button.setChecked(False)
+            if number < len(self._matches):
+                button.set_text(self.fontMetrics().elidedText(self._matches[number], Qt.TextElideMode.ElideRight, 150))
+
+    def _pick(self, number: int) -> None:
+        if self._matches:
+            self._picked = number % len(self._matches)
+            self.field.setText(self._matches[self._picked])
+            for other, button in enumerate(self._buttons):
+                button.setChecked(other == self._picked)
+
+    def _close(self, answer: Answer | None) -> None:
+        turn, self.turn = self.turn, None
+        self.toggled.emit()
+        self.hide()
+        if turn and answer:
+            self._answered(turn, answer)

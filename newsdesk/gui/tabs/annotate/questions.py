@@ -1,0 +1,159 @@
+"""What is typed about a turn: a story's title, a speaker, a note, its words. Only Esc throws any of it away."""
+
+from collections.abc import Callable, Iterable
+
+from msgspec.structs import replace
+from PySide6.QtGui import QGuiApplication
+
+from newsdesk.core.broadcast import Turn
+from newsdesk.core.errors import NewsdeskError
+from newsdesk.core.span import clock
+from newsdesk.gui.actions.table import SPECS
+from newsdesk.gui.state.session import Session
+from newsdesk.gui.tabs.annotate.prompt import Answer, Prompt
+from newsdesk.gui.tabs.annotate.words import Words
+from newsdesk.project.editing import turn_edits
+from newsdesk.project.editing.editor import AnnotationEditor, Edit
+from newsdesk.project.editing.labelling import set_note
+
+Build = Callable[[AnnotationEditor, int, Answer], Edit]
+
+
+class Questions:
+    """Build it before anything else binds Annotate's edits, so that what was typed is applied ahead of them."""
+
+    def __init__(self, session: Session) -> None:
+        self._session, self.prompt, self.words = session, Prompt(), Words()
+        edits = [name for name, spec in SPECS.items() if spec.menu.startswith(("Label/", "Turn/"))]
+        session.actions.bind(dict.fromkeys(edits, self.finish))
+        session.actions.bind(
+            {
+                "topic": self._ask_story,
+                "topic.rename": self._ask_title,
+                "speaker": self._ask_speaker,
+                "flag": self._ask_note,
+                "words": self.words.begin,
+            }
+        )
+        session.leaving.connect(self.finish)
+        session.row_changed.connect(self._finish_if_turn_left)
+        self.words.corrected.connect(self._correct)
+
+    def finish(self) -> None:
+        """Apply whatever is half typed."""
+        if self.prompt.turn or self.words.edited:
+            QGuiApplication.inputMethod().commit()
+            self.prompt.leave()
+            self.words.finish()
+
+    def _finish_if_turn_left(self) -> None:
+        turn, editor = self.prompt.turn or self.words.edited, self._session.editor
+        if turn and editor and editor.index.counterpart(turn.id, turn) != self._session.row:
+            self.finish()
+
+    def _ask_story(self) -> None:
+        session = self._session
+        if not session.turn:
+            return
+        suggested = session.suggestions[session.row].topic if session.suggestions else None
+        # The nearest stories first, since a story that returns is usually a recent one.
+        labelled = [turn.topic for turn in (*reversed(session.turns[: session.row]), *session.turns[session.row :])]
+        titles = [suggested, *labelled, *(story and story.title for story, _ in session.labeller.runs)]
+        self._ask(
+            "A story starts here",
+            "Type its title, or nothing for no story · Shift+Enter also accepts and goes on",
+            lambda _, row, answer: session.labeller.start_story(row, _known_spelling(answer.text, labelled)),
+            choices=titles,
+            if_shifted=session.actions["accept"].trigger,
+        )
+
+    def _ask_title(self) -> None:
+        session, turn = self._session, self._session.turn
+        if not turn or not turn.topic:
+            self._ask_story()
+            return
+        titles = [other.topic for other in session.turns if other.story != turn.story]
+        self._ask(
+            "Rename this story",
+            "The title of a story elsewhere means that it returns",
+            lambda _, row, answer: session.labeller.rename_story(row, _known_spelling(answer.text, titles)),
+            text=turn.topic,
+            choices=titles,
+        )
+
+    def _ask_speaker(self) -> None:
+        session = self._session
+        if not (turn := session.turn):
+            return
+        others = [other.speaker for other in session.turns if other.speaker != turn.speaker]
+
+        def build(editor: AnnotationEditor, row: int, answer: Answer) -> Edit:
+            old = editor.turns[row].speaker
+            name = _known_spelling(answer.text, others) or old
+            return (
+                turn_edits.reassign(editor, row, name)
+                if answer.shifted or not old
+                else turn_edits.rename_speaker(editor, old, name)
+            )
+
+        suggested = session.suggestions[session.row].name if session.suggestions else None
+        help_text = "Enter renames the speaker, or merges two · Shift+Enter reassigns this turn alone"
+        self._ask("Speaker", help_text, build, text=turn.speaker, choices=[suggested, *others])
+
+    def _ask_note(self) -> None:
+        note = self._session.editor and self._session.editor.notes.get(self._session.row)
+        self._ask(
+            "Flag, with a note",
+            "Shift+Enter removes the flag" if note else "The note is optional",
+            lambda editor, row, answer: set_note(editor, row, None if note and answer.shifted else answer.text),
+            text=note.text if note else "",
+        )
+
+    def _ask(
+        self,
+        title: str,
+        help_text: str,
+        build: Build,
+        *,
+        text: str = "",
+        choices: Iterable[str | None] = (),
+        if_shifted: Callable[[], object] | None = None,
+    ) -> None:
+        def answered(turn: Turn, answer: Answer) -> None:
+            if self._apply(turn, answer, build) and answer.shifted and if_shifted:
+                if_shifted()
+
+        if self._session.turn:
+            self.prompt.ask(self._session.turn, title, help_text, answered, text, filter(None, choices))
+
+    def _correct(self, turn: Turn, text: str) -> None:
+        def build(editor: AnnotationEditor, row: int, _: Answer) -> Edit:
+            edit = turn_edits.set_words(editor, row, text)
+            if editor.turns[row].text == turn.text:
+                return edit
+            return replace(edit, remark="This turn's words changed while you typed. Undo brings the others back")
+
+        self._apply(turn, Answer(text), build)
+
+    def _apply(self, turn: Turn, answer: Answer, build: Build) -> bool:
+        """To the turn that was asked about, which may have been cut anew since. False if it could not be."""
+        session, editor = self._session, self._session.editor
+        row = editor.index.counterpart(turn.id, turn) if editor else None
+        if editor and row is not None:
+            edit = build(editor, row, answer)
+            kept = f"Kept what you had typed: {answer.text}" if answer.unfinished and edit.updates else ""
+            session.apply(replace(edit, remark=edit.remark or kept))
+            # A story may have lost its label in a reload, and then cannot be renamed.
+            if edit.updates or editor.turns[row].story == turn.story:
+                return True
+        if answer.text:
+            lost = f"The turn at {clock(turn.start)} changed while you typed “{answer.text}”"
+            if editor and editor.turns:
+                note = editor.notes.get(session.row)
+                session.apply(set_note(editor, session.row, f"{note.text} / {lost}" if note and note.text else lost))
+            session.faulted.emit(NewsdeskError(lost + (". It is kept as a note" if session.turns else "")))
+        return False
+
+
+def _known_spelling(typed: str, known: Iterable[str | None]) -> str:
+    return next((name for name in known if name and name.casefold() == typed.casefold()), typed)

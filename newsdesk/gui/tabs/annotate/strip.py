@@ -1,0 +1,77 @@
+"""The lines above the timeline: progress and the summary's budget, and the hint for first use."""
+
+from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
+
+from newsdesk.core.length import TOP_TENTH
+from newsdesk.core.span import clock
+from newsdesk.core.variables import VARIABLES
+from newsdesk.gui.actions.table import MENUS
+from newsdesk.gui.kit.widgets import Button, ShortenedLabel, label, row, set_look
+from newsdesk.gui.state.session import Session
+from newsdesk.gui.timeline.scene import TimelineState
+
+_HINTS = {
+    "accept and go on": ["accept"],
+    **{variable.noun: MENUS["Label"][kind] for kind, variable in VARIABLES.items() if variable.values},
+    "new story": ["topic"],
+    "play": ["play"],
+    "all keys": ["help"],
+}
+
+
+class Strip(QWidget):
+    def __init__(self, stage: TimelineState) -> None:
+        super().__init__()
+        self._stage, self._session, actions = stage, stage.session, stage.session.actions
+        self._title = ShortenedLabel(look="heading")
+        self.reviewed, self.budget = label(look="muted"), label(look="muted")
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setFixedWidth(70)
+        self._bar.setAccessibleName("Turns reviewed")
+        switches = actions.button("skim", "Skim"), actions.button("blind", "Blind")
+        counts = self._bar, self.reviewed, 10, self.budget
+        self.setLayout(row(self._title, *counts, 6, *switches, margins=(2, 0, 0, 0), grow=self._title))
+        stage.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        scene, editor, turns = self._stage.scene, self._session.editor, len(self._session.turns)
+        self._title.setText(editor.id if editor else "")
+        for widget in (self._bar, self.reviewed, self.budget):
+            widget.setVisible(turns > 0)
+        reviewed, marked, budget = int(scene.reviewed.sum()), int(scene.marked.sum()), TOP_TENTH.turn_count(turns)
+        self._bar.setRange(0, max(1, turns))
+        self._bar.setValue(reviewed)
+        self.reviewed.setText(f"{reviewed} of {turns} reviewed")
+        seconds = float((scene.ends - scene.starts)[scene.marked].sum())
+        self.budget.setText(
+            f"★ {marked} · {clock(seconds)} · {marked / max(1, turns):.0%} of turns, budget {TOP_TENTH.amount:.0%}"
+        )
+        self.budget.setToolTip(f"Your summary marks. The budget is {budget} turns.")
+        set_look(self.budget, "" if marked > budget else "muted")
+
+
+class Hint(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._keys = {meaning: label(look="key") for meaning in _HINTS}
+        layout = row(spacing=4, margins=(10, 2, 4, 2))
+        for meaning, key in self._keys.items():
+            key.setFixedHeight(self.fontMetrics().height() + 4)
+            layout.addLayout(row(key, label(meaning), 10, spacing=4))
+        layout.addWidget(ShortenedLabel("Outlined means suggested.", "muted"), 1)
+        layout.addWidget(Button(slot=self._dismiss, look="flat", picture="close", tip="Hide this hint"))
+        self.setLayout(layout)
+        self.setProperty("look", "banner")
+        session.actions.keys_changed.connect(self._show_keys)
+        self._show_keys()
+        if session.preferences.hint_seen:
+            self.hide()
+
+    def _show_keys(self) -> None:
+        for meaning, key in self._keys.items():
+            key.setText("  ".join(map(self._session.actions.key_text, _HINTS[meaning])))
+
+    def _dismiss(self) -> None:
+        self.hide()
+        self._session.prefer(hint_seen=True)

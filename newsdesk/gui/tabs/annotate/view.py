@@ -1,0 +1,103 @@
+"""Annotate: the timeline over the table of turns and the current turn."""
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QCursor
+from PySide6.QtWidgets import QMenu, QSplitter, QWidget
+
+from newsdesk.gui.actions.menus import fill_menu
+from newsdesk.gui.actions.table import MENUS
+from newsdesk.gui.kit.widgets import column, frame
+from newsdesk.gui.tabs.annotate.commands import Commands
+from newsdesk.gui.tabs.annotate.inspector import Inspector
+from newsdesk.gui.tabs.annotate.questions import Questions
+from newsdesk.gui.tabs.annotate.strip import Hint, Strip
+from newsdesk.gui.tabs.annotate.table import SPEAKER, Column, TurnTable
+from newsdesk.gui.tabs.annotate.transport import TurnTransport
+from newsdesk.gui.timeline.scene import TimelineState
+from newsdesk.gui.timeline.timeline import Timeline
+
+
+class AnnotateView(QWidget):
+    def __init__(self, stage: TimelineState) -> None:
+        super().__init__()
+        self._session = session = stage.session
+        self._questions = Questions(session)
+        self.prompt, self.words = self._questions.prompt, self._questions.words
+        self.transport = TurnTransport(session)
+        self.commands = Commands(session, self.transport)
+        self.timeline, self.table = Timeline(stage), TurnTable(session)
+        self.inspector = Inspector(session, self.commands, self.words)
+        self.strip = Strip(stage)
+
+        turns = frame(column(self.prompt, self.table, spacing=6))
+        lower = _splitter(Qt.Orientation.Horizontal, turns, self.inspector, (780, 340))
+        lower.setStretchFactor(0, 1)
+        whole = _splitter(Qt.Orientation.Vertical, self.timeline, lower, (300, 330))
+        self.setLayout(column(self.strip, Hint(session), whole, spacing=6, grow=whole))
+        self.setFocusProxy(self.table)
+        self._connect()
+
+    def toggle_play(self) -> None:
+        self.transport.toggle()
+
+    def _connect(self) -> None:
+        lanes, transport = self.timeline.lanes, self.transport
+        lanes.turn_chosen.connect(transport.go)
+        lanes.turn_played.connect(lambda row: transport.go(row, play=True))
+        lanes.story_opened.connect(self._session.actions["topic.rename"].trigger)
+        lanes.sought.connect(transport.seek)
+        lanes.edge_moved.connect(self.commands.move_edge)
+        lanes.turn_drawn.connect(self.commands.add_turn)
+        lanes.menu_wanted.connect(self._show_menu)
+        self.table.menu_wanted.connect(self._show_menu)
+        self.table.cell_clicked.connect(self._click)
+        self.table.cell_opened.connect(self._open)
+        self.prompt.toggled.connect(self._hold_while_typing)
+        self.words.toggled.connect(self._hold_while_typing)
+        self.words.sought.connect(transport.seek)
+
+    def _hold_while_typing(self) -> None:
+        self.transport.holding = bool(self.prompt.turn or self.words.edited)
+        if not self.transport.holding and self.window().focusWidget() in (self.prompt.field, self.words):
+            self.table.setFocus()
+
+    def _click(self, row: int, cell: Column) -> None:
+        actions, variable = self._session.actions, cell.variable
+        if not (variable and variable.values):
+            self.transport.go(row)
+            return
+        # Labelling by mouse leaves the sound alone, as labelling by key does.
+        self._session.select(row)
+        if variable.is_flag:
+            actions[variable.name].trigger()
+        else:
+            menu = QMenu(self)
+            fill_menu(menu, actions, [MENUS["Label"].get(group, []) for group in (cell.name, f"{cell.name} alone")])
+            self._pop_up(menu, QCursor.pos())
+
+    def _open(self, row: int, cell: Column) -> None:
+        if cell is SPEAKER or (cell.variable and not cell.variable.values):
+            self._session.actions[cell.name].trigger()
+        elif not (cell.variable and cell.variable.is_flag):
+            self.transport.go(row, play=True)
+
+    def _show_menu(self, point: QPoint) -> None:
+        menu = QMenu(self)
+        fill_menu(menu, self._session.actions, MENUS["Label"].values())
+        menu.addSeparator()
+        fill_menu(menu.addMenu("Edit this turn"), self._session.actions, MENUS["Turn"].values())
+        self._pop_up(menu, point)
+
+    def _pop_up(self, menu: QMenu, point: QPoint) -> None:
+        self.transport.holding = True
+        menu.aboutToHide.connect(self._hold_while_typing)
+        menu.aboutToHide.connect(menu.deleteLater)
+        menu.popup(point)
+
+
+def _splitter(orientation: Qt.Orientation, first: QWidget, second: QWidget, sizes: tuple[int, int]) -> QSplitter:
+    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=8)
+    splitter.addWidget(first)
+    splitter.addWidget(second)
+    splitter.setSizes(sizes)
+    return splitter

@@ -1,0 +1,1 @@
+"""The Listen tab: playing, editing and saving a summary."""

@@ -1,0 +1,121 @@
+"""The card at the top: what is playing, the buttons, and a bar with a segment for each story."""
+
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QWidget
+
+from newsdesk.core.span import clock
+from newsdesk.gui.actions.registry import Actions
+from newsdesk.gui.kit.drawing import write
+from newsdesk.gui.kit.theme import theme, tint
+from newsdesk.gui.kit.widgets import Button, ShortenedLabel, column, label, row, tooltip
+from newsdesk.gui.tabs.listen.transport import SummaryTransport
+from newsdesk.summary.summary import Chapter
+
+_BAR_HEIGHT, _SEGMENT_GAP = 8, 3
+
+
+class StoryBar(QWidget):
+    # Seconds into the summary.
+    sought = Signal(float)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.chapters: list[Chapter] = []
+        self._elapsed = 0.0
+        self.setAccessibleName("Place in the summary")
+        self.setMouseTracking(True)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFixedHeight(self.fontMetrics().height() + _BAR_HEIGHT + 12)
+
+    def show_elapsed(self, elapsed: float) -> None:
+        if round(2 * self._x(elapsed)) != round(2 * self._x(self._elapsed)):
+            self.update()
+        self._elapsed = elapsed
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and (chapter := self._chapter_at(event)):
+            on_title = event.position().y() > _BAR_HEIGHT + 10
+            self.sought.emit(chapter.start if on_title else self._time(event))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        chapter = self._chapter_at(event)
+        self.setToolTip(tooltip(f"{chapter.title}\n{clock(chapter.start)}" if chapter else ""))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, playhead = theme.colours, self._x(self._elapsed)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for chapter in self.chapters:
+                left, width = self._x(chapter.start), self._x(chapter.duration)
+                bar = QRectF(left, 4, max(1.0, width - min(_SEGMENT_GAP, width / 3)), _BAR_HEIGHT)
+                painter.setPen(Qt.PenStyle.NoPen)
+                current = chapter.contains(self._elapsed)
+                painter.setBrush(tint(colours.accent, 0.3) if current else QColor(colours.border))
+                painter.drawRoundedRect(bar, 3, 3)
+                if playhead > left:
+                    painter.setBrush(QColor(colours.accent))
+                    painter.drawRoundedRect(bar.adjusted(0, 0, min(0.0, playhead - bar.right()), 0), 3, 3)
+                if width > 48:
+                    box = QRectF(left, _BAR_HEIGHT + 10, width - 10, self.fontMetrics().height())
+                    write(painter, box, chapter.title, colours.text if current else colours.muted)
+
+    def _x(self, time: float) -> float:
+        return time / max(0.01, self.chapters[-1].end) * self.width() if self.chapters else 0.0
+
+    def _time(self, event: QMouseEvent) -> float:
+        return event.position().x() / self.width() * self.chapters[-1].end
+
+    def _chapter_at(self, event: QMouseEvent) -> Chapter | None:
+        return next((chapter for chapter in self.chapters if chapter.contains(self._time(event))), None)
+
+
+class NowPlaying(QFrame):
+    def __init__(self, transport: SummaryTransport, actions: Actions) -> None:
+        super().__init__()
+        self._transport = transport
+        self.setProperty("look", "card")
+        self.play = Button(slot=transport.toggle, look="primary", picture="play", tip="Play or pause (Space)")
+        self.play.setFixedSize(46, 46)
+        self.play.setIconSize(QSize(24, 24))
+        self.play.setStyleSheet("border-radius: 23px; padding: 0")
+        self._skips = [actions.button(f"listen.{way}_story", picture=way, look="flat") for way in ("previous", "next")]
+        self.title, self.detail, self.time = ShortenedLabel(look="heading"), ShortenedLabel(look="muted"), label()
+        self.story = actions.button("listen.full_story", "Full story")
+        self.bar = StoryBar()
+        self.bar.sought.connect(transport.seek)
+        words = column(None, self.title, self.detail, None, spacing=2)
+        top = row(self._skips[0], self.play, self._skips[1], 8, words, self.time, 8, self.story, spacing=6)
+        top.setStretchFactor(words, 1)
+        self.setLayout(column(top, self.bar, margins=(16, 12, 16, 8)))
+        transport.moved.connect(self._show_place)
+
+    def show_summary(self) -> None:
+        summary = self._transport.summary
+        self.bar.chapters = summary.chapters()
+        self.bar.update()
+        for button in (self.play, self.story):
+            button.setEnabled(summary.audible)
+        for button in self._skips:
+            button.setEnabled(bool(summary.cuts))
+        self._show_place()
+
+    def _show_place(self) -> None:
+        transport, chapters = self._transport, self.bar.chapters
+        cut, summary = transport.cut, transport.summary
+        place = next((place for place, chapter in enumerate(chapters) if transport.number in chapter.cuts), None)
+        self.play.set_picture("pause" if transport.playing else "play")
+        self.story.setText("Back to the summary" if transport.detour else "Full story")
+        self.bar.show_elapsed(transport.elapsed)
+        if cut is None or place is None:
+            texts = ("No summary", "", "")
+        elif story := transport.detour:
+            times = f"{clock(transport.story_time - story.story.start)} / {clock(story.story.duration)}"
+            texts = (chapters[place].title, "The full story, as it was broadcast", times)
+        else:
+            facts = [f"Story {place + 1} of {len(chapters)}", cut.voice, cut.broadcast.id * summary.is_digest]
+            facts.append(summary.silence and f"For reading: {summary.silence}")
+            times = f"{clock(transport.elapsed)} / {clock(round(summary.duration))}"
+            texts = (chapters[place].title, "  ·  ".join(filter(None, facts)), times)
+        for widget, text in zip((self.title, self.detail, self.time), texts, strict=True):
+            widget.setText(text)

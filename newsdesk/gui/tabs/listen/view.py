@@ -1,0 +1,194 @@
+"""The Listen tab."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import get_args
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QButtonGroup, QComboBox, QMenu, QWidget
+
+from newsdesk.core.cuts import Selection
+from newsdesk.gui.kit.widgets import Button, column, frame, label, row
+from newsdesk.gui.state.session import Session
+from newsdesk.gui.state.tab import Tab
+from newsdesk.gui.tabs.listen.commands import EditCommands
+from newsdesk.gui.tabs.listen.digest_dialog import DigestDialog
+from newsdesk.gui.tabs.listen.editor import CutPanel
+from newsdesk.gui.tabs.listen.length import LengthControl
+from newsdesk.gui.tabs.listen.now_playing import NowPlaying
+from newsdesk.gui.tabs.listen.planner import Planner
+from newsdesk.gui.tabs.listen.playlist import Playlist
+from newsdesk.gui.tabs.listen.saving import OFFERS, Saving
+from newsdesk.gui.tabs.listen.transport import SummaryTransport
+from newsdesk.summary.editing import introduced
+
+_SELECTIONS: tuple[Selection, ...] = get_args(Selection)
+
+
+class ListenView(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._play_when_ready = False
+        self.transport, self.playlist = SummaryTransport(session.playback), Playlist()
+        self.planner = Planner(session, lambda: self.isVisible() or self.transport.playing or self._play_when_ready)
+        self.length, self._saving = LengthControl(), Saving(session, self)
+        self._commands = EditCommands(session, self.planner, self.playlist)
+        self._bind_actions()
+        self.now_playing, self.editor = NowPlaying(self.transport, session.actions), CutPanel(session.actions)
+        self.notice = label(wrap=True)
+        self._banner = frame(row(self.notice, margins=(12, 6, 12, 6)), "banner")
+        self._banner.hide()
+        lists = row(self.playlist, self.editor, spacing=10)
+        layout = column(self._choices(), self.now_playing, self._banner, lists, spacing=10)
+        layout.setStretchFactor(lists, 1)
+        self.setLayout(layout)
+        self.setFocusProxy(self.playlist)
+        self.planner.planned.connect(self._show_lineup)
+        self.transport.moved.connect(self._show_place)
+        self.length.chosen.connect(self.planner.set_length)
+        self.length.refused.connect(session.said)
+        self.length.finished.connect(self.playlist.setFocus)
+        self.playlist.selectionModel().currentChanged.connect(self._show_selected)
+        self.playlist.doubleClicked.connect(self._play_selected)
+        self.playlist.dragged.connect(self._commands.move_to)
+        self.editor.trimmer.trimmed.connect(self._commands.trim)
+        session.jobs.changed.connect(self.editor.trimmer.look_for_waveform)
+        self.editor.added.connect(self._commands.add)
+        session.opened.connect(self._stop_waiting)
+        self._show_lineup()
+
+    def toggle_play(self) -> None:
+        if silence := self.transport.summary.silence:
+            self._session.said.emit(f"There is nothing to play: {silence}")
+        elif self.transport.summary.cuts or self._session.playback.playing:
+            self.transport.toggle()
+        else:
+            self._play_when_ready = self.planner.busy and not self._play_when_ready
+
+    def play_summary(self) -> None:
+        """Play from the start, as soon as there is a summary."""
+        self._play_when_ready = not self._session.blind
+        self._select("model")
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.planner.refresh()
+
+    def _bind_actions(self) -> None:
+        slots: dict[str, Callable[[], object]] = {
+            "play_cut": self._play_selected,
+            "previous_story": partial(self._skip, -1),
+            "next_story": partial(self._skip, 1),
+            "full_story": lambda: self.transport.toggle_story(max(0, self.playlist.number)),
+            "annotate": self._show_in_annotate,
+            "shorter": partial(self.length.step, -1),
+            "longer": partial(self.length.step, 1),
+            "type_length": self.length.start_typing,
+            "digest": self._ask_digest,
+            **{selection: partial(self._select, selection) for selection in _SELECTIONS},
+            **{f"save_{name}": partial(self._save, name) for name in OFFERS},
+            **self._commands.slots(),
+        }
+        self._session.actions.bind({f"listen.{name}": slot for name, slot in slots.items()})
+
+    def _choices(self) -> QWidget:
+        actions, group = self._session.actions, QButtonGroup(self)
+        self._tabs = {name: actions.button(f"listen.{name}", name.title()) for name in _SELECTIONS}
+        for button in self._tabs.values():
+            button.setCheckable(True)
+            group.addButton(button)
+        self.markers = QComboBox()
+        self.markers.setAccessibleName("Whose marks")
+        self.markers.hide()
+        self.markers.activated.connect(lambda: self.planner.select("marked", self.markers.currentData()))
+        self._digest = actions.button("listen.digest", "Digest…")
+        save, menu = Button("Save", picture="save", tip="Save or hand on this summary"), QMenu(self)
+        menu.addActions([actions[f"listen.save_{name}"] for name in OFFERS])
+        save.setMenu(menu)
+        save.setStyleSheet("QPushButton { padding-right: 22px }")
+        layout = row(*self._tabs.values(), 12, self.markers, self.length, None, self._digest, save, spacing=4)
+        layout.setStretchFactor(self.length, 4)
+        return frame(layout)
+
+    def _select(self, selection: Selection) -> None:
+        session = self._session
+        others = [name for name in session.project.annotators() if name != session.annotator]
+        self.markers.clear()
+        for text, marker in (
+            (f"My marks ({session.annotator})", None),
+            *((f"{name}'s marks", name) for name in others),
+        ):
+            self.markers.addItem(text, marker)
+        self.planner.select(selection)
+
+    def _show_lineup(self) -> None:
+        planner, lineup = self.planner, self.planner.lineup
+        summary, by_model = lineup.summary, planner.selection == "model"
+        self._tabs[planner.selection].setChecked(True)
+        self.markers.setVisible(planner.selection == "marked" and self.markers.count() > 1)
+        self.markers.setCurrentIndex(max(0, self.markers.findData(planner.marker)))
+        self.length.setVisible(by_model)
+        self.length.setEnabled(by_model)
+        self.length.show_length(planner.length, lineup.running_time)
+        self._digest.setText(f"Digest of {len(planner.others) + 1}…" if planner.others else "Digest…")
+        self.playlist.show_summary(summary, lineup.remark)
+        self.editor.show_spares(lineup.spares, by_model)
+        self.transport.load(summary)
+        self.now_playing.show_summary()
+        self._commands.after_plan()
+        self._show_selected()
+        count = summary.pins_left_out
+        pins = "A pinned cut does" if count == 1 else f"{count} pinned cuts do"
+        self.notice.setText(f"{pins} not fit into this length. Make the summary longer, or unpin something.")
+        self._banner.setVisible(count > 0)
+        if self._play_when_ready and not planner.busy and (summary.cuts or lineup.remark):
+            self._play_when_ready = False
+            self.transport.go_to(0, play=True)
+
+    def _show_place(self) -> None:
+        transport, playlist = self.transport, self.playlist
+        cut, was = transport.cut, playlist.heard[0]
+        begun = cut is not None and not transport.detour and (transport.playing or transport.elapsed > 0)
+        sentence = sum(each.start <= transport.time for each in cut.sentences[1:]) if cut and begun else -1
+        from_the_top = transport.playing and not playlist.sounding and transport.number == 0 and transport.elapsed < 0.5
+        playlist.show_heard(transport.number if transport.summary.audible else -1, sentence, transport.playing)
+        # The selection follows the sound, unless the listener has moved it to work on another cut.
+        moved_on = transport.playing and transport.number != was == playlist.number and not self.editor.underMouse()
+        if moved_on or from_the_top:
+            playlist.select(transport.number)
+        self.editor.trimmer.show_playhead(transport.time if begun and playlist.number == transport.number else None)
+
+    def _show_selected(self) -> None:
+        number, summary = self.playlist.number, self.playlist.cuts.summary
+        cut = summary.cuts[number] if number >= 0 else None
+        self.editor.show_cut(cut, bool(cut and summary.cuts[introduced(summary, number)].pinned))
+
+    def _play_selected(self) -> None:
+        self.transport.go_to(self.playlist.number, play=True)
+
+    def _skip(self, steps: int) -> None:
+        self.transport.skip_story(steps)
+        self.playlist.select(self.transport.number)
+
+    def _show_in_annotate(self) -> None:
+        if self.playlist.number >= 0:
+            cut = self.playlist.cuts.summary.cuts[self.playlist.number]
+            session = self._session
+            if session.open(cut.broadcast.id) and session.editor:
+                # The cut's turn may be a part of one, split at a story for the summary alone.
+                session.select(session.editor.index.counterpart(cut.turn.id, cut) or 0)
+                session.show_tab(Tab.ANNOTATE)
+
+    def _ask_digest(self) -> None:
+        if self._session.editor:
+            names = self._session.project.broadcast_ids()
+            dialog = DigestDialog(self, names, self._session.editor.id, self.planner.others)
+            dialog.accepted.connect(lambda: self.planner.set_others(dialog.others))
+            dialog.finished.connect(dialog.deleteLater)
+            dialog.open()
+
+    def _save(self, name: str) -> None:
+        self._saving.save(self.transport.summary, OFFERS[name])
+
+    def _stop_waiting(self) -> None:
+        self._play_when_ready = False

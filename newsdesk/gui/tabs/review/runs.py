@@ -1,0 +1,104 @@
+"""The Runs page: compare two training runs, or go back to one."""
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from newsdesk.evaluation.errors.comparison import Comparison
+from newsdesk.evaluation.tables import ResultTable
+from newsdesk.gui.kit.widgets import STRETCH, Button, column, frame, label, row
+from newsdesk.gui.state.jobs import Lane
+from newsdesk.gui.tabs.review.parts import ResultListing, named
+from newsdesk.gui.tabs.review.state import OpenCases, ReviewState
+from newsdesk.jobs.job import Job
+from newsdesk.workflows.learning.runs import compare_runs, return_to_run, runs_table
+
+
+class RunsPage(QWidget):
+    def __init__(self, state: ReviewState, open_cases: OpenCases) -> None:
+        super().__init__()
+        self._state, self._session = state, state.session
+        self._open_cases = open_cases
+        self._comparing: Job[object] | None = None
+        self.comparison: Comparison | None = None
+        self.grid, self.scores = ResultListing("Training runs"), ResultListing("The two runs compared")
+        self.scores.setFixedHeight(4 * self.scores.verticalHeader().defaultSectionSize() + 8)
+        self._note, self._method = label(look="muted", wrap=True), label(look="muted", wrap=True)
+        self.go_back = Button("Return to the selected run", self._go_back)
+        self.before, self.after = named(QComboBox(), "Earlier run"), named(QComboBox(), "Later run")
+        self.compare = Button("Compare", self._compare, look="primary")
+        self.fixed, self.broke = Button(slot=lambda: self._open(True)), Button(slot=lambda: self._open(False))
+        choice = row(label("From"), self.before, label("to"), self.after, self.compare, STRETCH, self.fixed, self.broke)
+        card = frame(column(choice, self.scores, self._method, margins=(12, 10, 12, 10)), "card")
+        under = row(self._note, self.go_back, grow=self._note)
+        self.setLayout(column(self.grid, under, card, spacing=6, grow=self.grid))
+        self.setFocusProxy(self.grid)
+        self._show_comparison(None)
+        self.grid.selectionModel().selectionChanged.connect(self._enable)
+        for box in (self.before, self.after):
+            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+            box.currentIndexChanged.connect(self._enable)
+        self._session.model_changed.connect(self._fetch)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._fetch()
+
+    def _fetch(self) -> None:
+        if self.isVisible():
+            self._session.jobs.submit(Job(runs_table, self._session.project), on_done=self._list)
+
+    def _list(self, table: ResultTable) -> None:
+        if table.rows != self.grid.items:
+            self.grid.show_table(table)
+            self.grid.hideColumn(0)
+            for box, usual in ((self.before, 1), (self.after, 0)):
+                chosen = box.currentData() if self.comparison else None
+                box.clear()
+                for name, when, *_ in table.rows:
+                    box.addItem(str(when), name)
+                box.setCurrentIndex(box.findData(chosen) if box.findData(chosen) >= 0 else min(usual, box.count() - 1))
+        self._note.setText(table.note)
+        self._enable()
+
+    def _enable(self) -> None:
+        self.go_back.setEnabled(self.grid.selectionModel().hasSelection())
+        self.compare.setEnabled(not self._comparing and self.before.currentIndex() != self.after.currentIndex())
+
+    def _go_back(self) -> None:
+        session, (name, when, *_) = self._session, self.grid.items[self.grid.row]
+
+        def returned(_: None) -> None:
+            session.said.emit(f"The run of {when} is in use")
+            session.model_changed.emit()
+
+        session.jobs.submit(Job(return_to_run, session.project, str(name)), on_done=returned)
+
+    def _compare(self) -> None:
+        def ended() -> None:
+            self._comparing = None
+            self._enable()
+
+        pair = self.before.currentData(), self.after.currentData()
+        job = Job(compare_runs, self._session.project, *pair, method=self._state.method)
+        self._comparing = self._session.jobs.submit(
+            job, title="Comparing runs", lane=Lane.EVALUATE, on_done=self._show_comparison, on_ended=ended
+        )
+        self._enable()
+
+    def _show_comparison(self, comparison: Comparison | None) -> None:
+        self.comparison = comparison
+        for part in (self.scores, self.fixed, self.broke):
+            part.setVisible(comparison is not None)
+        self._method.setText(comparison.table.note if comparison else "See what one run fixed, and what it broke.")
+        if comparison:
+            self.scores.show_table(comparison.table)
+            sides = (self.fixed, "fixed", comparison.fixed), (self.broke, "broke", comparison.broke)
+            for button, verb, cases in sides:
+                button.set_text(f"What it {verb} ({len(cases):,})")
+                button.setEnabled(bool(cases))
+        self._enable()
+
+    def _open(self, fixed: bool) -> None:
+        if self.comparison and fixed:
+            self._open_cases("Fixed: the first run's errors that the second does not make", self.comparison.fixed)
+        elif self.comparison:
+            self._open_cases("Broke: the second run's errors that the first did not make", self.comparison.broke)

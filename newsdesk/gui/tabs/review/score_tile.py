@@ -1,0 +1,26 @@
+"""A headline score, beside the other models' and its best baseline's."""
+
+from PySide6.QtWidgets import QFrame
+
+from newsdesk.evaluation.scoring.intervals import Estimate
+from newsdesk.evaluation.scoring.scores import BASELINES, title_of
+from newsdesk.gui.kit.widgets import STRETCH, ShortenedLabel, column, label, row, tooltip
+
+
+class ScoreTile(QFrame):
+    def __init__(self, measure: str) -> None:
+        super().__init__()
+        self.value, self._interval = label(look="heading"), label(look="muted")
+        self._beside = ShortenedLabel(look="muted")
+        self.setProperty("look", "card")
+        top = row(label(measure), STRETCH, self.value, self._interval, spacing=6)
+        self.setLayout(column(top, self._beside, spacing=0, margins=(12, 6, 12, 7)))
+
+    def show_scores(self, model: str, scores: dict[str, Estimate]) -> None:
+        own = scores.get(model)
+        self.value.setText(f"{own.value:.2f}" if own else "–")
+        self._interval.setText("({:.2f}–{:.2f})".format(*own.interval) if own and own.interval else "")
+        others = [name for name in scores if name not in (model, *BASELINES)]
+        others += sorted(filter(BASELINES.__contains__, scores), key=lambda name: scores[name].value)[-1:]
+        self._beside.setText(" · ".join(f"{title_of(name)} {scores[name].value:.2f}" for name in others) or "No labels")
+        self.setToolTip(tooltip("\n".join(f"{title_of(name)}: {score}" for name, score in scores.items())))

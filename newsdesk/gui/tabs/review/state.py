@@ -1,0 +1,133 @@
+"""The evaluation on show, and the jobs that make and fetch it."""
+
+from collections import ChainMap
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from newsdesk.core.errors import NewsdeskError
+from newsdesk.core.verdict import Verdict
+from newsdesk.evaluation.errors.cases import Case, CaseKey
+from newsdesk.evaluation.report.picture import Picture
+from newsdesk.evaluation.scoring.splits import Method
+from newsdesk.gui.kit.theme import theme
+from newsdesk.gui.state.jobs import Lane
+from newsdesk.gui.state.session import Session
+from newsdesk.jobs.job import Job, Relay
+from newsdesk.project.editing.editor import Change
+from newsdesk.workflows.learning import review
+from newsdesk.workflows.learning.review import ReviewOverview
+
+# Lists cases in the queue, under a title.
+OpenCases = Callable[[str, Sequence[Case]], None]
+
+
+class ReviewState(QObject):
+    # A job began or ended.
+    busy_changed = Signal()
+    # A new overview came, with its cases.
+    arrived = Signal()
+    # Carries a `Picture`, whose spots refer to the cases that came last.
+    drawn = Signal(object)
+    verdicts_changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.model = session.project.settings.model
+        self.method = Method()
+        self.from_scratch: bool | None = None
+        self.overview: ReviewOverview | None = None
+        self.cases: list[Case] = []
+        self.errors: list[Case] = []
+        self.verdicts: ChainMap[CaseKey, Verdict] = ChainMap({}, {})
+        self.pictures: dict[str, Picture] = {}
+        # Why the last evaluation failed.
+        self.fault = ""
+        # Whether what is on show may no longer match the labels or the theme.
+        self.stale = True
+        self.evaluating: Job[object] | None = None
+        self.loading: Job[object] | None = None
+        # Broadcasts whose verdicts the window knows better than a worker, whose answer may be older than an edit.
+        self._judged_here: set[str] = set()
+        session.changed.connect(self._edited)
+
+    def load(self, *, or_evaluate: bool = True) -> None:
+        """Fetch the last evaluation, or make the first."""
+        session, coming = self.session, list[Case]()
+
+        def receive(part: list[Case] | ReviewOverview | Picture) -> None:
+            if isinstance(part, list):
+                coming.extend(part)
+            elif isinstance(part, ReviewOverview):
+                self._take(part, coming)
+            else:
+                self.pictures[part.key] = part
+                self.drawn.emit(part)
+
+        session.jobs.cancel(self.loading)
+        self.stale = False
+        self.loading = session.jobs.submit(
+            Job(review.load, session.project, session.annotator, self.model, theme.colours, partial=Relay(receive)),
+            lane=Lane.REVIEW,
+            on_done=lambda found: self.evaluate() if or_evaluate and not found else None,
+            on_failed=self._fail,
+            on_ended=self._loaded,
+        )
+        self.busy_changed.emit()
+
+    def evaluate(self, *, experiments: bool = False, learning_curve: bool = False) -> None:
+        if self.evaluating:
+            return
+        session, self.fault = self.session, ""
+        how = session.project, self.model, self.method, self.from_scratch, session.preferences.speech
+        self.evaluating = session.jobs.submit(
+            Job(review.refresh, *how, experiments=experiments, learning_curve=learning_curve),
+            title="Running the experiments" if experiments else "Evaluating",
+            lane=Lane.EVALUATE,
+            on_done=lambda _: self.load(or_evaluate=False),
+            on_failed=self._fail,
+            on_ended=self._evaluated,
+        )
+        self.busy_changed.emit()
+
+    def export(self, path: Path, errors_only: bool) -> None:
+        self.session.jobs.submit(
+            Job(review.export, self.session.project, self.model, path, errors_only),
+            title=f"Saving {path.name}",
+            lane=Lane.REPORT,
+            on_done=lambda _: self.session.said.emit(f"Saved {path}"),
+        )
+
+    def _loaded(self) -> None:
+        self.loading = None
+        self.busy_changed.emit()
+
+    def _evaluated(self) -> None:
+        self.evaluating = None
+        self.busy_changed.emit()
+
+    def _take(self, overview: ReviewOverview, cases: list[Case]) -> None:
+        if self.overview is None and not self.evaluating:
+            self.method = overview.method
+        self.overview, self.cases, self.pictures = overview, cases, {}
+        self.errors = [case for case in cases if case.fault]
+        own = {key: each for key, each in overview.own_verdicts.items() if key[0] not in self._judged_here}
+        own |= {key: each for key, each in self.verdicts.maps[0].items() if key[0] in self._judged_here}
+        self.verdicts = ChainMap(own, overview.others_verdicts)
+        self.arrived.emit()
+
+    def _fail(self, error: NewsdeskError) -> None:
+        self.fault = str(error)
+        if self.overview:
+            self.session.faulted.emit(error)
+
+    def _edited(self, change: Change) -> None:
+        editor = self.session.editor
+        self.stale |= change.labels or change.turns
+        if change.verdicts and editor:
+            self._judged_here.add(editor.id)
+            own = {key: each for key, each in self.verdicts.maps[0].items() if key[0] != editor.id}
+            self.verdicts.maps[0] = own | {(editor.id, *key): each for key, each in editor.verdicts.items()}
+            self.verdicts_changed.emit()

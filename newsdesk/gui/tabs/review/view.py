@@ -1,0 +1,190 @@
+"""The Review tab."""
+
+from functools import cached_property, partial
+from pathlib import Path
+
+from PySide6.QtCore import QDir, Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QApplication, QComboBox, QFileDialog, QStackedWidget, QTabBar, QWidget
+
+from newsdesk.core.span import Span
+from newsdesk.core.verdict import Judgement
+from newsdesk.evaluation.scoring.scores import MEASURES, title_of
+from newsdesk.gui.kit.theme import theme
+from newsdesk.gui.kit.widgets import STRETCH, ShortenedLabel, ask, column, frame, label, row, set_look, tooltip
+from newsdesk.gui.state.session import Miss, Session
+from newsdesk.gui.tabs.review.experiments import ExperimentsPage
+from newsdesk.gui.tabs.review.gallery import Gallery
+from newsdesk.gui.tabs.review.method_dialog import MethodDialog
+from newsdesk.gui.tabs.review.parts import named
+from newsdesk.gui.tabs.review.queue import ErrorQueue
+from newsdesk.gui.tabs.review.runs import RunsPage
+from newsdesk.gui.tabs.review.score_tile import ScoreTile
+from newsdesk.gui.tabs.review.state import ReviewState
+from newsdesk.models.registry import MODELS
+from newsdesk.workflows.learning.verdicts import row_of
+
+PAGES = ("errors", "pictures", "runs", "experiments")
+# Each file type's suffix, and whether it holds the errors alone.
+REPORTS = {
+    "Web page (*.html)": (".html", False),
+    "Tables as CSV (*.csv)": (".csv", False),
+    "Errors and verdicts as CSV (*.csv)": (".csv", True),
+    "Everything as JSON (*.json)": (".json", False),
+}
+_ABOUT = "Review tests the models on labelled broadcasts that they did not train on, and lists what they get wrong."
+
+
+class ReviewView(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.state = state = ReviewState(session)
+        self.tabs, self._pages = named(QTabBar(expanding=False), "Review pages"), QStackedWidget()
+        self.queue = ErrorQueue(state, partial(self.show_page, 0))
+        self.tiles = {kind: ScoreTile(measure.title) for kind, measure in MEASURES.items()}
+        self.notes, self.model = ShortenedLabel(look="muted"), named(QComboBox(), "Model to review")
+        for name in MODELS:
+            self.model.addItem(f"{title_of(name)} model", name)
+        self.model.setCurrentIndex(self.model.findData(state.model))
+        self._evaluate = session.actions.button("review.evaluate", "Evaluate")
+        self._export = session.actions.button("review.export", "Export…")
+        self.waiting_title, self.waiting_text = label(look="heading"), label(look="muted", wrap=True)
+        self._lay_out()
+        self.setFocusProxy(self._waiting)
+
+        session.actions.bind(
+            {
+                **{f"review.page.{page}": partial(self.show_page, at) for at, page in enumerate(PAGES)},
+                "review.filter": self._filter,
+                "review.evaluate": state.evaluate,
+                "review.method": lambda: MethodDialog(state, self).open(),
+                "review.curve": partial(state.evaluate, learning_curve=True),
+                "review.experiments": partial(state.evaluate, experiments=True),
+                "review.export": self._ask_for_report,
+            }
+        )
+        self.tabs.currentChanged.connect(self._update)
+        self.model.currentIndexChanged.connect(self._choose_model)
+        state.busy_changed.connect(self._update)
+        state.arrived.connect(self._update)
+        for signal in (state.arrived, session.opened, session.changed):
+            signal.connect(self._show_misses)
+        session.broadcasts_changed.connect(self._outdate)
+        theme.changed.connect(self._outdate)
+        self._update()
+
+    # The other pages are built when first shown, so that the tab opens without a pause.
+    @cached_property
+    def pictures(self) -> Gallery:
+        return Gallery(self.state, self.queue.show_cases)
+
+    @cached_property
+    def runs(self) -> RunsPage:
+        return RunsPage(self.state, self.queue.show_cases)
+
+    @cached_property
+    def experiments(self) -> ExperimentsPage:
+        return ExperimentsPage(self.state, self.queue.show_cases)
+
+    def toggle_play(self) -> None:
+        self.queue.toggle_play()
+
+    def show_page(self, index: int) -> None:
+        self.tabs.setCurrentIndex(index)
+        self.setFocus()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.state.stale and not event.spontaneous():
+            self.state.load()
+
+    def _lay_out(self) -> None:
+        for name in PAGES:
+            self.tabs.addTab(name.capitalize())
+        for text in (self.waiting_title, self.waiting_text):
+            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        waiting = column(STRETCH, self.waiting_title, self.waiting_text, STRETCH, margins=(120, 0, 120, 40))
+        self._waiting = frame(waiting, "card")
+        self._waiting.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        method = self._session.actions.button("review.method", "Method…")
+        bar = row(self.tabs, STRETCH, self.model, method, self._evaluate, self._export, spacing=6)
+        tiles = row()
+        for tile in self.tiles.values():
+            tiles.addWidget(tile, stretch=1)
+        self._scores = frame(column(tiles, self.notes, spacing=6))
+        self.setLayout(column(self._scores, bar, self._pages, spacing=6, grow=self._pages))
+
+    def _update(self) -> None:
+        state, overview = self.state, self.state.overview
+        name, focus = PAGES[self.tabs.currentIndex()], QApplication.focusWidget()
+        page: QWidget = self._waiting
+        if overview or name == "runs":
+            page = self.queue if name == "errors" else getattr(self, name)
+        if page is not self._pages.currentWidget():
+            if self._pages.indexOf(page) < 0:
+                self._pages.addWidget(page)
+            self._pages.setCurrentWidget(page)
+            self.setFocusProxy(page)
+            if focus and self._pages.isAncestorOf(focus):
+                page.setFocus()
+        self._evaluate.setEnabled(not state.evaluating)
+        self._export.setEnabled(overview is not None)
+        set_look(self._evaluate, "primary" if overview is None or overview.outdated else "")
+        self._scores.setVisible(overview is not None)
+        if overview:
+            for kind, tile in self.tiles.items():
+                tile.show_scores(overview.model, overview.headlines[kind])
+            self.notes.setText(" ".join(overview.notes))
+            self.notes.setToolTip(tooltip("\n".join(overview.notes)))
+        elif state.evaluating or state.loading:
+            self._explain("Testing the models…" if state.evaluating else "Opening…", f"{_ABOUT} You can go on working.")
+        elif state.fault:
+            self._explain("Nothing to review yet", f"{state.fault[:1].upper()}{state.fault[1:]}.\n\n{_ABOUT}")
+        else:
+            self._explain("Not evaluated yet", _ABOUT)
+
+    def _explain(self, title: str, text: str) -> None:
+        self.waiting_title.setText(title)
+        self.waiting_text.setText(text)
+
+    def _choose_model(self) -> None:
+        self.state.model = self.model.currentData()
+        self.state.load(or_evaluate=False)
+
+    def _outdate(self) -> None:
+        self.state.stale = True
+        if self.isVisible():
+            self.state.load(or_evaluate=False)
+
+    def _filter(self) -> None:
+        self.show_page(0)
+        self.queue.filters.boxes["fault"].setFocus()
+
+    def _show_misses(self) -> None:
+        """The open broadcast's errors go on the timeline, but for those that have been corrected or excused."""
+        session, state, misses = self._session, self.state, []
+        if not (editor := session.editor):
+            return
+        for case in [case for case in state.errors if case.broadcast == editor.id]:
+            verdict, at = case.verdict_in(state.verdicts), row_of(editor, case)
+            if at is None or (verdict and verdict.judgement != Judgement.MODEL_WRONG):
+                continue
+            if case.is_boundary:
+                misses.append(Miss(Span(case.time, case.time + 1), case.kind, str(case.fault).capitalize()))
+            elif editor.turns[at].label(case.kind) in (case.label, None):
+                text = f"{str(case.fault).capitalize()}: the model says {case.says(case.predicted)}"
+                misses.append(Miss(Span(case.start, case.end), case.kind, text))
+        if misses != list(session.misses):
+            session.show_misses(misses)
+
+    def _ask_for_report(self) -> None:
+        suggested = Path(QDir.homePath(), f"{self._session.project.folder.name} evaluation")
+        name, chosen = QFileDialog.getSaveFileName(self, "Export a report", str(suggested), ";;".join(REPORTS))
+        if not name:
+            return
+        (suffix, errors_only), path = REPORTS[chosen], Path(name)
+        if path.suffix.lower() not in {known for known, _ in REPORTS.values()}:
+            path = path.with_name(path.name + suffix)
+            if path.exists() and not ask(self, f"{path.name} already exists.", "", "Replace it"):
+                return
+        self.state.export(path, errors_only and path.suffix.lower() == suffix)

@@ -1,0 +1,159 @@
+"""Search: find turns across the whole project, and hear them."""
+
+import re
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QComboBox, QCompleter, QFileDialog, QLineEdit
+
+from newsdesk.core.span import Span, clock
+from newsdesk.core.variables import VARIABLES, Variable
+from newsdesk.gui.dialogs.confirmation import REPLACING, submit_or_ask
+from newsdesk.gui.kit.listing import Listing
+from newsdesk.gui.kit.widgets import STRETCH, column, label, row
+from newsdesk.gui.state.jobs import Lane
+from newsdesk.gui.state.session import Session
+from newsdesk.gui.tabs.passage_list import Passage, PassageList
+from newsdesk.jobs.job import Job
+from newsdesk.project.search import SPEAKER, Hit, Names, Query, SearchIndex
+from newsdesk.text.english import plural
+from newsdesk.workflows.search import save_clips, save_table
+
+MOST_SHOWN = 1000
+TYPING_PAUSE_MILLISECONDS = 40
+_LEAD_CHARACTERS = 24
+
+
+class SearchView(PassageList[Hit]):
+    def __init__(self, session: Session) -> None:
+        labels = {variable.noun.capitalize(): 110 if variable.values else 140 for variable in VARIABLES.values()}
+        widths = {"Broadcast": 170, "Time": 64, "Speaker": 140, **labels, "Words": 0}
+        super().__init__(session, Listing("Hits", widths, self._cells))
+        self._indexing: Job[Names] | None = None
+        self._terms = re.compile("")
+        self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MILLISECONDS)
+        self._pause.timeout.connect(self._find)
+        self.text = self._field("Words, speakers or topics; “quotes” for a phrase", "Words to find")
+        self.speaker = self._field("Any speaker", "Speaker")
+        self.filters = {name: self._filter(variable) for name, variable in VARIABLES.items()}
+        self.count = label(look="muted")
+        actions = session.actions
+        actions.bind(
+            {
+                "search.open": self.open_in_annotate,
+                "search.replay": self.play,
+                "search.table": self._save_table,
+                "search.clips": self._save_clips,
+            }
+        )
+        self._buttons = (
+            actions.button("search.open", "Open in Annotate"),
+            actions.button("search.table", "Save table…", picture="save"),
+            actions.button("search.clips", "Save clips…", picture="save"),
+        )
+        fields = row(self.text, self.speaker, *self.filters.values(), grow=self.text)
+        self.setLayout(column(fields, self.listing, row(self.count, STRETCH, *self._buttons)))
+        self.setFocusProxy(self.text)
+        actions["blind"].toggled.connect(self.refresh_if_shown)
+
+    @property
+    def query(self) -> Query:
+        labels = {
+            name: box.currentData() if isinstance(box, QComboBox) else box.text().strip()
+            for name, box in self.filters.items()
+        }
+        wanted = {name: value for name, value in labels.items() if value != ""}
+        return Query(self.text.text(), self.speaker.text().strip(), wanted)
+
+    def passage(self, item: Hit) -> Passage:
+        return Passage(item.broadcast, item.turn, Span(item.start, item.end))
+
+    def refresh(self) -> None:
+        jobs = self.session.jobs
+        jobs.cancel(self._indexing)
+        self._indexing = jobs.submit(
+            Job(self._index.update), title="Indexing", lane=Lane.REPORT, on_done=self._offer, on_ended=self._indexed
+        )
+        self._find()
+
+    @property
+    def _index(self) -> SearchIndex:
+        return SearchIndex(self.session.project, self.session.annotator, blind=self.session.blind)
+
+    def _filter(self, variable: Variable) -> QLineEdit | QComboBox:
+        if not variable.values:
+            return self._field(f"Any {variable.noun}", variable.noun.capitalize())
+        box = QComboBox()
+        box.setAccessibleName(variable.noun.capitalize())
+        for value, wording in {"": f"any {variable.noun}", **variable.values}.items():
+            box.addItem(wording.capitalize(), value)
+        box.currentIndexChanged.connect(self._find)
+        return box
+
+    def _field(self, placeholder: str, name: str) -> QLineEdit:
+        field = QLineEdit(placeholderText=placeholder, clearButtonEnabled=True)
+        field.setMinimumWidth(180)
+        field.setAccessibleName(name)
+        field.textChanged.connect(lambda: self._pause.start())
+        field.returnPressed.connect(self._go_to_results)
+        return field
+
+    def _offer(self, names: Names) -> None:
+        for field, name in ((self.speaker, SPEAKER), *((box, name) for name, box in self.filters.items())):
+            if isinstance(field, QComboBox):
+                continue
+            completer = QCompleter(names.get(name, []), field)
+            completer.setFilterMode(Qt.MatchFlag.MatchContains)
+            completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+            field.setCompleter(completer)
+
+    def _indexed(self) -> None:
+        self._indexing = None
+        self._find()
+
+    def _find(self) -> None:
+        self._pause.stop()
+        query = self.query
+        hits, total = self._index.find(query, MOST_SHOWN)
+        self._terms = re.compile("|".join(map(re.escape, query.terms())), re.IGNORECASE)
+        self.listing.show_items(hits, 0)
+        found = plural(total, "turn") + f"; the first {MOST_SHOWN:,} are shown" * (total > MOST_SHOWN)
+        state = found if any(query) else "Search every broadcast in the project"
+        self.count.setText(state + " · indexing…" * bool(self._indexing))
+        for button in self._buttons:
+            button.setEnabled(bool(hits))
+
+    def _cells(self, hit: Hit) -> tuple[str, ...]:
+        """The words start shortly before the first match."""
+        start = max(0, (match.start() if (match := self._terms.search(hit.text)) else 0) - _LEAD_CHARACTERS)
+        start = max(start, hit.text.find(" ", start, start + _LEAD_CHARACTERS) + 1) if start else 0
+        labels = (each.wording(hit.labels.get(name) or None) for name, each in VARIABLES.items())
+        return hit.broadcast, clock(hit.start), hit.speaker, *labels, "…" * bool(start) + hit.text[start:]
+
+    def _go_to_results(self) -> None:
+        if self._pause.isActive():
+            self._find()
+        if self.listing.items:
+            self.listing.setFocus()
+            self.play()
+
+    def _save_table(self) -> None:
+        if self.listing.items and (
+            name := QFileDialog.getSaveFileName(self, "Save the hits", "hits.csv", "CSV (*.csv)")[0]
+        ):
+            # The dialog has asked about a file that is there.
+            job = Job(save_table, self.session.project, self._index, self.query, Path(name), overwrite=True)
+            self.session.jobs.submit(job, title="Saving", lane=Lane.FILES, on_done=partial(self._say_saved, name))
+
+    def _save_clips(self) -> None:
+        if self.listing.items and (name := QFileDialog.getExistingDirectory(self, "Save the clips into")):
+            what = self.session.project, self._index, self.query, Path(name)
+
+            def job(overwrite: bool) -> Job[int]:
+                return Job(save_clips, *what, overwrite=overwrite)
+
+            submit_or_ask(self, self.session.jobs, job, REPLACING, "Saving", partial(self._say_saved, name))
+
+    def _say_saved(self, place: str, count: int) -> None:
+        self.session.said.emit(f"Saved {plural(count, 'hit')} to {place}")

@@ -1,0 +1,1 @@
+"""One annotator's edits to one broadcast."""

@@ -1,0 +1,1 @@
+"""The project's files, and how rival versions of them become one."""

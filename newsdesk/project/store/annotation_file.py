@@ -1,0 +1,110 @@
+"""The file of one annotator's work on one broadcast."""
+
+from contextlib import nullcontext
+from functools import reduce
+from threading import Lock
+
+import msgspec
+
+from newsdesk.project.store.entries import Entries, Entry, Removal, Updates, key_of, now, superseding, updated
+from newsdesk.project.store.folder import ProjectFolder
+from newsdesk.project.store.reconcile import reconcile
+
+
+class _Content(msgspec.Struct):
+    entries: list[Entry]
+
+
+_decoder = msgspec.json.Decoder(_Content)
+_encoder = msgspec.json.Encoder()
+
+
+def decode_entries(content: bytes) -> Entries:
+    entries: Entries = {}
+    for entry in _decoder.decode(content).entries:
+        # git keeps both lines where two clones added one for the same thing in different places.
+        if (twin := entries.setdefault(key_of(entry), entry)) is not entry and twin.when < entry.when:
+            entries[key_of(entry)] = entry
+    return entries
+
+
+class AnnotationFile:
+    """Saves updates onto whatever the file holds by then, so that nobody else's are overwritten.
+
+    Rival versions of the file are read as histories to merge. `save` may run on another thread than `queue`.
+    """
+
+    def __init__(self, files: ProjectFolder, annotator: str, broadcast_id: str) -> None:
+        self._files, self._broadcast_id = files, broadcast_id
+        self.path = files.annotations(annotator, broadcast_id)
+        self._on_disk: Entries = {}
+        self._stamp: object = ()
+        self._unseen_changes = False
+        self._queued: Entries = {}
+        self._queue_lock, self._file_lock = Lock(), Lock()
+
+    @property
+    def saved(self) -> bool:
+        return not self._queued
+
+    def read(self) -> Entries:
+        """The entries that stand, saved or not."""
+        return updated({}, self.history())
+
+    def history(self) -> Entries:
+        """The same, with the records of those that were removed."""
+        replaced = self._on_disk and self._files.stamp(self.path) != self._stamp
+        with self._files.locked() if replaced else nullcontext(), self._file_lock:
+            self._catch_up()
+            self._unseen_changes = False
+            with self._queue_lock:
+                return self._on_disk | self._queued
+
+    def changed_elsewhere(self) -> bool:
+        return self.saved and (self._unseen_changes or self._files.stamp(self.path) != self._stamp)
+
+    def queue(self, updates: Updates) -> Entries:
+        """Changes to what was last read. Returns them as they will be stored."""
+        with self._queue_lock:
+            entries = {
+                key: superseding(self._queued.get(key) or self._on_disk.get(key), entry or Removal(key, now()))
+                for key, entry in updates.items()
+            }
+            self._queued |= entries
+        return entries
+
+    def queue_merged(self, entries: Entries) -> None:
+        """Entries from another history, which keep their dates."""
+        with self._queue_lock:
+            self._queued |= entries
+
+    def save(self) -> None:
+        """Write the queued updates. They stay queued if that fails."""
+        if self.saved:
+            return
+        with self._files.locked(), self._file_lock:
+            self._catch_up()
+            with self._queue_lock:
+                written = dict(self._queued)
+            entries = self._on_disk | written
+            # One entry a line, so that version control shows and merges edits one by one.
+            lines = _encoder.encode_lines(entries.values()).rstrip().replace(b"\n", b",\n")
+            content = b'{"broadcast": %b, "entries": [\n%b\n]}\n' % (_encoder.encode(self._broadcast_id), lines)
+            self._files.write_merged(self.path, content)
+            self._on_disk, self._stamp = entries, self._files.stamp(self.path)
+            with self._queue_lock:
+                self._queued = {key: entry for key, entry in self._queued.items() if written.get(key) is not entry}
+
+    def _catch_up(self) -> None:
+        current = self._files.stamp(self.path)
+        if current == self._stamp:
+            return
+        versions = self._files.read_versions(self.path, decode_entries) if current else [{}]
+        found = reduce(lambda ours, theirs: ours | reconcile(ours, theirs).taken, versions)
+        # Another window built on our last save, and git changes files only when told to. But what a sync tool
+        # brings may never have seen that save.
+        if self._on_disk and not (self._files.was_written_here(self.path) or self._files.is_in_git()):
+            lost = reconcile(found, self._on_disk).taken
+            with self._queue_lock:
+                self._queued = lost | self._queued
+        self._on_disk, self._stamp, self._unseen_changes = found, current, True

@@ -1,0 +1,27 @@
+"""Where each annotator left off. Losing it costs nothing, so it never raises."""
+
+from contextlib import suppress
+
+import msgspec
+
+from newsdesk.core.errors import NewsdeskError
+from newsdesk.project.store.folder import ProjectFolder
+
+
+class Place(msgspec.Struct):
+    broadcast: str = ""
+    # The id of the last turn visited, by broadcast.
+    turns: dict[str, str] = {}
+    # The broadcasts whose analysis had not ended.
+    analyzing: tuple[str, ...] = ()
+
+
+def load_place(files: ProjectFolder, annotator: str) -> Place:
+    with suppress(NewsdeskError):
+        return files.read(files.place(annotator), msgspec.json.Decoder(Place).decode)
+    return Place()
+
+
+def store_place(files: ProjectFolder, annotator: str, place: Place) -> None:
+    with suppress(NewsdeskError):
+        files.write(files.place(annotator), msgspec.json.encode(place), back_up=False)

@@ -1,0 +1,1 @@
+"""How several people's work adds up."""

@@ -1,0 +1,96 @@
+"""Bringing in the work done in a copy of the project."""
+
+import re
+from functools import partial
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from newsdesk.core.broadcast import Broadcast
+from newsdesk.core.errors import FileError
+from newsdesk.core.progress import Progress, silent
+from newsdesk.project.project import Project
+from newsdesk.project.store.annotation_file import AnnotationFile
+from newsdesk.project.store.broadcast_file import Revision
+from newsdesk.project.store.entries import AGREED
+from newsdesk.project.store.migration import adopted_in_format_1
+from newsdesk.project.store.reconcile import reconcile
+from newsdesk.text.english import plural
+
+
+class Merged(Struct):
+    # The ids of the broadcasts that are new here.
+    broadcasts: list[str] = []
+    # Marks, edits, notes and verdicts taken in.
+    entries: int = 0
+    # Things that one annotator had set differently in the two.
+    conflicts: int = 0
+    # Those, and anything else that was not simply added, a line each.
+    notes: list[str] = []
+
+    def __str__(self) -> str:
+        settled = f"; where one annotator's work differed ({self.conflicts}), the later holds" * bool(self.conflicts)
+        return f"Merged {plural(self.entries, 'edit')} and {plural(len(self.broadcasts), 'new broadcast')}{settled}"
+
+
+def merge(project: Project | str | Path, copy: Project | str | Path, *, progress: Progress = silent) -> Merged:
+    """Add all the work in `copy` to `project`. The copy is only read, and merging it again adds nothing."""
+    project, copy = Project.open(project), Project.open(copy, read_only=True)
+    if project.folder.resolve() == copy.folder.resolve():
+        raise FileError(copy.folder, "this is the project itself, not a copy")
+    names = copy.broadcast_ids()
+    # Read it all first, so that a damaged copy changes nothing.
+    for name in names:
+        copy.found(name), copy.work(name)
+    removed = project.removed()
+    brings_back = copy.folder.resolve() in (each.folder.resolve() for each in removed)
+    merged = Merged()
+    for done, name in enumerate(names):
+        progress("Merging", done / len(names))
+        found = copy.found(name)
+        places = ((each, _id_in(each, found)) for each in (project, *(() if brings_back else removed)))
+        home, our_id = next((place for place in places if place[1]), (project, name))
+        stored, is_new = home.add_found(replace(found, id=our_id))
+        our_id = stored.id
+        merged.broadcasts += [our_id] * is_new
+        if home is not project:
+            merged.notes.append(f"{name} was removed here and stays removed; the copy's work is in {home.folder}")
+        _merge_broadcast(home, our_id, copy, name, merged)
+    for there in copy.removed():
+        kept = (_id_in(project, each) for each in map(there.found, there.broadcast_ids()) if not _id_in(copy, each))
+        merged.notes += [f"{name} was removed in the copy, and is kept here" for name in kept if name]
+    return merged
+
+
+def _id_in(project: Project, broadcast: Broadcast) -> str | None:
+    """Two copies may have numbered the programmes of one name in different orders."""
+    return project.id_of(broadcast) or project.id_of(replace(broadcast, id=re.sub(r"(?<=.)-\d+$", "", broadcast.id)))
+
+
+def _merge_broadcast(project: Project, our_id: str, copy: Project, their_id: str, merged: Merged) -> None:
+    theirs = {name: AnnotationFile(copy.files, name, their_id).history() for name in copy.files.annotators()}
+    if not _merge_found(project, our_id, copy.revision(their_id)):
+        merged.notes.append(f"{our_id} was analyzed in both; the turns found here hold, under everybody's edits")
+        theirs[AGREED] = adopted_in_format_1(copy, their_id) | theirs.get(AGREED, {})
+    for spelling, history in theirs.items():
+        annotator = AGREED if spelling == AGREED else project.annotator(spelling)
+        ours = AnnotationFile(project.files, annotator, our_id)
+        taken, conflicts = reconcile(ours.history(), history)
+        ours.queue_merged(taken)
+        ours.save()
+        merged.entries += len(taken)
+        merged.conflicts += len(conflicts)
+        merged.notes += [f"{annotator}, {replace(conflict, broadcast=our_id)}" for conflict in conflicts]
+
+
+def _merge_found(project: Project, our_id: str, theirs: Revision) -> bool:
+    """Take the copy's found turns if only they have changed. False if both have."""
+    ours, new = project.revision(our_id), theirs.broadcast
+    if ours.broadcast.turns != new.turns and not theirs.follows(ours):
+        return ours.follows(theirs)
+    if not set(theirs.lineage) <= set(ours.lineage):
+        fingerprint = new.fingerprint or ours.broadcast.fingerprint
+        found = partial(replace, turns=new.turns, music=new.music, extras=new.extras, fingerprint=fingerprint)
+        project.update_found(our_id, found, theirs.lineage)
+    return True

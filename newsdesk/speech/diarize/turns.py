@@ -1,0 +1,112 @@
+"""From a recording to speaker turns."""
+
+from pathlib import Path
+
+import numpy as np
+
+from newsdesk.audio.decode.recording import Recording
+from newsdesk.core.broadcast import Turn, with_ids
+from newsdesk.core.errors import FileError
+from newsdesk.core.progress import Notify, Progress, portion
+from newsdesk.core.span import Span
+from newsdesk.runtime.downloads import ModelUnavailableError, fetch
+from newsdesk.runtime.networks import Network, open_network
+from newsdesk.speech.activity import Activity, SpeechRun, listen, speech_detector
+from newsdesk.speech.arrays import Indexes, equal_stretches
+from newsdesk.speech.diarize.embeddings import label_by_embeddings
+from newsdesk.speech.diarize.gaussians import label_by_cepstra
+from newsdesk.speech.diarize.music import find_music
+from newsdesk.speech.pretrained import VOICES
+from newsdesk.speech.settings import BUILTIN, SpeechSettings
+from newsdesk.speech.soundscape import Soundscape
+from newsdesk.speech.spectra import BANDS, FRAME_RATE
+
+# In frames. A shorter pause does not end a turn, and a shorter sound is not one.
+_LONGEST_BREATH = 3 * FRAME_RATE // 2
+_SHORTEST_TURN = FRAME_RATE // 4
+_LONGEST_FLICKER = FRAME_RATE // 2
+_SHORT_RUN = FRAME_RATE
+
+
+def find_turns(
+    recording: Recording, settings: SpeechSettings, progress: Progress, notify: Notify
+) -> tuple[tuple[Turn, ...], tuple[Span, ...], Soundscape]:
+    """The turns, with speakers named S1, S2... in order of appearance, the music, and what `transcribe` reuses."""
+    detector = speech_detector(settings, portion(progress, 0, 0.03))
+    voice_model = _voice_model(settings, portion(progress, 0.03, 0.1), notify)
+    activity = listen(recording, Span(0, recording.duration), detector, portion(progress, 0.1, 0.5))
+    speakers = label_speakers(activity, voice_model, portion(progress, 0.5, 1))
+    sound = Soundscape.of(activity)
+    return join_turns(activity, speakers), find_music(activity, sound.level), sound
+
+
+def label_speakers(activity: Activity, voice_model: Network | None, progress: Progress) -> list[Indexes]:
+    """The speaker of each frame of each run. A run too short to judge follows the nearest long one of its track."""
+    if not activity.runs:
+        return []
+    well_heard = {run.track for run in activity.runs if len(run.clear) >= _SHORT_RUN}
+    judged = [run for run in activity.runs if len(run.clear) >= _SHORT_RUN or run.track not in well_heard]
+    if voice_model:
+        labels = label_by_embeddings(activity, judged, voice_model, progress)
+    else:
+        labels = label_by_cepstra(activity, judged, progress)
+    known = dict(zip(map(id, judged), labels, strict=True))
+    ends: dict[int, dict[int, int]] = {}
+    for run, speakers in zip(judged, labels, strict=True):
+        ends.setdefault(run.track, {}).update({run.frames[0]: speakers[0], run.frames[-1]: speakers[-1]})
+
+    def borrowed(run: SpeechRun) -> Indexes:
+        nearest = min(ends[run.track], key=lambda frame: abs(frame - run.frames[0]))
+        return np.full(len(run.frames), ends[run.track][nearest])
+
+    return [known[id(run)] if id(run) in known else borrowed(run) for run in activity.runs]
+
+
+def join_turns(activity: Activity, speakers: list[Indexes]) -> tuple[Turn, ...]:
+    """Turns from the speaker of each frame of each run. One ends at a long pause, or when another takes the floor."""
+    pieces = sorted(
+        (int(run.frames[first]), int(run.frames[last - 1]) + 1, int(labels[first]))
+        for run, labels in zip(activity.runs, speakers, strict=True)
+        for first, last in equal_stretches(labels)
+    )
+    # Nobody gets half a second in, with neither a pause nor an overlap on either side. The detector flickered.
+    for at in range(1, len(pieces) - 1):
+        before, (start, end, _), after = pieces[at - 1 : at + 2]
+        if end - start < _LONGEST_FLICKER and (before[1], after[0], before[2]) == (start, end, after[2]):
+            pieces[at] = start, end, before[2]
+    joined: list[list[int]] = []
+    latest: dict[int, list[int]] = {}
+    # Until when each speaker has held the floor.
+    held = np.zeros(1 + max((speaker for *_, speaker in pieces), default=0), int)
+    for start, end, speaker in pieces:
+        turn = latest.get(speaker)
+        if turn and start - turn[1] < _LONGEST_BREATH and min(start, held.max()) - turn[1] < _SHORTEST_TURN:
+            turn[1] = max(turn[1], end)
+        else:
+            latest[speaker] = [start, end, speaker]
+            joined.append(latest[speaker])
+        if end - start >= _SHORTEST_TURN:
+            held[speaker] = latest[speaker][1]
+    names: dict[int, str] = {}
+    turns = [
+        Turn(start / FRAME_RATE, end / FRAME_RATE, names.setdefault(speaker, f"S{len(names) + 1}"))
+        for start, end, speaker in joined
+        if end - start >= _SHORTEST_TURN
+    ]
+    return with_ids(turns)
+
+
+def _voice_model(settings: SpeechSettings, progress: Progress, notify: Notify) -> Network | None:
+    if settings.voice_model.lower() == BUILTIN:
+        return None
+    try:
+        path = Path(settings.voice_model or fetch(VOICES, settings.models_folder, progress)).expanduser()
+    except ModelUnavailableError as error:
+        notify(f"using the less accurate builtin voices, because {error}")
+        return None
+    if not path.is_file():
+        raise FileError(path, f"there is no such voice model; name an ONNX file, or {BUILTIN}")
+    network = open_network(path)
+    if [entry.shape[2:] for entry in network.get_inputs()] != [[BANDS]] or len(network.get_outputs()[0].shape) != 2:
+        raise FileError(path, "this is not a voice model, which takes (batch, frames, 80) filter banks")
+    return network

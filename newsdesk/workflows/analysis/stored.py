@@ -1,0 +1,106 @@
+"""Analysis of a project's recordings, stored as it goes so that it can stop at any point and resume."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from newsdesk.audio.fingerprint import has_grown
+from newsdesk.core.broadcast import Broadcast, Turn
+from newsdesk.core.errors import FileError, NewsdeskError
+from newsdesk.core.progress import Notify, Progress, silent
+from newsdesk.project.project import Project
+from newsdesk.speech.settings import SpeechSettings
+from newsdesk.workflows.analysis.recognise import needs_recognition, recognise
+from newsdesk.workflows.analysis.speakers import with_known_speakers
+
+# Present in a broadcast whose turns came from its sound: "started", then "finished" once stories are cut.
+_STAGE = "analysis"
+
+
+def needs_analysis(broadcast: Broadcast, speech: SpeechSettings, labelled: Broadcast | None = None) -> bool:
+    """`labelled` is the broadcast under somebody's labels, which make even bare captions their turns."""
+    stage = broadcast.extras.get(_STAGE)
+    if not broadcast.audio or (stage == "finished" and not broadcast.turns):
+        return has_grown(broadcast)
+    return stage == "started" or all(needs_recognition(each, speech) for each in (broadcast, labelled) if each)
+
+
+def lacking_analysis(project: Project, broadcast_ids: Iterable[str], speech: SpeechSettings) -> list[str]:
+    return [
+        found.id
+        for found in map(project.found, broadcast_ids)
+        if found.audio and found.audio.is_file() and needs_analysis(found, speech, project.labelled(found.id))
+    ]
+
+
+def analyze_stored(
+    project: Project,
+    broadcast_id: str,
+    speech: SpeechSettings,
+    *,
+    again: bool = False,
+    progress: Progress = silent,
+    notify: Notify = silent,
+    partial: Callable[[None], None] = silent,
+) -> None:
+    """Find the turns and words that the broadcast lacks, calling `partial` each time that more is stored.
+
+    `again` does over what was found before. Turns and words that came from a file are never replaced.
+    """
+    known = start = project.found(broadcast_id)
+    if known.replaced_audio:
+        raise FileError(known.replaced_audio, f"this is no longer the recording that {broadcast_id} was made from")
+    if again:
+        has_reference = any(turn.text and not _is_recognised(turn) for turn in known.turns)
+        finds_turns = _STAGE in known.extras and not has_reference
+        start = known.with_turns(() if finds_turns else map(_unheard, known.turns))
+        speech = replace(speech, beside_reference=True)
+    elif not needs_analysis(known, speech, project.labelled(broadcast_id)):
+        return
+    if not start.turns:
+        start = replace(start, extras=start.extras | {_STAGE: "started"})
+
+    last = known.turns
+
+    def store(found: Broadcast) -> None:
+        nonlocal last
+        turns = found.turns if start.turns else tuple(with_known_speakers(found.turns, known.turns))
+
+        def updated(stored: Broadcast) -> Broadcast:
+            if stored.turns != last:
+                raise NewsdeskError(f"{broadcast_id}: its turns were changed elsewhere, so the analysis stopped")
+            heard = {name: getattr(found, name) for name in ("music", "language", "extras", "fingerprint")}
+            return replace(stored, turns=turns, **heard)
+
+        project.update_found(broadcast_id, updated)
+        last = project.found(broadcast_id).turns
+        partial(None)
+
+    result = recognise(start, speech, progress=progress, notify=notify, partial=store)
+    if result.extras.get(_STAGE) == "started":
+        result = replace(_split_after(0, result, project), extras=result.extras | {_STAGE: "finished"})
+    elif result.duration > start.duration:
+        result = _split_after(start.duration, result, project)
+    store(result)
+
+
+def _split_after(time: float, broadcast: Broadcast, project: Project) -> Broadcast:
+    """With the turns that start from `time` on split at stories. Those before it are somebody's, and stay."""
+    from newsdesk.workflows.analysis.route import split_at_stories  # The window imports this module at launch.
+    from newsdesk.workflows.learning.loading import load_model
+
+    # A model that is not trained yet must not cost the words. Summaries are split when they are made.
+    with suppress(NewsdeskError):
+        split = split_at_stories(broadcast, load_model(project, project.settings.model, notify=silent))
+        kept = (turn for turn in broadcast.turns if turn.start < time)
+        return broadcast.with_turns([*kept, *(turn for turn in split.turns if turn.start >= time)])
+    return broadcast
+
+
+def _is_recognised(turn: Turn) -> bool:
+    return turn.recognised is not None and turn.recognised == turn.words
+
+
+def _unheard(turn: Turn) -> Turn:
+    return replace(turn, text="", words=(), recognised=None) if _is_recognised(turn) else replace(turn, recognised=None)

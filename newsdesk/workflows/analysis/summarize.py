@@ -1,0 +1,125 @@
+"""From recordings or transcripts to a summary, and to the files that hand it on."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from newsdesk.core.broadcast import Broadcast
+from newsdesk.core.cuts import Selection
+from newsdesk.core.errors import FileError, NewsdeskError
+from newsdesk.core.length import Length
+from newsdesk.core.progress import Notify, Progress, portion, silent
+from newsdesk.core.span import clock
+from newsdesk.formats.source import GUESS, ReadOptions
+from newsdesk.models.registry import DEFAULT_MODEL
+from newsdesk.speech.settings import DEFAULT_SPEECH, SpeechSettings
+from newsdesk.storage.results import Results
+from newsdesk.summary.export.files import Export, save
+from newsdesk.summary.select.candidates import CandidateTurns
+from newsdesk.summary.select.planning import plan
+from newsdesk.summary.summary import Analysis, Summary, recordings_of, why_silent
+from newsdesk.workflows.analysis.checks import refuse_shared_turns, refuse_unmarked, with_usable_sound
+from newsdesk.workflows.analysis.model_choice import ready_model
+from newsdesk.workflows.analysis.route import analysis_of
+from newsdesk.workflows.importing.inputs import load_input, protected_files, refuse_pairing
+
+Paths = str | Path | Sequence[str | Path]
+
+_NOTHING_SELECTED = {
+    "model": "no speech was found to summarize",
+    "marked": "the marked turns hold no speech",
+    "soundbites": "no soundbites were found",
+}
+# A summary under this share of the time asked for is remarked on.
+_NEARLY_FULL = 0.9
+# Of the work, saving takes about this share.
+_SAVING_SHARE = 0.1
+
+
+def summarize(
+    inputs: Paths,
+    output: Paths = (),
+    *,
+    length: Length | str | None = None,
+    selection: Selection = "model",
+    cues: str | Path | None = None,
+    labels: str | Path | None = None,
+    clips: str | Path | None = None,
+    project: str | Path | None = None,
+    model: str = DEFAULT_MODEL,
+    keep_turns: bool = False,
+    speech: SpeechSettings = DEFAULT_SPEECH,
+    turns: str | Path | None = None,
+    words: str | Path | None = None,
+    reading: ReadOptions = GUESS,
+    overwrite: bool = False,
+    progress: Progress = silent,
+    notify: Notify = silent,
+) -> Summary:
+    """Summarize a recording or a file of turns. Several make a digest that tells each story once.
+
+    `length` is a `Length`, or text such as "90s" or "15%". `selection` takes the cuts from the "model" (by default a
+    tenth of the running time), the "marked" turns or all "soundbites" (by default all of them).
+
+    Each `output` is saved as its suffix says: .mp3, .m4a, .wav, .flac, .html, .txt, .vtt or .srt. `cues` gets the cuts
+    in source time, `labels` the same as an Audacity label track, and the folder `clips` each soundbite as a WAV.
+    Without `overwrite`, only newsdesk's own unchanged results are replaced.
+
+    `project` and `model` name the model. `keep_turns` plays chosen turns whole, exactly as given. `speech` is for
+    inputs that lack turns or words, and `turns`, `words` and `reading` are passed to `load_input`.
+    """
+    paths = _paths(inputs)
+    length = Length.parse(length) if isinstance(length, str) else length
+    exports = [Export(path) for path in _paths(output)]
+    exports += [Export(path, "cues") for path in _paths(cues or ())]
+    exports += [Export(path, "labels") for path in _paths(labels or ())]
+    exports += [Export(path, "clips") for path in _paths(clips or ())]
+    for export in exports:
+        export.check()
+    protected = protected_files([*paths, turns, words])
+    # `save` claims the files again, once it knows them all. This refuses what it can before any work.
+    results = Results(protected, overwrite=overwrite)
+    results.claim(export.path for export in exports)
+    refuse_shared_turns(paths, (turns, words), reading)
+    notify = cache(notify)
+    audible = next((export for export in exports if export.needs_sound), None)
+    given: list[Broadcast] = []
+    for path in dict.fromkeys(paths):
+        for loaded in load_input(path, turns, words=words, options=reading, notify=notify):
+            protected += recordings_of([loaded])
+            if audible and not loaded.audio:
+                advice = f"{audible.path.name} cannot be made; save .txt, .vtt or .html"
+                raise FileError(path, f"it {why_silent(loaded)}, so {advice}")
+            # A pattern such as news/* names each broadcast twice, by its recording and by its turns.
+            if (broadcast := with_usable_sound(loaded, speech, notify, needed=bool(audible))) not in given:
+                given.append(broadcast)
+    if not given:
+        raise NewsdeskError("name a recording or a file of turns to summarize")
+    results.protect(protected)
+    refuse_pairing((export.path for export in exports), recordings_of(given))
+    if selection == "marked":
+        refuse_unmarked(given, paths[0])
+    ranker = ready_model(project, model, progress, notify)
+    analyses: list[Analysis] = []
+    for number, broadcast in enumerate(given):
+        step = portion(portion(progress, 0, 1 - _SAVING_SHARE), number / len(given), (number + 1) / len(given))
+        if any(analysis.broadcast.id == broadcast.id for analysis in analyses):
+            broadcast = replace(broadcast, id=f"{broadcast.id}-{number + 1}")
+        analyses.append(analysis_of(broadcast, ranker, speech, keep_turns=keep_turns, progress=step, notify=notify))
+    candidates = CandidateTurns(analyses, whole_turns=keep_turns)
+    summary = plan(candidates, length, selection)
+    if not summary.cuts:
+        too_short = summary.asked is not None and plan(candidates, Length.top("1%"), selection).cuts
+        cause = f"nothing fits into {summary.asked:.3g} s; ask for a longer summary" if too_short else None
+        raise FileError(paths[0], cause or _NOTHING_SELECTED[selection])
+    if summary.asked and summary.duration < _NEARLY_FULL * summary.asked:
+        runs, asked = clock(round(summary.duration)), clock(round(summary.asked))
+        notify(f"The summary runs {runs} of the {asked} asked for: nothing more fits")
+    save(summary, exports, protected, overwrite=overwrite, progress=portion(progress, 1 - _SAVING_SHARE, 1))
+    return summary
+
+
+def _paths(paths: Paths) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | Path) else [Path(path) for path in paths]

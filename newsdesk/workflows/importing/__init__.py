@@ -1,0 +1,1 @@
+"""Reading inputs, pairing them, and bringing them into a project."""

@@ -1,0 +1,174 @@
+"""Train a project's models on its labels."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+
+from msgspec.structs import asdict
+
+from newsdesk.core.broadcast import Broadcast
+from newsdesk.core.errors import FileError, TooFewLabelsError
+from newsdesk.core.progress import Notify, Progress, portion, silent
+from newsdesk.core.variables import VARIABLES
+from newsdesk.evaluation.scoring.held_out import Predictions, openings_of
+from newsdesk.evaluation.scoring.scores import Scorer
+from newsdesk.evaluation.scoring.splits import Method, Splits, is_labelled
+from newsdesk.models.interface import Model
+from newsdesk.models.paper.settings import PaperSettings
+from newsdesk.models.registry import DEFAULT_MODEL, ModelSettings, model_spec
+from newsdesk.project.project import Project
+from newsdesk.project.store.runs import OUTDATED, Run, new_run_name
+from newsdesk.workflows.learning.cross_validation import carried, cross_validate, predict, saying, with_ranking
+from newsdesk.workflows.learning.loading import run_model
+from newsdesk.workflows.learning.snapshots import Snapshot, labels_digest, read_snapshots, write_snapshots
+
+# A smaller fall in the mean score is the noise of retraining.
+TOLERANCE = 0.01
+_VALIDATION = Method(folds=3)
+
+
+def train(
+    project: Project | str | Path,
+    *,
+    model: str | None = None,
+    from_scratch: bool | None = None,
+    paper: PaperSettings | None = None,
+    automatic: bool = False,
+    progress: Progress = silent,
+    notify: Notify = silent,
+) -> Run:
+    """Train one model on the project's reviewed labels, keep the run, and put it to use unless it validates worse.
+
+    `model` ("default" or "paper"), `from_scratch` (without the starter models) and `paper` default to the project's
+    settings. A run with other settings than the one in use always replaces it. An `automatic` run takes that one's
+    settings and stays on this computer; it is skipped, and the last run returned, if no label has changed.
+    Raises `TooFewLabelsError` when there is nothing to learn from.
+    """
+    project = Project.open(project)
+    usual = project.settings
+    from_scratch = usual.from_scratch if from_scratch is None else from_scratch
+    settings = ModelSettings.choose(model or usual.model, from_scratch, paper, usual.paper)
+    in_use = project.runs.in_use(settings.model)
+    progress("Reading the labels", 0)
+    broadcasts = project.training_broadcasts()
+    labelled, digest = list(filter(is_labelled, broadcasts)), labels_digest(broadcasts)
+    if automatic and in_use:
+        # Retraining by itself must not undo a choice made with `newsdesk train`.
+        settings = in_use.settings
+        last = [run for run in project.runs if run.model == settings.model][-1]
+        if (last.digest, last.settings) == (digest, settings) and not (last.is_outdated or in_use.is_outdated):
+            return last
+
+    fitted = settings.build().fit(broadcasts, portion(progress, 0.05, 0.85))
+    for lack in fitted.missing:
+        notify(f"Not trained: {lack}.")
+    held_out = _held_out(fitted, settings, labelled, saying("Validating", progress, 0.85, 1))
+    testable = [each for each in labelled if not fitted.has_seen(each)]
+    if len(testable) < len(labelled):
+        notify(
+            f"The starter models were trained on {len(labelled) - len(testable)} of these broadcasts, so validation "
+            "leaves those out. Train from scratch to score them."
+        )
+    scorer = Scorer([each for each in testable if each.id in held_out])
+    scores = scorer.headlines(held_out)
+    before = scorer.headlines(_held_out_in_use(project, in_use, settings, scorer.broadcasts))
+    changes = [scores[name] - before[name] for name in scores if name in before]
+    run = Run(
+        **asdict(settings),
+        name=new_run_name(),
+        basis=fitted.basis,
+        automatic=automatic,
+        counts=_counts(labelled),
+        digest=digest,
+        scores=scores,
+        scores_before=before,
+        accepted=not changes or fmean(changes) >= -TOLERANCE,
+        missing=tuple(fitted.missing),
+    )
+
+    def write_files(folder: Path) -> None:
+        fitted.save(folder)
+        write_snapshots(folder, [Snapshot.of(each, held_out.get(each.id)) for each in labelled])
+
+    project.runs.add(run, write_files)
+    if not run.accepted:
+        notify("This run validated worse than the model in use, which stays.")
+    progress("Trained", 1)
+    return run
+
+
+def train_if_needed(
+    project: Project | str | Path | None,
+    name: str = DEFAULT_MODEL,
+    *,
+    progress: Progress = silent,
+    notify: Notify = silent,
+) -> None:
+    """The step before `load_model`: train that model if its run is outdated, or if it has no starter and no run.
+
+    A model without a starter is also trained again once another model has been trained on other labels.
+    """
+    spec = model_spec(name)
+    if project is None:
+        return
+    project = Project.open(project)
+    run = project.runs.in_use(name)
+    if run and run.is_outdated:
+        notify(f"Run {run.name} {OUTDATED}. Training again on the project's labels.")
+    elif spec.has_starter or (run and not _is_behind(project, name)):
+        return
+    else:
+        notify(f"Training {spec.title.lower()} on the project's labels.")
+    try:
+        train(project, model=name, automatic=True, progress=progress, notify=notify)
+    except TooFewLabelsError as lack:
+        if not (spec.has_starter or (run and not run.is_outdated)):
+            raise
+        notify(f"Not trained: {lack}.")
+
+
+def _is_behind(project: Project, model: str) -> bool:
+    runs = list(project.runs)
+    return [run for run in runs if run.model == model][-1].digest != runs[-1].digest
+
+
+def _held_out(fitted: Model, settings: ModelSettings, labelled: Sequence[Broadcast], progress: Progress) -> Predictions:
+    """A model that cross-validates as it fits has these already, and so is not trained again."""
+    progress("", 0)
+    if not fitted.out_of_fold:
+        splits = Splits.make(labelled, _VALIDATION, from_scratch=False, is_seen=lambda _: False)
+        return cross_validate(splits, settings, progress).predictions
+    return {
+        each.id: with_ranking(each, found, openings_of(each.turns, found))
+        for each in labelled
+        if (found := fitted.out_of_fold.get(each.id))
+    }
+
+
+def _held_out_in_use(
+    project: Project, run: Run | None, settings: ModelSettings, broadcasts: Sequence[Broadcast]
+) -> Predictions:
+    """Of the model in use: for a broadcast that it trained on, what its run found while holding that out.
+
+    Nothing if it has other settings, or cannot be used.
+    """
+    if run.settings != settings if run else settings.from_scratch:
+        return {}
+    try:
+        model = run_model(project, run) if run else settings.build()
+        seen = {each.id: each for each in read_snapshots(project, run)} if run else {}
+    except FileError:
+        return {}
+    predictions = {}
+    for each in broadcasts:
+        if not (then := seen.get(each.id)):
+            predictions[each.id] = predict(model, each, splitting=False)
+        elif len(then.held_out) == len(then.turns) > 0:
+            predictions[each.id] = with_ranking(each, carried(then.held_out, then.turns, each.turns), then.story_starts)
+    return predictions
+
+
+def _counts(broadcasts: Sequence[Broadcast]) -> dict[str, int]:
+    turns = [turn for broadcast in broadcasts for turn in broadcast.turns]
+    reviewed = {str(kind): sum(turn.label(kind) is not None for turn in turns) for kind in VARIABLES}
+    return {"broadcasts": len(broadcasts), **reviewed}

@@ -1,0 +1,75 @@
+import pytest
+from msgspec.structs import replace
+
+from newsdesk.core.broadcast import Kind, Role
+from newsdesk.formats.registry import write_broadcast
+from newsdesk.project.editing import turn_edits
+from newsdesk.project.editing.editor import AnnotationEditor
+from newsdesk.project.editing.labelling import Labeller
+from newsdesk.project.project import Project
+from newsdesk.project.team.adoption import adopt_turns
+from newsdesk.workflows.importing.batch import import_files
+from tests.building import bulletin
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project.open_or_create(tmp_path / "project")
+
+
+def bring(project, broadcast, suffix="csv", **corrections):
+    """Import the broadcast as a file in which some words have been replaced."""
+    write_broadcast(broadcast, path := project.folder.parent / f"monday.{suffix}")
+    for old, new in corrections.items():
+        path.write_bytes(path.read_bytes().replace(old.encode(), new.encode()))
+    report = import_files(project, path, annotator="ann")
+    return str(*report.imported), report.notes
+
+
+@pytest.mark.parametrize("suffix", ["csv", "srt", "TextGrid"])
+@pytest.mark.parametrize("labelled", [False, True])
+def test_corrections_are_taken_beside_the_windows_work_and_reported(project, suffix, labelled):
+    bring(project, bulletin(labelled=labelled), suffix)
+    editor = AnnotationEditor(project, "monday", "ann")
+    editor.apply(Labeller(editor).label([1], Kind.SUMMARY, True))
+    editor.apply(turn_edits.set_words(editor, 0, editor.turns[0].text.replace("lower", "old")))
+    line, _ = bring(project, bulletin(labelled=labelled), suffix, river="Rhine", wheat="barley", Ada="Eve")
+    assert line == "monday: updated; turns: 12; new labels: 0; changed: words of 2 turns, speakers of 3 turns"
+    turns = project.labelled("monday").turns
+    assert turns[0].text.startswith("The Rhine rose over its banks in the night and flooded the old town.")
+    assert ("barley" in turns[8].text, turns[8].speaker, turns[1].summary) == (True, "Eve", True)
+    line, _ = bring(project, bulletin(labelled=labelled), suffix, river="Rhine", wheat="barley", Ada="Eve")
+    assert line == "monday: already in the project; turns: 12; new labels: 0"
+
+
+def test_a_correction_that_contradicts_the_window_is_listed(project):
+    bring(project, bulletin())
+    editor = AnnotationEditor(project, "monday", "ann")
+    editor.apply(turn_edits.set_words(editor, 4, editor.turns[4].text.replace("Ministers", "Senators")))
+    _, notes = bring(project, bulletin(), Ministers="Members", debate="row")
+    assert notes == ["monday at 0:08: the file's “Members” for “Ministers” was not taken"]
+    assert project.labelled("monday").turns[4].text.startswith("Senators voted on the budget after a long row")
+
+
+def test_the_first_file_again_undoes_nothing_that_the_team_adopted(project):
+    bring(project, bulletin())
+    editor = AnnotationEditor(project, "monday", "bo")
+    editor.apply(turn_edits.set_words(editor, 2, "I never saw the like."))
+    adopt_turns(project, "monday", "bo")
+    assert bring(project, bulletin()) == ("monday: already in the project; turns: 12; new labels: 0", [])
+    assert project.labelled("monday").turns[2].text == "I never saw the like."
+
+
+def test_captions_correct_words_without_joining_the_turns_that_they_cannot_hold(project):
+    one_voice = bulletin(labelled=True).with_turns(replace(t, speaker="Ada") for t in bulletin(labelled=True).turns)
+    bring(project, one_voice)
+    bring(project, one_voice, "srt", wheat="barley")
+    expected = [replace(turn, text=turn.text.replace("wheat", "barley")) for turn in one_voice.turns]
+    assert list(project.labelled("monday").turns) == expected
+
+
+def test_a_file_of_half_the_turns_deletes_none_and_says_so(project):
+    bring(project, bulletin())
+    _, notes = bring(project, bulletin().with_turns(bulletin(labelled=True).turns[6:]))
+    assert [turn.role for turn in project.labelled("monday").turns[5:7]] == [None, Role.SOUNDBITE]
+    assert notes == ["monday at 0:00: the file lacks 6 turns, which the project keeps"]
