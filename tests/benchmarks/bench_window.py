@@ -96,7 +96,7 @@ def recording(folder):
         press("Space")
         wait_until(lambda: session.playback.time > session.turn.start)
         report("Three-hour VBR MP3, first opening: playing", f"{time.perf_counter() - began:.2f} s")
-        wait_until(lambda: window.stage.peaks)
+        wait_until(lambda: window.timeline_state.peaks)
         report("The same: whole waveform", f"{time.perf_counter() - began:.1f} s")
         for name in project.broadcast_ids()[:50]:
             session.open(name)
@@ -121,7 +121,7 @@ def frames(folder):
         size = f"{len(broadcast.turns):,} turns"
         with window_on(project_of(folder / broadcast.id, [broadcast])) as window:
             session, viewport = window.session, window.annotate.timeline.viewport
-            wait_until(lambda window=window: window.stage.peaks and window.session.suggestions)
+            wait_until(lambda window=window: window.timeline_state.peaks and window.session.suggestions)
             times = []
             for seconds in np.geomspace(5, viewport.duration, 30):
                 for share in np.linspace(0, 1, 20):

@@ -52,7 +52,7 @@ def test_no_two_live_actions_share_a_key(tab):
 
 def test_every_action_has_a_slot_once_its_tab_is_built(window):
     for tab in Tab:
-        window.show_tab(tab)
+        window.session.show_tab(tab)
     assert [name for name in SPECS if not window.session.actions[name].receivers("2triggered(bool)")] == []
 
 
@@ -134,4 +134,4 @@ def test_a_text_field_keeps_alt_gr_and_its_editing_keys_but_not_commands(window,
     press("Ctrl+Z", "Ctrl+A", "Ctrl+Alt+Q", text="typed")
     assert (window.session.turn.role, window.session.turn.summary, len(window.session.turns)) == ("anchor", None, 12)
     press("Ctrl+4")
-    assert window.tab == "search"
+    assert window.session.tab == "search"

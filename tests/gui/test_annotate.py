@@ -113,11 +113,11 @@ def test_two_stories_with_one_title_are_drawn_as_two_until_joined(window, press,
     press("Return", "Down", "Down", "T", text="Flood")
     press("Return", text="flood")
     assert "Two stories in a row are now called “Flood”" in window.status.message.text()
-    assert (list(window.stage.scene.stories.titles), stored()[2].story) == (["Flood"] * 2, ("t4000", "Flood"))
+    assert (list(window.timeline_state.scene.stories.titles), stored()[2].story) == (["Flood"] * 2, ("t4000", "Flood"))
     press("Up")
     assert topic_cell(2) != topic_cell(3)
     press("Down", "J", "Up")
-    assert (list(window.stage.scene.stories.titles), stored()[2].story) == (["Flood"], ("t0", "Flood"))
+    assert (list(window.timeline_state.scene.stories.titles), stored()[2].story) == (["Flood"], ("t0", "Flood"))
     assert topic_cell(2) == topic_cell(3)
 
 
@@ -198,7 +198,11 @@ def test_blind_mode_hides_suggestions_and_colleagues_and_is_recorded(window, pre
     suggest(window)
     assert "bo: in the summary · anchor · Flood" in window.annotate.inspector.remarks.text()
     press("Ctrl+B", "Ctrl+5", "Return")
-    assert (window.annotate.inspector.remarks.text(), window.tab, len(window.stage.scene.scores)) == ("", "annotate", 0)
+    assert (window.annotate.inspector.remarks.text(), window.tab, len(window.timeline_state.scene.scores)) == (
+        "",
+        "annotate",
+        0,
+    )
     assert [(mark.value, mark.how) for mark in window.session.editor.marks.values()] == [(False, Origin.BLIND)]
 
 

@@ -29,17 +29,17 @@ def replace_with_noise(path):
 def test_a_replaced_recording_stops_and_loses_its_waveform(project, open_window, press, qtbot):
     window = open_window(project)
     playback, path = window.session.playback, project.base("monday").audio
-    qtbot.waitUntil(lambda: window.stage.peaks is not None, timeout=60_000)
+    qtbot.waitUntil(lambda: window.timeline_state.peaks is not None, timeout=60_000)
     original = path.read_bytes()
     press("Space")
     replace_with_noise(path)
     qtbot.waitUntil(lambda: "another recording" in window.banners.texts.get("audio", ""))
-    assert (playback.playing, playback.audio, window.stage.peaks) == (False, None, None)
+    assert (playback.playing, playback.audio, window.timeline_state.peaks) == (False, None, None)
     press("Space", "S")
     assert not playback.playing and window.session.turn.summary
 
     path.write_bytes(original)
-    qtbot.waitUntil(lambda: window.stage.peaks is not None, timeout=60_000)
+    qtbot.waitUntil(lambda: window.timeline_state.peaks is not None, timeout=60_000)
     assert "audio" not in window.banners.texts
 
 
@@ -58,11 +58,11 @@ def test_the_replacement_can_be_added_as_a_broadcast_of_its_own(project, open_wi
 def test_a_grown_recording_is_drawn_again_and_plays_on(project, open_window, press, qtbot, monkeypatch):
     monkeypatch.setattr(background, "SETTLED_MILLISECONDS", 0)
     window = open_window(project)
-    qtbot.waitUntil(lambda: window.stage.peaks is not None, timeout=60_000)
+    qtbot.waitUntil(lambda: window.timeline_state.peaks is not None, timeout=60_000)
     press("Space")
     path = project.base("monday").audio
     write_tones(path.with_name("new.wav"), seconds=40).replace(path)
-    qtbot.waitUntil(lambda: window.stage.duration == pytest.approx(40, abs=0.1), timeout=60_000)
+    qtbot.waitUntil(lambda: window.timeline_state.duration == pytest.approx(40, abs=0.1), timeout=60_000)
     assert window.session.playback.audio == path and "audio" not in window.banners.texts
 
 

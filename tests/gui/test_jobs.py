@@ -45,7 +45,7 @@ def test_while_an_edit_cannot_be_saved_only_jobs_on_files_refuse(project, open_w
         for lane in (Lane.FILES, Lane.QUICK):
             window.session.jobs.submit(Job(os.fspath, lane.name), lane=lane, on_done=seen.append)
         qtbot.waitUntil(lambda: not window.session.jobs.tasks, timeout=60_000)
-    assert seen == ["QUICK"] and "No space left" in window.banners.texts["fault"]
+    assert seen == ["QUICK"] and "No space left" in window.banners.texts["error"]
 
 
 def test_relayed_values_arrive_in_order_before_the_result(project, open_window, qtbot):

@@ -42,7 +42,7 @@ def review(open_window, press, monkeypatch):
             try:
                 result = job.function(*job.arguments, **job.keywords, **job.relays)
             except NewsdeskError as error:
-                (on_failed or window.session.faulted.emit)(error)
+                (on_failed or window.session.failed.emit)(error)
             else:
                 on_done(result)
             on_ended()

@@ -14,7 +14,7 @@ def test_a_hit_plays_and_opens_in_annotate(project, open_window, press, qtbot, t
     [clip] = window.session.playback.player.clips
     assert (clip.path.name, clip.start, clip.end) == ("tuesday.wav", 12, 14)
     press("Return")
-    assert (window.tab, window.session.editor.id, window.session.row) == ("annotate", "tuesday", 6)
+    assert (window.session.tab, window.session.editor.id, window.session.row) == ("annotate", "tuesday", 6)
     assert project.labelled("monday", "ann").turns == bulletin().turns
 
 

@@ -57,6 +57,6 @@ def test_an_unreadable_broadcast_does_not_block_earlier_undos(project, open_wind
     press("Ctrl+PgUp")
     project.files.broadcast("tuesday").write_text("{")
     press("Ctrl+Z")
-    assert "tuesday.json" in window.banners.texts["fault"] and window.session.turn.summary
+    assert "tuesday.json" in window.banners.texts["error"] and window.session.turn.summary
     press("Ctrl+Z")
     assert window.session.turn.summary is None

@@ -71,14 +71,16 @@ def test_a_dropped_recording_comes_in_with_the_turns_beside_it(project, open_win
     how = Qt.DropAction.CopyAction, files, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
     for event in (QDragEnterEvent(QPoint(), *how), QDropEvent(QPointF(), *how)):
         QApplication.sendEvent(window, event)
-    qtbot.waitUntil(lambda: window.session.editor.id == "friday" and window.stage.peaks is not None, timeout=60_000)
+    qtbot.waitUntil(
+        lambda: window.session.editor.id == "friday" and window.timeline_state.peaks is not None, timeout=60_000
+    )
     assert window.session.turns == bulletin(labelled=True).turns
 
 
 def test_training_runs_beside_playback_and_says_what_it_lacks(project, open_window, press, qtbot):
     window = open_window(project)
     press("Ctrl+T")
-    qtbot.waitUntil(lambda: "too few labels" in window.banners.texts.get("fault", ""), timeout=60_000)
+    qtbot.waitUntil(lambda: "too few labels" in window.banners.texts.get("error", ""), timeout=60_000)
     for day in range(3):
         project.add(bulletin(f"day {day}", labelled=True, repeats=3), "ann")
     press("Ctrl+T", "Ctrl+.")
@@ -124,7 +126,7 @@ def test_a_damaged_broadcast_is_restored_while_the_rest_opens(project, open_wind
     project.add(bulletin("tuesday"))
     project.files.broadcast("monday").write_text("{")
     window = open_window(project, jobs=False)
-    assert "monday.json: damaged" in window.banners.texts["fault"]
+    assert "monday.json: damaged" in window.banners.texts["error"]
     assert window.session.editor.id == "tuesday"
     click(window.banners, "Restore from backup")
     assert (window.session.editor.id, len(window.session.turns)) == ("monday", 12)
@@ -166,8 +168,8 @@ def test_a_batch_of_analyses_resumes_after_a_restart(project, open_window, press
 
 def test_an_unexpected_error_names_the_log(launcher, project):
     launcher.start(project.folder)
-    launcher.show_fault(ZeroDivisionError("oops"))
-    assert str(home_folder() / "errors.log") in launcher.shown.banners.texts["fault"]
+    launcher.show_error(ZeroDivisionError("oops"))
+    assert str(home_folder() / "errors.log") in launcher.shown.banners.texts["error"]
 
 
 def test_settings_refuse_nonsense_and_are_kept(project, open_window, press, qtbot, click):
@@ -177,7 +179,7 @@ def test_settings_refuse_nonsense_and_are_kept(project, open_window, press, qtbo
     field = next(f for f in dialog.findChildren(QLineEdit) if f.accessibleName().startswith("Length bins"))
     field.setText("9, 3")
     click(dialog, "Save")
-    assert "rising" in dialog.fault.text()
+    assert "rising" in dialog.error.text()
     field.setText("3, 9")
     click(dialog, "Save")
     assert project.settings.paper.length_edges == (3, 9)
@@ -188,7 +190,7 @@ def test_every_tab_fits_a_small_screen_and_has_named_controls(project, open_wind
     text = "<b>" + "Wide " * 60
     project.add(Broadcast("a " + text[:150], (Turn(0, 5, text, text, topic=text),)), "ann")
     window = open_window(project, jobs=False)
-    window.show_tab(tab)
+    window.session.show_tab(tab)
     qtbot.wait(20)
     assert window.minimumSizeHint().width() <= 1280 and window.minimumSizeHint().height() <= 690
     controls = (QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QSlider)
@@ -207,7 +209,7 @@ def test_the_windows_process_never_loads_the_heavy_libraries(project):
         "import sys; from PySide6.QtWidgets import QApplication; from newsdesk.gui.shell.application import *\n"
         "from newsdesk.gui.state.tab import Tab; from PySide6.QtTest import QTest\n"
         "application = QApplication([]); launcher = Launcher(); launcher.start(Path(sys.argv[1]))\n"
-        "for tab in Tab: launcher.shown.show_tab(tab)\n"
+        "for tab in Tab: launcher.shown.session.show_tab(tab)\n"
         "while not launcher.shown.session.suggestions: QTest.qWait(20)\n"
         "launcher.shown.close(); print(*{'sklearn', 'scipy', 'onnxruntime', 'matplotlib'} & sys.modules.keys())"
     )

@@ -85,7 +85,7 @@ def test_missing_sound_is_relinked(project, open_window, answer, qtbot, tmp_path
     window = open_window(project)
     answer(moved)
     window.session.actions["relink"].trigger()
-    qtbot.waitUntil(lambda: window.stage.peaks is not None, timeout=60_000)
+    qtbot.waitUntil(lambda: window.timeline_state.peaks is not None, timeout=60_000)
     assert window.session.playback.audio == moved and "audio" not in window.banners.texts
 
 

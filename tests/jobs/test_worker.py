@@ -80,7 +80,7 @@ def test_a_cancelled_job_leaves_no_half_written_file(worker, events, tmp_path):
     assert (ending(events), list(folder.iterdir())) == (Cancelled(), [])
 
 
-def test_faults_and_crashes_are_reported_and_work_goes_on(worker, events, tmp_path):
+def test_errors_and_crashes_are_reported_and_work_goes_on(worker, events, tmp_path):
     worker.submit(Job(Project.open, tmp_path))
     assert isinstance(error := ending(events).error, FileError) and error.path == tmp_path
     worker.submit(Job(json.loads, "{"))

@@ -108,12 +108,12 @@ class SettingsDialog(QDialog):
         self.tabs.tabBar().setAccessibleName("Kinds of setting")
         for title, form in {"Models": models, "Papers": papers, "Speech": speech, "Appearance": self._look}.items():
             self.tabs.addTab(form, title)
-        self.fault = label(look="error", wrap=True)
+        self.error = label(look="error", wrap=True)
         save = Button("Save", self._save, look="primary")
         save.setDefault(True)
         scope = label("Models and Papers belong to the project.", "muted")
         buttons = row(scope, STRETCH, Button("Cancel", self.reject), save)
-        self.setLayout(column(self.tabs, self.fault, buttons, margins=(16, 10, 16, 14)))
+        self.setLayout(column(self.tabs, self.error, buttons, margins=(16, 10, 16, 14)))
         self.setWindowTitle("Settings")
         self.setMinimumWidth(520)
 
@@ -126,7 +126,7 @@ class SettingsDialog(QDialog):
             if after != before:
                 session.project.store_settings(after)
         except NewsdeskError as error:
-            self.fault.setText(str(error))
+            self.error.setText(str(error))
             return
         session.prefer(speech=replace(session.preferences.speech, **self._speech.changes()), **self._look.changes())
         theme.apply(session.preferences.theme)

@@ -28,7 +28,7 @@ RECENT_PROJECTS_KEPT = 8
 
 
 class Launcher:
-    """Owns the one window on show: the welcome, or a project's. What a slot raises comes to `show_fault`."""
+    """Owns the one window on show: the welcome, or a project's. What a slot raises comes to `show_error`."""
 
     def __init__(self, annotator: str | None = None, player: Callable[[], Player] = Player) -> None:
         self._annotator, self._player = annotator, player
@@ -44,7 +44,7 @@ class Launcher:
             self.open(Project.open(recent[0])) if recent else self._welcome()
         except NewsdeskError as error:
             self._welcome()
-            self.show_fault(error)
+            self.show_error(error)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         """A project opens, and an empty folder becomes one. Anything else is added to the user's own recordings."""
@@ -76,11 +76,11 @@ class Launcher:
             session.prefer(recent_projects=tuple(recent)[:RECENT_PROJECTS_KEPT])
         return window
 
-    def show_fault(self, error: BaseException) -> None:
+    def show_error(self, error: BaseException) -> None:
         if isinstance(self.shown, Window):
-            self.shown.session.faulted.emit(explained(error))
+            self.shown.session.failed.emit(explained(error))
         elif self.shown:
-            self.shown.fault.setText(str(explained(error)))
+            self.shown.error.setText(str(explained(error)))
 
     def new_project(self) -> None:
         suggested, option = str(Path.home() / "News project"), QFileDialog.Option.DontConfirmOverwrite
@@ -155,7 +155,7 @@ def run_window(path: Path | None, annotator: str | None) -> int:
     launcher = Launcher(annotator)
     application.styleHints().colorSchemeChanged.connect(lambda: theme.apply(load_preferences().theme))
     launcher.start(path)
-    sys.excepthook = lambda _kind, error, _traceback: launcher.show_fault(error)
+    sys.excepthook = lambda _kind, error, _traceback: launcher.show_error(error)
     signal.signal(signal.SIGINT, lambda *_: application.closeAllWindows())
     favour_drawing()
     return application.exec()

@@ -23,7 +23,7 @@ _MOST_CHARACTERS = 600
 class Subject(StrEnum):
     """A newer message replaces an older one on the same subject."""
 
-    FAULT = auto()
+    ERROR = auto()
     SAVING = auto()
     SOUND = auto()
     AUDIO = auto()
@@ -41,9 +41,9 @@ class Banners(QWidget):
         self._column = column(spacing=4)
         self.setLayout(self._column)
         self.hide()
-        session.faulted.connect(self._show_fault)
+        session.failed.connect(self._show_error)
         session.saver.state_changed.connect(self._check_saving)
-        session.playback.faulted.connect(lambda fault: self._set(Subject.SOUND, fault))
+        session.playback.failed.connect(lambda error: self._set(Subject.SOUND, error))
         session.playback.ticked.connect(self._check_sound)
         session.changed.connect(lambda change: self._check_broadcast() if change.turns else self._check_strays())
         for signal in (session.opened, background.analysis_changed):
@@ -53,9 +53,9 @@ class Banners(QWidget):
         for subject in self.texts.keys() - {Subject.SAVING, Subject.STRAYS}:
             self._dismiss(subject)
 
-    def _show_fault(self, error: NewsdeskError) -> None:
+    def _show_error(self, error: NewsdeskError) -> None:
         self._dismissed.discard(str(error))
-        self._set(Subject.FAULT, str(error), self._restoring(error))
+        self._set(Subject.ERROR, str(error), self._restoring(error))
 
     def _restoring(self, error: NewsdeskError | None) -> Remedies:
         return {"Restore from backup": partial(self._restore, error)} if isinstance(error, DamagedFileError) else {}
@@ -65,9 +65,9 @@ class Banners(QWidget):
         try:
             session.project.restore(error.path)
         except NewsdeskError as failure:
-            session.faulted.emit(failure)
+            session.failed.emit(failure)
             return
-        self._set(Subject.FAULT, "")
+        self._set(Subject.ERROR, "")
         session.said.emit(f"Restored {error.path.name}; the damaged file is kept beside it")
         session.saver.retry()
         session.refresh()
@@ -77,8 +77,8 @@ class Banners(QWidget):
 
     def _check_saving(self) -> None:
         saver = self._session.saver
-        text = f"Not saved. {saver.fault}. Your edits are kept, and newsdesk keeps trying." if saver.fault else ""
-        self._set(Subject.SAVING, text, self._restoring(saver.fault) or {"Try again now": saver.retry})
+        text = f"Not saved. {saver.error}. Your edits are kept, and newsdesk keeps trying." if saver.error else ""
+        self._set(Subject.SAVING, text, self._restoring(saver.error) or {"Try again now": saver.retry})
 
     def _check_sound(self) -> None:
         player = self._session.playback.player
@@ -136,7 +136,7 @@ class Banners(QWidget):
                 buttons.append(Button(slot=dismiss, look="flat", picture="close", tip="Dismiss (Esc)"))
             message = label(text[:_MOST_CHARACTERS], wrap=True)
             layout = row(message, *buttons, spacing=6, margins=(12, 4, 4, 4), grow=message)
-            look = "alert" if subject in (Subject.FAULT, Subject.SAVING) else "banner"
+            look = "alert" if subject in (Subject.ERROR, Subject.SAVING) else "banner"
             self.texts[subject], self._frames[subject] = text, frame(layout, look)
             self._column.addWidget(self._frames[subject])
         self.setVisible(bool(self.texts))

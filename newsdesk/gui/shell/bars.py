@@ -15,10 +15,10 @@ MESSAGE_MILLISECONDS = 9000
 
 
 class Header(QWidget):
-    def __init__(self, stage: TimelineState) -> None:
+    def __init__(self, timeline_state: TimelineState) -> None:
         super().__init__()
-        self._stage, self._playback = stage, stage.session.playback
-        actions = stage.session.actions
+        self._timeline_state, self._playback = timeline_state, timeline_state.session.playback
+        actions = timeline_state.session.actions
         self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
         self.tabs.setAccessibleName("Views")
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -41,18 +41,20 @@ class Header(QWidget):
         self.setLayout(row(self.tabs, STRETCH, self.play, self.time, self.speed))
         self._duration = 0.0
         self.tabs.currentChanged.connect(self._tab_clicked)
-        stage.session.tab_changed.connect(lambda: self.tabs.setCurrentIndex(list(Tab).index(stage.session.tab)))
-        stage.changed.connect(self._measure)
+        timeline_state.session.tab_changed.connect(
+            lambda: self.tabs.setCurrentIndex(list(Tab).index(timeline_state.session.tab))
+        )
+        timeline_state.changed.connect(self._measure)
         self._playback.moved.connect(self._show_time)
         self._playback.state_changed.connect(self._show_state)
         self._show_state()
 
     def _tab_clicked(self, index: int) -> None:
-        if (tab := list(Tab)[index]) != self._stage.session.tab:
-            self._stage.session.show_tab(tab)
+        if (tab := list(Tab)[index]) != self._timeline_state.session.tab:
+            self._timeline_state.session.show_tab(tab)
 
     def _measure(self) -> None:
-        self._duration = self._stage.duration
+        self._duration = self._timeline_state.duration
         self._show_time()
 
     def _show_time(self) -> None:
@@ -91,8 +93,8 @@ class StatusLine(QWidget):
 
     def _show_saving(self) -> None:
         saver = self._session.saver
-        self.saved.setText("Saved" if saver.saved else "Not saved" if saver.fault else "Saving…")
-        set_look(self.saved, "error" if saver.fault else "muted")
+        self.saved.setText("Saved" if saver.saved else "Not saved" if saver.error else "Saving…")
+        set_look(self.saved, "error" if saver.error else "muted")
 
     def _show_jobs(self) -> None:
         tasks = [task for task in self._session.jobs.tasks if task.title]

@@ -56,7 +56,7 @@ def empty_project_page(actions: Actions) -> QWidget:
 class Welcome(QWidget):
     def __init__(self, launcher: "Launcher", recent: list[Path]) -> None:
         super().__init__()
-        logo, self.fault = label(), label(look="error", wrap=True)
+        logo, self.error = label(), label(look="error", wrap=True)
         logo.setPixmap(application_icon().pixmap(56))
         motto = label("Mark what matters in a broadcast, and hear its summary.", "muted")
         title = row(logo, column(label("newsdesk", "title"), motto, spacing=0), STRETCH, spacing=14)
@@ -79,7 +79,7 @@ class Welcome(QWidget):
         ]
         recents = row(label("Recent" if again else "", "muted"), *again, STRETCH, spacing=4)
         cards = row(samples, own, spacing=14)
-        self.setLayout(column(STRETCH, title, 14, cards, recents, self.fault, STRETCH, margins=(40, 30, 40, 10)))
+        self.setLayout(column(STRETCH, title, 14, cards, recents, self.error, STRETCH, margins=(40, 30, 40, 10)))
         self.setWindowTitle("newsdesk")
         self.resize(860, 400)
         FileDrops(self, launcher.open_paths)

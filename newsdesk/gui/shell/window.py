@@ -37,13 +37,13 @@ class Window(QMainWindow):
         super().__init__()
         theme.apply(session.preferences.theme)
         self.session = session
-        self.stage = TimelineState(session)
-        self.background = Background(self.stage)
+        self.timeline_state = TimelineState(session)
+        self.background = Background(self.timeline_state)
         self.commands = ProjectCommands(self, session, self.background)
         self._add_actions()
-        self.annotate = AnnotateView(self.stage)
+        self.annotate = AnnotateView(self.timeline_state)
         self.views: dict[Tab, TabView] = {Tab.ANNOTATE: self.annotate}
-        self.header, self.status = Header(self.stage), StatusLine(session)
+        self.header, self.status = Header(self.timeline_state), StatusLine(session)
         self.sidebar: Sidebar = Sidebar(session)
         self.banners: Banners = Banners(session, self.background, self.commands.add)
         self._pages, self._empty = QStackedWidget(), empty_project_page(session.actions)

@@ -29,10 +29,10 @@ SETTLED_MILLISECONDS = 3_000
 class Background(QObject):
     analysis_changed = Signal()
 
-    def __init__(self, stage: TimelineState) -> None:
+    def __init__(self, timeline_state: TimelineState) -> None:
         super().__init__()
-        self._stage = stage
-        self._session = session = stage.session
+        self._timeline_state = timeline_state
+        self._session = session = timeline_state.session
         self._jobs = session.jobs
         self.analyses: dict[str, Job[object]] = {}
         self.training: Job[object] | None = None
@@ -99,7 +99,7 @@ class Background(QObject):
 
         def failed(error: NewsdeskError) -> None:
             if not (automatic and isinstance(error, TooFewLabelsError)):
-                session.faulted.emit(error)
+                session.failed.emit(error)
 
         self.training = self._jobs.submit(
             Job(train_model, session.project, automatic=automatic),
@@ -204,10 +204,10 @@ class Background(QObject):
     def _draw_waveform(self) -> None:
         audio = self._recording
         self._jobs.cancel(self._drawing)
-        self._stage.set_peaks(load_peaks(audio) if audio else None)
-        if audio and not self._stage.peaks:
+        self._timeline_state.set_peaks(load_peaks(audio) if audio else None)
+        if audio and not self._timeline_state.peaks:
             self._drawing = self._jobs.submit(
                 Job(compute_peaks, audio),
                 lane=Lane.WAVEFORM,
-                on_done=lambda _: self._stage.set_peaks(load_peaks(audio)),
+                on_done=lambda _: self._timeline_state.set_peaks(load_peaks(audio)),
             )

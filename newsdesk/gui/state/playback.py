@@ -19,7 +19,7 @@ class Playback(QObject):
     ticked = Signal()
     # Playing began or ended, or the speed changed.
     state_changed = Signal()
-    faulted = Signal(str)
+    failed = Signal(str)
 
     def __init__(self, player: Player) -> None:
         super().__init__()
@@ -93,7 +93,7 @@ class Playback(QObject):
         if not self.player.playing:
             self._set_running(False)
             if self.player.error:
-                self.faulted.emit(self.player.error)
+                self.failed.emit(self.player.error)
 
     def _set_running(self, running: bool) -> None:
         if running:

@@ -30,7 +30,7 @@ class Saver(QObject):
         return all(file.saved for file in self._unsaved)
 
     @property
-    def fault(self) -> NewsdeskError | None:
+    def error(self) -> NewsdeskError | None:
         return next(filter(None, self._unsaved.values()), None)
 
     def save(self, file: AnnotationFile) -> None:
@@ -65,11 +65,11 @@ class Saver(QObject):
         self._finished.emit(file, failure)
         return failure
 
-    def _note(self, file: AnnotationFile, fault: NewsdeskError | None) -> None:
+    def _note(self, file: AnnotationFile, error: NewsdeskError | None) -> None:
         if file.saved:
             self._unsaved.pop(file, None)
         elif file in self._unsaved:
-            self._unsaved[file] = fault
-            if fault:
+            self._unsaved[file] = error
+            if error:
                 self._retry.start()
         self.state_changed.emit()

@@ -61,7 +61,7 @@ class Session(QObject):
     tab_changed = Signal()
     said = Signal(str)
     # Carries a `NewsdeskError`, which stays on show until dismissed.
-    faulted = Signal(object)
+    failed = Signal(object)
 
     def __init__(self, project: Project, annotator: str | None = None, player: Player | None = None) -> None:
         super().__init__()
@@ -78,7 +78,7 @@ class Session(QObject):
         # The turns that `row` and the suggestions refer to, until they have followed a change.
         self._turns_before: tuple[Turn, ...] = ()
         self._labeller: Labeller | None = None
-        self._reload_fault = ""
+        self._reload_error = ""
         # By broadcast and annotator: those in use, and those with edits that are not yet saved.
         self._editors: dict[tuple[str, str], AnnotationEditor] = {}
         self.place = load_place(project.files, self.annotator)
@@ -87,8 +87,9 @@ class Session(QObject):
         self._watch = QTimer(self)
         self._watch.timeout.connect(self.catch_up)
         self._watch.start(WATCH_MILLISECONDS)
+        self.faulted = self.failed
         self.jobs.noticed.connect(self.said)
-        self.jobs.failed.connect(self.faulted)
+        self.jobs.failed.connect(self.failed)
 
     @property
     def turns(self) -> tuple[Turn, ...]:
@@ -122,13 +123,13 @@ class Session(QObject):
                 return
 
     def open(self, broadcast_id: str, turn_id: str | None = None, *, keep_playing: bool = False) -> bool:
-        """Show that broadcast, at that turn or where it was left. False, with the fault shown, if it cannot be read."""
+        """Show that broadcast, at that turn or where it was left. False, with the error shown, if it cannot be read."""
         if not self.editor or self.editor.id != broadcast_id:
             self.leaving.emit()
             try:
                 editor = self.editor_for(broadcast_id, self.annotator)
             except NewsdeskError as error:
-                self.faulted.emit(error)
+                self.failed.emit(error)
                 return False
             self.editor, self.misses, self._labeller = editor, (), None
             self._suggestions, self._turns_before = (), editor.turns
@@ -192,11 +193,11 @@ class Session(QObject):
             return
         try:
             self._follow(self.editor, self.editor.reload())
-            self._reload_fault = ""
+            self._reload_error = ""
         except NewsdeskError as error:
-            if str(error) != self._reload_fault:
-                self._reload_fault = str(error)
-                self.faulted.emit(error)
+            if str(error) != self._reload_error:
+                self._reload_error = str(error)
+                self.failed.emit(error)
 
     def refresh(self) -> None:
         """Take in what a job has done to any of the project's broadcasts."""
@@ -221,7 +222,7 @@ class Session(QObject):
         try:
             store_preferences(replace(load_preferences(), **choices))
         except NewsdeskError as error:
-            self.faulted.emit(error)
+            self.failed.emit(error)
         if self.blind != was_blind:
             self._labeller = None
             self.suggestions_changed.emit()
@@ -272,7 +273,7 @@ class Session(QObject):
         try:
             reversal = revert()
         except NewsdeskError as error:
-            self.faulted.emit(error)
+            self.failed.emit(error)
             return
         if not (reversal and (edit := reversal.step.change.edit)):
             self.said.emit(f"Nothing to {verb}")

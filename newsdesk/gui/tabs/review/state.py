@@ -44,7 +44,7 @@ class ReviewState(QObject):
         self.verdicts: ChainMap[CaseKey, Verdict] = ChainMap({}, {})
         self.pictures: dict[str, Picture] = {}
         # Why the last evaluation failed.
-        self.fault = ""
+        self.failure = ""
         # Whether what is on show may no longer match the labels or the theme.
         self.stale = True
         self.evaluating: Job[object] | None = None
@@ -80,7 +80,7 @@ class ReviewState(QObject):
     def evaluate(self, *, experiments: bool = False, learning_curve: bool = False) -> None:
         if self.evaluating:
             return
-        session, self.fault = self.session, ""
+        session, self.failure = self.session, ""
         how = session.project, self.model, self.method, self.from_scratch, session.preferences.speech
         self.evaluating = session.jobs.submit(
             Job(review.refresh, *how, experiments=experiments, learning_curve=learning_curve),
@@ -119,9 +119,9 @@ class ReviewState(QObject):
         self.arrived.emit()
 
     def _fail(self, error: NewsdeskError) -> None:
-        self.fault = str(error)
+        self.failure = str(error)
         if self.overview:
-            self.session.faulted.emit(error)
+            self.session.failed.emit(error)
 
     def _edited(self, change: Change) -> None:
         editor = self.session.editor

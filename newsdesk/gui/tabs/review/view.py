@@ -138,8 +138,8 @@ class ReviewView(QWidget):
             self.notes.setToolTip(tooltip("\n".join(overview.notes)))
         elif state.evaluating or state.loading:
             self._explain("Testing the models…" if state.evaluating else "Opening…", f"{_ABOUT} You can go on working.")
-        elif state.fault:
-            self._explain("Nothing to review yet", f"{state.fault[:1].upper()}{state.fault[1:]}.\n\n{_ABOUT}")
+        elif state.failure:
+            self._explain("Nothing to review yet", f"{state.failure[:1].upper()}{state.failure[1:]}.\n\n{_ABOUT}")
         else:
             self._explain("Not evaluated yet", _ABOUT)
 
