@@ -149,7 +149,7 @@ def test_skim_plays_openings_and_closes(window, press):
     assert skimmed(Span(0, 5)) == [Span(0, 5)]
 
 
-def test_mending_by_keys(window, press, stored):
+def test_editing_turns_by_keys(window, press, stored):
     press("S", "X")
     assert "put the playhead inside" in window.status.message.text()
     window.annotate.transport.seek(1.4)
@@ -198,7 +198,7 @@ def test_blind_mode_hides_suggestions_and_colleagues_and_is_recorded(window, pre
     suggest(window)
     assert "bo: in the summary · anchor · Flood" in window.annotate.inspector.remarks.text()
     press("Ctrl+B", "Ctrl+5", "Return")
-    assert (window.annotate.inspector.remarks.text(), window.tab, len(window.timeline_state.scene.scores)) == (
+    assert (window.annotate.inspector.remarks.text(), window.session.tab, len(window.timeline_state.scene.scores)) == (
         "",
         "annotate",
         0,

@@ -118,7 +118,7 @@ def test_text_for_a_turn_that_has_gone_becomes_a_note(window, press, key, qtbot)
     press(key, "Ctrl+A")
     press(text=TYPED)
     recut(window, lambda turns: [turns[0], *turns[2:]])
-    with qtbot.waitSignal(window.session.faulted):
+    with qtbot.waitSignal(window.session.failed):
         press("Return")
     assert [note.text for note in on_disk(window).notes.values()] == [
         f"The turn at 0:02 changed while you typed “{TYPED}”"

@@ -40,7 +40,7 @@ class Listener:
     def __init__(self, window, qtbot, press):
         self.window, self.session, self._qtbot, self._press = window, window.session, qtbot, press
         self.session.set_suggestions(self.session.turns, SUGGESTIONS)
-        window.show_tab("listen")
+        window.session.show_tab("listen")
         self.view = window.views["listen"]
         if not self.view.planner.edits.length:
             self.view.planner.set_length(Length(25, "seconds"))

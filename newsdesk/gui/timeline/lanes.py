@@ -42,9 +42,9 @@ class Lanes(QWidget):
     turn_drawn = Signal(object, str)
     menu_wanted = Signal(QPoint)
 
-    def __init__(self, stage: TimelineState, viewport: Viewport) -> None:
+    def __init__(self, state: TimelineState, viewport: Viewport) -> None:
         super().__init__()
-        self._stage, self._viewport, self._session = stage, viewport, stage.session
+        self._state, self._viewport, self._session = state, viewport, state.session
         self._layout: LaneLayout | None = None
         self._still: QPixmap | None = None
         self._drag: _Drag | None = None
@@ -52,7 +52,7 @@ class Lanes(QWidget):
         self.setAccessibleName("Timeline")
         self.setMouseTracking(True)
         self.setMinimumHeight(150)
-        for signal in (stage.changed, viewport.changed, theme.changed):
+        for signal in (state.changed, viewport.changed, theme.changed):
             signal.connect(self._outdate)
         self._session.row_changed.connect(self.update)
         self._session.playback.moved.connect(self._move_playhead)
@@ -61,7 +61,7 @@ class Lanes(QWidget):
     def places(self) -> LaneLayout:
         has_sound = self._session.playback.audio is not None
         self._layout = self._layout or LaneLayout(
-            self._stage.scene, self._viewport.span, self.width(), self.height(), has_sound=has_sound
+            self._state.scene, self._viewport.span, self.width(), self.height(), has_sound=has_sound
         )
         return self._layout
 
@@ -71,7 +71,7 @@ class Lanes(QWidget):
             self._still = blank_picture(self.size(), self.devicePixelRatioF(), theme.colours.surface)
             with QPainter(self._still) as painter:
                 painter.setFont(self.font())
-                paint_lanes(painter, places, self._session, self._stage.peaks)
+                paint_lanes(painter, places, self._session, self._state.peaks)
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._still)
             paint_pointers(painter, places, self._session, (drag.origin, drag.time) if drag and drag.moved else None)
@@ -160,8 +160,8 @@ class Lanes(QWidget):
     def _snapped(self, time: float) -> float:
         """The nearest pause; with no sound, the nearest edge of a word."""
         reach = min(SNAP_PIXELS * self.places.span.duration / self.places.width, MOST_SNAP_SECONDS)
-        if self._stage.peaks:
-            return nearest_pause(self._stage.peaks, time, reach) or time
+        if self._state.peaks:
+            return nearest_pause(self._state.peaks, time, reach) or time
         near = Span(time - reach, time + reach)
         turns = self._session.editor.index.touching(near) if self._session.editor else []
         edges = (

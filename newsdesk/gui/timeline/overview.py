@@ -16,26 +16,26 @@ Times = NDArray[np.float64]
 
 
 class OverviewStrip(QWidget):
-    def __init__(self, stage: TimelineState, viewport: Viewport) -> None:
+    def __init__(self, state: TimelineState, viewport: Viewport) -> None:
         super().__init__()
-        self._stage, self._viewport = stage, viewport
+        self._state, self._viewport = state, viewport
         self._still: QPixmap | None = None
         self._playhead_x = 0
         self.setFixedHeight(28)
         self.setAccessibleName("Overview of the broadcast")
         self.setToolTip("Drag to move along the broadcast")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        for signal in (stage.changed, theme.changed):
+        for signal in (state.changed, theme.changed):
             signal.connect(self._outdate)
         viewport.changed.connect(self.update)
-        stage.session.playback.moved.connect(self._move_playhead)
+        state.session.playback.moved.connect(self._move_playhead)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         c, viewport = theme.colours, self._viewport
         self._still = self._still or self._draw()
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._still)
-            playhead = round(self._stage.session.playback.time * self._pace)
+            playhead = round(self._state.session.playback.time * self._pace)
             painter.fillRect(playhead, 0, 1, self.height(), QColor(c.error))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(QColor(c.accent), 1.5))
@@ -57,7 +57,7 @@ class OverviewStrip(QWidget):
         return self.width() / self._viewport.duration
 
     def _draw(self) -> QPixmap:
-        c, scene, pace = theme.colours, self._stage.scene, self._pace
+        c, scene, pace = theme.colours, self._state.scene, self._pace
         stories = scene.stories
         still = blank_picture(self.size(), self.devicePixelRatioF(), c.window)
         with QPainter(still) as painter:

@@ -12,11 +12,11 @@ from newsdesk.gui.timeline.viewport import USUAL_SECONDS, Viewport
 
 
 class Timeline(QFrame):
-    def __init__(self, stage: TimelineState) -> None:
+    def __init__(self, state: TimelineState) -> None:
         super().__init__()
-        self._stage, self._session = stage, stage.session
+        self._state, self._session = state, state.session
         self.viewport = viewport = Viewport()
-        self.lanes = Lanes(stage, viewport)
+        self.lanes = Lanes(state, viewport)
         playback, actions = self._session.playback, self._session.actions
         actions.bind(
             {
@@ -29,13 +29,13 @@ class Timeline(QFrame):
         buttons = [actions.button(name, picture=picture, look="flat") for name, picture in zooms.items()]
         corner = frame(row(*buttons, STRETCH, spacing=0, margins=(4, 0, 0, 0)))
         corner.setFixedWidth(GUTTER)
-        top = row(corner, OverviewStrip(stage, viewport), spacing=0, margins=(0, 0, RIGHT_MARGIN, 0))
+        top = row(corner, OverviewStrip(state, viewport), spacing=0, margins=(0, 0, RIGHT_MARGIN, 0))
         self.setProperty("look", "card")
         self.setLayout(column(top, self.lanes, spacing=4, margins=(1, 8, 1, 4)))
 
         # What was in view when the playhead was last in it. Any other view is one that the user scrolled to.
         self._followed: Span | None = viewport.span
-        stage.changed.connect(lambda: viewport.set_duration(stage.duration))
+        state.changed.connect(lambda: viewport.set_duration(state.duration))
         self._session.opened.connect(lambda: viewport.show(0, USUAL_SECONDS))
         self._session.row_changed.connect(self._show_turn)
         playback.state_changed.connect(self._resume_following)

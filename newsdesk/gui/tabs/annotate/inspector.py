@@ -128,7 +128,7 @@ class Inspector(QFrame):
                     entries = session.project.entries(session.editor.id, name)
                     self._colleagues[name] = attached_marks(entries, session.turns).marks
                 except NewsdeskError as error:
-                    session.faulted.emit(error)
+                    session.failed.emit(error)
         lines = []
         for name, marks in sorted(self._colleagues.items()):
             given = (marks.get((turn.id, kind)) for kind in VARIABLES)

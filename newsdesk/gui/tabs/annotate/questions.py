@@ -151,7 +151,7 @@ class Questions:
             if editor and editor.turns:
                 note = editor.notes.get(session.row)
                 session.apply(set_note(editor, session.row, f"{note.text} / {lost}" if note and note.text else lost))
-            session.faulted.emit(NewsdeskError(lost + (". It is kept as a note" if session.turns else "")))
+            session.failed.emit(NewsdeskError(lost + (". It is kept as a note" if session.turns else "")))
         return False
 
 

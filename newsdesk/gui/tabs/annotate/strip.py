@@ -20,9 +20,13 @@ _HINTS = {
 
 
 class Strip(QWidget):
-    def __init__(self, stage: TimelineState) -> None:
+    def __init__(self, timeline_state: TimelineState) -> None:
         super().__init__()
-        self._stage, self._session, actions = stage, stage.session, stage.session.actions
+        self._timeline_state, self._session, actions = (
+            timeline_state,
+            timeline_state.session,
+            timeline_state.session.actions,
+        )
         self._title = ShortenedLabel(look="heading")
         self.reviewed, self.budget = label(look="muted"), label(look="muted")
         self._bar = QProgressBar(textVisible=False)
@@ -31,10 +35,10 @@ class Strip(QWidget):
         switches = actions.button("skim", "Skim"), actions.button("blind", "Blind")
         counts = self._bar, self.reviewed, 10, self.budget
         self.setLayout(row(self._title, *counts, 6, *switches, margins=(2, 0, 0, 0), grow=self._title))
-        stage.changed.connect(self._refresh)
+        timeline_state.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        scene, editor, turns = self._stage.scene, self._session.editor, len(self._session.turns)
+        scene, editor, turns = self._timeline_state.scene, self._session.editor, len(self._session.turns)
         self._title.setText(editor.id if editor else "")
         for widget in (self._bar, self.reviewed, self.budget):
             widget.setVisible(turns > 0)

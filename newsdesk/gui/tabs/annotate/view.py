@@ -18,16 +18,16 @@ from newsdesk.gui.timeline.timeline import Timeline
 
 
 class AnnotateView(QWidget):
-    def __init__(self, stage: TimelineState) -> None:
+    def __init__(self, timeline_state: TimelineState) -> None:
         super().__init__()
-        self._session = session = stage.session
+        self._session = session = timeline_state.session
         self._questions = Questions(session)
         self.prompt, self.words = self._questions.prompt, self._questions.words
         self.transport = TurnTransport(session)
         self.commands = Commands(session, self.transport)
-        self.timeline, self.table = Timeline(stage), TurnTable(session)
+        self.timeline, self.table = Timeline(timeline_state), TurnTable(session)
         self.inspector = Inspector(session, self.commands, self.words)
-        self.strip = Strip(stage)
+        self.strip = Strip(timeline_state)
 
         turns = frame(column(self.prompt, self.table, spacing=6))
         lower = _splitter(Qt.Orientation.Horizontal, turns, self.inspector, (780, 340))

@@ -78,7 +78,7 @@ class Saving:
 
         def failed(error: NewsdeskError) -> None:
             if not isinstance(error, WouldOverwriteError):
-                self._session.faulted.emit(error)
+                self._session.failed.emit(error)
             elif ask(self._parent, f"Replace {error.path.name}?", error.cause.partition(";")[0] + ".", "Replace"):
                 self._write(summary, path, kind, overwrite=True)
 
