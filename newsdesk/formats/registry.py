@@ -1,7 +1,7 @@
 """Every format, and reading and writing through the right one."""
 
 import gc
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from operator import attrgetter
 from pathlib import Path
@@ -20,12 +20,11 @@ from newsdesk.formats.source import BINARY_PRAAT, GUESS, ZIP, FileLayout, ReadOp
 from newsdesk.storage.files import write_atomically
 
 PREVIEWED_TURNS = 50
-# What a format may not hold, with the field of a turn that has it.
-_LABELS = {f"{variable.noun}s": field for field, variable in LABELS.items()}
-_ESTIMATED, _SPACES = "that times are estimated", "spaces in names"
-_FEATURES = _LABELS | {"text": "text", "word times": "words", _ESTIMATED: "estimated", _SPACES: "speaker"}
-_LOST_AS_TEXT = (*_LABELS, _ESTIMATED, "word times")
-_LOST_IN_RTTM = ("text", *_LABELS, _ESTIMATED, _SPACES)
+# The fields of a turn that a format may not hold, as a warning names them.
+_LOSSES = {"text": "text", "words": "word times", "estimated": "that times are estimated", "speaker": "spaces in names"}
+_LOSSES |= {field: f"{variable.noun}s" for field, variable in LABELS.items()}
+_LOST_AS_TEXT = (*LABELS, "estimated", "words")
+_LOST_IN_RTTM = ("text", *LABELS, "estimated", "speaker")
 
 
 class Format(Struct, frozen=True):
@@ -68,8 +67,8 @@ FORMATS = {
         Format("srt", "SRT", (".srt",), "captions.srt", 3, "captions.srt:write", _LOST_AS_TEXT, holds_turns=False),
         Format("rttm", "RTTM", (".rttm",), "nist.rttm", 6, "nist.rttm:write", _LOST_IN_RTTM),
         Format("audacity", "Audacity labels", (".txt",), "tables.audacity", 2, "tables.audacity:write", _LOST_AS_TEXT),
-        Format("csv", "CSV", (".csv",), "tables.delimited", 7, "tables.delimited:write", ("word times",)),
-        Format("tsv", "TSV", (".tsv",), "tables.delimited", 7, "tables.delimited:write_tsv", ("word times",)),
+        Format("csv", "CSV", (".csv",), "tables.delimited", 7, "tables.delimited:write", ("words",)),
+        Format("tsv", "TSV", (".tsv",), "tables.delimited", 7, "tables.delimited:write_tsv", ("words",)),
         Format("ctm", "CTM", (".ctm",), "nist.ctm", 4, holds_turns=False),
         Format("stm", "STM", (".stm",), "nist.stm", 6, holds_turns=False),
         Format("transcript", "a plain transcript", (".txt",), "plain.transcript", 1),
@@ -119,10 +118,10 @@ def preview(path: Path, options: ReadOptions = GUESS) -> Preview:
 
 def read_broadcasts(path: str | Path, options: ReadOptions = GUESS, *, notify: Notify = silent) -> list[Broadcast]:
     """The broadcasts in a file of turns, whose content tells its format. Turns are sorted by start and have ids."""
-    reading = read_file(Path(path), options)
-    for note in reading.notes:
+    contents = read_file(Path(path), options)
+    for note in contents.notes:
         notify(note)
-    return reading.broadcasts
+    return contents.broadcasts
 
 
 def output_format(path: Path, name: str | None = None) -> Format:
@@ -145,7 +144,7 @@ def write_broadcast(
     entry = output_format(path, format)
     with _collector_paused():
         write_atomically(path, resolve_name(f"{__package__}.{entry.writer}")(broadcast, path))
-    if lost := [feature for feature in entry.loses if any(_has(turn, feature) for turn in broadcast.turns)]:
+    if lost := [_LOSSES[field] for field in entry.loses if any(_would_lose(turn, field) for turn in broadcast.turns)]:
         notify(f"{path.name}: {entry.title} cannot hold {', '.join(lost)}")
 
 
@@ -180,9 +179,9 @@ def _input_format(source: SourceFile) -> Format:
     raise (FileError if own else UnknownFormatError)(source.path, f"{cause} that newsdesk reads", first_line)
 
 
-def _has(turn: Turn, feature: str) -> bool:
-    value = getattr(turn, _FEATURES[feature])
-    return " " in value if feature == _SPACES else bool(value) or (value is False and feature in _LABELS)
+def _would_lose(turn: Turn, field: str) -> bool:
+    value = getattr(turn, field)
+    return " " in value if field == "speaker" else bool(value) or (value is False and field in LABELS)
 
 
 @contextmanager
@@ -200,15 +199,15 @@ def _collector_paused() -> Iterator[None]:
 def _finished(broadcast: Broadcast, source: SourceFile) -> Broadcast:
     if len(broadcast.turns) > limits.MAX_TURNS:
         raise source.error(limits.TOO_MANY_TURNS)
-    turns: Sequence[Turn] = (
-        broadcast.turns if source.options.keep_order else sorted(broadcast.turns, key=lambda turn: turn.start)
-    )
+    turns = list(broadcast.turns)
+    if not source.options.keep_order:
+        turns.sort(key=attrgetter("start"))
     for field in ("speaker", *(field for field, variable in LABELS.items() if not variable.values)):
         turns = _spelled_alike(turns, field)
     return replace(broadcast, turns=with_ids(turns))
 
 
-def _spelled_alike(turns: Sequence[Turn], field: str) -> Sequence[Turn]:
+def _spelled_alike(turns: list[Turn], field: str) -> list[Turn]:
     """An accent may be stored as part of its letter or after it. One name stored in both ways is still one name."""
     names = set(map(attrgetter(field), turns))
     composed = {name: twin for name in names if name and (twin := normalize("NFC", name)) != name and twin in names}

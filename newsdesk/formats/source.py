@@ -223,4 +223,4 @@ def _places(occurrences: list[int | None]) -> str:
     if len(lines) < 2 and len(occurrences) > 1:
         return f" ({len(occurrences)} times)"
     listed = ", ".join(map(str, lines[:5])) + (f" and {len(lines) - 5} more" if len(lines) > 5 else "")
-    return f" (line{'s' * (len(lines) > 1)} {listed})" if lines else ""
+    return f" ({'lines' if len(lines) > 1 else 'line'} {listed})" if lines else ""

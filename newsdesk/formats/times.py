@@ -37,12 +37,17 @@ def parse_time(spelling: str) -> float | None:
         return round(hours * 3600 + minutes * 60 + seconds, 6)
     if match := _FOUR_PARTS.fullmatch(text):
         hours, minutes, seconds, part = map(float, match.groups())
-        return round(hours * 3600 + minutes * 60 + seconds + part / (_FRAMES_A_SECOND, 1000)[len(match[4]) - 2], 3)
+        parts_a_second = 1000 if len(match[4]) == 3 else _FRAMES_A_SECOND
+        return round(hours * 3600 + minutes * 60 + seconds + part / parts_a_second, 3)
     if match := _MILLISECONDS.fullmatch(text):
         return _number(match[1]) / 1000
     if match := _GROUPED.fullmatch(text):
         return float(f"{match[1].replace(match[2], '')}.{match[3]}")
     return float(re.sub(r"\D", "", text)) if _SPACED.fullmatch(text) else None
+
+
+def is_time(spelling: str) -> bool:
+    return parse_time(spelling) is not None
 
 
 def parse_date(spelling: str) -> str | None:

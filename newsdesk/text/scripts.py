@@ -28,7 +28,7 @@ def count_unspaced(text: str) -> int:
 
 def display_width(text: str) -> int:
     """In columns, of which a Chinese, Japanese or Korean character takes two."""
-    return len(text) if text.isascii() else sum(1 + (east_asian_width(character) in "WF") for character in text)
+    return len(text) if text.isascii() else sum(2 if east_asian_width(each) in "WF" else 1 for each in text)
 
 
 def join_text(pieces: Iterable[str]) -> str:

@@ -70,16 +70,10 @@ def sentence_pauses(
     return sorted(found)
 
 
-def split_at_pauses(
-    words: Sequence[Word],
-    *,
-    long_pause: float = SENTENCE_PAUSE,
-    shortest: float = SHORTEST_SENTENCE,
-    longest: float = LONGEST_SENTENCE,
-) -> list[Sequence[Word]]:
-    """Unpunctuated words as sentences, by `sentence_pauses` of the gaps between them."""
+def split_at_pauses(words: Sequence[Word], **limits: float) -> list[Sequence[Word]]:
+    """Unpunctuated words as sentences, by `sentence_pauses` of the gaps between them, which takes the `limits`."""
     if not words:
         return []
     speech, gaps = Span(words[0].start, words[-1].end), [Span(a.end, b.start) for a, b in pairwise(words)]
-    cuts = sentence_pauses(speech, gaps, long_pause=long_pause, shortest=shortest, longest=longest)
+    cuts = sentence_pauses(speech, gaps, **limits)
     return [words[first:stop] for first, stop in pairwise([0, *(cut + 1 for cut in cuts), len(words)])]

@@ -36,20 +36,17 @@ def aligned(turns: Sequence[Turn], timed: Sequence[Turn]) -> tuple[Turn, ...] | 
     ties = _ties([_bare(text) for text in texts], [_bare(word.text) for word in heard])
     if len(ties) < max(1, _LEAST_SHARE * len(texts)):
         return None
-    times: list[Times] = [
-        (heard[ties[i]].start, heard[ties[i]].end) if i in ties else (None, None) for i in range(len(texts))
-    ]
-    placed = enumerate(
-        Word(start, max(start, end), text) for (start, end), text in zip(fill_times(times, texts), texts, strict=True)
-    )
+    times: list[Times] = [(None, None)] * len(texts)
+    for ours, theirs in ties.items():
+        times[ours] = heard[theirs].start, heard[theirs].end
+    spans = zip(fill_times(times, texts), texts, strict=True)
+    placed = enumerate(Word(start, max(start, end), text) for (start, end), text in spans)
     result = []
     for turn, words in zip(turns, own, strict=True):
         indexes, mine = zip(*islice(placed, len(words) or 1), strict=True)
         found = any(index in ties for index in indexes)
-        end = max(word.end for word in mine)
-        result.append(
-            replace(turn, start=mine[0].start, end=end, words=mine if found and words else (), estimated=not found)
-        )
+        start, end = mine[0].start, max(word.end for word in mine)
+        result.append(replace(turn, start=start, end=end, words=mine if found and words else (), estimated=not found))
     return tuple(sorted(result, key=lambda turn: turn.start))
 
 

@@ -39,12 +39,15 @@ def two_lines(text: str) -> str:
 
 def _cut(turn: Turn) -> Iterator[Caption]:
     text = " ".join(turn.text.split())
+    if display_width(text) <= 2 * LINE_WIDTH:
+        yield Caption(turn.start, turn.end, turn.speaker, text, True)
+        return
     words = timed_words(turn)
     if "".join(word.text for word in words) != text.replace(" ", ""):
         words = timed_words(Turn(turn.start, turn.end, text=text))
     start, width, opens = turn.start, 0, True
     pieces: list[str] = []
-    for word in words if display_width(text) > 2 * LINE_WIDTH else ():
+    for word in words:
         pause = width > LINE_WIDTH and pieces[-1].endswith(_PAUSES)
         is_full = width + display_width(word.text) > 2 * LINE_WIDTH
         if pieces and (pause or is_full) and start + 0.002 < word.start < turn.end - 0.002:
@@ -52,4 +55,4 @@ def _cut(turn: Turn) -> Iterator[Caption]:
             start, width, opens, pieces = word.start, 0, False, []
         pieces.append(word.text)
         width += display_width(word.text) + word.text.isascii()
-    yield Caption(start, turn.end, turn.speaker, join_text(pieces) if pieces else text, opens)
+    yield Caption(start, turn.end, turn.speaker, join_text(pieces), opens)

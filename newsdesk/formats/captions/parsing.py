@@ -9,10 +9,11 @@ from msgspec import Struct
 
 from newsdesk.core.broadcast import NO_STORY, Turn, Word
 from newsdesk.formats.source import SourceFile
-from newsdesk.formats.speaker_tags import SpeakerTag, find_tag, trusted_tags
+from newsdesk.formats.speaker_tags import find_tag, trusted_tags
 from newsdesk.formats.times import parse_time
 from newsdesk.text.scripts import join_text
 from newsdesk.transcripts.cues import Cue, group_cues, new_story, opening_words
+from newsdesk.transcripts.words import text_of
 
 # A cue with such an identifier starts a turn.
 TURN_IDENTIFIER = "turn-"
@@ -42,14 +43,9 @@ class _Block(Struct):
     opens: bool
 
 
-class _Piece(Struct):
-    """The part of a caption that one speaker says."""
+class _Piece(Cue):
+    """The part of a caption that one speaker says. Until tags are read, only a voice tag gives its `speaker`."""
 
-    start: float
-    end: float
-    opens: bool
-    text: str
-    voice: str | None = None
     # ">>" for a new speaker, ">>>" for a new story.
     change: str = ""
 
@@ -59,9 +55,9 @@ def read_turns(source: SourceFile) -> list[Turn]:
     _unroll(captions, source)
     names = {tag.name for caption in captions if caption.lines and (tag := find_tag(caption.lines[0]))}
     pieces = [piece for caption in captions for piece in _pieces(caption, names)]
-    tags = trusted_tags([None if piece.voice else find_tag(piece.text) for piece in pieces])
-    cues = _cues(pieces, tags)
-    return group_cues(cues, changes_marked=any(piece.change or piece.opens for piece in pieces))
+    changes_marked = any(piece.change or piece.opens for piece in pieces)
+    _read_tags(pieces)
+    return group_cues(_without_bare_tags(pieces), changes_marked=changes_marked)
 
 
 def _captions(source: SourceFile) -> Iterator[_Block]:
@@ -139,9 +135,9 @@ def _plain(line: str) -> str:
 def _pieces(caption: _Block, names: set[str]) -> list[_Piece]:
     whole = " ".join(caption.lines)
     if whole.isascii() and not _SPECIAL.search(whole):
-        return [_Piece(caption.start, caption.end, caption.opens, " ".join(whole.split()))] if whole else []
+        return [_Piece(caption.start, caption.end, " ".join(whole.split()), opens=caption.opens)] if whole else []
     # Each piece's voice, change mark and lines.
-    drafts: list[tuple[str | None, str, list[str]]] = []
+    drafts: list[tuple[str, str, list[str]]] = []
     for line in caption.lines:
         parts = _VOICE.split(line)
         for voice, markup in zip([None, *parts[1::2]], parts[::2], strict=True):
@@ -152,18 +148,18 @@ def _pieces(caption: _Block, names: set[str]) -> list[_Piece]:
             if voice is not None:
                 drafts.append((" ".join(html.unescape(voice).split()), "", []))
             elif text and (dashed or not drafts or _names_known_speaker(text, names)):
-                drafts.append((None, "", []))
+                drafts.append(("", "", []))
             if text:
                 drafts[-1][2].append(text)
             for change, rest in zip(changes[::2], changes[1::2], strict=True):
-                named = drafts.pop()[0] if drafts and not any(drafts[-1][2]) else None
+                named = drafts.pop()[0] if drafts and not any(drafts[-1][2]) else ""
                 drafts.append((named, change, [rest]))
     texts = [join_text(lines) for _, _, lines in drafts]
     # Speakers who share a caption share its time, by the length of their text.
     edges = [0, *accumulate(len(text) + 1 for text in texts)]
     times = [round(caption.start + (caption.end - caption.start) * edge / (edges[-1] or 1), 6) for edge in edges]
     return [
-        _Piece(start, end, caption.opens and start == caption.start, text, voice, change)
+        _Piece(start, end, text, voice, opens=caption.opens and start == caption.start, change=change)
         for (start, end), text, (voice, change, _) in zip(pairwise(times), texts, drafts, strict=True)
     ]
 
@@ -173,28 +169,29 @@ def _names_known_speaker(text: str, names: set[str]) -> bool:
     return tag is not None and tag.plain_to_see and (tag.name in names or tag.name.isupper())
 
 
-def _cues(pieces: list[_Piece], tags: list[SpeakerTag | None]) -> list[Cue]:
+def _read_tags(pieces: list[_Piece]) -> None:
+    """Give each piece its speaker, role, story and word times, and take their marks out of its text."""
+    tags = trusted_tags([None if piece.speaker else find_tag(piece.text) for piece in pieces])
     # Where nearly every cue is named, one with no name is nobody's; elsewhere a name holds until the next.
-    always_named = sum(bool(tag or piece.voice) for piece, tag in zip(pieces, tags, strict=True)) > 0.9 * len(pieces)
-    cues: list[Cue] = []
+    always_named = sum(bool(tag or piece.speaker) for piece, tag in zip(pieces, tags, strict=True)) > 0.9 * len(pieces)
     speaker, role = "", None
     story = NO_STORY if any(piece.change == _NEW_STORY for piece in pieces) else None
     told: set[str] = set()
     for piece, tag in zip(pieces, tags, strict=True):
-        text, before = tag.rest if tag else piece.text, speaker
-        if tag or piece.voice or piece.change or always_named:
-            speaker, role = (tag.name, tag.role) if tag else (piece.voice or "", None)
-        words = _timed_words(text, piece.start, piece.end)
-        text = join_text(word.text for word in words) if words else text
+        named_again = tag is not None and not always_named and tag.name == speaker
+        if tag:
+            speaker, role, piece.text = tag.name, tag.role, tag.rest
+        elif piece.speaker or piece.change or always_named:
+            speaker, role = piece.speaker, None
+        if words := _timed_words(piece.text, piece.start, piece.end):
+            piece.text, piece.words = text_of(words), words
         if piece.change == _NEW_STORY:
-            story = new_story(opening_words(text), piece.start, told)
-        named_again = bool(tag) and not always_named and speaker == before
-        opens = bool(piece.change) or named_again or piece.opens
-        cues.append(Cue(piece.start, piece.end, text, speaker, words, role, story, opens))
-    return _without_bare_tags(cues)
+            story = new_story(opening_words(piece.text), piece.start, told)
+        piece.speaker, piece.role, piece.story = speaker, role, story
+        piece.opens |= bool(piece.change) or named_again
 
 
-def _without_bare_tags(cues: list[Cue]) -> list[Cue]:
+def _without_bare_tags(cues: list[_Piece]) -> list[_Piece]:
     """A cue that is only a name or a `>>` belongs to the text that follows it."""
     for cue, following in pairwise(cues):
         if not cue.text and following.text and following.speaker == cue.speaker and not following.opens:

@@ -3,6 +3,7 @@
 import html
 import re
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 from newsdesk.core.broadcast import Broadcast
@@ -25,11 +26,11 @@ def read(source: SourceFile) -> list[Broadcast]:
 
 
 def write(broadcast: Broadcast, path: Path) -> bytes:
-    blocks, turns, speaker = ["WEBVTT\n"], 0, ""
+    blocks, numbers, speaker = ["WEBVTT\n"], count(1), ""
     for caption in captions_of(broadcast.turns):
-        turns += caption.opens_turn
-        identifier = f"{TURN_IDENTIFIER}{turns}\n" if caption.opens_turn else ""
-        voice = f"<v {_escaped(' '.join(caption.speaker.split()))}>" if caption.speaker else "&gt;&gt; " * bool(speaker)
+        identifier = f"{TURN_IDENTIFIER}{next(numbers)}\n" if caption.opens_turn else ""
+        unnamed = "&gt;&gt; " if speaker else ""
+        voice = f"<v {_escaped(' '.join(caption.speaker.split()))}>" if caption.speaker else unnamed
         times = f"{timestamp(caption.start)} --> {timestamp(caption.end)}"
         blocks.append(f"{identifier}{times}\n{voice}{_escaped(two_lines(caption.text))}\n")
         speaker = caption.speaker

@@ -5,8 +5,9 @@ from collections import defaultdict
 from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Turn
-from newsdesk.formats.nist.records import are_times, as_broadcasts, mostly_fit, record_span, records
+from newsdesk.formats.nist.records import as_broadcasts, mostly_fit, record_span, records
 from newsdesk.formats.source import SourceFile
+from newsdesk.formats.times import is_time
 from newsdesk.transcripts.cues import Cue, group_cues
 
 # Fillers for silence, and for an alternative with no word.
@@ -16,7 +17,7 @@ _NO_WORD = {"@", "<eps>", "<sil>", "<b>"}
 def recognises(source: SourceFile) -> bool:
     # With a number for its word, a record looks just like one of STM.
     named = source.path.suffix.lower() == ".ctm"
-    return mostly_fit(source, lambda row: _fits(row) and (not are_times(row[4]) or (named and len(row) < 7)))
+    return mostly_fit(source, lambda row: _fits(row) and (not is_time(row[4]) or (named and len(row) < 7)))
 
 
 def read(source: SourceFile) -> list[Broadcast]:
@@ -44,7 +45,7 @@ def read(source: SourceFile) -> list[Broadcast]:
 
 
 def _fits(fields: list[str]) -> bool:
-    return 5 <= len(fields) <= 8 and are_times(fields[2], fields[3])
+    return 5 <= len(fields) <= 8 and is_time(fields[2]) and is_time(fields[3])
 
 
 def _turns(channels: dict[str, list[Cue]]) -> list[Turn]:

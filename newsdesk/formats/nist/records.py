@@ -6,7 +6,7 @@ from itertools import islice
 from newsdesk.core.broadcast import Broadcast, Turn
 from newsdesk.formats.nist import RECORDING_KEY
 from newsdesk.formats.source import SourceFile
-from newsdesk.formats.times import parse_time
+from newsdesk.formats.times import is_time
 
 ABSENT = "<NA>"
 
@@ -17,7 +17,7 @@ def records(source: SourceFile, fits: Fits, *, fixed_width: bool = True) -> Iter
     """The number and fields of each line that is not empty, a comment or a title above the first record."""
     widths: set[int] = set()
     for number, fields in _lines(source):
-        if not widths and not fits(fields) and sum(parse_time(field) is not None for field in fields[2:]) < 2:
+        if not widths and not fits(fields) and sum(map(is_time, fields[2:])) < 2:
             source.note("left out a heading", number)
             continue
         if fixed_width and source.is_last(number) and widths and len(fields) < min(widths):
@@ -42,10 +42,6 @@ def mostly_fit(source: SourceFile, fits: Fits) -> bool:
     """Whether most of the first records fit a format."""
     sample = [fits(fields) for _, fields in islice(_lines(source), 20)]
     return bool(sample) and 2 * sum(sample) >= len(sample)
-
-
-def are_times(*fields: str) -> bool:
-    return all(parse_time(field) is not None for field in fields)
 
 
 def _lines(source: SourceFile) -> Iterator[tuple[int, list[str]]]:

@@ -4,8 +4,9 @@ import re
 from collections import defaultdict
 
 from newsdesk.core.broadcast import Broadcast
-from newsdesk.formats.nist.records import are_times, as_broadcasts, mostly_fit, records
+from newsdesk.formats.nist.records import as_broadcasts, mostly_fit, records
 from newsdesk.formats.source import SourceFile
+from newsdesk.formats.times import is_time
 from newsdesk.transcripts.cues import Cue, group_cues
 
 _NOT_SPEECH = re.compile(r"ignore_?time_?segment_?in_?scoring|inter_segment_gap|excluded_region", re.I)
@@ -37,13 +38,13 @@ def read(source: SourceFile) -> list[Broadcast]:
 
 
 def _fits(fields: list[str]) -> bool:
-    return len(fields) >= 5 and are_times(fields[3], fields[4])
+    return len(fields) >= 5 and is_time(fields[3]) and is_time(fields[4])
 
 
 def _first_choices(text: str, source: SourceFile, line: int) -> str:
-    for _ in range(_MOST_NESTED if "{" in text else 0):
-        text, count = _ALTERNATIVES.subn(lambda choices: "" if choices[1].strip() == "@" else choices[1], text)
-        if not count:
+    for _ in range(_MOST_NESTED):
+        if not _ALTERNATIVES.search(text):
             break
+        text = _ALTERNATIVES.sub(lambda choices: "" if choices[1].strip() == "@" else choices[1], text)
         source.note("kept the first of each set of alternative words", line)
     return " ".join(text.replace("\\;", ";").split())

@@ -53,7 +53,7 @@ def read(source: SourceFile) -> list[Broadcast]:
         for line in lines[:first]:
             source.note("left out a heading", line.number)
         lines = lines[first:]
-    return [_broadcast(_paragraphs(lines, source), source)]
+    return [source.broadcast(_turns(_paragraphs(lines, source), source))]
 
 
 def _lines(source: SourceFile, texts: list[str]) -> list[_Line]:
@@ -121,14 +121,12 @@ class _Cast:
         return name, self._roles.get(name)
 
 
-def _broadcast(paragraphs: list[_Line], source: SourceFile) -> Broadcast:
+def _turns(paragraphs: list[_Line], source: SourceFile) -> list[Turn]:
     texts = [" ".join(join_text(paragraph.texts).split()) for paragraph in paragraphs]
     given = [(paragraph.start, paragraph.end) for paragraph in paragraphs]
     filled = zip(paragraphs, texts, fill_times(given, texts), strict=True)
     spans = [(p, text, source.span(*times, p.number)) for p, text, times in filled if text or p.tag]
     if all(start is not None for start, _ in given):
-        cues = [Cue(*span, text, p.speaker, role=p.role) for p, text, span in spans]
-        return source.broadcast(group_cues(cues))
+        return group_cues(Cue(*span, text, p.speaker, role=p.role) for p, text, span in spans)
     source.note("estimated times from the number of words")
-    turns = (Turn(*span, p.speaker, text, p.role, estimated=p.start is None) for p, text, span in spans)
-    return source.broadcast(turns)
+    return [Turn(*span, p.speaker, text, p.role, estimated=p.start is None) for p, text, span in spans]

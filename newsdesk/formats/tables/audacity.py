@@ -25,31 +25,32 @@ def recognises(source: SourceFile) -> bool:
 
 
 def read(source: SourceFile) -> list[Broadcast]:
-    labels: list[tuple[int, Turn]] = []
+    # By line number.
+    labels: dict[int, Turn] = {}
     for line, text in enumerate(source.lines, 1):
         if match := _LABEL.fullmatch(text):
             if source.is_last(line) and match[3] is None and labels:
                 raise source.error("the last label stops in its times: the file is cut short", line)
             span = source.span(source.time(match[1], line), source.time(match[2], line), line)
-            labels.append((line, Turn(*span, text=_unquoted((match[3] or "").strip()))))
+            labels[line] = Turn(*span, text=_unquoted((match[3] or "").strip()))
         elif text.startswith("\\"):
             source.note("left out the frequency ranges of labels", line)
         elif text.strip() and (labels or _HAS_TIME.match(text)):
             raise source.error("a label needs a start, an end and a text, with tabs between them", line)
         elif text.strip():
             source.note("left out a heading", line)
-    texts = [turn.text for _, turn in labels if turn.text]
-    tagged = with_tags([turn for _, turn in labels])
+    turns = list(labels.values())
+    texts, tagged = [turn.text for turn in turns if turn.text], with_tags(turns)
     are_names = bool(texts) and not tagged and holds_names(texts)
-    columns = [[f"{turn.start:g}" for _, turn in labels[:6]], [f"{turn.end:g}" for _, turn in labels[:6]], texts]
+    columns = [[f"{turn.start:g}" for turn in turns[:6]], [f"{turn.end:g}" for turn in turns[:6]], texts]
     guess = ["start", "end", "speaker" if are_names else "text"]
     *times, use = chosen_uses(["start", "end", "label"], columns, guess, are_names, source)
     if times != guess[:2] or use not in (*_LABEL_USES, "ignore"):
         raise source.error(f"only the label's use can be chosen, from {', '.join(_LABEL_USES)}")
     if use == "text":
-        return [source.broadcast(_extended(tagged or [turn for _, turn in labels], source))]
+        return [source.broadcast(_extended(tagged or turns, source))]
     turns = []
-    for line, turn in labels:
+    for line, turn in labels.items():
         value = source.label(use, turn.text, line) if use in LABELS else turn.text
         turns.append(replace(turn, text="", **({} if use == "ignore" else {use: value})))
     return [source.broadcast(_extended(turns, source))]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from newsdesk.formats.labels import LABELS, PARSERS, mostly_parse
-from newsdesk.formats.times import parse_time
+from newsdesk.formats.times import is_time, parse_time
 from newsdesk.text.sentences import SENTENCE_MARKS
 
 TIMES = ("start", "end", "duration")
@@ -60,7 +60,7 @@ def header_use(header: str) -> tuple[str, int] | None:
 def header_strength(cells: Sequence[str]) -> int:
     """How many uses a row names, if it can be a header."""
     uses = {found[0] for cell in cells if (found := header_use(cell))}
-    return 0 if any(parse_time(cell) is not None for cell in cells) else len(uses)
+    return 0 if any(map(is_time, cells)) else len(uses)
 
 
 def guess_uses(headers: Sequence[str], columns: Sequence[Sequence[str]]) -> tuple[list[str], bool]:
@@ -83,7 +83,7 @@ def guess_uses(headers: Sequence[str], columns: Sequence[Sequence[str]]) -> tupl
 
 def _are_times(cells: Sequence[str]) -> bool:
     sample = cells[:_SAMPLE]
-    return 2 * sum(parse_time(cell) is not None for cell in sample) > len(sample)
+    return 2 * sum(map(is_time, sample)) > len(sample)
 
 
 def _by_content(columns: dict[int, Sequence[str]], taken: set[str]) -> dict[int, str]:

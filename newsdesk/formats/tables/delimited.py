@@ -13,7 +13,7 @@ from newsdesk.formats.source import SourceFile
 from newsdesk.formats.tables.columns import header_strength, header_use
 from newsdesk.formats.tables.csv_text import csv_bytes, unguarded
 from newsdesk.formats.tables.rows import HEADER_ROWS, TableRow, header_index, read_table
-from newsdesk.formats.times import parse_time
+from newsdesk.formats.times import is_time
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_BYTES))
 
@@ -26,8 +26,7 @@ def recognises(source: SourceFile) -> bool:
     if source.is_markup:
         return False
     rows = _sample(source, _separator(source))
-    timed = [cells for _, cells in rows if len(cells) >= 3 and any(parse_time(cell) is not None for cell in cells)]
-    widths = Counter(map(len, timed))
+    widths = Counter(len(cells) for _, cells in rows if len(cells) >= 3 and any(map(is_time, cells)))
     return header_index(rows) is not None or 2 * max(widths.values(), default=0) > len(rows)
 
 

@@ -11,7 +11,7 @@ from newsdesk.formats.labels import PARSERS, is_missing
 from newsdesk.formats.source import FileLayout, LayoutPart, SourceFile
 from newsdesk.formats.speaker_tags import with_tags
 from newsdesk.formats.tables.columns import SHARED, TIMES, USES, guess_uses, header_strength
-from newsdesk.formats.times import parse_time
+from newsdesk.formats.times import is_time
 from newsdesk.text.languages import language_code
 from newsdesk.transcripts.cues import Cue, group_cues
 from newsdesk.transcripts.estimate import Times, are_milliseconds, fill_times
@@ -32,7 +32,7 @@ def header_index(rows: Sequence[TableRow]) -> int | None:
     """Which row is the header: the first that names the most uses, above any row of times."""
     strengths = []
     for _, cells in rows[:HEADER_ROWS]:
-        if sum(parse_time(cell) is not None for cell in cells) >= 2:
+        if sum(map(is_time, cells)) >= 2:
             break
         strengths.append(header_strength(cells))
     return strengths.index(max(strengths)) if max(strengths, default=0) >= 2 else None
@@ -71,8 +71,8 @@ def chosen_uses(
 ) -> list[str]:
     """The guess with the user's choices laid over it. Records the layout on `source`."""
     titles = [*headers, *[""] * len(columns)][: len(columns)]
-    names = [title if title and titles.count(title) == 1 else str(number) for number, title in enumerate(titles, 1)]
-    numbers = [str(number) for number in range(1, len(names) + 1)]
+    numbers = [str(number) for number in range(1, len(titles) + 1)]
+    names = [title if title and titles.count(title) == 1 else n for title, n in zip(titles, numbers, strict=True)]
     chosen = source.choices("column", source.options.columns, list(dict.fromkeys(names + numbers)), USES)
     picks = [chosen.get(name.casefold()) or chosen.get(number) for name, number in zip(names, numbers, strict=True)]
     fields = [pick.removesuffix("-ms") for pick in picks if pick and pick != "ignore"]
@@ -93,8 +93,7 @@ def chosen_uses(
 def _split_header(rows: list[TableRow], source: SourceFile) -> tuple[list[str], list[TableRow]]:
     index = header_index(rows)
     if index is None:
-        timed = (i for i, (_, cells) in enumerate(rows[:HEADER_ROWS]) if any(parse_time(c) is not None for c in cells))
-        first = next(timed, 0)
+        first = next((i for i, (_, cells) in enumerate(rows[:HEADER_ROWS]) if any(map(is_time, cells))), 0)
         has_header = first > 0 and sum(map(bool, rows[first - 1][1])) >= max(2, sum(map(bool, rows[first][1])))
         index = first - 1 if has_header else None
     else:
@@ -119,7 +118,7 @@ def _is_total(record: Record, cells: list[str]) -> bool:
     first = next(cell for cell in cells if cell)
     if first.lower().rstrip(":") in ("total", "totals", "sum") and "text" not in record:
         return True
-    return sum(map(bool, cells)) == 1 and not record.keys() & {"text", "speaker"} and parse_time(first) is None
+    return sum(map(bool, cells)) == 1 and not record.keys() & {"text", "speaker"} and not is_time(first)
 
 
 def _in_milliseconds(uses: list[str], columns: list[list[str]]) -> bool:
@@ -146,9 +145,8 @@ def _broadcast(name: str, records: list[tuple[int, Record]], uses: list[str], so
     ]
     if any(None in pair for pair in given):
         source.note("estimated the times that rows lack")
-    filled = fill_times(given, texts)
     turns = []
-    for (line, record), text, times, (start, _) in zip(records, texts, filled, given, strict=True):
+    for (line, record), text, times, start in zip(records, texts, fill_times(given, texts), starts, strict=True):
         labels = {field: source.label(field, record[field], line) for field in PARSERS if field in record}
         labels["estimated"] = start is None or labels.get("estimated", False)
         turns.append(Turn(*source.span(*times, line), record.get("speaker", ""), text, **labels))

@@ -23,12 +23,12 @@ def lanes(turns: Sequence[Turn]) -> dict[str, list[Turn]]:
     for turn in sorted(turns, key=lambda turn: turn.start):
         turn = replace(turn, end=max(turn.end, round(turn.start + 0.001, 6)))
         lane = next((lane for lane in result if lane[-1].end <= turn.start), None)
-        if lane is None and len(result) == MAX_AT_ONCE:
-            raise NewsdeskError(f"more than the limit of {MAX_AT_ONCE} turns overlap at {clock(turn.start)}")
-        if lane is None:
+        if lane:
+            lane.append(turn)
+        elif len(result) < MAX_AT_ONCE:
             result.append([turn])
         else:
-            lane.append(turn)
+            raise NewsdeskError(f"more than the limit of {MAX_AT_ONCE} turns overlap at {clock(turn.start)}")
     return {f" (overlap {number})" if number else "": lane for number, lane in enumerate(result)}
 
 

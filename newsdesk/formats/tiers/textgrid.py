@@ -56,6 +56,10 @@ class _Values:
             raise self.source.error(f"a number was expected here, not {value[:40]!r}", self.line)
         return value
 
+    def skip_time_range(self) -> None:
+        self.number()
+        self.number()
+
     def add_entry(self, tier: Tier) -> None:
         start = self.number()
         end = self.number() if tier.aligned else start
@@ -67,7 +71,7 @@ class _Values:
         if kind not in _CLASSES:
             raise self.source.error(f"{kind[:40]!r} is not a class of tier", self.line)
         tier = Tier(self.text().strip(), [], aligned=kind == "IntervalTier")
-        self.number(), self.number()
+        self.skip_time_range()
         return tier
 
     def add_plain_intervals(self, tier: Tier) -> int:
@@ -105,7 +109,7 @@ class _Values:
 def _by_tier(values: _Values) -> list[Tier]:
     if values.text() != "TextGrid":
         raise values.source.error("a Praat file, but not a TextGrid", values.line)
-    values.number(), values.number()
+    values.skip_time_range()
     count = values.number() if values.next is not None or "<absent>" not in values.source.head else 0
     tiers = []
     while values.next is not None:
@@ -126,7 +130,7 @@ def _by_tier(values: _Values) -> list[Tier]:
 
 
 def _chronological(values: _Values) -> list[Tier]:
-    values.number(), values.number()
+    values.skip_time_range()
     count, tiers = values.number(), dict[float, Tier]()
     while len(tiers) < count:
         tiers[len(tiers) + 1] = values.tier()

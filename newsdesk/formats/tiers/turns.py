@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -72,17 +72,18 @@ def _family(tier: Tier, speakers: dict[str, str]) -> str:
 def _speech(family: list[Tier], name: str, source: SourceFile, as_given: bool) -> list[Turn]:
     own, names, texts, words = ([t for t in family if t.use == use] for use in ("speaker", "names", "text", "words"))
 
-    def spoken(tier: Tier) -> list[TierEntry]:
-        return tier.entries if as_given else list(_without_silence(tier, source))
+    def spoken(tier: Tier) -> Iterable[TierEntry]:
+        return tier.entries if as_given else _without_silence(tier, source)
 
     turns = [Turn(e.start, e.end, _speaker(tier), "" if texts else e.text) for tier in own for e in spoken(tier)]
     turns += [Turn(e.start, e.end, "" if e.text == NO_SPEAKER else e.text) for tier in names for e in spoken(tier)]
     said = [Turn(e.start, e.end, text=e.text) for tier in texts for e in spoken(tier)]
-    if turns and said:
-        turns = _with_text(turns, said)
-    turns = turns or said
-    if turns or not name:
-        return _with_words(turns, words, source) if turns else []
+    if said:
+        turns = _with_text(turns, said) if turns else said
+    if turns:
+        return _with_words(turns, words, source)
+    if not name:
+        return []
     return [Turn(e.start, e.end, name, e.text) for tier in words for e in _without_silence(tier, source)]
 
 

@@ -90,7 +90,7 @@ def decide_uses(tiers: list[Tier], source: SourceFile) -> None:
         if tier.parent in by_name and by_name[tier.parent].use == "ignore" and tier.use != "speaker":
             tier.use = "ignore"
     if left := [tier.name or "(unnamed)" for tier in filled if tier.use == "ignore"]:
-        source.note(f"left out the tiers {', '.join(left[:12])}" + ", …" * (len(left) > 12))
+        source.note(f"left out the tiers {', '.join(left[:12])}" + (", …" if len(left) > 12 else ""))
     parts = (
         LayoutPart(tier.name, tier.use, " · ".join(e.text[:60] for e in tier.entries[:6] if e.text)) for tier in filled
     )
@@ -143,16 +143,17 @@ def _holds_names(tier: Tier) -> bool:
 def _drop_layers(tiers: list[Tier]) -> bool:
     """Of tiers that describe the same speech twice, keep the fullest. Returns whether there were any."""
     speech = [tier for tier in tiers if tier.use in ("speaker", "text", "words") and not tier.parent]
+    if len(speech) > _MOST_COMPARED:
+        return False
     # A tier that is named as text outranks one of unknown content.
     speech.sort(key=lambda tier: (tier.use == "speaker", -tier.characters))
     kept: list[Tier] = []
-    dropped = False
-    for tier in speech if len(speech) <= _MOST_COMPARED else ():
+    for tier in speech:
         if any(_same_speech(tier, other) and not _times_the_words(tier, other) for other in kept):
-            tier.use, dropped = "ignore", True
+            tier.use = "ignore"
         else:
             kept.append(tier)
-    return dropped
+    return len(kept) < len(speech)
 
 
 def _times_the_words(tier: Tier, other: Tier) -> bool:
