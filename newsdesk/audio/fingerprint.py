@@ -26,7 +26,7 @@ _SAME_SECONDS = 0.5
 
 def fingerprint_of(path: Path) -> Fingerprint:
     seconds = round(Recording(path).duration, 3)
-    return Fingerprint(sampled_digest(path), seconds, _levels(path, seconds).hex())
+    return Fingerprint(sampled_digest(path), seconds, _levels(path, seconds))
 
 
 def holds(path: Path, known: Fingerprint) -> bool:
@@ -38,13 +38,11 @@ def holds(path: Path, known: Fingerprint) -> bool:
 
 def same_recording(one: Broadcast, other: Broadcast) -> bool:
     """Whether two fingerprinted broadcasts have one recording, although either may have less of it or have lost it."""
-    assert one.fingerprint and other.fingerprint
-    if abs(one.fingerprint.seconds - other.fingerprint.seconds) <= _SAME_SECONDS and _levels_match(
-        one.fingerprint.levels, other.fingerprint.levels
-    ):
+    ours, theirs = one.fingerprint, other.fingerprint
+    assert ours and theirs
+    if abs(ours.seconds - theirs.seconds) <= _SAME_SECONDS and _levels_match(ours.levels, theirs.levels):
         return True
-    pairs = (one.audio, other.fingerprint), (other.audio, one.fingerprint)
-    return any(path and holds(path, known) for path, known in pairs)
+    return any(path and holds(path, known) for path, known in ((one.audio, theirs), (other.audio, ours)))
 
 
 def has_grown(broadcast: Broadcast) -> bool:
@@ -83,11 +81,11 @@ def _levels_match(one: str, other: str) -> bool:
 @lru_cache(maxsize=256)
 def _sounds_like(path: Path, _digest: str, known: Fingerprint) -> bool:
     long_enough = Recording(path).duration >= known.seconds - _SAME_SECONDS
-    return long_enough and _levels_match(known.levels, _levels(path, known.seconds).hex())
+    return long_enough and _levels_match(known.levels, _levels(path, known.seconds))
 
 
-def _levels(path: Path, seconds: float) -> bytes:
-    """Each band's decibels above the floor, in probes spread evenly over the first `seconds`."""
+def _levels(path: Path, seconds: float) -> str:
+    """In hexadecimal, each band's decibels above the floor, in probes spread evenly over the first `seconds`."""
     recording, levels = Recording(path), b""
     length = min(_PROBE_SECONDS, seconds / _PROBES)
     for probe in range(_PROBES):
@@ -98,4 +96,4 @@ def _levels(path: Path, seconds: float) -> bytes:
         bands = np.histogram(np.fft.rfftfreq(size, 1 / recording.rate), _BAND_EDGES_HERTZ, weights=power)[0]
         decibels = 10 * np.log10(bands.clip(1e-12)) - _FLOOR_DECIBELS
         levels += decibels.clip(0, 255).round().astype(np.uint8).tobytes()
-    return levels
+    return levels.hex()

@@ -1,6 +1,6 @@
 """Who speaks when, as far as ten seconds of context can tell: pyannote's segmentation network over a stream."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import count
 
@@ -28,6 +28,9 @@ _STEP = 9 * FRAME_RATE
 _SHARED = _WINDOW - _STEP
 _BATCH = 6
 _LONGEST_PAUSE = FRAME_RATE
+_CHUNK = 60 * FRAME_RATE
+# In seconds: what the detector hears on either side of given turns.
+_CONTEXT = 5
 # The network's seven classes are the sets of at most two among three voices.
 _MEMBERS = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], np.float32)
 # In samples: the distance between the network's outputs, and the middle of its first.
@@ -46,6 +49,17 @@ class SpeechRun(Struct, frozen=True):
     # Shared by nearby runs that the network takes for the same voice.
     track: int
 
+    def cells(self, size: int) -> list[Indexes]:
+        """Its clear frames, in equal parts of about that size."""
+        return np.array_split(self.clear, max(1, round(len(self.clear) / size)))
+
+
+class Soundscape(Struct, frozen=True):
+    """For each frame from the recording's start, its `Activity.loudness` and whether it is speech."""
+
+    level: Floats
+    speech: Flags
+
 
 class Activity(Struct, frozen=True):
     # `kaldi_bands` of the whole recording. The sound itself is never held.
@@ -59,6 +73,11 @@ class Activity(Struct, frozen=True):
         result: Floats = np.log(np.exp(self.bands[frames].astype(np.float32)).sum(axis=1))
         return result
 
+    def soundscape(self, first_frame: int = 0) -> Soundscape:
+        chunks = (slice(first, first + _CHUNK) for first in range(0, len(self.bands), _CHUNK))
+        level = np.concatenate([np.zeros(first_frame, np.float32), *map(self.loudness, chunks)])
+        return Soundscape(level, np.pad(self.speech, (first_frame, 0)))
+
 
 def speech_detector(settings: SpeechSettings, progress: Progress) -> Network:
     source = fetch(SEGMENTATION, settings.models_folder, progress)
@@ -71,6 +90,13 @@ def listen(recording: Recording, part: Span, detector: Network, progress: Progre
         raise FileError(recording.path, f"speech is found in at most {LONGEST_HOURS} hours of sound; split it first")
     blocks = recording.blocks(part.start, part.end, rate=RATE, mono=True)
     return find_activity(blocks, detector, lambda seconds: progress("Finding speech", min(1, seconds / part.duration)))
+
+
+def survey(recording: Recording, turns: Sequence[Span], settings: SpeechSettings, progress: Progress) -> Soundscape:
+    """The soundscape of the part that the turns cover, since given turns may hold music or silence."""
+    start = max(0, int(min(recording.duration, *(turn.start for turn in turns))) - _CONTEXT)
+    part = Span(start, min(recording.duration, max(turn.end for turn in turns) + _CONTEXT))
+    return listen(recording, part, speech_detector(settings, progress), progress).soundscape(start * FRAME_RATE)
 
 
 def find_activity(blocks: Iterable[Floats], network: Network, heard: Callable[[float], None]) -> Activity:

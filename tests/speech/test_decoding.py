@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsdesk.core.span import Span
-from newsdesk.speech.soundscape import Soundscape
+from newsdesk.speech.activity import Soundscape
 from newsdesk.speech.whisper.alignment import WindowWord, spoken_words
 from newsdesk.speech.whisper.beam import Beam, Hypothesis, looping_tail
 from newsdesk.speech.whisper.transcriber import Transcriber, dropped

@@ -11,8 +11,9 @@ from array import array
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from functools import cache
+from itertools import product
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,8 @@ from newsdesk.core.errors import FileError
 from newsdesk.storage.cache import cache_path, file_key
 from newsdesk.storage.files import replacing
 
+# By the code for MPEG 1, 2 and 2.5.
+_RATES = {3: (44100, 48000, 32000), 2: (22050, 24000, 16000), 0: (11025, 12000, 8000)}
 _MPEG1_KILOBITS = (32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320)
 _MPEG2_KILOBITS = (8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160)
 # A frame may keep its data in this many bytes of the frames before it.
@@ -36,25 +39,16 @@ class NotPlainMp3Error(Exception):
     """The file is not Layer III at one rate and channel count throughout."""
 
 
-class _Header(NamedTuple):
-    size: int
-    rate: int
-
-
 @cache
-def _headers() -> dict[bytes, _Header]:
-    """Every valid first three bytes of a Layer III frame."""
-    table = {}
-    for version, divisor in ((3, 1), (2, 2), (0, 4)):
+def _frame_sizes() -> dict[bytes, int]:
+    """By every valid first three bytes of a Layer III frame."""
+    sizes = {}
+    for version, no_checksum, rate_code, flags in product(_RATES, (0, 1), range(3), range(4)):
+        rate, padding = _RATES[version][rate_code], flags >> 1
         for bitrate_code, kilobits in enumerate(_MPEG1_KILOBITS if version == 3 else _MPEG2_KILOBITS, 1):
-            for rate_code, full_rate in enumerate((44100, 48000, 32000)):
-                rate = full_rate // divisor
-                size = _samples_per_frame(rate) * kilobits * 125 // rate
-                for no_checksum in (0, 1):
-                    for flags in range(4):
-                        key = (0xFF, 0xE2 | version << 3 | no_checksum, bitrate_code << 4 | rate_code << 2 | flags)
-                        table[bytes(key)] = _Header(size + (flags >> 1), rate)
-    return table
+            header = bytes((0xFF, 0xE2 | version << 3 | no_checksum, bitrate_code << 4 | rate_code << 2 | flags))
+            sizes[header] = _samples_per_frame(rate) * kilobits * 125 // rate + padding
+    return sizes
 
 
 def _samples_per_frame(rate: int) -> int:
@@ -71,10 +65,9 @@ def _tag_size(data: bytes) -> int:
 def _starts_frames(data: bytes, position: int) -> bool:
     """Whether three frames follow each other from here, which chance bytes almost never do."""
     for _ in range(3):
-        header = _headers().get(data[position : position + 3])
-        if header is None:
+        if not (size := _frame_sizes().get(data[position : position + 3])):
             return False
-        position += header.size
+        position += size
     return True
 
 
@@ -91,7 +84,7 @@ def looks_like_mp3(path: Path) -> bool:
 
 def _find_frames(file: BinaryIO) -> NDArray[np.int64]:
     """Each frame's offset and size, skipping tags and damage."""
-    sizes_by_header = {key: header.size for key, header in _headers().items()}
+    sizes_by_header = _frame_sizes()
     offsets, sizes = array("q"), array("q")
     kinds: set[int] = set()
     base, in_step = 0, False
@@ -165,13 +158,14 @@ class Mp3Decoder:
             frames = _cached_frames(path, file)
             file.seek(frames[0, 0])
             first = file.read(frames[0, 1])
-        self.rate = _headers()[first[:3]].rate
+        self.rate = _RATES[first[1] >> 3 & 3][first[2] >> 2 & 3]
         self.channels = 1 if first[3] >= 0xC0 else 2
         self._per_frame = _samples_per_frame(self.rate)
-        self._side_bytes = ((9, 17), (17, 32))[self.rate >= 32000][self.channels - 1]
+        mono_bytes, stereo_bytes = (17, 32) if self.rate >= 32000 else (9, 17)
+        self._side_bytes = mono_bytes if self.channels == 1 else stereo_bytes
         # libsndfile guesses a length from the first frame's size. The smallest frame makes it guess long enough.
         smallest = bytes((0xFF, first[1] | 1, 0x10 | first[2] & 0x0C))
-        self._silent_frame = (smallest + first[3:4]).ljust(_headers()[smallest].size, b"\0")
+        self._silent_frame = (smallest + first[3:4]).ljust(_frame_sizes()[smallest], b"\0")
         described, self._delay, padding = self._read_description(first, len(frames) - 1)
         self._offsets, self._sizes = frames[int(described) :].T
         self.frames = len(self._offsets) * self._per_frame - self._delay - padding

@@ -71,13 +71,13 @@ class DeviceOutput:
                 self._close_stream()
             if self._stream is None:
                 self._start(fill)
-            return self._quality()
+            return self._sample_format()
 
     def close(self) -> None:
         with self._lock:
             self._close_stream()
 
-    def _start(self, fill: Fill, quality: SampleFormat | None = None) -> None:
+    def _start(self, fill: Fill, wanted: SampleFormat | None = None) -> None:
         try:
             import sounddevice
         except OSError as error:
@@ -98,7 +98,7 @@ class DeviceOutput:
                 sounddevice._initialize()
             self._listed_default = default
             device = _default_device(sounddevice)
-            rate, channels = quality or (device["default_samplerate"], min(2, device["max_output_channels"]))
+            rate, channels = wanted or (device["default_samplerate"], min(2, device["max_output_channels"]))
             self._stream = sounddevice.OutputStream(
                 device=device["index"],
                 samplerate=rate,
@@ -129,11 +129,11 @@ class DeviceOutput:
                     self._close_stream()
                 elif _macos_default_device() != self._listed_default:
                     # The sound already queued has the old device's rate and channels.
-                    quality = self._quality()
+                    wanted = self._sample_format()
                     self._close_stream(moving=True)
-                    self._start(fill, quality)
+                    self._start(fill, wanted)
 
-    def _quality(self) -> SampleFormat:
+    def _sample_format(self) -> SampleFormat:
         return SampleFormat(round(self._stream.samplerate), self._stream.channels)
 
     def _close_stream(self, *, moving: bool = False) -> None:

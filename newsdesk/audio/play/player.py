@@ -5,7 +5,7 @@ import threading
 import time
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from newsdesk.audio.decode.decoder import Samples
 from newsdesk.audio.decode.recording import Recording, resampled
 from newsdesk.audio.play.output import DeviceOutput, Output
 from newsdesk.audio.play.stretch import stretch
-from newsdesk.audio.render.clips import Clip, SampleFormat, offsets, render, sample_format_of, with_channels
+from newsdesk.audio.render.clips import Clip, offsets, render, sample_format_of, with_channels
 from newsdesk.core.errors import NewsdeskError
 
 SPEEDS = (0.5, 0.75, 1.0, 1.25, 1.5, 1.75, 2.0, 2.5)
@@ -210,9 +210,8 @@ class Player:
     def _start(self, skip: float) -> None:
         self._error, self._ended = None, False
         self._feed = _Feed(skip, self._speed)
-        threading.Thread(
-            target=self._produce, args=(self._feed, self.clips, skip), daemon=True, name="playback"
-        ).start()
+        arguments = self._feed, self.clips, skip
+        threading.Thread(target=self._produce, args=arguments, daemon=True, name="playback").start()
 
     def _produce(self, feed: _Feed, clips: Sequence[Clip], skip: float) -> None:
         thread = threading.current_thread()
@@ -227,9 +226,11 @@ class Player:
             source = sample_format_of(clips)
             device = self._output.open(self._fill)
             feed.rate = device.rate
-            for block in _device_blocks(clips, skip, feed.speed, source, device):
-                feed.frames_made += len(block)
-                feed.blocks.append(block)
+            blocks = resampled(render(clips, source, skip, _BLOCK_SECONDS), source.rate, device.rate)
+            for block in stretch(blocks, feed.speed, device.rate, source.channels):
+                sound = np.ascontiguousarray(with_channels(block, device.channels))
+                feed.frames_made += len(sound)
+                feed.blocks.append(sound)
                 while feed.seconds_ahead() > _AHEAD_SECONDS and not feed.cancelled.is_set():
                     feed.cancelled.wait(0.1)
                 if feed.cancelled.is_set():
@@ -261,11 +262,3 @@ class Player:
             feed.sent.append((heard_at, feed.frames_sent, feed.frames_sent + filled))
             feed.frames_sent += filled
         return filled > 0
-
-
-def _device_blocks(
-    clips: Sequence[Clip], skip: float, speed: float, source: SampleFormat, device: SampleFormat
-) -> Iterator[Samples]:
-    blocks = resampled(render(clips, source, skip, _BLOCK_SECONDS), source.rate, device.rate)
-    for block in stretch(blocks, speed, device.rate, source.channels):
-        yield np.ascontiguousarray(with_channels(block, device.channels))

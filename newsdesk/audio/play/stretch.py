@@ -49,8 +49,8 @@ def stretch(blocks: Iterable[Samples], speed: float, rate: int, channels: int) -
             leaving = held[natural - base : natural - base + hop]
             pieces.append(leaving + rising * (held[best : best + hop] - leaving))
             natural, step = base + best + hop, step + 1
-        used = max(0, min(natural, round((step + 1) * hop * speed) - margin) - base)
-        used = min(used, len(held))
+        needed_from = min(natural, round((step + 1) * hop * speed) - margin)
+        used = min(max(0, needed_from - base), len(held))
         held, base = held[used:], base + used
         if pieces:
             yield np.concatenate(pieces)

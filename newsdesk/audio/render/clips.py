@@ -52,7 +52,7 @@ def offsets(clips: Iterable[Clip]) -> list[float]:
 
 
 def render(
-    clips: Sequence[Clip], quality: SampleFormat, skip: float = 0.0, block_seconds: float = 10.0
+    clips: Sequence[Clip], target: SampleFormat, skip: float = 0.0, block_seconds: float = 10.0
 ) -> Iterator[Samples]:
     """The joined sound, from `skip` seconds in."""
     times = offsets(clips)
@@ -61,12 +61,12 @@ def render(
             continue
         entered = max(begins, skip)
         # Counted from the start of the whole, so that rounding never adds up.
-        due = round(ends * quality.rate) - round(entered * quality.rate) if math.isfinite(ends) else None
-        for block in _clip_blocks(clip, clip.start + entered - begins, quality, block_seconds):
+        due = round(ends * target.rate) - round(entered * target.rate) if math.isfinite(ends) else None
+        for block in _clip_blocks(clip, clip.start + entered - begins, target, block_seconds):
             yield block[:due]
             due = None if due is None else max(0, due - len(block))
         while due:
-            yield np.zeros((size := min(due, quality.rate), quality.channels), np.float32)
+            yield np.zeros((size := min(due, target.rate), target.channels), np.float32)
             due -= size
 
 
@@ -79,18 +79,18 @@ def with_channels(block: Samples, channels: int) -> Samples:
     return np.repeat(mono[:, None], channels, axis=1)
 
 
-def _clip_blocks(clip: Clip, start: float, quality: SampleFormat, seconds: float) -> Iterator[Samples]:
+def _clip_blocks(clip: Clip, start: float, target: SampleFormat, seconds: float) -> Iterator[Samples]:
     recording = Recording(clip.path)
     end = min(clip.end, recording.duration)
     if start >= end:
         return
-    source = recording.blocks(start, end, rate=quality.rate, seconds=min(seconds, end - start))
-    blocks: Iterator[Samples] = (with_channels(block, quality.channels) for block in source if len(block))
+    source = recording.blocks(start, end, rate=target.rate, seconds=min(seconds, end - start))
+    blocks: Iterator[Samples] = (with_channels(block, target.channels) for block in source if len(block))
     if clip.levelled:
-        gain = np.float32(_levelling_gain(clip.path, file_key(clip.path), clip.start, end, quality))
-        blocks = limit_blocks((block * gain for block in blocks), quality.rate, _CEILING)
-    fade = (_EDIT_FADE_SECONDS if clip.levelled else _PLAIN_FADE_SECONDS) * quality.rate
-    total, position = round((end - start) * quality.rate), 0
+        gain = np.float32(_levelling_gain(clip.path, file_key(clip.path), clip.start, end, target))
+        blocks = limit_blocks((block * gain for block in blocks), target.rate, _CEILING)
+    fade = (_EDIT_FADE_SECONDS if clip.levelled else _PLAIN_FADE_SECONDS) * target.rate
+    total, position = round((end - start) * target.rate), 0
     for block in blocks:
         if position < fade or position + len(block) > total - fade:
             places = np.arange(position, position + len(block), dtype=np.int64)
@@ -103,11 +103,11 @@ def _clip_blocks(clip: Clip, start: float, quality: SampleFormat, seconds: float
 
 
 @lru_cache(maxsize=1024)
-def _levelling_gain(path: Path, _version: object, start: float, end: float, quality: SampleFormat) -> float:
+def _levelling_gain(path: Path, _version: object, start: float, end: float, target: SampleFormat) -> float:
     recording = Recording(path)
     if end - start <= _MEASURED_PIECES * _PIECE_SECONDS:
         samples = recording.read(start, end)
     else:
         starts = np.linspace(start, end - _PIECE_SECONDS, _MEASURED_PIECES)
         samples = np.concatenate([recording.read(time, time + _PIECE_SECONDS) for time in starts])
-    return levelling_gain(with_channels(samples, quality.channels), recording.rate, TARGET_LUFS, _CEILING)
+    return levelling_gain(with_channels(samples, target.channels), recording.rate, TARGET_LUFS, _CEILING)

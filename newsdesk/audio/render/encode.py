@@ -32,14 +32,14 @@ def write_sound(
     clips: Sequence[Clip], path: Path, *, title: str = "", chapters: Sequence[Word] = (), progress: Progress = silent
 ) -> None:
     """Save the joined clips in the format that the suffix names. MP3 and M4A hold the chapters."""
-    suffix, quality = path.suffix.lower(), sample_format_of(clips)
+    suffix, target = path.suffix.lower(), sample_format_of(clips)
     if suffix in _LOSSY:
-        quality = quality._replace(rate=next((rate for rate in _LOSSY_RATES if rate >= quality.rate), _LOSSY_RATES[-1]))
-    frames = offsets(clips)[-1] * quality.rate
+        target = target._replace(rate=next((rate for rate in _LOSSY_RATES if rate >= target.rate), _LOSSY_RATES[-1]))
+    frames = offsets(clips)[-1] * target.rate
 
     def blocks() -> Iterator[Samples]:
         done = 0
-        for block in _ahead(render(clips, quality)):
+        for block in _ahead(render(clips, target)):
             progress(f"Saving {path.name}", min(1.0, done / frames))
             done += len(block)
             if len(block):
@@ -47,54 +47,47 @@ def write_sound(
 
     with replacing(path) as scratch:
         if suffix in _LOSSY:
-            _write_lossy(blocks(), scratch, quality, title, chapters)
+            _write_lossy(blocks(), scratch, target, title, chapters)
             return
         bits = 24 if any(Recording(source).deep for source in {clip.path for clip in clips}) else 16
-        large = suffix == ".wav" and frames * quality.channels * bits / 8 > _LARGEST_WAV_BYTES
+        large = suffix == ".wav" and frames * target.channels * bits / 8 > _LARGEST_WAV_BYTES
         try:
-            with soundfile.SoundFile(scratch, "w", *quality, f"PCM_{bits}", format="RF64" if large else None) as file:
+            with soundfile.SoundFile(scratch, "w", *target, f"PCM_{bits}", format="RF64" if large else None) as file:
                 if title:
                     file.title = title
                 for block in blocks():
                     file.write(block)
         except soundfile.LibsndfileError as error:
-            raise FileError(
-                path, f"it cannot be written; the disk may be full or read-only ({error.error_string})"
-            ) from error
+            cause = f"it cannot be written; the disk may be full or read-only ({error.error_string})"
+            raise FileError(path, cause) from error
 
 
 def _write_lossy(
-    blocks: Iterable[Samples], path: Path, quality: SampleFormat, title: str, chapters: Sequence[Word]
+    blocks: Iterable[Samples], path: Path, target: SampleFormat, title: str, chapters: Sequence[Word]
 ) -> None:
     import av
 
     container_format, codec, options = _LOSSY[path.suffix.lower()]
-    layout = "mono" if quality.channels == 1 else "stereo"
+    layout = "mono" if target.channels == 1 else "stereo"
     # More players read chapters from ID3 version 2.3 than from 2.4.
     flags = {"id3v2_version": "3"} if container_format == "mp3" else {}
     with path.open("wb") as file, av.open(file, "w", container_format, container_options=flags) as container:
         container.metadata["title"] = title
-        container.set_chapters(
-            [
-                {
-                    "id": number,
-                    "start": round(chapter.start * 1000),
-                    "end": round(chapter.end * 1000),
-                    "time_base": Fraction(1, 1000),
-                    "metadata": {"title": chapter.text},
-                }
-                for number, chapter in enumerate(chapters)
-            ]
-        )
-        bit_rate = min(_BITS_PER_SECOND[quality.channels], 4 * quality.rate * quality.channels)
-        stream: Any = container.add_stream(codec, quality.rate, options | {"b": str(bit_rate)}, layout=layout)
+        container.set_chapters([_chapter(number, chapter) for number, chapter in enumerate(chapters)])
+        bit_rate = min(_BITS_PER_SECOND[target.channels], 4 * target.rate * target.channels)
+        stream: Any = container.add_stream(codec, target.rate, options | {"b": str(bit_rate)}, layout=layout)
         position, scale = 0, _lame_scale(bit_rate) if container_format == "mp3" else 1.0
         for block in blocks:
             frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(block.T / scale, np.float32), "fltp", layout)
-            frame.sample_rate, frame.pts, frame.time_base = quality.rate, position, Fraction(1, quality.rate)
+            frame.sample_rate, frame.pts, frame.time_base = target.rate, position, Fraction(1, target.rate)
             position += len(block)
             container.mux(stream.encode(frame))
         container.mux(stream.encode(None))
+
+
+def _chapter(number: int, chapter: Word) -> Any:
+    times = {"start": round(chapter.start * 1000), "end": round(chapter.end * 1000), "time_base": Fraction(1, 1000)}
+    return {"id": number, "metadata": {"title": chapter.text}, **times}
 
 
 def _lame_scale(bit_rate: int) -> float:

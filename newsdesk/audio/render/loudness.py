@@ -60,9 +60,8 @@ def _hop_peaks(samples: Samples, hop: int) -> Samples:
     width = hop * samples.shape[1]
     fine = soxr.resample(samples, 1, _OVERSAMPLING).ravel()
     between = np.maximum.reduceat(np.abs(fine, out=fine), np.arange(0, len(fine), width * _OVERSAMPLING))
-    peaks: Samples = np.maximum(
-        between, np.maximum.reduceat(np.abs(samples).ravel(), np.arange(0, samples.size, width))
-    )
+    sampled = np.maximum.reduceat(np.abs(samples).ravel(), np.arange(0, samples.size, width))
+    peaks: Samples = np.maximum(between, sampled)
     return peaks
 
 

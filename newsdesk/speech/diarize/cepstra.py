@@ -1,6 +1,5 @@
 """Cepstral features, and the exact place of a speaker change found with them."""
 
-from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -12,6 +11,8 @@ from newsdesk.speech.spectra import BANDS, FRAME_RATE
 ORDER = 20
 # Keeps a covariance invertible on a pure tone or digital silence.
 RIDGE = 0.05 * np.eye(ORDER)
+_ANGLES = np.outer(np.arange(BANDS) + 0.5, np.arange(1, ORDER + 1)) * np.pi / BANDS
+_COSINES = (np.cos(_ANGLES) * np.sqrt(2 / BANDS)).astype(np.float32)
 _CONTEXT = 8 * FRAME_RATE
 _PAUSE = FRAME_RATE // 5
 # The log-likelihood that it is worth to put a change where the sound is one neper quieter.
@@ -20,7 +21,7 @@ _PAUSE_WEIGHT = 25
 
 def cepstra(activity: Activity, frames: Indexes) -> Floats:
     """Mel cepstra (frames, ORDER), without the one that stands for loudness."""
-    result: Floats = activity.bands[frames].astype(np.float32) @ _cosines()
+    result: Floats = activity.bands[frames].astype(np.float32) @ _COSINES
     return result
 
 
@@ -57,11 +58,4 @@ def _quietness(activity: Activity, frames: Indexes) -> Numbers:
     around = np.clip(np.arange(frames[0], frames[-1] + _PAUSE) - _PAUSE // 2 + 1, 0, len(activity.bands) - 1)
     level = np.convolve(activity.loudness(around), np.full(_PAUSE, 1 / _PAUSE), "valid")
     result: Numbers = -np.minimum.reduceat(level, frames - frames[0])
-    return result
-
-
-@cache
-def _cosines() -> Floats:
-    angles = np.outer(np.arange(BANDS) + 0.5, np.arange(1, ORDER + 1)) * np.pi / BANDS
-    result: Floats = (np.cos(angles) * np.sqrt(2 / BANDS)).astype(np.float32)
     return result

@@ -36,7 +36,7 @@ class _Cells:
 
     def __init__(self, run: SpeechRun) -> None:
         self.run = run
-        self.frames = np.array_split(run.clear, max(1, round(len(run.clear) / _CELL)))
+        self.frames = run.cells(_CELL)
         self.vectors: dict[int, Floats] = {}
 
     def sparse(self) -> list[int]:

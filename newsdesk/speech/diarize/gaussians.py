@@ -8,6 +8,8 @@ This is the Bayesian information criterion but for the last term. Without it, en
 stretches different, and an anchor would fall apart.
 """
 
+from math import ceil
+
 import numpy as np
 
 from newsdesk.core.progress import Progress
@@ -33,7 +35,7 @@ _NEIGHBOURS = 200
 
 def label_by_cepstra(activity: Activity, runs: list[SpeechRun], progress: Progress) -> list[Indexes]:
     """For each run, the speaker of each of its frames."""
-    cells = [np.array_split(run.clear, max(1, round(len(run.clear) / _CELL))) for run in runs]
+    cells = [run.cells(_CELL) for run in runs]
     moments = [np.array([_moments(cepstra(activity, cell)) for cell in run]) for run in cells]
     changes = [_changes(run) for run in moments]
     for done in range(_ROUNDS):
@@ -86,9 +88,8 @@ def _changes(cells: Numbers) -> list[int]:
 def _cluster(stretches: Numbers) -> Numbers:
     """The moments of each speaker."""
     if len(stretches) > _NEIGHBOURS:
-        stretches = np.concatenate(
-            [_pool(part) for part in np.array_split(stretches, -(-len(stretches) // _NEIGHBOURS))]
-        )
+        neighbourhoods = np.array_split(stretches, ceil(len(stretches) / _NEIGHBOURS))
+        stretches = np.concatenate([_pool(part) for part in neighbourhoods])
     return _pool(stretches)
 
 
@@ -98,9 +99,8 @@ def _pool(stretches: Numbers) -> Numbers:
     def affinity(one: int, others: Indexes) -> Numbers:
         both = pooled[one] + pooled[others]
         frames = both[:, 0, 0]
-        allowed = (
-            _SPEAKER_PENALTY * _PARAMETERS * np.log(frames) + _DRIFT * pooled[one, 0, 0] * pooled[others, 0, 0] / frames
-        )
+        drift = _DRIFT * pooled[one, 0, 0] * pooled[others, 0, 0] / frames
+        allowed = _SPEAKER_PENALTY * _PARAMETERS * np.log(frames) + drift
         margin: Numbers = allowed - (_cost(both) - costs[one] - costs[others])
         return margin
 

@@ -11,14 +11,13 @@ from newsdesk.core.progress import Notify, Progress, portion
 from newsdesk.core.span import Span
 from newsdesk.runtime.downloads import ModelUnavailableError, fetch
 from newsdesk.runtime.networks import Network, open_network
-from newsdesk.speech.activity import Activity, SpeechRun, listen, speech_detector
+from newsdesk.speech.activity import Activity, Soundscape, SpeechRun, listen, speech_detector
 from newsdesk.speech.arrays import Indexes, equal_stretches
 from newsdesk.speech.diarize.embeddings import label_by_embeddings
 from newsdesk.speech.diarize.gaussians import label_by_cepstra
 from newsdesk.speech.diarize.music import find_music
 from newsdesk.speech.pretrained import VOICES
 from newsdesk.speech.settings import BUILTIN, SpeechSettings
-from newsdesk.speech.soundscape import Soundscape
 from newsdesk.speech.spectra import BANDS, FRAME_RATE
 
 # In frames. A shorter pause does not end a turn, and a shorter sound is not one.
@@ -36,7 +35,7 @@ def find_turns(
     voice_model = _voice_model(settings, portion(progress, 0.03, 0.1), notify)
     activity = listen(recording, Span(0, recording.duration), detector, portion(progress, 0.1, 0.5))
     speakers = label_speakers(activity, voice_model, portion(progress, 0.5, 1))
-    sound = Soundscape.of(activity)
+    sound = activity.soundscape()
     return join_turns(activity, speakers), find_music(activity, sound.level), sound
 
 

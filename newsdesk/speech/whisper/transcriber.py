@@ -9,8 +9,8 @@ import numpy as np
 from newsdesk.audio.decode.recording import Recording
 from newsdesk.core.broadcast import Word
 from newsdesk.runtime.parallel import WORKERS, in_parallel
+from newsdesk.speech.activity import Soundscape
 from newsdesk.speech.arrays import Flags, Floats, Indexes, equal_stretches
-from newsdesk.speech.soundscape import Soundscape
 from newsdesk.speech.spectra import FRAME_RATE, HOP, RATE
 from newsdesk.speech.whisper.alignment import WindowWord, spoken_words
 from newsdesk.speech.whisper.model import LEAST_LOG_PROB, Whisper

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from newsdesk.core.span import Span
+from newsdesk.speech.activity import Soundscape
 from newsdesk.speech.arrays import Indexes, widened
-from newsdesk.speech.soundscape import Soundscape, frames_of
 from newsdesk.speech.spectra import FRAME_RATE
 
 # In frames.
@@ -26,8 +26,8 @@ def plan_windows(turns: Iterable[Span], sound: Soundscape) -> list[Indexes]:
     """The frames of each window, in order. Together they hold all the speech in the turns, once."""
     inside, ends = np.zeros((2, len(sound.speech)), bool)
     for turn in turns:
-        inside[frames_of(turn)] = True
-        ends[frames_of(turn).stop :][:1] = True
+        first, stop = round(turn.start * FRAME_RATE), round(turn.end * FRAME_RATE)
+        inside[first:stop] = ends[stop : stop + 1] = True
     frames = np.flatnonzero(widened(inside, _TURN_MARGIN) & widened(inside & sound.speech, _SPEECH_MARGIN))
     at_turn_end = widened(ends, _PAUSE)
     windows = []

@@ -9,8 +9,8 @@ from newsdesk.core.broadcast import Broadcast, Word
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.progress import Notify, Progress, portion
 from newsdesk.core.span import clock
+from newsdesk.speech.activity import Soundscape, survey
 from newsdesk.speech.settings import SpeechSettings
-from newsdesk.speech.soundscape import Soundscape, survey
 from newsdesk.speech.whisper.model import Whisper
 from newsdesk.speech.whisper.transcriber import Transcriber
 from newsdesk.speech.whisper.windows import plan_windows
