@@ -200,6 +200,7 @@ def listening(folder):
 
     from newsdesk.gui.shell.window import Window
     from newsdesk.gui.state.session import Session
+    from newsdesk.gui.state.tab import Tab
     from newsdesk.project.project import Project
 
     application = QApplication.instance() or QApplication([])
@@ -213,7 +214,7 @@ def listening(folder):
         window = Window(session := Session(project, "bench"))
         window.show()
         wait_until(lambda session=session: session.suggestions and not session.jobs.tasks, turn_loop)
-        window.show_tab("listen")
+        session.show_tab(Tab.LISTEN)
         view, plans, starts = window.views["listen"], [], []
         wait_until(lambda view=view: not view.planner.busy, turn_loop)
         for stop in range(view.length.slider.maximum() + 1):

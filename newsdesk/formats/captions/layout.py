@@ -54,5 +54,5 @@ def _cut(turn: Turn) -> Iterator[Caption]:
             yield Caption(start, word.start, turn.speaker, join_text(pieces), opens)
             start, width, opens, pieces = word.start, 0, False, []
         pieces.append(word.text)
-        width += display_width(word.text) + word.text.isascii()
+        width += display_width(word.text) + (1 if word.text.isascii() else 0)
     yield Caption(start, turn.end, turn.speaker, join_text(pieces), opens)
