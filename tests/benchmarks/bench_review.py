@@ -69,13 +69,13 @@ def window(project):
 
     ready = time.perf_counter() + 2
     longest_stall(lambda: time.perf_counter() > ready)
-    yield "first showing of the tab", painted(partial(main.show_tab, "review"))
+    yield "first showing of the tab", painted(partial(main.session.show_tab, "review"))
     view = main.views["review"]
     state, queue = view.state, view.queue
     yield "longest stall while evaluating", longest_stall(lambda: state.overview)
     view.show_page(1)
-    yield "longest stall while the pictures arrive", longest_stall(lambda: not state.loading)
-    bar = view.pictures.verticalScrollBar()
+    yield "longest stall while the pictures arrive", longest_stall(lambda: not state.loading.busy)
+    bar = view.page("pictures").verticalScrollBar()
     yield "slowest scroll step", max(painted(partial(bar.setValue, y)) for y in range(0, bar.maximum(), 100))
     view.show_page(0)
     yield "slowest of 30 presses of N", max(painted(partial(queue.step, 1)) for _ in range(30))

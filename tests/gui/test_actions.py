@@ -32,7 +32,7 @@ def remap(window, name, reported, place):
     """What the dialog says."""
     window.session.actions["remap"].trigger()
     dialog = QApplication.activeModalWidget()
-    dialog.tree.setCurrentItem(dialog.items[name])
+    dialog.listing.go(dialog.listing.items.index(name))
     dialog.activateWindow()
     dialog.field.setFocus()
     QApplication.processEvents()
@@ -73,7 +73,8 @@ def test_help_lists_another_tabs_keys_without_building_it(window, press):
     assert "Reset this cut's trim" not in overlay_text(press)
     QApplication.activeModalWidget().accept()
     window.session.actions["remap"].trigger()
-    assert QApplication.activeModalWidget().items["listen.untrim"].text(2) == "U"
+    listing = QApplication.activeModalWidget().listing
+    assert listing.model().index(listing.items.index("listen.untrim"), 2).data() == "U"
     assert list(window.views) == ["annotate"]
 
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from threading import Event
 
-from newsdesk.gui.state.jobs import Lane
+from newsdesk.gui.state.jobs import JobSlot, Lane
 from newsdesk.jobs.job import Job, Relay
 
 
@@ -58,3 +58,12 @@ def test_launching_imports_no_model():
     script = "import sys, newsdesk.gui.shell.application; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert [name for name in modules if name.startswith(("newsdesk.models.default.", "newsdesk.evaluation"))] == []
+
+
+def test_a_slot_runs_only_its_latest_job(project, open_window, qtbot):
+    slot, seen = JobSlot(open_window(project).session.jobs, Lane.FILES), []
+    for name in ("first", "second"):
+        slot.submit(Job(os.fspath, name), seen.append)
+    assert slot.busy
+    qtbot.waitUntil(lambda: not slot.busy, timeout=60_000)
+    assert seen == ["second"]

@@ -155,9 +155,9 @@ def test_filtering_by_keyboard(review, labelled, press):
 def test_pictures_open_their_turns_by_mouse_and_keyboard(review, labelled, press, qtbot):
     _, view = review(labelled, pictures=True)
     press("2")
-    qtbot.waitUntil(lambda: len(view.pictures.cards) == 8)
-    assert all(any(spot.cases for spot in card.plot.picture.spots) for card in view.pictures.cards.values())
-    plot = view.pictures.cards["confusion"].plot
+    qtbot.waitUntil(lambda: len(view.page("pictures").cards) == 8)
+    assert all(any(spot.cases for spot in card.plot.picture.spots) for card in view.page("pictures").cards.values())
+    plot = view.page("pictures").cards["confusion"].plot
     qtbot.waitUntil(lambda: not plot.image.isNull() and plot.height() > 100)
     # The bottom row is the labelled soundbites, and the middle column those predicted to be reporters.
     qtbot.mouseClick(
@@ -197,12 +197,12 @@ def test_comparing_runs_and_returning_to_one(review, labelled, press):
     train(labelled, model="default", from_scratch=True)
     _, view = review(labelled)
     press("3")
-    view.runs.compare.click()
-    assert view.runs.comparison.before == first
-    assert view.runs.scores.isVisible()
-    view.runs.grid.selectRow(1)
-    view.runs.go_back.click()
-    assert (labelled.settings.model, view.runs.grid.items[1][2]) == ("paper", "in use")
+    view.page("runs").compare.click()
+    assert view.page("runs").comparison.before == first
+    assert view.page("runs").scores.isVisible()
+    view.page("runs").grid.selectRow(1)
+    view.page("runs").go_back.click()
+    assert (labelled.settings.model, view.page("runs").grid.items[1][2]) == ("paper", "in use")
 
 
 def test_the_real_worker_evaluates_and_draws(open_window, project, press, qtbot):
@@ -224,7 +224,7 @@ def test_a_run_of_format_1_is_named_trained_again_and_still_listed(open_window, 
     qtbot.waitUntil(lambda: bool(window.session.suggestions), timeout=120_000)
     assert any(old.name in line and "Training again" in line for line in said)
     press("Ctrl+3", "3")
-    grid = window.views["review"].runs.grid
+    grid = window.views["review"].page("runs").grid
     qtbot.waitUntil(lambda: bool(grid.items), timeout=120_000)
     assert [row[2] for row in grid.items] == ["in use", "for paper, outdated", "outdated", "outdated"]
 

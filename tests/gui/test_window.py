@@ -84,7 +84,7 @@ def test_training_runs_beside_playback_and_says_what_it_lacks(project, open_wind
     for day in range(3):
         project.add(bulletin(f"day {day}", labelled=True, repeats=3), "ann")
     press("Ctrl+T", "Ctrl+.")
-    assert (window.background.training, project.runs.names()) == (None, [])
+    assert (window.background.training.busy, project.runs.names()) == (False, [])
     with qtbot.waitSignal(window.session.model_changed, timeout=90_000):
         press("Space", "Ctrl+T", "S")
         assert window.status.cancel.isVisible() and window.session.playback.playing
@@ -130,6 +130,18 @@ def test_a_damaged_broadcast_is_restored_while_the_rest_opens(project, open_wind
     assert window.session.editor.id == "tuesday"
     click(window.banners, "Restore from backup")
     assert (window.session.editor.id, len(window.session.turns)) == ("monday", 12)
+
+
+def test_stray_marks_are_discarded_from_the_open_broadcast_though_anothers_read_alike(
+    project, open_window, press, click
+):
+    project.add(bulletin("tuesday"), "ann")
+    window = open_window(project, jobs=False)
+    press("S", "Del", "Ctrl+PgDown", "S", "Del", "Del", "Ctrl+PgUp")
+    [mark] = window.session.editor.strays
+    click(window.banners, "Give to the current turn")
+    assert window.session.editor.marks[window.session.turn.id, mark.kind].value is True
+    assert not window.session.editor.strays
 
 
 def test_missing_sound_is_said_and_labelling_goes_on(project, open_window, press):
@@ -282,6 +294,6 @@ def test_automatic_training_waits_until_the_summary_has_been_heard(project, open
     project.store_settings(replace(project.settings, retrain=True))
     window.session.added.emit([])
     qtbot.wait(50)
-    assert window.session.playback.playing and not window.background.training
+    assert window.session.playback.playing and not window.background.training.busy
     window.session.playback.stop()
-    qtbot.waitUntil(lambda: bool(window.background.training))
+    qtbot.waitUntil(lambda: window.background.training.busy)

@@ -13,16 +13,11 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 
-_SHIFT, _CONTROL, _ALT, _META, _KEYPAD = (
-    modifier.value
-    for modifier in (
-        Qt.KeyboardModifier.ShiftModifier,
-        Qt.KeyboardModifier.ControlModifier,
-        Qt.KeyboardModifier.AltModifier,
-        Qt.KeyboardModifier.MetaModifier,
-        Qt.KeyboardModifier.KeypadModifier,
-    )
-)
+_SHIFT = Qt.KeyboardModifier.ShiftModifier.value
+_CONTROL = Qt.KeyboardModifier.ControlModifier.value
+_ALT = Qt.KeyboardModifier.AltModifier.value
+_META = Qt.KeyboardModifier.MetaModifier.value
+_KEYPAD = Qt.KeyboardModifier.KeypadModifier.value
 
 
 class System(NamedTuple):
@@ -49,12 +44,8 @@ XKB = System(_places(_PC_ROWS, offset=8), native_alt_gr=0x80, native_num_lock=0x
 SYSTEM = {"win32": WINDOWS, "darwin": MACOS}.get(sys.platform, XKB)
 
 _US_SHIFTED = dict(zip("-=[];'`\\,./", '_+{}:"~|<>?', strict=True))
-_KEYPAD_DIGITS = {
-    Qt.Key[f"Key_{name}"].value: ord(str(digit))
-    for digit, name in enumerate(
-        ("Insert", "End", "Down", "PageDown", "Left", "Clear", "Right", "Home", "Up", "PageUp")
-    )
-}
+_KEYPAD_KEYS = ("Insert", "End", "Down", "PageDown", "Left", "Clear", "Right", "Home", "Up", "PageUp")
+_KEYPAD_DIGITS = {Qt.Key[f"Key_{name}"].value: ord(str(digit)) for digit, name in enumerate(_KEYPAD_KEYS)}
 _SAME_KEY = {Qt.Key.Key_Enter.value: Qt.Key.Key_Return.value, Qt.Key.Key_Backtab.value: Qt.Key.Key_Tab.value}
 _TWINS = {"+": "=", "=": "+"}
 _SYMBOLS = {"Return": "Enter", "Up": "↑", "Down": "↓", "Left": "←", "Right": "→"}

@@ -24,7 +24,9 @@ class ActionSpec(NamedTuple):
 
 def label_action(variable: Variable, value: Label, *, alone: bool = False) -> str:
     """The action that sets that value, or toggles a flag. `alone` spares the speaker's other turns."""
-    return variable.name if variable.is_flag else f"{variable.name}.{value}{'.alone' * alone}"
+    if variable.is_flag:
+        return variable.name
+    return f"{variable.name}.{value}.alone" if alone else f"{variable.name}.{value}"
 
 
 def _label_specs() -> Iterator[ActionSpec]:

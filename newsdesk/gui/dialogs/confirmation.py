@@ -34,14 +34,10 @@ def submit_or_ask(
     def failed(error: NewsdeskError) -> None:
         if not isinstance(error, confirmation.refusal):
             jobs.failed.emit(error)
+            return
         # What follows a semicolon is advice for the command line.
-        elif ask(
-            parent,
-            confirmation.question,
-            f"{error.path}: {error.cause.split(';')[0]}.",
-            confirmation.consent,
-            risky=True,
-        ):
+        detail = f"{error.path}: {error.cause.split(';')[0]}."
+        if ask(parent, confirmation.question, detail, confirmation.consent, risky=True):
             jobs.submit(job(True), title=title, lane=Lane.FILES, on_done=on_done)
 
     jobs.submit(job(False), title=title, lane=Lane.FILES, on_done=on_done, on_failed=failed)

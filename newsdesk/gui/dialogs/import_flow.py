@@ -75,16 +75,14 @@ class _Flow:
                 "Conflicts, repairs and omissions": report.notes,
             }
             if any(sections.values()):
-                ReportDialog(
-                    "Import", _outcome(report), sections | {"Recordings": report.pairings}, self._parent
-                ).open()
+                sections["Recordings"] = report.pairings
+                ReportDialog("Import", _outcome(report), sections, self._parent).open()
 
     def _answered(self, dialog: PreviewDialog, doubts: list[Doubt], result: int) -> None:
         if result == QDialog.DialogCode.Accepted:
             self._decided += [(doubt.group, dialog.options()) for doubt in doubts]
         elif result == QDialog.DialogCode.Rejected:
             self._questions.clear()
-        dialog.deleteLater()
         self._go_on()
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QGridLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QGridLayout, QScrollArea, QWidget
 
 from newsdesk.core.broadcast import Turn
 from newsdesk.core.span import clock
@@ -12,7 +12,7 @@ from newsdesk.formats.labels import LABELS, spelled
 from newsdesk.formats.registry import Preview, preview
 from newsdesk.formats.source import FileLayout, ReadOptions
 from newsdesk.gui.kit.listing import Listing
-from newsdesk.gui.kit.widgets import Button, ShortenedLabel, column, frame, label, row, set_look
+from newsdesk.gui.kit.widgets import Button, Choice, Dialog, ShortenedLabel, column, frame, label, row, set_look
 from newsdesk.gui.state.jobs import Jobs, Lane
 from newsdesk.jobs.job import Job
 from newsdesk.text.english import plural
@@ -24,15 +24,13 @@ _COLUMNS = {"Start": 84, "End": 84, "Speaker": 130, **{name.title(): 100 for nam
 _VISIBLE_PARTS = 6
 
 
-class PreviewDialog(QDialog):
+class PreviewDialog(Dialog):
     def __init__(self, jobs: Jobs, doubts: Sequence[Doubt], more_follow: bool, parent: QWidget) -> None:
-        super().__init__(parent)
-        self._jobs, self._path = jobs, doubts[0].path
         layout = doubts[0].preview.layout
         assert layout
-        self._noun = layout.noun
-        self.setWindowTitle(f"Check the {layout.noun}s")
-        self.choices: dict[str, QComboBox] = {}
+        super().__init__(f"Check the {layout.noun}s", parent)
+        self._jobs, self._path, self._noun = jobs, doubts[0].path, layout.noun
+        self.choices: dict[str, Choice] = {}
         self._asked: ReadOptions | None = None
         self.turns = Listing("The turns that would be imported", _COLUMNS, _cells)
         self.status = label(wrap=True)
@@ -41,21 +39,11 @@ class PreviewDialog(QDialog):
         self.confirm.setDefault(True)
         skip = [Button("Skip", partial(self.done, SKIPPED))] if more_follow else []
         subject = self._path.name + (f" and {plural(others, 'file')} with the same {layout.noun}s" if others else "")
-        self.setLayout(
-            column(
-                label(f"What does each {layout.noun} hold?", "heading"),
-                ShortenedLabel(f"{subject}. This is a guess: change whatever is wrong.", "muted"),
-                4,
-                self._parts(layout),
-                4,
-                label("RESULT", "section"),
-                self.turns,
-                4,
-                row(self.status, Button("Cancel", self.reject), *skip, self.confirm, grow=self.status),
-                margins=(20, 18, 20, 16),
-                grow=self.turns,
-            )
-        )
+        question = label(f"What does each {layout.noun} hold?", "heading")
+        advice = ShortenedLabel(f"{subject}. This is a guess: change whatever is wrong.", "muted")
+        buttons = row(self.status, Button("Cancel", self.reject), *skip, self.confirm, grow=self.status)
+        parts = question, advice, 4, self._parts(layout), 4, label("RESULT", "section"), self.turns, 4, buttons
+        self.setLayout(column(*parts, margins=(20, 18, 20, 16), grow=self.turns))
         self.resize(860, 600)
         self._show(None, doubts[0].preview)
         next(iter(self.choices.values()), self.confirm).setFocus()
@@ -75,14 +63,9 @@ class PreviewDialog(QDialog):
         grid.setColumnMinimumWidth(0, 140)
         grid.setColumnStretch(2, 1)
         for index, part in enumerate(layout.parts):
-            name = (
-                f"Column {part.name}" if layout.noun == "column" and part.name.isdigit() else part.name or "(unnamed)"
-            )
-            box = self.choices[part.name] = QComboBox()
-            box.setAccessibleName(f"What {name} holds")
-            for use, description in layout.uses.items():
-                box.addItem(description, use)
-            box.setCurrentIndex(box.findData(part.use))
+            is_numbered = layout.noun == "column" and part.name.isdigit()
+            name = f"Column {part.name}" if is_numbered else part.name or "(unnamed)"
+            box = self.choices[part.name] = Choice(f"What {name} holds", layout.uses, part.use)
             box.currentIndexChanged.connect(self._chosen)
             for place, widget in enumerate((ShortenedLabel(name), box, ShortenedLabel(part.sample, "muted"))):
                 grid.addWidget(widget, index, place)

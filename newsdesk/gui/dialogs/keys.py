@@ -4,20 +4,12 @@ from itertools import chain
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import (
-    QDialog,
-    QGridLayout,
-    QHeaderView,
-    QLineEdit,
-    QScrollArea,
-    QTreeWidget,
-    QTreeWidgetItem,
-    QWidget,
-)
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QScrollArea, QWidget
 
 from newsdesk.gui.actions.keyboard import key_names
 from newsdesk.gui.actions.table import MENUS, SPECS
-from newsdesk.gui.kit.widgets import Button, ShortenedLabel, column, frame, label, row
+from newsdesk.gui.kit.listing import Listing
+from newsdesk.gui.kit.widgets import Button, Dialog, ShortenedLabel, column, frame, label, named, row
 from newsdesk.gui.state.session import Session
 
 COLUMNS = 4
@@ -27,11 +19,11 @@ _ON_ANY_LAYOUT = (
 _MODIFIER_KEYS = (Qt.Key.Key_Shift, Qt.Key.Key_Control, Qt.Key.Key_Alt, Qt.Key.Key_AltGr, Qt.Key.Key_Meta)
 
 
-class KeysOverlay(QDialog):
+class KeysOverlay(Dialog):
     """The keys that work on the tab in view."""
 
     def __init__(self, session: Session, parent: QWidget) -> None:
-        super().__init__(parent)
+        super().__init__("Keys", parent)
         self._actions = actions = session.actions
         columns: list[list[tuple[str, str]]] = [[] for _ in range(COLUMNS)]
         for title in sorted(MENUS, key=lambda title: title not in ("Label", "Go", "Turn", actions.tab.title())):
@@ -49,13 +41,11 @@ class KeysOverlay(QDialog):
                     grid.addWidget(label(text.upper(), "section"), down, 3 * across + 1, align.AlignBottom)
             grid.setColumnMinimumWidth(3 * across + 2, 2)
         grid.setRowStretch(grid.rowCount(), 1)
-        sheet = QScrollArea(widgetResizable=True)
-        sheet.setAccessibleName("Keys")
+        sheet = named(QScrollArea(widgetResizable=True), "Keys")
         sheet.setWidget(keys := frame(grid))
         change, close = Button("Change the keys…", self._change), Button("Close", self.accept, look="primary")
         note = ShortenedLabel(_ON_ANY_LAYOUT, "muted")
         self.setLayout(column(sheet, row(note, change, close, grow=note), margins=(10, 8, 14, 12)))
-        self.setWindowTitle("Keys")
         self.resize(keys.sizeHint().grownBy(self.contentsMargins() + 32).boundedTo(parent.size()))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -82,24 +72,15 @@ class _KeyField(QLineEdit):
         return True
 
 
-class RemapDialog(QDialog):
+class RemapDialog(Dialog):
     def __init__(self, session: Session, parent: QWidget) -> None:
-        super().__init__(parent)
+        super().__init__("Change the keys", parent)
         self._session, self._actions = session, session.actions
-        self.tree = QTreeWidget()
-        self.tree.setAccessibleName("Actions")
-        self.tree.setRootIsDecorated(False)
-        self.tree.setHeaderLabels(["Action", "Works in", "Key"])
-        self.tree.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.items = {
-            name: QTreeWidgetItem(self.tree, [SPECS[name].title.rstrip("…"), SPECS[name].tab.title() or "Every tab"])
-            for groups in MENUS.values()
-            for name in chain(*groups.values())
-        }
-        self.field = _KeyField(readOnly=True, placeholderText="New key")
-        self.field.setAccessibleName("New key")
+        self.listing = Listing("Actions", {"Action": 330, "Works in": 100, "Key": 0}, self._cells)
+        self.listing.show_items([name for groups in MENUS.values() for name in chain(*groups.values())], 0)
+        self.field = named(_KeyField(readOnly=True, placeholderText="New key"), "New key")
         self.field.pressed.connect(self._assign)
-        self.tree.itemActivated.connect(lambda: self.field.setFocus())
+        self.listing.activated.connect(lambda: self.field.setFocus())
         self.message = label("Choose an action, press Enter, then press its new key.", "muted", wrap=True)
         buttons = [
             Button("No key", lambda: self._assign([""])),
@@ -108,16 +89,15 @@ class RemapDialog(QDialog):
         ]
         for button in buttons:
             button.setAutoDefault(False)
-        self.setLayout(column(self.tree, self.message, row(self.field, *buttons), margins=(14, 14, 14, 14)))
-        self.setWindowTitle("Change the keys")
+        self.setLayout(column(self.listing, self.message, row(self.field, *buttons), margins=(14, 14, 14, 14)))
         self.resize(620, 560)
-        self.tree.setCurrentItem(next(iter(self.items.values())))
-        self._show_keys()
+
+    def _cells(self, name: str) -> tuple[str, ...]:
+        return SPECS[name].title.rstrip("…"), SPECS[name].tab.title() or "Every tab", self._actions.key_text(name)
 
     def _assign(self, keys: list[str]) -> None:
         """Of a press's `key_names`, the first. An action that the press served loses its key, and the user is told."""
-        actions = self._actions
-        name = next(name for name, item in self.items.items() if item is self.tree.currentItem())
+        actions, name = self._actions, self.listing.items[self.listing.row]
         # A digit typed with Shift is still there without it.
         taken = {keys[0], *(key for key in keys if not key[-1:].isdigit())} - {""}
         tabs = {SPECS[name].tab, ""}
@@ -127,13 +107,9 @@ class RemapDialog(QDialog):
         self._store({other: key for other, key in chosen.items() if other not in SPECS or key != SPECS[other].key})
         lost = "".join(f" “{SPECS[loser].title}” now has no key." for loser in losers)
         self.message.setText(f"{actions.tip(name)}.{lost}")
-        self.tree.setFocus()
+        self.listing.setFocus()
 
     def _store(self, keys: dict[str, str]) -> None:
         self._session.prefer(keys=keys)
         self._actions.remap(keys)
-        self._show_keys()
-
-    def _show_keys(self) -> None:
-        for name, item in self.items.items():
-            item.setText(2, self._actions.key_text(name))
+        self.listing.viewport().update()

@@ -5,11 +5,11 @@ from typing import Any, get_args
 
 import msgspec
 from msgspec.structs import asdict, replace
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFileDialog, QFormLayout, QLineEdit, QTabWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QLineEdit, QTabWidget, QWidget
 
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.gui.kit.theme import theme
-from newsdesk.gui.kit.widgets import STRETCH, Button, column, label, row
+from newsdesk.gui.kit.widgets import STRETCH, Button, Choice, Dialog, column, label, named, row
 from newsdesk.gui.state.session import Session
 from newsdesk.models.paper import settings as paper
 from newsdesk.models.registry import MODELS
@@ -29,10 +29,8 @@ class _Form(QWidget):
         self._readers: dict[str, Callable[[], object]] = {}
 
     def choice(self, name: str, title: str, options: Mapping[str, str]) -> None:
-        box, current = QComboBox(), getattr(self._values, name)
-        for value, text in ({current: current} | dict(options) if current not in options else options).items():
-            box.addItem(text, value)
-        box.setCurrentIndex(box.findData(current))
+        current = getattr(self._values, name)
+        box = Choice(title, options if current in options else {current: current, **options}, current)
         self._add(name, title, box, box.currentData)
 
     def switch(self, name: str, title: str) -> None:
@@ -61,14 +59,13 @@ class _Form(QWidget):
         return {name: read() for name, read in self._readers.items()}
 
     def _add(self, name: str, title: str, widget: QWidget, read: Callable[[], object]) -> None:
-        widget.setAccessibleName(title)
-        self.form.addRow(title, widget)
+        self.form.addRow(title, named(widget, title))
         self._readers[name] = read
 
 
-class SettingsDialog(QDialog):
+class SettingsDialog(Dialog):
     def __init__(self, session: Session, parent: QWidget) -> None:
-        super().__init__(parent)
+        super().__init__("Settings", parent)
         self._session = session
         settings = session.project.settings
         self._models = models = _Form(settings)
@@ -91,9 +88,8 @@ class SettingsDialog(QDialog):
         self._speech = speech = _Form(session.preferences.speech)
         speech.switch("transcript", "Transcribe new recordings")
         speech.choice("recogniser", "Recogniser", {size: f"Whisper {size}" for size in RECOGNISERS})
-        speech.line(
-            "language", "Language", lambda text: text.strip().lower(), "Detect it, or give a code such as en or zh"
-        )
+        hint = "Detect it, or give a code such as en or zh"
+        speech.line("language", "Language", lambda text: text.strip().lower(), hint)
         speech.choice("voice_model", "Voices", {"": "CAM++", BUILTIN: "Built in: no download, less accurate"})
         folder = speech.line("models_folder", "Models folder", placeholder="Download from Hugging Face on first use")
         browse = Button(
@@ -114,7 +110,6 @@ class SettingsDialog(QDialog):
         scope = label("Models and Papers belong to the project.", "muted")
         buttons = row(scope, STRETCH, Button("Cancel", self.reject), save)
         self.setLayout(column(self.tabs, self.error, buttons, margins=(16, 10, 16, 14)))
-        self.setWindowTitle("Settings")
         self.setMinimumWidth(520)
 
     def _save(self) -> None:

@@ -5,7 +5,7 @@ from typing import Generic, TypeVar
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
+from PySide6.QtWidgets import QAbstractItemView, QDialog, QHeaderView, QTableView
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
@@ -35,26 +35,8 @@ class _Rows(QAbstractTableModel, Generic[Item]):
         return " ".join(self._cells(self.items[index.row()])[index.column()][:_MOST_CHARACTERS].split())
 
 
-def set_up_table(table: QTableView, name: str, widths: Sequence[int]) -> None:
-    """The look that all tables share. The last column takes the remaining width."""
-    table.setAccessibleName(name)
-    table.setShowGrid(False)
-    table.setWordWrap(False)
-    table.setTabKeyNavigation(False)
-    table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    table.verticalHeader().hide()
-    table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-    table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 11)
-    header = table.horizontalHeader()
-    header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-    header.setStretchLastSection(True)
-    header.setSectionsClickable(False)
-    for column, width in enumerate(widths):
-        table.setColumnWidth(column, width)
-
-
 class Listing(QTableView, Generic[Item]):
-    """A row for each item. `widths` gives the columns' headings, and `cells` an item's text in each."""
+    """A row for each item. `widths` gives the columns, the last of which stretches, and `cells` an item's texts."""
 
     row_changed = Signal()
     # The user moved to a row, by key or mouse.
@@ -64,7 +46,20 @@ class Listing(QTableView, Generic[Item]):
         super().__init__()
         self._rows = _Rows(list(widths), cells)
         self.setModel(self._rows)
-        set_up_table(self, name, list(widths.values()))
+        self.setAccessibleName(name)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.verticalHeader().hide()
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 11)
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        header.setStretchLastSection(True)
+        header.setSectionsClickable(False)
+        for column, width in enumerate(widths.values()):
+            self.setColumnWidth(column, width)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.selectionModel().currentRowChanged.connect(self.row_changed)
@@ -94,7 +89,9 @@ class Listing(QTableView, Generic[Item]):
         self.setCurrentIndex(self._rows.index(row, 0))
 
     def keyboardSearch(self, search: str) -> None:
-        """Letters are commands here, so an unassigned one does nothing."""
+        """In the main window letters are commands, so an unassigned one does nothing."""
+        if isinstance(self.window(), QDialog):
+            super().keyboardSearch(search)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         before = self.row

@@ -1,11 +1,24 @@
 """Small parts that every view is built from. Text given to them is never read as markup."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QObject, QSignalBlocker, QSize, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QLayout, QMessageBox, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QDialog,
+    QFrame,
+    QLabel,
+    QLayout,
+    QMessageBox,
+    QPushButton,
+    QSizePolicy,
+    QSplitter,
+    QWidget,
+)
 
 from newsdesk.gui.kit.icons import icon
 from newsdesk.gui.kit.theme import theme
@@ -14,6 +27,13 @@ from newsdesk.gui.kit.theme import theme
 STRETCH = None
 Part = QWidget | QLayout | int | None
 Margins = tuple[int, int, int, int]
+Widget = TypeVar("Widget", bound=QWidget)
+
+
+def named(widget: Widget, name: str) -> Widget:
+    """The name is what a screen reader says."""
+    widget.setAccessibleName(name)
+    return widget
 
 
 def label(text: str = "", look: str = "", *, wrap: bool = False) -> QLabel:
@@ -83,6 +103,32 @@ class Button(QPushButton):
             self.setIcon(icon(self._picture, theme.colours.on_accent if primary else theme.colours.text))
 
 
+class Choice(QComboBox):
+    """`options` gives each value's wording, and `currentData` the value chosen."""
+
+    def __init__(self, name: str, options: Mapping[Any, str], current: object = None) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.offer(options, current)
+
+    def offer(self, options: Mapping[Any, str], current: object = None) -> None:
+        """Choose `current` if it is among them, and else the first. Sends no signal."""
+        with QSignalBlocker(self):
+            self.clear()
+            for value, wording in options.items():
+                self.addItem(wording, value)
+            self.setCurrentIndex(list(options).index(current) if current in options else 0)
+
+
+class Dialog(QDialog):
+    """Deletes itself once closed."""
+
+    def __init__(self, title: str, parent: QWidget | None) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+
+
 def row(*parts: Part, spacing: int = 8, margins: Margins = (0, 0, 0, 0), grow: Part = STRETCH) -> QBoxLayout:
     """A number among the parts is a gap of that many pixels. `grow` is the part that takes up the slack."""
     return _filled(QBoxLayout(QBoxLayout.Direction.LeftToRight), parts, spacing, margins, grow)
@@ -97,6 +143,21 @@ def frame(layout: QLayout, look: str = "") -> QFrame:
     result = QFrame()
     result.setProperty("look", look)
     result.setLayout(layout)
+    return result
+
+
+def splitter(first: QWidget, second: QWidget, sizes: Sequence[int], handle: int = 8) -> QSplitter:
+    result = QSplitter(childrenCollapsible=False, handleWidth=handle)
+    result.addWidget(first)
+    result.addWidget(second)
+    result.setSizes(sizes)
+    return result
+
+
+def timer(parent: QObject, milliseconds: int, slot: Callable[[], object], *, repeats: bool = False) -> QTimer:
+    """It is yet to be started."""
+    result = QTimer(parent, singleShot=not repeats, interval=milliseconds)
+    result.timeout.connect(slot)
     return result
 
 

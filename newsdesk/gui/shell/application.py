@@ -36,15 +36,16 @@ class Launcher:
         theme.apply(load_preferences().theme)
 
     def start(self, path: Path | None) -> None:
-        recent = _recent_projects()
         if path:
             self.open_paths([path])
-            return
-        try:
-            self.open(Project.open(recent[0])) if recent else self._welcome()
-        except NewsdeskError as error:
+        elif recent := _recent_projects():
+            try:
+                self.open(Project.open(recent[0]))
+            except NewsdeskError as error:
+                self._welcome()
+                self.show_error(error)
+        else:
             self._welcome()
-            self.show_error(error)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         """A project opens, and an empty folder becomes one. Anything else is added to the user's own recordings."""
@@ -84,9 +85,8 @@ class Launcher:
 
     def new_project(self) -> None:
         suggested, option = str(Path.home() / "News project"), QFileDialog.Option.DontConfirmOverwrite
-        if folder := QFileDialog.getSaveFileName(
-            self.shown, "Name the new project's folder", suggested, options=option
-        )[0]:
+        folder, _ = QFileDialog.getSaveFileName(self.shown, "Name the new project's folder", suggested, options=option)
+        if folder:
             self.open(self._project_at(Path(folder)))
 
     def choose_project(self) -> None:

@@ -8,11 +8,13 @@ from pathlib import Path
 from PySide6.QtWidgets import QFrame, QWidget
 
 from newsdesk.core.errors import NewsdeskError
+from newsdesk.core.mark import Mark
 from newsdesk.core.span import clock
 from newsdesk.core.variables import VARIABLES
 from newsdesk.gui.kit.widgets import Button, column, frame, label, row
 from newsdesk.gui.state.background import Background
 from newsdesk.gui.state.session import Session
+from newsdesk.project.editing.editor import AnnotationEditor
 from newsdesk.project.editing.turn_edits import place_strays
 from newsdesk.project.store.folder import DamagedFileError
 
@@ -107,19 +109,22 @@ class Banners(QWidget):
         session, editor = self._session, self._session.editor
         if not editor:
             return
-        first = min(editor.strays, key=lambda mark: mark.start, default=None)
-        marks = [mark for mark in editor.strays if first and mark.turn == first.turn]
-        more = f" {len(editor.strays) - len(marks)} more marks are waiting." * (len(editor.strays) > len(marks))
-        labels = ", ".join(VARIABLES[mark.kind].wording(mark.value) for mark in marks)
+        text = ""
+        if marks := _first_strays(editor):
+            labels = ", ".join(VARIABLES[mark.kind].wording(mark.value) for mark in marks)
+            text = f"Marks at {clock(min(mark.start for mark in marks))} have no turn: {labels}."
+            if waiting := len(editor.strays) - len(marks):
+                text += f" {waiting} more marks are waiting."
         remedies = {
-            "Give to the current turn": lambda: (
-                session.turn and session.apply(place_strays(editor, marks, session.row))
-            ),
-            "Discard": lambda: session.apply(place_strays(editor, marks, None)),
+            "Give to the current turn": lambda: self._place_strays(session.row) if session.turn else None,
+            "Discard": lambda: self._place_strays(None),
         }
-        self._set(
-            Subject.STRAYS, f"Marks at {clock(first.start)} have no turn: {labels}.{more}" if first else "", remedies
-        )
+        self._set(Subject.STRAYS, text, remedies)
+
+    def _place_strays(self, row: int | None) -> None:
+        # Looked up now, since the banner stays when another broadcast opens with strays that read alike.
+        if editor := self._session.editor:
+            self._session.apply(place_strays(editor, _first_strays(editor), row))
 
     def _set(self, subject: Subject, text: str, remedies: Remedies | None = None) -> None:
         text = "" if text in self._dismissed else text
@@ -144,3 +149,9 @@ class Banners(QWidget):
     def _dismiss(self, subject: Subject) -> None:
         self._dismissed.add(self.texts[subject])
         self._set(subject, "")
+
+
+def _first_strays(editor: AnnotationEditor) -> list[Mark]:
+    """The marks of the earliest turn that has gone."""
+    first = min(editor.strays, key=lambda mark: mark.start, default=None)
+    return [mark for mark in editor.strays if first and mark.turn == first.turn]

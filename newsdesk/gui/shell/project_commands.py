@@ -3,7 +3,8 @@
 Each command imports its own workflow, so that the window opens sooner.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -13,7 +14,7 @@ from newsdesk.gui.dialogs.confirmation import REPLACING, Confirmation, submit_or
 from newsdesk.gui.dialogs.report import ReportDialog
 from newsdesk.gui.kit.widgets import ask
 from newsdesk.gui.state.background import Background
-from newsdesk.gui.state.jobs import Lane
+from newsdesk.gui.state.jobs import Lane, Result
 from newsdesk.gui.state.session import Session
 from newsdesk.jobs.job import Job, Relay
 from newsdesk.text.english import plural
@@ -67,18 +68,10 @@ class ProjectCommands(QObject):
         if not (whose and (folder := QFileDialog.getExistingDirectory(self._window, "Export into"))):
             return
         annotator, notes = session.annotator if whose == "Mine" else None, list[str]()
+        what, format, notify = (session.project, folder), formats[title], Relay(notes.append)
 
         def job(overwrite: bool) -> Job[list[Path]]:
-            how = formats[title]
-            return Job(
-                export,
-                session.project,
-                folder,
-                annotator=annotator,
-                format=how,
-                overwrite=overwrite,
-                notify=Relay(notes.append),
-            )
+            return Job(export, *what, annotator=annotator, format=format, overwrite=overwrite, notify=notify)
 
         def done(paths: list[Path]) -> None:
             self._report("Export", f"Exported {plural(len(paths), 'broadcast')} to {folder}", notes)
@@ -104,19 +97,14 @@ class ProjectCommands(QObject):
         detail = "Its turns and everyone's labels move to the project's “removed” folder. The recording is left alone."
         if editor and ask(self._window, f"Remove {editor.id}?", detail, "Remove"):
             session.jobs.cancel(self._background.analyses.get(editor.id))
-            job = Job(session.project.remove, editor.id)
-            session.jobs.submit(job, title="Removing", lane=Lane.FILES, on_done=lambda _: self.removed.emit())
+            self._run("Removing", Job(session.project.remove, editor.id), lambda _: self.removed.emit())
 
     def _merge(self) -> None:
         from newsdesk.project.team.merging import merge
 
         if folder := QFileDialog.getExistingDirectory(self._window, "Choose the copy to merge in"):
-            self._session.jobs.submit(
-                Job(merge, self._session.project, folder),
-                title="Merging",
-                lane=Lane.FILES,
-                on_done=lambda merged: self._report("Merge", str(merged), merged.notes),
-            )
+            job = Job(merge, self._session.project, folder)
+            self._run("Merging", job, lambda merged: self._report("Merge", str(merged), merged.notes))
 
     def _adopt(self) -> None:
         from newsdesk.project.team.adoption import adopt_turns
@@ -125,12 +113,8 @@ class ProjectCommands(QObject):
         detail = "Everyone will see your splits, merges, names and words. All marks are kept. This cannot be undone."
         if editor and ask(self._window, f"Make your turns of {editor.id} the team's?", detail, "Adopt"):
             session.history.forget(editor.id)
-            session.jobs.submit(
-                Job(adopt_turns, session.project, editor.id, session.annotator),
-                title="Adopting",
-                lane=Lane.FILES,
-                on_done=lambda conflicts: self._report("Adoption", "Your turns are now the team's", conflicts),
-            )
+            job = Job(adopt_turns, session.project, editor.id, session.annotator)
+            self._run("Adopting", job, partial(self._report, "Adoption", "Your turns are now the team's"))
 
     def _analyze_again(self) -> None:
         editor = self._session.editor
@@ -141,10 +125,12 @@ class ProjectCommands(QObject):
             self._background.analyze(editor.id, again=True)
 
     def _cancel(self) -> None:
-        jobs = self._session.jobs
-        if shown := next((state for state in jobs.tasks if state.title), None):
-            jobs.cancel(shown.job)
-            self._session.said.emit(f"Cancelled: {shown.title}")
+        if titled := self._session.jobs.titled:
+            self._session.jobs.cancel(titled[0].job)
+            self._session.said.emit(f"Cancelled: {titled[0].title}")
+
+    def _run(self, title: str, job: Job[Result], on_done: Callable[[Result], object]) -> None:
+        self._session.jobs.submit(job, title=title, lane=Lane.FILES, on_done=on_done)
 
     def _report(self, title: str, outcome: str, notes: Sequence[str] = ()) -> None:
         """Show what a job changed. Its notes stay until they have been read."""

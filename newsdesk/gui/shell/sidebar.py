@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from PySide6.QtCore import QModelIndex, QPointF, QRectF, QSize, QStringListModel, Qt, QTimer
+from PySide6.QtCore import QModelIndex, QPointF, QRectF, QSize, QStringListModel, Qt
 from PySide6.QtGui import QFontMetrics, QPainter
 from PySide6.QtWidgets import QLineEdit, QListView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
@@ -13,28 +13,29 @@ from newsdesk.gui.actions.registry import OWN_KEYS
 from newsdesk.gui.kit.drawing import draw_chip, draw_icon, smaller, write
 from newsdesk.gui.kit.listing import Index
 from newsdesk.gui.kit.theme import theme
-from newsdesk.gui.kit.widgets import ShortenedLabel, column, row, tooltip
+from newsdesk.gui.kit.widgets import ShortenedLabel, column, named, row, timer, tooltip
 from newsdesk.gui.state.session import Session
 
 # With fewer broadcasts than this, a filter would only be clutter.
 FILTER_FROM = 20
 
 
-class Standing(NamedTuple):
+class ReviewProgress(NamedTuple):
     detail: str = ""
     has_sound: bool = False
     # The share of turns reviewed.
     done: float = 0.0
 
     @classmethod
-    def of(cls, broadcast: Broadcast) -> "Standing":
+    def of(cls, broadcast: Broadcast) -> "ReviewProgress":
         turns = broadcast.turns
         detail = f"{clock(turns[-1].end)} · {len(turns)} turns" if turns else "No turns yet"
         return cls(detail, bool(broadcast.audio), sum(turn.summary is not None for turn in turns) / max(1, len(turns)))
 
     @property
-    def progress(self) -> str:
-        return "done" if self.done == 1 else f"{min(99, max(1, round(100 * self.done)))}%" if self.done else "new"
+    def wording(self) -> str:
+        """For one that is not finished."""
+        return f"{min(99, max(1, round(100 * self.done)))}%" if self.done else "new"
 
 
 class BroadcastList(QStringListModel):
@@ -45,24 +46,23 @@ class BroadcastList(QStringListModel):
         self._session = session
         self.all_names: list[str] = []
         self.names: list[str] = []
-        self._standings: dict[str, Standing] = {}
+        self._progress: dict[str, ReviewProgress] = {}
         self._fresh: set[str] = set()
         self._wanted: dict[str, None] = {}
-        self._timer = QTimer(self, interval=2)
-        self._timer.timeout.connect(self._read_one)
+        self._timer = timer(self, 2, self._read_one, repeats=True)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
         return tooltip(self.names[index.row()]) if role == Qt.ItemDataRole.ToolTipRole else super().data(index, role)
 
-    def standing(self, name: str) -> Standing:
+    def progress(self, name: str) -> ReviewProgress:
         editor = self._session.editor
         if editor and editor.id == name:
-            self._standings[name] = Standing.of(editor.broadcast)
+            self._progress[name] = ReviewProgress.of(editor.broadcast)
             self._fresh.add(name)
         elif name not in self._fresh:
             self._wanted[name] = None
             self._timer.start()
-        return self._standings.get(name, Standing())
+        return self._progress.get(name, ReviewProgress())
 
     def reload(self) -> None:
         self.all_names = self._session.project.broadcast_ids()
@@ -79,15 +79,15 @@ class BroadcastList(QStringListModel):
         name = self._wanted.popitem()[0]
         self._fresh.add(name)
         try:
-            self._standings[name] = Standing.of(self._session.project.labelled(name, self._session.annotator))
+            self._progress[name] = ReviewProgress.of(self._session.project.labelled(name, self._session.annotator))
         except NewsdeskError:
-            self._standings[name] = Standing("Cannot be read")
+            self._progress[name] = ReviewProgress("Cannot be read")
         if name in self.names:
             index = self.index(self.names.index(name))
             self.dataChanged.emit(index, index)
 
 
-class _Painter(QStyledItemDelegate):
+class _Delegate(QStyledItemDelegate):
     def __init__(self, model: BroadcastList, view: QListView) -> None:
         super().__init__(view)
         self._model, self._view = model, view
@@ -97,7 +97,7 @@ class _Painter(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         c, name = theme.colours, self._model.names[index.row()]
-        standing, box = self._model.standing(name), QRectF(option.rect).adjusted(0, 1, 0, -1)
+        progress, box = self._model.progress(name), QRectF(option.rect).adjusted(0, 1, 0, -1)
         if index == self._view.currentIndex():
             draw_chip(painter, box, c.selection, solid=True, radius=6)
             if self._view.hasFocus():
@@ -105,29 +105,28 @@ class _Painter(QStyledItemDelegate):
         top = QRectF(box.left() + 8, box.top() + 4, box.width() - 14, box.height() / 2 - 3)
         painter.setFont(option.font)
         write(painter, top, option.fontMetrics.elidedText(name, Qt.TextElideMode.ElideMiddle, int(top.width())), c.text)
-        if not standing.detail:
+        if not progress.detail:
             return
         painter.setFont(small := smaller(option.font))
         bottom = top.translated(0, top.height())
-        picture = "sound" if standing.has_sound else "text"
+        picture = "sound" if progress.has_sound else "text"
         draw_icon(painter, picture, c.muted, QPointF(bottom.left() + 5, bottom.center().y()), 12)
-        width = 16 if standing.done == 1 else QFontMetrics(small).horizontalAdvance(standing.progress) + 2
-        write(painter, bottom.adjusted(15, 0, -width - 2, 0), standing.detail, c.muted)
+        width = 16 if progress.done == 1 else QFontMetrics(small).horizontalAdvance(progress.wording) + 2
+        write(painter, bottom.adjusted(15, 0, -width - 2, 0), progress.detail, c.muted)
         end = bottom.adjusted(bottom.width() - width, 0, 0, 0)
-        if standing.done == 1:
+        if progress.done == 1:
             draw_icon(painter, "check", c.good, end.center(), 14)
         else:
-            write(painter, end, standing.progress, c.accent if standing.done else c.muted)
+            write(painter, end, progress.wording, c.accent if progress.done else c.muted)
 
 
 class Sidebar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self.broadcasts = session, BroadcastList(session)
-        self.list = QListView(uniformItemSizes=True)
+        self.list = named(QListView(uniformItemSizes=True), "Broadcasts")
         self.list.setModel(self.broadcasts)
-        self.list.setItemDelegate(_Painter(self.broadcasts, self.list))
-        self.list.setAccessibleName("Broadcasts")
+        self.list.setItemDelegate(_Delegate(self.broadcasts, self.list))
         self.list.setProperty("look", "flat")
         self.list.setProperty(OWN_KEYS, True)
         self.list.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
@@ -136,8 +135,8 @@ class Sidebar(QWidget):
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.selectionModel().currentChanged.connect(self._open)
         self.list.activated.connect(lambda: session.actions["focus.main"].trigger())
-        self._filter = QLineEdit(placeholderText="Filter by name", clearButtonEnabled=True)
-        self._filter.setAccessibleName("Filter broadcasts by name")
+        self._filter = named(QLineEdit(clearButtonEnabled=True), "Filter broadcasts by name")
+        self._filter.setPlaceholderText("Filter by name")
         self._filter.textChanged.connect(self._show_matching)
         add = session.actions.button("add", look="flat", picture="add")
         name = ShortenedLabel(session.project.folder.name, "heading")

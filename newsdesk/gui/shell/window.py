@@ -4,14 +4,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
 
-from PySide6.QtCore import QEvent, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QSize, QTimer
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QDialog, QLineEdit, QMainWindow, QSplitter, QStackedWidget
+from PySide6.QtWidgets import QLineEdit, QMainWindow, QStackedWidget
 
 from newsdesk.gui.actions.menus import fill_menu_bar
 from newsdesk.gui.dialogs.keys import KeysOverlay, RemapDialog
 from newsdesk.gui.kit.theme import theme
-from newsdesk.gui.kit.widgets import ask, column, frame
+from newsdesk.gui.kit.widgets import ask, column, frame, splitter
 from newsdesk.gui.shell.banners import Banners
 from newsdesk.gui.shell.bars import Header, StatusLine
 from newsdesk.gui.shell.project_commands import ProjectCommands
@@ -92,12 +92,9 @@ class Window(QMainWindow):
 
     def _lay_out(self) -> None:
         main = column(self.header, self.banners, self._pages, spacing=6, grow=self._pages)
-        splitter = QSplitter(childrenCollapsible=False, handleWidth=10)
-        splitter.addWidget(self.sidebar)
-        splitter.addWidget(frame(main))
-        splitter.setStretchFactor(1, 1)
-        splitter.setSizes([200, 1130])
-        above = column(splitter, margins=(8, 4, 10, 0))
+        sides = splitter(self.sidebar, frame(main), (200, 1130), handle=10)
+        sides.setStretchFactor(1, 1)
+        above = column(sides, margins=(8, 4, 10, 0))
         self.setCentralWidget(frame(column(above, self.status, spacing=2, grow=above)))
         FileDrops(self, self.commands.add)
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
@@ -111,7 +108,7 @@ class Window(QMainWindow):
                 "quit": self.close,
                 "find": self._find,
                 "settings": self._open_settings,
-                "play": lambda: self.views[self.tab].toggle_play(),
+                "play": lambda: self.views[session.tab].toggle_play(),
                 "slower": partial(playback.step_speed, -1),
                 "faster": partial(playback.step_speed, 1),
                 "broadcast.previous": lambda: self.sidebar.step(-1),
@@ -120,27 +117,22 @@ class Window(QMainWindow):
                 "blind": lambda: self._set_blind(not session.blind),
                 "focus.next": self.focusNextChild,
                 "focus.main": self._escape,
-                "help": partial(self._open_dialog, KeysOverlay),
-                "remap": partial(self._open_dialog, RemapDialog),
+                "help": lambda: KeysOverlay(session, self).open(),
+                "remap": lambda: RemapDialog(session, self).open(),
             }
         )
 
     def _show_tab(self) -> None:
-        session, view = self.session, self.view(self.tab)
+        session, view = self.session, self.view(self.session.tab)
         self._pages.setCurrentWidget(view if session.editor else self._empty)
-        session.actions.show_tab(self.tab if session.editor else "")
-        fill_menu_bar(self.menuBar(), session.actions, self.tab)
+        session.actions.show_tab(session.tab if session.editor else "")
+        fill_menu_bar(self.menuBar(), session.actions, session.tab)
         self._focus_main()
 
     def _open_settings(self) -> None:
         from newsdesk.gui.dialogs.settings import SettingsDialog
 
-        self._open_dialog(SettingsDialog)
-
-    def _open_dialog(self, build: Callable[[Session, "Window"], QDialog]) -> None:
-        dialog = build(self.session, self)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.open()
+        SettingsDialog(self.session, self).open()
 
     def _find(self) -> None:
         self.session.show_tab(Tab.SEARCH)
@@ -151,7 +143,7 @@ class Window(QMainWindow):
         if blind != self.session.blind:
             self.session.prefer(blind=blind)
         self.session.actions["blind"].setChecked(blind)
-        if blind and self.tab in HIDDEN_WHEN_BLIND:
+        if blind and self.session.tab in HIDDEN_WHEN_BLIND:
             self.session.show_tab(Tab.ANNOTATE)
         for tab in HIDDEN_WHEN_BLIND:
             self.header.tabs.setTabEnabled(list(Tab).index(tab), not blind)

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from newsdesk.audio.peaks import compute_peaks, load_peaks
 from newsdesk.core.errors import NewsdeskError, TooFewLabelsError
 from newsdesk.core.suggestion import Suggestion
-from newsdesk.gui.state.jobs import Lane
+from newsdesk.gui.kit.widgets import timer
+from newsdesk.gui.state.jobs import JobSlot, Lane
 from newsdesk.gui.state.tab import Tab
 from newsdesk.gui.timeline.scene import TimelineState
 from newsdesk.jobs.job import Job, Relay
@@ -35,26 +36,24 @@ class Background(QObject):
         self._session = session = timeline_state.session
         self._jobs = session.jobs
         self.analyses: dict[str, Job[object]] = {}
-        self.training: Job[object] | None = None
+        self.training = JobSlot(session.jobs, Lane.TRAINING)
         # Broadcasts whose analysis failed or was cancelled, which opening them does not start again.
         self._tried: set[str] = set()
-        self._suggesting: Job[object] | None = None
+        self._suggesting = JobSlot(session.jobs)
         self._suggest_again = False
-        self._drawing: Job[object] | None = None
+        self._suggesting.changed.connect(lambda: self._suggest() if self._suggest_again else None)
+        self._drawing = JobSlot(session.jobs, Lane.WAVEFORM)
         self._recording: Path | None = None
         self._recording_stamp: object = None
-        self._settled = QTimer(self, singleShot=True, interval=SETTLED_MILLISECONDS)
-        self._settled.timeout.connect(self._recording_settled)
+        self._settled = timer(self, SETTLED_MILLISECONDS, self._recording_settled)
         self._edits = 0
-        self._retrain = QTimer(self, singleShot=True)
-        self._retrain.timeout.connect(self._train_by_itself)
+        self._retrain = timer(self, RETRAIN_PAUSE_MILLISECONDS, self._train_by_itself)
         session.closed.connect(self._retrain.stop)
         session.closed.connect(self._settled.stop)
         session.opened.connect(self._opened)
         session.changed.connect(self._changed)
         session.model_changed.connect(self._suggest)
         session.added.connect(self._added)
-        self.analysis_changed.connect(self._note_analyses)
         # Automatic runs stay out of git, so a fresh clone has labels and no model.
         if session.project.annotators() and not any(session.project.runs):
             self._retrain.start(RETRAIN_PAUSE_MILLISECONDS)
@@ -88,12 +87,10 @@ class Background(QObject):
             on_done=lambda _: self._tried.discard(broadcast_id),
             on_ended=partial(self._analysis_ended, broadcast_id),
         )
-        self.analysis_changed.emit()
+        self._note_analyses()
 
     def train(self, *, automatic: bool = False) -> None:
         session = self._session
-        if self.training and not automatic:
-            self._jobs.cancel(self.training)
         self._retrain.stop()
         self._edits = 0
 
@@ -101,14 +98,7 @@ class Background(QObject):
             if not (automatic and isinstance(error, TooFewLabelsError)):
                 session.failed.emit(error)
 
-        self.training = self._jobs.submit(
-            Job(train_model, session.project, automatic=automatic),
-            title="Training",
-            lane=Lane.TRAINING,
-            on_done=self._trained,
-            on_failed=failed,
-            on_ended=lambda: setattr(self, "training", None),
-        )
+        self.training.submit(Job(train_model, session.project, automatic=automatic), self._trained, "Training", failed)
 
     def _opened(self) -> None:
         self._follow_recording()
@@ -144,7 +134,7 @@ class Background(QObject):
     def _train_by_itself(self) -> None:
         # A new model would change the summary that is being heard.
         listening = self._session.tab is Tab.LISTEN and self._session.playback.playing
-        if self.training or self.analyses or listening:
+        if self.training.busy or self.analyses or listening:
             self._retrain.start(RETRAIN_PAUSE_MILLISECONDS)
         elif self._session.project.settings.retrain:
             self.train(automatic=True)
@@ -157,17 +147,18 @@ class Background(QObject):
     def _note_analyses(self) -> None:
         self._session.place.analyzing = tuple(self.analyses)
         self._session.keep_place()
+        self.analysis_changed.emit()
 
     def _analysis_ended(self, broadcast_id: str) -> None:
         del self.analyses[broadcast_id]
         self._session.refresh()
-        self.analysis_changed.emit()
+        self._note_analyses()
 
     def _suggest(self) -> None:
         """One request at a time. What changes meanwhile is asked for once, afterwards."""
         editor = self._session.editor
-        self._suggest_again = self._suggesting is not None
-        if self._suggesting or not editor or not editor.turns:
+        self._suggest_again = self._suggesting.busy
+        if self._suggesting.busy or not editor or not editor.turns:
             return
         broadcast = editor.broadcast
 
@@ -175,13 +166,7 @@ class Background(QObject):
             if self._session.editor is editor:
                 self._session.set_suggestions(broadcast.turns, suggestions)
 
-        def ended() -> None:
-            self._suggesting = None
-            if self._suggest_again:
-                self._suggest()
-
-        job = Job(suggest_labels, self._session.project, broadcast)
-        self._suggesting = self._jobs.submit(job, on_done=done, on_ended=ended)
+        self._suggesting.submit(Job(suggest_labels, self._session.project, broadcast), done)
 
     def _follow_recording(self) -> None:
         audio = self._session.playback.audio
@@ -202,12 +187,8 @@ class Background(QObject):
             self._analyze_if_lacking()
 
     def _draw_waveform(self) -> None:
-        audio = self._recording
-        self._jobs.cancel(self._drawing)
-        self._timeline_state.set_peaks(load_peaks(audio) if audio else None)
-        if audio and not self._timeline_state.peaks:
-            self._drawing = self._jobs.submit(
-                Job(compute_peaks, audio),
-                lane=Lane.WAVEFORM,
-                on_done=lambda _: self._timeline_state.set_peaks(load_peaks(audio)),
-            )
+        audio, timeline = self._recording, self._timeline_state
+        self._drawing.cancel()
+        timeline.set_peaks(load_peaks(audio) if audio else None)
+        if audio and not timeline.peaks:
+            self._drawing.submit(Job(compute_peaks, audio), lambda _: timeline.set_peaks(load_peaks(audio)))

@@ -69,6 +69,11 @@ class Jobs(QObject):
         """Those waiting or running."""
         return list(self._states.values())
 
+    @property
+    def titled(self) -> list[JobState]:
+        """Those that the status bar shows."""
+        return [state for state in self.tasks if state.title]
+
     def submit(
         self,
         job: Job[Result],
@@ -131,3 +136,39 @@ class Jobs(QObject):
     def _end(self, state: JobState) -> None:
         state.on_ended()
         self.changed.emit()
+
+
+class JobSlot(QObject):
+    """Holds one job at a time, so that a new one cancels the last."""
+
+    # A job began or ended.
+    changed = Signal()
+
+    def __init__(self, jobs: Jobs, lane: Lane = Lane.QUICK) -> None:
+        super().__init__()
+        self._jobs, self._lane = jobs, lane
+        self._job: Job[object] | None = None
+
+    @property
+    def busy(self) -> bool:
+        return self._job is not None
+
+    def submit(
+        self,
+        job: Job[Result],
+        on_done: Callable[[Result], object],
+        title: str = "",
+        on_failed: Callable[[NewsdeskError], object] | None = None,
+    ) -> None:
+        def ended() -> None:
+            if self._job is job:
+                self._job = None
+                self.changed.emit()
+
+        before, self._job = self._job, job
+        self._jobs.cancel(before)
+        self._jobs.submit(job, title=title, lane=self._lane, on_done=on_done, on_failed=on_failed, on_ended=ended)
+        self.changed.emit()
+
+    def cancel(self) -> None:
+        self._jobs.cancel(self._job)

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from newsdesk.core.errors import NewsdeskError
+from newsdesk.gui.kit.widgets import timer
 from newsdesk.jobs.job import explained
 from newsdesk.project.store.annotation_file import AnnotationFile
 
@@ -20,8 +21,7 @@ class Saver(QObject):
         super().__init__()
         self._unsaved: dict[AnnotationFile, NewsdeskError | None] = {}
         self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="saver")
-        self._retry = QTimer(self, singleShot=True, interval=RETRY_MILLISECONDS)
-        self._retry.timeout.connect(self.retry)
+        self._retry = timer(self, RETRY_MILLISECONDS, self.retry)
         self._finished.connect(self._note, Qt.ConnectionType.QueuedConnection)
 
     @property

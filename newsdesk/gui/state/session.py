@@ -6,7 +6,7 @@ from threading import Thread
 from typing import NamedTuple
 
 from msgspec.structs import replace
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from newsdesk.audio.play.player import Player
 from newsdesk.core.broadcast import Kind, Turn
@@ -15,6 +15,7 @@ from newsdesk.core.recut import TurnIndex
 from newsdesk.core.span import Span
 from newsdesk.core.suggestion import Suggestion
 from newsdesk.gui.actions.registry import Actions
+from newsdesk.gui.kit.widgets import timer
 from newsdesk.gui.state.jobs import Jobs
 from newsdesk.gui.state.playback import Playback
 from newsdesk.gui.state.saver import Saver
@@ -82,11 +83,9 @@ class Session(QObject):
         # By broadcast and annotator: those in use, and those with edits that are not yet saved.
         self._editors: dict[tuple[str, str], AnnotationEditor] = {}
         self.place = load_place(project.files, self.annotator)
-        self._place_timer = QTimer(self, singleShot=True, interval=400)
-        self._place_timer.timeout.connect(lambda: Thread(target=self._store_place).start())
-        self._watch = QTimer(self)
-        self._watch.timeout.connect(self.catch_up)
-        self._watch.start(WATCH_MILLISECONDS)
+        self._place_timer = timer(self, 400, lambda: Thread(target=self._store_place).start())
+        self._watch = timer(self, WATCH_MILLISECONDS, self.catch_up, repeats=True)
+        self._watch.start()
         self.faulted = self.failed
         self.jobs.noticed.connect(self.said)
         self.jobs.failed.connect(self.failed)
@@ -284,7 +283,8 @@ class Session(QObject):
             self.show_tab(step.view)
         self.open(step.broadcast, edit.turn)
         self.reverted.emit(reversal)
-        what = edit.title + f" in {step.broadcast}" * (self.editor is not shown or step.view != tab)
+        has_moved = self.editor is not shown or step.view != tab
+        what = f"{edit.title} in {step.broadcast}" if has_moved else edit.title
         if reversal.is_whole:
             self.said.emit(f"{did} {what}")
         elif reversal.change.edit:

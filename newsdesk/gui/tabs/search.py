@@ -4,15 +4,15 @@ import re
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QComboBox, QCompleter, QFileDialog, QLineEdit
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCompleter, QFileDialog, QLineEdit
 
 from newsdesk.core.span import Span, clock
 from newsdesk.core.variables import VARIABLES, Variable
 from newsdesk.gui.dialogs.confirmation import REPLACING, submit_or_ask
 from newsdesk.gui.kit.listing import Listing
-from newsdesk.gui.kit.widgets import STRETCH, column, label, row
-from newsdesk.gui.state.jobs import Lane
+from newsdesk.gui.kit.widgets import STRETCH, Choice, column, label, named, row, timer
+from newsdesk.gui.state.jobs import JobSlot, Lane
 from newsdesk.gui.state.session import Session
 from newsdesk.gui.tabs.passage_list import Passage, PassageList
 from newsdesk.jobs.job import Job
@@ -30,10 +30,10 @@ class SearchView(PassageList[Hit]):
         labels = {variable.noun.capitalize(): 110 if variable.values else 140 for variable in VARIABLES.values()}
         widths = {"Broadcast": 170, "Time": 64, "Speaker": 140, **labels, "Words": 0}
         super().__init__(session, Listing("Hits", widths, self._cells))
-        self._indexing: Job[Names] | None = None
+        self._indexing = JobSlot(session.jobs, Lane.REPORT)
+        self._indexing.changed.connect(self._find)
         self._terms = re.compile("")
-        self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MILLISECONDS)
-        self._pause.timeout.connect(self._find)
+        self._pause = timer(self, TYPING_PAUSE_MILLISECONDS, self._find)
         self.text = self._field("Words, speakers or topics; “quotes” for a phrase", "Words to find")
         self.speaker = self._field("Any speaker", "Speaker")
         self.filters = {name: self._filter(variable) for name, variable in VARIABLES.items()}
@@ -60,7 +60,7 @@ class SearchView(PassageList[Hit]):
     @property
     def query(self) -> Query:
         labels = {
-            name: box.currentData() if isinstance(box, QComboBox) else box.text().strip()
+            name: box.currentData() if isinstance(box, Choice) else box.text().strip()
             for name, box in self.filters.items()
         }
         wanted = {name: value for name, value in labels.items() if value != ""}
@@ -70,47 +70,34 @@ class SearchView(PassageList[Hit]):
         return Passage(item.broadcast, item.turn, Span(item.start, item.end))
 
     def refresh(self) -> None:
-        jobs = self.session.jobs
-        jobs.cancel(self._indexing)
-        self._indexing = jobs.submit(
-            Job(self._index.update), title="Indexing", lane=Lane.REPORT, on_done=self._offer, on_ended=self._indexed
-        )
-        self._find()
+        self._indexing.submit(Job(self._index.update), self._offer, "Indexing")
 
     @property
     def _index(self) -> SearchIndex:
         return SearchIndex(self.session.project, self.session.annotator, blind=self.session.blind)
 
-    def _filter(self, variable: Variable) -> QLineEdit | QComboBox:
+    def _filter(self, variable: Variable) -> QLineEdit | Choice:
         if not variable.values:
             return self._field(f"Any {variable.noun}", variable.noun.capitalize())
-        box = QComboBox()
-        box.setAccessibleName(variable.noun.capitalize())
-        for value, wording in {"": f"any {variable.noun}", **variable.values}.items():
-            box.addItem(wording.capitalize(), value)
+        options = {"": f"any {variable.noun}", **variable.values}
+        box = Choice(variable.noun.capitalize(), {value: wording.capitalize() for value, wording in options.items()})
         box.currentIndexChanged.connect(self._find)
         return box
 
     def _field(self, placeholder: str, name: str) -> QLineEdit:
-        field = QLineEdit(placeholderText=placeholder, clearButtonEnabled=True)
+        field = named(QLineEdit(placeholderText=placeholder, clearButtonEnabled=True), name)
         field.setMinimumWidth(180)
-        field.setAccessibleName(name)
         field.textChanged.connect(lambda: self._pause.start())
         field.returnPressed.connect(self._go_to_results)
         return field
 
     def _offer(self, names: Names) -> None:
-        for field, name in ((self.speaker, SPEAKER), *((box, name) for name, box in self.filters.items())):
-            if isinstance(field, QComboBox):
-                continue
-            completer = QCompleter(names.get(name, []), field)
-            completer.setFilterMode(Qt.MatchFlag.MatchContains)
-            completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-            field.setCompleter(completer)
-
-    def _indexed(self) -> None:
-        self._indexing = None
-        self._find()
+        for name, field in ((SPEAKER, self.speaker), *self.filters.items()):
+            if isinstance(field, QLineEdit):
+                completer = QCompleter(names.get(name, []), field)
+                completer.setFilterMode(Qt.MatchFlag.MatchContains)
+                completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+                field.setCompleter(completer)
 
     def _find(self) -> None:
         self._pause.stop()
@@ -118,9 +105,9 @@ class SearchView(PassageList[Hit]):
         hits, total = self._index.find(query, MOST_SHOWN)
         self._terms = re.compile("|".join(map(re.escape, query.terms())), re.IGNORECASE)
         self.listing.show_items(hits, 0)
-        found = plural(total, "turn") + f"; the first {MOST_SHOWN:,} are shown" * (total > MOST_SHOWN)
+        found = plural(total, "turn") + (f"; the first {MOST_SHOWN:,} are shown" if total > MOST_SHOWN else "")
         state = found if any(query) else "Search every broadcast in the project"
-        self.count.setText(state + " · indexing…" * bool(self._indexing))
+        self.count.setText(f"{state} · indexing…" if self._indexing.busy else state)
         for button in self._buttons:
             button.setEnabled(bool(hits))
 
@@ -129,7 +116,7 @@ class SearchView(PassageList[Hit]):
         start = max(0, (match.start() if (match := self._terms.search(hit.text)) else 0) - _LEAD_CHARACTERS)
         start = max(start, hit.text.find(" ", start, start + _LEAD_CHARACTERS) + 1) if start else 0
         labels = (each.wording(hit.labels.get(name) or None) for name, each in VARIABLES.items())
-        return hit.broadcast, clock(hit.start), hit.speaker, *labels, "…" * bool(start) + hit.text[start:]
+        return hit.broadcast, clock(hit.start), hit.speaker, *labels, f"…{hit.text[start:]}" if start else hit.text
 
     def _go_to_results(self) -> None:
         if self._pause.isActive():

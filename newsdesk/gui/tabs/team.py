@@ -3,7 +3,6 @@
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox
 
 from newsdesk.core.broadcast import Label
@@ -11,8 +10,8 @@ from newsdesk.core.span import Span, clock
 from newsdesk.core.variables import VARIABLES, Unit
 from newsdesk.gui.actions.table import SETTLE_ACTIONS
 from newsdesk.gui.kit.listing import Listing
-from newsdesk.gui.kit.widgets import STRETCH, column, frame, label, row
-from newsdesk.gui.state.jobs import Lane
+from newsdesk.gui.kit.widgets import STRETCH, column, frame, label, row, timer
+from newsdesk.gui.state.jobs import JobSlot, Lane
 from newsdesk.gui.state.session import Session
 from newsdesk.gui.state.tab import Tab
 from newsdesk.gui.tabs.passage_list import Passage, PassageList
@@ -38,10 +37,9 @@ class TeamView(PassageList[Disagreement | Conflict]):
         super().__init__(session, Listing("Disagreements", _COLUMNS, _cells))
         self._disagreements: list[Disagreement] = []
         self._conflicts: tuple[Conflict, ...] = ()
-        self._comparing: Job[TeamReport] | None = None
+        self._comparing = JobSlot(session.jobs, Lane.REPORT)
         self._ties = 0
-        self._recount = QTimer(self, singleShot=True, interval=RECOUNT_MILLISECONDS)
-        self._recount.timeout.connect(self.refresh_if_shown)
+        self._recount = timer(self, RECOUNT_MILLISECONDS, self.refresh_if_shown)
         self.count, self._words = label(look="heading"), label(wrap=True)
         self._scores = row(spacing=28)
         self._open_only = QCheckBox("Only those not yet settled")
@@ -65,16 +63,12 @@ class TeamView(PassageList[Disagreement | Conflict]):
     def passage(self, item: Disagreement | Conflict) -> Passage:
         if isinstance(item, Conflict):
             return Passage(item.broadcast, "", item)
-        lead_in = LEAD_IN_SECONDS * _is_boundary(item)
+        lead_in = LEAD_IN_SECONDS if _is_boundary(item) else 0
         return Passage(item.broadcast, item.turn.id, Span(max(0, item.turn.start - lead_in), item.turn.end))
 
     def refresh(self) -> None:
-        session = self.session
-        session.jobs.cancel(self._comparing)
         self.count.setText(self.count.text() or "Comparing…")
-        self._comparing = session.jobs.submit(
-            Job(agreement, session.project), lane=Lane.REPORT, on_done=self._show_report
-        )
+        self._comparing.submit(Job(agreement, self.session.project), self._show_report)
 
     def _show_report(self, report: TeamReport) -> None:
         while (item := self._scores.takeAt(0)) and (old := item.widget()):
@@ -137,27 +131,26 @@ class TeamView(PassageList[Disagreement | Conflict]):
             edit = settlement(current, sides[number][0])
             self.session.apply(edit, editor)
             self._take_in(editor, edit.turn)
-            self._next(at - self._open_only.isChecked())
+            # Where settled rows are hidden, the next has moved up into this one's place.
+            self._next(at - 1 if self._open_only.isChecked() else at)
 
     def _follow_undo(self, reversal: Reversal[Tab]) -> None:
         if reversal.editor.annotator == AGREED and (edit := reversal.step.change.edit):
             changed = self._take_in(reversal.editor, edit.turn)
-            self.listing.go(
-                next((row for row, each in enumerate(self.listing.items) if each in changed), self.listing.row)
-            )
+            rows = (row for row, each in enumerate(self.listing.items) if each in changed)
+            self.listing.go(next(rows, self.listing.row))
 
     def _take_in(self, agreed: AnnotationEditor, turn_id: str | None) -> list[Disagreement]:
         """Show what is now agreed about that turn, and return the disagreements that this changed."""
         changed = []
         for number, each in enumerate(self._disagreements):
-            if (each.broadcast, each.turn.id) == (agreed.id, turn_id) and (
-                answer := agreed_answer(each, agreed.entries)
-            ) != each.agreed:
+            is_there = (each.broadcast, each.turn.id) == (agreed.id, turn_id)
+            if is_there and (answer := agreed_answer(each, agreed.entries)) != each.agreed:
                 self._disagreements[number] = replace(each, agreed=answer)
                 changed.append(self._disagreements[number])
         self._list()
         # A comparison under way may have read the files before this edit.
-        self.session.jobs.cancel(self._comparing)
+        self._comparing.cancel()
         self._recount.start()
         return changed
 
@@ -175,7 +168,7 @@ def _is_boundary(disagreement: Disagreement) -> bool:
 
 
 def _shortened(text: str) -> str:
-    return text[:_MOST_CHARACTERS] + "…" * (len(text) > _MOST_CHARACTERS)
+    return f"{text[:_MOST_CHARACTERS]}…" if len(text) > _MOST_CHARACTERS else text
 
 
 def _sides(disagreement: Disagreement) -> dict[Label, list[str]]:

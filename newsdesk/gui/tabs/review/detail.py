@@ -11,9 +11,8 @@ from newsdesk.core.verdict import Judgement, Verdict
 from newsdesk.evaluation.errors.cases import Case, wording
 from newsdesk.evaluation.scoring.held_out import row_at
 from newsdesk.gui.kit.theme import theme
-from newsdesk.gui.kit.widgets import STRETCH, Button, ShortenedLabel, column, label, row
+from newsdesk.gui.kit.widgets import STRETCH, Button, ShortenedLabel, column, label, named, row
 from newsdesk.gui.state.session import Session
-from newsdesk.gui.tabs.review.parts import named
 from newsdesk.transcripts.words import split_turn
 from newsdesk.workflows.learning.verdicts import EDGE_SECONDS, row_of
 

@@ -6,26 +6,25 @@ from newsdesk.evaluation.report.picture import Picture
 from newsdesk.evaluation.tables import INTERVALS, ResultTable
 from newsdesk.gui.kit.listing import Listing
 from newsdesk.gui.kit.widgets import column, label, row, set_look
-from newsdesk.gui.tabs.review.parts import ResultListing
 from newsdesk.gui.tabs.review.picture_card import PictureCard
-from newsdesk.gui.tabs.review.state import OpenCases, ReviewState
+from newsdesk.gui.tabs.review.results import ResultListing
+from newsdesk.gui.tabs.review.state import ReviewState
 
 
 class ExperimentsPage(QWidget):
-    def __init__(self, state: ReviewState, open_cases: OpenCases) -> None:
+    def __init__(self, state: ReviewState) -> None:
         super().__init__()
         self._state = state
         self.names = Listing[ResultTable]("Tables", {"": 0}, lambda table: [_short_title(table)])
         self.names.horizontalHeader().hide()
         self.names.setFixedWidth(250)
         self.run = state.session.actions.button("review.experiments", "Run the papers' experiments")
-        self.grid, self.figure = ResultListing("The chosen table"), PictureCard()
+        self.grid, self.figure = ResultListing("The chosen table"), PictureCard(state)
         self._title, self._note = label(look="heading"), label(look="muted", wrap=True)
         right = column(self._title, self.figure, self.grid, self._note, spacing=6, grow=self.grid)
         self.setLayout(row(column(self.names, self.run, spacing=6), right, spacing=12, grow=right))
         self.setFocusProxy(self.names)
         self.figure.hide()
-        self.figure.opened.connect(open_cases)
         self.names.row_changed.connect(self._show_table)
         state.arrived.connect(self._list_tables)
         state.drawn.connect(self._drawn)
@@ -34,7 +33,7 @@ class ExperimentsPage(QWidget):
         self._enable()
 
     def _enable(self) -> None:
-        self.run.setEnabled(not self._state.evaluating)
+        self.run.setEnabled(not self._state.evaluating.busy)
 
     def _list_tables(self) -> None:
         if overview := self._state.overview:
@@ -51,11 +50,11 @@ class ExperimentsPage(QWidget):
             picture = self._state.pictures.get(table.key)
             self._title.setText(table.title)
             self._title.setVisible(picture is None)
-            self._note.setText(f"{table.note} {INTERVALS * table.has_intervals}".strip())
+            self._note.setText(f"{table.note} {INTERVALS}".strip() if table.has_intervals else table.note)
             self.grid.show_table(table)
             self.figure.setVisible(picture is not None)
             if picture:
-                self.figure.show_picture(picture, self._state.cases)
+                self.figure.show_picture(picture)
 
 
 def _short_title(table: ResultTable) -> str:

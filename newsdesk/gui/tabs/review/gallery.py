@@ -1,11 +1,11 @@
 """The Pictures page."""
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QGridLayout, QScrollArea, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QScrollArea
 
-from newsdesk.gui.kit.widgets import STRETCH, column, frame, label, row
+from newsdesk.gui.kit.widgets import STRETCH, column, frame, label, row, timer
 from newsdesk.gui.tabs.review.picture_card import PictureCard
-from newsdesk.gui.tabs.review.state import OpenCases, ReviewState
+from newsdesk.gui.tabs.review.state import ReviewState
 
 # Each picture's row, column and width in columns.
 PLACES = {
@@ -22,11 +22,11 @@ PLACES = {
 
 
 class Gallery(QScrollArea):
-    def __init__(self, state: ReviewState, open_cases: OpenCases) -> None:
+    def __init__(self, state: ReviewState) -> None:
         super().__init__(widgetResizable=True)
         self.setAccessibleName("Pictures")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._state, self._open_cases = state, open_cases
+        self._state = state
         self.cards: dict[str, PictureCard] = {}
         self._grid = QGridLayout()
         self._grid.setSpacing(8)
@@ -35,20 +35,12 @@ class Gallery(QScrollArea):
         self._status = label(look="muted")
         self.measure = state.session.actions.button("review.curve", "Measure the learning curve")
         about = label("Trains on ever more of the labels, to see whether the scores still rise.", "muted", wrap=True)
-        parts = (
-            label("Will more labelling pay?", "heading"),
-            about,
-            STRETCH,
-            row(STRETCH, self.measure, STRETCH),
-            STRETCH,
-        )
+        heading = label("Will more labelling pay?", "heading")
+        parts = heading, about, STRETCH, row(STRETCH, self.measure, STRETCH), STRETCH
         self._offer = frame(column(*parts, spacing=2, margins=(12, 9, 12, 9)), "card")
         self._grid.addWidget(self._offer, *PLACES["learning"][:2])
-        page = QWidget()
-        page.setLayout(column(self._status, self._grid, STRETCH, spacing=6, margins=(0, 0, 4, 0)))
-        self.setWidget(page)
-        self._timer = QTimer(self, interval=20)
-        self._timer.timeout.connect(self._add_next)
+        self.setWidget(frame(column(self._status, self._grid, STRETCH, spacing=6, margins=(0, 0, 4, 0))))
+        self._timer = timer(self, 20, self._add_next, repeats=True)
         self._timer.start()
         state.drawn.connect(lambda: self._timer.start())
         state.arrived.connect(self._update)
@@ -64,20 +56,19 @@ class Gallery(QScrollArea):
             self._timer.stop()
             return
         if picture.key not in self.cards:
-            card = self.cards[picture.key] = PictureCard()
-            card.opened.connect(self._open_cases)
+            card = self.cards[picture.key] = PictureCard(self._state)
             line, side, width = PLACES[picture.key]
             self._grid.addWidget(card, line, side, 1, width)
-        self.cards[picture.key].show_picture(picture, self._state.cases)
+        self.cards[picture.key].show_picture(picture)
         self.cards[picture.key].show()
 
     def _update(self) -> None:
         state = self._state
         has_curve = bool(state.overview and state.overview.has_learning_curve)
-        self._status.setText("Drawing…" if state.loading else "Click any part of a picture to open its turns.")
+        self._status.setText("Drawing…" if state.loading.busy else "Click any part of a picture to open its turns.")
         self._offer.setVisible(not has_curve)
-        self.measure.setEnabled(not state.evaluating)
+        self.measure.setEnabled(not state.evaluating.busy)
         for key, card in self.cards.items():
             # An old picture stays until it is drawn again, so that the page does not jump.
-            if (not state.loading and key not in state.pictures) or (key == "learning" and not has_curve):
+            if (not state.loading.busy and key not in state.pictures) or (key == "learning" and not has_curve):
                 card.hide()

@@ -1,21 +1,18 @@
 """Asks how broadcasts should be held out."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QListWidget, QListWidgetItem, QRadioButton, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QRadioButton, QSpinBox, QWidget
 
 from newsdesk.evaluation.scoring.splits import Method
-from newsdesk.gui.kit.widgets import STRETCH, Button, column, label, row
-from newsdesk.gui.tabs.review.parts import named
+from newsdesk.gui.kit.widgets import STRETCH, Button, Dialog, column, label, named, row
 from newsdesk.gui.tabs.review.state import ReviewState
 
 
-class MethodDialog(QDialog):
+class MethodDialog(Dialog):
     """Accepting it evaluates."""
 
     def __init__(self, state: ReviewState, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("How to evaluate")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__("How to evaluate", parent)
         self._state, method, project = state, state.method, state.session.project
         self.by_date = QRadioButton("Cross-validate, keeping each date together")
         self.by_choice = QRadioButton("Test on these broadcasts, and train on the rest")
@@ -32,9 +29,8 @@ class MethodDialog(QDialog):
         self._go = Button("Evaluate", self.accept, look="primary")
         buttons = row(STRETCH, Button("Cancel", self.reject), self._go)
         parts = row(self.by_date, STRETCH, self.folds), self.by_choice, self.broadcasts
-        self.setLayout(
-            column(*parts, row(self.from_scratch, 24, STRETCH, label("Seed"), self.seed), 4, buttons, margins=(16,) * 4)
-        )
+        options = row(self.from_scratch, 24, STRETCH, label("Seed"), self.seed)
+        self.setLayout(column(*parts, options, 4, buttons, margins=(16, 16, 16, 16)))
         self._go.setDefault(True)
         self.by_date.toggled.connect(self._enable)
         self.broadcasts.itemChanged.connect(self._enable)
@@ -42,17 +38,18 @@ class MethodDialog(QDialog):
 
     def accept(self) -> None:
         state, folds = self._state, self.folds.value()
-        state.method = Method(folds if folds > 1 else None, self._tested(), self.seed.value())
+        test = self._ticked() if self.by_choice.isChecked() else ()
+        state.method = Method(folds if folds > 1 else None, test, self.seed.value())
         state.from_scratch = self.from_scratch.isChecked()
-        state.session.jobs.cancel(state.evaluating)
+        state.evaluating.cancel()
         state.evaluate()
         super().accept()
 
-    def _tested(self) -> tuple[str, ...]:
-        items = map(self.broadcasts.item, range(self.broadcasts.count() * self.by_choice.isChecked()))
+    def _ticked(self) -> tuple[str, ...]:
+        items = map(self.broadcasts.item, range(self.broadcasts.count()))
         return tuple(item.text() for item in items if item.checkState() == Qt.CheckState.Checked)
 
     def _enable(self) -> None:
         self.folds.setEnabled(self.by_date.isChecked())
         self.broadcasts.setEnabled(not self.by_date.isChecked())
-        self._go.setEnabled(self.by_date.isChecked() or bool(self._tested()))
+        self._go.setEnabled(self.by_date.isChecked() or bool(self._ticked()))

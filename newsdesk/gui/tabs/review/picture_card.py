@@ -1,5 +1,6 @@
 """A chart that a worker drew, whose parts open their turns by mouse or by keyboard."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from threading import Thread
 
@@ -12,6 +13,7 @@ from newsdesk.evaluation.report.picture import Picture, Spot
 from newsdesk.gui.actions.registry import OWN_KEYS
 from newsdesk.gui.kit.theme import theme, tint
 from newsdesk.gui.kit.widgets import STRETCH, ShortenedLabel, column, label
+from newsdesk.gui.tabs.review.state import ReviewState
 from newsdesk.text.english import plural
 
 _STEPS = {Qt.Key.Key_Right: 1, Qt.Key.Key_Down: 1, Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1}
@@ -30,12 +32,13 @@ class Plot(QWidget):
         self.setProperty(OWN_KEYS, True)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.picture: Picture | None = None
+        self._spots: Sequence[Spot] = ()
         self.image = self._fitted = QImage()
         self._spot: Spot | None = None
         self._decoded.connect(self._take_image)
 
     def show_picture(self, picture: Picture) -> None:
-        self.picture, self._spot = picture, None
+        self.picture, self._spots, self._spot = picture, picture.spots, None
         self.setAccessibleName(picture.title)
         self.setFixedHeight(round(self._area().height()))
         Thread(target=self._decode, args=(picture,)).start()
@@ -71,14 +74,14 @@ class Plot(QWidget):
         self._point_at(None)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        if event.reason() != Qt.FocusReason.MouseFocusReason and self.picture and self.picture.spots:
-            self._point_at(self.picture.spots[0])
+        if event.reason() != Qt.FocusReason.MouseFocusReason and self._spots:
+            self._point_at(self._spots[0])
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self._point_at(None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        spots = self.picture.spots if self.picture else []
+        spots = self._spots
         if (step := _STEPS.get(Qt.Key(event.key()))) and spots:
             self._point_at(spots[(spots.index(self._spot) + step) % len(spots) if self._spot else 0])
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space) and self._spot:
@@ -92,8 +95,7 @@ class Plot(QWidget):
         return QRectF(round((self.width() - scale * width) / 2), 0, round(scale * width), round(scale * height))
 
     def _spot_at(self, place: QPointF) -> Spot | None:
-        spots = self.picture.spots if self.picture else []
-        return next((spot for spot in reversed(spots) if self.box(spot).contains(place)), None)
+        return next((spot for spot in reversed(self._spots) if self.box(spot).contains(place)), None)
 
     def _point_at(self, spot: Spot | None) -> None:
         if spot is not self._spot:
@@ -117,33 +119,33 @@ class Plot(QWidget):
 
 
 class PictureCard(QFrame):
-    # Carries a title and its cases.
-    opened = Signal(str, object)
-
-    def __init__(self) -> None:
+    def __init__(self, state: ReviewState) -> None:
         super().__init__()
-        self.plot, self._cases = Plot(), list[Case]()
+        self._state, self.plot = state, Plot()
+        # Those that the spots refer to. The state's may be newer than the picture.
+        self._cases: list[Case] = []
         self._title, self._pointer = label(look="heading"), ShortenedLabel(look="muted")
         self._caption = label(look="muted", wrap=True)
         self.setProperty("look", "card")
-        self.setLayout(
-            column(self._title, self._caption, self.plot, STRETCH, self._pointer, spacing=2, margins=(12, 9, 12, 7))
-        )
+        parts = self._title, self._caption, self.plot, STRETCH, self._pointer
+        self.setLayout(column(*parts, spacing=2, margins=(12, 9, 12, 7)))
         self.plot.pointed.connect(self._describe)
         self.plot.opened.connect(self._open)
 
-    def show_picture(self, picture: Picture, cases: list[Case]) -> None:
-        self._cases = cases
+    def show_picture(self, picture: Picture) -> None:
+        self._cases = self._state.cases
         self._title.setText(picture.title)
         self._caption.setText(picture.caption)
         self.plot.show_picture(picture)
         self._describe(None)
 
     def _describe(self, spot: Spot | None) -> None:
-        line = "" if spot is None else spot.title + f" · open {plural(len(spot.cases), 'turn')}" * bool(spot.cases)
+        line = spot.title if spot else ""
+        if spot and spot.cases:
+            line += f" · open {plural(len(spot.cases), 'turn')}"
         self._pointer.setText(line)
         self.plot.setAccessibleDescription(line)
 
     def _open(self, spot: Spot) -> None:
         if spot.cases:
-            self.opened.emit(spot.title, [self._cases[index] for index in spot.cases])
+            self._state.picked.emit(spot.title, [self._cases[index] for index in spot.cases])

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QSplitter, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.span import Span, clock
 from newsdesk.core.verdict import Judgement
 from newsdesk.evaluation.errors.cases import Case, CaseKey, Fault, matching
 from newsdesk.gui.kit.listing import Listing
-from newsdesk.gui.kit.widgets import Button, ShortenedLabel, column, frame, label, row
+from newsdesk.gui.kit.widgets import Button, ShortenedLabel, column, frame, label, row, splitter
 from newsdesk.gui.state.tab import Tab
 from newsdesk.gui.tabs.review.detail import VERDICTS, CaseDetail
 from newsdesk.gui.tabs.review.filters import CaseFilters
@@ -42,7 +42,11 @@ class ErrorQueue(QWidget):
         self._picked_title = ShortenedLabel()
         back = Button("Back to all errors", lambda: self.show_cases("", None), look="flat")
         self.banner = frame(row(self._picked_title, back, margins=(12, 1, 2, 1)), "banner")
-        self._lay_out()
+        self.banner.hide()
+        sides = splitter(self.grid, self.detail, (700, 430))
+        top = row(self.filters, self.unjudged, self.count, spacing=12, grow=self.filters)
+        self.setLayout(column(self.banner, top, sides, spacing=6, grow=sides))
+        self.setFocusProxy(self.grid)
 
         self._session.actions.bind(
             {
@@ -64,6 +68,7 @@ class ErrorQueue(QWidget):
         self._session.reverted.connect(self._show_reverted)
         self._session.actions.keys_changed.connect(partial(self._refresh, keep_note=True))
         state.arrived.connect(self._arrived)
+        state.picked.connect(self.show_cases)
         state.verdicts_changed.connect(self._refresh)
 
     @property
@@ -118,20 +123,10 @@ class ErrorQueue(QWidget):
         if self.isVisible():
             self._record(judgement)
 
-    def _lay_out(self) -> None:
-        self.banner.hide()
-        splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
-        splitter.addWidget(self.grid)
-        splitter.addWidget(self.detail)
-        splitter.setSizes([700, 430])
-        top = row(self.filters, self.unjudged, self.count, spacing=12, grow=self.filters)
-        self.setLayout(column(self.banner, top, splitter, spacing=6, grow=splitter))
-        self.setFocusProxy(self.grid)
-
     def _cells(self, case: Case) -> tuple[str, ...]:
         error = f"{case.label} → {case.predicted or 'other'}" if case.fault == Fault.WRONG_ROLE else case.fault
         verdict = case.verdict_in(self._state.verdicts)
-        judged = VERDICTS[verdict.judgement] + " ✎" * bool(verdict.note) if verdict else ""
+        judged = VERDICTS[verdict.judgement] + (" ✎" if verdict.note else "") if verdict else ""
         words = case.text.strip() or f"{case.broadcast}, {clock(case.time)}"
         return (error or "right").capitalize(), f"{case.confidence:.0%}", judged, case.speaker, words
 

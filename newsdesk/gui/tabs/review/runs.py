@@ -1,30 +1,33 @@
 """The Runs page: compare two training runs, or go back to one."""
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from newsdesk.evaluation.errors.comparison import Comparison
 from newsdesk.evaluation.tables import ResultTable
-from newsdesk.gui.kit.widgets import STRETCH, Button, column, frame, label, row
-from newsdesk.gui.state.jobs import Lane
-from newsdesk.gui.tabs.review.parts import ResultListing, named
-from newsdesk.gui.tabs.review.state import OpenCases, ReviewState
+from newsdesk.gui.kit.widgets import STRETCH, Button, Choice, column, frame, label, row
+from newsdesk.gui.state.jobs import JobSlot, Lane
+from newsdesk.gui.tabs.review.results import ResultListing
+from newsdesk.gui.tabs.review.state import ReviewState
 from newsdesk.jobs.job import Job
 from newsdesk.workflows.learning.runs import compare_runs, return_to_run, runs_table
 
+_FIXED = "Fixed: the first run's errors that the second does not make"
+_BROKE = "Broke: the second run's errors that the first did not make"
+
 
 class RunsPage(QWidget):
-    def __init__(self, state: ReviewState, open_cases: OpenCases) -> None:
+    def __init__(self, state: ReviewState) -> None:
         super().__init__()
         self._state, self._session = state, state.session
-        self._open_cases = open_cases
-        self._comparing: Job[object] | None = None
+        self._comparing = JobSlot(self._session.jobs, Lane.EVALUATE)
+        self._comparing.changed.connect(self._enable)
         self.comparison: Comparison | None = None
         self.grid, self.scores = ResultListing("Training runs"), ResultListing("The two runs compared")
         self.scores.setFixedHeight(4 * self.scores.verticalHeader().defaultSectionSize() + 8)
         self._note, self._method = label(look="muted", wrap=True), label(look="muted", wrap=True)
         self.go_back = Button("Return to the selected run", self._go_back)
-        self.before, self.after = named(QComboBox(), "Earlier run"), named(QComboBox(), "Later run")
+        self.before, self.after = Choice("Earlier run", {}), Choice("Later run", {})
         self.compare = Button("Compare", self._compare, look="primary")
         self.fixed, self.broke = Button(slot=lambda: self._open(True)), Button(slot=lambda: self._open(False))
         choice = row(label("From"), self.before, label("to"), self.after, self.compare, STRETCH, self.fixed, self.broke)
@@ -35,7 +38,7 @@ class RunsPage(QWidget):
         self._show_comparison(None)
         self.grid.selectionModel().selectionChanged.connect(self._enable)
         for box in (self.before, self.after):
-            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+            box.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
             box.currentIndexChanged.connect(self._enable)
         self._session.model_changed.connect(self._fetch)
 
@@ -50,18 +53,19 @@ class RunsPage(QWidget):
         if table.rows != self.grid.items:
             self.grid.show_table(table)
             self.grid.hideColumn(0)
+            runs = {name: str(when) for name, when, *_ in table.rows}
+            # The last two, unless others are being compared.
             for box, usual in ((self.before, 1), (self.after, 0)):
                 chosen = box.currentData() if self.comparison else None
-                box.clear()
-                for name, when, *_ in table.rows:
-                    box.addItem(str(when), name)
-                box.setCurrentIndex(box.findData(chosen) if box.findData(chosen) >= 0 else min(usual, box.count() - 1))
+                box.offer(runs, chosen)
+                if chosen not in runs:
+                    box.setCurrentIndex(min(usual, len(runs) - 1))
         self._note.setText(table.note)
         self._enable()
 
     def _enable(self) -> None:
         self.go_back.setEnabled(self.grid.selectionModel().hasSelection())
-        self.compare.setEnabled(not self._comparing and self.before.currentIndex() != self.after.currentIndex())
+        self.compare.setEnabled(not self._comparing.busy and self.before.currentIndex() != self.after.currentIndex())
 
     def _go_back(self) -> None:
         session, (name, when, *_) = self._session, self.grid.items[self.grid.row]
@@ -73,16 +77,9 @@ class RunsPage(QWidget):
         session.jobs.submit(Job(return_to_run, session.project, str(name)), on_done=returned)
 
     def _compare(self) -> None:
-        def ended() -> None:
-            self._comparing = None
-            self._enable()
-
         pair = self.before.currentData(), self.after.currentData()
         job = Job(compare_runs, self._session.project, *pair, method=self._state.method)
-        self._comparing = self._session.jobs.submit(
-            job, title="Comparing runs", lane=Lane.EVALUATE, on_done=self._show_comparison, on_ended=ended
-        )
-        self._enable()
+        self._comparing.submit(job, self._show_comparison, "Comparing runs")
 
     def _show_comparison(self, comparison: Comparison | None) -> None:
         self.comparison = comparison
@@ -99,6 +96,6 @@ class RunsPage(QWidget):
 
     def _open(self, fixed: bool) -> None:
         if self.comparison and fixed:
-            self._open_cases("Fixed: the first run's errors that the second does not make", self.comparison.fixed)
+            self._state.picked.emit(_FIXED, self.comparison.fixed)
         elif self.comparison:
-            self._open_cases("Broke: the second run's errors that the first did not make", self.comparison.broke)
+            self._state.picked.emit(_BROKE, self.comparison.broke)

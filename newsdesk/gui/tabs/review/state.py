@@ -1,7 +1,6 @@
 """The evaluation on show, and the jobs that make and fetch it."""
 
 from collections import ChainMap
-from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -12,15 +11,12 @@ from newsdesk.evaluation.errors.cases import Case, CaseKey
 from newsdesk.evaluation.report.picture import Picture
 from newsdesk.evaluation.scoring.splits import Method
 from newsdesk.gui.kit.theme import theme
-from newsdesk.gui.state.jobs import Lane
+from newsdesk.gui.state.jobs import JobSlot, Lane
 from newsdesk.gui.state.session import Session
 from newsdesk.jobs.job import Job, Relay
 from newsdesk.project.editing.editor import Change
 from newsdesk.workflows.learning import review
 from newsdesk.workflows.learning.review import ReviewOverview
-
-# Lists cases in the queue, under a title.
-OpenCases = Callable[[str, Sequence[Case]], None]
 
 
 class ReviewState(QObject):
@@ -31,6 +27,8 @@ class ReviewState(QObject):
     # Carries a `Picture`, whose spots refer to the cases that came last.
     drawn = Signal(object)
     verdicts_changed = Signal()
+    # The user wants some cases listed; carries a title and the cases.
+    picked = Signal(str, object)
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -47,8 +45,9 @@ class ReviewState(QObject):
         self.failure = ""
         # Whether what is on show may no longer match the labels or the theme.
         self.stale = True
-        self.evaluating: Job[object] | None = None
-        self.loading: Job[object] | None = None
+        self.evaluating, self.loading = JobSlot(session.jobs, Lane.EVALUATE), JobSlot(session.jobs, Lane.REVIEW)
+        self.evaluating.changed.connect(self.busy_changed)
+        self.loading.changed.connect(self.busy_changed)
         # Broadcasts whose verdicts the window knows better than a worker, whose answer may be older than an edit.
         self._judged_here: set[str] = set()
         session.changed.connect(self._edited)
@@ -66,31 +65,22 @@ class ReviewState(QObject):
                 self.pictures[part.key] = part
                 self.drawn.emit(part)
 
-        session.jobs.cancel(self.loading)
+        def done(found: bool) -> None:
+            if or_evaluate and not found:
+                self.evaluate()
+
         self.stale = False
-        self.loading = session.jobs.submit(
-            Job(review.load, session.project, session.annotator, self.model, theme.colours, partial=Relay(receive)),
-            lane=Lane.REVIEW,
-            on_done=lambda found: self.evaluate() if or_evaluate and not found else None,
-            on_failed=self._fail,
-            on_ended=self._loaded,
-        )
-        self.busy_changed.emit()
+        job = Job(review.load, session.project, session.annotator, self.model, theme.colours, partial=Relay(receive))
+        self.loading.submit(job, done, on_failed=self._fail)
 
     def evaluate(self, *, experiments: bool = False, learning_curve: bool = False) -> None:
-        if self.evaluating:
+        if self.evaluating.busy:
             return
         session, self.failure = self.session, ""
         how = session.project, self.model, self.method, self.from_scratch, session.preferences.speech
-        self.evaluating = session.jobs.submit(
-            Job(review.refresh, *how, experiments=experiments, learning_curve=learning_curve),
-            title="Running the experiments" if experiments else "Evaluating",
-            lane=Lane.EVALUATE,
-            on_done=lambda _: self.load(or_evaluate=False),
-            on_failed=self._fail,
-            on_ended=self._evaluated,
-        )
-        self.busy_changed.emit()
+        job = Job(review.refresh, *how, experiments=experiments, learning_curve=learning_curve)
+        title = "Running the experiments" if experiments else "Evaluating"
+        self.evaluating.submit(job, lambda _: self.load(or_evaluate=False), title, self._fail)
 
     def export(self, path: Path, errors_only: bool) -> None:
         self.session.jobs.submit(
@@ -100,16 +90,8 @@ class ReviewState(QObject):
             on_done=lambda _: self.session.said.emit(f"Saved {path}"),
         )
 
-    def _loaded(self) -> None:
-        self.loading = None
-        self.busy_changed.emit()
-
-    def _evaluated(self) -> None:
-        self.evaluating = None
-        self.busy_changed.emit()
-
     def _take(self, overview: ReviewOverview, cases: list[Case]) -> None:
-        if self.overview is None and not self.evaluating:
+        if self.overview is None and not self.evaluating.busy:
             self.method = overview.method
         self.overview, self.cases, self.pictures = overview, cases, {}
         self.errors = [case for case in cases if case.fault]

@@ -1,30 +1,47 @@
 """The Review tab."""
 
-from functools import cached_property, partial
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QDir, Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QApplication, QComboBox, QFileDialog, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QStackedWidget, QTabBar, QWidget
 
 from newsdesk.core.span import Span
 from newsdesk.core.verdict import Judgement
 from newsdesk.evaluation.scoring.scores import MEASURES, title_of
 from newsdesk.gui.kit.theme import theme
-from newsdesk.gui.kit.widgets import STRETCH, ShortenedLabel, ask, column, frame, label, row, set_look, tooltip
+from newsdesk.gui.kit.widgets import (
+    STRETCH,
+    Choice,
+    ShortenedLabel,
+    ask,
+    column,
+    frame,
+    label,
+    named,
+    row,
+    set_look,
+    tooltip,
+)
 from newsdesk.gui.state.session import Miss, Session
 from newsdesk.gui.tabs.review.experiments import ExperimentsPage
 from newsdesk.gui.tabs.review.gallery import Gallery
 from newsdesk.gui.tabs.review.method_dialog import MethodDialog
-from newsdesk.gui.tabs.review.parts import named
 from newsdesk.gui.tabs.review.queue import ErrorQueue
+from newsdesk.gui.tabs.review.results import ScoreTile
 from newsdesk.gui.tabs.review.runs import RunsPage
-from newsdesk.gui.tabs.review.score_tile import ScoreTile
 from newsdesk.gui.tabs.review.state import ReviewState
 from newsdesk.models.registry import MODELS
 from newsdesk.workflows.learning.verdicts import row_of
 
-PAGES = ("errors", "pictures", "runs", "experiments")
+_LATER_PAGES: dict[str, Callable[[ReviewState], QWidget]] = {
+    "pictures": Gallery,
+    "runs": RunsPage,
+    "experiments": ExperimentsPage,
+}
+PAGES = ("errors", *_LATER_PAGES)
 # Each file type's suffix, and whether it holds the errors alone.
 REPORTS = {
     "Web page (*.html)": (".html", False),
@@ -42,11 +59,10 @@ class ReviewView(QWidget):
         self.state = state = ReviewState(session)
         self.tabs, self._pages = named(QTabBar(expanding=False), "Review pages"), QStackedWidget()
         self.queue = ErrorQueue(state, partial(self.show_page, 0))
+        self._built: dict[str, QWidget] = {"errors": self.queue}
         self.tiles = {kind: ScoreTile(measure.title) for kind, measure in MEASURES.items()}
-        self.notes, self.model = ShortenedLabel(look="muted"), named(QComboBox(), "Model to review")
-        for name in MODELS:
-            self.model.addItem(f"{title_of(name)} model", name)
-        self.model.setCurrentIndex(self.model.findData(state.model))
+        self.notes = ShortenedLabel(look="muted")
+        self.model = Choice("Model to review", {name: f"{title_of(name)} model" for name in MODELS}, state.model)
         self._evaluate = session.actions.button("review.evaluate", "Evaluate")
         self._export = session.actions.button("review.export", "Export…")
         self.waiting_title, self.waiting_text = label(look="heading"), label(look="muted", wrap=True)
@@ -74,18 +90,11 @@ class ReviewView(QWidget):
         theme.changed.connect(self._outdate)
         self._update()
 
-    # The other pages are built when first shown, so that the tab opens without a pause.
-    @cached_property
-    def pictures(self) -> Gallery:
-        return Gallery(self.state, self.queue.show_cases)
-
-    @cached_property
-    def runs(self) -> RunsPage:
-        return RunsPage(self.state, self.queue.show_cases)
-
-    @cached_property
-    def experiments(self) -> ExperimentsPage:
-        return ExperimentsPage(self.state, self.queue.show_cases)
+    def page(self, name: str) -> QWidget:
+        """Each is built when first shown, so that the tab opens without a pause."""
+        if name not in self._built:
+            self._built[name] = _LATER_PAGES[name](self.state)
+        return self._built[name]
 
     def toggle_play(self) -> None:
         self.queue.toggle_play()
@@ -117,9 +126,7 @@ class ReviewView(QWidget):
     def _update(self) -> None:
         state, overview = self.state, self.state.overview
         name, focus = PAGES[self.tabs.currentIndex()], QApplication.focusWidget()
-        page: QWidget = self._waiting
-        if overview or name == "runs":
-            page = self.queue if name == "errors" else getattr(self, name)
+        page = self.page(name) if overview or name == "runs" else self._waiting
         if page is not self._pages.currentWidget():
             if self._pages.indexOf(page) < 0:
                 self._pages.addWidget(page)
@@ -127,7 +134,7 @@ class ReviewView(QWidget):
             self.setFocusProxy(page)
             if focus and self._pages.isAncestorOf(focus):
                 page.setFocus()
-        self._evaluate.setEnabled(not state.evaluating)
+        self._evaluate.setEnabled(not state.evaluating.busy)
         self._export.setEnabled(overview is not None)
         set_look(self._evaluate, "primary" if overview is None or overview.outdated else "")
         self._scores.setVisible(overview is not None)
@@ -136,8 +143,9 @@ class ReviewView(QWidget):
                 tile.show_scores(overview.model, overview.headlines[kind])
             self.notes.setText(" ".join(overview.notes))
             self.notes.setToolTip(tooltip("\n".join(overview.notes)))
-        elif state.evaluating or state.loading:
-            self._explain("Testing the models…" if state.evaluating else "Opening…", f"{_ABOUT} You can go on working.")
+        elif state.evaluating.busy or state.loading.busy:
+            doing = "Testing the models…" if state.evaluating.busy else "Opening…"
+            self._explain(doing, f"{_ABOUT} You can go on working.")
         elif state.failure:
             self._explain("Nothing to review yet", f"{state.failure[:1].upper()}{state.failure[1:]}.\n\n{_ABOUT}")
         else:

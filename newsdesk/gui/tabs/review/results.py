@@ -1,13 +1,34 @@
-"""A headline score, beside the other models' and its best baseline's."""
+"""How results are shown: a table of them, and a headline score."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from newsdesk.evaluation.scoring.intervals import Estimate
 from newsdesk.evaluation.scoring.scores import BASELINES, title_of
+from newsdesk.evaluation.tables import ResultTable, Row, shown
+from newsdesk.gui.kit.listing import Listing
 from newsdesk.gui.kit.widgets import STRETCH, ShortenedLabel, column, label, row, tooltip
+
+_WIDEST_COLUMN, _COLUMN_PADDING = 340, 20
+
+
+class ResultListing(Listing[Row]):
+    def __init__(self, name: str) -> None:
+        super().__init__(name, {}, lambda cells: list(map(shown, cells)))
+        self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
+
+    def show_table(self, table: ResultTable) -> None:
+        self.show_items(table.rows, headings=table.columns)
+        measure = self.fontMetrics().horizontalAdvance
+        for at, title in enumerate(table.columns):
+            longest = max((shown(cells[at]) for cells in table.rows), key=len, default="")
+            self.setColumnWidth(at, min(_WIDEST_COLUMN, max(measure(title), measure(longest)) + _COLUMN_PADDING))
 
 
 class ScoreTile(QFrame):
+    """A headline score, beside the other models' and its best baseline's."""
+
     def __init__(self, measure: str) -> None:
         super().__init__()
         self.value, self._interval = label(look="heading"), label(look="muted")
