@@ -128,6 +128,7 @@ def test_a_moved_project_finds_its_sound_and_moved_sound_is_relinked(project, tm
     assert moved.base("friday").audio == archive / "friday.wav"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="making a link needs a privilege on Windows")
 @pytest.mark.parametrize("linked", ["annotators", ".local"])
 def test_a_link_in_a_project_cannot_make_it_write_outside(project, tmp_path, linked):
     (outside := tmp_path / "outside").mkdir()

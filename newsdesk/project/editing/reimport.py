@@ -11,8 +11,9 @@ from newsdesk.core.broadcast import Broadcast, Turn, with_ids
 from newsdesk.core.mark import Mark, MarksByTurn, Origin
 from newsdesk.core.recut import TurnIndex
 from newsdesk.core.variables import VARIABLES, Unit
+from newsdesk.project.editing.corrections import reworded, words_in
 from newsdesk.project.editing.overlay import annotated, attached_marks, edited_turns, edits_towards, renamed
-from newsdesk.project.editing.three_way import Conflict, combine, extent, reworded, stretches, words_in
+from newsdesk.project.editing.three_way import Conflict, combine, stretches
 from newsdesk.project.store.entries import (
     Entries,
     Entry,
@@ -31,6 +32,8 @@ from newsdesk.transcripts.join import join_words
 
 # Times that another program has rounded still name the same turn.
 SAME_TIME_SECONDS = 0.006
+# A file that lacks more than this share of the turns is an excerpt, and deletes none.
+_MOST_DELETED = 0.1
 
 
 class Reimport(NamedTuple):
@@ -69,11 +72,9 @@ def reimport(
 
 
 def _was_imported(entry: Entry) -> bool:
-    return (
-        entry.how is Origin.IMPORTED
-        if isinstance(entry, Mark)
-        else isinstance(entry, TurnEdit | Rename) and entry.imported
-    )
+    if isinstance(entry, Mark):
+        return entry.how is Origin.IMPORTED
+    return isinstance(entry, TurnEdit | Rename) and entry.imported
 
 
 def _as_known(arrived: Sequence[Turn], known: Sequence[Turn]) -> tuple[Turn, ...]:
@@ -100,22 +101,23 @@ def _as_known(arrived: Sequence[Turn], known: Sequence[Turn]) -> tuple[Turn, ...
 
 
 def _completed(arrived: Sequence[Turn], known: Sequence[Turn], holds_turns: bool) -> tuple[list[Turn], list[Conflict]]:
-    """The file's turns, with what it is silent on taken from the known ones. Also the known turns that it lacks."""
-    covered = extent(arrived)
+    """The file's turns, with what it is silent on taken from the known ones. Also a note of any that it lacks."""
     turns: list[Turn] = []
     lacking: list[Turn] = []
     for old, new in stretches(known, [turn.unlabelled() for turn in arrived]):
-        if not new and not (holds_turns and covered.overlap(extent(old))):
-            turns += old
+        if not new:
             lacking += [turn for turn in old if turn.text or holds_turns]
-        elif old and new and len(old) != len(new) and not holds_turns and _same_voices(old, new):
+            turns += [turn for turn in old if not (turn.text or holds_turns)]
+        elif old and len(old) != len(new) and not holds_turns and _same_voices(old, new):
             turns += reworded(old, words_in(new))
-        elif old and new and not any(turn.text for turn in new):
+        elif old and not any(turn.text for turn in new):
             turns += join_words(_with_speakers(new, old), old)
         else:
             turns += _with_speakers(new, old)
+    if len(lacking) <= _MOST_DELETED * len(known):
+        return turns, []
     text = f"the file lacks {plural(len(lacking), 'turn')}, which the project keeps"
-    return turns, [Conflict(turn.start, turn.end, text) for turn in lacking[:1]]
+    return turns + lacking, [Conflict(lacking[0].start, lacking[0].end, text)]
 
 
 def _same_voices(old: Sequence[Turn], new: Sequence[Turn]) -> bool:
@@ -134,12 +136,15 @@ def _with_speakers(new: Sequence[Turn], old: Sequence[Turn]) -> list[Turn]:
 def _changes(before: Sequence[Turn], after: Sequence[Turn]) -> list[str]:
     old = {(turn.start, turn.end, turn.id): turn for turn in before}
     pairs = [(old.pop(key), turn) for turn in after if (key := (turn.start, turn.end, turn.id)) in old]
+    index = TurnIndex(after)
+    deleted = sum(not index.touching(turn) for turn in old.values())
     counts = {
-        "words": sum(one.text != other.text for one, other in pairs),
-        "speakers": sum(one.speaker != other.speaker for one, other in pairs),
-        "times": max(len(old), len(after) - len(pairs)),
+        "words of": sum(one.text != other.text for one, other in pairs),
+        "speakers of": sum(one.speaker != other.speaker for one, other in pairs),
+        "times of": max(len(old) - deleted, len(after) - len(pairs)),
+        "deleted": deleted,
     }
-    return [f"{what} of {plural(count, 'turn')}" for what, count in counts.items() if count]
+    return [f"{what} {plural(count, 'turn')}" for what, count in counts.items() if count]
 
 
 def _labels(entries: Entries, turns: Sequence[Turn], arrived: Sequence[Turn]) -> tuple[Updates, list[Conflict]]:

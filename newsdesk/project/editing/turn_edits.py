@@ -10,9 +10,9 @@ from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.mark import Mark, prevailing
 from newsdesk.core.span import Span
 from newsdesk.core.variables import VARIABLES, Unit
+from newsdesk.project.editing.corrections import with_text
 from newsdesk.project.editing.editor import AnnotationEditor, Edit
 from newsdesk.project.editing.overlay import renaming, replacing
-from newsdesk.project.editing.three_way import with_text
 from newsdesk.project.store.entries import Note, Original, TurnEdit, Updates, key_of, keyed, now, of_type
 from newsdesk.text.scripts import join_text
 from newsdesk.transcripts.words import split_turn

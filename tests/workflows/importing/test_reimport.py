@@ -73,3 +73,13 @@ def test_a_file_of_half_the_turns_deletes_none_and_says_so(project):
     _, notes = bring(project, bulletin().with_turns(bulletin(labelled=True).turns[6:]))
     assert [turn.role for turn in project.labelled("monday").turns[5:7]] == [None, Role.SOUNDBITE]
     assert notes == ["monday at 0:00: the file lacks 6 turns, which the project keeps"]
+
+
+def test_a_deleted_row_is_a_correction_and_a_selection_of_rows_is_not(project):
+    turns = bulletin().turns
+    bring(project, bulletin())
+    assert bring(project, bulletin().with_turns(turns[::2]))[1] == [
+        "monday at 0:02: the file lacks 6 turns, which the project keeps"
+    ]
+    assert bring(project, bulletin().with_turns(turns[:5] + turns[6:]))[0].endswith("changed: deleted 1 turn")
+    assert project.labelled("monday").turns == turns[:5] + turns[6:]
