@@ -35,7 +35,7 @@ def convert(
     outputs = [output]
     if len(broadcasts) > 1:
         outputs = [output.with_stem(f"{output.stem}-{file_name(broadcast.id)}") for broadcast in broadcasts]
-    recordings = filter(None, (broadcast.audio for broadcast in broadcasts))
+    recordings = filter(None, (broadcast.audio or broadcast.replaced_audio for broadcast in broadcasts))
     with Results([*protected_files([source, turns, words]), *recordings], overwrite=overwrite) as results:
         results.claim(outputs)
         for broadcast, path in zip(broadcasts, outputs, strict=True):

@@ -35,14 +35,17 @@ def export(
     paths = {name: folder / f"{file_name(name)}{suffix}" for name in project.broadcast_ids()}
     told: set[str] = set()
     ties = 0
-    with Results(protected_files(project.found(name).audio for name in paths), overwrite=overwrite) as results:
+    recordings = (found.audio or found.replaced_audio for found in map(project.found, paths))
+    with Results(protected_files(recordings), overwrite=overwrite) as results:
         results.claim(paths.values())
         for done, (name, path) in enumerate(paths.items()):
             progress("Exporting", done / len(paths))
-            team = project.consensus(name) if annotator in (None, AGREED) else None
-            notices = [str(conflict) for conflict in team.conflicts] if team else []
-            ties += team.ties if team else 0
-            broadcast = team.broadcast if team else project.labelled(name, annotator)
+            if annotator in (None, AGREED):
+                team = project.consensus(name)
+                broadcast, notices = team.broadcast, [str(conflict) for conflict in team.conflicts]
+                ties += team.ties
+            else:
+                broadcast, notices = project.labelled(name, annotator), []
             write_broadcast(broadcast, path, format, notify=notices.append)
             for notice in notices:
                 if (cause := notice.replace(str(path), "").replace(path.name, "")) not in told:

@@ -105,3 +105,15 @@ def test_nothing_is_cut_from_a_replaced_recording(capsys):
     with pytest.raises(FileError, match="no longer the recording"):
         analyze_stored(project, "news", TURNS, again=True)
     assert given.audio.read_bytes() == content
+
+
+@pytest.mark.parametrize(
+    "command", [["convert", "old.json", "news.wav", "--format", "json"], ["export", "p", "-o", "."]], ids=lambda c: c[0]
+)
+def test_no_result_overwrites_a_replaced_recording_or_its_turns(command, capsys):
+    write_broadcast(given := transcript(SHORT, download(SHORT)), "old.json")
+    Project.open_or_create("p").add(given, "ann")
+    write_broadcast(transcript(SHORT, download(SHORT, start=WHOLE)), "news.json")
+    before = {path: path.read_bytes() for path in Path().glob("news.*")}
+    assert main([*command, "--overwrite"]) and "this would write over" in capsys.readouterr().err
+    assert {path: path.read_bytes() for path in before} == before
