@@ -29,7 +29,7 @@ def run(arguments: argparse.Namespace) -> None:
     rows = [("Annotators", *report.HEADINGS), *((name, *scores.figures()) for name, scores in report.rows())]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
     print(f"\n{len(report.disagreements)} disagreements, {unsettled} not yet adjudicated, {report.ties} of those tied")
     for conflict in report.conflicts:
         print(conflict)

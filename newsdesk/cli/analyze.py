@@ -1,4 +1,4 @@
-"""Find turns, words, roles, stories and summary-worthy turns."""
+"""`newsdesk analyze`."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -6,7 +6,6 @@ from newsdesk.cli.options import Reporter, add_summary_options, route_options
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("inputs", nargs="+", metavar="INPUT", help="a recording or a file of turns")
     parser.add_argument(
         "-o", "--output", required=True, metavar="OUT.json|FOLDER/", help="a folder gets <input stem>.json"
     )
@@ -17,7 +16,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-
     from newsdesk.workflows.analysis.analyze import AnalysisOptions, analyze_files
 
     shared = route_options(arguments, beside_reference=arguments.beside_reference)
@@ -33,6 +31,6 @@ def run(arguments: Namespace) -> int:
         )
     for path in outcome.written:
         print(path)
-    for fault in outcome.faults:
-        reporter.notify(f"newsdesk: {fault}")
+    for error in outcome.faults:
+        reporter.notify(f"newsdesk: {error}")
     return 1 if outcome.faults else 0

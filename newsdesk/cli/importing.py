@@ -1,9 +1,8 @@
-"""newsdesk import"""
+"""`newsdesk import`."""
 
 from argparse import ArgumentParser, Namespace
 
-from newsdesk.cli.options import Reporter, add_project_argument
-from newsdesk.cli.reading import add_reading_options, read_options
+from newsdesk.cli.options import Reporter, add_project_argument, add_reading_options, read_options
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -28,8 +27,8 @@ def run(arguments: Namespace) -> int:
             progress=reporter.progress,
             notify=reporter.notify,
         )
-        for fault in report.faults:
-            reporter.notify(f"newsdesk: {fault}")
+        for error in report.faults:
+            reporter.notify(f"newsdesk: {error}")
     for entry in report.imported:
         print(entry)
     return 1 if report.faults else 0

@@ -30,8 +30,8 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    _write_any_script()
-    words = list(_typed_words() if words is None else words)
+    _use_utf8_for_pipes()
+    words = list(_expanded_argv() if words is None else words)
     if words and words[0] in COMMANDS:
         name, summary = COMMANDS[words[0]]
         parser = _Parser(prog=f"newsdesk {words.pop(0)}", description=f"{summary.capitalize()}.")
@@ -58,7 +58,7 @@ def main(words: Sequence[str] | None = None) -> int:
     return status or 0
 
 
-def _write_any_script() -> None:
+def _use_utf8_for_pipes() -> None:
     """Windows gives a pipe or a file its code page, which lacks most of the world's letters."""
     for stream, errors in ((sys.stdout, "surrogateescape"), (sys.stderr, "backslashreplace")):
         if isinstance(stream, io.TextIOWrapper):
@@ -68,7 +68,7 @@ def _write_any_script() -> None:
                 stream.reconfigure(encoding="utf-8", errors=errors)
 
 
-def _typed_words() -> list[str]:
+def _expanded_argv() -> list[str]:
     """Windows shells leave it to the program to expand `*.srt`."""
 
     def matches(word: str) -> list[str]:

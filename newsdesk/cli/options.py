@@ -5,13 +5,16 @@ import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from newsdesk.cli.reading import add_reading_options, read_options
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.length import Length
+from newsdesk.core.variables import VARIABLES
 from newsdesk.models.registry import DEFAULT_MODEL, MODELS
-from newsdesk.speech.settings import BUILTIN, RECOGNISERS, SpeechSettings
+from newsdesk.speech.settings import BUILTIN, DEFAULT_SPEECH, RECOGNISERS, SpeechSettings
+
+if TYPE_CHECKING:
+    from newsdesk.formats.source import ReadOptions
 
 
 def add_project_argument(parser: argparse.ArgumentParser) -> None:
@@ -24,8 +27,35 @@ def add_overwrite_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_reading_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading files of turns")
+    group.add_argument("--words", metavar="FILE", help="take the text from this file, and share it among the turns")
+    group.add_argument("--from", dest="input_format", metavar="FORMAT", help="the format, if its content misleads")
+    group.add_argument("--encoding", metavar="NAME", help="the text encoding, such as cp1250, if letters look wrong")
+    labels = ", ".join([*sorted(VARIABLES), "story_id"])
+    tiers = f"what an EAF or TextGrid tier holds: speaker, text, names, words, {labels} or ignore"
+    columns = (
+        "what a column, by header or number, holds: start, end, duration (each also with -ms), speaker, text, "
+        f"{labels}, broadcast or ignore"
+    )
+    group.add_argument("--tier", action="append", type=_name_and_use, metavar="NAME=USE", help=tiers)
+    group.add_argument("--column", action="append", type=_name_and_use, metavar="NAME=USE", help=columns)
+
+
+def read_options(arguments: argparse.Namespace) -> "ReadOptions":
+    from newsdesk.formats.source import ReadOptions  # It would slow --help.
+
+    return ReadOptions(
+        format=arguments.input_format,
+        encoding=arguments.encoding,
+        tiers=dict(arguments.tier or ()),
+        columns=dict(arguments.column or ()),
+    )
+
+
 def add_summary_options(parser: argparse.ArgumentParser) -> None:
-    """Those of `analyze` and `summarize`. Sets `marked`, `overwrite`, and what `route_options` reads."""
+    """Those of `analyze` and `summarize`. Sets `inputs`, `marked`, `overwrite`, and what `route_options` reads."""
+    parser.add_argument("inputs", nargs="+", metavar="INPUT", help="a recording or a file of turns")
     add_overwrite_option(parser)
     group = parser.add_argument_group("choosing the summary")
     size = group.add_mutually_exclusive_group()
@@ -42,11 +72,9 @@ def add_summary_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--keep-turns", action="store_true", help="keep exactly the given turns, in their order")
     group.add_argument("--no-transcript", action="store_true", help="find turns but not words")
     group.add_argument("--voice-model", default="", metavar=f"PATH|{BUILTIN}", help="default: CAM++")
+    recogniser = DEFAULT_SPEECH.recogniser
     group.add_argument(
-        "--recogniser",
-        choices=RECOGNISERS,
-        default=SpeechSettings().recogniser,
-        help="Whisper's size (default: %(default)s)",
+        "--recogniser", choices=RECOGNISERS, default=recogniser, help=f"Whisper's size (default: {recogniser})"
     )
     group.add_argument("--language", default="", metavar="CODE", help="such as en or zh (default: detect it)")
     group.add_argument("--models-folder", default="", metavar="FOLDER", help="take the speech models from here")
@@ -105,3 +133,10 @@ def _checked(parse: Callable[[str], Length]) -> Callable[[str], Length]:
             raise argparse.ArgumentTypeError(str(error)) from error
 
     return checked
+
+
+def _name_and_use(text: str) -> tuple[str, str]:
+    name, equals, use = text.rpartition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"write {text!r} as NAME=USE")
+    return name.strip(), use.strip().lower()

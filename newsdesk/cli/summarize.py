@@ -1,4 +1,4 @@
-"""Cut a summary from a recording or a transcript, or a digest from several."""
+"""`newsdesk summarize`."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -7,7 +7,6 @@ from newsdesk.core.errors import NewsdeskError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("inputs", nargs="+", metavar="INPUT", help="a recording or a file of turns")
     group = parser.add_argument_group("what to save (with none of these, the script is printed)")
     group.add_argument(
         "-o",
