@@ -31,7 +31,7 @@ def spare_turns(candidates: CandidateTurns, summary: Summary, selection: Selecti
     dropped = {row for row, edit in candidates.edits_by_row(edits).items() if edit.state == "dropped"}
     used = {cut.key for cut in summary.cuts if not cut.introduction}
     rows = [row for row, key in enumerate(candidates.keys) if key not in used] if selection == "model" else dropped
-    names = [broadcast.id * (len(candidates.broadcasts) > 1) for broadcast in candidates.broadcasts]
+    names = [broadcast.id if candidates.is_digest else "" for broadcast in candidates.broadcasts]
     return [
         Spare(candidates.keys[row], candidates.turns[row], row in dropped, names[candidates.source_of[row]])
         for row in sorted(rows, key=lambda row: (row not in dropped, -candidates.suggestions[row].score))

@@ -57,9 +57,9 @@ class Cut(Span, frozen=True):
     def voice(self) -> str:
         """The speaker and their role, as "Ana Reyes (reporter)"."""
         speaker, role = self.turn.speaker, self.turn.role
-        if speaker and role and speaker.casefold() != role:
-            return f"{speaker} ({role})"
-        return (role or "speaker").capitalize() if not speaker or role else speaker
+        if not role:
+            return speaker or "Speaker"
+        return f"{speaker} ({role})" if speaker and speaker.casefold() != role else role.capitalize()
 
 
 class Chapter(Span, frozen=True):

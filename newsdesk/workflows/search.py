@@ -14,7 +14,7 @@ from newsdesk.core.span import clock
 from newsdesk.core.variables import VARIABLES
 from newsdesk.formats.tables.csv_text import csv_bytes
 from newsdesk.project.project import Project
-from newsdesk.project.search import Hit, Names, Query, SearchIndex
+from newsdesk.project.search import Hit, Query, SearchIndex
 from newsdesk.storage.files import write_atomically
 from newsdesk.storage.names import file_name
 from newsdesk.storage.results import Results
@@ -35,10 +35,6 @@ def search(
     index = SearchIndex(project, project.annotator(annotator))
     index.update()
     return index.find(Query(text, speaker, {Kind.ROLE: role, Kind.TOPIC: topic}))[0]
-
-
-def update_index(index: SearchIndex, *, progress: Progress = silent, notify: Notify = silent) -> Names:
-    return index.update(progress=progress, notify=notify)
 
 
 def save_table(project: Project, index: SearchIndex, query: Query, path: Path, *, overwrite: bool = False) -> int:

@@ -78,10 +78,9 @@ def agreement(project: Project | str | Path, *, progress: Progress = silent) -> 
         ties += team.ties
         conflicts += team.conflicts
         agreed = work.pop(AGREED, {})
+        whole = team.broadcast.unlabelled().turns
         for kind, variable in VARIABLES.items():
-            turns = team.broadcast.unlabelled().turns
-            if variable.unit is Unit.STORY:
-                turns = cut_at(turns, _story_starts(base, work.values()))
+            turns = cut_at(whole, _story_starts(base, work.values())) if variable.unit is Unit.STORY else whole
             views = {who: _labelled(turns, entries) for who, entries in work.items()}
             given = {who: answers(view, kind) for who, view in views.items()}
             settled = _agreed_answers(turns, agreed, kind)

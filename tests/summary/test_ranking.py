@@ -1,3 +1,4 @@
+from itertools import islice
 from pathlib import Path
 
 from hypothesis import given
@@ -6,7 +7,7 @@ from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Turn
 from newsdesk.core.suggestion import Suggestion
-from newsdesk.summary.select.ranking import best_first, ranked, top_turns
+from newsdesk.summary.select.ranking import best_first, ranked
 
 NEWS = "the river burst its banks overnight and two thousand people left their homes"
 
@@ -40,8 +41,8 @@ def test_a_time_gets_no_repeats_or_filler():
 
 def test_a_count_is_exact_and_takes_filler_last():
     broadcast, suggestions = case((0.9, "", 0.9), (0.2, "a"), (0.1, "b"))
-    assert top_turns(broadcast, suggestions, 2) == [1, 2]
-    assert top_turns(broadcast, suggestions, 3) == [0, 1, 2]
+    assert sorted(islice(ranked(broadcast, suggestions), 2)) == [1, 2]
+    assert sorted(islice(ranked(broadcast, suggestions), 3)) == [0, 1, 2]
 
 
 def test_a_broadcast_of_nothing_but_filler_still_gets_a_summary():
@@ -67,4 +68,5 @@ def test_a_pinned_turn_counts_as_telling_its_story():
 
 @given(st.lists(st.tuples(st.floats(0, 1), st.sampled_from(["", "a", "b"]), st.floats(0, 1))))
 def test_every_turn_that_is_not_dropped_is_ranked_once(rows):
-    assert sorted(ranked(*case(*rows), dropped=[0])) == list(range(1, len(rows)))
+    broadcast, suggestions = case(*rows)
+    assert sorted(best_first(broadcast.turns, suggestions, dropped=[0])) == list(range(1, len(rows)))

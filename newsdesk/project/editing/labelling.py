@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import count
+from itertools import count, product
 
 from newsdesk.core.broadcast import NO_STORY, Kind, Label, Story, Turn, story_runs
 from newsdesk.core.cuts import SummaryEdits
@@ -120,9 +120,9 @@ class Labeller:
     def accept(self, rows: Sequence[int]) -> Edit:
         """Take the turns as shown. A flag that is not shown is thereby reviewed as a no."""
         flags = [kind for kind, variable in VARIABLES.items() if variable.is_flag]
-        unset = ((row, kind) for row in rows for kind in flags if self._turns[row].label(kind) is None)
+        unset = ((row, kind) for row, kind in product(rows, flags) if self._turns[row].label(kind) is None)
         updates = self._marks((row, kind, False, self._by_hand) for row, kind in unset)
-        updates |= self._accepting((row, kind) for row in rows for kind in VARIABLES)
+        updates |= self._accepting(product(rows, VARIABLES))
         return Edit("accepting", updates, self._turns[rows[0]].id if rows else None)
 
     def accept_confident(self) -> Edit:
@@ -130,9 +130,9 @@ class Labeller:
         for _, rows in self.runs if self._suggestions else ():
             # A story is only as sure as its start and every turn since.
             doubted: set[Kind] = set()
-            for row, kind in (
-                (row, kind) for row in rows for kind in VARIABLES if self._turns[row].label(kind) is None
-            ):
+            for row, kind in product(rows, VARIABLES):
+                if self._turns[row].label(kind) is not None:
+                    continue
                 if self._confidence(row, kind) >= CONFIDENT and kind not in doubted:
                     sure.append((row, kind))
                 elif VARIABLES[kind].unit is Unit.STORY:

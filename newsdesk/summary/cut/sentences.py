@@ -27,6 +27,9 @@ _NEWS_WORDS = 8
 # A longer silence inside a turn is cut out.
 _DEAD_AIR = 2.5
 
+# A pause between sentences, and how many words come before it.
+_Break = tuple[Span, int]
+
 
 class Sentence(Span, frozen=True):
     """Speech from one pause to another, with room for the fades."""
@@ -92,7 +95,6 @@ class SentenceFinder:
         if words and not turn.words:
             words = _paced(timed_words(Turn(speech.start, speech.end, text=turn.text)), pauses, speech)
         inner = pauses.between(speech.start, speech.end)
-        # For each break: its pause, and how many words come before it.
         breaks = [(opening, 0), *_sentence_breaks(turn, words, timed, pauses, speech), (closing, len(words))]
         stings = [span for span in stings if speech.start < span.start and span.end < speech.end]
         breaks = _with_breaks(breaks, [_widened(span, pauses) for span in stings], words)
@@ -137,11 +139,9 @@ def _paced(words: Sequence[Word], pauses: Pauses, speech: Span) -> list[Word]:
     return [Word(start, end, word.text) for word, (start, end) in zip(words, pairwise(times), strict=True)]
 
 
-def _sentence_breaks(
-    turn: Turn, words: Sequence[Word], timed: bool, pauses: Pauses, speech: Span
-) -> list[tuple[Span, int]]:
+def _sentence_breaks(turn: Turn, words: Sequence[Word], timed: bool, pauses: Pauses, speech: Span) -> list[_Break]:
     """The pause at each full stop. Sentences that the speaker runs together stay together."""
-    breaks: list[tuple[Span, int]] = []
+    breaks: list[_Break] = []
     candidates = pauses.between(speech.start, speech.end, BETWEEN_WORDS / 2 if timed else BETWEEN_WORDS)
     cue_edges = [speech.start, speech.end, *(cue.start for cue in turn.words)]
     drift = 0.0
@@ -165,20 +165,18 @@ def _sentence_breaks(
     return breaks
 
 
-def _unmarked_breaks(breaks: Sequence[tuple[Span, int]], pauses: Sequence[Span], punctuated: bool) -> list[Span]:
+def _unmarked_breaks(breaks: Sequence[_Break], pauses: Sequence[Span], punctuated: bool) -> list[Span]:
     """Pauses that seem to end sentences where punctuation is missing, and dead air anywhere."""
     limits = {"long_pause": _DEAD_AIR, "longest": _LONG_SENTENCE} if punctuated else {}
     stretches = (Span(before.end, after.start) for (before, _), (after, _) in pairwise(breaks))
     return [pauses[row] for stretch in stretches for row in sentence_pauses(stretch, pauses, **limits)]
 
 
-def _with_breaks(
-    breaks: Sequence[tuple[Span, int]], pauses: Sequence[Span], words: Sequence[Word]
-) -> list[tuple[Span, int]]:
+def _with_breaks(breaks: Sequence[_Break], pauses: Sequence[Span], words: Sequence[Word]) -> list[_Break]:
     """The breaks with more among them, in order. Breaks that touch become one."""
     middles = list(map(middle, words))
     added = [(pause, bisect_right(middles, middle(pause))) for pause in pauses]
-    result: list[tuple[Span, int]] = []
+    result: list[_Break] = []
     for pause, count in sorted([*breaks, *added], key=lambda entry: entry[0].start):
         if result and pause.start <= result[-1][0].end:
             last, earlier = result.pop()

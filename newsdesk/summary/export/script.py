@@ -40,8 +40,8 @@ def origin(summary: Summary, cut: Cut) -> str:
 def heard_sentences(cut: Cut, start: float) -> Iterator[Word]:
     """The cut's sentences, timed for a summary in which it begins at `start`."""
     for sentence in cut.sentences:
-        times = (round(max(time, cut.start) - cut.start + start, 3) for time in (sentence.start, sentence.end))
-        yield Word(next(times), next(times), sentence.text)
+        first, last = (round(max(time, cut.start) - cut.start + start, 3) for time in (sentence.start, sentence.end))
+        yield Word(first, last, sentence.text)
 
 
 def captions(summary: Summary) -> Broadcast:
@@ -79,6 +79,7 @@ def audacity_labels(summary: Summary, broadcast_id: str) -> str:
     lines = []
     cuts = [(number, cut) for number, cut in enumerate(summary.cuts, 1) if cut.broadcast.id == broadcast_id]
     for number, cut in sorted(cuts, key=lambda entry: entry[1].start):
-        label = " ".join(f"{number}. {cut.turn.topic or ''}{': ' * bool(cut.turn.topic)}{cut.voice}".split())
+        name = f"{cut.turn.topic}: {cut.voice}" if cut.turn.topic else cut.voice
+        label = " ".join(f"{number}. {name}".split())
         lines.append(f"{cut.start:.6f}\t{cut.end:.6f}\t{label}\n")
     return "".join(lines)

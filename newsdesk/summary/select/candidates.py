@@ -31,6 +31,7 @@ class CandidateTurns:
         if all(analysis.broadcast.date for analysis in analyses):
             analyses = sorted(analyses, key=lambda analysis: analysis.broadcast.date or "")
         self.broadcasts = [analysis.broadcast for analysis in analyses]
+        self.is_digest = len(analyses) > 1
         self.whole_turns = whole_turns
         self.running_time = sum(broadcast.duration for broadcast in self.broadcasts)
         # For each row: the turn with its labels filled in, its name in `SummaryEdits`, and its broadcast's number.
@@ -65,7 +66,7 @@ class CandidateTurns:
         self.source_of += [number] * len(turns)
 
     def _prefix(self, number: int) -> str:
-        return f"{self.broadcasts[number].id}/" if len(self.broadcasts) > 1 else ""
+        return f"{self.broadcasts[number].id}/" if self.is_digest else ""
 
     def sentences_of(self, row: int) -> TurnSentences:
         if row not in self._sentences:
@@ -146,7 +147,7 @@ class CandidateTurns:
     @cached_property
     def _shared_stories(self) -> list[list[StoryOccurrence]]:
         """The occurrences of each story of a digest. A turn whose story is unknown is one on its own."""
-        if len(self.broadcasts) == 1:
+        if not self.is_digest:
             return []
         members: dict[tuple[int, Story | int], list[int]] = defaultdict(list)
         for row, turn in enumerate(self.turns):

@@ -13,6 +13,7 @@ from newsdesk.summary.cut.sentences import Sentence
 from newsdesk.summary.select.candidates import CandidateTurns
 from newsdesk.summary.summary import GAP_SECONDS
 from newsdesk.text.handoffs import is_courtesy, news_in
+from newsdesk.transcripts.words import middle
 
 # Less than this says too little to stand alone, as "Take a listen" does.
 _SHORTEST_OPENING, _SHORTEST_INTRODUCTION = 3.0, 2.0
@@ -25,6 +26,7 @@ _SHORTEST_PART = 0.5
 _OVER_ALLOWANCE, _OVER_TO_FINISH = 1.1, 1.3
 # Sentences are played without the dead air between them, so they may span this many times the room and yet fit.
 _MOST_SPREAD = 2
+_UNEDITED = CutEdit("", Span(0.0, 0.0))
 
 
 class Draft:
@@ -33,7 +35,7 @@ class Draft:
     def __init__(
         self, candidates: CandidateTurns, edits: Mapping[int, CutEdit], room: float, introductions: bool
     ) -> None:
-        self.candidates, self.edits, self.room = candidates, edits, room
+        self.candidates, self._edits, self.room = candidates, edits, room
         self._introductions = introductions and not candidates.whole_turns
         # The sentences taken from each turn, in the order that the turns were taken.
         self.taken: dict[int, frozenset[int]] = {}
@@ -50,9 +52,12 @@ class Draft:
     def clear(self) -> None:
         self.taken, self.chosen, self._cost = {}, [], 0.0
 
+    def edit(self, row: int) -> CutEdit:
+        return self._edits.get(row, _UNEDITED)
+
     def sentences(self, row: int) -> tuple[Sentence, ...]:
         if row not in self._sentences:
-            sentences, trim = self.candidates.sentences_of(row).sentences, self._trim(row)
+            sentences, trim = self.candidates.sentences_of(row).sentences, self.edit(row).trim
             self._sentences[row] = _within(sentences, trim) if trim else sentences
         return self._sentences[row]
 
@@ -69,7 +74,7 @@ class Draft:
         """The sentences that tell news: all but greetings at the start, and hand-offs and sign-offs at the end."""
         if row not in self._bodies:
             texts = [sentence.text for sentence in self.sentences(row)]
-            if trim := self._trim(row):
+            if trim := self.edit(row).trim:
                 body = range(sum(sentence.start < trim.end for sentence in self.sentences(row)) or len(texts))
             elif self.candidates.whole_turns:
                 body = range(len(texts))
@@ -94,7 +99,7 @@ class Draft:
             return False
         heard_out = lengths[-1] <= _OVER_TO_FINISH * allowance
         most = len(body) if heard_out else sum(length <= _OVER_ALLOWANCE * allowance for length in lengths)
-        if self._trim(row):
+        if self.edit(row).trim:
             fewest = most = len(body)
         introduction = self._introduction(row)
         for extra in (introduction, {}) if insist else (introduction,):
@@ -109,7 +114,7 @@ class Draft:
         if not self.body(row) or self.candidates.whole_turns:
             return False
         first, pauses = self.sentences(row)[self.body(row).start], self.candidates.sentences_of(row).pauses
-        ends = [(pause.start + pause.end) / 2 for pause in pauses] or [word.end for word in first.words]
+        ends = [middle(pause) for pause in pauses] or [word.end for word in first.words]
         end = max((end for end in ends if first.start + _SHORTEST_PART < end <= first.start + self.room), default=None)
         if end is None:
             return False
@@ -125,7 +130,7 @@ class Draft:
         """Keep the hand-off or question that ends a turn, now that it leads somewhere."""
         sentences, body = self.sentences(row), self.body(row)
         ending = [number for number in range(body.stop, len(sentences)) if not is_courtesy(sentences[number].text)]
-        if ending and not self._trim(row) and body.stop - 1 in self.taken[row]:
+        if ending and not self.edit(row).trim and body.stop - 1 in self.taken[row]:
             self._take({row: range(body.stop, ending[-1] + 1)})
 
     def is_introduction(self, row: int, run: tuple[Sentence, ...]) -> bool:
@@ -134,13 +139,9 @@ class Draft:
         skipped = (n for n in range(self.body(row).start, len(sentences)) if n not in self.taken[row])
         return row not in self.chosen or sentences[next(skipped, -1)].end <= run[0].start
 
-    def _trim(self, row: int) -> Span | None:
-        return self.edits[row].trim if row in self.edits else None
-
     def _introduction(self, row: int) -> dict[int, range]:
         earlier = self.candidates.introducer(row) if self._introductions else None
-        own, theirs = self.edits.get(row), self.edits.get(-1 if earlier is None else earlier)
-        if earlier is None or (own and own.bare) or (theirs and theirs.state == "dropped"):
+        if earlier is None or self.edit(row).bare or self.edit(earlier).state == "dropped":
             return {}
         sentences = self.sentences(earlier)
         first = len(sentences) - 1

@@ -57,11 +57,13 @@ def fill_time(draft: Draft, pinned: Sequence[int], others: set[int], *, by_model
 
     def retries() -> Iterator[tuple[float, frozenset[int]]]:
         last_taken = [row for row in reversed(draft.chosen) if row not in pinned][:_RETRIES_WITHOUT_ONE]
-        yield from ((allowance, frozenset()) for allowance in (0.0, 2 * usual))
-        yield from ((allowance, frozenset({row})) for row in last_taken for allowance in (usual, 0.0))
         without: frozenset[int] = frozenset()
-        while draft.chosen[len(pinned) :]:
-            yield usual, (without := without | {draft.chosen[-1]})
+        yield 0.0, without
+        yield 2 * usual, without
+        yield from ((allowance, frozenset({row})) for row in last_taken for allowance in (usual, 0.0))
+        while len(draft.chosen) > len(pinned):
+            without |= {draft.chosen[-1]}
+            yield usual, without
 
     results = {(usual, frozenset[int]()): attempt(usual, frozenset())}
     has_more = sum(candidates.turns[row].duration for row in chain(pinned, others)) > _PLENTY * draft.room
@@ -71,8 +73,10 @@ def fill_time(draft: Draft, pinned: Sequence[int], others: set[int], *, by_model
         results[retry] = attempt(*retry)
     if draft.duration < max(results.values()):
         attempt(*max(results, key=results.__getitem__))
-    if not draft.chosen:
-        any(draft.add_part(row) for row in chain(pinned, from_the_top()))
+    # If no whole sentence fits, play the start of one.
+    for row in chain(pinned, from_the_top()):
+        if draft.chosen or draft.add_part(row):
+            break
 
 
 def _leads_first(candidates: CandidateTurns, order: Iterator[int], pinned: Sequence[int]) -> Iterator[int]:
@@ -112,7 +116,10 @@ def _fill(draft: Draft, order: Iterator[int], allowance: float, by_model: bool) 
     for row in chain(weak, order):
         if draft.duration >= _FULL * draft.room or misses >= _PATIENCE_WITH_WEAK:
             break
-        misses = 0 if draft.add(row, allowance) else misses + bool(draft.body(row))
+        if draft.add(row, allowance):
+            misses = 0
+        elif draft.body(row):
+            misses += 1
     _extend(draft)
 
 

@@ -32,14 +32,14 @@ def plan(
     """The summary of that length. With no length, the model gets `default_length` and other selections all."""
     if length is None and selection == "model":
         length = default_length(candidates.running_time)
-    decided, is_story = candidates.edits_by_row(edits), selection != "soundbites"
+    decided, tells_stories = candidates.edits_by_row(edits), selection != "soundbites"
     offered = set(_selected(candidates, selection)) - {row for row, edit in decided.items() if edit.state == "dropped"}
     pinned = sorted(row for row, edit in decided.items() if edit.state == "pinned" and row in offered)
-    others = offered.difference(pinned, candidates.retold(offered, set(pinned)) if is_story else ())
+    others = offered.difference(pinned, candidates.retold(offered, set(pinned)) if tells_stories else ())
     by_count = length is not None and length.unit == "turn_share"
     asked = None if length is None or by_count else length.seconds(candidates.running_time)
     room = math.inf if asked is None else asked - _ENCODER_PADDING_SECONDS
-    draft = Draft(candidates, decided, room, introductions=is_story and not by_count)
+    draft = Draft(candidates, decided, room, introductions=tells_stories and not by_count)
     if asked is not None:
         fill_time(draft, pinned, others, by_model=selection == "model")
     else:
@@ -50,7 +50,7 @@ def plan(
             draft.add(row, insist=True)
     order = _playing_order(candidates, sorted(draft.taken), edits.order)
     for row, following in pairwise(order):
-        if following == row + 1 and candidates.follows(following) and is_story:
+        if following == row + 1 and candidates.follows(following) and tells_stories:
             draft.restore_hand_off(row)
     left_out = sum(row not in draft.chosen and bool(draft.sentences(row)) for row in pinned)
     return Summary(_title(candidates, selection), tuple(_cuts(draft, order)), asked, left_out)
@@ -86,7 +86,7 @@ def _cuts(draft: Draft, order: Sequence[int]) -> Iterator[Cut]:
     broadcasts = [broadcast.with_turns(()) for broadcast in candidates.broadcasts]
     last: Cut | None = None
     for row in order:
-        edit = draft.edits.get(row)
+        edit = draft.edit(row)
         broadcast = broadcasts[candidates.source_of[row]]
         for run in draft.runs(row, draft.taken[row]):
             start = run[0].start
@@ -102,8 +102,8 @@ def _cuts(draft: Draft, order: Sequence[int]) -> Iterator[Cut]:
                 run,
                 candidates.sentences_of(row),
                 candidates.stories[row],
-                pinned=bool(edit and edit.state == "pinned"),
-                trimmed=bool(edit and edit.trim),
+                pinned=edit.state == "pinned",
+                trimmed=edit.trim is not None,
                 introduction=draft.is_introduction(row, run),
                 introduced=candidates.introducer(row) in draft.taken,
             )
@@ -112,7 +112,7 @@ def _cuts(draft: Draft, order: Sequence[int]) -> Iterator[Cut]:
 
 def _title(candidates: CandidateTurns, selection: Selection) -> str:
     names = [broadcast.id for broadcast in candidates.broadcasts]
-    if len(names) == 1:
+    if not candidates.is_digest:
         return f"{names[0]}: {'soundbites' if selection == 'soundbites' else 'summary'}"
     kind = "Soundbites" if selection == "soundbites" else "Digest"
     return f"{kind} of {len(names)} broadcasts, {names[0]} to {names[-1]}"

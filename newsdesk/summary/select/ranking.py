@@ -4,7 +4,7 @@ import heapq
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice, pairwise
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -25,16 +25,9 @@ _FILLER = 0.7
 _BLIP_SECONDS = 3.0
 
 
-def ranked(broadcast: Broadcast, suggestions: Sequence[Suggestion], *, dropped: Collection[int] = ()) -> Iterator[int]:
-    """The rows of the turns that are not dropped, in the order in which `--top` takes them."""
-    return best_first(broadcast.turns, blips_last(broadcast, suggestions), dropped=dropped)
-
-
-def top_turns(
-    broadcast: Broadcast, suggestions: Sequence[Suggestion], count: int, *, dropped: Collection[int] = ()
-) -> list[int]:
-    """The first `count` of `ranked`, in broadcast order."""
-    return sorted(islice(ranked(broadcast, suggestions, dropped=dropped), count))
+def ranked(broadcast: Broadcast, suggestions: Sequence[Suggestion]) -> Iterator[int]:
+    """The rows of the turns, in the order in which `--top` takes them."""
+    return best_first(broadcast.turns, blips_last(broadcast, suggestions))
 
 
 def blips_last(broadcast: Broadcast, suggestions: Sequence[Suggestion]) -> list[Suggestion]:
@@ -70,8 +63,10 @@ def best_first(
     said: set[int] = set()
 
     def take(row: int) -> None:
-        said.update(_word_pairs(turns[row].text) if has_stories else ())
-        told[suggestions[row].story] += bool(suggestions[row].topic)
+        if has_stories:
+            said.update(_word_pairs(turns[row].text))
+        if suggestions[row].topic:
+            told[suggestions[row].story] += 1
 
     def is_padding(row: int) -> bool:
         if suggestions[row].filler > _FILLER and (has_news or not suggestions[row].score):
@@ -99,7 +94,8 @@ def best_first(
             yield row
         if waiting := stories[suggestions[row].story]:
             heapq.heappush(heap, entry(waiting.pop()))
-    yield from () if by_time else padding
+    if not by_time:
+        yield from padding
 
 
 @lru_cache(maxsize=4096)

@@ -161,4 +161,6 @@ def _with_predictions(analysis: Analysis, options: AnalysisOptions) -> list[Turn
 
 def _named(turn: Turn, name: str | None) -> Turn:
     extras = {key: value for key, value in turn.extras.items() if key != _SUGGESTED_NAME}
-    return replace(turn, extras=extras | ({_SUGGESTED_NAME: name} if name and name != turn.speaker else {}))
+    if name and name != turn.speaker:
+        extras[_SUGGESTED_NAME] = name
+    return replace(turn, extras=extras)

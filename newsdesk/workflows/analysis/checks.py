@@ -11,7 +11,7 @@ from newsdesk.core.progress import Notify
 from newsdesk.formats.registry import read_broadcasts
 from newsdesk.formats.source import ReadOptions
 from newsdesk.speech.settings import SpeechSettings
-from newsdesk.workflows.analysis.recognise import needs_recognition
+from newsdesk.workflows.analysis.recognise import needs_recognition, refuse_replaced
 from newsdesk.workflows.importing.inputs import overrun
 
 
@@ -32,10 +32,7 @@ def with_usable_sound(
 ) -> Broadcast:
     """The broadcast or, if its recording cannot be used and it can do without, its text alone, with a notice."""
     try:
-        if broadcast.replaced_audio:
-            raise FileError(
-                broadcast.replaced_audio, f"this is no longer the recording that {broadcast.id} was made from"
-            )
+        refuse_replaced(broadcast)
         if broadcast.audio and not broadcast.audio.is_file():
             raise FileError(broadcast.audio, "the recording is missing")
         for note in overrun(broadcast):

@@ -1,5 +1,6 @@
 """Fill in what a broadcast lacks from its sound: speaker turns, then words."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
@@ -7,12 +8,13 @@ from msgspec.structs import replace
 from newsdesk.audio.decode.recording import Recording
 from newsdesk.audio.fingerprint import fingerprint_of, has_grown
 from newsdesk.core.broadcast import Broadcast, Kind, Turn, with_ids
+from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Notify, Progress, portion, silent
+from newsdesk.core.recut import TurnIndex
 from newsdesk.speech.settings import DEFAULT_SPEECH, SpeechSettings
 from newsdesk.text.languages import language_code
 from newsdesk.transcripts.align import aligned, needs_times
 from newsdesk.transcripts.join import join_words, lacks_speakers
-from newsdesk.workflows.analysis.speakers import with_known_speakers
 
 # Finding turns takes about this share of the time when words follow.
 _TURNS_SHARE = 0.15
@@ -85,6 +87,30 @@ def recognise(
             broadcast, unheard, recording, sound, settings, progress=progress, notify=notify, partial=partial
         )
     return broadcast
+
+
+def with_known_speakers(turns: Sequence[Turn], known: Sequence[Turn]) -> list[Turn]:
+    """The turns, with each speaker named as the one whom they overlap most in `known`, one to one."""
+    index = TurnIndex(known)
+    shared: Counter[tuple[str, str]] = Counter()
+    for turn in turns:
+        for other in index.touching(turn):
+            shared[turn.speaker, other.speaker] += round(100 * turn.overlap(other))
+    names: dict[str, str] = {}
+    for (speaker, name), _ in shared.most_common():
+        if speaker not in names and name not in names.values():
+            names[speaker] = name
+    taken = {turn.speaker for turn in known}
+    for speaker in dict.fromkeys(turn.speaker for turn in turns if turn.speaker not in names):
+        spare = (f"S{number}" for number in range(1, len(taken) + 2))
+        names[speaker] = next(name for name in (speaker, *spare) if name not in taken)
+        taken.add(names[speaker])
+    return [replace(turn, speaker=names[turn.speaker]) for turn in turns]
+
+
+def refuse_replaced(broadcast: Broadcast) -> None:
+    if broadcast.replaced_audio:
+        raise FileError(broadcast.replaced_audio, f"this is no longer the recording that {broadcast.id} was made from")
 
 
 def _rest_start(broadcast: Broadcast) -> float | None:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -15,7 +16,7 @@ from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.core.suggestion import Suggestion
 from newsdesk.models.interface import Model
 from newsdesk.speech.settings import SpeechSettings
-from newsdesk.summary.select.ranking import top_turns
+from newsdesk.summary.select.ranking import ranked
 from newsdesk.summary.summary import Analysis
 from newsdesk.transcripts.words import split_turn
 from newsdesk.workflows.analysis.recognise import needs_recognition, recognise
@@ -55,12 +56,8 @@ def suggest(broadcast: Broadcast, model: Model, *, notify: Notify = silent) -> t
     for notice in model.notices(broadcast):
         notify(notice)
     suggestions = model.suggest(broadcast.unlabelled())
-    chosen = set(top_turns(broadcast, suggestions, TOP_TENTH.turn_count(len(suggestions))))
+    chosen = set(islice(ranked(broadcast, suggestions), TOP_TENTH.turn_count(len(suggestions))))
     return tuple(replace(suggestion, summary=row in chosen) for row, suggestion in enumerate(suggestions))
-
-
-def split_at_stories(broadcast: Broadcast, model: Model) -> Broadcast:
-    return replace(analysis_of(broadcast, model).broadcast, audio=broadcast.audio)
 
 
 def needs_splitting(broadcast: Broadcast, suggestions: Sequence[Suggestion]) -> bool:

@@ -7,12 +7,11 @@ from msgspec.structs import replace
 
 from newsdesk.audio.fingerprint import has_grown
 from newsdesk.core.broadcast import Broadcast, Turn
-from newsdesk.core.errors import FileError, NewsdeskError
+from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.project.project import Project
 from newsdesk.speech.settings import SpeechSettings
-from newsdesk.workflows.analysis.recognise import needs_recognition, recognise
-from newsdesk.workflows.analysis.speakers import with_known_speakers
+from newsdesk.workflows.analysis.recognise import needs_recognition, recognise, refuse_replaced, with_known_speakers
 
 # Present in a broadcast whose turns came from its sound: "started", then "finished" once stories are cut.
 _STAGE = "analysis"
@@ -49,12 +48,11 @@ def analyze_stored(
     `again` does over what was found before. Turns and words that came from a file are never replaced.
     """
     known = start = project.found(broadcast_id)
-    if known.replaced_audio:
-        raise FileError(known.replaced_audio, f"this is no longer the recording that {broadcast_id} was made from")
+    refuse_replaced(known)
     if again:
         has_reference = any(turn.text and not _is_recognised(turn) for turn in known.turns)
         finds_turns = _STAGE in known.extras and not has_reference
-        start = known.with_turns(() if finds_turns else map(_unheard, known.turns))
+        start = known.with_turns(() if finds_turns else map(_without_recognised, known.turns))
         speech = replace(speech, beside_reference=True)
     elif not needs_analysis(known, speech, project.labelled(broadcast_id)):
         return
@@ -87,12 +85,12 @@ def analyze_stored(
 
 def _split_after(time: float, broadcast: Broadcast, project: Project) -> Broadcast:
     """With the turns that start from `time` on split at stories. Those before it are somebody's, and stay."""
-    from newsdesk.workflows.analysis.route import split_at_stories  # The window imports this module at launch.
+    from newsdesk.workflows.analysis.route import analysis_of  # The window imports this module at launch.
     from newsdesk.workflows.learning.loading import load_model
 
     # A model that is not trained yet must not cost the words. Summaries are split when they are made.
     with suppress(NewsdeskError):
-        split = split_at_stories(broadcast, load_model(project, project.settings.model, notify=silent))
+        split = analysis_of(broadcast, load_model(project, project.settings.model, notify=silent)).broadcast
         kept = (turn for turn in broadcast.turns if turn.start < time)
         return broadcast.with_turns([*kept, *(turn for turn in split.turns if turn.start >= time)])
     return broadcast
@@ -102,5 +100,5 @@ def _is_recognised(turn: Turn) -> bool:
     return turn.recognised is not None and turn.recognised == turn.words
 
 
-def _unheard(turn: Turn) -> Turn:
+def _without_recognised(turn: Turn) -> Turn:
     return replace(turn, text="", words=(), recognised=None) if _is_recognised(turn) else replace(turn, recognised=None)

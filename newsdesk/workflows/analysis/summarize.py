@@ -111,9 +111,9 @@ def summarize(
     candidates = CandidateTurns(analyses, whole_turns=keep_turns)
     summary = plan(candidates, length, selection)
     if not summary.cuts:
-        too_short = summary.asked is not None and plan(candidates, Length.top("1%"), selection).cuts
-        cause = f"nothing fits into {summary.asked:.3g} s; ask for a longer summary" if too_short else None
-        raise FileError(paths[0], cause or _NOTHING_SELECTED[selection])
+        if summary.asked is not None and plan(candidates, Length.top("1%"), selection).cuts:
+            raise FileError(paths[0], f"nothing fits into {summary.asked:.3g} s; ask for a longer summary")
+        raise FileError(paths[0], _NOTHING_SELECTED[selection])
     if summary.asked and summary.duration < _NEARLY_FULL * summary.asked:
         runs, asked = clock(round(summary.duration)), clock(round(summary.asked))
         notify(f"The summary runs {runs} of the {asked} asked for: nothing more fits")

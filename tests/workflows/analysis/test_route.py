@@ -6,14 +6,14 @@ from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.length import Length
 from newsdesk.formats.registry import write_broadcast
 from newsdesk.workflows.analysis.analyze import AnalysisOptions, analyze
-from newsdesk.workflows.analysis.route import analysis_of, split_at_stories, suggest
+from newsdesk.workflows.analysis.route import analysis_of, suggest
 from newsdesk.workflows.learning.loading import load_model
 from tests.models.synthetic import TRIAL, bulletin
 
 
 def test_splits_an_anchors_turn_at_the_sentence_that_opens_a_story():
     whole = bulletin()
-    split = split_at_stories(whole, load_model())
+    split = analysis_of(whole, load_model()).broadcast
     assert split.turns[-1].text == TRIAL
     assert " ".join(turn.text for turn in split.turns) == " ".join(turn.text for turn in whole.turns)
     assert len({turn.id for turn in split.turns}) == len(split.turns)
@@ -28,7 +28,7 @@ def test_an_analysis_analyzed_again_is_the_same():
 
 def test_a_labelled_turn_is_not_split():
     labelled = bulletin().with_turns(replace(turn, topic="Mine") for turn in bulletin().turns)
-    assert split_at_stories(labelled, load_model()) == labelled
+    assert analysis_of(labelled, load_model()).broadcast == labelled
 
 
 def test_predictions_fill_only_missing_labels_and_are_listed(tmp_path):
