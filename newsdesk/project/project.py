@@ -97,7 +97,8 @@ class Project:
         file_name(name)
         if name.casefold() == AGREED:
             raise NewsdeskError(f"{name!r} is the name under which adjudicated labels are kept; choose another")
-        return next((known for known in self.files.annotators() if known.casefold() == name.casefold()), name)
+        spellings = [known for known in self.files.annotators() if known.casefold() == name.casefold()]
+        return spellings[0] if spellings and name not in spellings else name
 
     def revision(self, broadcast_id: str) -> Revision:
         return BroadcastFile(self.files, broadcast_id).read()
@@ -159,9 +160,9 @@ class Project:
         annotator = self.annotator(annotator)
         broadcast = broadcast.with_turns(with_ids(broadcast.turns))
         found, is_new = self.add_found(broadcast)
-        name, entries = found.id, self.entries(found.id, annotator)
-        base = found.with_turns(edited_turns(found.turns, self.entries(name, AGREED)))
-        updates, labels, changes, conflicts = reimport(found, base, entries, broadcast.turns, holds_turns)
+        name, work = found.id, self.work(found.id)
+        base = found.with_turns(edited_turns(found.turns, work.get(AGREED, {})))
+        updates, labels, changes, conflicts = reimport(found, base, work, annotator, broadcast, holds_turns)
         self.store_entries(name, annotator, updates)
         return Added(name, is_new, labels, changes, [replace(each, broadcast=name) for each in conflicts])
 
@@ -170,7 +171,7 @@ class Project:
         broadcast = fingerprinted(verified(broadcast)).unlabelled()
         with self.files.locked():
             if (name := self.id_of(broadcast)) is None:
-                name = next(name for name in _ids_from(broadcast.id) if not self.files.broadcast(name).exists())
+                name = next(name for name in _ids_from(broadcast.id) if self._is_free(name, broadcast))
                 BroadcastFile(self.files, name).write(broadcast := replace(broadcast, id=name))
                 return broadcast, True
             known, lineage = self.revision(name)
@@ -189,6 +190,13 @@ class Project:
             if identity and identity.matches(self._identities[name][1]):
                 return name
         return None
+
+    def _is_free(self, name: str, broadcast: Broadcast) -> bool:
+        """A colleague's work on a removed broadcast may arrive later through git, and must not fall to another."""
+        if self.files.broadcast(name).exists():
+            return False
+        earlier = (kept for kept in self.removed() if kept.files.broadcast(name).exists())
+        return all(kept.id_of(broadcast) == name for kept in earlier)
 
     def remove(self, broadcast_id: str) -> Path:
         """Move the broadcast and everyone's work on it to a folder of their own, which `merge` can bring back."""

@@ -47,7 +47,7 @@ class Results:
                 raise FileError(output, "two results would get this name; rename one of the inputs")
             self._claimed[_identity(output)] = output, stamp(output)
         if not self._overwrite and (foreign := list(filter(_is_somebodys_work, outputs))):
-            more = f" (and {len(foreign) - 1} more like it)" * (len(foreign) > 1)
+            more = f" (and {len(foreign) - 1} more like it)" if len(foreign) > 1 else ""
             cause = f"newsdesk did not write this file, or it has been changed since{more}"
             raise WouldOverwriteError(foreign[0], f"{cause}; choose another place, or pass --overwrite")
 

@@ -296,7 +296,7 @@ def test_one_word_corrected_in_two_copies_takes_the_later_and_flags_the_other(pr
     copy = copy_of(project)
     correct(copy, "ann", 2, "saw", "heard")
     editor = correct(project, "ann", 2, "saw", "felt")
-    assert merge(project, copy).notes == ["ann, monday at 0:04: another copy's “heard” for “saw” was not taken"]
+    assert merge(project, copy).notes == ["ann, monday at 0:04: the earlier “heard” for “saw” was not taken"]
     editor.reload()
     assert "felt" in editor.turns[2].text
     assert editor.notes[2].text == "Another copy had: Well, I never heard anything like it."

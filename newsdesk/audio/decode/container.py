@@ -74,7 +74,11 @@ class ContainerDecoder:
             self._tick = stream.time_base
             self._origin = frame.pts or 0
             end = (stream.start_time or 0) + (stream.duration or 0)
-            if not stream.duration or container.format.name.split(",")[0] not in _EXACT_LENGTH:
+            if (
+                not stream.duration
+                or container.format.name.split(",")[0] not in _EXACT_LENGTH
+                or self._ends_before(end)
+            ):
                 end = self._origin + int(frame.samples / self.rate / self._tick)
                 with suppress(av.InvalidDataError):
                     for packet in container.demux(stream):
@@ -82,6 +86,13 @@ class ContainerDecoder:
                 if container.format.name == "nistsphere" and stream.duration:
                     end = stream.duration
             self.frames: int = self._position(end)
+
+    def _ends_before(self, stamp: int) -> bool:
+        """An MP4 that is still downloading already states its whole length."""
+        with self._opened() as container, suppress(av.FFmpegError):
+            container.seek(max(0, stamp - int(_WARM_UP_SECONDS / self._tick)), stream=container.streams.audio[0])
+            return not any(packet.size for packet in container.demux(container.streams.audio[0]))
+        return True
 
     def _position(self, stamp: int) -> int:
         return round((stamp - self._origin) * self._tick * self.rate)

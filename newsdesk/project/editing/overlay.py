@@ -87,7 +87,7 @@ def replacing(entries: Entries, shown: Turn | None, turn: Turn | None) -> TurnEd
 
 def edits_towards(base: Sequence[Turn], entries: Entries, wanted: Sequence[Turn]) -> Updates:
     """What the entries need in order to show the `wanted` turns."""
-    updates = renaming(base, entries, _names_changed(edited_turns(base, entries), wanted))
+    updates = renaming(base, entries, names_changed(edited_turns(base, entries), wanted))
     entries = updated(entries, updates)
     before, after = ({turn.id: turn.unlabelled() for turn in side} for side in (edited_turns(base, entries), wanted))
     index = TurnIndex(wanted)
@@ -98,7 +98,7 @@ def edits_towards(base: Sequence[Turn], entries: Entries, wanted: Sequence[Turn]
     return updates
 
 
-def _names_changed(before: Sequence[Turn], after: Sequence[Turn]) -> dict[str, str]:
+def names_changed(before: Sequence[Turn], after: Sequence[Turn]) -> dict[str, str]:
     """For each speaker whose name has gone, the one that most of their turns now have."""
     speakers = {turn.id: turn.speaker for turn in after}
     present = {"", *speakers.values()}

@@ -1,7 +1,9 @@
 """What a file adds to an annotator's work on a broadcast that the project has."""
 
+import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -10,10 +12,18 @@ from msgspec.structs import replace
 from newsdesk.core.broadcast import Broadcast, Turn, with_ids
 from newsdesk.core.mark import Mark, MarksByTurn, Origin
 from newsdesk.core.recut import TurnIndex
+from newsdesk.core.span import clock
 from newsdesk.core.variables import VARIABLES, Unit
 from newsdesk.project.editing.corrections import reworded, words_in
-from newsdesk.project.editing.overlay import annotated, attached_marks, edited_turns, edits_towards, renamed
-from newsdesk.project.editing.three_way import Conflict, combine, stretches
+from newsdesk.project.editing.overlay import (
+    annotated,
+    attached_marks,
+    edited_turns,
+    edits_towards,
+    names_changed,
+    renamed,
+)
+from newsdesk.project.editing.three_way import Conflict, combine, content, stretches
 from newsdesk.project.store.entries import (
     Entries,
     Entry,
@@ -34,6 +44,9 @@ from newsdesk.transcripts.join import join_words
 SAME_TIME_SECONDS = 0.006
 # A file that lacks more than this share of the turns is an excerpt, and deletes none.
 _MOST_DELETED = 0.1
+# More than this share of its turns, lying away from their words here, show that it has another clock.
+_MOST_ASTRAY = 0.1
+_PLACEHOLDER = re.compile(r"(?:s|spk|speaker)?[ _#-]?\d*", re.I)
 
 
 class Reimport(NamedTuple):
@@ -46,29 +59,55 @@ class Reimport(NamedTuple):
 
 
 def reimport(
-    found: Broadcast, base: Broadcast, entries: Entries, arrived: Sequence[Turn], holds_turns: bool
+    found: Broadcast, base: Broadcast, work: Mapping[str, Entries], annotator: str, file: Broadcast, holds_turns: bool
 ) -> Reimport:
     """The file's labels and corrections, wherever they contradict nothing that was done in the window.
 
     `holds_turns` is False for captions and the like, whose turns are only a guess from their cues.
     """
+    entries = work.get(annotator, {})
     shown = edited_turns(base.turns, entries)
     # What the file said last time, as far as is known.
     ancestor = edited_turns(found.turns, {key: entry for key, entry in entries.items() if _was_imported(entry)})
-    arrived = _as_known(arrived, (*shown, *ancestor))
+    arrived: Sequence[Turn] = file.turns
     result = Reimport({}, 0, [], [])
+    # With nobody's work to mislay, a whole file's new times are a correction like any other.
+    if work or len(arrived) < len(shown):
+        arrived = _on_our_clock(arrived, shown, result.conflicts)
+    arrived = _as_known(arrived, (*shown, *ancestor))
     if arrived and [turn.unlabelled() for turn in arrived] != list(shown):
-        theirs, left_out = _completed(arrived, ancestor, holds_turns)
+        colleagues = _imported_as_found(each for name, each in work.items() if name != annotator)
+        theirs = _completed(arrived, ancestor, holds_turns, colleagues, result.conflicts)
         own = annotated(base, {key: e for key, e in entries.items() if not (isinstance(e, Mark) and _was_imported(e))})
         turns, conflicts = combine(ancestor, shown, theirs, "the file's", [own.turns])
         updates = edits_towards(base.turns, entries, turns)
         for key, edit in updates.items():
             if isinstance(edit, TurnEdit | Rename) and (key not in entries or _was_imported(entries[key])):
                 updates[key] = replace(edit, imported=True)
-        result = Reimport(updates, 0, _changes(shown, turns), [*conflicts, *left_out])
+        result = Reimport(updates, 0, _changes(shown, turns), result.conflicts + conflicts)
         entries = updated(entries, updates)
     marks, conflicts = _labels(entries, edited_turns(base.turns, entries), arrived)
     return Reimport(result.updates | marks, len(of_type(marks, Mark)), result.changes, result.conflicts + conflicts)
+
+
+def _on_our_clock(arrived: Sequence[Turn], known: Sequence[Turn], conflicts: list[Conflict]) -> Sequence[Turn]:
+    """A file whose turns lie elsewhere than their words do here is moved, or labels would land on other turns."""
+    counts = Counter(turn.text for side in (arrived, known) for turn in side)
+    rows = {turn.text: row for row, turn in enumerate(known) if turn.text and counts[turn.text] == 2}
+    twins = [(turn, rows[turn.text]) for turn in arrived if turn.text in rows]
+    astray = [(turn, known[row]) for turn, row in twins if known[row].overlap(turn) < turn.duration / 2]
+    if len(astray) <= max(1, _MOST_ASTRAY * len(twins)):
+        return arrived
+    moved, offset = [], known[twins[0][1]].start - twins[0][0].start
+    for turn in arrived:
+        twin = known[rows[turn.text]] if turn.text in rows else None
+        offset = twin.start - turn.start if twin else offset
+        end = twin.end if twin else max(0, turn.end + offset)
+        moved.append(replace(turn, start=round(max(0, turn.start + offset), 3), end=round(end, 3), words=(), id=""))
+    turn, twin = astray[0]
+    text = f"the file has these words at {clock(turn.start)}; its times were not taken, and its words and labels were"
+    conflicts.append(Conflict(twin.start, twin.end, text))
+    return with_ids(moved)
 
 
 def _was_imported(entry: Entry) -> bool:
@@ -94,20 +133,39 @@ def _as_known(arrived: Sequence[Turn], known: Sequence[Turn]) -> tuple[Turn, ...
                 [twin] = reworded([twin], words_in([turn])) if twin.words else [replace(twin, words=turn.words)]
                 twin = replace(twin, text=turn.text)
             labels = {kind.value: turn.label(kind) for kind in VARIABLES}
-            turn = replace(twin, speaker=turn.speaker or twin.speaker, story_id=turn.story_id, **labels)
+            # A file from before the speaker was named does not take the name away.
+            unnamed = _PLACEHOLDER.fullmatch(turn.speaker) and not _PLACEHOLDER.fullmatch(twin.speaker)
+            speaker = twin.speaker if not turn.speaker or (unnamed and turn.speaker not in names) else turn.speaker
+            turn = replace(twin, speaker=speaker, story_id=turn.story_id, **labels)
             used.add(turn.id)
         result.append((turn, bool(twins)))
     return with_ids([replace(turn, id="") if turn.id in used and not twinned else turn for turn, twinned in result])
 
 
-def _completed(arrived: Sequence[Turn], known: Sequence[Turn], holds_turns: bool) -> tuple[list[Turn], list[Conflict]]:
-    """The file's turns, with what it is silent on taken from the known ones. Also a note of any that it lacks."""
+def _imported_as_found(work: Iterable[Entries]) -> set[str]:
+    """The turns labelled in the files of colleagues who imported no edit, and whose corrections may be in the turns."""
+    unedited = (each for each in work if not any(e.imported for e in of_type(each, TurnEdit)))
+    return {mark.turn for entries in unedited for mark in of_type(entries, Mark) if _was_imported(mark)}
+
+
+def _completed(
+    arrived: Sequence[Turn], known: Sequence[Turn], holds_turns: bool, colleagues: set[str], conflicts: list[Conflict]
+) -> list[Turn]:
+    """The file's turns, with what it is silent on taken from the known ones."""
+    labelled = [turn for turn in arrived if turn != turn.unlabelled()]
+    known = renamed(known, names_changed(known, arrived)) if labelled and colleagues else known
     turns: list[Turn] = []
     lacking: list[Turn] = []
-    for old, new in stretches(known, [turn.unlabelled() for turn in arrived]):
+    for old, new, worked_on in stretches(known, [turn.unlabelled() for turn in arrived], labelled):
         if not new:
             lacking += [turn for turn in old if turn.text or holds_turns]
             turns += [turn for turn in old if not (turn.text or holds_turns)]
+        elif labelled and not worked_on and old and colleagues.issuperset(turn.id for turn in old):
+            # Where only a colleague has worked, a difference is likelier to be their correction than this file's.
+            turns += old
+            if list(map(content, old)) != list(map(content, new)) and any(turn.text for turn in new):
+                text = "the file differs from a colleague's where only they have labelled, so theirs holds"
+                conflicts.append(Conflict(old[0].start, old[-1].end, text))
         elif old and len(old) != len(new) and not holds_turns and _same_voices(old, new):
             turns += reworded(old, words_in(new))
         elif old and not any(turn.text for turn in new):
@@ -115,9 +173,10 @@ def _completed(arrived: Sequence[Turn], known: Sequence[Turn], holds_turns: bool
         else:
             turns += _with_speakers(new, old)
     if len(lacking) <= _MOST_DELETED * len(known):
-        return turns, []
+        return turns
     text = f"the file lacks {plural(len(lacking), 'turn')}, which the project keeps"
-    return turns + lacking, [Conflict(lacking[0].start, lacking[0].end, text)]
+    conflicts.append(Conflict(lacking[0].start, lacking[0].end, text))
+    return turns + lacking
 
 
 def _same_voices(old: Sequence[Turn], new: Sequence[Turn]) -> bool:

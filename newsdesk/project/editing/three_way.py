@@ -111,7 +111,7 @@ def _combine_stretch(
     turns = [replace(turn, speaker=_speaker(turn, before, ours, theirs)) for turn in turns]
     if any(_unheeded(turn, before, turns) for turn in ours):
         return refused("undo a change of speaker")
-    lost = [f"{_quoted(each.words)} for {_quoted(old[each.start : each.stop])} was not taken" for each in clashes]
+    lost = [f"{_change(old[each.start : each.stop], each.words)} was not taken" for each in clashes]
     lost += [f"speaker, {turn.speaker}, was not taken" for turn in theirs if _unheeded(turn, before, turns)]
     return turns, lost
 
@@ -160,6 +160,12 @@ def _counterpart(turn: Turn, others: Sequence[Turn]) -> Turn | None:
 
 def _cuts(turns: Sequence[Turn]) -> list[tuple[float, float]]:
     return [(turn.start, turn.end) for turn in turns]
+
+
+def _change(old: Sequence[Word], new: Sequence[Word]) -> str:
+    if not new:
+        return f"deletion of {_quoted(old)}"
+    return f"{_quoted(new)} for {_quoted(old)}" if old else _quoted(new)
 
 
 def _quoted(words: Sequence[Word]) -> str:

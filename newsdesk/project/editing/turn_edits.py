@@ -138,7 +138,7 @@ def delete_turn(editor: AnnotationEditor, row: int) -> Edit:
 
 def set_words(editor: AnnotationEditor, row: int, text: str) -> Edit:
     turn, text = editor.turns[row], " ".join(text.split())
-    return Edit("editing words", _edits(editor, [with_text(turn, text)] * (text != turn.text)), turn.id)
+    return Edit("editing words", _edits(editor, [with_text(turn, text)]) if text != turn.text else {}, turn.id)
 
 
 def reassign(editor: AnnotationEditor, row: int, speaker: str) -> Edit:

@@ -41,7 +41,9 @@ class BroadcastFile:
         first, *rivals = versions = self._files.read_versions(self.path, self.decode)
         if not all(is_same_broadcast(first.broadcast, rival.broadcast) for rival in rivals):
             cause = "git or a sync tool has put two different programmes under this name"
-            raise FileError(self.path, f"{cause}; keep one here, and bring the other in with `newsdesk merge`")
+            raise FileError(
+                self.path, f"{cause}; undo that pull or sync, and bring the other copy in with `newsdesk merge`"
+            )
         if not rivals:
             return first
         best = max(versions, key=lambda each: (sum(map(each.follows, versions)), _extent(each.broadcast)))

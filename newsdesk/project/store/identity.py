@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsdesk.audio.fingerprint import same_recording
-from newsdesk.core.broadcast import Broadcast
+from newsdesk.core.broadcast import Broadcast, Turn, Word
 from newsdesk.text.tokens import words_of
+from newsdesk.transcripts.words import middle
 
 Hashes = NDArray[np.int64]
 
@@ -19,10 +20,14 @@ _SHARED_WORDS = 0.7
 _PHRASE_WORDS = 3
 # A text this short has too few longer phrases to survive a correction.
 _SHORT_TEXT_WORDS, _SHORT_PHRASE_WORDS = 50, 2
-# Hourly bulletins repeat most of their script, but each has a passage of its own.
-_PASSAGE_WORDS, _SHARED_IN_OWN_PASSAGE = 60, 0.2
+# Hourly bulletins repeat most of their script, but each has a passage of its own: this share, within these bounds.
+_PASSAGE_SHARE, _PASSAGE_WORDS, _SHARED_IN_OWN_PASSAGE = 1 / 8, (8, 60), 0.2
 _SAMPLED_PHRASES = 100
 _SAME_EDGE_SECONDS = 0.25
+# Turns of this many different lengths do not coincide by chance.
+_TELLING_LENGTHS = 20
+# The most silence between one file's last turn and the first of a file that carries on from it.
+_HANDOVER_SECONDS = 30.0
 
 
 class Identity:
@@ -32,6 +37,7 @@ class Identity:
         self._head, self._duration = broadcast.with_turns(()), broadcast.duration
         self._edges = sorted({edge for turn in broadcast.turns for edge in (turn.start, turn.end)})
         self._timed = not any(turn.estimated for turn in broadcast.turns)
+        self._turns = [Word(turn.start, turn.end, turn.text) for turn in broadcast.turns]
         self._text = " ".join(turn.text for turn in broadcast.turns).strip()
 
     def matches(self, other: "Identity") -> bool:
@@ -42,12 +48,30 @@ class Identity:
             return False
         if self._text and self._text == other._text:
             return True
+        if self._is_continued_by(other) or other._is_continued_by(self):
+            return True
         if len(self._words) and len(other._words):
-            return self._has_the_words_of(other)
+            return self._has_the_words_of(other) or (self._edges == other._edges and self._has_telling_times())
         if self._edges and other._edges:
             return self._has_the_times_of(other)
         # Turns and a bare recording have only their names and lengths to compare.
         return ours.id == theirs.id and self._fits_the_sound_of(other) and other._fits_the_sound_of(self)
+
+    def _is_continued_by(self, other: "Identity") -> bool:
+        """As when two people each hand in their own half. Any turns that both have must match."""
+        if not (self._edges and other._edges and self._timed and other._timed):
+            return False
+        start, end = other._edges[0], self._duration
+        if not (self._edges[0] + end) / 2 < start < end + _HANDOVER_SECONDS or other._duration <= end:
+            return False
+        shared = [
+            Broadcast("", tuple(Turn(t.start, t.end, text=t.text) for t in side._turns if start < middle(t) < end))
+            for side in (self, other)
+        ]
+        return is_same_broadcast(*shared)
+
+    def _has_telling_times(self) -> bool:
+        return len({round(turn.duration, 1) for turn in self._turns}) >= _TELLING_LENGTHS
 
     def _fits_the_sound_of(self, other: "Identity") -> bool:
         sound = other._head.fingerprint
@@ -100,8 +124,9 @@ def _phrases(words: Hashes, size: int) -> Hashes:
 
 
 def _has_own_passage(shared: NDArray[np.bool_]) -> bool:
-    counts = np.convolve(shared, np.ones(_PASSAGE_WORDS), "valid")
-    return bool(len(shared) >= _PASSAGE_WORDS and counts.min() < _SHARED_IN_OWN_PASSAGE * _PASSAGE_WORDS)
+    length = int(np.clip(_PASSAGE_SHARE * len(shared), *_PASSAGE_WORDS))
+    counts = np.convolve(shared, np.ones(length), "valid")
+    return bool(len(shared) >= length and counts.min() < _SHARED_IN_OWN_PASSAGE * length)
 
 
 def is_same_broadcast(one: Broadcast, other: Broadcast) -> bool:

@@ -106,13 +106,15 @@ def _combine(result: Reconciled, ours: Entries, here: Entries, there: Entries) -
     for side, rivals in ((kept, other), (other, kept)):
         side |= {name: new for name, new in rivals.items() if name in side and _rewords(new, side[name])}
     if _share_originals(kept, other):
-        originals = _originals(other | kept)
+        # An edit of format 1 does not say what its turn was, but its rival may.
+        known = other | kept | {name: e for name, e in other.items() if e.original and e.original.text is not None}
+        originals = _originals(known)
         ancestor, later, earlier = (_turns(originals, side) for side in ({}, kept, other))
-        turns, conflicts = combine(ancestor, later, earlier, "another copy's")
-        edits = _edits_making(turns, other | kept, when)
+        turns, conflicts = combine(ancestor, later, earlier, "the earlier")
+        edits = _edits_making(turns, known, when)
     else:
         turns, edits, span = tuple(_turns({}, kept)), kept, extent(_turns(_originals(other), {}) + _turns({}, other))
-        conflicts = [Conflict(span.start, span.end, "another copy's edits, made on other turns, were not taken")]
+        conflicts = [Conflict(span.start, span.end, "the earlier edits, made on other turns, were not taken")]
     for key in dict.fromkeys([*here, *there, *(("mend", name) for name in edits)]):
         # A record of an adopted deletion is no edit, and stays.
         records = (old for side in (winner, loser) if isinstance(old := side.get(key), TurnEdit) and not _is_edit(old))

@@ -52,7 +52,7 @@ def consensus(base: Broadcast, work: Mapping[str, Entries], *, reviewed_only: bo
         views = {name: [with_marks(turn, marks).story for turn in turns] for name, marks in given.items()}
         stories, tied = _stories(turns, list(views.values()), boundaries_by_row(turns, boundaries))
         labelled = [
-            replace(turn, topic=story.title, story_id=story.id * (story.id != story.title))
+            replace(turn, topic=story.title, story_id="" if story.id == story.title else story.id)
             if story
             else replace(turn, topic=None, story_id="")
             for turn, story in zip(labelled, stories, strict=True)
@@ -146,7 +146,8 @@ def _stories(
         elif starts is None:
             holding_out = staying
         if starts or (said and current is None):
-            offered = [story for who, story in said.items() if who not in staying] or [*said.values()] * (not ruling)
+            offered = [story for who, story in said.items() if who not in staying]
+            offered = offered if offered or ruling else list(said.values())
             story = max(offered, key=lambda each: titles[each.title], default=None)
             story = story or Story(turn.id, ruling.topic if ruling else "")
             current = Story(turn.id, story.title) if story == current and starts and not holding_out else story

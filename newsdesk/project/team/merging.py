@@ -30,8 +30,12 @@ class Merged(Struct):
     notes: list[str] = []
 
     def __str__(self) -> str:
-        settled = f"; where one annotator's work differed ({self.conflicts}), the later holds" * bool(self.conflicts)
-        return f"Merged {plural(self.entries, 'edit')} and {plural(len(self.broadcasts), 'new broadcast')}{settled}"
+        line = f"Merged {plural(self.entries, 'edit')} and {plural(len(self.broadcasts), 'new broadcast')}"
+        return (
+            f"{line}; where one annotator's work differed ({self.conflicts}), the later holds"
+            if self.conflicts
+            else line
+        )
 
 
 def merge(project: Project | str | Path, copy: Project | str | Path, *, progress: Progress = silent) -> Merged:
@@ -53,7 +57,8 @@ def merge(project: Project | str | Path, copy: Project | str | Path, *, progress
         home, our_id = next((place for place in places if place[1]), (project, name))
         stored, is_new = home.add_found(replace(found, id=our_id))
         our_id = stored.id
-        merged.broadcasts += [our_id] * is_new
+        if is_new:
+            merged.broadcasts.append(our_id)
         if home is not project:
             merged.notes.append(f"{name} was removed here and stays removed; the copy's work is in {home.folder}")
         _merge_broadcast(home, our_id, copy, name, merged)
@@ -70,17 +75,23 @@ def _id_in(project: Project, broadcast: Broadcast) -> str | None:
 
 def _merge_broadcast(project: Project, our_id: str, copy: Project, their_id: str, merged: Merged) -> None:
     theirs = {name: AnnotationFile(copy.files, name, their_id).history() for name in copy.files.annotators()}
-    if not _merge_found(project, our_id, copy.revision(their_id)):
-        merged.notes.append(f"{our_id} was analyzed in both; the turns found here hold, under everybody's edits")
-        theirs[AGREED] = adopted_in_format_1(copy, their_id) | theirs.get(AGREED, {})
+    theirs[AGREED] = adopted_in_format_1(copy, their_id) | theirs.get(AGREED, {})
+    our_revision, their_revision = project.revision(our_id), copy.revision(their_id)
+    diverged = not _merge_found(project, our_id, their_revision)
+    if diverged:
+        merged.notes.append(f"{our_id} was imported or analyzed differently in the copy; everybody's edits are kept")
+    imported_apart = diverged and not set(our_revision.lineage) & set(their_revision.lineage)
     for spelling, history in theirs.items():
         annotator = AGREED if spelling == AGREED else project.annotator(spelling)
         ours = AnnotationFile(project.files, annotator, our_id)
-        taken, conflicts = reconcile(ours.history(), history)
+        taken, conflicts = reconcile(before := ours.history(), history)
         ours.queue_merged(taken)
         ours.save()
         merged.entries += len(taken)
         merged.conflicts += len(conflicts)
+        # Their corrections are in the turns that they imported, so those come in as their file would.
+        if imported_apart and taken and not before and annotator != AGREED:
+            conflicts += project.add(replace(copy.labelled(their_id, spelling), id=our_id), annotator).conflicts
         merged.notes += [f"{annotator}, {replace(conflict, broadcast=our_id)}" for conflict in conflicts]
 
 

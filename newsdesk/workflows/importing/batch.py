@@ -16,6 +16,7 @@ from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.formats.registry import FORMATS, Preview, preview
 from newsdesk.formats.source import GUESS, ReadOptions
 from newsdesk.project.project import Project
+from newsdesk.project.store.identity import is_same_broadcast
 from newsdesk.project.team.consensus import unsettled_notice
 from newsdesk.storage.names import file_name
 from newsdesk.transcripts.join import join_words, lacks_speakers
@@ -36,7 +37,7 @@ class Imported(Struct, frozen=True):
 
     def __str__(self) -> str:
         state = "added" if self.is_new else "updated" if self.changes or self.labels else "already in the project"
-        changes = f"; changed: {self.changes}" * bool(self.changes)
+        changes = f"; changed: {self.changes}" if self.changes else ""
         return f"{self.id}: {state}; turns: {self.turns}; new labels: {self.labels}{changes}"
 
 
@@ -179,6 +180,9 @@ class _Batch:
 
     def _add(self, broadcast: Broadcast, holds_turns: bool) -> None:
         project, changes = self._opened(), []
+        if owner := self._former_owner(broadcast):
+            self.note(f"{owner}: its recording has been replaced, so the new one enters without those turns")
+            broadcast = broadcast.with_turns(())
         if known_id := project.id_of(broadcast):
             # Where the project has the words of a broadcast and the file its speakers, or the reverse, both get both.
             if _completed(broadcast, known := project.found(known_id)) is not known:
@@ -192,6 +196,8 @@ class _Batch:
         for conflict in added.conflicts:
             self.note(str(conflict))
         # Several files of a batch may hold one broadcast.
+        if added.labels and added.id in self._imported and self._imported[added.id].labels:
+            self.note(f"{added.id}: a later file's labels replace an earlier one's; give each person's own --annotator")
         earlier = self._imported.get(added.id) or Imported(added.id, added.is_new, 0, 0)
         self._imported[added.id] = replace(
             earlier,
@@ -199,6 +205,14 @@ class _Batch:
             labels=earlier.labels + added.labels,
             changes=", ".join(filter(None, (earlier.changes, *changes, *added.changes))),
         )
+
+    def _former_owner(self, arrived: Broadcast) -> str | None:
+        """The broadcast whose turns these are, if they only lie beside a recording that has taken the place of its."""
+        project = self._opened()
+        for known in map(project.found, project.files.namesakes(arrived.id) if arrived.audio and arrived.turns else ()):
+            if known.replaced_audio == arrived.audio and is_same_broadcast(replace(known, fingerprint=None), arrived):
+                return known.id
+        return None
 
     def _note_ties(self) -> None:
         known = [entry.id for entry in self._imported.values() if entry.labels and not entry.is_new]

@@ -149,7 +149,8 @@ def _chosen(group: Group, words: Path | None, options: ReadOptions) -> tuple[lis
         scripts = [other for other in readings if _has(other, "speaker") and needs_times(other.broadcasts[0].turns)]
         used[:0] = [script for script in scripts if aligned(script.broadcasts[0].turns, timed.turns)][:1]
     notes = [f"left out {fault.path.name}: {fault.cause}" for fault in faults]
-    unused = [reading.path.name for reading in readings if not any(reading is other for other in used)]
+    accounted_for = {each.path for each in used} | {fault.path for fault in faults}
+    unused = [file.name for file in group.files if file not in accounted_for]
     if unused and group.recording is None:
         notes.append(f"left out {', '.join(unused)}: {used[0].path.name} has the same stem, and holds more")
     return used, notes

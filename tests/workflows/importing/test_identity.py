@@ -3,6 +3,7 @@
 import os
 import shutil
 
+import av
 import numpy as np
 import pytest
 import soundfile
@@ -155,3 +156,43 @@ def test_export_replaces_only_what_newsdesk_wrote_and_nobody_changed(project, tm
     assert export(tmp_path / "out") == 1 and (tmp_path / "out" / "b.csv").read_text() == "my corrections"
     assert main(["convert", str(tmp_path / "b.json"), str(corpus / "a.csv")]) == 1
     assert [export(corpus, "--overwrite"), export(corpus)] == [0, 0]
+
+
+def test_short_bulletins_that_share_their_greetings_are_two(project, tmp_path):
+    hello = "Good evening, this is the six o'clock news from the studio in the capital, and I am your host tonight."
+    goodbye = "That is all from us for this evening, thank you for listening, and please join us again tomorrow."
+    for day, story in enumerate(("Rivers burst their banks, flooding nine northern villages overnight.",
+                                 "Ministers passed a budget that raises fuel duty by two pence.")):  # fmt: skip
+        import_files(project, captions(tmp_path / str(day) / "show.srt", hello, story, goodbye))
+    assert project.broadcast_ids() == ["show", "show-2"]
+
+
+def test_old_turns_beside_a_new_recording_do_not_enter_with_it(project, tmp_path):
+    write_broadcast(bulletin("show", labelled=True), tmp_path / "show.csv")
+    import_files(project, record(tmp_path / "show.wav", 1))
+    notes = import_files(project, record(tmp_path / "show.wav", 2)).notes
+    assert project.base("show-2").turns == () and "enters without those turns" in notes[0]
+
+
+def test_work_on_a_removed_broadcast_does_not_fall_to_its_namesake(project):
+    project.add(bulletin(labelled=True), "bo")
+    late = project.files.annotations("bo", "monday").read_bytes()
+    project.remove("monday")
+    project.files.annotations("bo", "monday").write_bytes(late)
+    other = bulletin().with_turns([Turn(0, 2, "Eve", "Quite different matters entirely")])
+    assert project.labelled(project.add(other).id).turns[0].role is None
+    assert project.labelled(project.add(bulletin()).id) == bulletin(labelled=True)
+
+
+def test_an_mp4_that_states_its_whole_length_while_downloading_grows_too(project, tmp_path):
+    with av.open(path := tmp_path / "show.m4a", "w", options={"movflags": "faststart"}) as container:
+        stream = container.add_stream("aac", rate=RATE, layout="mono")
+        noise = np.random.default_rng(0).normal(0, 0.1, (1, 40 * RATE)).astype(np.float32)
+        frame = av.AudioFrame.from_ndarray(noise, "fltp", "mono")
+        frame.sample_rate = RATE
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+    whole = path.read_bytes()
+    path.write_bytes(whole[: len(whole) // 2])
+    import_files(project, path)
+    path.write_bytes(whole)
+    assert project.base("show").audio == path and has_grown(project.base("show"))

@@ -8,6 +8,7 @@ from newsdesk.project.editing.editor import AnnotationEditor
 from newsdesk.project.editing.labelling import Labeller
 from newsdesk.project.project import Project
 from newsdesk.project.team.adoption import adopt_turns
+from newsdesk.project.team.merging import merge
 from newsdesk.workflows.importing.batch import import_files
 from tests.building import bulletin
 
@@ -83,3 +84,70 @@ def test_a_deleted_row_is_a_correction_and_a_selection_of_rows_is_not(project):
     ]
     assert bring(project, bulletin().with_turns(turns[:5] + turns[6:]))[0].endswith("changed: deleted 1 turn")
     assert project.labelled("monday").turns == turns[:5] + turns[6:]
+
+
+def distinct(labelled=True):
+    """The bulletin, with words that tell each turn from the rest."""
+    turns = bulletin(labelled=labelled).turns
+    return bulletin().with_turns(replace(turn, text=f"{turn.text} Number {row}.") for row, turn in enumerate(turns))
+
+
+def shifted(broadcast, seconds):
+    return broadcast.with_turns(
+        replace(t, start=t.start + seconds, end=t.end + seconds, id="") for t in broadcast.turns
+    )
+
+
+def test_a_file_on_another_clock_moves_no_label_to_another_turn(project):
+    bring(project, distinct())
+    _, [note] = bring(project, shifted(distinct(labelled=False), 3), wheat="barley")
+    assert note.startswith("monday at 0:00: the file has these words at 0:03; its times were not taken")
+    expected = [replace(turn, text=turn.text.replace("wheat", "barley")) for turn in distinct().turns]
+    assert list(project.labelled("monday").turns) == expected
+
+
+def test_new_times_are_taken_where_nothing_is_labelled(project):
+    bring(project, distinct(labelled=False))
+    bring(project, shifted(distinct(labelled=False), 3))
+    assert [turn.start for turn in project.labelled("monday").turns] == list(range(3, 27, 2))
+
+
+def test_a_second_half_timed_from_zero_finds_its_place(project):
+    bring(project, distinct(labelled=False))
+    bring(project, shifted(distinct().with_turns(distinct().turns[6:]), -12))
+    assert project.labelled("monday").turns == distinct(labelled=False).turns[:6] + distinct().turns[6:]
+
+
+@pytest.mark.parametrize("in_both", [0, 2])
+def test_two_files_of_half_the_turns_each_make_one_broadcast(project, in_both):
+    for name, turns in (("ann", distinct().turns[: 6 + in_both]), ("bo", distinct().turns[6:])):
+        write_broadcast(distinct().with_turns(turns), path := project.folder.parent / name / "monday.csv")
+        import_files(project, path, annotator=name)
+    assert (project.broadcast_ids(), project.labelled("monday").turns) == (["monday"], distinct().turns)
+
+
+def test_a_file_that_an_export_beside_it_outranks_is_named(project, tmp_path):
+    for suffix in ("csv", "json"):
+        write_broadcast(bulletin(), tmp_path / "corpus" / f"monday.{suffix}")
+    assert import_files(project, tmp_path / "corpus").notes == [
+        "left out monday.csv: monday.json has the same stem, and holds more"
+    ]
+
+
+@pytest.mark.parametrize("together", [True, False])
+def test_two_people_correct_their_own_halves_of_a_file_that_was_never_imported(project, tmp_path, together):
+    unnamed = [replace(t, speaker="S1") if t.speaker == "Ada" else t for t in distinct().turns]
+    halves = {
+        "ann": [replace(t, text=t.text.replace("river", "Rhine")) for t in distinct().turns[:6]]
+        + list(distinct(labelled=False).turns[6:]),
+        "bo": [t.unlabelled() for t in unnamed[:6]]
+        + [replace(t, text=t.text.replace("wheat", "barley")) for t in unnamed[6:]],
+    }
+    other = project if together else tmp_path / "other"
+    for name, place in (("ann", project), ("bo", other)):
+        write_broadcast(bulletin().with_turns(halves[name]), tmp_path / name / "monday.csv")
+        notes = import_files(place, tmp_path / name, annotator=name).notes
+    notes = notes if together else merge(project, other).notes
+    assert "monday at 0:00: the file differs from a colleague's" in notes[-1]
+    turns = project.labelled("monday").turns
+    assert ("Rhine" in turns[0].text, "barley" in turns[8].text, turns[8].speaker) == (True, True, "Ada")
