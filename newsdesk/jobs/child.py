@@ -12,7 +12,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from threading import Lock, Thread
 
-from newsdesk.jobs.job import Done, Event, Failed, Notice, Progressed, Relayed, Scratch, explained
+from newsdesk.jobs.job import Done, Event, Failed, Progressed, Relayed, Scratch, explained
 from newsdesk.storage.files import scratch_listeners
 
 PROGRESS_PERIOD_SECONDS = 0.1
@@ -50,8 +50,11 @@ def _run(call: bytes, send: Callable[[Event], None]) -> object:
             send(Progressed(doing, done))
 
     function, arguments, keywords, relayed = pickle.loads(call)
-    offered = {"progress": progress, "notify": lambda line: send(Notice(line))}
-    keywords |= {name: offered[name] for name in offered.keys() & inspect.signature(function).parameters}
+    parameters = inspect.signature(function).parameters
+    if "progress" in parameters:
+        keywords["progress"] = progress
+    if "notify" in parameters:
+        relayed.append("notify")
     keywords |= {name: lambda value, name=name: send(Relayed(name, value)) for name in relayed}
     return function(*arguments, **keywords)
 

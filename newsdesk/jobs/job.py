@@ -44,11 +44,9 @@ class Progressed(NamedTuple):
     done: float
 
 
-class Notice(NamedTuple):
-    line: str
-
-
 class Relayed(NamedTuple):
+    """A call of a `Relay`, or of `notify`."""
+
     keyword: str
     value: object
 
@@ -72,7 +70,7 @@ class Cancelled(NamedTuple):
 
 
 Ending = Done | Failed | Cancelled
-Event = Progressed | Notice | Relayed | Scratch | Ending
+Event = Progressed | Relayed | Scratch | Ending
 
 
 def explained(error: BaseException) -> NewsdeskError:

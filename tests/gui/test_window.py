@@ -132,9 +132,7 @@ def test_a_damaged_broadcast_is_restored_while_the_rest_opens(project, open_wind
     assert (window.session.editor.id, len(window.session.turns)) == ("monday", 12)
 
 
-def test_stray_marks_are_discarded_from_the_open_broadcast_though_anothers_read_alike(
-    project, open_window, press, click
-):
+def test_the_open_broadcasts_strays_are_placed_though_anothers_read_alike(project, open_window, press, click):
     project.add(bulletin("tuesday"), "ann")
     window = open_window(project, jobs=False)
     press("S", "Del", "Ctrl+PgDown", "S", "Del", "Del", "Ctrl+PgUp")

@@ -140,7 +140,10 @@ class Launcher:
         if isinstance(before, Window) and isinstance(window, Window):
             window.restoreGeometry(before.saveGeometry())
         # A window as big as the screen has no room for its frame.
-        window.showMaximized() if window.height() >= window.screen().availableSize().height() else window.show()
+        if window.height() >= window.screen().availableSize().height():
+            window.showMaximized()
+        else:
+            window.show()
         window.activateWindow()
         if before:
             before.hide()

@@ -60,13 +60,6 @@ class Window(QMainWindow):
         session.open_where_left()
         self._opened()
 
-    @property
-    def tab(self) -> Tab:
-        return self.session.tab
-
-    def show_tab(self, tab: Tab) -> None:
-        self.session.show_tab(Tab(tab))
-
     def view(self, tab: Tab) -> "TabView":
         """Each is imported and built when first needed, so that the window opens sooner."""
         if tab not in self.views:
@@ -124,10 +117,11 @@ class Window(QMainWindow):
 
     def _show_tab(self) -> None:
         session, view = self.session, self.view(self.session.tab)
-        self._pages.setCurrentWidget(view if session.editor else self._empty)
+        page = view if session.editor else self._empty
+        self._pages.setCurrentWidget(page)
         session.actions.show_tab(session.tab if session.editor else "")
         fill_menu_bar(self.menuBar(), session.actions, session.tab)
-        self._focus_main()
+        page.setFocus()
 
     def _open_settings(self) -> None:
         from newsdesk.gui.dialogs.settings import SettingsDialog
@@ -149,12 +143,9 @@ class Window(QMainWindow):
             self.header.tabs.setTabEnabled(list(Tab).index(tab), not blind)
 
     def _escape(self) -> None:
-        if (page := self._pages.currentWidget()) and page.hasFocus():
-            self.banners.dismiss_all()
-        self._focus_main()
-
-    def _focus_main(self) -> None:
         if page := self._pages.currentWidget():
+            if page.hasFocus():
+                self.banners.dismiss_all()
             page.setFocus()
 
     def _opened(self) -> None:

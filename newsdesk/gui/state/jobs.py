@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.progress import silent
 from newsdesk.gui.state.saver import Saver
-from newsdesk.jobs.job import Done, Ending, Event, Failed, Job, Notice, Progressed, Relayed
+from newsdesk.jobs.job import Done, Ending, Event, Failed, Job, Progressed, Relayed
 from newsdesk.jobs.worker import Worker
 
 Result = TypeVar("Result")
@@ -119,10 +119,9 @@ class Jobs(QObject):
         if isinstance(event, Progressed):
             state.doing, state.done = event
             self.changed.emit()
-        elif isinstance(event, Notice):
-            self.noticed.emit(event.line)
         elif isinstance(event, Relayed):
-            job.relays[event.keyword](event.value)
+            # Where the job was given no `notify` of its own, the window shows the line.
+            job.relays.get(event.keyword, self.noticed.emit)(event.value)
         elif isinstance(event, Ending):
             del self._states[job]
             try:

@@ -35,9 +35,8 @@ class Playback(QObject):
     def playing(self) -> bool:
         return self._timer.isActive()
 
-    def load(self, audio: Path | None, *, keep_playing: bool = False) -> None:
-        if not keep_playing:
-            self.stop()
+    def load(self, audio: Path | None) -> None:
+        self.stop()
         self.audio = audio
         if audio:
             self.player.prepare(audio)

@@ -86,7 +86,6 @@ class Session(QObject):
         self._place_timer = timer(self, 400, lambda: Thread(target=self._store_place).start())
         self._watch = timer(self, WATCH_MILLISECONDS, self.catch_up, repeats=True)
         self._watch.start()
-        self.faulted = self.failed
         self.jobs.noticed.connect(self.said)
         self.jobs.failed.connect(self.failed)
 
@@ -121,7 +120,7 @@ class Session(QObject):
             if self.open(name):
                 return
 
-    def open(self, broadcast_id: str, turn_id: str | None = None, *, keep_playing: bool = False) -> bool:
+    def open(self, broadcast_id: str, turn_id: str | None = None) -> bool:
         """Show that broadcast, at that turn or where it was left. False, with the error shown, if it cannot be read."""
         if not self.editor or self.editor.id != broadcast_id:
             self.leaving.emit()
@@ -133,7 +132,7 @@ class Session(QObject):
             self.editor, self.misses, self._labeller = editor, (), None
             self._suggestions, self._turns_before = (), editor.turns
             self.row = editor.rows.get(turn_id or self.place.turns.get(broadcast_id, ""), 0)
-            self.playback.load(self._present_audio(), keep_playing=keep_playing)
+            self.playback.load(self._present_audio())
             self.opened.emit()
             self.select(self.row)
         elif turn_id in self.editor.rows:

@@ -42,7 +42,10 @@ class PassageList(QWidget, Generic[Item]):
             self.refresh()
 
     def toggle_play(self) -> None:
-        self.session.playback.pause() if self.session.playback.playing else self.play()
+        if self.session.playback.playing:
+            self.session.playback.pause()
+        else:
+            self.play()
 
     def play(self) -> None:
         if span := self._go_there():

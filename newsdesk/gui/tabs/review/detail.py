@@ -40,9 +40,8 @@ class CaseDetail(QFrame):
         top = row(self.heading, STRETCH, *tools, spacing=0)
         verdicts = row(*self.buttons.values(), spacing=6)
         self.setProperty("look", "card")
-        self.setLayout(
-            column(top, self._where, 4, self.words, 4, self.note, 4, verdicts, spacing=2, margins=(12, 8, 12, 10))
-        )
+        parts = top, self._where, 4, self.words, 4, self.note, 4, verdicts
+        self.setLayout(column(*parts, spacing=2, margins=(12, 8, 12, 10)))
 
     def show_case(self, case: Case | None, verdict: Verdict | None) -> None:
         keys = self._session.actions.key_text
@@ -101,13 +100,9 @@ class CaseDetail(QFrame):
             if turn.start + EDGE_SECONDS < case.time < turn.end:
                 head, turn = split_turn(turn, case.time)
                 before = (head,)
-        return "".join(
-            [
-                *(passage(each, _opening(each.text[::-1])[::-1], False) for each in before),
-                mark + passage(turn, turn.text, True),
-                *(passage(each, _opening(each.text), False) for each in after),
-            ]
-        )
+        earlier = "".join(passage(each, _opening(each.text[::-1])[::-1], False) for each in before)
+        later = "".join(passage(each, _opening(each.text), False) for each in after)
+        return earlier + mark + passage(turn, turn.text, True) + later
 
 
 def _opening(text: str) -> str:

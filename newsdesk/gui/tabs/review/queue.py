@@ -2,18 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from newsdesk.core.broadcast import Role
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.span import Span, clock
 from newsdesk.core.verdict import Judgement
-from newsdesk.evaluation.errors.cases import Case, CaseKey, Fault, matching
+from newsdesk.evaluation.errors.cases import LENGTHS, Case, CaseKey, Fault, matching
 from newsdesk.gui.kit.listing import Listing
-from newsdesk.gui.kit.widgets import Button, ShortenedLabel, column, frame, label, row, splitter
+from newsdesk.gui.kit.widgets import Button, Choice, ShortenedLabel, column, frame, label, row, splitter
 from newsdesk.gui.state.tab import Tab
 from newsdesk.gui.tabs.review.detail import VERDICTS, CaseDetail
-from newsdesk.gui.tabs.review.filters import CaseFilters
 from newsdesk.gui.tabs.review.state import ReviewState
 from newsdesk.project.editing.history import Reversal
 from newsdesk.text.english import plural
@@ -23,6 +25,41 @@ COLUMNS = {"Error": 172, "Sure": 54, "Verdict": 112, "Speaker": 124, "Words": 40
 # Seconds heard before and after a turn, and either side of a story's start.
 LEAD_IN, LEAD_OUT, AROUND_BOUNDARY = 3.0, 2.0, 8.0
 _OWNER = "review"
+# The fields of a `Case` to filter by, each with its wording.
+_FILTERS = {"fault": "kind"} | {field: field for field in ("broadcast", "speaker", "role", "topic", "length")}
+_FIXED_VALUES: dict[str, list[Any]] = {"fault": list(Fault), "role": list(Role), "length": list(LENGTHS)}
+_WHEN_EMPTY = {"speaker": "(no speaker)", "topic": "(no story)"}
+
+
+class CaseFilters(QWidget):
+    """The row of choices that narrows the list."""
+
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.boxes = {field: Choice(f"Filter by {name}", {None: f"Any {name}"}) for field, name in _FILTERS.items()}
+        for box in self.boxes.values():
+            box.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            box.setMinimumContentsLength(4)
+            box.setMaxVisibleItems(20)
+            box.currentIndexChanged.connect(self.changed)
+        self.setLayout(row(*self.boxes.values(), spacing=6))
+
+    @property
+    def chosen(self) -> dict[str, object]:
+        return {field: box.currentData() for field, box in self.boxes.items()}
+
+    def offer(self, cases: Sequence[Case], *, keep: bool) -> None:
+        """The values that these cases have. With `keep`, choices that still apply stay."""
+        for field, box in self.boxes.items():
+            values = _FIXED_VALUES.get(field) or sorted(
+                {getattr(case, field) for case in cases} - {None}, key=str.casefold
+            )
+            options = {value: str(value) or _WHEN_EMPTY[field] for value in values}
+            box.offer({None: f"Any {_FILTERS[field]}", **options}, box.currentData() if keep else None)
+            longest = max(options.values(), key=len, default="")
+            box.view().setMinimumWidth(min(420, self.fontMetrics().horizontalAdvance(longest) + 44))
 
 
 class ErrorQueue(QWidget):

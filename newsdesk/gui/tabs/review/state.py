@@ -1,7 +1,6 @@
 """The evaluation on show, and the jobs that make and fetch it."""
 
 from collections import ChainMap
-from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
@@ -81,14 +80,6 @@ class ReviewState(QObject):
         job = Job(review.refresh, *how, experiments=experiments, learning_curve=learning_curve)
         title = "Running the experiments" if experiments else "Evaluating"
         self.evaluating.submit(job, lambda _: self.load(or_evaluate=False), title, self._fail)
-
-    def export(self, path: Path, errors_only: bool) -> None:
-        self.session.jobs.submit(
-            Job(review.export, self.session.project, self.model, path, errors_only),
-            title=f"Saving {path.name}",
-            lane=Lane.REPORT,
-            on_done=lambda _: self.session.said.emit(f"Saved {path}"),
-        )
 
     def _take(self, overview: ReviewOverview, cases: list[Case]) -> None:
         if self.overview is None and not self.evaluating.busy:

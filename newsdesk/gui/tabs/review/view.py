@@ -25,6 +25,7 @@ from newsdesk.gui.kit.widgets import (
     set_look,
     tooltip,
 )
+from newsdesk.gui.state.jobs import Lane
 from newsdesk.gui.state.session import Miss, Session
 from newsdesk.gui.tabs.review.experiments import ExperimentsPage
 from newsdesk.gui.tabs.review.gallery import Gallery
@@ -33,7 +34,9 @@ from newsdesk.gui.tabs.review.queue import ErrorQueue
 from newsdesk.gui.tabs.review.results import ScoreTile
 from newsdesk.gui.tabs.review.runs import RunsPage
 from newsdesk.gui.tabs.review.state import ReviewState
+from newsdesk.jobs.job import Job
 from newsdesk.models.registry import MODELS
+from newsdesk.workflows.learning.review import export
 from newsdesk.workflows.learning.verdicts import row_of
 
 _LATER_PAGES: dict[str, Callable[[ReviewState], QWidget]] = {
@@ -186,7 +189,8 @@ class ReviewView(QWidget):
             session.show_misses(misses)
 
     def _ask_for_report(self) -> None:
-        suggested = Path(QDir.homePath(), f"{self._session.project.folder.name} evaluation")
+        session = self._session
+        suggested = Path(QDir.homePath(), f"{session.project.folder.name} evaluation")
         name, chosen = QFileDialog.getSaveFileName(self, "Export a report", str(suggested), ";;".join(REPORTS))
         if not name:
             return
@@ -195,4 +199,6 @@ class ReviewView(QWidget):
             path = path.with_name(path.name + suffix)
             if path.exists() and not ask(self, f"{path.name} already exists.", "", "Replace it"):
                 return
-        self.state.export(path, errors_only and path.suffix.lower() == suffix)
+        job = Job(export, session.project, self.state.model, path, errors_only and path.suffix.lower() == suffix)
+        title, said = f"Saving {path.name}", session.said.emit
+        session.jobs.submit(job, title=title, lane=Lane.REPORT, on_done=lambda _: said(f"Saved {path}"))
