@@ -1,6 +1,5 @@
 """The models by name, and the one place where they are built. A model's code is imported only when it is needed."""
 
-from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
@@ -30,9 +29,6 @@ class ModelSpec(Struct, frozen=True):
     def model_class(self) -> type[Model]:
         found: type[Model] = resolve_name(self.location)
         return found
-
-    def load(self, folder: Path) -> Model:
-        return self.model_class.load(folder)
 
 
 MODELS = {

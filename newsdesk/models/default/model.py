@@ -14,15 +14,15 @@ from newsdesk.core.suggestion import Suggestion
 from newsdesk.models.default.decode.suggestions import bare_suggestions, explained_suggestions
 from newsdesk.models.default.features.acoustics import read_contours
 from newsdesk.models.default.features.broadcast_arrays import has_words
-from newsdesk.models.default.layers_file import read_layers, write_layers
 from newsdesk.models.default.learners.layer import Layer
-from newsdesk.models.default.pipeline import FEATURES_VERSION, PIPELINE
+from newsdesk.models.default.pipeline import FEATURES_VERSION, PIPELINE, read_layers
 from newsdesk.models.default.rules import segment_stories
 from newsdesk.models.default.stage import LearnedStage, PipelineStage, TreeStage
 from newsdesk.models.default.state import Modality, PipelineState
 from newsdesk.models.default.tasks import missing_labels
 from newsdesk.models.interface import Model
 from newsdesk.models.starter import weights as starter
+from newsdesk.models.weights_file import write_weights
 from newsdesk.text.languages import language_of
 
 # The file's name says whether its weights stand alone or correct the starter's.
@@ -100,7 +100,7 @@ class DefaultModel(Model):
         return {stage.name: stage.own for stage in self.stages if isinstance(stage, LearnedStage) and stage.own}
 
     def save(self, folder: Path) -> None:
-        write_layers(folder / (_FROM_SCRATCH if self.from_scratch else _ADAPTED), self.basis, self.own_layers)
+        write_weights(folder / (_FROM_SCRATCH if self.from_scratch else _ADAPTED), self.basis, self.own_layers)
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -4,11 +4,16 @@ To add a feature, add a column to one of the functions named here, or another fu
 stage, put it in the list. Then raise `FEATURES_VERSION` and rebuild the starter with `newsdesk.models.starter.build`.
 """
 
+from pathlib import Path
+
 from newsdesk.models.default import rules, untrained_baseline
 from newsdesk.models.default.features import acoustics, ranking, role_structure, role_wording, stories
-from newsdesk.models.default.stage import NgramStage, PipelineStage, RuleStage, TreeStage
+from newsdesk.models.default.learners.booster import Booster
+from newsdesk.models.default.learners.layer import Layer
+from newsdesk.models.default.stage import LearnedStage, NgramStage, PipelineStage, RuleStage, TreeStage
 from newsdesk.models.default.state import Modality
 from newsdesk.models.default.tasks import FILLER, OPENING, RANK, ROLE, SPEAKER_ROLE
+from newsdesk.models.weights_file import read_weights
 
 # Weights saved under another version are refused, as they would read today's features wrongly.
 FEATURES_VERSION = "features 2"
@@ -43,3 +48,14 @@ PIPELINE: list[PipelineStage] = [
     TreeStage(WORDS, "rank_by_words", RANK, [ranking.structure, ranking.wording]),
     TreeStage(SOUND, "rank_by_sound", RANK, [acoustics.prosody], only_corrects=True),
 ]
+
+
+def read_layers(path: Path, basis: str) -> dict[str, Layer]:
+    """Saved layers, by the names of their stages."""
+    stages = {stage.name: stage for stage in PIPELINE if isinstance(stage, LearnedStage)}
+
+    def suits(name: str, layer: Layer) -> bool:
+        right_kind = isinstance(layer.learner, Booster) == isinstance(stages[name], TreeStage)
+        return right_kind and layer.learner.is_sound(stages[name].task.columns)
+
+    return read_weights(path, basis, dict[str, Layer], lambda layers: all(suits(*each) for each in layers.items()))

@@ -1,12 +1,13 @@
 """The three kinds of stage: a fixed rule, a linear model of n-grams, and boosted trees over a table of features.
 
-The learners are imported only to fit, so that predicting never waits for SciPy or scikit-learn.
+`predict` leaves a stage's answer in the state. `fit` returns a fitted copy, and leaves out-of-fold answers, as flawed
+as later stages will meet in use. The learners are imported only to fit, so that predicting never waits for SciPy or
+scikit-learn.
 """
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -20,32 +21,21 @@ from newsdesk.models.default.tasks import Task
 
 
 @dataclass(frozen=True)
-class PipelineStage(ABC):
+class RuleStage:
     modality: Modality
-
-    @abstractmethod
-    def predict(self, state: PipelineState) -> None:
-        """Leave this stage's answer in `state`."""
+    predict: Callable[[PipelineState], None]
 
     def fit(self, states: Sequence[PipelineState]) -> Self:
-        """A fitted copy. Leaves out-of-fold answers in `states`, as flawed as later stages will meet in use."""
         for state in states:
             self.predict(state)
         return self
 
 
 @dataclass(frozen=True)
-class RuleStage(PipelineStage):
-    rule: Callable[[PipelineState], None]
-
-    def predict(self, state: PipelineState) -> None:
-        self.rule(state)
-
-
-@dataclass(frozen=True)
-class LearnedStage(PipelineStage):
+class LearnedStage:
     """Its answer is its prior, corrected by the starter's layer and then by the project's own."""
 
+    modality: Modality
     # Names its weights in files.
     name: str
     task: Task
@@ -57,9 +47,10 @@ class LearnedStage(PipelineStage):
         layers = filter(None, (self.starter, self.own))
         return [layer for layer in layers if self.modality is not Modality.WORDS or language in layer.languages]
 
-    def _corrected(self, state: PipelineState, prior: Array, inputs: FeatureTable | NgramRows) -> Array:
+    def _corrected(self, state: PipelineState, prior: Array, inputs: Any) -> Array:
+        """`inputs` are of the kind that this stage's learner takes."""
         for layer in self.layers(state.language):
-            prior = layer.correct(prior, inputs)
+            prior = layer.prior_weight * prior + layer.own_weight * layer.learner.predict(inputs)
         return prior
 
 
@@ -115,3 +106,6 @@ class TreeStage(LearnedStage):
         table = {name: column for features in self.features for name, column in features(state).items()}
         state.logits[self.task] = self._corrected(state, state.logits[self.task], table)
         return table
+
+
+PipelineStage = RuleStage | NgramStage | TreeStage

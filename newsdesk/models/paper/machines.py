@@ -1,11 +1,12 @@
 """Trained classifiers as plain arrays, which predict without scikit-learn. Classes are numbered from 0."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
+from math import comb
 
 import numpy as np
+from msgspec import Struct
 from scipy.sparse import csr_matrix
 
 from newsdesk.models.arrays import Array, probabilities
@@ -33,16 +34,28 @@ def pair_signs(classes: int) -> Array:
     return np.array([unit[first] - unit[second] for first, second in combinations(range(classes), 2)])
 
 
-@dataclass(frozen=True)
-class KernelMachine:
+class KernelMachine(Struct, frozen=True, tag=True, dict=True):
     """An RBF support vector machine for each pair of classes: f(x) = sum of a exp(-gamma |x - s|²) + b."""
 
-    support: csr_matrix
+    # The support vectors, as the data, indices and row pointers of a sparse matrix with `width` columns.
+    vectors: tuple[Array, Array, Array]
+    width: int
     # A row for each pair of classes. A positive f votes for the pair's first class.
     coefficients: Array
     intercepts: Array
     gamma: float
     classes: int
+
+    @cached_property
+    def support(self) -> csr_matrix:
+        return csr_matrix(self.vectors, shape=(self.coefficients.shape[1], self.width))
+
+    def is_sound(self, classes: int, width: int) -> bool:
+        # SciPy's compiled code trusts the indexes, and the file may be a stranger's.
+        self.support.check_format(full_check=True)
+        pairs = comb(classes, 2)
+        shapes = (self.classes, self.width, self.coefficients.shape[:-1], self.intercepts.shape)
+        return shapes == (classes, width, (pairs,), (pairs,))
 
     def predict(self, vectors: csr_matrix) -> tuple[Array, Array]:
         """The class with most votes, as in libSVM, and a confidence that rises with its narrowest margin."""
@@ -60,13 +73,15 @@ class KernelMachine:
         return np.asarray(pair_signs(self.classes).T @ self.coefficients @ self.support)
 
 
-@dataclass(frozen=True)
-class MaximumEntropy:
+class MaximumEntropy(Struct, frozen=True, tag=True):
     """P(class | x) is proportional to exp(w x + b)."""
 
     # A row of weights for each class.
     evidence: Array
     intercepts: Array
+
+    def is_sound(self, classes: int, width: int) -> bool:
+        return (self.evidence.shape, self.intercepts.shape) == ((classes, width), (classes,))
 
     def predict(self, vectors: csr_matrix) -> tuple[Array, Array]:
         scores = vectors @ self.evidence.T + self.intercepts

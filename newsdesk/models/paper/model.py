@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Kind, Turn
 from newsdesk.core.errors import TooFewLabelsError
@@ -12,13 +14,22 @@ from newsdesk.core.progress import Progress, silent
 from newsdesk.core.suggestion import Reason, Suggestion
 from newsdesk.models.folds import folds_by_date
 from newsdesk.models.interface import Model
-from newsdesk.models.paper import stored
-from newsdesk.models.paper.lexical import transcript_of
 from newsdesk.models.paper.network import Network
-from newsdesk.models.paper.roles import RoleClassifier, RoleGuess
+from newsdesk.models.paper.roles import RoleClassifier
 from newsdesk.models.paper.settings import PaperSettings
+from newsdesk.models.weights_file import read_weights, write_weights
 
 _VALIDATION_FOLDS = 3
+_FILE_NAME = "paper.npz"
+
+
+class _PaperWeights(Struct):
+    settings: PaperSettings
+    network: Network | None
+    roles: RoleClassifier | None
+
+    def is_sound(self) -> bool:
+        return all(half.is_sound() for half in (self.network, self.roles) if half)
 
 
 class PaperModel(Model):
@@ -27,7 +38,8 @@ class PaperModel(Model):
     Each half is trained if it has labels; `missing` says what the other lacks. Neither paper finds stories.
     """
 
-    basis = stored.BASIS
+    # Raise it whenever a feature changes its meaning, as with another tokenizer.
+    basis = "paper features 3"
 
     def __init__(self, settings: PaperSettings | None = None) -> None:
         self.settings = settings or PaperSettings()
@@ -59,29 +71,21 @@ class PaperModel(Model):
         if not turns:
             return ()
         by_length = ["ranked by length, as the network has no marked turns to learn from"]
-        scores = _scores(self.network, turns)
-        why = self.network.reasons(turns) if self.network else [by_length] * len(turns)
-        guesses = self.roles.predict(transcript_of(broadcast)) if self.roles else [RoleGuess(None, 0, [])] * len(turns)
+        reasons = self.network.reasons(turns) if self.network else [by_length] * len(turns)
+        roles = self.roles.suggest(broadcast) if self.roles else [Suggestion()] * len(turns)
         return tuple(
-            Suggestion(
-                score=scores[index],
-                role=guess.role,
-                role_confidence=guess.confidence,
-                reasons=(
-                    *(Reason(Kind.SUMMARY, text) for text in why[index]),
-                    *(Reason(Kind.ROLE, text) for text in guess.reasons),
-                ),
-            )
-            for index, guess in enumerate(guesses)
+            replace(role, score=score, reasons=(*(Reason(Kind.SUMMARY, text) for text in why), *role.reasons))
+            for score, why, role in zip(_scores(self.network, turns), reasons, roles, strict=True)
         )
 
     def save(self, folder: Path) -> None:
-        stored.write(folder, self.settings, self.network, self.roles)
+        write_weights(folder / _FILE_NAME, self.basis, _PaperWeights(self.settings, self.network, self.roles))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        model = cls()
-        model.settings, model.network, model.roles = stored.read(folder)
+        weights = read_weights(folder / _FILE_NAME, cls.basis, _PaperWeights, _PaperWeights.is_sound)
+        model = cls(weights.settings)
+        model.network, model.roles = weights.network, weights.roles
         return model
 
     def _cross_fit(self, broadcasts: Sequence[Broadcast]) -> dict[str, list[Suggestion]]:

@@ -1,10 +1,10 @@
 """Maskey and Hirschberg's Bayesian network (their section 3.2)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from msgspec import Struct
 
 from newsdesk.core.broadcast import Broadcast, Kind, Turn
 from newsdesk.core.errors import TooFewLabelsError
@@ -33,8 +33,7 @@ def table_cells(feature: Feature, rows: Array) -> tuple[Array, ...]:
     return tuple(rows[:, node] for node in (*PARENTS[feature], feature))
 
 
-@dataclass(frozen=True)
-class Network:
+class Network(Struct, frozen=True):
     """Equation 3: P(x1) P(x3|x1) P(x2|x1,x3) P(x6|x3) P(x7|x3) P(x4|x2,x6) P(x5|x2,x7), among marked turns."""
 
     bins: FeatureBins
@@ -58,13 +57,15 @@ class Network:
             tables.append(np.divide(counts, totals, out=np.zeros_like(counts), where=totals > 0))
         return cls(bins, tuple(tables))
 
+    def is_sound(self) -> bool:
+        return [table.shape for table in self.tables] == [table_shape(feature, self.bins) for feature in Feature]
+
     def factors(self, rows: Array) -> Array:
         """The seven terms of equation 3 for each row of features."""
         return np.column_stack([self.tables[feature][table_cells(feature, rows)] for feature in Feature])
 
     def probabilities(self, turns: Sequence[Turn]) -> Array:
-        joint: Array = self.factors(self.bins.features(turns)).prod(axis=1)
-        return joint
+        return np.asarray(self.factors(self.bins.features(turns)).prod(axis=1))
 
     def reasons(self, turns: Sequence[Turn]) -> list[list[str]]:
         """For each turn, the two terms that are furthest from an even chance."""

@@ -2,15 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
+from msgspec import Struct
 
 from newsdesk.core.broadcast import Broadcast, Kind, Role
 from newsdesk.core.errors import TooFewLabelsError
 from newsdesk.core.progress import Progress, silent
-from newsdesk.models.paper.lexical import Sentences, describe, transcript_of
+from newsdesk.core.suggestion import Reason, Suggestion
+from newsdesk.models.paper.lexical import STRUCTURAL, describe, transcript_of
 from newsdesk.models.paper.machines import KernelMachine, MaximumEntropy
 from newsdesk.models.paper.settings import PaperSettings
 from newsdesk.models.paper.weighting import Vectorizer, examples_of
@@ -19,16 +20,8 @@ from newsdesk.models.paper.weighting import Vectorizer, examples_of
 FEWEST_TURNS = 5
 
 
-class RoleGuess(NamedTuple):
-    # None is the binary formulation's "not a soundbite".
-    role: Role | None
-    confidence: float
-    reasons: list[str]
-
-
-@dataclass(frozen=True)
-class RoleClassifier:
-    # What each of the machine's classes means. The soundbite comes first.
+class RoleClassifier(Struct, frozen=True):
+    # What each of the machine's classes means. The soundbite comes first, and None is "not a soundbite".
     classes: tuple[Role | None, ...]
     vectorizer: Vectorizer
     machine: KernelMachine | MaximumEntropy
@@ -55,19 +48,26 @@ class RoleClassifier:
         fit = tuning.fit_svm if settings.classifier == "svm" else tuning.fit_maximum_entropy
         return cls(classes, vectorizer, fit(vectorizer.transform(examples), targets, settings.seed, progress))
 
-    def predict(self, transcript: Sequence[Sentences]) -> list[RoleGuess]:
-        """A guess for each turn of one broadcast."""
-        if not transcript:
-            return []
-        vectors = self.vectorizer.transform(examples_of(transcript, self.vectorizer.settings))
-        guesses = []
+    def is_sound(self) -> bool:
+        classes, vectorizer = len(self.classes), self.vectorizer
+        shapes = vectorizer.weights.shape, vectorizer.scaling.shape
+        expected = (len(vectorizer.vocabulary),), (2, len(STRUCTURAL))
+        return classes > 1 and shapes == expected and self.machine.is_sound(classes, len(vectorizer.names))
+
+    def suggest(self, broadcast: Broadcast) -> list[Suggestion]:
+        """Each turn's role, with the features that speak most for it."""
+        vectors = self.vectorizer.transform(examples_of(transcript_of(broadcast), self.vectorizer.settings))
+        suggestions = []
         for row, (winner, confidence) in enumerate(zip(*self.machine.predict(vectors), strict=True)):
             cells = slice(*vectors.indptr[row : row + 2])
             columns = vectors.indices[cells]
             pull = vectors.data[cells] * self.machine.evidence[winner, columns]
-            reasons = [describe(self.vectorizer.names[columns[i]]) for i in np.argsort(-pull)[:3] if pull[i] > 0]
-            guesses.append(RoleGuess(self.classes[winner], float(confidence), reasons))
-        return guesses
+            strongest = [self.vectorizer.names[columns[i]] for i in np.argsort(-pull)[:3] if pull[i] > 0]
+            reasons = tuple(Reason(Kind.ROLE, describe(name)) for name in strongest)
+            suggestions.append(
+                Suggestion(role=self.classes[winner], role_confidence=float(confidence), reasons=reasons)
+            )
+        return suggestions
 
 
 def _classes(counts: Counter[Role], settings: PaperSettings) -> dict[Role, Role | None]:

@@ -63,7 +63,9 @@ def svm_with(vectors: csr_matrix, classes: Array, cost: float, gamma: float) -> 
         coefficients[pair, rows[svm.support_]] = csr_matrix(svm.dual_coef_).toarray()[0]
         intercepts[pair] = svm.intercept_[0]
     support = coefficients.any(axis=0)
-    return KernelMachine(vectors[support], coefficients[:, support], intercepts, gamma, int(classes.max()) + 1)
+    kept = vectors[support]
+    parts = kept.data, kept.indices, kept.indptr
+    return KernelMachine(parts, kept.shape[1], coefficients[:, support], intercepts, gamma, int(classes.max()) + 1)
 
 
 def _two_class_svm(vectors: csr_matrix, signs: Array, cost: float, gamma: float) -> SVC:

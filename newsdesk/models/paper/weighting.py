@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
+from msgspec import Struct
 from scipy.sparse import csr_matrix, hstack
 
 from newsdesk.models.arrays import Array
@@ -50,8 +50,7 @@ def weighted(counts: csr_matrix, weights: Array, settings: PaperSettings) -> csr
     return csr_matrix((values, counts.indices, counts.indptr), shape=counts.shape)
 
 
-@dataclass(frozen=True)
-class Vectorizer:
+class Vectorizer(Struct, frozen=True, dict=True):
     """What the training set says about each feature, applied unchanged to other turns."""
 
     settings: PaperSettings

@@ -13,13 +13,13 @@ from newsdesk.core.broadcast import Broadcast
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.progress import Progress, silent
 from newsdesk.formats.registry import read_broadcasts
-from newsdesk.models.default.layers_file import write_layers
 from newsdesk.models.default.model import DefaultModel
 from newsdesk.models.default.stage import TreeStage
 from newsdesk.models.default.tasks import FILLER, OPENING, ROLE
 from newsdesk.models.starter.augmenting import as_magazine, as_recognised, with_prompt_topics
 from newsdesk.models.starter.synthetic_bulletins import as_bulletin
 from newsdesk.models.starter.weights import FINGERPRINTS, FOLDER, WEIGHTS, fingerprint
+from newsdesk.models.weights_file import write_weights
 from newsdesk.storage.files import write_atomically
 
 # These tasks have examples enough for more trees than usual.
@@ -95,7 +95,7 @@ def main() -> None:
     try:
         programmes, segments = read_set(data / "cnn"), read_set(data / "npr")
         model = train_starter(programmes, segments, lambda doing, done: print(f"{done:4.0%} {doing}", file=sys.stderr))
-        write_layers(WEIGHTS, model.basis, model.own_layers)
+        write_weights(WEIGHTS, model.basis, model.own_layers)
         lines = sorted(" ".join(sorted(fingerprint(broadcast))) + "\n" for broadcast in (*programmes, *segments))
         write_atomically(FINGERPRINTS, "".join(lines).encode())
     except NewsdeskError as error:

@@ -6,9 +6,8 @@ from importlib.resources import files
 from pathlib import Path
 
 from newsdesk.core.broadcast import Broadcast
-from newsdesk.models.default.layers_file import read_layers
 from newsdesk.models.default.learners.layer import Layer
-from newsdesk.models.default.pipeline import FEATURES_VERSION
+from newsdesk.models.default.pipeline import FEATURES_VERSION, read_layers
 from newsdesk.storage.files import naming_errors
 from newsdesk.text.tokens import words_of
 

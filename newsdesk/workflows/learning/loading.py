@@ -39,4 +39,4 @@ def run_model(project: Project, run: Run) -> Model:
     folder = project.runs.folder(run.name)
     if run.is_outdated:
         raise StaleModelError(folder, f"this run {OUTDATED}; train again")
-    return run.spec.load(folder)
+    return run.spec.model_class.load(folder)

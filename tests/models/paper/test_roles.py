@@ -1,3 +1,4 @@
+import json
 import random
 import subprocess
 import sys
@@ -147,7 +148,7 @@ def test_too_few_labels_are_named():
         PaperModel().fit([few.unlabelled()])
 
 
-@pytest.mark.parametrize("damage", ["truncated", "bad index", "pickle"])
+@pytest.mark.parametrize("damage", ["truncated", "bad index", "pickle", "short table", "short weights", "short svm"])
 def test_a_damaged_model_is_refused(damage, tmp_path):
     PaperModel().fit([bulletin(0)]).save(tmp_path)
     path = tmp_path / "paper.npz"
@@ -156,7 +157,15 @@ def test_a_damaged_model_is_refused(damage, tmp_path):
     if damage == "truncated":
         path.write_bytes(path.read_bytes()[:500])
     else:
-        np.savez(path, **{**arrays, "indices": arrays["indices"] + 10**6 if damage == "bad index" else [object()]})
+        _, network, roles = json.loads(arrays["description"].tobytes()).values()
+        indices = roles["machine"]["vectors"][1]
+        name = {
+            "short table": network["tables"][1],
+            "short weights": roles["vectorizer"]["weights"],
+            "short svm": roles["machine"]["coefficients"],
+        }.get(damage, indices)
+        arrays[name] = {"bad index": arrays[name] + 10**6, "pickle": [object()]}.get(damage, arrays[name][1:])
+        np.savez(path, **arrays)
     with pytest.raises(FileError, match=r"paper\.npz: this model is damaged"):
         PaperModel.load(tmp_path)
 

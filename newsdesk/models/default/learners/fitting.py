@@ -14,7 +14,7 @@ from sklearn.tree import ExtraTreeRegressor
 from newsdesk.models.arrays import Array, probabilities
 from newsdesk.models.default.features.ngrams import NgramRows
 from newsdesk.models.default.learners.booster import DEPTH, Booster
-from newsdesk.models.default.learners.hashed_linear import HashedLinearModel
+from newsdesk.models.default.learners.layer import HashedLinearModel
 
 # An n-gram must be used twice: in two broadcasts, once there are more than a few.
 _FEWEST_USES, _FEW_BROADCASTS, _MOST_KEYS = 2, 3, 60_000

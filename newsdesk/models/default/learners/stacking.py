@@ -13,8 +13,7 @@ from newsdesk.models.default.features.columns import FeatureTable
 from newsdesk.models.default.features.ngrams import NgramRows
 from newsdesk.models.default.learners.booster import as_matrix
 from newsdesk.models.default.learners.fitting import fit_booster, fit_hashed_linear, log_loss, sparse_matrix
-from newsdesk.models.default.learners.hashed_linear import HashedLinearModel
-from newsdesk.models.default.learners.layer import Layer
+from newsdesk.models.default.learners.layer import HashedLinearModel, Layer
 from newsdesk.models.default.state import PipelineState
 from newsdesk.models.default.tasks import UNKNOWN, Task, is_teachable
 from newsdesk.models.folds import folds_by_date
