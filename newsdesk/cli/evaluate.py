@@ -41,7 +41,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     if arguments.runs or arguments.compare or arguments.return_to:
-        return _run_command(arguments)
+        _manage_runs(arguments)
+        return
     from newsdesk.project.project import Project
     from newsdesk.speech.settings import SpeechSettings
     from newsdesk.workflows.learning.evaluate import check_report_paths, evaluate, write_report
@@ -64,21 +65,21 @@ def run(arguments: argparse.Namespace) -> None:
             progress=report.progress,
             notify=report.notify,
         )
-        for note in evaluation.notes if arguments.json else ():
-            report.notify(note)
+        if arguments.json:
+            for note in evaluation.notes:
+                report.notify(note)
     for path in arguments.output:
         write_report(evaluation, path, overwrite=arguments.overwrite)
     if arguments.errors:
         write_report(evaluation, arguments.errors, errors_only=True, overwrite=arguments.overwrite)
     print(json.dumps(evaluation.as_dict()) if arguments.json else evaluation.as_text())
-    return None
 
 
 def _top(arguments: argparse.Namespace) -> float | None:
     return Length.top(arguments.top).amount if arguments.top else None
 
 
-def _run_command(arguments: argparse.Namespace) -> None:
+def _manage_runs(arguments: argparse.Namespace) -> None:
     from msgspec import to_builtins
 
     from newsdesk.evaluation.scoring.splits import Method

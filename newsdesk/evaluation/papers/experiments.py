@@ -82,21 +82,21 @@ class PaperExperiments:
         ]
 
     def _by_broadcast(
-        self, key: str, title: str, columns: Mapping[str, SummaryScores], part: str, own: str
+        self, key: str, title: str, columns: Mapping[str, SummaryScores], part: str, published: str
     ) -> ResultTable:
         values = [scores.by_broadcast(part) for scores in columns.values()]
         ids = [each.id for each in self._tested if any(each.id in column for column in values)]
         means = (estimate({name: (value, 1) for name, value in column.items()}, self._seed) for column in values)
         rows: list[Row] = [("Mean", *means)] if ids else []
         rows += [(name, *(round(each[name], DECIMALS) if name in each else None for each in values)) for name in ids]
-        note = (own and f"Published, on six other programmes: {own}.") if ids else "Not run: no summary marks."
+        note = f"Published, on six other programmes: {published}." if published else ""
+        note = note if ids else "Not run: no summary marks."
         return ResultTable(f"maskey-{key}", f"Maskey and Hirschberg, {title}", ("Broadcast", *columns), rows, note)
 
     def _counts(self) -> ResultTable:
         def counted(name: str, broadcasts: Sequence[Broadcast]) -> Row:
             roles = [[turn.role for turn in each.turns if turn.role] for each in broadcasts]
-            counts = sum(map(bool, roles)), sum(map(len, roles)), sum(each.count(Role.SOUNDBITE) for each in roles)
-            return name, *counts
+            return name, sum(map(bool, roles)), sum(map(len, roles)), sum(each.count(Role.SOUNDBITE) for each in roles)
 
         rows = []
         for number, tests in enumerate(self._splits.tests, 1):
@@ -185,7 +185,7 @@ class PaperExperiments:
         rows: list[Row] = []
         for claim, (better, worse) in claims.items():
             gain = difference(better.ratio, worse.ratio, self._seed) if better and worse else None
-            rows.append((claim, gain, gain and _outcome(gain)))
+            rows.append((claim, gain, _outcome(gain) if gain else None))
         note = "Paired differences of summary score or three-way soundbite F1. Unclear means that the interval has 0."
         return ResultTable("findings", "Which findings hold", ("Claim", "Difference", "Here"), rows, note)
 

@@ -78,10 +78,10 @@ def as_html(evaluation: Evaluation) -> bytes:
     drawn = {picture.key: _figure(picture) for picture in pictures(evaluation, model, LIGHT, "svg")}
     experiments = [drawn.pop(table.key, "") + _table(table) for table in evaluation.experiments]
     errors = evaluation.errors(model)
-    rows: list[Row] = [
-        (f"{case.broadcast} {clock(case.time)}", str(case.fault), *_sides(case), case.text, _ruled(case, evaluation)[0])
-        for case in errors[:ERRORS_ON_PAGE]
-    ]
+    rows: list[Row] = []
+    for case in errors[:ERRORS_ON_PAGE]:
+        verdict, _ = _verdict(case, evaluation)
+        rows.append((f"{case.broadcast} {clock(case.time)}", str(case.fault), *_sides(case), case.text, verdict))
     title = f"The most confident {len(rows):,} of the {model} model's {len(errors):,} errors"
     parts = [
         *(f"<p>{escape(note)}</p>" for note in (*evaluation.notes, INTERVALS)),
@@ -116,7 +116,7 @@ def _sides(case: Case) -> tuple[str, str]:
     return case.says(case.label), case.says(case.predicted)
 
 
-def _ruled(case: Case, evaluation: Evaluation) -> tuple[str, str]:
+def _verdict(case: Case, evaluation: Evaluation) -> tuple[str, str]:
     verdict = case.verdict_in(evaluation.verdicts)
     return (wording(verdict.judgement), verdict.note) if verdict else ("", "")
 
@@ -126,4 +126,4 @@ def _error_rows(evaluation: Evaluation) -> Iterable[tuple[object, ...]]:
         for case in evaluation.errors(model):
             place = case.broadcast, case.turn, case.time, case.start, case.end
             turn = case.speaker, case.role, case.topic, case.text, "; ".join(case.reasons)
-            yield model, *place, case.fault, *_sides(case), case.confidence, *turn, *_ruled(case, evaluation)
+            yield model, *place, case.fault, *_sides(case), case.confidence, *turn, *_verdict(case, evaluation)

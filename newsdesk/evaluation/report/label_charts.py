@@ -61,12 +61,11 @@ def network_tables(chart: LinkedChart) -> None:
     caption = "Percent chance of each column, given the row, among all the marked turns. Each row sums to 100."
     grid = chart.start("The network's learned tables", caption, (WIDE, 800), 2, 4, height_ratios=[1, 3.6])
     order = sorted(Feature, key=lambda feature: len(PARENTS[feature]))
+    # The three large tables share the lower row.
+    figure, lower = grid[1, 0].figure, grid[1, 0].get_gridspec()[1, :].subgridspec(1, 3)
     for axes in grid[1]:
         axes.remove()
-    lower = axes.get_subplotspec().get_gridspec()
-    assert chart.figure
-    wide = lower[1, :].subgridspec(1, 3)
-    for axes, feature in zip([*grid[0], *map(chart.figure.add_subplot, wide)], order, strict=True):
+    for axes, feature in zip([*grid[0], *map(figure.add_subplot, lower)], order, strict=True):
         columns, parents = network.bins.names(feature), PARENTS[feature]
         rows = [", ".join(names) for names in product(*map(network.bins.names, parents))]
         table = network.tables[feature].reshape(len(rows), len(columns))
@@ -78,10 +77,11 @@ def network_tables(chart: LinkedChart) -> None:
                 share = f"{100 * table[row, column]:.0f}"
                 axes.text(column + 0.5, row + 0.5, share, ha="center", va="center", fontsize=7.5, in_layout=False)
             if turns := members.get((feature, *cell)):
-                title = f"Marked turns with {feature.title} {columns[column]}" + f", given {rows[row]}" * bool(parents)
-                chart.link(axes, (column, row, 1, 1), title, turns)
+                title = f"Marked turns with {feature.title} {columns[column]}"
+                chart.link(axes, (column, row, 1, 1), f"{title}, given {rows[row]}" if parents else title, turns)
         axes.set_xticks(np.arange(len(columns)) + 0.5, columns, fontsize=7.5, rotation=35, ha="right")
-        axes.set_yticks(np.arange(len(rows) * legible) + 0.5, rows * legible, fontsize=7.5)
+        named = rows if legible else []
+        axes.set_yticks(np.arange(len(named)) + 0.5, named, fontsize=7.5)
         given = f" | {', '.join(parent.title for parent in parents)}" if parents else ""
         axes.set_title(f"P({feature.title}{given})", fontsize=8.5, loc="right")
         axes.set_ylim(len(rows), 0)

@@ -36,17 +36,18 @@ class LinkedChart:
         self.evaluation, self.model, self.colours, self.cases = evaluation, model, colours, evaluation.cases[model]
         faint, strong = to_rgba(colours.accent, 0.04), to_rgba(colours.accent, 0.7)
         self.shades = LinearSegmentedColormap.from_list("", [faint, strong])
-        self.figure: Figure | None = None
-        self._words = ("", "")
+        self._figure: Figure | None = None
+        self._heading = ("", "")
         self._links: list[tuple[Axes, Box, str, array[int]]] = []
 
     def start(
         self, title: str, caption: str, size: tuple[int, int], rows: int = 1, columns: int = 1, **how: Any
     ) -> Any:
         """The grid of axes, always two-dimensional."""
-        self._words = title, caption
-        self.figure = Figure((size[0] / _DOTS_PER_INCH, size[1] / _DOTS_PER_INCH), _DOTS_PER_INCH, layout="constrained")
-        return self.figure.subplots(rows, columns, squeeze=False, **how)
+        self._heading = title, caption
+        inches = size[0] / _DOTS_PER_INCH, size[1] / _DOTS_PER_INCH
+        self._figure = Figure(inches, _DOTS_PER_INCH, layout="constrained")
+        return self._figure.subplots(rows, columns, squeeze=False, **how)
 
     def where(self, among: Iterable[int] | None = None, **wanted: object) -> list[int]:
         """The indexes of the cases whose fields have those values."""
@@ -65,7 +66,7 @@ class LinkedChart:
         with rc_context(cast(Any, _style(self.colours))), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")
             plot(self)
-            return self._picture(key, self.figure, image_format) if self.figure else None
+            return self._picture(key, self._figure, image_format) if self._figure else None
 
     def _picture(self, key: str, figure: Figure, image_format: str) -> Picture:
         FigureCanvasAgg(figure)
@@ -79,7 +80,7 @@ class LinkedChart:
             left, top = min(xs) - margin, height - max(ys) - margin
             extent = abs(xs[1] - xs[0]) + 2 * margin, abs(ys[1] - ys[0]) + 2 * margin
             spots.append(Spot((left / width, top / height, extent[0] / width, extent[1] / height), title, cases))
-        return Picture(key, *self._words, (round(width), round(height)), image.getvalue(), spots)
+        return Picture(key, *self._heading, (round(width), round(height)), image.getvalue(), spots)
 
 
 def shortened(text: str, most: int = 26) -> str:

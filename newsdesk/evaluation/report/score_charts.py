@@ -48,7 +48,7 @@ def by_broadcast(chart: LinkedChart) -> None:
     ids = ids[:MOST_BROADCASTS]
     [grid] = chart.start("Scores by broadcast", caption, (WIDE, 90 + 19 * len(ids)), 1, len(panels), sharey=True)
     for axes, (kind, scores) in zip(grid, panels.items(), strict=True):
-        for name in filter(scores.__contains__, chart.evaluation.predictions):
+        for name in (name for name in chart.evaluation.predictions if name in scores):
             values = _values(scores[name])
             rows = [row for row, each in enumerate(ids) if each in values]
             axes.plot([values[ids[row]] for row in rows], rows, **_look(name, chart) | {"linestyle": ""})
@@ -70,7 +70,8 @@ def overlap_figure(chart: LinkedChart, number: int, part: str) -> None:
     everything = list(columns["random"])
     ids = everything[:MOST_BROADCASTS]
     caption = f"Between the marked turns and the top {chart.evaluation.splits.scorer.share.amount:.0%}."
-    caption += f" The first {len(ids)} broadcasts." * (ids != everything)
+    if ids != everything:
+        caption += f" The first {len(ids)} broadcasts."
     [[axes]] = chart.start(f"Maskey and Hirschberg, figure {number}: {part} overlap", caption, (WIDE, 300))
     for order, (name, values) in enumerate(columns.items()):
         places = [place for place, each in enumerate(ids) if each in values]
@@ -100,11 +101,12 @@ def learning(chart: LinkedChart) -> None:
         lows, highs = zip(*(score.interval or (score.value, score.value) for _, score in points), strict=True)
         axes.fill_between(turns, lows, highs, color=colour, alpha=0.13, linewidth=0)
         axes.plot(turns, values, color=colour, marker=marker, label=measure.title)
-        left = chart.errors(kind=kind)
         for count, score in points:
-            title = f"{measure.title} is {score} from {count:,} turns"
-            last = count == turns[-1]
-            chart.link(axes, (count, score.value, 0, 0), title + ": the errors left" * last, left if last else ())
+            box, title = (count, score.value, 0, 0), f"{measure.title} is {score} from {count:,} turns"
+            if count == turns[-1]:
+                chart.link(axes, box, f"{title}: the errors left", chart.errors(kind=kind))
+            else:
+                chart.link(axes, box, title)
     axes.set(xlabel="Turns trained on", ylabel="Score", ylim=(0, 1.03))
     axes.grid()
     axes.legend(loc="lower right")

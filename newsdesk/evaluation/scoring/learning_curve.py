@@ -44,8 +44,10 @@ def learning_curve(model: str, steps: Sequence[tuple[float, int, Mapping[Kind, S
         for count, turns, scores in steps
     ]
     # The last step alone is mostly noise, so the last two are judged together where the curve is long enough.
-    _, since, before = steps[-3 if len(steps) > 3 else -2] if len(steps) > 1 else (0, 0, {})
-    advice = {kind: _advice(scores, before.get(kind), since, seed) for kind, scores in steps[-1][2].items()}
+    back = 2 if len(steps) > 3 else 1
+    _, since, before = steps[-1 - back] if len(steps) > 1 else (0, 0, {})
+    _, _, latest = steps[-1]
+    advice = {kind: _advice(scores, before.get(kind), since, seed) for kind, scores in latest.items()}
     return LearningCurve(model, points, advice)
 
 

@@ -1,6 +1,7 @@
 """The one scorer: of training runs, of Review's models and of the trivial baselines. Only reviewed turns count."""
 
 import random
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
@@ -141,9 +142,9 @@ class Scorer:
 
         marked = [each for each in self.broadcasts if any(turn.summary for turn in each.turns)]
         draws = {each.id: metrics.mean_overlap([drawn(each.turns) for _ in range(RANDOM_DRAWS)]) for each in marked}
-        lucky = self._summary_scores(draws)
+        at_random = self._summary_scores(draws)
         rules = {name: self.scores(predictions) for name, predictions in _rules(self.broadcasts).items()}
-        return {"random": {Kind.SUMMARY: lucky} if lucky else {}, **rules}
+        return {"random": {Kind.SUMMARY: at_random} if at_random else {}, **rules}
 
     def _pairs(self, predictions: Predictions, kind: Kind) -> Iterator[tuple[str, Sequence[Turn], HeldOut]]:
         """The broadcasts that have a prediction and a label of that kind. A summary needs a turn that is in it."""
@@ -183,24 +184,21 @@ def _marked_share(broadcasts: Sequence[Broadcast]) -> float:
     marks: list[bool] = []
     for each in broadcasts:
         own = [turn.summary for turn in each.turns if turn.summary is not None]
-        marks += own if any(own) and len(own) >= _MOSTLY_REVIEWED * len(each.turns) else []
+        if any(own) and len(own) >= _MOSTLY_REVIEWED * len(each.turns):
+            marks += own
     return max(0.01, round(fmean(marks), 2)) if marks else TOP_TENTH.amount
 
 
 def _rules(broadcasts: Sequence[Broadcast]) -> dict[str, Predictions]:
-    """What each baseline that needs no dice predicts."""
+    """What each baseline that is not random predicts."""
     roles = [turn.role for each in broadcasts for turn in each.turns if turn.role]
     commoner = Role.SOUNDBITE if 2 * roles.count(Role.SOUNDBITE) > len(roles) else None
-
-    def predicted(broadcast: Broadcast) -> dict[str, HeldOut]:
-        rows = range(len(broadcast.turns))
-        anchors = tuple(Opening(turn.start) for turn in rejoined(broadcast).turns[1:] if turn.role == Role.ANCHOR)
-        return {
-            "first_turns": HeldOut(order=tuple(rows)),
-            "longest_turns": HeldOut(order=tuple(sorted(rows, key=lambda row: -broadcast.turns[row].duration))),
-            "majority": HeldOut((Suggestion(role=commoner, role_confidence=1),) * len(rows)),
-            "anchor_turns": HeldOut(openings=anchors if Role.ANCHOR in roles else None),
-        }
-
-    found = {each.id: predicted(each) for each in broadcasts}
-    return {rule: {name: each[rule] for name, each in found.items()} for rule in next(iter(found.values()), ())}
+    rules: defaultdict[str, Predictions] = defaultdict(dict)
+    for each in broadcasts:
+        rows = range(len(each.turns))
+        anchors = tuple(Opening(turn.start) for turn in rejoined(each).turns[1:] if turn.role == Role.ANCHOR)
+        rules["first_turns"][each.id] = HeldOut(order=tuple(rows))
+        rules["longest_turns"][each.id] = HeldOut(order=tuple(sorted(rows, key=lambda row: -each.turns[row].duration)))
+        rules["majority"][each.id] = HeldOut((Suggestion(role=commoner, role_confidence=1),) * len(rows))
+        rules["anchor_turns"][each.id] = HeldOut(openings=anchors if Role.ANCHOR in roles else None)
+    return rules

@@ -95,7 +95,7 @@ class PaperModel(Model):
         for fold in folds_by_date(marked, _VALIDATION_FOLDS, self.settings.seed):
             if rest := [each for index, each in enumerate(marked) if index not in fold]:
                 network = Network.fit(rest, self.settings)
-                for each in map(marked.__getitem__, fold):
+                for each in (marked[index] for index in fold):
                     found[each.id] = [Suggestion(score) for score in _scores(network, each.turns)]
         return found
 

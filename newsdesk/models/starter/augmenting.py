@@ -31,19 +31,18 @@ def as_recognised(broadcast: Broadcast, random: Random) -> Broadcast:
     for turn in broadcast.turns:
         if turn.duration < _MISSED_SECONDS and turns and random.random() < _MISSED_TURNS:
             continue
-        speaker = merged.get(turn.speaker, turn.speaker) + "'" * (
-            turn.speaker in split and random.random() < _STRAY_TURNS
-        )
+        speaker = merged.get(turn.speaker, turn.speaker)
+        if turn.speaker in split and random.random() < _STRAY_TURNS:
+            speaker += "'"
         words = [random.choice(vocabulary) if random.random() < _WRONG_WORDS else word for word in turn.text.split()]
         turn = replace(turn, speaker=speaker, text=" ".join(words))
-        if turns and (turns[-1].speaker, turns[-1].story, turns[-1].role) == (speaker, turn.story, turn.role):
-            last = turns[-1]
-            if turn.start - last.end < 2 * _MISSED_SECONDS:
-                turns.pop()
-                turn = replace(
-                    last, end=turn.end, text=f"{last.text} {turn.text}", summary=last.summary or turn.summary
-                )
-        turns.append(turn)
+        last = turns[-1] if turns else None
+        alike = last and (last.speaker, last.story, last.role) == (speaker, turn.story, turn.role)
+        if last and alike and turn.start - last.end < 2 * _MISSED_SECONDS:
+            text = f"{last.text} {turn.text}"
+            turns[-1] = replace(last, end=turn.end, text=text, summary=last.summary or turn.summary)
+        else:
+            turns.append(turn)
     return broadcast.with_turns(turns)
 
 
@@ -70,9 +69,8 @@ def with_prompt_topics(broadcast: Broadcast) -> Broadcast:
         said = _stems(tail.text)
         before = " ".join([*(each.text for each in turns[max(0, index - 3) : index - 1]), head.text])
         after = " ".join(each.text for each in turns[index : index + 2])
-        if "thank" not in tail.text.lower() and len(said & _stems(after[:_CONTEXT])) > len(
-            said & _stems(before[-_CONTEXT:])
-        ):
+        leans_ahead = len(said & _stems(after[:_CONTEXT])) > len(said & _stems(before[-_CONTEXT:]))
+        if leans_ahead and "thank" not in tail.text.lower():
             moved = replace(turn, start=tail.start, text=f"{tail.text} {turn.text}")
             turns[index - 1 : index + 1] = [head, moved] if head.text else [moved]
     return broadcast.with_turns(turns)

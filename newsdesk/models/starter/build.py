@@ -43,8 +43,8 @@ def train_starter(
     random = Random(0)
     weighted: list[tuple[Broadcast, float]] = []
 
-    def add(broadcast: Broadcast, weight: float, faulty: float) -> None:
-        weighted.append((as_recognised(broadcast, random) if random.random() < faulty else broadcast, weight))
+    def add(broadcast: Broadcast, weight: float, error_chance: float) -> None:
+        weighted.append((as_recognised(broadcast, random) if random.random() < error_chance else broadcast, weight))
 
     for programme in map(with_prompt_topics, programmes):
         add(programme, *_PROGRAMME)

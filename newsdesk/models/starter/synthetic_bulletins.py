@@ -63,7 +63,7 @@ def as_bulletin(broadcast: Broadcast, random: Random) -> Broadcast:
             report = _saying(lead, *sentences[kept:], line("signoff", name=name))
             rest = [replace(report, speaker=f"reporter {number}", role=Role.REPORTER, summary=False)]
             sentences = [*sentences[:kept], line("handoff", name=name)]
-        turns += [_saying(lead, line("shift", 0.2 * bool(number)), *sentences), *rest]
+        turns += [_saying(lead, line("shift", 0.2 if number else 0), *sentences), *rest]
     recap = [line("recap"), *headlines[:1]] if random.random() < 0.3 else []
     turns += _link(*recap, line("farewell", 0.7))
     voiced = (replace(turn, speaker="anchor") if turn.role is Role.ANCHOR else turn for turn in turns)

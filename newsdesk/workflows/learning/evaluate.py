@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import count
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -62,16 +61,17 @@ def evaluate(
     method, variant = Method(folds, tuple(test), seed, top), replace(paper or project.settings.paper, seed=seed)
     progress("Reading the labels", 0)
     splits, remarks = splits_for(project, method, from_scratch), []
-    if experiments and speech.transcript and (unheard := [each.id for each in splits.tested if _is_unheard(each)]):
-        remarks = _recognise(project, unheard, speech, portion(progress, 0, _RECOGNITION_SHARE), notify)
+    if experiments and speech.transcript and (ids := [each.id for each in splits.tested if _needs_recognising(each)]):
+        remarks = _recognise(project, ids, speech, portion(progress, 0, _RECOGNITION_SHARE), notify)
         splits, progress = splits_for(project, method, from_scratch), portion(progress, _RECOGNITION_SHARE, 1)
 
     # Each cross-validation takes an equal share of the bar. The learning curve is worth about two.
-    done, total = count(), len(names) + 2 * learning_curve + VARIANTS * experiments
+    done, total = 0, len(names) + 2 * learning_curve + VARIANTS * experiments
 
     def step(doing: str, size: int = 1) -> Progress:
-        start, *_ = (next(done) for _ in range(size))
-        return saying(doing, progress, start / total, (start + size) / total)
+        nonlocal done
+        done += size
+        return saying(doing, progress, (done - size) / total, done / total)
 
     def predict(settings: ModelSettings, tests: Sequence[Broadcast]) -> Predictions:
         return cross_validate(splits, settings, step("Running the papers' experiments"), tests=tests).predictions
@@ -133,7 +133,7 @@ def _writer(path: Path, errors_only: bool) -> Callable[[Evaluation], bytes]:
     return writers[path.suffix.lower()]
 
 
-def _is_unheard(broadcast: Broadcast) -> bool:
+def _needs_recognising(broadcast: Broadcast) -> bool:
     """Whether recognising it would give a second transcript for the conditions."""
     waiting = (turn for turn in broadcast.turns if turn.recognised is None and not turn.estimated)
     return any(turn.role and turn.text for turn in waiting) and bool(broadcast.audio and broadcast.audio.is_file())
@@ -143,7 +143,7 @@ def _recognise(
     project: Project, ids: Sequence[str], speech: SpeechSettings, progress: Progress, notify: Notify
 ) -> list[str]:
     """Keep the recognised words beside each broadcast's reference. Returns what went wrong."""
-    faults = []
+    errors = []
     for done, name in enumerate(ids):
         step = saying(f"Recognising {name}", progress, done / len(ids), (done + 1) / len(ids))
         try:
@@ -151,8 +151,8 @@ def _recognise(
             heard = recognise(project.found(name), settings, keep_turns=True, progress=step, notify=notify)
             project.update_found(name, partial(_with_recognised, heard=heard))
         except NewsdeskError as error:
-            faults.append(f"Not recognised: {error}.")
-    return list(dict.fromkeys(faults))
+            errors.append(f"Not recognised: {error}.")
+    return list(dict.fromkeys(errors))
 
 
 def _with_recognised(base: Broadcast, heard: Broadcast) -> Broadcast:

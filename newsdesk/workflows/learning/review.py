@@ -99,13 +99,13 @@ def load(
         model=model,
         method=splits.method,
         from_scratch=splits.from_scratch,
-        notes=sorted(evaluation.notes, key=_CHANGED.__ne__),
+        notes=sorted(evaluation.notes, key=lambda note: note != _CHANGED),
         headlines={kind: {name: each[name].headline for name in each} for kind, each in evaluation.scores.items()},
         tables=evaluation.tables,
         has_experiments=bool(evaluation.experiments),
         has_learning_curve=curve is not None and curve.model == model,
-        own_verdicts=team_verdicts(project, splits.tested, annotator.__eq__),
-        others_verdicts=team_verdicts(project, splits.tested, annotator.__ne__),
+        own_verdicts=team_verdicts(project, splits.tested, lambda name: name == annotator),
+        others_verdicts=team_verdicts(project, splits.tested, lambda name: name != annotator),
     )
     partial(overview)
     from newsdesk.evaluation.report.charts import pictures
@@ -142,7 +142,7 @@ def _on_todays_labels(project: Project) -> Evaluation | None:
                     predictions[old.id] = with_ranking(today, suggestions, held_out.openings)
     changed = labels_digest(kept.splits.broadcasts) != labels_digest(now.values())
     splits = replace(kept.splits, broadcasts=[now.get(old.id, old) for old in kept.splits.broadcasts])
-    remarks = kept.remarks + [_CHANGED] * changed
+    remarks = [*kept.remarks, _CHANGED] if changed else kept.remarks
     return replace(kept, splits=splits, remarks=remarks, verdicts=team_verdicts(project, splits.tested))
 
 

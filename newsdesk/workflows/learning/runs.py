@@ -36,7 +36,8 @@ def runs_table(project: Project | str | Path) -> ResultTable:
     ]
     columns = "Run", "Trained", "State", "Broadcasts", "Labels", *(each.title for each in MEASURES.values()), "Settings"
     note = "Scores are each run's own quick validation, on the labels of its time. Compare two for a fair test."
-    note += f" An outdated run {OUTDATED}, and is trained again when needed." * any(run.is_outdated for run in runs)
+    if any(run.is_outdated for run in runs):
+        note += f" An outdated run {OUTDATED}, and is trained again when needed."
     return ResultTable("runs", "Training runs", columns, rows, note if rows else "None yet.")
 
 
@@ -87,9 +88,10 @@ def _when(run: Run) -> str:
 
 
 def _state(project: Project, run: Run) -> str:
-    if project.runs.in_use(run.model) != run:
-        return "outdated" * run.is_outdated
-    return ("in use" if run.model == project.settings.model else f"for {run.model}") + ", outdated" * run.is_outdated
+    states = ["outdated"] if run.is_outdated else []
+    if project.runs.in_use(run.model) == run:
+        states.insert(0, "in use" if run.model == project.settings.model else f"for {run.model}")
+    return ", ".join(states)
 
 
 def _settings(run: Run) -> str:

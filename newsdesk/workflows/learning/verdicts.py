@@ -26,15 +26,15 @@ def team_verdicts(
     project: Project, broadcasts: Iterable[Broadcast], whose: Callable[[str], bool] = bool
 ) -> dict[CaseKey, Verdict]:
     """The latest verdict on each case, among the annotators whose names pass the test."""
-    rulings = [
-        (broadcast.id, ruling)
+    stored = [
+        (broadcast.id, entry)
         for broadcast in broadcasts
         for annotator, entries in project.work(broadcast.id).items()
-        for ruling in of_type(entries, StoredVerdict)
+        for entry in of_type(entries, StoredVerdict)
         if whose(annotator)
     ]
-    rulings.sort(key=lambda pair: pair[1].when)
-    return {(name, ruling.verdict.turn_id, ruling.verdict.kind): ruling.verdict for name, ruling in rulings}
+    stored.sort(key=lambda pair: pair[1].when)
+    return {(name, entry.verdict.turn_id, entry.verdict.kind): entry.verdict for name, entry in stored}
 
 
 def row_of(editor: AnnotationEditor, case: Case) -> int | None:
@@ -68,7 +68,7 @@ def judge(editor: AnnotationEditor, case: Case, judgement: Judgement, note: str 
 def judged_in(editor: AnnotationEditor, change: Change) -> CaseKey | None:
     """The case whose verdict a change gave or took back."""
     edits = filter(None, (change.edit, change.inverse))
-    verdicts = (ruling.verdict for edit in edits for ruling in of_type(edit.updates, StoredVerdict))
+    verdicts = (entry.verdict for edit in edits for entry in of_type(edit.updates, StoredVerdict))
     return next(((editor.id, verdict.turn_id, verdict.kind) for verdict in verdicts), None)
 
 

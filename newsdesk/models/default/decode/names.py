@@ -134,7 +134,7 @@ def _introduction(name: str, before: str, rest: str, reporter: bool) -> float:
         return 0
     if reporter:
         signs = staff + takes_over + addressed
-        return _FAIR * signs + _SLIGHT * bool(signs)
+        return _FAIR * signs + _SLIGHT if signs else 0
     if staff or REPORT_AFTER_NAME.match(rest) or (takes_over and ends_run and before.endswith("from ")):
         return _STRONG * addressed
     subject = len(rest) < _LAST_SENTENCE and not rest.startswith(("'s", "’s")) and not _OBJECT.search(before)
@@ -152,7 +152,7 @@ def _farewell(name: str, before: str, after: str, reporter: bool) -> float:
     that_was = bool(_THAT_WAS.search(before) or (not before and _BACK_ANNOUNCED.match(after)))
     signed = reporter and len(before) < _FEW_WORDS and bool(_SIGNED.match(after))
     evidence = _STRONG * that_was + _FAIR * bool(_THANKED.match(after)) + _WEAK * signed
-    return evidence and evidence + _SLIGHT * (staff + _addressed(name, after))
+    return evidence + _SLIGHT * (staff + _addressed(name, after)) if evidence else 0
 
 
 def _winners(votes: Mapping[int, Mapping[str, float]]) -> dict[int, str]:

@@ -53,9 +53,8 @@ def find_titles(arrays: BroadcastArrays, stories: StorySegmentation, journalists
     # A capital at the start of a sentence, or in a transcript that has nothing else, shows no name.
     uses = Counter(token for sentences in texts.values() for tokens in sentences for token in tokens[1:])
     proper = {token for token in uses if token[0].isupper() and uses[token] > uses[token.lower()]}
-    if sum(uses[token] for token in proper) > _MOST_CAPITALS * sum(
-        count for token, count in uses.items() if token.isalpha()
-    ):
+    words = sum(count for token, count in uses.items() if token.isalpha())
+    if sum(uses[token] for token in proper) > _MOST_CAPITALS * words:
         proper = set()
     barred = {word.lower() for name in journalists for word in name.split()} | NETWORKS | TITLES | _NO_SUBJECTS
     barred |= set(compress(arrays.words, arrays.host_names))
@@ -104,9 +103,8 @@ def _phrases(sentences: Sequence[list[str]], subjects: Mapping[str, str], proper
                     yield _Phrase(run[-_NAME_WORDS:], stems[-_NAME_WORDS:], True, weight, number < _LEAD_SENTENCES)
                 else:
                     likely_noun = before in proper or before.lower() in _BEFORE_NOUNS
-                    yield from _things(
-                        tuple(map(str.lower, run)), stems, weight * (1 if likely_noun else _DOUBTFUL_NOUN)
-                    )
+                    share = 1 if likely_noun else _DOUBTFUL_NOUN
+                    yield from _things(tuple(map(str.lower, run)), stems, weight * share)
             before = run[-1]
 
 

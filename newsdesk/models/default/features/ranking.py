@@ -41,6 +41,7 @@ def structure(state: PipelineState) -> FeatureTable:
     substantial = np.interp(seconds, _SUBSTANTIAL, (0, 1))
     total, before = np.bincount(story, seconds)[story], sums_before(seconds, story)
     leads = substantial * np.exp(-_LEAD_DECAY * sums_before(substantial, story))
+    account = reporter * substantial
     opening = stories.opening[arrays.opening_sentence]
     opens_inside = group_maxima(stories.opening, arrays.turn_of_sentence)
     table = {
@@ -59,9 +60,7 @@ def structure(state: PipelineState) -> FeatureTable:
         "leads_story": leads,
         "anchor_leads_story": leads * anchor,
         "anchor_at_length": anchor * np.clip(length - _ANCHOR_LONG, 0, _ANCHOR_GAIN),
-        "first_of_reporter": reporter
-        * substantial
-        * np.exp(-_ACCOUNT_DECAY * sums_before(reporter * substantial, story)),
+        "first_of_reporter": account * np.exp(-_ACCOUNT_DECAY * sums_before(account, story)),
         "into_story": np.log1p(before),
         "story_length": np.log1p(total),
         "story_turns": np.log(np.bincount(story))[story],

@@ -35,6 +35,7 @@ def timing(state: PipelineState) -> FeatureTable:
     count, total = np.bincount(speaker), np.bincount(speaker, runs.seconds)
     span, partners = _spans(arrays), _partners(speaker)
     earlier, later = successive(speaker)
+    returns = runs.start[later] - runs.end[earlier] > AWAY
     enclosed = (before == after) & (before >= 0)
     encloses = shifted(enclosed, -1)
     newcomer = first[speaker] == place
@@ -47,9 +48,7 @@ def timing(state: PipelineState) -> FeatureTable:
         "speaker_span_share": span / arrays.duration,
         "speaker_partners": np.log(partners),
         "speaker_partner_share": partners / partners.max(),
-        "speaker_returns": np.log1p(
-            np.bincount(speaker[later], runs.start[later] - runs.end[earlier] > AWAY, len(count))
-        ),
+        "speaker_returns": np.log1p(np.bincount(speaker[later], returns, len(count))),
         "speaker_mean_length": group_means(length, speaker),
         "speaker_longest": group_maxima(length, speaker),
         "speaker_first_length": length[first],

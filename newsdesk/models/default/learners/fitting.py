@@ -40,10 +40,9 @@ def sparse_matrix(parts: Sequence[NgramRows]) -> tuple[csr_matrix, Array]:
     column[keys] = np.arange(len(keys))
     blocks = []
     for part in parts:
-        kept = column[part.keys] >= 0
-        blocks.append(
-            csr_matrix((part.values[kept], (part.rows[kept], column[part.keys[kept]])), (part.count, len(keys)))
-        )
+        columns = column[part.keys]
+        kept = columns >= 0
+        blocks.append(csr_matrix((part.values[kept], (part.rows[kept], columns[kept])), (part.count, len(keys))))
     return vstack(blocks), keys
 
 
