@@ -44,7 +44,8 @@ _OTHERS: _Variants = {
     "Maximum entropy": ({"classifier": "maxent"}, None),
     "Unscaled vectors": ({"unit_length": False}, None),
 }
-_CONDITIONS = {"ASR_ASB": (0.506, 0.554), "ASR_RSB": (0.697, 0.693), "REF": (0.702, 0.727)}
+_CONDITIONS: _Variants = {"ASR_ASB": ({}, (0.506, 0.554)), "ASR_RSB": ({}, (0.697, 0.693)), "REF": ({}, (0.702, 0.727))}
+_RECOGNISED_SENTENCES = {"ASR_ASB": conditions.automatic_sentences, "ASR_RSB": conditions.aligned_sentences}
 # How many times `predict` is called, at most.
 VARIANTS = 1 + len(FORMULATIONS) * (len(_WEIGHTINGS) + len(_FEATURES) - 1 + len(_OTHERS) + 2)
 
@@ -58,7 +59,7 @@ class PaperExperiments:
         self._recognised = [each for each in self._tested if conditions.has_both_transcripts(each)]
         # Several tables share a variant.
         self._held_out = cache(lambda settings: predict(ModelSettings(PAPER, options=settings), splits.tested))
-        self._scores: dict[tuple[str, str], RoleScores | None] = {}
+        self._roles = cache(self._score_roles)
 
     def tables(self, summaries: Mapping[str, SummaryScores]) -> list[ResultTable]:
         """`summaries` are the scores of the models and baselines, for the first paper's figures."""
@@ -71,11 +72,11 @@ class PaperExperiments:
             self._by_broadcast("figure-3", "figure 3: topic overlap", columns, "topic", ""),
             self._by_broadcast("table-1", "table 1: overall score", columns, "score", "0.27 to 0.80, mean 0.500"),
             self._counts(),
-            self._variants("table-2", "table 2: weightings", _WEIGHTINGS, "All use LF+SF."),
-            self._variants("table-3", "table 3: feature sets", _FEATURES, "All use frequency weighting."),
+            self._role_table("table-2", "table 2: weightings", _WEIGHTINGS, "All use LF+SF."),
+            self._role_table("table-3", "table 3: feature sets", _FEATURES, "All use frequency weighting."),
             self._transcripts(),
             self._formulations(),
-            self._variants(
+            self._role_table(
                 "other", "other variants", _OTHERS, "All sentences uses frequency weighting, and the rest entropy."
             ),
             self._findings(summaries),
@@ -107,25 +108,18 @@ class PaperExperiments:
         columns = "Set", "Shows", "Turns", "Soundbites"
         return ResultTable("liu-table-1", "Liu and Liu, table 1: the data", columns, rows, note)
 
-    def _variants(self, key: str, title: str, variants: _Variants, note: str) -> ResultTable:
-        for name, (changes, _) in variants.items():
-            for formulation in FORMULATIONS:
-                predictions = self._held_out(self._variant(formulation, **changes))
-                self._scores[name, formulation] = self._splits.scorer.roles(predictions)
-        return self._role_table(key, title, {name: published for name, (_, published) in variants.items()}, note)
+    def _score_roles(self, name: str, formulation: str) -> RoleScores | None:
+        """Of the row of that name in Liu and Liu's tables."""
+        changes, _ = (_WEIGHTINGS | _FEATURES | _OTHERS | _CONDITIONS)[name]
+        settings = self._variant(formulation, **changes)
+        if sentences := _RECOGNISED_SENTENCES.get(name):
+            tests = [conditions.under_condition(each, sentences) for each in self._recognised]
+            return Scorer(tests, self._seed).roles(self._predict(ModelSettings(PAPER, options=settings), tests))
+        tests = self._recognised if name == "REF" and self._recognised else self._tested
+        return Scorer(tests, self._seed).roles(self._held_out(settings))
 
     def _transcripts(self) -> ResultTable:
         heard = self._recognised
-        versions = {
-            "ASR_ASB": [conditions.under_condition(each, conditions.automatic_sentences) for each in heard],
-            "ASR_RSB": [conditions.under_condition(each, conditions.aligned_sentences) for each in heard],
-        }
-        for formulation in FORMULATIONS:
-            settings = self._variant(formulation)
-            self._scores["REF", formulation] = Scorer(heard or self._tested, self._seed).roles(self._held_out(settings))
-            for name, tests in versions.items():
-                predictions = self._predict(ModelSettings(PAPER, options=settings), tests)
-                self._scores[name, formulation] = Scorer(tests, self._seed).roles(predictions)
         note = (
             f"Trained on reference text, and tested on the {plural(len(heard), 'broadcast')} with both transcripts."
             if heard
@@ -133,15 +127,13 @@ class PaperExperiments:
         )
         return self._role_table("table-4", "table 4: transcript conditions", _CONDITIONS, note)
 
-    def _role_table(
-        self, key: str, title: str, published: Mapping[str, tuple[float, float] | None], note: str
-    ) -> ResultTable:
+    def _role_table(self, key: str, title: str, variants: _Variants, note: str) -> ResultTable:
         rows: list[Row] = [
-            (f"{name}, {formulation}", *_role_cells(self._scores[name, formulation]), figures[side] if figures else "")
+            (f"{name}, {formulation}", *_role_cells(self._roles(name, formulation)), figures[side] if figures else "")
             for side, formulation in enumerate(FORMULATIONS)
-            for name, figures in published.items()
+            for name, (_, figures) in variants.items()
         ]
-        if scores := next(filter(None, (self._scores[name, "binary"] for name in published)), None):
+        if scores := next(filter(None, (self._roles(name, "binary") for name in variants)), None):
             note += f" Always guessing the commoner class has an accuracy of {scores.majority_accuracy:.3f}."
         columns = "Variant", "Soundbite F1", "Precision", "Recall", "Accuracy", "Published F1"
         return ResultTable(f"liu-{key}", f"Liu and Liu, {title}", columns, rows, note)
@@ -169,12 +161,12 @@ class PaperExperiments:
 
     def _findings(self, summaries: Mapping[str, SummaryScores]) -> ResultTable:
         def roles(better: str, worse: str) -> tuple[Scores | None, Scores | None]:
-            return self._scores[better, "three-way"], self._scores[worse, "three-way"]
+            return self._roles(better, "three-way"), self._roles(worse, "three-way")
 
         claims = {
             "The network beats random turns": (summaries.get(PAPER), summaries.get("random")),
             "The network beats the longest turns": (summaries.get(PAPER), summaries.get("longest_turns")),
-            "Three-way beats binary": (self._scores["Entropy", "three-way"], self._scores["Entropy", "binary"]),
+            "Three-way beats binary": (self._roles("Entropy", "three-way"), self._roles("Entropy", "binary")),
             "Entropy weighting beats frequency": roles("Entropy", "Frequency"),
             "The neighbours' sentences (LF-2) help": roles("LF", "LF-1"),
             "Lengths (SF) help": roles("LF+SF", "LF"),

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -45,11 +46,10 @@ class FeatureBins(Struct, frozen=True):
     def names(self, feature: Feature) -> list[str]:
         """What each bin of the feature holds."""
         if feature == Feature.POSITION:
-            edges = (0, *self.position_edges, 100)
-            return [f"{edges[i]:g}–{edges[i + 1]:g}%" for i in range(len(edges) - 1)]
+            return [f"{low:g}–{high:g}%" for low, high in pairwise((0, *self.position_edges, 100))]
         if feature in (Feature.LENGTH, Feature.PREVIOUS_LENGTH, Feature.NEXT_LENGTH):
             seconds = [f"{edge:.{int(edge < 10)}f}".removesuffix(".0") for edge in (0, *self.length_edges)]
-            return [*(f"{seconds[i]}–{seconds[i + 1]} s" for i in range(len(seconds) - 1)), f"{seconds[-1]}+ s"]
+            return [*(f"{low}–{high} s" for low, high in pairwise(seconds)), f"{seconds[-1]}+ s"]
         return [*(f"rank {rank}" for rank in range(1, self.speakers)), f"rank {self.speakers}+"]
 
     def features(self, turns: Sequence[Turn]) -> Array:
