@@ -10,15 +10,15 @@ from newsdesk.core.span import Span, clock
 from newsdesk.core.variables import VARIABLES
 from newsdesk.gui.kit.theme import theme
 from newsdesk.gui.kit.widgets import tooltip
-from newsdesk.gui.timeline.layout import LaneLayout
+from newsdesk.gui.timeline.layout import LaneLayout, Viewport
 from newsdesk.gui.timeline.painting import blank_picture, paint_lanes, paint_pointers
 from newsdesk.gui.timeline.scene import TimelineState
-from newsdesk.gui.timeline.viewport import Viewport
 from newsdesk.summary.cut.pauses import nearest_pause
 from newsdesk.transcripts.words import timed_words
 
 GRIP_PIXELS = 4
 SNAP_PIXELS, MOST_SNAP_SECONDS = 10, 1.0
+TOOLTIP_CHARACTERS = 160
 
 
 @dataclass
@@ -46,7 +46,7 @@ class Lanes(QWidget):
         super().__init__()
         self._state, self._viewport, self._session = state, viewport, state.session
         self._layout: LaneLayout | None = None
-        self._still: QPixmap | None = None
+        self._background: QPixmap | None = None
         self._drag: _Drag | None = None
         self._playhead_x = 0
         self.setAccessibleName("Timeline")
@@ -67,13 +67,13 @@ class Lanes(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         places, drag = self.places, self._drag
-        if self._still is None or self._still.devicePixelRatio() != self.devicePixelRatioF():
-            self._still = blank_picture(self.size(), self.devicePixelRatioF(), theme.colours.surface)
-            with QPainter(self._still) as painter:
+        if self._background is None or self._background.devicePixelRatio() != self.devicePixelRatioF():
+            self._background = blank_picture(self.size(), self.devicePixelRatioF(), theme.colours.surface)
+            with QPainter(self._background) as painter:
                 painter.setFont(self.font())
                 paint_lanes(painter, places, self._session, self._state.peaks)
         with QPainter(self) as painter:
-            painter.drawPixmap(0, 0, self._still)
+            painter.drawPixmap(0, 0, self._background)
             paint_pointers(painter, places, self._session, (drag.origin, drag.time) if drag and drag.moved else None)
 
     def resizeEvent(self, event: QEvent) -> None:
@@ -93,9 +93,7 @@ class Lanes(QWidget):
             return
         time, row, lane = places.time(point.x()), places.row_at(point.x(), point.y()), places.lane_at(point.y())
         if grip := self._grip(point):
-            turn = self._session.turns[grip[0]]
-            edge = turn.start if grip[1] else turn.end
-            self._drag = _Drag(edge, edge, turn.id, grip[1])
+            self._drag = grip
         elif point.y() < places.stories.top():
             self.sought.emit(time)
         elif row is not None:
@@ -130,7 +128,10 @@ class Lanes(QWidget):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         point = event.position()
         if point.x() >= self.places.left and (row := self.places.row_at(point.x(), point.y())) is not None:
-            self.story_opened.emit() if self.places.stories.contains(point) else self.turn_played.emit(row)
+            if self.places.stories.contains(point):
+                self.story_opened.emit()
+            else:
+                self.turn_played.emit(row)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if (row := self.places.row_at(event.x(), event.y())) is not None:
@@ -155,7 +156,8 @@ class Lanes(QWidget):
         labels = (variable.wording(getattr(turn, kind) or None) for kind, variable in VARIABLES.items())
         heading = " · ".join(filter(None, (f"{clock(turn.start)}–{clock(turn.end)}", turn.speaker, *labels)))
         misses = [miss.text for miss in session.misses if miss.span.overlap(turn) and not session.blind]
-        return "\n".join(filter(None, (heading, turn.text[:160] + "…" * (len(turn.text) > 160), *misses)))
+        words = turn.text if len(turn.text) <= TOOLTIP_CHARACTERS else f"{turn.text[:TOOLTIP_CHARACTERS]}…"
+        return "\n".join(filter(None, (heading, words, *misses)))
 
     def _snapped(self, time: float) -> float:
         """The nearest pause; with no sound, the nearest edge of a word."""
@@ -164,17 +166,12 @@ class Lanes(QWidget):
             return nearest_pause(self._state.peaks, time, reach) or time
         near = Span(time - reach, time + reach)
         turns = self._session.editor.index.touching(near) if self._session.editor else []
-        edges = (
-            edge
-            for turn in turns
-            for word in timed_words(turn)
-            for edge in (word.start, word.end)
-            if near.contains(edge)
-        )
+        words = (word for turn in turns for word in timed_words(turn))
+        edges = (edge for word in words for edge in (word.start, word.end) if near.contains(edge))
         return min(edges, key=lambda edge: abs(edge - time), default=time)
 
-    def _grip(self, point: QPointF) -> tuple[int, bool] | None:
-        """The turn whose edge is under the pointer, and whether that is its start. On the waveform, the current's."""
+    def _grip(self, point: QPointF) -> _Drag | None:
+        """The drag of the turn's edge that is under the pointer. On the waveform, only the current turn has edges."""
         places = self.places
         if places.waveform.contains(point):
             row: int | None = self._session.row
@@ -184,7 +181,9 @@ class Lanes(QWidget):
         if row is None or bar is None or bar.width() < 3 * GRIP_PIXELS:
             return None
         distance, is_start = min((abs(point.x() - bar.left()), True), (abs(point.x() - bar.right() - 1), False))
-        return (row, is_start) if distance <= GRIP_PIXELS else None
+        turn = self._session.turns[row]
+        edge = turn.start if is_start else turn.end
+        return _Drag(edge, edge, turn.id, is_start) if distance <= GRIP_PIXELS else None
 
     def _move_playhead(self, time: float) -> None:
         if self.isVisible():
@@ -194,5 +193,5 @@ class Lanes(QWidget):
             self._playhead_x = x
 
     def _outdate(self) -> None:
-        self._layout = self._still = None
+        self._layout = self._background = None
         self.update()

@@ -1,8 +1,8 @@
-"""Where everything on the timeline lies, for one size and one stretch of time."""
+"""The part of the broadcast that the timeline shows, and where everything in it lies."""
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QObject, QRectF, Signal
 
 from newsdesk.core.span import Span
 from newsdesk.gui.timeline.scene import Scene
@@ -10,6 +10,46 @@ from newsdesk.gui.timeline.scene import Scene
 GUTTER = 124
 RIGHT_MARGIN = 10
 LANE_HEIGHTS = 15, 26
+USUAL_SECONDS = 240.0
+FEWEST_SECONDS = 1.0
+
+
+class Viewport(QObject):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.duration = USUAL_SECONDS
+        self.start, self.seconds = 0.0, USUAL_SECONDS
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.start + self.seconds)
+
+    def set_duration(self, duration: float) -> None:
+        if (duration := max(duration, FEWEST_SECONDS)) != self.duration:
+            whole = self.seconds >= self.duration
+            self.duration = duration
+            self.show(self.start, max(self.seconds, USUAL_SECONDS) if whole else self.seconds)
+            self.changed.emit()
+
+    def show(self, start: float, seconds: float | None = None) -> None:
+        seconds = min(max(seconds or self.seconds, FEWEST_SECONDS), self.duration)
+        start = min(max(start, 0.0), self.duration - seconds)
+        if (start, seconds) != (self.start, self.seconds):
+            self.start, self.seconds = start, seconds
+            self.changed.emit()
+
+    def zoom(self, factor: float, around: float) -> None:
+        """Above 1 zooms in. `around` stays where it is, or comes to the middle if it is out of sight."""
+        share = (around - self.start) / self.seconds if self.span.contains(around) else 0.5
+        seconds = min(max(self.seconds / factor, FEWEST_SECONDS), self.duration)
+        self.show(around - share * seconds, seconds)
+
+    def reveal(self, time: float) -> None:
+        """Turn the page if need be. The lanes stay still until then, which is easier on the eye than scrolling."""
+        if not self.start <= time <= self.start + 0.96 * self.seconds:
+            self.show(time - 0.08 * self.seconds)
 
 
 class LaneLayout:
@@ -28,9 +68,9 @@ class LaneLayout:
         self.rows = np.flatnonzero((scene.ends > span.start) & (scene.starts < span.end))
         self.lefts, self.rights = self.xs(scene.starts[self.rows]), self.xs(scene.ends[self.rows])
         speakers = scene.speakers[self.rows]
-        talk = np.bincount(speakers, self.rights - self.lefts + 1e-6, len(scene.names))
-        present, room = np.flatnonzero(talk), int(self.speakers.height() // LANE_HEIGHTS[0])
-        own = present if len(present) <= room else np.sort(np.argsort(-talk, kind="stable")[: room - 1])
+        speaking_time = np.bincount(speakers, self.rights - self.lefts + 1e-6, len(scene.names))
+        present, room = np.flatnonzero(speaking_time), int(self.speakers.height() // LANE_HEIGHTS[0])
+        own = present if len(present) <= room else np.sort(np.argsort(-speaking_time, kind="stable")[: room - 1])
         lane_of = np.full(len(scene.names), len(own))
         lane_of[own] = np.arange(len(own))
         self.lanes = lane_of[speakers]

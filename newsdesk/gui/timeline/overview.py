@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QWidget
 
 from newsdesk.gui.kit.drawing import draw_bars
 from newsdesk.gui.kit.theme import theme, tint
+from newsdesk.gui.timeline.layout import Viewport
 from newsdesk.gui.timeline.painting import blank_picture
 from newsdesk.gui.timeline.scene import TimelineState
-from newsdesk.gui.timeline.viewport import Viewport
 
 Times = NDArray[np.float64]
 
@@ -19,7 +19,7 @@ class OverviewStrip(QWidget):
     def __init__(self, state: TimelineState, viewport: Viewport) -> None:
         super().__init__()
         self._state, self._viewport = state, viewport
-        self._still: QPixmap | None = None
+        self._background: QPixmap | None = None
         self._playhead_x = 0
         self.setFixedHeight(28)
         self.setAccessibleName("Overview of the broadcast")
@@ -32,15 +32,15 @@ class OverviewStrip(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         c, viewport = theme.colours, self._viewport
-        self._still = self._still or self._draw()
+        self._background = self._background or self._draw()
         with QPainter(self) as painter:
-            painter.drawPixmap(0, 0, self._still)
-            playhead = round(self._state.session.playback.time * self._pace)
+            painter.drawPixmap(0, 0, self._background)
+            playhead = round(self._state.session.playback.time * self._scale)
             painter.fillRect(playhead, 0, 1, self.height(), QColor(c.error))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(QColor(c.accent), 1.5))
             painter.setBrush(tint(c.accent, 0.1))
-            box = QRectF(viewport.start * self._pace, 0, max(6, viewport.seconds * self._pace), self.height())
+            box = QRectF(viewport.start * self._scale, 0, max(6, viewport.seconds * self._scale), self.height())
             painter.drawRoundedRect(box.adjusted(1, 1, -1, -1), 4, 4)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -50,35 +50,36 @@ class OverviewStrip(QWidget):
         self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._viewport.show(event.position().x() / self._pace - self._viewport.seconds / 2)
+        self._viewport.show(event.position().x() / self._scale - self._viewport.seconds / 2)
 
     @property
-    def _pace(self) -> float:
+    def _scale(self) -> float:
+        """Pixels per second."""
         return self.width() / self._viewport.duration
 
     def _draw(self) -> QPixmap:
-        c, scene, pace = theme.colours, self._state.scene, self._pace
+        c, scene, scale = theme.colours, self._state.scene, self._scale
         stories = scene.stories
-        still = blank_picture(self.size(), self.devicePixelRatioF(), c.window)
-        with QPainter(still) as painter:
+        background = blank_picture(self.size(), self.devicePixelRatioF(), c.window)
+        with QPainter(background) as painter:
 
             def band(top: int, height: int, starts: Times, ends: Times, colour: QColor) -> None:
-                draw_bars(painter, QRectF(0, top, self.width(), height), starts * pace, ends * pace, colour)
+                draw_bars(painter, QRectF(0, top, self.width(), height), starts * scale, ends * scale, colour)
 
             for labelled, opacity in ((False, 0.3), (True, 0.85)):
                 chosen = (stories.titles != "") & (stories.labelled == labelled)
                 band(13, 7, stories.starts[chosen], stories.ends[chosen], tint(c.story, opacity))
             for chosen, height, opacity in ((scene.suggested, 4, 0.55), (scene.marked, 8, 1)):
-                band(11 - height, height, scene.starts[chosen], scene.starts[chosen] + 3 / pace, tint(c.star, opacity))
+                band(11 - height, height, scene.starts[chosen], scene.starts[chosen] + 3 / scale, tint(c.star, opacity))
             runs = np.flatnonzero(np.diff(scene.reviewed, prepend=False, append=False)).reshape(-1, 2)
             band(23, 2, scene.starts[runs[:, 0]], scene.ends[runs[:, 1] - 1], QColor(c.good))
-        return still
+        return background
 
     def _move_playhead(self, time: float) -> None:
-        if (x := round(time * self._pace)) != self._playhead_x:
+        if (x := round(time * self._scale)) != self._playhead_x:
             self._playhead_x = x
             self.update()
 
     def _outdate(self) -> None:
-        self._still = None
+        self._background = None
         self.update()

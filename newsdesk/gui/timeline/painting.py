@@ -27,8 +27,10 @@ def label_colour(variable: Variable, value: Label | None) -> str:
     c = theme.colours
     if value is None:
         return c.muted
-    if variable.is_flag or not variable.values:
-        return c.star if variable.is_flag else c.story
+    if variable.is_flag:
+        return c.star
+    if not variable.values:
+        return c.story
     hues = (c.anchor, c.reporter, c.soundbite, c.story, c.error, c.star)
     return hues[list(variable.values).index(value) % len(hues)]
 
@@ -167,9 +169,8 @@ def _turns(painter: QPainter, layout: LaneLayout) -> None:
         box.setLeft(max(box.left(), layout.left))
         if scene.marked[row] or scene.suggested[row]:
             centre = QPointF(box.left() + min(9, box.width() / 2), box.center().y())
-            draw_icon(
-                painter, "star" if scene.marked[row] else "star-outline", c.surface if solid else c.star, centre, 12
-            )
+            star = "star" if scene.marked[row] else "star-outline"
+            draw_icon(painter, star, c.surface if solid else c.star, centre, 12)
             box.setLeft(box.left() + 13)
         if wording and box.width() >= 14:
             text = wording if box.width() > 66 else wording[0]

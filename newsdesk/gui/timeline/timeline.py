@@ -5,10 +5,9 @@ from PySide6.QtWidgets import QFrame
 from newsdesk.core.span import Span
 from newsdesk.gui.kit.widgets import STRETCH, column, frame, row
 from newsdesk.gui.timeline.lanes import Lanes
-from newsdesk.gui.timeline.layout import GUTTER, RIGHT_MARGIN
+from newsdesk.gui.timeline.layout import GUTTER, RIGHT_MARGIN, USUAL_SECONDS, Viewport
 from newsdesk.gui.timeline.overview import OverviewStrip
 from newsdesk.gui.timeline.scene import TimelineState
-from newsdesk.gui.timeline.viewport import USUAL_SECONDS, Viewport
 
 
 class Timeline(QFrame):

@@ -14,12 +14,14 @@ from newsdesk.project.editing import turn_edits
 from newsdesk.project.editing.editor import AnnotationEditor, Edit
 
 NEW_TURN_SECONDS = 5.0
+# Makes an edit, given the current row.
+Build = Callable[[AnnotationEditor, int], Edit]
 
 
 class Commands:
     def __init__(self, session: Session, transport: TurnTransport) -> None:
         self._session, self._transport, playback = session, transport, session.playback
-        edits: dict[str, Callable[[AnnotationEditor, int], Edit]] = {
+        edits: dict[str, Build] = {
             "accept.confident": lambda *_: session.labeller.accept_confident(),
             "topic.none": lambda _, row: session.labeller.start_story(row, ""),
             "topic.continue": lambda _, row: session.labeller.continue_story(row),
@@ -31,9 +33,9 @@ class Commands:
         }
         for kind, variable in VARIABLES.items():
             for value in variable.values:
-                edits[label_action(variable, value)] = partial(self._choose, kind, value)
+                edits[label_action(variable, value)] = partial(self._label, kind, value)
                 if variable.unit is Unit.SPEAKER and not variable.is_flag:
-                    edits[label_action(variable, value, alone=True)] = partial(self._label_alone, kind, value)
+                    edits[label_action(variable, value, alone=True)] = partial(self._label, kind, value, alone=True)
         session.actions.bind({name: partial(self.edit, build) for name, build in edits.items()})
         session.actions.bind(
             {
@@ -44,25 +46,23 @@ class Commands:
             }
         )
 
-    def edit(self, build: Callable[[AnnotationEditor, int], Edit], *, select: bool = False) -> None:
+    def edit(self, build: Build, *, select: bool = False) -> None:
         """Make an edit of the current turn, or say why it cannot be made."""
         if self._session.turn:
-            self._make(lambda editor: build(editor, self._session.row), select=select)
+            self._apply(build, select=select)
 
     def split(self, time: float) -> None:
         self.edit(lambda editor, row: turn_edits.split(editor, row, time), select=True)
 
     def move_edge(self, row: int, is_start: bool, time: float) -> None:
-        self._make(lambda editor: turn_edits.move_edge(editor, row, time, is_start=is_start))
+        self.edit(lambda editor, _: turn_edits.move_edge(editor, row, time, is_start=is_start))
 
     def add_turn(self, span: Span, speaker: str) -> None:
-        self._make(lambda editor: turn_edits.add_turn(editor, span, speaker), select=True)
+        self._apply(lambda editor, _: turn_edits.add_turn(editor, span, speaker), select=True)
 
-    def _choose(self, kind: Kind, value: Label, _: AnnotationEditor, row: int) -> Edit:
-        return self._session.labeller.choose(row, kind, value)
-
-    def _label_alone(self, kind: Kind, value: Label, _: AnnotationEditor, row: int) -> Edit:
-        return self._session.labeller.label([row], kind, value)
+    def _label(self, kind: Kind, value: Label, _: AnnotationEditor, row: int, *, alone: bool = False) -> Edit:
+        labeller = self._session.labeller
+        return labeller.label([row], kind, value) if alone else labeller.choose(row, kind, value)
 
     def _accept(self, rows: range) -> None:
         session = self._session
@@ -84,12 +84,12 @@ class Commands:
         later = (turn.start for turn in self._session.turns if turn.start > time + turn_edits.SHORTEST_TURN_SECONDS)
         self.add_turn(Span(time, min([time + NEW_TURN_SECONDS, *later])), "")
 
-    def _make(self, build: Callable[[AnnotationEditor], Edit], *, select: bool = False) -> None:
+    def _apply(self, build: Build, *, select: bool) -> None:
         session = self._session
         if not session.editor:
             return
         try:
-            edit = build(session.editor)
+            edit = build(session.editor, session.row)
         except NewsdeskError as error:
             session.said.emit(str(error))
             return

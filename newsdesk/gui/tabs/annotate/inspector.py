@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
@@ -26,12 +27,16 @@ _LONGEST_REMARK = 160
 _ROOM_FOR_REMARKS = 230
 
 
+class _Offer(NamedTuple):
+    text: str
+    take: Callable[[], object]
+
+
 class Inspector(QFrame):
     def __init__(self, session: Session, commands: Commands, words: Words) -> None:
         super().__init__()
         self._session, self._commands, self._words = session, commands, words
         self._colleagues: dict[str, MarksByTurn] | None = None
-        self._offer_slot: Callable[[], object] | None = None
         self._speaker, self._time = ShortenedLabel(look="heading"), label(look="muted")
         self.buttons: dict[str, LabelButton] = {}
         # Each variable with a choice of values has a line of buttons. The others share the last.
@@ -50,7 +55,7 @@ class Inspector(QFrame):
         self.remarks.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.remarks.setMinimumSize(1, 1)
         self._offer = session.actions.button("offer", "Take the suggestion")
-        session.actions.bind({"offer": lambda: self._offer_slot and self._offer_slot()})
+        session.actions.bind({"offer": self._take_offer})
         top = row(self._speaker, self._time, grow=self._speaker)
         self.setLayout(column(top, *lines, last, words, self._offer, self.remarks, spacing=6, margins=(12, 9, 12, 9)))
         self.setProperty("look", "card")
@@ -78,10 +83,12 @@ class Inspector(QFrame):
         self._words.show_turn(turn)
         for button in self.buttons.values():
             button.setEnabled(turn is not None)
+        if offer := self._best_offer():
+            self._offer.set_text(f"{offer.text} ({session.actions.key_text('offer')})")
+        self._offer.setVisible(offer is not None)
         if not turn or not session.editor:
             self._speaker.setText("No turns")
             self._time.clear()
-            self._show_offer(None)
             self.remarks.clear()
             return
         self._speaker.setText(turn.speaker or "Unnamed speaker")
@@ -90,32 +97,29 @@ class Inspector(QFrame):
         shown = session.labeller.shown(session.row)
         for button in self.buttons.values():
             button.show_turn(shown, session.editor.marks.get((turn.id, button.variable.name)))
-        suggestion = session.suggestions[session.row] if session.suggestions else None
         note = session.editor.notes.get(session.row)
-        lines = [f"Flagged{': ' * bool(note.text)}{note.text}"] if note else []
+        lines = [_headed("Flagged", note.text)] if note else []
         lines += self._colleagues_labels(turn)
-        lines += [_explanation(suggestion, kind) for kind in VARIABLES] if suggestion else []
+        if session.suggestions:
+            lines += [_explanation(session.suggestions[session.row], kind) for kind in VARIABLES]
         self.remarks.setText("\n".join(line[:_LONGEST_REMARK] for line in lines if line))
         self.setToolTip(tooltip("\n".join(filter(None, lines))))
-        self._show_offer(self._best_offer(turn, suggestion))
 
-    def _best_offer(self, turn: Turn, suggestion: Suggestion | None) -> tuple[str, Callable[[], object]] | None:
-        cuts = [time for time in suggestion.story_cuts if turn.start + 1 < time < turn.end - 1] if suggestion else []
-        if cuts:
-            return f"Split where a story starts, at {clock(cuts[0])}", partial(self._commands.split, cuts[0])
-        name = suggestion and suggestion.name
-        if name and turn.speaker and name.casefold() not in turn.speaker.casefold():
-            rename = partial(
-                self._commands.edit, lambda editor, _: turn_edits.rename_speaker(editor, turn.speaker, name)
-            )
-            return f"Name this speaker {name[:28]}", rename
+    def _best_offer(self) -> _Offer | None:
+        session, commands = self._session, self._commands
+        if not (session.turn and session.suggestions):
+            return None
+        turn, suggestion = session.turn, session.suggestions[session.row]
+        if cuts := [time for time in suggestion.story_cuts if turn.start + 1 < time < turn.end - 1]:
+            return _Offer(f"Split where a story starts, at {clock(cuts[0])}", partial(commands.split, cuts[0]))
+        if (name := suggestion.name) and turn.speaker and name.casefold() not in turn.speaker.casefold():
+            rename = partial(commands.edit, lambda editor, _: turn_edits.rename_speaker(editor, turn.speaker, name))
+            return _Offer(f"Name this speaker {name[:28]}", rename)
         return None
 
-    def _show_offer(self, offer: tuple[str, Callable[[], object]] | None) -> None:
-        self._offer.setVisible(offer is not None)
-        self._offer_slot = offer and offer[1]
-        if offer:
-            self._offer.set_text(f"{offer[0]} ({self._session.actions.key_text('offer')})")
+    def _take_offer(self) -> None:
+        if offer := self._best_offer():
+            offer.take()
 
     def _colleagues_labels(self, turn: Turn) -> list[str]:
         session = self._session
@@ -144,4 +148,8 @@ def _explanation(suggestion: Suggestion, kind: Kind) -> str:
         Kind.ROLE: suggestion.role and f"Suggests {suggestion.role}, {min(suggestion.role_confidence, 0.99):.0%}",
         Kind.TOPIC: reasons and f"New story {min(suggestion.story_start, 0.99):.0%}",
     }.get(kind)
-    return f"{heading}{': ' * bool(reasons)}{reasons}" if heading else ""
+    return _headed(heading, reasons) if heading else ""
+
+
+def _headed(heading: str, detail: str) -> str:
+    return f"{heading}: {detail}" if detail else heading

@@ -37,16 +37,18 @@ class LabelButton(QAbstractButton):
         kind, value = self.variable.name, getattr(turn, self.variable.name)
         self._shown = value == self._value if self._value else value is not None
         self._labelled = self._shown and kind not in turn.predicted
-        if self.variable.is_flag or not (self._value or self._shown):
-            self._caption = kind.title() + "…" * (not self._value)
-        else:
+        if self.variable.is_flag:
+            self._caption = kind.title()
+        elif self._value or self._shown:
             self._caption = caption(self.variable, self._value or value)
+        else:
+            self._caption = f"{kind.title()}…"
         state = "labelled" if self._labelled else "suggested" if self._shown else "not set"
-        history = (
-            f"\nLabelled {_HOW[mark.how]}, {mark.when.astimezone():%d %b %Y %H:%M}" if mark and self._labelled else ""
-        )
         self.setAccessibleDescription(f"{self._caption}, {state}")
-        self.setToolTip(tooltip(self._actions.tip(self.action) + history))
+        tip = self._actions.tip(self.action)
+        if mark and self._labelled:
+            tip += f"\nLabelled {_HOW[mark.how]}, {mark.when.astimezone():%d %b %Y %H:%M}"
+        self.setToolTip(tooltip(tip))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -1,6 +1,6 @@
 """A line for typing a topic, a name or a note, without leaving the table or stopping the sound."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
@@ -26,6 +26,8 @@ class Prompt(QFrame):
     """What is typed is taken as it is. Tab or ↓ completes it, so a short name is never swapped for a longer one."""
 
     toggled = Signal()
+    # The turn that was asked about, and the `Answer`.
+    answered = Signal(object, object)
 
     def __init__(self) -> None:
         super().__init__()
@@ -48,24 +50,16 @@ class Prompt(QFrame):
         self._match_row = frame(row(*self._buttons, STRETCH, spacing=4))
         # However long the matches are, they must not widen the window.
         self._match_row.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.setLayout(
-            column(row(self._title, self.field), self._match_row, self._help, spacing=4, margins=(10, 7, 10, 6))
-        )
+        entry = row(self._title, self.field)
+        self.setLayout(column(entry, self._match_row, self._help, spacing=4, margins=(10, 7, 10, 6)))
         self._match_row.setFixedHeight(self._buttons[0].sizeHint().height() + 4)
         self.hide()
 
-    def ask(
-        self,
-        turn: Turn,
-        title: str,
-        help_text: str,
-        answered: Callable[[Turn, Answer], object],
-        text: str,
-        choices: Iterable[str],
-    ) -> None:
-        self.turn, self._answered, self._given, self._choices = turn, answered, text, list(dict.fromkeys(choices))
+    def ask(self, turn: Turn, title: str, help_text: str, text: str, choices: Iterable[str | None]) -> None:
+        self.turn, self._given, self._choices = turn, text, list(dict.fromkeys(filter(None, choices)))
         self._title.setText(title)
-        self._help.setText(f"{help_text}{' · Tab completes' * bool(self._choices)} · Esc cancels")
+        keys = "Tab completes · Esc cancels" if self._choices else "Esc cancels"
+        self._help.setText(f"{help_text} · {keys}")
         self.field.setAccessibleName(title)
         self.field.setText(text)
         self.field.selectAll()
@@ -125,4 +119,4 @@ class Prompt(QFrame):
         self.toggled.emit()
         self.hide()
         if turn and answer:
-            self._answered(turn, answer)
+            self.answered.emit(turn, answer)

@@ -1,6 +1,8 @@
 """What is typed about a turn: a story's title, a speaker, a note, its words. Only Esc throws any of it away."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
+from typing import NamedTuple
 
 from msgspec.structs import replace
 from PySide6.QtGui import QGuiApplication
@@ -8,6 +10,7 @@ from PySide6.QtGui import QGuiApplication
 from newsdesk.core.broadcast import Turn
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.span import clock
+from newsdesk.core.suggestion import Suggestion
 from newsdesk.gui.actions.table import SPECS
 from newsdesk.gui.state.session import Session
 from newsdesk.gui.tabs.annotate.prompt import Answer, Prompt
@@ -19,6 +22,15 @@ from newsdesk.project.editing.labelling import set_note
 Build = Callable[[AnnotationEditor, int, Answer], Edit]
 
 
+class _Question(NamedTuple):
+    title: str
+    help: str
+    build: Build
+    text: str = ""
+    choices: Iterable[str | None] = ()
+    shift_accepts: bool = False
+
+
 class Questions:
     """Build it before anything else binds Annotate's edits, so that what was typed is applied ahead of them."""
 
@@ -26,17 +38,12 @@ class Questions:
         self._session, self.prompt, self.words = session, Prompt(), Words()
         edits = [name for name, spec in SPECS.items() if spec.menu.startswith(("Label/", "Turn/"))]
         session.actions.bind(dict.fromkeys(edits, self.finish))
-        session.actions.bind(
-            {
-                "topic": self._ask_story,
-                "topic.rename": self._ask_title,
-                "speaker": self._ask_speaker,
-                "flag": self._ask_note,
-                "words": self.words.begin,
-            }
-        )
+        questions = {"topic": self._story, "topic.rename": self._title, "speaker": self._speaker, "flag": self._note}
+        session.actions.bind({name: partial(self._ask, question) for name, question in questions.items()})
+        session.actions.bind({"words": self.words.begin})
         session.leaving.connect(self.finish)
         session.row_changed.connect(self._finish_if_turn_left)
+        self.prompt.answered.connect(self._answer)
         self.words.corrected.connect(self._correct)
 
     def finish(self) -> None:
@@ -51,80 +58,64 @@ class Questions:
         if turn and editor and editor.index.counterpart(turn.id, turn) != self._session.row:
             self.finish()
 
-    def _ask_story(self) -> None:
+    def _ask(self, question_about: Callable[[Turn], _Question]) -> None:
+        if turn := self._session.turn:
+            self._asked = asked = question_about(turn)
+            self.prompt.ask(turn, asked.title, asked.help, asked.text, asked.choices)
+
+    def _answer(self, turn: Turn, answer: Answer) -> None:
+        if self._apply(turn, answer, self._asked.build) and answer.shifted and self._asked.shift_accepts:
+            self._session.actions["accept"].trigger()
+
+    @property
+    def _suggestion(self) -> Suggestion:
+        return self._session.suggestions[self._session.row] if self._session.suggestions else Suggestion()
+
+    def _story(self, _: Turn) -> _Question:
         session = self._session
-        if not session.turn:
-            return
-        suggested = session.suggestions[session.row].topic if session.suggestions else None
         # The nearest stories first, since a story that returns is usually a recent one.
         labelled = [turn.topic for turn in (*reversed(session.turns[: session.row]), *session.turns[session.row :])]
-        titles = [suggested, *labelled, *(story and story.title for story, _ in session.labeller.runs)]
-        self._ask(
+        return _Question(
             "A story starts here",
             "Type its title, or nothing for no story · Shift+Enter also accepts and goes on",
             lambda _, row, answer: session.labeller.start_story(row, _known_spelling(answer.text, labelled)),
-            choices=titles,
-            if_shifted=session.actions["accept"].trigger,
+            choices=[self._suggestion.topic, *labelled, *(story and story.title for story, _ in session.labeller.runs)],
+            shift_accepts=True,
         )
 
-    def _ask_title(self) -> None:
-        session, turn = self._session, self._session.turn
-        if not turn or not turn.topic:
-            self._ask_story()
-            return
-        titles = [other.topic for other in session.turns if other.story != turn.story]
-        self._ask(
+    def _title(self, turn: Turn) -> _Question:
+        if not turn.topic:
+            return self._story(turn)
+        titles = [other.topic for other in self._session.turns if other.story != turn.story]
+        return _Question(
             "Rename this story",
             "The title of a story elsewhere means that it returns",
-            lambda _, row, answer: session.labeller.rename_story(row, _known_spelling(answer.text, titles)),
-            text=turn.topic,
-            choices=titles,
+            lambda _, row, answer: self._session.labeller.rename_story(row, _known_spelling(answer.text, titles)),
+            turn.topic,
+            titles,
         )
 
-    def _ask_speaker(self) -> None:
-        session = self._session
-        if not (turn := session.turn):
-            return
-        others = [other.speaker for other in session.turns if other.speaker != turn.speaker]
+    def _speaker(self, turn: Turn) -> _Question:
+        others = [other.speaker for other in self._session.turns if other.speaker != turn.speaker]
 
         def build(editor: AnnotationEditor, row: int, answer: Answer) -> Edit:
             old = editor.turns[row].speaker
             name = _known_spelling(answer.text, others) or old
-            return (
-                turn_edits.reassign(editor, row, name)
-                if answer.shifted or not old
-                else turn_edits.rename_speaker(editor, old, name)
-            )
+            if answer.shifted or not old:
+                return turn_edits.reassign(editor, row, name)
+            return turn_edits.rename_speaker(editor, old, name)
 
-        suggested = session.suggestions[session.row].name if session.suggestions else None
         help_text = "Enter renames the speaker, or merges two · Shift+Enter reassigns this turn alone"
-        self._ask("Speaker", help_text, build, text=turn.speaker, choices=[suggested, *others])
+        return _Question("Speaker", help_text, build, turn.speaker, [self._suggestion.name, *others])
 
-    def _ask_note(self) -> None:
+    def _note(self, _: Turn) -> _Question:
         note = self._session.editor and self._session.editor.notes.get(self._session.row)
-        self._ask(
+        return _Question(
             "Flag, with a note",
             "Shift+Enter removes the flag" if note else "The note is optional",
             lambda editor, row, answer: set_note(editor, row, None if note and answer.shifted else answer.text),
-            text=note.text if note else "",
+            note.text if note else "",
         )
-
-    def _ask(
-        self,
-        title: str,
-        help_text: str,
-        build: Build,
-        *,
-        text: str = "",
-        choices: Iterable[str | None] = (),
-        if_shifted: Callable[[], object] | None = None,
-    ) -> None:
-        def answered(turn: Turn, answer: Answer) -> None:
-            if self._apply(turn, answer, build) and answer.shifted and if_shifted:
-                if_shifted()
-
-        if self._session.turn:
-            self.prompt.ask(self._session.turn, title, help_text, answered, text, filter(None, choices))
 
     def _correct(self, turn: Turn, text: str) -> None:
         def build(editor: AnnotationEditor, row: int, _: Answer) -> Edit:

@@ -38,7 +38,7 @@ _USUAL_WIDTH, _WIDE_COLUMN = 790, 100
 
 
 def start_time(turn: Turn) -> str:
-    return "≈" * turn.estimated + clock(turn.start)
+    return f"≈{clock(turn.start)}" if turn.estimated else clock(turn.start)
 
 
 def caption(variable: Variable, value: Label) -> str:
@@ -190,7 +190,7 @@ class TurnTable(Listing[int]):
         turn = self._session.labeller.shown(row)
         cells = {TIME.name: start_time(turn), SPEAKER.name: turn.speaker, WORDS.name: turn.text}
         for kind, variable in VARIABLES.items():
-            cells[kind] = variable.wording(getattr(turn, kind)) + " (suggested)" * (kind in turn.predicted)
+            cells[kind] = variable.wording(getattr(turn, kind)) + (" (suggested)" if kind in turn.predicted else "")
         return [cells[column.name] for column in COLUMNS]
 
     def _click(self, row: int, column: Column) -> None:

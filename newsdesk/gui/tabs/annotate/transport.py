@@ -14,6 +14,7 @@ SKIM_OPENING_SECONDS, SKIM_CLOSING_SECONDS = 3.0, 2.0
 NUDGE_SECONDS = 2.0
 # Seconds by which the playhead may fall short of a turn that it was sent to.
 _INSTANT = 0.002
+_NO_SOUND = "This broadcast has no sound"
 
 
 def skimmed(turn: Turn) -> list[Span]:
@@ -51,7 +52,7 @@ class TurnTransport:
         if self._playback.playing:
             self._playback.pause()
         elif not self._playback.audio:
-            self._session.said.emit("This broadcast has no sound")
+            self._session.said.emit(_NO_SOUND)
         else:
             self._play_on(self._playback.time)
 
@@ -59,11 +60,10 @@ class TurnTransport:
         """Make that turn current. Whatever is playing goes on from there."""
         self._session.select(row)
         turn = self._session.turn
-        if turn and (play or self._playback.playing):
-            if self._playback.playing and self._playback.owner == PLAYING_ON:
-                self._play_on(turn.start)
-            else:
-                self._playback.play_spans(skimmed(turn) if self._skim.isChecked() else [turn], ONE_TURN)
+        if turn and self._playback.playing and self._playback.owner == PLAYING_ON:
+            self._play_on(turn.start)
+        elif turn and (play or self._playback.playing):
+            self._playback.play_spans(skimmed(turn) if self._skim.isChecked() else [turn], ONE_TURN)
 
     def seek(self, time: float) -> None:
         time = max(0.0, time)
@@ -79,7 +79,7 @@ class TurnTransport:
 
     def _replay(self) -> None:
         if not self._playback.audio:
-            self._session.said.emit("This broadcast has no sound")
+            self._session.said.emit(_NO_SOUND)
         elif turn := self._session.turn:
             self._playback.play_spans([turn], ONE_TURN)
 
@@ -110,10 +110,8 @@ class TurnTransport:
             self._session.said.emit("No turn is flagged")
 
     def _switch_skimming(self) -> None:
-        skimming = self._skim.isChecked()
-        self._session.said.emit(
-            "Skimming: only each turn's opening and close play" if skimming else "Playing whole turns"
-        )
+        what = "Skimming: only each turn's opening and close play" if self._skim.isChecked() else "Playing whole turns"
+        self._session.said.emit(what)
         if self._playback.playing and self._playback.owner == PLAYING_ON:
             self._play_on(self._playback.time)
 

@@ -27,20 +27,14 @@ class AnnotateView(QWidget):
         self.commands = Commands(session, self.transport)
         self.timeline, self.table = Timeline(timeline_state), TurnTable(session)
         self.inspector = Inspector(session, self.commands, self.words)
-        self.strip = Strip(timeline_state)
 
         turns = frame(column(self.prompt, self.table, spacing=6))
         lower = _splitter(Qt.Orientation.Horizontal, turns, self.inspector, (780, 340))
         lower.setStretchFactor(0, 1)
         whole = _splitter(Qt.Orientation.Vertical, self.timeline, lower, (300, 330))
-        self.setLayout(column(self.strip, Hint(session), whole, spacing=6, grow=whole))
+        self.setLayout(column(Strip(timeline_state), Hint(session), whole, spacing=6, grow=whole))
         self.setFocusProxy(self.table)
-        self._connect()
 
-    def toggle_play(self) -> None:
-        self.transport.toggle()
-
-    def _connect(self) -> None:
         lanes, transport = self.timeline.lanes, self.transport
         lanes.turn_chosen.connect(transport.go)
         lanes.turn_played.connect(lambda row: transport.go(row, play=True))
@@ -55,6 +49,9 @@ class AnnotateView(QWidget):
         self.prompt.toggled.connect(self._hold_while_typing)
         self.words.toggled.connect(self._hold_while_typing)
         self.words.sought.connect(transport.seek)
+
+    def toggle_play(self) -> None:
+        self.transport.toggle()
 
     def _hold_while_typing(self) -> None:
         self.transport.holding = bool(self.prompt.turn or self.words.edited)
