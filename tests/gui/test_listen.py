@@ -48,7 +48,7 @@ class Listener:
 
     @property
     def summary(self):
-        return self.view.playlist.cuts.summary
+        return self.view.playlist.summary
 
     @property
     def titles(self):
@@ -76,6 +76,14 @@ def test_playing_moves_the_playhead_and_the_arrows_skip_stories(listen, qtbot):
     assert tab.summary.cuts[second].contains(tab.session.playback.time)
     tab.press("Left", "Space")
     assert tab.view.transport.number == 0 and not tab.session.playback.playing
+
+
+def test_the_play_button_plays_and_names_the_key_that_the_user_chose(listen, qtbot):
+    tab = listen()
+    tab.session.actions.remap({"play": "Q"})
+    assert "Play or pause (Q)" in tab.view.now_playing.play.toolTip()
+    qtbot.mouseClick(tab.view.now_playing.play, Qt.MouseButton.LeftButton)
+    assert tab.view.transport.playing
 
 
 def test_the_full_story_and_back_to_the_same_place(listen, qtbot, bulletin):

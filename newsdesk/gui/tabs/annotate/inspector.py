@@ -14,7 +14,7 @@ from newsdesk.core.mark import MarksByTurn
 from newsdesk.core.span import clock
 from newsdesk.core.suggestion import Suggestion
 from newsdesk.core.variables import VARIABLES
-from newsdesk.gui.kit.widgets import ShortenedLabel, column, label, row, tooltip
+from newsdesk.gui.kit.widgets import ShortenedLabel, column, label, named, row, tooltip
 from newsdesk.gui.state.session import Session
 from newsdesk.gui.tabs.annotate.commands import Commands
 from newsdesk.gui.tabs.annotate.label_button import LabelButton
@@ -49,8 +49,7 @@ class Inspector(QFrame):
                 lines.append(row(*buttons, spacing=5))
             else:
                 last.addWidget(buttons[0], 1 if variable.is_flag else 2)
-        self.remarks = label(look="muted", wrap=True)
-        self.remarks.setAccessibleName("Reasons, notes and colleagues' labels")
+        self.remarks = named(label(look="muted", wrap=True), "Reasons, notes and colleagues' labels")
         self.remarks.setStyleSheet("font-size: 8.7pt")
         self.remarks.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.remarks.setMinimumSize(1, 1)

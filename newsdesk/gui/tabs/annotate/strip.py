@@ -6,7 +6,7 @@ from newsdesk.core.length import TOP_TENTH
 from newsdesk.core.span import clock
 from newsdesk.core.variables import VARIABLES
 from newsdesk.gui.actions.table import MENUS
-from newsdesk.gui.kit.widgets import Button, ShortenedLabel, label, row, set_look
+from newsdesk.gui.kit.widgets import Button, ShortenedLabel, label, named, row, set_look
 from newsdesk.gui.state.session import Session
 from newsdesk.gui.timeline.scene import TimelineState
 
@@ -29,9 +29,8 @@ class Strip(QWidget):
         )
         self._title = ShortenedLabel(look="heading")
         self.reviewed, self.budget = label(look="muted"), label(look="muted")
-        self._bar = QProgressBar(textVisible=False)
+        self._bar = named(QProgressBar(textVisible=False), "Turns reviewed")
         self._bar.setFixedWidth(70)
-        self._bar.setAccessibleName("Turns reviewed")
         switches = actions.button("skim", "Skim"), actions.button("blind", "Blind")
         counts = self._bar, self.reviewed, 10, self.budget
         self.setLayout(row(self._title, *counts, 6, *switches, margins=(2, 0, 0, 0), grow=self._title))

@@ -2,11 +2,11 @@
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QCursor
-from PySide6.QtWidgets import QMenu, QSplitter, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from newsdesk.gui.actions.menus import fill_menu
 from newsdesk.gui.actions.table import MENUS
-from newsdesk.gui.kit.widgets import column, frame
+from newsdesk.gui.kit.widgets import column, frame, splitter
 from newsdesk.gui.tabs.annotate.commands import Commands
 from newsdesk.gui.tabs.annotate.inspector import Inspector
 from newsdesk.gui.tabs.annotate.questions import Questions
@@ -29,9 +29,10 @@ class AnnotateView(QWidget):
         self.inspector = Inspector(session, self.commands, self.words)
 
         turns = frame(column(self.prompt, self.table, spacing=6))
-        lower = _splitter(Qt.Orientation.Horizontal, turns, self.inspector, (780, 340))
+        lower = splitter(turns, self.inspector, (780, 340))
         lower.setStretchFactor(0, 1)
-        whole = _splitter(Qt.Orientation.Vertical, self.timeline, lower, (300, 330))
+        whole = splitter(self.timeline, lower, (300, 330))
+        whole.setOrientation(Qt.Orientation.Vertical)
         self.setLayout(column(Strip(timeline_state), Hint(session), whole, spacing=6, grow=whole))
         self.setFocusProxy(self.table)
 
@@ -90,11 +91,3 @@ class AnnotateView(QWidget):
         menu.aboutToHide.connect(self._hold_while_typing)
         menu.aboutToHide.connect(menu.deleteLater)
         menu.popup(point)
-
-
-def _splitter(orientation: Qt.Orientation, first: QWidget, second: QWidget, sizes: tuple[int, int]) -> QSplitter:
-    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=8)
-    splitter.addWidget(first)
-    splitter.addWidget(second)
-    splitter.setSizes(sizes)
-    return splitter

@@ -23,9 +23,6 @@ class EditCommands:
         self._waiting: deque[tuple[str, Editing]] = deque()
         self._added = ""
         session.opened.connect(self._waiting.clear)
-
-    def slots(self) -> dict[str, Callable[[], object]]:
-        """By the name of their action."""
         edits: dict[str, tuple[str, Editing]] = {
             "pin": ("pinning", editing.toggle_pin),
             "drop": ("dropping a cut", editing.drop),
@@ -36,7 +33,8 @@ class EditCommands:
             edits[f"end_{edge_way}"] = "trimming a cut", partial(self._step, 0, step)
             edits[f"cut_{list_way}"] = "moving a cut", partial(editing.move_cut, steps=step)
             edits[f"story_{list_way}"] = "moving a story", partial(editing.move_story, steps=step)
-        return {"reset": self._reset, **{name: partial(self._edit, *edit) for name, edit in edits.items()}}
+        session.actions.bind({f"listen.{name}": partial(self._edit, *edit) for name, edit in edits.items()})
+        session.actions.bind({"listen.reset": self._reset})
 
     def trim(self, part: Span) -> None:
         self._edit("trimming a cut", partial(editing.trim, part=part))
@@ -52,7 +50,7 @@ class EditCommands:
     def after_plan(self) -> None:
         if self._planner.busy:
             return
-        cuts = self._playlist.cuts.summary.cuts
+        cuts = self._playlist.summary.cuts
         added = next((n for n, cut in enumerate(cuts) if cut.key == self._added and not cut.introduction), None)
         if added is not None:
             self._playlist.select(added)
@@ -67,8 +65,7 @@ class EditCommands:
             self._waiting.append((title, change))
             return
         before = self._planner.edits
-        after = change(before, self._playlist.cuts.summary, self._playlist.number)
-        if after != before:
+        if (after := change(before, self._playlist.summary, self._playlist.number)) != before:
             self._planner.store(after, title)
 
     def _step(self, start: int, end: int, edits: SummaryEdits, summary: Summary, number: int) -> SummaryEdits:

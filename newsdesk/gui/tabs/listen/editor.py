@@ -1,42 +1,27 @@
 """The panel beside the playlist: the selected cut's controls, and the turns that were left out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QAbstractListModel, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QFrame, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from newsdesk.core.span import clock
 from newsdesk.gui.actions.registry import OWN_KEYS, Actions
 from newsdesk.gui.kit.drawing import write
-from newsdesk.gui.kit.listing import ROOT, Index
+from newsdesk.gui.kit.listing import Index
 from newsdesk.gui.kit.theme import theme
-from newsdesk.gui.kit.widgets import Button, ShortenedLabel, column, label, row, tooltip
+from newsdesk.gui.kit.widgets import STRETCH, Button, ShortenedLabel, column, label, named, row, tooltip
+from newsdesk.gui.tabs.listen.playlist import ItemModel
 from newsdesk.gui.tabs.listen.trimmer import Trimmer
 from newsdesk.summary.editing import Spare
 from newsdesk.summary.summary import Cut
 
 _EARLIER, _LATER = "M14.5 6l-6 6 6 6", "M9.5 6l6 6-6 6"
-
-
-class SpareModel(QAbstractListModel):
-    def __init__(self) -> None:
-        super().__init__()
-        self.spares: Sequence[Spare] = ()
-
-    def show(self, spares: Sequence[Spare]) -> None:
-        self.beginResetModel()
-        self.spares = spares
-        self.endResetModel()
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.spares)
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
-        if role not in (Qt.ItemDataRole.AccessibleTextRole, Qt.ItemDataRole.ToolTipRole):
-            return None
-        text = "\n".join(_lines(self.spares[index.row()]))
-        return tooltip(text) if role == Qt.ItemDataRole.ToolTipRole else text
+_SPARE_TEXTS: dict[int, Callable[[Spare], str]] = {
+    Qt.ItemDataRole.AccessibleTextRole: lambda spare: "\n".join(_lines(spare)),
+    Qt.ItemDataRole.ToolTipRole: lambda spare: tooltip("\n".join(_lines(spare))),
+}
 
 
 class _SparePainter(QStyledItemDelegate):
@@ -45,8 +30,8 @@ class _SparePainter(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         model, colours = index.model(), theme.colours
-        assert isinstance(model, SpareModel)
-        spare, area = model.spares[index.row()], QRectF(option.rect).adjusted(6, 5, -6, -5)
+        assert isinstance(model, ItemModel)
+        spare, area = model.items[index.row()], QRectF(option.rect).adjusted(6, 5, -6, -5)
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(option.rect, QColor(colours.selection if option.widget.hasFocus() else colours.window))
         facts, words = _lines(spare)
@@ -75,36 +60,24 @@ class CutPanel(QFrame):
         drop = actions.button("listen.drop", "Drop", picture="close")
         moves = [actions.button(f"listen.cut_{way}", picture=way) for way in ("up", "down")]
         self._cut_controls = [self._pin, drop, *moves, *edges]
-        self.spares, self._model = QListView(), SpareModel()
+        self._model = ItemModel(_SPARE_TEXTS)
+        self.spares = named(QListView(uniformItemSizes=True), "Turns left out, best first")
         self.spares.setModel(self._model)
         self.spares.setItemDelegate(_SparePainter(self.spares))
-        self.spares.setUniformItemSizes(True)
         self.spares.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.spares.setAccessibleName("Turns left out, best first")
         self.spares.setProperty("look", "flat")
         self.spares.setProperty(OWN_KEYS, True)
         self.spares.setMinimumHeight(40)
         self.spares.activated.connect(self._add_current)
-        self._add = Button(
-            "Add", self._add_current, look="flat", picture="add", tip="Put the selected turn into the summary"
-        )
+        tip = "Put the selected turn into the summary"
+        self._add = Button("Add", self._add_current, look="flat", picture="add", tip=tip)
         self._spares_title = label("", "section")
-        heading = row(label("THIS CUT", "section"), self.times)
-        heading.setStretchFactor(self.times, 1)
         start, end = label("Start", "muted"), label("End", "muted")
-        self.setLayout(
-            column(
-                heading,
-                self.trimmer,
-                row(*edges[:2], start, None, self._untrim, None, end, *edges[2:], spacing=4),
-                row(self._pin, drop, None, *moves, spacing=4),
-                4,
-                row(self._spares_title, None, self._add),
-                self.spares,
-                spacing=6,
-                margins=(12, 12, 12, 6),
-            )
-        )
+        heading = row(label("THIS CUT", "section"), self.times, grow=self.times)
+        trims = row(*edges[:2], start, STRETCH, self._untrim, STRETCH, end, *edges[2:], spacing=4)
+        edits = row(self._pin, drop, STRETCH, *moves, spacing=4)
+        spares = row(self._spares_title, STRETCH, self._add), self.spares
+        self.setLayout(column(heading, self.trimmer, trims, edits, 4, *spares, spacing=6, margins=(12, 12, 12, 6)))
 
     def show_cut(self, cut: Cut | None, pinned: bool) -> None:
         self.trimmer.show_cut(cut)
@@ -123,11 +96,11 @@ class CutPanel(QFrame):
 
     def _add_current(self) -> None:
         if self.spares.currentIndex().isValid():
-            self.added.emit(self._model.spares[self.spares.currentIndex().row()])
+            self.added.emit(self._model.items[self.spares.currentIndex().row()])
 
 
 def _lines(spare: Spare) -> tuple[str, str]:
     turn = spare.turn
-    facts = ("Dropped" * spare.dropped, clock(turn.start), turn.speaker, turn.topic, spare.broadcast)
+    facts = ("Dropped" if spare.dropped else "", clock(turn.start), turn.speaker, turn.topic, spare.broadcast)
     words = " ".join(turn.text[:300].split()) or f"{(turn.role or 'speech').capitalize()}, {turn.duration:.0f} s"
     return " ".join(" · ".join(filter(None, facts)).split()), words

@@ -1,21 +1,15 @@
 """A slider and a field for the summary's length, as a time or a share."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
 
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.length import Length
 from newsdesk.core.span import clock
-from newsdesk.gui.kit.widgets import label, row, tooltip
+from newsdesk.gui.kit.widgets import STRETCH, label, named, row, tooltip
 
 # Round lengths, in steps that grow with the length.
-_STOPS = (
-    *range(10, 60, 5),
-    *range(60, 180, 10),
-    *range(180, 600, 30),
-    *range(600, 1800, 60),
-    *range(1800, 7201, 300),
-)
+_STOPS = (*range(10, 60, 5), *range(60, 180, 10), *range(180, 600, 30), *range(600, 1800, 60), *range(1800, 7201, 300))
 _TOP = "top"
 
 
@@ -29,15 +23,14 @@ class LengthControl(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._length, self._running_time = Length(), 0.0
-        self.slider, self.field, self._share = QSlider(Qt.Orientation.Horizontal), QLineEdit(), label("", "muted")
-        self.slider.setAccessibleName("Length of the summary")
+        self.slider = named(QSlider(Qt.Orientation.Horizontal), "Length of the summary")
+        self.field, self._share = named(QLineEdit(), "Length, as a time or a share"), label("", "muted")
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.slider.setPageStep(3)
         self.slider.setMinimumWidth(70)
         self.slider.setMaximumWidth(260)
         self.slider.valueChanged.connect(self._slide)
         self.slider.sliderReleased.connect(self._slide)
-        self.field.setAccessibleName("Length, as a time or a share")
         self.field.setToolTip(
             tooltip("Type a time such as 90s, 3m or 1:30, a share such as 15%, or top 10% for that share of the turns")
         )
@@ -46,7 +39,7 @@ class LengthControl(QWidget):
         self.field.editingFinished.connect(self._read_field)
         self.field.returnPressed.connect(self.finished)
         self._share.setMinimumWidth(self.fontMetrics().horizontalAdvance("0:00:00"))
-        layout = row(label("Length", "muted"), self.slider, self.field, self._share, None)
+        layout = row(label("Length", "muted"), self.slider, self.field, self._share, STRETCH)
         layout.setStretchFactor(self.slider, 20)
         self.setLayout(layout)
 
@@ -62,10 +55,9 @@ class LengthControl(QWidget):
             self.field.setText(texts[0])
         self._share.setText(texts[1] if self._running_time else "")
         if not self.slider.isSliderDown():
-            self.slider.blockSignals(True)
-            self.slider.setMaximum(min(len(_STOPS) - 1, sum(stop < self._running_time for stop in _STOPS)))
-            self.slider.setValue(min(range(len(_STOPS)), key=lambda place: abs(_STOPS[place] - seconds)))
-            self.slider.blockSignals(False)
+            with QSignalBlocker(self.slider):
+                self.slider.setMaximum(min(len(_STOPS) - 1, sum(stop < self._running_time for stop in _STOPS)))
+                self.slider.setValue(min(range(len(_STOPS)), key=lambda place: abs(_STOPS[place] - seconds)))
 
     def start_typing(self) -> None:
         self.field.setFocus()

@@ -8,7 +8,7 @@ from newsdesk.core.span import clock
 from newsdesk.gui.actions.registry import Actions
 from newsdesk.gui.kit.drawing import write
 from newsdesk.gui.kit.theme import theme, tint
-from newsdesk.gui.kit.widgets import Button, ShortenedLabel, column, label, row, tooltip
+from newsdesk.gui.kit.widgets import STRETCH, ShortenedLabel, column, label, row, tooltip
 from newsdesk.gui.tabs.listen.transport import SummaryTransport
 from newsdesk.summary.summary import Chapter
 
@@ -75,7 +75,7 @@ class NowPlaying(QFrame):
         super().__init__()
         self._transport = transport
         self.setProperty("look", "card")
-        self.play = Button(slot=transport.toggle, look="primary", picture="play", tip="Play or pause (Space)")
+        self.play = actions.button("play", look="primary", picture="play")
         self.play.setFixedSize(46, 46)
         self.play.setIconSize(QSize(24, 24))
         self.play.setStyleSheet("border-radius: 23px; padding: 0")
@@ -84,15 +84,14 @@ class NowPlaying(QFrame):
         self.story = actions.button("listen.full_story", "Full story")
         self.bar = StoryBar()
         self.bar.sought.connect(transport.seek)
-        words = column(None, self.title, self.detail, None, spacing=2)
-        top = row(self._skips[0], self.play, self._skips[1], 8, words, self.time, 8, self.story, spacing=6)
-        top.setStretchFactor(words, 1)
+        words = column(STRETCH, self.title, self.detail, STRETCH, spacing=2)
+        top = row(self._skips[0], self.play, self._skips[1], 8, words, self.time, 8, self.story, spacing=6, grow=words)
         self.setLayout(column(top, self.bar, margins=(16, 12, 16, 8)))
         transport.moved.connect(self._show_place)
 
     def show_summary(self) -> None:
         summary = self._transport.summary
-        self.bar.chapters = summary.chapters()
+        self.bar.chapters = self._transport.chapters
         self.bar.update()
         for button in (self.play, self.story):
             button.setEnabled(summary.audible)
@@ -101,21 +100,24 @@ class NowPlaying(QFrame):
         self._show_place()
 
     def _show_place(self) -> None:
-        transport, chapters = self._transport, self.bar.chapters
-        cut, summary = transport.cut, transport.summary
-        place = next((place for place, chapter in enumerate(chapters) if transport.number in chapter.cuts), None)
+        transport = self._transport
         self.play.set_picture("pause" if transport.playing else "play")
         self.story.setText("Back to the summary" if transport.detour else "Full story")
         self.bar.show_elapsed(transport.elapsed)
-        if cut is None or place is None:
-            texts = ("No summary", "", "")
-        elif story := transport.detour:
-            times = f"{clock(transport.story_time - story.story.start)} / {clock(story.story.duration)}"
-            texts = (chapters[place].title, "The full story, as it was broadcast", times)
-        else:
-            facts = [f"Story {place + 1} of {len(chapters)}", cut.voice, cut.broadcast.id * summary.is_digest]
-            facts.append(summary.silence and f"For reading: {summary.silence}")
-            times = f"{clock(transport.elapsed)} / {clock(round(summary.duration))}"
-            texts = (chapters[place].title, "  ·  ".join(filter(None, facts)), times)
-        for widget, text in zip((self.title, self.detail, self.time), texts, strict=True):
+        for widget, text in zip((self.title, self.detail, self.time), self._texts(), strict=True):
             widget.setText(text)
+
+    def _texts(self) -> tuple[str, str, str]:
+        transport, summary = self._transport, self._transport.summary
+        if not (cut := transport.cut):
+            return "No summary", "", ""
+        title = transport.chapters[transport.chapter_number].title
+        if detour := transport.detour:
+            times = f"{clock(transport.story_time - detour.story.start)} / {clock(detour.story.duration)}"
+            return title, "The full story, as it was broadcast", times
+        facts = [f"Story {transport.chapter_number + 1} of {len(transport.chapters)}", cut.voice]
+        if summary.is_digest:
+            facts.append(cut.broadcast.id)
+        if summary.silence:
+            facts.append(f"For reading: {summary.silence}")
+        return title, "  ·  ".join(facts), f"{clock(transport.elapsed)} / {clock(round(summary.duration))}"

@@ -169,7 +169,7 @@ class Planner(QObject):
     def _gather(self) -> Job[list[Analysis]]:
         session = self._session
         assert session.editor
-        names = [session.editor.id] * bool(self.marker) + list(self.others)
+        names = [session.editor.id, *self.others] if self.marker else self.others
         job = Job(stored_analyses, session.project, names, self.marker or session.annotator)
 
         def done(analyses: Sequence[Analysis]) -> None:

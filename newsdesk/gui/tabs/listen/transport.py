@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Signal
 
 from newsdesk.audio.render.clips import Clip
 from newsdesk.gui.state.playback import Playback
-from newsdesk.summary.summary import Cut, Summary
+from newsdesk.summary.summary import Chapter, Cut, Summary
 
 _SUMMARY, _STORY = "listen", "listen.story"
 # Later than this in a story, "previous" goes back to its start.
@@ -21,6 +21,7 @@ class SummaryTransport(QObject):
         super().__init__()
         self._playback = playback
         self.summary = Summary()
+        self.chapters: list[Chapter] = []
         # The cut that is playing or would play next, and the time in its recording.
         self.number, self.time = 0, 0.0
         # The cut whose full story is playing or paused.
@@ -38,6 +39,11 @@ class SummaryTransport(QObject):
         return self.summary.cuts[self.number] if self.summary.cuts else None
 
     @property
+    def chapter_number(self) -> int:
+        """Only while there are cuts."""
+        return next(place for place, chapter in enumerate(self.chapters) if self.number in chapter.cuts)
+
+    @property
     def elapsed(self) -> float:
         return self._starts[self.number] + self.time - self.cut.start if self.cut else 0.0
 
@@ -51,7 +57,7 @@ class SummaryTransport(QObject):
         """Take a new plan, staying at the same words if it has them, and otherwise at the next that it has."""
         old, number = self.summary, self.number
         untouched = not self.playing and self.elapsed == 0
-        self.summary, self._starts = summary, summary.starts
+        self.summary, self.chapters, self._starts = summary, summary.chapters(), summary.starts
         places = (self._place(cut, self.time if cut is old.cuts[number] else cut.start) for cut in old.cuts[number:])
         first = (0, summary.cuts[0].start if summary.cuts else 0.0)
         found = None if untouched else next(filter(None, places), None)
@@ -93,14 +99,13 @@ class SummaryTransport(QObject):
             self.go_to(number, min(cut.end, cut.start + max(0.0, elapsed - self._starts[number])))
 
     def skip_story(self, steps: int) -> None:
-        chapters = self.summary.chapters()
-        for place, chapter in enumerate(chapters):
-            if self.number in chapter.cuts:
-                restart = steps < 0 and self.elapsed - chapter.start > _RESTART_SECONDS
-                target = max(0, place + steps + restart)
-                if target < len(chapters):
-                    self.go_to(chapters[target].cuts[0])
-                return
+        if not self.chapters:
+            return
+        target = self.chapter_number
+        if steps > 0 or self.elapsed - self.chapters[target].start <= _RESTART_SECONDS:
+            target = max(0, target + steps)
+        if target < len(self.chapters):
+            self.go_to(self.chapters[target].cuts[0])
 
     def toggle_story(self, number: int) -> None:
         """Play the whole story of that cut, or go back to the summary where it was left."""

@@ -5,10 +5,10 @@ from functools import partial
 from typing import get_args
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QButtonGroup, QComboBox, QMenu, QWidget
+from PySide6.QtWidgets import QButtonGroup, QMenu, QWidget
 
 from newsdesk.core.cuts import Selection
-from newsdesk.gui.kit.widgets import Button, column, frame, label, row
+from newsdesk.gui.kit.widgets import STRETCH, Button, Choice, column, frame, label, row
 from newsdesk.gui.state.session import Session
 from newsdesk.gui.state.tab import Tab
 from newsdesk.gui.tabs.listen.commands import EditCommands
@@ -40,9 +40,7 @@ class ListenView(QWidget):
         self._banner = frame(row(self.notice, margins=(12, 6, 12, 6)), "banner")
         self._banner.hide()
         lists = row(self.playlist, self.editor, spacing=10)
-        layout = column(self._choices(), self.now_playing, self._banner, lists, spacing=10)
-        layout.setStretchFactor(lists, 1)
-        self.setLayout(layout)
+        self.setLayout(column(self._choices(), self.now_playing, self._banner, lists, spacing=10, grow=lists))
         self.setFocusProxy(self.playlist)
         self.planner.planned.connect(self._show_lineup)
         self.transport.moved.connect(self._show_place)
@@ -87,7 +85,6 @@ class ListenView(QWidget):
             "digest": self._ask_digest,
             **{selection: partial(self._select, selection) for selection in _SELECTIONS},
             **{f"save_{name}": partial(self._save, name) for name in OFFERS},
-            **self._commands.slots(),
         }
         self._session.actions.bind({f"listen.{name}": slot for name, slot in slots.items()})
 
@@ -97,8 +94,7 @@ class ListenView(QWidget):
         for button in self._tabs.values():
             button.setCheckable(True)
             group.addButton(button)
-        self.markers = QComboBox()
-        self.markers.setAccessibleName("Whose marks")
+        self.markers = Choice("Whose marks", {})
         self.markers.hide()
         self.markers.activated.connect(lambda: self.planner.select("marked", self.markers.currentData()))
         self._digest = actions.button("listen.digest", "Digest…")
@@ -106,19 +102,14 @@ class ListenView(QWidget):
         menu.addActions([actions[f"listen.save_{name}"] for name in OFFERS])
         save.setMenu(menu)
         save.setStyleSheet("QPushButton { padding-right: 22px }")
-        layout = row(*self._tabs.values(), 12, self.markers, self.length, None, self._digest, save, spacing=4)
+        layout = row(*self._tabs.values(), 12, self.markers, self.length, STRETCH, self._digest, save, spacing=4)
         layout.setStretchFactor(self.length, 4)
         return frame(layout)
 
     def _select(self, selection: Selection) -> None:
         session = self._session
-        others = [name for name in session.project.annotators() if name != session.annotator]
-        self.markers.clear()
-        for text, marker in (
-            (f"My marks ({session.annotator})", None),
-            *((f"{name}'s marks", name) for name in others),
-        ):
-            self.markers.addItem(text, marker)
+        others = {name: f"{name}'s marks" for name in session.project.annotators() if name != session.annotator}
+        self.markers.offer({None: f"My marks ({session.annotator})", **others})
         self.planner.select(selection)
 
     def _show_lineup(self) -> None:
@@ -159,8 +150,7 @@ class ListenView(QWidget):
         self.editor.trimmer.show_playhead(transport.time if begun and playlist.number == transport.number else None)
 
     def _show_selected(self) -> None:
-        number, summary = self.playlist.number, self.playlist.cuts.summary
-        cut = summary.cuts[number] if number >= 0 else None
+        number, summary, cut = self.playlist.number, self.playlist.summary, self.playlist.cut
         self.editor.show_cut(cut, bool(cut and summary.cuts[introduced(summary, number)].pinned))
 
     def _play_selected(self) -> None:
@@ -171,20 +161,17 @@ class ListenView(QWidget):
         self.playlist.select(self.transport.number)
 
     def _show_in_annotate(self) -> None:
-        if self.playlist.number >= 0:
-            cut = self.playlist.cuts.summary.cuts[self.playlist.number]
-            session = self._session
-            if session.open(cut.broadcast.id) and session.editor:
-                # The cut's turn may be a part of one, split at a story for the summary alone.
-                session.select(session.editor.index.counterpart(cut.turn.id, cut) or 0)
-                session.show_tab(Tab.ANNOTATE)
+        session, cut = self._session, self.playlist.cut
+        if cut and session.open(cut.broadcast.id) and session.editor:
+            # The cut's turn may be a part of one, split at a story for the summary alone.
+            session.select(session.editor.index.counterpart(cut.turn.id, cut) or 0)
+            session.show_tab(Tab.ANNOTATE)
 
     def _ask_digest(self) -> None:
         if self._session.editor:
             names = self._session.project.broadcast_ids()
             dialog = DigestDialog(self, names, self._session.editor.id, self.planner.others)
             dialog.accepted.connect(lambda: self.planner.set_others(dialog.others))
-            dialog.finished.connect(dialog.deleteLater)
             dialog.open()
 
     def _save(self, name: str) -> None:
