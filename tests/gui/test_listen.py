@@ -144,7 +144,7 @@ def test_edits_undo_and_are_kept_with_the_project(listen):
 
 def test_dragging_a_handle_stops_in_a_pause(listen, qtbot, bulletin):
     tab = listen()
-    trimmer, cut = tab.view.editor.trimmer, tab.summary.cuts[0]
+    trimmer, cut = tab.view.cut_panel.trimmer, tab.summary.cuts[0]
     homes = next(word for word in bulletin.turns[1].words if word.text == "homes.")
     ends = [QPoint(round(trimmer.x_of(time)), 30) for time in (cut.end, homes.end - 0.3)]
     qtbot.mousePress(trimmer, Qt.MouseButton.LeftButton, pos=ends[0])
@@ -156,16 +156,16 @@ def test_dragging_a_handle_stops_in_a_pause(listen, qtbot, bulletin):
 
 def test_the_waveform_appears_once_it_is_made(listen):
     tab = listen()
-    before = tab.view.editor.trimmer.grab().toImage()
+    before = tab.view.cut_panel.trimmer.grab().toImage()
     compute_peaks(tab.summary.cuts[0].broadcast.audio)
     tab.view.window().session.jobs.changed.emit()
-    assert tab.view.editor.trimmer.grab().toImage() != before
+    assert tab.view.cut_panel.trimmer.grab().toImage() != before
 
 
 def test_a_turn_that_was_left_out_can_be_added(listen):
     tab = listen()
     spare = tab.view.planner.lineup.spares[1]
-    tab.view.editor.spares.setFocus()
+    tab.view.cut_panel.spares.setFocus()
     tab.press("Down", "Return")
     cut = tab.summary.cuts[tab.view.playlist.number]
     assert cut.key == spare.key and cut.pinned and tab.summary.duration <= 25

@@ -19,7 +19,7 @@ _HINTS = {
 }
 
 
-class Strip(QWidget):
+class ProgressStrip(QWidget):
     def __init__(self, timeline_state: TimelineState) -> None:
         super().__init__()
         self._timeline_state, self._session, actions = (

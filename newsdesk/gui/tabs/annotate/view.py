@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QCursor
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
 from newsdesk.gui.actions.menus import fill_menu
 from newsdesk.gui.actions.table import MENUS
@@ -10,7 +10,7 @@ from newsdesk.gui.kit.widgets import column, frame, splitter
 from newsdesk.gui.tabs.annotate.commands import Commands
 from newsdesk.gui.tabs.annotate.inspector import Inspector
 from newsdesk.gui.tabs.annotate.questions import Questions
-from newsdesk.gui.tabs.annotate.strip import Hint, Strip
+from newsdesk.gui.tabs.annotate.strip import Hint, ProgressStrip
 from newsdesk.gui.tabs.annotate.table import SPEAKER, Column, TurnTable
 from newsdesk.gui.tabs.annotate.transport import TurnTransport
 from newsdesk.gui.timeline.scene import TimelineState
@@ -31,9 +31,11 @@ class AnnotateView(QWidget):
         turns = frame(column(self.prompt, self.table, spacing=6))
         lower = splitter(turns, self.inspector, (780, 340))
         lower.setStretchFactor(0, 1)
-        whole = splitter(self.timeline, lower, (300, 330))
-        whole.setOrientation(Qt.Orientation.Vertical)
-        self.setLayout(column(Strip(timeline_state), Hint(session), whole, spacing=6, grow=whole))
+        whole = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)
+        whole.addWidget(self.timeline)
+        whole.addWidget(lower)
+        whole.setSizes((300, 330))
+        self.setLayout(column(ProgressStrip(timeline_state), Hint(session), whole, spacing=6, grow=whole))
         self.setFocusProxy(self.table)
 
         lanes, transport = self.timeline.lanes, self.transport

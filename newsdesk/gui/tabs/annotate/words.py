@@ -26,7 +26,7 @@ class Words(QPlainTextEdit):
         self._times: list[float] = []
         # Where each word starts and ends in the document.
         self._places: list[tuple[int, int]] = []
-        self._lit = -1
+        self._highlighted = -1
         self.setAccessibleName("Words of this turn")
         self.setMinimumHeight(20)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -42,13 +42,13 @@ class Words(QPlainTextEdit):
     def follow(self, time: float) -> None:
         if self.edited or not self._turn or not self.isVisible():
             return
-        lit = -1
+        word = -1
         if self._turn.start < time < self._turn.end:
             self._index_words()
-            lit = bisect_right(self._times, time + 0.001) - 1
-        if lit != self._lit:
-            self._lit = lit
-            self.setExtraSelections([self._light(*self._places[lit])] if lit >= 0 else [])
+            word = bisect_right(self._times, time + 0.001) - 1
+        if word != self._highlighted:
+            self._highlighted = word
+            self.setExtraSelections([self._highlight(*self._places[word])] if word >= 0 else [])
 
     def begin(self) -> None:
         if self._turn and not self.edited:
@@ -90,7 +90,7 @@ class Words(QPlainTextEdit):
 
     def _show_text(self) -> None:
         self.setPlainText(self._turn.text if self._turn else "")
-        self._times, self._places, self._lit = [], [], -1
+        self._times, self._places, self._highlighted = [], [], -1
         self.setExtraSelections([])
 
     def _set_editing(self, editing: bool) -> None:
@@ -111,7 +111,7 @@ class Words(QPlainTextEdit):
                 self._times.append(word.start)
                 self._places.append((start, units))
 
-    def _light(self, start: int, end: int) -> QTextEdit.ExtraSelection:
+    def _highlight(self, start: int, end: int) -> QTextEdit.ExtraSelection:
         cursor = QTextCursor(self.document())
         cursor.setPosition(start)
         self.setTextCursor(cursor)

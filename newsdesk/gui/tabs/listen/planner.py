@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Qt, Signal
@@ -44,8 +43,7 @@ class Planner(QObject):
         self._length = self.edits.length
         self._stale, self._running = True, False
         self._maker: LineupMaker | None = None
-        # From workers: the open broadcast with its turns split at stories, and all that is not open here.
-        self._split: Analysis | None = None
+        # From a worker: all that is not open here.
         self._gathered: Sequence[Analysis] | None = None
         self._splitting: Job[Analysis] | None = None
         self._gathering: Job[list[Analysis]] | None = None
@@ -56,7 +54,7 @@ class Planner(QObject):
         self._finished.connect(self._take, Qt.ConnectionType.QueuedConnection)
         session.opened.connect(self._start_over)
         session.changed.connect(self._follow)
-        session.suggestions_changed.connect(self._forget)
+        session.suggestions_changed.connect(self._invalidate)
         session.model_changed.connect(self._gather_again)
 
     @property
@@ -103,8 +101,8 @@ class Planner(QObject):
     def refresh(self) -> None:
         if not self._stale or self._running or not self._wanted():
             return
-        if obstacle := self._obstacle():
-            self._show(Lineup(remark=obstacle))
+        if reason := self._why_no_summary():
+            self._show(Lineup(remark=reason))
         elif maker := self._maker or self._new_maker():
             self._maker, self._stale, self._running = maker, False, True
             self._pool.submit(maker.lineup, self._length, self.selection, self.edits).add_done_callback(self._hand_back)
@@ -128,7 +126,7 @@ class Planner(QObject):
             self._show(future.result())
         self.refresh()
 
-    def _obstacle(self) -> str:
+    def _why_no_summary(self) -> str:
         session = self._session
         if not session.turns:
             return "This broadcast has no turns yet." if session.editor else "Add a broadcast to hear its summary."
@@ -142,29 +140,28 @@ class Planner(QObject):
         return self._error
 
     def _new_maker(self) -> LineupMaker | None:
-        """None while a worker splits the open broadcast's turns."""
+        """None while a worker splits the open broadcast's turns at its stories."""
         session = self._session
         assert session.editor
         gathered = [Analysis(each.broadcast) if session.blind else each for each in self._gathered or ()]
         if self.marker:
             return LineupMaker(gathered)
-        own = self._split or Analysis(session.editor.broadcast, session.suggestions)
-        if self._split or not needs_splitting(own.broadcast, own.suggestions):
+        own, version = Analysis(session.editor.broadcast, session.suggestions), self._version
+        if not needs_splitting(own.broadcast, own.suggestions):
             return LineupMaker([own, *gathered])
-        self._splitting = self._splitting or session.jobs.submit(
-            Job(analysis_for, session.project, own.broadcast),
-            on_done=partial(self._take_split, self._version),
-            on_failed=self._fail,
-            on_ended=self._splitting_ended,
-        )
+
+        def done(split: Analysis) -> None:
+            if version == self._version:
+                self._maker = LineupMaker([split, *gathered])
+
+        def ended() -> None:
+            self._splitting = None
+            self.refresh()
+
+        if not self._splitting:
+            job = Job(analysis_for, session.project, own.broadcast)
+            self._splitting = session.jobs.submit(job, on_done=done, on_failed=self._fail, on_ended=ended)
         return None
-
-    def _take_split(self, version: int, analysis: Analysis) -> None:
-        self._split = analysis if version == self._version else None
-
-    def _splitting_ended(self) -> None:
-        self._splitting = None
-        self.refresh()
 
     def _gather(self) -> Job[list[Analysis]]:
         session = self._session
@@ -199,17 +196,17 @@ class Planner(QObject):
         if change.summary_edits:
             self._length = self.edits.length or self._length
         if change.turns or change.labels:
-            self._forget()
+            self._invalidate()
         elif change.summary_edits:
             self._replan()
 
     def _gather_again(self) -> None:
         job, self._gathering, self._gathered, self._error = self._gathering, None, None, ""
         self._session.jobs.cancel(job)
-        self._forget()
+        self._invalidate()
 
-    def _forget(self) -> None:
-        self._maker = self._split = None
+    def _invalidate(self) -> None:
+        self._maker = None
         self._version += 1
         self._replan()
 

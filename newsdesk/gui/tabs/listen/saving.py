@@ -17,59 +17,55 @@ from newsdesk.summary.summary import ExportKind, Summary
 from newsdesk.workflows.analysis.listening import save_summary
 
 
-class Offer(NamedTuple):
+class ExportOption(NamedTuple):
     title: str
     kind: ExportKind
     # The file types, by suffix.
     types: dict[str, str]
     # Added to the suggested name.
-    tail: str = ""
+    name_ending: str = ""
     needs_sound: bool = False
 
 
-OFFERS = {
-    "sound": Offer(
-        "Sound",
-        "summary",
-        {".mp3": "MP3 with chapters", ".m4a": "M4A with chapters", ".wav": "WAV", ".flac": "FLAC"},
-        needs_sound=True,
-    ),
-    "page": Offer("Web page with player and script", "summary", {".html": "Web page"}),
-    "script": Offer("Script", "summary", {".txt": "Text", ".vtt": "WebVTT captions", ".srt": "SRT captions"}),
-    "cues": Offer("Cue sheet", "cues", {".csv": "CSV", ".json": "newsdesk JSON"}, " cues"),
-    "labels": Offer("Audacity labels", "labels", {".txt": "Audacity labels"}, " labels"),
-    "clips": Offer("Soundbites as clips", "clips", {"": "Folder of clips"}, " clips", needs_sound=True),
+_SOUND_TYPES = {".mp3": "MP3 with chapters", ".m4a": "M4A with chapters", ".wav": "WAV", ".flac": "FLAC"}
+EXPORTS = {
+    "sound": ExportOption("Sound", "summary", _SOUND_TYPES, needs_sound=True),
+    "page": ExportOption("Web page with player and script", "summary", {".html": "Web page"}),
+    "script": ExportOption("Script", "summary", {".txt": "Text", ".vtt": "WebVTT captions", ".srt": "SRT captions"}),
+    "cues": ExportOption("Cue sheet", "cues", {".csv": "CSV", ".json": "newsdesk JSON"}, " cues"),
+    "labels": ExportOption("Audacity labels", "labels", {".txt": "Audacity labels"}, " labels"),
+    "clips": ExportOption("Soundbites as clips", "clips", {"": "Folder of clips"}, " clips", needs_sound=True),
 }
 
 
-class Saving:
+class SummarySaver:
     def __init__(self, session: Session, parent: QWidget) -> None:
         self._session, self._parent = session, parent
         self._folder = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.HomeLocation))
 
-    def save(self, summary: Summary, offer: Offer) -> None:
+    def save(self, summary: Summary, option: ExportOption) -> None:
         if not summary.cuts:
             self._session.said.emit("There is no summary to save")
-        elif offer.needs_sound and summary.silence:
+        elif option.needs_sound and summary.silence:
             self._session.said.emit(f"Save this summary as a script or a web page: {summary.silence}")
-        elif offer.kind == "clips" and all(cut.turn.role != "soundbite" for cut in summary.cuts):
+        elif option.kind == "clips" and all(cut.turn.role != "soundbite" for cut in summary.cuts):
             self._session.said.emit("This summary has no soundbites. Choose Soundbites to save them all.")
         else:
-            self._ask_path(summary, offer)
+            self._ask_path(summary, option)
 
-    def _ask_path(self, summary: Summary, offer: Offer) -> None:
-        filters = {f"{title} (*{suffix})": suffix for suffix, title in offer.types.items()}
-        suggested = str(self._folder / (file_name(summary.title.replace(":", "")) + offer.tail))
-        name, chosen = QFileDialog.getSaveFileName(self._parent, f"Save: {offer.title}", suggested, ";;".join(filters))
+    def _ask_path(self, summary: Summary, option: ExportOption) -> None:
+        filters = {f"{title} (*{suffix})": suffix for suffix, title in option.types.items()}
+        suggested = str(self._folder / (file_name(summary.title.replace(":", "")) + option.name_ending))
+        name, chosen = QFileDialog.getSaveFileName(self._parent, f"Save: {option.title}", suggested, ";;".join(filters))
         if not name:
             return
         path = Path(name)
-        if offer.kind != "clips" and path.suffix.lower() not in offer.types:
-            path = path.with_name(path.name + filters.get(chosen, next(iter(offer.types))))
+        if option.kind != "clips" and path.suffix.lower() not in option.types:
+            path = path.with_name(path.name + filters.get(chosen, next(iter(option.types))))
         self._folder = path.parent
-        several = offer.kind == "clips" or (offer.kind == "labels" and summary.is_digest)
+        several = option.kind == "clips" or (option.kind == "labels" and summary.is_digest)
         # The dialog has asked about replacing the very name that was typed, and no other.
-        self._write(summary, path, offer.kind, overwrite=path == Path(name) and not several)
+        self._write(summary, path, option.kind, overwrite=path == Path(name) and not several)
 
     def _write(self, summary: Summary, path: Path, kind: ExportKind, *, overwrite: bool) -> None:
         def done(files: list[Path]) -> None:

@@ -12,13 +12,13 @@ from newsdesk.gui.kit.widgets import STRETCH, Button, Choice, column, frame, lab
 from newsdesk.gui.state.session import Session
 from newsdesk.gui.state.tab import Tab
 from newsdesk.gui.tabs.listen.commands import EditCommands
+from newsdesk.gui.tabs.listen.cut_panel import CutPanel
 from newsdesk.gui.tabs.listen.digest_dialog import DigestDialog
-from newsdesk.gui.tabs.listen.editor import CutPanel
 from newsdesk.gui.tabs.listen.length import LengthControl
 from newsdesk.gui.tabs.listen.now_playing import NowPlaying
 from newsdesk.gui.tabs.listen.planner import Planner
 from newsdesk.gui.tabs.listen.playlist import Playlist
-from newsdesk.gui.tabs.listen.saving import OFFERS, Saving
+from newsdesk.gui.tabs.listen.saving import EXPORTS, SummarySaver
 from newsdesk.gui.tabs.listen.transport import SummaryTransport
 from newsdesk.summary.editing import introduced
 
@@ -32,14 +32,14 @@ class ListenView(QWidget):
         self._play_when_ready = False
         self.transport, self.playlist = SummaryTransport(session.playback), Playlist()
         self.planner = Planner(session, lambda: self.isVisible() or self.transport.playing or self._play_when_ready)
-        self.length, self._saving = LengthControl(), Saving(session, self)
+        self.length, self._saver = LengthControl(), SummarySaver(session, self)
         self._commands = EditCommands(session, self.planner, self.playlist)
         self._bind_actions()
-        self.now_playing, self.editor = NowPlaying(self.transport, session.actions), CutPanel(session.actions)
+        self.now_playing, self.cut_panel = NowPlaying(self.transport, session.actions), CutPanel(session.actions)
         self.notice = label(wrap=True)
         self._banner = frame(row(self.notice, margins=(12, 6, 12, 6)), "banner")
         self._banner.hide()
-        lists = row(self.playlist, self.editor, spacing=10)
+        lists = row(self.playlist, self.cut_panel, spacing=10)
         self.setLayout(column(self._choices(), self.now_playing, self._banner, lists, spacing=10, grow=lists))
         self.setFocusProxy(self.playlist)
         self.planner.planned.connect(self._show_lineup)
@@ -50,9 +50,9 @@ class ListenView(QWidget):
         self.playlist.selectionModel().currentChanged.connect(self._show_selected)
         self.playlist.doubleClicked.connect(self._play_selected)
         self.playlist.dragged.connect(self._commands.move_to)
-        self.editor.trimmer.trimmed.connect(self._commands.trim)
-        session.jobs.changed.connect(self.editor.trimmer.look_for_waveform)
-        self.editor.added.connect(self._commands.add)
+        self.cut_panel.trimmer.trimmed.connect(self._commands.trim)
+        session.jobs.changed.connect(self.cut_panel.trimmer.look_for_waveform)
+        self.cut_panel.added.connect(self._commands.add)
         session.opened.connect(self._stop_waiting)
         self._show_lineup()
 
@@ -84,7 +84,7 @@ class ListenView(QWidget):
             "type_length": self.length.start_typing,
             "digest": self._ask_digest,
             **{selection: partial(self._select, selection) for selection in _SELECTIONS},
-            **{f"save_{name}": partial(self._save, name) for name in OFFERS},
+            **{f"save_{name}": partial(self._save, name) for name in EXPORTS},
         }
         self._session.actions.bind({f"listen.{name}": slot for name, slot in slots.items()})
 
@@ -99,7 +99,7 @@ class ListenView(QWidget):
         self.markers.activated.connect(lambda: self.planner.select("marked", self.markers.currentData()))
         self._digest = actions.button("listen.digest", "Digest…")
         save, menu = Button("Save", picture="save", tip="Save or hand on this summary"), QMenu(self)
-        menu.addActions([actions[f"listen.save_{name}"] for name in OFFERS])
+        menu.addActions([actions[f"listen.save_{name}"] for name in EXPORTS])
         save.setMenu(menu)
         save.setStyleSheet("QPushButton { padding-right: 22px }")
         layout = row(*self._tabs.values(), 12, self.markers, self.length, STRETCH, self._digest, save, spacing=4)
@@ -123,7 +123,7 @@ class ListenView(QWidget):
         self.length.show_length(planner.length, lineup.running_time)
         self._digest.setText(f"Digest of {len(planner.others) + 1}…" if planner.others else "Digest…")
         self.playlist.show_summary(summary, lineup.remark)
-        self.editor.show_spares(lineup.spares, by_model)
+        self.cut_panel.show_spares(lineup.spares, by_model)
         self.transport.load(summary)
         self.now_playing.show_summary()
         self._commands.after_plan()
@@ -144,14 +144,14 @@ class ListenView(QWidget):
         from_the_top = transport.playing and not playlist.sounding and transport.number == 0 and transport.elapsed < 0.5
         playlist.show_heard(transport.number if transport.summary.audible else -1, sentence, transport.playing)
         # The selection follows the sound, unless the listener has moved it to work on another cut.
-        moved_on = transport.playing and transport.number != was == playlist.number and not self.editor.underMouse()
+        moved_on = transport.playing and transport.number != was == playlist.number and not self.cut_panel.underMouse()
         if moved_on or from_the_top:
             playlist.select(transport.number)
-        self.editor.trimmer.show_playhead(transport.time if begun and playlist.number == transport.number else None)
+        self.cut_panel.trimmer.show_playhead(transport.time if begun and playlist.number == transport.number else None)
 
     def _show_selected(self) -> None:
         number, summary, cut = self.playlist.number, self.playlist.summary, self.playlist.cut
-        self.editor.show_cut(cut, bool(cut and summary.cuts[introduced(summary, number)].pinned))
+        self.cut_panel.show_cut(cut, bool(cut and summary.cuts[introduced(summary, number)].pinned))
 
     def _play_selected(self) -> None:
         self.transport.go_to(self.playlist.number, play=True)
@@ -175,7 +175,7 @@ class ListenView(QWidget):
             dialog.open()
 
     def _save(self, name: str) -> None:
-        self._saving.save(self.transport.summary, OFFERS[name])
+        self._saver.save(self.transport.summary, EXPORTS[name])
 
     def _stop_waiting(self) -> None:
         self._play_when_ready = False
