@@ -88,6 +88,16 @@ def test_a_whole_story_is_accepted_in_one_step(window, press, stored):
     assert stored() == bulletin().turns
 
 
+def test_y_takes_a_suggested_name_or_split(window, press, stored):
+    others = [Suggestion()] * 10
+    window.session.set_suggestions(window.session.turns, [Suggestion(name="Ada Vale"), Suggestion(), *others])
+    press("Y", "Down", "Y", "M")
+    assert [turn.speaker for turn in stored()[:2]] == ["Ada Vale", "Reporter 1"]
+    window.session.set_suggestions(window.session.turns, [Suggestion(), Suggestion(story_cuts=(4.0,)), *others[1:]])
+    press("Y")
+    assert [turn.start for turn in stored()[:3]] == [0, 2, 4] and len(stored()) == 12
+
+
 def test_n_goes_to_the_doubts(window, press):
     suggest(window, unsure=(6, 9))
     press("N")
