@@ -8,7 +8,7 @@ import msgspec
 
 from newsdesk.core.broadcast import Kind
 from newsdesk.core.verdict import Judgement, Verdict
-from newsdesk.evaluation.errors.cases import Case, CaseKey, Fault, cases_of, wording
+from newsdesk.evaluation.errors.cases import Case, CaseKey, ErrorType, cases_of, wording
 from newsdesk.evaluation.scoring.held_out import Predictions
 from newsdesk.evaluation.scoring.learning_curve import LearningCurve
 from newsdesk.evaluation.scoring.metrics import BOUNDARY_TOLERANCE
@@ -79,7 +79,7 @@ class Evaluation(msgspec.Struct, dict=True):
         return {model: cases_of(self.splits.scorer, predictions) for model, predictions in self.predictions.items()}
 
     def errors(self, model: str = DEFAULT_MODEL) -> list[Case]:
-        return [case for case in self.cases[model] if case.fault]
+        return [case for case in self.cases[model] if case.error]
 
     def scored_by(self, scorer: Scorer) -> dict[Kind, dict[str, Scores]]:
         found = {model: scorer.scores(each) for model, each in self.predictions.items()} | scorer.baselines()
@@ -122,12 +122,12 @@ class Evaluation(msgspec.Struct, dict=True):
         rows: list[Row] = []
         for model in self.predictions:
             errors = self.errors(model)
-            faults = Counter(case.fault for case in errors)
-            judged = Counter((case.fault, v.judgement) for case in errors if (v := case.verdict_in(self.verdicts)))
+            counts = Counter(case.error for case in errors)
+            judged = Counter((case.error, v.judgement) for case in errors if (v := case.verdict_in(self.verdicts)))
             rows += [
-                (f"{title_of(model)}: {fault}", faults[fault], *(judged[fault, each] for each in Judgement))
-                for fault in Fault
-                if faults[fault]
+                (f"{title_of(model)}: {error}", counts[error], *(judged[error, each] for each in Judgement))
+                for error in ErrorType
+                if counts[error]
             ]
         columns = ("Error", "Count", *(wording(each).capitalize() for each in Judgement))
         fixed = sum(verdict.judgement == Judgement.LABEL_WRONG for verdict in self.verdicts.values())

@@ -3,7 +3,7 @@ from msgspec.structs import replace
 from newsdesk.core.broadcast import Broadcast, Kind, Role, Turn
 from newsdesk.core.suggestion import Suggestion
 from newsdesk.core.verdict import Judgement, Verdict
-from newsdesk.evaluation.errors.cases import Fault, cases_of, matching
+from newsdesk.evaluation.errors.cases import ErrorType, cases_of, matching
 from newsdesk.evaluation.errors.comparison import compare
 from newsdesk.evaluation.scoring.held_out import Opening, openings_of, rejoined
 from newsdesk.evaluation.scoring.scores import Scorer
@@ -18,19 +18,19 @@ def errors(broadcast=MONDAY, **mistakes):
     return [
         case
         for case in cases_of(Scorer([broadcast], top=0.1), {broadcast.id: guesses(broadcast, **mistakes)})
-        if case.fault
+        if case.error
     ]
 
 
 def test_every_kind_of_error_is_listed_most_confident_first():
     spread = MONDAY.with_turns(replace(turn, start=turn.start * 10, end=turn.end * 10) for turn in MONDAY.turns)
     found = errors(spread, roles={2: Role.ANCHOR}, top=[1], openings=[Opening(45, 0.8, "Rain"), Opening(170, 0.9, "x")])
-    assert [(case.fault, case.row) for case in found] == [
-        (Fault.WRONG_ROLE, 2),
-        (Fault.FALSE_BOUNDARY, 2),
-        (Fault.FALSE_SUMMARY, 1),
-        (Fault.MISSED_BOUNDARY, 4),
-        *((Fault.MISSED_SUMMARY, row) for row in (8, 4, 0)),
+    assert [(case.error, case.row) for case in found] == [
+        (ErrorType.WRONG_ROLE, 2),
+        (ErrorType.FALSE_BOUNDARY, 2),
+        (ErrorType.FALSE_SUMMARY, 1),
+        (ErrorType.MISSED_BOUNDARY, 4),
+        *((ErrorType.MISSED_SUMMARY, row) for row in (8, 4, 0)),
     ]
     assert (found[1].time, found[1].title) == (45, "Rain")
 
@@ -46,7 +46,7 @@ def test_not_a_soundbite_is_right_for_anchors_and_reporters():
 
 def test_filters_combine():
     found = errors(roles={2: Role.ANCHOR, 6: Role.ANCHOR, 1: Role.ANCHOR})
-    wanted = matching(found, fault=Fault.WRONG_ROLE, role=Role.SOUNDBITE, broadcast=None, length="under 5 s")
+    wanted = matching(found, error=ErrorType.WRONG_ROLE, role=Role.SOUNDBITE, broadcast=None, length="under 5 s")
     assert [case.row for case in wanted] == [2, 6]
     assert [case.row for case in matching(wanted, topic="Budget")] == [6]
     assert [case.row for case in matching(wanted, speaker="Guest 1")] == [2]

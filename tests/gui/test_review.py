@@ -11,7 +11,7 @@ from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.progress import silent
 from newsdesk.core.span import Span
 from newsdesk.core.verdict import Judgement
-from newsdesk.evaluation.errors.cases import Fault
+from newsdesk.evaluation.errors.cases import ErrorType
 from newsdesk.evaluation.report import charts
 from newsdesk.evaluation.scoring.splits import Method
 from newsdesk.gui.dialogs.settings import SettingsDialog
@@ -62,7 +62,7 @@ def test_n_plays_the_most_confident_error_in_its_context(review, labelled, press
     session, view = review(labelled)
     assert view.tiles[Kind.ROLE].value.text() == "0.80"
     press("N")
-    assert (view.queue.case.fault, session.editor.id, session.row) == (Fault.WRONG_ROLE, "monday", 2)
+    assert (view.queue.case.error, session.editor.id, session.row) == (ErrorType.WRONG_ROLE, "monday", 2)
     [clip] = session.playback.player.clips
     assert (clip.start, clip.end, session.playback.playing) == (1, 8, True)
     shown = view.queue.detail.words.toPlainText()
@@ -144,7 +144,7 @@ def test_filtering_by_keyboard(review, labelled, press):
     _, view = review(labelled)
     assert len(view.queue.cases) == 6
     press("F", "Down", "Down")
-    assert [case.fault for case in view.queue.cases] == [Fault.FALSE_SUMMARY] * 2
+    assert [case.error for case in view.queue.cases] == [ErrorType.FALSE_SUMMARY] * 2
     view.queue.filters.boxes["broadcast"].setCurrentText("tuesday")
     press("N", "E")
     assert view.queue.count.text() == "1 error · 1 judged"
@@ -168,7 +168,7 @@ def test_pictures_open_their_turns_by_mouse_and_keyboard(review, labelled, press
     press("2")
     plot.setFocus()
     press("Return")
-    assert [(case.label, case.fault) for case in view.queue.cases] == [(Role.ANCHOR, None)] * 6
+    assert [(case.label, case.error) for case in view.queue.cases] == [(Role.ANCHOR, None)] * 6
 
 
 def test_with_no_labels_it_says_what_is_missing(review, project):

@@ -23,7 +23,7 @@ CaseKey = tuple[str, str, Kind]
 LENGTHS = {"under 5 s": 5, "5–15 s": 15, "15–30 s": 30, "30–60 s": 60, "over 60 s": inf}
 
 
-class Fault(StrEnum):
+class ErrorType(StrEnum):
     MISSED_SUMMARY = "missed summary turn"
     FALSE_SUMMARY = "false summary turn"
     WRONG_ROLE = "wrong role"
@@ -32,7 +32,7 @@ class Fault(StrEnum):
 
 
 # A label, a prediction and the error between them.
-_Sides = tuple[Label, Label | None, Fault | None]
+_Sides = tuple[Label, Label | None, ErrorType | None]
 
 
 class Case(Struct, frozen=True, gc=False):
@@ -45,7 +45,7 @@ class Case(Struct, frozen=True, gc=False):
     # None is the binary classifier's "not a soundbite".
     predicted: Label | None
     # None where the two agree.
-    fault: Fault | None
+    error: ErrorType | None
     # How sure the model was of its prediction.
     confidence: float
     reasons: tuple[str, ...]
@@ -83,7 +83,7 @@ class Case(Struct, frozen=True, gc=False):
     def verdict_in(self, verdicts: Mapping[CaseKey, Verdict]) -> Verdict | None:
         """A verdict lasts while the label stays. Only "model wrong" also covers another wrong prediction."""
         verdict = verdicts.get(self.key)
-        if not (verdict and self.fault and verdict.label == self.label):
+        if not (verdict and self.error and verdict.label == self.label):
             return None
         return verdict if verdict.judgement == Judgement.MODEL_WRONG or verdict.predicted == self.predicted else None
 
@@ -108,25 +108,25 @@ def cases_of(scorer: Scorer, predictions: Predictions) -> list[Case]:
             cases += _summary_cases(broadcast, held_out, scorer.share.turn_count(len(broadcast.turns)))
             cases += _role_cases(broadcast, held_out)
             cases += _story_cases(broadcast, held_out)
-    return sorted(cases, key=lambda case: (case.fault is None, -case.confidence))
+    return sorted(cases, key=lambda case: (case.error is None, -case.confidence))
 
 
 def _summary_cases(broadcast: Broadcast, held_out: HeldOut, size: int) -> Iterator[Case]:
     for rank, row in enumerate(held_out.order if any(turn.summary for turn in broadcast.turns) else ()):
         if (label := broadcast.turns[row].summary) is not None:
             picked, guess = rank < size, held_out.suggestions[row]
-            fault = None if label == picked else Fault.MISSED_SUMMARY if label else Fault.FALSE_SUMMARY
+            error = None if label == picked else ErrorType.MISSED_SUMMARY if label else ErrorType.FALSE_SUMMARY
             place = f"ranked {rank + 1} of {len(held_out.order)}, and the summary takes {size}"
             sure, reasons = guess.score if picked else 1 - guess.score, (place, *why(guess, Kind.SUMMARY))
-            yield _case(broadcast, row, Kind.SUMMARY, (label, picked, fault), sure, reasons=reasons, rank=rank)
+            yield _case(broadcast, row, Kind.SUMMARY, (label, picked, error), sure, reasons=reasons, rank=rank)
 
 
 def _role_cases(broadcast: Broadcast, held_out: HeldOut) -> Iterator[Case]:
     for row, guess in enumerate(held_out.suggestions if held_out.has_roles else ()):
         if label := broadcast.turns[row].role:
             right = guess.role == label or (guess.role is None and label != Role.SOUNDBITE)
-            fault, reasons = None if right else Fault.WRONG_ROLE, why(guess, Kind.ROLE)
-            yield _case(broadcast, row, Kind.ROLE, (label, guess.role, fault), guess.role_confidence, reasons=reasons)
+            error, reasons = None if right else ErrorType.WRONG_ROLE, why(guess, Kind.ROLE)
+            yield _case(broadcast, row, Kind.ROLE, (label, guess.role, error), guess.role_confidence, reasons=reasons)
 
 
 def _story_cases(broadcast: Broadcast, held_out: HeldOut) -> Iterable[Case]:
@@ -134,18 +134,18 @@ def _story_cases(broadcast: Broadcast, held_out: HeldOut) -> Iterable[Case]:
     if held_out.openings is None:
         return ()
 
-    def case(time: float, opening: Opening, fault: Fault | None) -> Case:
-        label, guess = fault != Fault.FALSE_BOUNDARY, fault != Fault.MISSED_BOUNDARY
+    def case(time: float, opening: Opening, error: ErrorType | None) -> Case:
+        label, guess = error != ErrorType.FALSE_BOUNDARY, error != ErrorType.MISSED_BOUNDARY
         sure, row = opening.chance if guess else 1 - opening.chance, row_at(broadcast.turns, time)
         about = {"reasons": opening.reasons, "time": time, "title": opening.title or ""}
-        return _case(broadcast, row, Kind.TOPIC, (label, guess, fault), sure, **about)
+        return _case(broadcast, row, Kind.TOPIC, (label, guess, error), sure, **about)
 
     true, found = boundary_times(broadcast.turns), held_out.boundaries(broadcast.turns)
     hits = {true[index]: found[at] for index, at in match_boundaries(true, [opening.time for opening in found])}
     cases = [case(time, opening, None) for time, opening in hits.items()]
-    cases += [case(at, _passed_over(held_out.openings, at), Fault.MISSED_BOUNDARY) for at in true if at not in hits]
-    cases += [case(each.time, each, Fault.FALSE_BOUNDARY) for each in found if each not in hits.values()]
-    return {each.row: each for each in sorted(cases, key=lambda each: (bool(each.fault), each.confidence))}.values()
+    cases += [case(at, _passed_over(held_out.openings, at), ErrorType.MISSED_BOUNDARY) for at in true if at not in hits]
+    cases += [case(each.time, each, ErrorType.FALSE_BOUNDARY) for each in found if each not in hits.values()]
+    return {each.row: each for each in sorted(cases, key=lambda each: (bool(each.error), each.confidence))}.values()
 
 
 def _passed_over(openings: Sequence[Opening], time: float) -> Opening:

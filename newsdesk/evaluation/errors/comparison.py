@@ -46,10 +46,10 @@ def compare(splits: Splits, before: str, after: str, old: Predictions, new: Pred
 def _only_in(cases: Sequence[Case], others: Sequence[Case]) -> list[Case]:
     """The errors that the other side avoids. Making no prediction of that kind is not avoiding them."""
     attempted = {(case.broadcast, case.kind) for case in others}
-    wrong = {case.key for case in others if case.fault}
-    return [case for case in cases if case.fault and (case.broadcast, case.kind) in attempted and case.key not in wrong]
+    wrong = {case.key for case in others if case.error}
+    return [case for case in cases if case.error and (case.broadcast, case.kind) in attempted and case.key not in wrong]
 
 
 def _listed(name: str, cases: Sequence[Case]) -> ResultTable:
-    rows: list[Row] = [(case.broadcast, clock(case.time), str(case.fault), case.text[:60]) for case in cases]
+    rows: list[Row] = [(case.broadcast, clock(case.time), str(case.error), case.text[:60]) for case in cases]
     return ResultTable(name.lower(), f"{name}: {len(cases):,}", ("Broadcast", "Time", "Error", "Words"), rows)

@@ -81,7 +81,7 @@ def as_html(evaluation: Evaluation) -> bytes:
     rows: list[Row] = []
     for case in errors[:ERRORS_ON_PAGE]:
         verdict, _ = _verdict(case, evaluation)
-        rows.append((f"{case.broadcast} {clock(case.time)}", str(case.fault), *_sides(case), case.text, verdict))
+        rows.append((f"{case.broadcast} {clock(case.time)}", str(case.error), *_sides(case), case.text, verdict))
     title = f"The most confident {len(rows):,} of the {model} model's {len(errors):,} errors"
     parts = [
         *(f"<p>{escape(note)}</p>" for note in (*evaluation.notes, INTERVALS)),
@@ -126,4 +126,4 @@ def _error_rows(evaluation: Evaluation) -> Iterable[tuple[object, ...]]:
         for case in evaluation.errors(model):
             place = case.broadcast, case.turn, case.time, case.start, case.end
             turn = case.speaker, case.role, case.topic, case.text, "; ".join(case.reasons)
-            yield model, *place, case.fault, *_sides(case), case.confidence, *turn, *_verdict(case, evaluation)
+            yield model, *place, case.error, *_sides(case), case.confidence, *turn, *_verdict(case, evaluation)

@@ -57,7 +57,7 @@ class LinkedChart:
         return found
 
     def errors(self, among: Iterable[int] | None = None, **wanted: object) -> list[int]:
-        return [index for index in self.where(among, **wanted) if self.cases[index].fault]
+        return [index for index in self.where(among, **wanted) if self.cases[index].error]
 
     def link(self, axes: Axes, box: Box, title: str, cases: Iterable[int] = ()) -> None:
         self._links.append((axes, box, title, array("I", sorted(cases))))

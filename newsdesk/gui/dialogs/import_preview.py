@@ -84,7 +84,7 @@ class PreviewDialog(Dialog):
             Job(preview, self._path, options),
             lane=Lane.FILES,
             on_done=partial(self._show, options),
-            on_failed=lambda error: self._show(options, Preview(None, fault=str(error))),
+            on_failed=lambda error: self._show(options, Preview(None, error=str(error))),
         )
 
     def _show(self, options: ReadOptions | None, reading: Preview) -> None:
@@ -95,9 +95,9 @@ class PreviewDialog(Dialog):
             unused = not any(spelled(turn)[name] for turn in reading.first_turns)
             self.turns.setColumnHidden(list(_COLUMNS).index(name.title()), unused)
         found = f"{plural(reading.turns, 'turn')}, {plural(reading.speakers, 'speaker')}"
-        self.status.setText(reading.fault[:1].upper() + reading.fault[1:] or found)
-        set_look(self.status, "error" if reading.fault else "muted")
-        self.confirm.setEnabled(not reading.fault)
+        self.status.setText(reading.error[:1].upper() + reading.error[1:] or found)
+        set_look(self.status, "error" if reading.error else "muted")
+        self.confirm.setEnabled(not reading.error)
 
 
 def _cells(turn: Turn) -> list[str]:

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 from newsdesk.core.broadcast import Role
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.verdict import Judgement
-from newsdesk.evaluation.errors.cases import Fault, cases_of
+from newsdesk.evaluation.errors.cases import ErrorType, cases_of
 from newsdesk.evaluation.scoring.held_out import Opening
 from newsdesk.evaluation.scoring.metrics import boundary_times
 from newsdesk.evaluation.scoring.scores import Scorer
@@ -24,9 +24,9 @@ def editor(tmp_path):
     return AnnotationEditor(project, "monday", "ann")
 
 
-def error(editor, fault, **mistakes):
+def error(editor, error_type, **mistakes):
     cases = cases_of(Scorer([editor.broadcast]), {"monday": guesses(editor.broadcast, **mistakes)})
-    return next(case for case in cases if case.fault == fault)
+    return next(case for case in cases if case.error == error_type)
 
 
 def topics(editor):
@@ -34,19 +34,19 @@ def topics(editor):
 
 
 @pytest.mark.parametrize(
-    ("fault", "openings", "expected"),
+    ("error_type", "openings", "expected"),
     [
-        (Fault.FALSE_BOUNDARY, [Opening(40, 0.9, "Rain")], ["Flood", "Flood", "Rain", "Rain", "Budget", "Budget"]),
-        (Fault.FALSE_BOUNDARY, [Opening(30, 0.9, "Rain")], ["Flood", "Flood", "Rain", "Rain", "Rain", "Budget"]),
-        (Fault.FALSE_BOUNDARY, [Opening(40, 0.9, "Flood")], [*["Flood"] * 4, *["Budget"] * 2]),
-        (Fault.FALSE_BOUNDARY, [Opening(10, 0.9, "Flood")], [*["Flood"] * 5, "Budget"]),
-        (Fault.FALSE_BOUNDARY, [Opening(30, 0.9, "")], ["Flood", "Flood", "", "", "", "Budget"]),
-        (Fault.MISSED_BOUNDARY, [], ["Flood"] * 6),
+        (ErrorType.FALSE_BOUNDARY, [Opening(40, 0.9, "Rain")], ["Flood", "Flood", "Rain", "Rain", "Budget", "Budget"]),
+        (ErrorType.FALSE_BOUNDARY, [Opening(30, 0.9, "Rain")], ["Flood", "Flood", "Rain", "Rain", "Rain", "Budget"]),
+        (ErrorType.FALSE_BOUNDARY, [Opening(40, 0.9, "Flood")], [*["Flood"] * 4, *["Budget"] * 2]),
+        (ErrorType.FALSE_BOUNDARY, [Opening(10, 0.9, "Flood")], [*["Flood"] * 5, "Budget"]),
+        (ErrorType.FALSE_BOUNDARY, [Opening(30, 0.9, "")], ["Flood", "Flood", "", "", "", "Budget"]),
+        (ErrorType.MISSED_BOUNDARY, [], ["Flood"] * 6),
     ],
 )
-def test_label_wrong_corrects_the_stories_in_one_undoable_step(editor, fault, openings, expected):
+def test_label_wrong_corrects_the_stories_in_one_undoable_step(editor, error_type, openings, expected):
     before = topics(editor)
-    change = editor.apply(judge(editor, error(editor, fault, openings=openings), Judgement.LABEL_WRONG))
+    change = editor.apply(judge(editor, error(editor, error_type, openings=openings), Judgement.LABEL_WRONG))
     assert [topic for _, topic in topics(editor)] == expected
     starts = boundary_times(editor.project.labelled("monday").turns)
     assert starts == ([openings[0].time, 80, 160] if openings else [160])
@@ -55,7 +55,7 @@ def test_label_wrong_corrects_the_stories_in_one_undoable_step(editor, fault, op
 
 
 def test_another_verdict_takes_a_correction_back(editor):
-    case = error(editor, Fault.WRONG_ROLE, roles={1: Role.ANCHOR})
+    case = error(editor, ErrorType.WRONG_ROLE, roles={1: Role.ANCHOR})
     editor.apply(judge(editor, case, Judgement.LABEL_WRONG))
     assert [turn.role for turn in editor.turns[1:4]] == [Role.ANCHOR, Role.SOUNDBITE, Role.REPORTER]
     editor.apply(judge(editor, case, Judgement.LABEL_WRONG, "with a note"))
@@ -66,10 +66,10 @@ def test_another_verdict_takes_a_correction_back(editor):
 
 def test_corrections_that_cannot_be_made_are_refused(editor):
     with pytest.raises(NewsdeskError, match="give it its role"):
-        judge(editor, error(editor, Fault.WRONG_ROLE, roles={2: None}), Judgement.LABEL_WRONG)
+        judge(editor, error(editor, ErrorType.WRONG_ROLE, roles={2: None}), Judgement.LABEL_WRONG)
     with pytest.raises(NewsdeskError, match="another annotator's"):
         judge(
             AnnotationEditor(editor.project, "monday", "bob"),
-            error(editor, Fault.MISSED_BOUNDARY, openings=[]),
+            error(editor, ErrorType.MISSED_BOUNDARY, openings=[]),
             Judgement.LABEL_WRONG,
         )

@@ -48,8 +48,8 @@ class CaseDetail(QFrame):
         for judgement, button in self.buttons.items():
             button.setText(f"{VERDICTS[judgement]}  {keys(f'review.{judgement}')}".strip())
             button.setChecked(verdict is not None and verdict.judgement == judgement)
-            button.setEnabled(bool(case and case.fault))
-        self.note.setEnabled(bool(case and case.fault))
+            button.setEnabled(bool(case and case.error))
+        self.note.setEnabled(bool(case and case.error))
         self.note.setPlaceholderText(f"Add a note, if you like ({keys('review.note')})")
         if case is None:
             self.heading.setText("No error chosen")
@@ -60,7 +60,7 @@ class CaseDetail(QFrame):
                 f"at once, and {keys('undo')} takes that back."
             )
             return
-        self.heading.setText(str(case.fault or "no error").capitalize())
+        self.heading.setText(str(case.error or "no error").capitalize())
         self._where.setText(f"{case.broadcast} · {clock(case.time)} · {case.end - case.start:.0f} s")
         self.words.setHtml(self._sides(case) + self._context(case))
 

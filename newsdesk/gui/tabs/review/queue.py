@@ -11,7 +11,7 @@ from newsdesk.core.broadcast import Role
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.span import Span, clock
 from newsdesk.core.verdict import Judgement
-from newsdesk.evaluation.errors.cases import LENGTHS, Case, CaseKey, Fault, matching
+from newsdesk.evaluation.errors.cases import LENGTHS, Case, CaseKey, ErrorType, matching
 from newsdesk.gui.kit.listing import Listing
 from newsdesk.gui.kit.widgets import Button, Choice, ShortenedLabel, column, frame, label, row, splitter
 from newsdesk.gui.state.tab import Tab
@@ -26,8 +26,8 @@ COLUMNS = {"Error": 172, "Sure": 54, "Verdict": 112, "Speaker": 124, "Words": 40
 LEAD_IN, LEAD_OUT, AROUND_BOUNDARY = 3.0, 2.0, 8.0
 _OWNER = "review"
 # The fields of a `Case` to filter by, each with its wording.
-_FILTERS = {"fault": "kind"} | {field: field for field in ("broadcast", "speaker", "role", "topic", "length")}
-_FIXED_VALUES: dict[str, list[Any]] = {"fault": list(Fault), "role": list(Role), "length": list(LENGTHS)}
+_FILTERS = {"error": "kind"} | {field: field for field in ("broadcast", "speaker", "role", "topic", "length")}
+_FIXED_VALUES: dict[str, list[Any]] = {"error": list(ErrorType), "role": list(Role), "length": list(LENGTHS)}
 _WHEN_EMPTY = {"speaker": "(no speaker)", "topic": "(no story)"}
 
 
@@ -161,7 +161,7 @@ class ErrorQueue(QWidget):
             self._record(judgement)
 
     def _cells(self, case: Case) -> tuple[str, ...]:
-        error = f"{case.label} → {case.predicted or 'other'}" if case.fault == Fault.WRONG_ROLE else case.fault
+        error = f"{case.label} → {case.predicted or 'other'}" if case.error == ErrorType.WRONG_ROLE else case.error
         verdict = case.verdict_in(self._state.verdicts)
         judged = VERDICTS[verdict.judgement] + (" ✎" if verdict.note else "") if verdict else ""
         words = case.text.strip() or f"{case.broadcast}, {clock(case.time)}"
@@ -218,7 +218,7 @@ class ErrorQueue(QWidget):
 
     def _record(self, judgement: Judgement) -> None:
         case, session = self.case, self._session
-        if case and case.fault and self._open(case) and session.editor:
+        if case and case.error and self._open(case) and session.editor:
             try:
                 self._drafts[case.key] = self.detail.note.text()
                 session.apply(judge(session.editor, case, judgement, self._drafts[case.key]))

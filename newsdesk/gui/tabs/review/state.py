@@ -85,7 +85,7 @@ class ReviewState(QObject):
         if self.overview is None and not self.evaluating.busy:
             self.method = overview.method
         self.overview, self.cases, self.pictures = overview, cases, {}
-        self.errors = [case for case in cases if case.fault]
+        self.errors = [case for case in cases if case.error]
         own = {key: each for key, each in overview.own_verdicts.items() if key[0] not in self._judged_here}
         own |= {key: each for key, each in self.verdicts.maps[0].items() if key[0] in self._judged_here}
         self.verdicts = ChainMap(own, overview.others_verdicts)

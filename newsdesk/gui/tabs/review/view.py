@@ -169,7 +169,7 @@ class ReviewView(QWidget):
 
     def _filter(self) -> None:
         self.show_page(0)
-        self.queue.filters.boxes["fault"].setFocus()
+        self.queue.filters.boxes["error"].setFocus()
 
     def _show_misses(self) -> None:
         """The open broadcast's errors go on the timeline, but for those that have been corrected or excused."""
@@ -181,9 +181,9 @@ class ReviewView(QWidget):
             if at is None or (verdict and verdict.judgement != Judgement.MODEL_WRONG):
                 continue
             if case.is_boundary:
-                misses.append(Miss(Span(case.time, case.time + 1), case.kind, str(case.fault).capitalize()))
+                misses.append(Miss(Span(case.time, case.time + 1), case.kind, str(case.error).capitalize()))
             elif editor.turns[at].label(case.kind) in (case.label, None):
-                text = f"{str(case.fault).capitalize()}: the model says {case.says(case.predicted)}"
+                text = f"{str(case.error).capitalize()}: the model says {case.says(case.predicted)}"
                 misses.append(Miss(Span(case.start, case.end), case.kind, text))
         if misses != list(session.misses):
             session.show_misses(misses)
