@@ -153,14 +153,14 @@ def _read(source: SourceFile) -> FileContents:
     with _collector_paused():
         broadcasts = [_finished(broadcast, source) for broadcast in entry.read(source)]
     if entry.name != "json" and not any(broadcast.turns for broadcast in broadcasts):
-        raise source.fault(f"there are no turns in it, read as {entry.title}")
+        raise source.error(f"there are no turns in it, read as {entry.title}")
     return FileContents(source.path, entry.name, broadcasts, source.notes(), source.layout)
 
 
 def _input_format(source: SourceFile) -> Format:
     """The format that the content shows. The suffix only settles ties, and says what a damaged file was meant to be."""
     if not source.content.strip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"):
-        raise source.fault("the file is empty")
+        raise source.error("the file is empty")
     if name := source.options.format:
         if name.lower() not in FORMATS:
             raise NewsdeskError(f"newsdesk cannot read {name!r}; choose from {', '.join(FORMATS)}")
@@ -198,7 +198,7 @@ def _collector_paused() -> Iterator[None]:
 
 def _finished(broadcast: Broadcast, source: SourceFile) -> Broadcast:
     if len(broadcast.turns) > limits.MAX_TURNS:
-        raise source.fault(limits.TOO_MANY_TURNS)
+        raise source.error(limits.TOO_MANY_TURNS)
     turns = list(broadcast.turns)
     if not source.options.keep_order:
         turns.sort(key=attrgetter("start"))
