@@ -51,7 +51,8 @@ class Identity:
         if self._is_continued_by(other) or other._is_continued_by(self):
             return True
         if len(self._words) and len(other._words):
-            return self._has_the_words_of(other) or (self._edges == other._edges and self._has_telling_times())
+            alike = self._edges == other._edges and self._has_telling_times()
+            return self._has_the_words_of(other, _SHARED_WORDS / 2 if alike else _SHARED_WORDS)
         if self._edges and other._edges:
             return self._has_the_times_of(other)
         # Turns and a bare recording have only their names and lengths to compare.
@@ -83,7 +84,7 @@ class Identity:
         chance = min(0.8, 2 * _SAME_EDGE_SECONDS * len(more) / (more[-1] or 1))
         return sum(near) / len(fewer) > (1 + chance) / 2
 
-    def _has_the_words_of(self, other: "Identity") -> bool:
+    def _has_the_words_of(self, other: "Identity", least: float) -> bool:
         short, long = sorted((self, other), key=lambda each: len(each._words))
         if (count := len(short._words)) < _SHORT_TEXT_WORDS:
             size = min(count, _SHORT_PHRASE_WORDS)
@@ -91,14 +92,12 @@ class Identity:
             size = _PHRASE_WORDS
             # A sample rules most pairs out at once.
             known = long._sorted_phrases
-            if (
-                known.take(known.searchsorted(short._sample), mode="clip") == short._sample
-            ).mean() < _SHARED_WORDS / size:
+            if (known.take(known.searchsorted(short._sample), mode="clip") == short._sample).mean() < least / size:
                 return False
         ours, theirs = _phrases(short._words, size), _phrases(long._words, size)
         # For each word of each text, whether it is in a phrase that the other has too.
         shared = [np.convolve(np.isin(one, two), np.ones(size)) > 0 for one, two in ((ours, theirs), (theirs, ours))]
-        return bool(shared[0].mean() >= _SHARED_WORDS and not all(map(_has_own_passage, shared)))
+        return bool(shared[0].mean() >= least and (least < _SHARED_WORDS or not all(map(_has_own_passage, shared))))
 
     @cached_property
     def _words(self) -> Hashes:
