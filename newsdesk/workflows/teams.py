@@ -18,7 +18,7 @@ from newsdesk.project.editing.editor import Edit
 from newsdesk.project.editing.overlay import annotated
 from newsdesk.project.editing.three_way import Conflict
 from newsdesk.project.project import Project
-from newsdesk.project.store.entries import AGREED, Boundary, Entries, Entry, keyed, now, of_type
+from newsdesk.project.store.entries import AGREED, Boundary, Entries, Entry, TurnEdit, keyed, now, of_type
 from newsdesk.project.team.consensus import boundaries_by_row, consensus, cut_at, marks_on, reviewed
 from newsdesk.text.english import plural
 
@@ -79,9 +79,10 @@ def agreement(project: Project | str | Path, *, progress: Progress = silent) -> 
         conflicts += team.conflicts
         agreed = work.pop(AGREED, {})
         whole = team.broadcast.unlabelled().turns
+        labelled = {who: _labelled(whole, entries) for who, entries in work.items()}
         for kind, variable in VARIABLES.items():
             turns = cut_at(whole, _story_starts(base, work.values())) if variable.unit is Unit.STORY else whole
-            views = {who: _labelled(turns, entries) for who, entries in work.items()}
+            views = labelled if turns is whole else {who: _labelled(turns, each) for who, each in work.items()}
             given = {who: answers(view, kind) for who, view in views.items()}
             settled = _agreed_answers(turns, agreed, kind)
             for first, second in combinations(given, 2):
@@ -129,5 +130,5 @@ def _agreed_answers(turns: Sequence[Turn], entries: Entries, kind: Kind) -> list
 
 def _story_starts(base: Broadcast, work: Iterable[Entries]) -> Iterator[float]:
     """Somebody may have split a turn to start a story, where the team's turns are not split."""
-    views = (annotated(base, entries).turns for entries in work)
+    views = (annotated(base, entries).turns for entries in work if of_type(entries, TurnEdit))
     return (after.start for view in views for before, after in pairwise(view) if before.story != after.story)

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
-from newsdesk.core.broadcast import Broadcast, Story, Turn, with_ids
+from newsdesk.core.broadcast import Broadcast, Kind, Story, Turn, story_of, with_ids
 from newsdesk.core.mark import MarksByTurn, with_marks
 from newsdesk.core.variables import VARIABLES, Unit
 from newsdesk.project.editing.overlay import attached_marks
@@ -49,7 +49,7 @@ def consensus(base: Broadcast, work: Mapping[str, Entries], *, reviewed_only: bo
     chosen = chosen | agreed
     labelled = [with_marks(turn, chosen) for turn in turns]
     if len(given) > 1 or boundaries:
-        views = {name: [with_marks(turn, marks).story for turn in turns] for name, marks in given.items()}
+        views = {name: [_story_in(marks, turn) for turn in turns] for name, marks in given.items()}
         stories, tied = _stories(turns, list(views.values()), boundaries_by_row(turns, boundaries))
         labelled = [
             replace(turn, topic=story.title, story_id="" if story.id == story.title else story.id)
@@ -111,6 +111,11 @@ def _run_on(name: str, marks: MarksByTurn, checked: Mapping[str, MarksByTurn], t
                 break
             result[key] = marks[key]
     return result
+
+
+def _story_in(marks: MarksByTurn, turn: Turn) -> Story | None:
+    mark = marks.get((turn.id, Kind.TOPIC))
+    return story_of(mark.story_id, str(mark.value)) if mark else None
 
 
 def _majority(votes: Iterable[V]) -> V | None:
