@@ -81,8 +81,19 @@ def _write_lossy(
             frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(block.T / scale, np.float32), "fltp", layout)
             frame.sample_rate, frame.pts, frame.time_base = target.rate, position, Fraction(1, target.rate)
             position += len(block)
-            container.mux(stream.encode(frame))
-        container.mux(stream.encode(None))
+            container.mux(_with_whole_delay(stream.encode(frame)))
+        container.mux(_with_whole_delay(stream.encode(None)))
+
+
+def _with_whole_delay(packets: list[Any]) -> list[Any]:
+    """FFmpeg 9 spreads the encoder's delay over the first packets, but its MP3 header takes the first one's alone."""
+    for packet in packets:
+        if packet.pts < 0 and packet.has_sidedata("skip_samples"):
+            skip = packet.get_sidedata("skip_samples")
+            if hasattr(skip, "update"):  # PyAV 16 cannot, and its FFmpeg has no need.
+                skip.update((-packet.pts).to_bytes(4, "little") + bytes(skip)[4:])
+                packet.set_sidedata(skip)
+    return packets
 
 
 def _chapter(number: int, chapter: Word) -> Any:
