@@ -115,6 +115,8 @@ class _Batch:
         self._report = ImportReport()
         self._imported: dict[str, Imported] = {}
         self._recordings: list[Broadcast] | None = None
+        # By broadcast, so that many files of one name do not each read all the others.
+        self._replaced_audio: dict[str, Path | None] = {}
         self.neighbours = Neighbours()
         if annotator is not None:
             file_name(annotator.strip())
@@ -209,9 +211,13 @@ class _Batch:
     def _former_owner(self, arrived: Broadcast) -> str | None:
         """The broadcast whose turns these are, if they only lie beside a recording that has taken the place of its."""
         project = self._opened()
-        for known in map(project.found, project.files.namesakes(arrived.id) if arrived.audio and arrived.turns else ()):
-            if known.replaced_audio == arrived.audio and is_same_broadcast(replace(known, fingerprint=None), arrived):
-                return known.id
+        for name in project.files.namesakes(arrived.id) if arrived.audio and arrived.turns else ():
+            if name not in self._replaced_audio:
+                self._replaced_audio[name] = project.found(name).replaced_audio
+            if self._replaced_audio[name] == arrived.audio and is_same_broadcast(
+                replace(project.found(name), fingerprint=None), arrived
+            ):
+                return name
         return None
 
     def _note_ties(self) -> None:
