@@ -14,14 +14,15 @@ Network: TypeAlias = onnxruntime.InferenceSession
 onnxruntime.disable_telemetry_events()
 
 
-def open_network(path: Path) -> Network:
+def open_network(path: Path, content: bytes | None = None) -> Network:
+    """`content` is the network itself, if the file holds it packed."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     # Plans are kept for each shape of input, and ours keep changing.
     options.enable_mem_pattern = False
     options.log_severity_level = 4
     try:
-        return Network(str(path), options, providers=["CPUExecutionProvider"])
+        return Network(content or str(path), options, providers=["CPUExecutionProvider"])
     except Exception as error:  # onnxruntime's errors share no narrower base.
         raise FileError(path, "this is not an ONNX model, or it is damaged") from error
 

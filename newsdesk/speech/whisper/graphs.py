@@ -4,37 +4,31 @@ The exports on the hub hide the cross-attention, which is what times the words. 
 do their matrix products in eight bits.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnx
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto
 from safetensors import SafetensorError, safe_open
 
 from newsdesk.core.errors import FileError
+from newsdesk.runtime.graphs import Graph
 from newsdesk.speech.arrays import Floats
 
 _HEAD_SIZE = 64
-_CONTRIBUTED = ("DynamicQuantizeMatMul", "MultiHeadAttention", "MatMulNBits")
-# One bit is left unused, so that the integer sums cannot overflow on processors without VNNI.
-_LARGEST_WEIGHT = 63
 _BLOCK = 128
-# How far below zero the GELU function goes.
-_GELU_DIP = 0.17
 
 
-class _Graph:
+class _WhisperGraph(Graph):
     def __init__(self, weights: Path, *, stepwise: bool) -> None:
+        super().__init__()
         self._stepwise = stepwise
         try:
             self._file: Any = safe_open(weights, "numpy")
             self.width = len(self.weight("encoder.layer_norm.weight"))
         except SafetensorError as error:
             raise FileError(weights, "these are not Whisper's weights, or they are damaged") from error
-        self._nodes: list[onnx.NodeProto] = []
-        self._constants: list[TensorProto] = []
         self.heads = self.width // _HEAD_SIZE
 
     def weight(self, name: str) -> Floats:
@@ -45,14 +39,6 @@ class _Graph:
         names = self._file.keys()
         count = sum(name.startswith(f"model.{half}") and name.endswith("fc1.weight") for name in names)
         return [f"{half}.layers.{number}" for number in range(count)]
-
-    def add(self, kind: str, *inputs: object, outputs: Sequence[str] = (), **attributes: Any) -> str:
-        """Append a node and return its first output. An input that is not a name becomes a constant."""
-        names = [entry if isinstance(entry, str) else self._constant(entry) for entry in inputs]
-        outputs = outputs or [f"value{len(self._nodes)}"]
-        domain = "com.microsoft" if kind in _CONTRIBUTED else None
-        self._nodes.append(helper.make_node(kind, names, outputs, domain=domain, **attributes))
-        return outputs[0]
 
     def norm(self, x: str, name: str) -> str:
         return self.add("LayerNormalization", x, self.weight(f"{name}.weight"), self.weight(f"{name}.bias"))
@@ -67,14 +53,7 @@ class _Graph:
             rounded = (np.rint(blocks / steps[..., None]) + 128).astype(np.uint8)
             sizes = {"K": matrix.shape[1], "N": len(matrix), "block_size": _BLOCK}
             return self.add("MatMulNBits", x, rounded, steps, "", "", bias, bits=8, accuracy_level=4, **sizes)
-        steps = np.maximum(abs(matrix).max(axis=1), 1e-9) / _LARGEST_WEIGHT
-        rounded = np.rint(matrix.T / steps).astype(np.int8)
-        if not name.endswith("fc2"):
-            return self.add("DynamicQuantizeMatMul", x, rounded, steps, "", bias)
-        # A few frames have huge values here, and would take the whole range from the rest.
-        peaks = self.add("Max", self.add("ReduceMax", x, [2]), np.float32(_GELU_DIP))
-        product = self.add("DynamicQuantizeMatMul", self.add("Div", x, peaks), rounded, steps)
-        return self.add("Add", self.add("Mul", product, peaks), bias)
+        return self.product(x, matrix, bias, after_gelu=name.endswith("fc2"))
 
     def self_attention(self, x: str, layer: str, past: Sequence[str] = (), present: Sequence[str] = ()) -> str:
         normed = self.norm(x, f"{layer}.self_attn_layer_norm")
@@ -88,26 +67,10 @@ class _Graph:
         hidden = self.add("Gelu", self.linear(self.norm(x, f"{layer}.final_layer_norm"), f"{layer}.fc1"))
         return self.add("Add", x, self.linear(hidden, f"{layer}.fc2"))
 
-    def save(self, target: Path, inputs: Mapping[str, int], outputs: Sequence[str]) -> None:
-        graph = helper.make_graph(
-            self._nodes,
-            "whisper",
-            [helper.make_tensor_value_info(name, kind, None) for name, kind in inputs.items()],
-            [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
-            self._constants,
-        )
-        operators = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
-        target.write_bytes(helper.make_model(graph, opset_imports=operators, ir_version=9).SerializeToString())
-
-    def _constant(self, value: object) -> str:
-        array = np.asarray(value)
-        self._constants.append(numpy_helper.from_array(array, f"constant{len(self._constants)}"))
-        return self._constants[-1].name
-
 
 def write_encoder(weights: Path, target: Path) -> None:
     """From `bands` (1, 80, frames) to the keys and values that each layer of the decoder attends to."""
-    graph = _Graph(weights, stepwise=False)
+    graph = _WhisperGraph(weights, stepwise=False)
     x = "bands"
     for stride in (1, 2):
         filters, bias = (graph.weight(f"encoder.conv{stride}.{part}") for part in ("weight", "bias"))
@@ -123,12 +86,12 @@ def write_encoder(weights: Path, target: Path) -> None:
             projected = graph.linear(x, f"{layer}.encoder_attn.{part}_proj")
             by_head = graph.add("Reshape", projected, [0, 0, graph.heads, _HEAD_SIZE])
             outputs.append(graph.add("Transpose", by_head, outputs=[f"sound_{part}{number}"], perm=order))
-    graph.save(target, {"bands": TensorProto.FLOAT}, outputs)
+    target.write_bytes(graph.serialised("whisper", {"bands": TensorProto.FLOAT}, outputs))
 
 
 def write_decoder(weights: Path, alignment_heads: Sequence[Sequence[int]], target: Path) -> None:
     """One step: from `tokens` and `positions` (batch, hypotheses) to `logits`, `attention` and `present_*`."""
-    graph = _Graph(weights, stepwise=True)
+    graph = _WhisperGraph(weights, stepwise=True)
     embedded = graph.add("Gather", graph.weight("decoder.embed_tokens.weight").astype(np.float16), "tokens")
     position = graph.add("Gather", graph.weight("decoder.embed_positions.weight"), "positions")
     x = graph.add("Add", graph.add("Cast", embedded, to=TensorProto.FLOAT), position)
@@ -155,4 +118,4 @@ def write_decoder(weights: Path, alignment_heads: Sequence[Sequence[int]], targe
     inputs = {"tokens": TensorProto.INT64, "positions": TensorProto.INT64} | dict.fromkeys(
         ["mask", *sound, *past], TensorProto.FLOAT
     )
-    graph.save(target, inputs, ["logits", "attention", *present])
+    target.write_bytes(graph.serialised("whisper", inputs, ["logits", "attention", *present]))
