@@ -1,0 +1,1 @@
+"""Makes the weights that ship. Nothing that users run imports it."""
