@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Kind, Label, Role, Story, Turn, story_of, story_runs
+from newsdesk.core.span import Span
 
 _KINDS = tuple(Kind)
 
@@ -15,6 +16,23 @@ class Reason(Struct, frozen=True, array_like=True):
     kind: Kind
     # In plain words, such as "opens a story".
     text: str
+
+
+class SentenceScores(Span, frozen=True, array_like=True):
+    """What a sentence is worth to a listener. Summaries are made of runs: a sentence and those that it leads into."""
+
+    # The chances that a run begins here which tells its story's news on its own, and one which adds to that news.
+    tells: float = 0.0
+    adds: float = 0.0
+    # The chance that a run which holds the sentence before is not whole without this one.
+    continues: float = 0.0
+    # The chances that it carries no news, as greetings, hand-offs and teasers do, and that it is part of an advert.
+    patter: float = 0.0
+    advert: float = 0.0
+    # The `Suggestion.story_id` of the story that it is part of or, as a headline, announces. Empty for none.
+    story_id: str = ""
+    # How much that story matters, from 1 for a light item to 3 for a lead. 0 from a model that ranks turns alone.
+    weight: float = 0.0
 
 
 class Suggestion(Struct, frozen=True, omit_defaults=True):
@@ -37,6 +55,8 @@ class Suggestion(Struct, frozen=True, omit_defaults=True):
     reasons: tuple[Reason, ...] = ()
     # Says which story `topic` is the title of, among this broadcast's suggestions.
     story_id: str = ""
+    # One for each of the turn's `timed_sentences`; none if it has no words.
+    sentences: tuple[SentenceScores, ...] = ()
 
     @property
     def story(self) -> Story | None:

@@ -10,12 +10,13 @@ from msgspec.structs import replace
 from newsdesk.core.broadcast import Turn, Word
 from newsdesk.core.span import Span
 from newsdesk.text.scripts import join_text
-from newsdesk.text.sentences import split_at_pauses, split_sentences
+from newsdesk.text.sentences import SENTENCE_PAUSE, is_punctuated, split_at_pauses, split_sentences
 from newsdesk.text.tokens import written_words
 from newsdesk.transcripts.estimate import speaking_time
 
 # A "sentence" that takes longer to say is speech without punctuation.
 _RUN_ON_SECONDS = 26.0
+_CUE_PAUSE = 0.25
 
 
 def middle(span: Span) -> float:
@@ -63,14 +64,18 @@ def sentence_ranges(text: str, words: Sequence[Word]) -> Iterator[tuple[str, ran
 
 
 def timed_sentences(turn: Turn) -> list[Word]:
-    """The turn's sentences, each with its time. Unpunctuated speech is cut at its longest pauses."""
+    """The turn's sentences, each with its time. Speech without punctuation is cut at its pauses."""
     words, sentences = timed_words(turn), []
+    # Whoever made cues of several words has already judged the pauses between them.
+    pause = _CUE_PAUSE if 2 * len(turn.words) < len(words) else SENTENCE_PAUSE
     for text, rows in sentence_ranges(turn.text, words):
-        if speaking_time(text) > _RUN_ON_SECONDS:
-            parts = split_at_pauses(words[rows.start : rows.stop], long_pause=math.inf)
-            sentences += [Word(part[0].start, part[-1].end, text_of(part)) for part in parts]
-        else:
+        if is_punctuated(text) and speaking_time(text) <= _RUN_ON_SECONDS:
             sentences.append(Word(words[rows[0]].start, words[rows[-1]].end, text))
+            continue
+        for phrase in split_at_pauses(words[rows.start : rows.stop], long_pause=pause, longest=math.inf):
+            runs_on = speaking_time(text_of(phrase)) > _RUN_ON_SECONDS
+            parts = split_at_pauses(phrase, long_pause=math.inf) if runs_on else [phrase]
+            sentences += [Word(part[0].start, part[-1].end, text_of(part)) for part in parts]
     return sentences
 
 

@@ -1,0 +1,146 @@
+"""Programmes labelled by sentence: broadcasters' transcripts from a data folder, and our own from `corpus/`."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from newsdesk.core.broadcast import Broadcast, Role, Turn, Word
+from newsdesk.core.errors import FileError
+from newsdesk.formats.registry import read_broadcasts
+from newsdesk.text.scripts import join_text
+from newsdesk.transcripts.estimate import speaking_time
+
+CORPUS = Path(__file__).parents[3] / "corpus"
+SYNTHETIC = "synthetic"
+# The labels of transcripts that come as turns count sentences by this rule, so it must never change.
+_SENTENCE_END = re.compile(r'(?<=[a-z0-9]{2}[.?!])(?<!\bMr\.)(?<!\bMrs\.)(?<!\bDr\.)(?<!\bSt\.)(?<!\bMs\.) (?=[A-Z"])')
+# In seconds: the pause between sentences whose times are estimated, and one that ends a turn.
+ESTIMATED_PAUSE, _TURN_PAUSE = 0.3, 1.5
+
+# The first and last of some consecutive sentences.
+SentenceRun = tuple[int, int]
+
+
+class LabelledStory(Struct, frozen=True):
+    title: str
+    # 3 for a lead story, 2 for other news, and 1 for a light item.
+    weight: int
+    # Where it is told; each shortest run that tells its news alone; and the runs that add most to that.
+    spans: list[SentenceRun]
+    core: list[SentenceRun]
+    more: list[SentenceRun]
+
+
+class _Labels(Struct, frozen=True, kw_only=True):
+    # Each voice's name, if it is said, and its role. Adverts have none.
+    speakers: dict[str, tuple[str | None, Role | None]]
+    stories: list[LabelledStory]
+    # Sentences inside stories that carry no news.
+    patter: list[int]
+
+
+class Programme(_Labels, frozen=True):
+    id: str
+    source: str
+    language: str
+    # Start, end, speaker and text.
+    sentences: list[tuple[float, float, str, str]]
+    date: str | None = None
+    estimated: bool = True
+
+    def broadcast(self) -> Broadcast:
+        """As a user would bring it: speakers' turns, without labels."""
+        turns: list[Turn] = []
+        for start, end, speaker, text in self.sentences:
+            if not turns or turns[-1].speaker != speaker or start - turns[-1].end >= _TURN_PAUSE:
+                turns.append(Turn(start, end, speaker, id=f"t{len(turns)}"))
+            turns[-1] = replace(turns[-1], end=end, words=(*turns[-1].words, Word(start, end, text)))
+        worded = (replace(turn, text=join_text(cue.text for cue in turn.words)) for turn in turns)
+        return Broadcast(self.id, tuple(worded), self.language, self.date)
+
+
+class _LabelFile(_Labels, frozen=True):
+    # The sentence at which each voice takes over.
+    turns: list[tuple[int, str]]
+    # The part of the transcript that is labelled, if not all.
+    range: SentenceRun | None = None
+
+
+class _Transcript(Struct, frozen=True):
+    source: str
+    date: str | None
+    language: str
+    estimated: bool
+    sentences: list[tuple[float, float, str]]
+
+
+class _Script(_Labels, frozen=True):
+    language: str
+    # Speaker and text.
+    sentences: list[tuple[str, str]]
+
+
+def read_programmes(folder: Path) -> list[Programme]:
+    if not (paths := sorted(folder.glob("*.json"))):
+        raise FileError(folder, "no programmes here; NEWSDESK_DATA must name the folder that holds them")
+    return [msgspec.json.decode(path.read_bytes(), type=Programme) for path in paths]
+
+
+def read_corpus(data: Path) -> list[Programme]:
+    """All that the starter is trained on. The recordings are left out, to test it."""
+    labelled = (_labelled(path, data) for path in sorted((CORPUS / "labels").glob("*.json")))
+    written = map(_written, sorted((CORPUS / SYNTHETIC).glob("*.json")))
+    return [*read_programmes(data / "programmes"), *labelled, *written]
+
+
+def covered(runs: list[SentenceRun]) -> Iterator[int]:
+    return (index for first, last in runs for index in range(first, last + 1))
+
+
+def _labelled(path: Path, data: Path) -> Programme:
+    labels, transcript = msgspec.json.decode(path.read_bytes(), type=_LabelFile), _transcript(path.stem, data)
+    first, last = labels.range or (0, len(transcript.sentences) - 1)
+    starts = [start for start, _ in labels.turns]
+
+    def moved(runs: list[SentenceRun]) -> list[SentenceRun]:
+        return [(start - first, stop - first) for start, stop in runs]
+
+    return Programme(
+        path.stem,
+        transcript.source,
+        transcript.language,
+        [
+            (start, end, labels.turns[bisect_right(starts, index) - 1][1], text)
+            for index, (start, end, text) in enumerate(transcript.sentences[first : last + 1], first)
+        ],
+        transcript.date,
+        transcript.estimated,
+        speakers=labels.speakers,
+        stories=[replace(s, spans=moved(s.spans), core=moved(s.core), more=moved(s.more)) for s in labels.stories],
+        patter=[index - first for index in labels.patter],
+    )
+
+
+def _transcript(name: str, data: Path) -> _Transcript:
+    source = name.partition("-")[0]
+    if not (path := data / source / f"{name}.json").exists():
+        return msgspec.json.decode((data / "unlabelled" / path.name).read_bytes(), type=_Transcript)
+    (broadcast,), sentences = read_broadcasts(path), []
+    for turn in broadcast.turns:
+        start = turn.start
+        for text in filter(None, _SENTENCE_END.split(turn.text)):
+            sentences.append((start, start := start + turn.duration * len(text) / len(turn.text), text))
+    return _Transcript(source, broadcast.date, broadcast.language, True, sentences)
+
+
+def _written(path: Path) -> Programme:
+    script, sentences, end = msgspec.json.decode(path.read_bytes(), type=_Script), [], 0.0
+    for speaker, text in script.sentences:
+        sentences.append((end + ESTIMATED_PAUSE, end := end + ESTIMATED_PAUSE + speaking_time(text), speaker, text))
+    labels = {"speakers": script.speakers, "stories": script.stories, "patter": script.patter}
+    return Programme(path.stem, SYNTHETIC, script.language, sentences, **labels)  # type: ignore[arg-type]
