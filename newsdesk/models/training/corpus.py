@@ -53,6 +53,9 @@ class Programme(_Labels, frozen=True):
     date: str | None = None
     estimated: bool = True
 
+    def role(self, sentence: int) -> Role | None:
+        return self.speakers[self.sentences[sentence][2]][1]
+
     def broadcast(self) -> Broadcast:
         """As a user would bring it: speakers' turns, without labels."""
         turns: list[Turn] = []
