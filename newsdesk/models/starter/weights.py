@@ -8,6 +8,7 @@ from pathlib import Path
 from newsdesk.core.broadcast import Broadcast
 from newsdesk.models.default.learners.layer import Layer
 from newsdesk.models.default.pipeline import FEATURES_VERSION, read_layers
+from newsdesk.runtime.networks import Network, open_network
 from newsdesk.storage.files import naming_errors
 from newsdesk.text.tokens import words_of
 
@@ -20,6 +21,11 @@ _WORDS, _TURNS, _KEPT = 12, 6, 8
 @cache
 def layers() -> dict[str, Layer]:
     return read_layers(WEIGHTS, FEATURES_VERSION)
+
+
+@cache
+def network(name: str) -> Network:
+    return open_network(FOLDER / f"{name}.onnx")
 
 
 @cache
