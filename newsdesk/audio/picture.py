@@ -1,0 +1,25 @@
+"""What a video's picture says about its clock."""
+
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Picture(NamedTuple):
+    # Frames a second, such as 30000/1001.
+    frame_rate: Fraction
+    # Of the first frame, as 10:00:00:00, or as 10:00:00;00 in drop-frame. None where the file states none.
+    timecode: str | None
+
+
+def picture_of(path: Path) -> Picture | None:
+    """None for a recording with no picture. Only the header is read."""
+    from newsdesk.audio.decode.ffmpeg import opened, picture_stream  # FFmpeg is slow to import.
+
+    with opened(path) as container:
+        stream = picture_stream(container)
+        if not (stream and (rate := stream.guessed_rate or stream.average_rate)):
+            return None
+        tags = (each.metadata for each in (stream, container, *container.streams.data))
+        timecodes = (value for each in tags for key, value in each.items() if key.lower() == "timecode")
+        return Picture(Fraction(rate), next(timecodes, None))
