@@ -2,7 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from newsdesk.cli.options import Reporter, add_overwrite_option, add_reading_options, read_options
+from newsdesk.cli.options import Reporter, add_overwrite_option
+from newsdesk.cli.reading import add_reading_options, read_options
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -5,16 +5,13 @@ import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from newsdesk.cli.reading import add_reading_options, read_options
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.length import Length
-from newsdesk.core.variables import VARIABLES
 from newsdesk.models.registry import DEFAULT_MODEL, MODELS
 from newsdesk.speech.settings import BUILTIN, DEFAULT_SPEECH, RECOGNISERS, SpeechSettings
-
-if TYPE_CHECKING:
-    from newsdesk.formats.source import ReadOptions
 
 
 def add_project_argument(parser: argparse.ArgumentParser) -> None:
@@ -24,32 +21,6 @@ def add_project_argument(parser: argparse.ArgumentParser) -> None:
 def add_overwrite_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--overwrite", action="store_true", help="also replace files that newsdesk did not write, or that were edited"
-    )
-
-
-def add_reading_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("reading files of turns")
-    group.add_argument("--words", metavar="FILE", help="take the text from this file, and share it among the turns")
-    group.add_argument("--from", dest="input_format", metavar="FORMAT", help="the format, if its content misleads")
-    group.add_argument("--encoding", metavar="NAME", help="the text encoding, such as cp1250, if letters look wrong")
-    labels = ", ".join([*sorted(VARIABLES), "story_id"])
-    tiers = f"what an EAF or TextGrid tier holds: speaker, text, names, words, {labels} or ignore"
-    columns = (
-        "what a column, by header or number, holds: start, end, duration (each also with -ms), speaker, text, "
-        f"{labels}, broadcast or ignore"
-    )
-    group.add_argument("--tier", action="append", type=_name_and_use, metavar="NAME=USE", help=tiers)
-    group.add_argument("--column", action="append", type=_name_and_use, metavar="NAME=USE", help=columns)
-
-
-def read_options(arguments: argparse.Namespace) -> "ReadOptions":
-    from newsdesk.formats.source import ReadOptions  # It would slow --help.
-
-    return ReadOptions(
-        format=arguments.input_format,
-        encoding=arguments.encoding,
-        tiers=dict(arguments.tier or ()),
-        columns=dict(arguments.column or ()),
     )
 
 
@@ -133,10 +104,3 @@ def _checked(parse: Callable[[str], Length]) -> Callable[[str], Length]:
             raise argparse.ArgumentTypeError(str(error)) from error
 
     return checked
-
-
-def _name_and_use(text: str) -> tuple[str, str]:
-    name, equals, use = text.rpartition("=")
-    if not equals:
-        raise argparse.ArgumentTypeError(f"write {text!r} as NAME=USE")
-    return name.strip(), use.strip().lower()
