@@ -15,11 +15,26 @@ from newsdesk.core.broadcast import Broadcast, Turn, with_ids
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.progress import Notify, silent
 from newsdesk.formats import limits
+from newsdesk.formats.clock import programme_offset, shifted
+from newsdesk.formats.encoding import EncodingError, accented_words
 from newsdesk.formats.labels import LABELS
-from newsdesk.formats.source import BINARY_PRAAT, GUESS, ZIP, FileLayout, ReadOptions, SourceFile, UnknownFormatError
+from newsdesk.formats.source import (
+    BINARY_PRAAT,
+    GUESS,
+    ZIP,
+    FileLayout,
+    PairedRecording,
+    ReadOptions,
+    SourceFile,
+    UnknownFormatError,
+)
+from newsdesk.formats.timecode import FrameRate
 from newsdesk.storage.files import write_atomically
 
 PREVIEWED_TURNS = 50
+_PREVIEWED_WORDS = 20
+# Captions may have this suffix, but so may anything else.
+_ANY_XML = ".xml"
 # The fields of a turn that a format may not hold, as a warning names them.
 _LOSSES = {"text": "text", "words": "word times", "estimated": "that times are estimated", "speaker": "spaces in names"}
 _LOSSES |= {field: f"{variable.noun}s" for field, variable in LABELS.items()}
@@ -59,10 +74,26 @@ FORMATS = {
         Format("xlsx", "XLSX", (".xlsx",), "tables.xlsx", 7),
         Format("textgrid", "Praat TextGrid", (".TextGrid",), "tiers.textgrid", 8, "tiers.textgrid_writer:write"),
         Format("json", "newsdesk JSON", (".json",), "json.newsdesk_json", 11, "json.newsdesk_json:write"),
+        Format(
+            "label-studio",
+            "Label Studio JSON",
+            (".json",),
+            "json.label_studio",
+            7,
+            "json.label_studio_writer:write",
+            ("estimated", "words"),
+        ),
+        Format("aws", "Amazon Transcribe JSON", (".json",), "json.aws", 5, holds_turns=False),
+        Format("deepgram", "Deepgram JSON", (".json",), "json.deepgram", 5, holds_turns=False),
+        Format("elevenlabs", "ElevenLabs JSON", (".json",), "json.elevenlabs", 5, holds_turns=False),
+        Format("youtube", "YouTube JSON", (".json3", ".json"), "json.youtube", 4, holds_turns=False),
         Format("podcast", "podcast transcript JSON", (".json",), "json.podcast", 5, holds_turns=False),
         Format("whisper", "Whisper JSON", (".json",), "json.whisper", 5, holds_turns=False),
         Format("eaf", "ELAN EAF", (".eaf",), "tiers.eaf", 9, "tiers.eaf_writer:write"),
         Format("trs", "Transcriber TRS", (".trs",), "tiers.trs", 10),
+        Format("ttml", "TTML", (".ttml", ".dfxp", ".itt", ".xml"), "captions.ttml", 4, holds_turns=False),
+        Format("scc", "SCC", (".scc",), "captions.scc", 3, holds_turns=False),
+        Format("ccextractor", "a CCExtractor transcript", (".ttxt",), "captions.ccextractor", 3, holds_turns=False),
         Format("vtt", "WebVTT", (".vtt",), "captions.vtt", 4, "captions.vtt:write", _LOST_AS_TEXT, holds_turns=False),
         Format("srt", "SRT", (".srt",), "captions.srt", 3, "captions.srt:write", _LOST_AS_TEXT, holds_turns=False),
         Format("rttm", "RTTM", (".rttm",), "nist.rttm", 6, "nist.rttm:write", _LOST_IN_RTTM),
@@ -90,6 +121,15 @@ class FileContents(Struct, frozen=True):
     # Repairs, guesses and omissions, a line each.
     notes: list[str]
     layout: FileLayout | None = None
+    # The code page that it was read in, if that is a guess.
+    guessed_encoding: str = ""
+    # The people whose work it holds, if several marked one recording. `ReadOptions.completed_by` takes each one's.
+    annotators: list[str] = []
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether a person should check how it was read."""
+        return bool(self.guessed_encoding or (self.layout and self.layout.ambiguous))
 
 
 class Preview(Struct, frozen=True):
@@ -99,21 +139,43 @@ class Preview(Struct, frozen=True):
     speakers: int = 0
     # Why the file cannot be read in this way.
     error: str = ""
+    # The seconds that were added to its times.
+    offset: float = 0
+    guessed_encoding: str = ""
+    # Words by which to judge the encoding.
+    accented: tuple[str, ...] = ()
+    encoding_in_doubt: bool = False
+    # Of its timecode, if it has any.
+    frame_rate: FrameRate | None = None
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.encoding_in_doubt or bool(self.layout and self.layout.ambiguous)
 
 
-def read_file(path: Path, options: ReadOptions = GUESS) -> FileContents:
-    return _read(SourceFile(path, options))
+def read_file(path: Path, options: ReadOptions = GUESS, recording: PairedRecording | None = None) -> FileContents:
+    return _read(SourceFile(path, options, recording))
 
 
-def preview(path: Path, options: ReadOptions = GUESS) -> Preview:
+def preview(path: Path, options: ReadOptions = GUESS, recording: PairedRecording | None = None) -> Preview:
     """How the file would be read with these options."""
-    source = SourceFile(path, options)
+    source, turns, fault = SourceFile(path, options, recording), [], None
     try:
         turns = [turn for broadcast in _read(source).broadcasts for turn in broadcast.turns]
     except FileError as error:
-        return Preview(source.layout, error=error.cause + (f" (line {error.line})" if error.line else ""))
-    first = tuple(replace(turn, text=turn.text[:300], words=()) for turn in turns[:PREVIEWED_TURNS])
-    return Preview(source.layout, first, len(turns), len({turn.speaker for turn in turns} - {""}))
+        fault = error
+    return Preview(
+        source.layout,
+        tuple(replace(turn, text=turn.text[:300], words=()) for turn in turns[:PREVIEWED_TURNS]),
+        len(turns),
+        len({turn.speaker for turn in turns} - {""}),
+        error=fault.cause + (f" (line {fault.line})" if fault.line else "") if fault else "",
+        offset=source.offset,
+        guessed_encoding=source.guessed_encoding,
+        accented=tuple(accented_words(" ".join(f"{turn.speaker} {turn.text}" for turn in turns), _PREVIEWED_WORDS)),
+        encoding_in_doubt=bool(source.guessed_encoding) or isinstance(fault, EncodingError),
+        frame_rate=source.frame_rate,
+    )
 
 
 def read_broadcasts(path: str | Path, options: ReadOptions = GUESS, *, notify: Notify = silent) -> list[Broadcast]:
@@ -151,10 +213,16 @@ def write_broadcast(
 def _read(source: SourceFile) -> FileContents:
     entry = _input_format(source)
     with _collector_paused():
-        broadcasts = [_finished(broadcast, source) for broadcast in entry.read(source)]
+        broadcasts = entry.read(source)
+        # newsdesk's own times are on the recording's clock already.
+        if source.options.offset is None and entry.name != "json":
+            source.offset = programme_offset(broadcasts, source)
+        broadcasts = [_finished(shifted(each, source) if source.offset else each, source) for each in broadcasts]
     if entry.name != "json" and not any(broadcast.turns for broadcast in broadcasts):
         raise source.error(f"there are no turns in it, read as {entry.title}")
-    return FileContents(source.path, entry.name, broadcasts, source.notes(), source.layout)
+    return FileContents(
+        source.path, entry.name, broadcasts, source.notes(), source.layout, source.guessed_encoding, source.annotators
+    )
 
 
 def _input_format(source: SourceFile) -> Format:
@@ -166,7 +234,7 @@ def _input_format(source: SourceFile) -> Format:
             raise NewsdeskError(f"newsdesk cannot read {name!r}; choose from {', '.join(FORMATS)}")
         return FORMATS[name.lower()]
     named = [entry for entry in FORMATS.values() if entry.has_suffix(source.path.suffix)]
-    own = named if len(named) == 1 else []
+    own = named if len(named) == 1 and source.path.suffix.lower() != _ANY_XML else []
     # The other formats cannot look at a binary file.
     first = [] if source.path.suffix.lower() == ".txt" or source.content.startswith((ZIP, BINARY_PRAAT)) else named
     for entry in (*first, *FORMATS.values()):

@@ -1,30 +1,24 @@
 """One file being read: its text, the user's choices, and what reading it had to guess or repair."""
 
-import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import CharsetMatch, from_bytes
-from charset_normalizer.utils import any_specified_encoding
 from msgspec import Raw, Struct
 
 from newsdesk.core.broadcast import Broadcast, Turn
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.formats import limits
+from newsdesk.formats.encoding import accented_words, decode
 from newsdesk.formats.json.parsing import parse_json, refuse_deep_nesting, without_nan
 from newsdesk.formats.labels import PARSERS
+from newsdesk.formats.timecode import TIMECODE, FrameRate, frame_rate_of
 from newsdesk.formats.times import parse_date, parse_time
 from newsdesk.storage.files import naming_errors
 from newsdesk.transcripts.estimate import speaking_time
 
-# Given every code page to choose from, the library takes one accented name for Polish or Baltic text.
-_ENCODINGS = [
-    *("ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
-    *("cp1252", "latin_1", "iso8859_2", "cp1251", "cp1256", "gb18030", "cp932"),
-]
 # An end that is further than this before its start is no rounding or alignment slip.
 LARGEST_SLIP = 5.0
 # How the binary files that are recognised start.
@@ -48,9 +42,32 @@ class ReadOptions(Struct, frozen=True):
     columns: dict[str, str] = {}
     # Leaves the turns in the file's order, where they would be sorted by start.
     keep_order: bool = False
+    # Seconds to add to every time. By default only a programme clock, such as one from 10:00:00, is moved.
+    offset: float | None = None
+    # Of timecode. By default the video decides, or else the frame numbers.
+    frame_rate: float | None = None
+    # Whose annotations to take from Label Studio, by id or address. By default each task's ground truth, or its latest.
+    completed_by: str | None = None
+    # The recording's sound track to take: a number from 1, numbers joined by + to mix them, or a language code.
+    track: str | None = None
 
 
 GUESS = ReadOptions()
+
+
+class RecordingClock(Struct, frozen=True):
+    seconds: float
+    # These two are a video's.
+    frame_rate: float | None = None
+    timecode: str = ""
+
+
+class PairedRecording(Struct, frozen=True):
+    """The recording that a file of turns is read for."""
+
+    path: Path
+    # Opens it, which few files need. Gives None if it cannot be read.
+    clock: Callable[[], RecordingClock | None]
 
 
 class LayoutPart(Struct, frozen=True):
@@ -74,9 +91,17 @@ class FileLayout(Struct, frozen=True):
 
 
 class SourceFile:
-    def __init__(self, path: Path, options: ReadOptions = GUESS) -> None:
-        self.path, self.options = path, options
+    def __init__(self, path: Path, options: ReadOptions = GUESS, recording: PairedRecording | None = None) -> None:
+        self.path, self.options, self.recording = path, options, recording
+        # What reading finds out.
         self.layout: FileLayout | None = None
+        self.guessed_encoding = ""
+        self.offset = options.offset or 0.0
+        self.frame_rate: FrameRate | None = None
+        # Whether it has times with hours and minutes, and whether those are read off the wall.
+        self.spells_clock = self.tells_time_of_day = False
+        # The people whose work it holds, if several of them marked one recording.
+        self.annotators: list[str] = []
         self._notes: dict[str, list[int | None]] = {}
         refuse_undecodable(path)
         with naming_errors(path):
@@ -88,18 +113,19 @@ class SourceFile:
     @cached_property
     def text(self) -> str:
         """Decoded, with every line ending in a line feed."""
-        named, declared = self.options.encoding, any_specified_encoding(self.content[:200])
-        usual = [*_ENCODINGS, declared or "ascii"]
-        matches = from_bytes(self.content, threshold=math.inf, cp_isolation=[named] if named else usual)
-        match = max(matches, key=_likelier, default=None)
-        # A few zeros are padding; many, or any in what is not Unicode, show a binary file.
-        zeros = str(match).count("\0")
-        if match is None or zeros > (1 + len(self.content) // 20) * match.encoding.startswith(("utf", "ascii")):
+        named = self.options.encoding
+        decoded = decode(self.content, self.path, named)
+        # A few zeros are padding; many show a binary file.
+        if decoded is None or decoded.text.count("\0") > 1 + len(self.content) // 20:
             cause = f"not text in the encoding {named}" if named else "neither text nor named like a recording"
             raise UnknownFormatError(self.path, cause)
-        if not (named or match.encoding.startswith(("utf", "ascii")) or match.encoding == declared):
-            self.note(f"read as {match.encoding} text; if letters look wrong, save it as UTF-8")
-        return str(match).replace("\0", "").lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+        if decoded.is_guess:
+            self.guessed_encoding, words = decoded.encoding, ", ".join(accented_words(decoded.text))
+            self.note(f"read as {decoded.encoding} text ({words}); if letters look wrong, give --encoding")
+        for line in decoded.broken_lines:
+            self.note(f"\ufffd stands for a character that is not valid {named}", line)
+        text = decoded.text.replace("\0", "").lstrip("\ufeff").rstrip("\x1a")
+        return text.replace("\r\n", "\n").replace("\r", "\n")
 
     @cached_property
     def head(self) -> str:
@@ -132,6 +158,10 @@ class SourceFile:
         """The members of a JSON object, unparsed; none for other content."""
         is_object = self.is_json and self.head.startswith("{")
         return parse_json(self.json_content, self.path, dict[str, Raw]) if is_object else {}
+
+    def json_as(self, shape: Any) -> Any:
+        """The JSON as that type, whose numbers may be written as strings."""
+        return parse_json(self.json_content, self.path, shape, strict=False)
 
     def broadcast(self, turns: Iterable[Turn], name: str = "", **fields: Any) -> Broadcast:
         """Named after the file, unless the file gives a name."""
@@ -167,6 +197,12 @@ class SourceFile:
     def time(self, spelling: str, line: int | None) -> float:
         if spelling.replace(".", "", 1).isdecimal():
             return float(spelling)
+        self.spells_clock |= ":" in spelling or ";" in spelling
+        if timecode := TIMECODE.fullmatch(spelling.strip()):
+            rate = self.frame_rate or self._find_frame_rate()
+            if int(timecode[4]) >= rate.nominal:
+                raise self.error(f"{timecode[0]} is not a timecode at {rate}", line)
+            return rate.seconds(*map(int, timecode.groups()))
         seconds = parse_time(spelling)
         if seconds is None:
             raise self.error(f"{spelling.strip()[:40]!r} is not a time", line)
@@ -178,7 +214,7 @@ class SourceFile:
             self.note(f"left out the date {spelling[:40]!r}: write it as 2026-03-02")
         return date
 
-    def label(self, field: str, spelling: str, line: int, place: str = "") -> Any:
+    def label(self, field: str, spelling: str, line: int | None, place: str = "") -> Any:
         """The value of one of `PARSERS`."""
         try:
             return PARSERS[field](spelling)
@@ -205,17 +241,17 @@ class SourceFile:
             raise self.error(f"this entry {cause}", line)
         return start, end
 
+    def _find_frame_rate(self) -> FrameRate:
+        video = self.recording.clock() if self.recording else None
+        self.frame_rate, reason = frame_rate_of(self.text, self.options.frame_rate, video.frame_rate if video else None)
+        self.note(f"read its timecode at {self.frame_rate}, {reason}")
+        return self.frame_rate
+
 
 def refuse_undecodable(path: Path) -> None:
     """A name in another encoding than the system's could be stored neither as an id nor as a recording's place."""
     if re.search("[\ud800-\udfff]", str(path)):
         raise FileError(path, "its name is not in this system's text encoding; rename it")
-
-
-def _likelier(match: CharsetMatch) -> tuple[bool, bool]:
-    """Valid UTF-8 is no coincidence, and Western text that reads cleanly is no stray Chinese character."""
-    names = [] if 20 * match.raw.count(0) > len(match.raw) + 20 else match.could_be_from_charset
-    return "utf_8" in names, "cp1252" in names and match.chaos < 0.02
 
 
 def _places(occurrences: list[int | None]) -> str:

@@ -19,7 +19,7 @@ _TAG = re.compile(
 _ASIDE = re.compile(r"\s*\([^()]*\)")
 _PARTICLES = re.compile("al|and|bin|da|de|del|della|den|der|di|dos|du|el|for|la|le|of|the|van|von|y|&")
 # Words that come before a colon in ordinary sentences and in headings.
-_NO_NAME = re.compile(
+NO_NAME = re.compile(
     r"(?:note|notes|warning|update|tip|hint|example|source|title|subject|date|time|location|duration|language|kind"
     r"|transcript|summary|topic|today|tonight|tomorrow|breaking|breaking news|headlines?|look|listen|remember|quote"
     r"|first|second|third|finally|next|now|so|well|okay|ok|yes|no|and|but|also|plus|again|one|two|three|https?|e-?mail"
@@ -64,7 +64,7 @@ def find_tag(text: str) -> SpeakerTag | None:
         name, description = f"{name}, {description}".rstrip(", "), asides if role_in(asides) else ""
         if any(aside.strip(" ()").isdigit() for aside in _ASIDE.findall(whole)):
             name = whole
-    if _NO_NAME.fullmatch(name) or len(name.split()) > 6 or len(name) > 60 or re.search(r'[?!"。？！，]', name):
+    if NO_NAME.fullmatch(name) or len(name.split()) > 6 or len(name) > 60 or re.search(r'[?!"。？！，]', name):
         return None
     return SpeakerTag(name, description, rest, looks_like_name(name))
 
@@ -114,6 +114,12 @@ def with_tags(turns: Sequence[Turn]) -> list[Turn] | None:
     pairs = zip(turns, tags, strict=True)
     tagged = [replace(turn, speaker=tag.name, text=tag.rest, role=tag.role) if tag else turn for turn, tag in pairs]
     return tagged if any(tags) else None
+
+
+def tag_for(name: str) -> str:
+    """A tag for a name that is known to be one, and may say a role, as in Ann Lee (Host)."""
+    tag = find_tag(f"{name}: ")
+    return f"{name}: " if tag and tag.plain_to_see and not tag.rest else written_tag(name)
 
 
 def written_tag(name: str) -> str:

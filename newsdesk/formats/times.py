@@ -5,10 +5,12 @@ import unicodedata
 from contextlib import suppress
 from datetime import datetime
 
+from newsdesk.formats.timecode import TIMECODE, FrameRate
+
 _DECIMAL = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)"
 _USUAL = re.compile(r"(\d\d):(\d\d):(\d\d)[.,](\d\d\d)")
 _CLOCK = re.compile(rf"(?:(\d+):)?(\d+):({_DECIMAL})")
-_FOUR_PARTS = re.compile(r"(\d+):(\d\d):(\d\d)[:;](\d{2,3})")
+_FOUR_PARTS = re.compile(r"(\d+:\d\d:\d\d)[:;](\d\d\d)")
 _UNITS = re.compile(
     rf"(?:pt)?(?=[\d.,])(?:({_DECIMAL}) ?h(?:ours?|rs?)? ?)?(?:({_DECIMAL}) ?m(?:in(?:ute)?s?)?(?!s) ?)?"
     rf"(?:({_DECIMAL}) ?s(?:ec(?:ond)?s?)?)?"
@@ -17,8 +19,7 @@ _MILLISECONDS = re.compile(rf"({_DECIMAL}) ?ms")
 _NUMBER = re.compile(rf"[-+]?{_DECIMAL}(?:e[-+]?\d+)?")
 _GROUPED = re.compile(r"(\d{1,3}(?:([,. '’\u00a0\u202f])\d{3})+)(?!\2)[.,](\d+)")
 _SPACED = re.compile(r"\d{1,3}(?:[ '’\u00a0\u202f]\d{3})+")
-# A timecode does not state its frame rate. At any usual rate, this is within 0.2 s.
-_FRAMES_A_SECOND = 30
+_MINUS = ("-", "−", "–")
 _DATE_FORMS = ("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d %b %Y", "%d %B %Y", "%B %d, %Y")
 _AFTER_DATE = re.compile(r"(?<=^\d{4}-\d\d-\d\d).+| \d\d?:\d\d.*")
 
@@ -35,10 +36,10 @@ def parse_time(spelling: str) -> float | None:
     if match := _CLOCK.fullmatch(text) or _UNITS.fullmatch(text):
         hours, minutes, seconds = map(_number, match.groups("0"))
         return round(hours * 3600 + minutes * 60 + seconds, 6)
+    if match := TIMECODE.fullmatch(text):
+        return FrameRate().seconds(*map(int, match.groups()))
     if match := _FOUR_PARTS.fullmatch(text):
-        hours, minutes, seconds, part = map(float, match.groups())
-        parts_a_second = 1000 if len(match[4]) == 3 else _FRAMES_A_SECOND
-        return round(hours * 3600 + minutes * 60 + seconds + part / parts_a_second, 3)
+        return parse_time(f"{match[1]}.{match[2]}")
     if match := _MILLISECONDS.fullmatch(text):
         return _number(match[1]) / 1000
     if match := _GROUPED.fullmatch(text):
@@ -48,6 +49,13 @@ def parse_time(spelling: str) -> float | None:
 
 def is_time(spelling: str) -> bool:
     return parse_time(spelling) is not None
+
+
+def parse_offset(spelling: str) -> float | None:
+    """Seconds from a time that may have a sign, as in -10:00:00."""
+    text = spelling.strip()
+    seconds = parse_time(text[1:] if text.startswith(("+", *_MINUS)) else text)
+    return -seconds if seconds and text.startswith(_MINUS) else seconds
 
 
 def parse_date(spelling: str) -> str | None:

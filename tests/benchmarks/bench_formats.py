@@ -11,6 +11,7 @@ import tempfile
 import time
 from importlib import import_module
 from importlib.util import find_spec
+from itertools import pairwise, starmap
 from pathlib import Path
 from xml.sax.saxutils import escape
 
@@ -19,6 +20,8 @@ from openpyxl import Workbook
 
 from newsdesk.core.broadcast import Broadcast, Role, Turn, Word
 from newsdesk.formats.registry import read_broadcasts, write_broadcast
+from newsdesk.formats.times import timestamp
+from newsdesk.transcripts.words import text_of
 
 VOCABULARY = "the river rose overnight and ministers said that help would reach every town by morning café".split()  # noqa: SIM905
 PEERS = {
@@ -43,6 +46,61 @@ def ten_hours():
         turns.append(Turn(start, words[-1].end, f"Speaker{len(turns) % 40}", text, *labels, words=words))
         start = round(words[-1].end + 0.3, 2)
     return Broadcast("long", tuple(turns), "en")
+
+
+def service_files(turns):
+    spoken = [(word, turn.speaker) for turn in turns for word in turn.words]
+    items = [
+        {"type": "pronunciation", "alternatives": [{"confidence": "0.9", "content": w.text}], "speaker_label": name}
+        | {"start_time": str(w.start), "end_time": str(w.end)}
+        for w, name in spoken
+    ]
+    words = [{"word": w.text, "start": w.start, "end": w.end, "speaker": int(name[7:])} for w, name in spoken]
+    spaced = [
+        {"text": text, "start": w.start, "end": w.end, "type": kind, "speaker_id": name}
+        for w, name in spoken
+        for text, kind in ((w.text, "word"), (" ", "spacing"))
+    ]
+    events = [
+        {"tStartMs": round(line[0].start * 1000), "dDurationMs": 5000}
+        | {"segs": [{"utf8": f" {w.text}", "tOffsetMs": round((w.start - line[0].start) * 1000)} for w in line]}
+        for line in caption_lines(turns)
+    ]
+    contents = {
+        "words-aws.json": {"results": {"transcripts": [], "items": items}},
+        "words-deepgram.json": {"results": {"channels": [{"alternatives": [{"words": words}]}]}},
+        "words-elevenlabs.json": {"words": spaced},
+        "words.json3": {"events": events},
+    }
+    return {name: json.dumps(content) for name, content in contents.items()}
+
+
+def caption_lines(turns):
+    return [turn.words[at : at + 10] for turn in turns for at in range(0, len(turn.words), 10)]
+
+
+def caption_files(turns):
+    def cue(word, text):
+        return f"{timestamp(word.start)} --> {timestamp(word.end)}\n{text}\n\n"
+
+    def sent(line):
+        data = text_of(line).encode("ascii", "ignore")
+        return f"{timestamp(line[0].start)[:8]};02\t9425 94ad 94e0 {(data + b' ' * (len(data) % 2)).hex(' ', 2)}\n\n"
+
+    lines = caption_lines(turns)
+    paragraphs = (f'<p begin="{each[0].start}s" end="{each[-1].end}s">{text_of(each)}</p>\n' for each in lines)
+    marked = ((w, " ".join(f"<u>{v.text}</u>" if v is w else v.text for v in line)) for line in lines for w in line)
+    grown = (
+        (word, f"{text_of(above)}\n{text_of(line[:count])}")
+        for above, line in pairwise(lines)
+        for count, word in enumerate(line, 1)
+    )
+    return {
+        "turns.ttml": f'<tt xmlns="http://www.w3.org/ns/ttml"><body><div>{"".join(paragraphs)}</div></body></tt>',
+        "turns.scc": "Scenarist_SCC V1.0\n\n" + "".join(map(sent, lines)),
+        "words-highlighted.srt": "".join(starmap(cue, marked)),
+        "words-growing.srt": "".join(starmap(cue, grown)),
+    }
 
 
 def make_files(folder):
@@ -75,6 +133,8 @@ def make_files(folder):
         "turns.trs": f"<Trans><Episode><Section>{''.join(spoken)}</Section></Episode></Trans>",
         "turns-untimed.txt": "".join(f"{t.speaker}: {t.text}\n" for t in turns),
     }
+    texts |= service_files(turns) | caption_files(turns)
+    write_broadcast(whole, folder / "turns-label-studio.json", "label-studio")
     for name, text in texts.items():
         (folder / name).write_text(text, encoding="utf-8")
     book = Workbook()
@@ -102,7 +162,7 @@ def import_command(path):
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        print(f"{'file':22}{'MB':>6}{'read, s':>9}{'import, s':>11}  peers' parsing alone, s")
+        print(f"{'file':26}{'MB':>6}{'read, s':>9}{'import, s':>11}  peers' parsing alone, s")
         for path in make_files(Path(folder)):
             peers = [
                 f"{name} {best_of_three(read, import_module(name), str(path)):.3f}"
@@ -110,7 +170,7 @@ def main():
                 if find_spec(name.partition(".")[0])
             ]
             read, whole = best_of_three(read_broadcasts, path), best_of_three(import_command, path)
-            print(f"{path.name:22}{path.stat().st_size / 1e6:6.1f}{read:9.3f}{whole:11.2f}  {', '.join(peers)}")
+            print(f"{path.name:26}{path.stat().st_size / 1e6:6.1f}{read:9.3f}{whole:11.2f}  {', '.join(peers)}")
 
 
 if __name__ == "__main__":

@@ -72,3 +72,31 @@ def test_an_import_that_ends_during_typing_leaves_the_broadcast_open(project, op
     qtbot.waitUntil(lambda: "friday" in window.sidebar.broadcasts.names, timeout=60_000)
     press("Return", text="ods")
     assert (window.session.editor.id, window.session.turns[0].topic) == ("monday", "Floods")
+
+
+def test_an_unclear_encoding_is_chosen_with_a_preview(project, open_window, press, shown, qtbot, tmp_path):
+    (path := tmp_path / "friday.srt").write_bytes("1\n00:00:01,000 --> 00:00:02,000\nŁódź\n".encode("cp1250"))
+    window = open_window(project)
+    add_files(window.session, [path], window)
+    dialog = shown(PreviewDialog)
+    assert (dialog.status.text(), dialog.confirm.isEnabled()) == ("Choose its encoding", False)
+    press(text="Central")
+    qtbot.waitUntil(lambda: [turn.text for turn in dialog.turns.items] == ["Łódź"], timeout=20_000)
+    press("Return")
+    qtbot.waitUntil(lambda: window.session.editor.id == "friday", timeout=60_000)
+    assert window.session.turns[0].text == "Łódź"
+
+
+def test_an_offset_is_typed_with_a_preview(project, open_window, press, shown, qtbot, tmp_path):
+    (path := tmp_path / "friday.srt").write_text("1\n10:00:05,000 --> 10:00:07,000\nHello.\n")
+    window = open_window(project)
+    add_files(window.session, [path], window, with_options=True)
+    dialog = shown(PreviewDialog)
+    assert (dialog.reading.offset.placeholderText(), dialog.turns.items[0].start) == ("Detected: -10:00:00.000", 5)
+    press("Return", text="-10:00:")
+    qtbot.waitUntil(lambda: dialog.status.text().startswith("Write the offset"))
+    press(text="02")
+    qtbot.waitUntil(lambda: dialog.turns.items[0].start == 3, timeout=20_000)
+    press("Return")
+    qtbot.waitUntil(lambda: window.session.editor.id == "friday", timeout=60_000)
+    assert window.session.turns[0].start == 3

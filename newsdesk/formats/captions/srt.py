@@ -4,7 +4,8 @@ from pathlib import Path
 
 from newsdesk.core.broadcast import Broadcast
 from newsdesk.formats.captions.layout import captions_of, two_lines
-from newsdesk.formats.captions.parsing import TIMING, read_turns
+from newsdesk.formats.captions.parsing import TIMING, blocks_of
+from newsdesk.formats.captions.turns import turns_of
 from newsdesk.formats.source import SourceFile
 from newsdesk.formats.speaker_tags import find_tag, written_tag
 from newsdesk.formats.times import timestamp
@@ -15,7 +16,7 @@ def recognises(source: SourceFile) -> bool:
 
 
 def read(source: SourceFile) -> list[Broadcast]:
-    return [source.broadcast(read_turns(source))]
+    return [source.broadcast(turns_of(blocks_of(source), source))]
 
 
 def write(broadcast: Broadcast, path: Path) -> bytes:

@@ -1,19 +1,17 @@
 """WebVTT captions."""
 
-import html
 import re
-from functools import partial
 from itertools import count
 from pathlib import Path
 
 from newsdesk.core.broadcast import Broadcast
+from newsdesk.formats.captions.block import escaped
 from newsdesk.formats.captions.layout import captions_of, two_lines
-from newsdesk.formats.captions.parsing import TURN_IDENTIFIER, read_turns
+from newsdesk.formats.captions.parsing import TURN_IDENTIFIER, blocks_of
+from newsdesk.formats.captions.turns import turns_of
 from newsdesk.formats.source import SourceFile
 from newsdesk.formats.times import timestamp
 from newsdesk.text.languages import language_code
-
-_escaped = partial(html.escape, quote=False)
 
 
 def recognises(source: SourceFile) -> bool:
@@ -22,7 +20,7 @@ def recognises(source: SourceFile) -> bool:
 
 def read(source: SourceFile) -> list[Broadcast]:
     stated = re.search(r"^Language: *(\S+)", source.head.partition("-->")[0], re.M | re.I)
-    return [source.broadcast(read_turns(source), language=language_code(stated and stated[1]))]
+    return [source.broadcast(turns_of(blocks_of(source), source), language=language_code(stated and stated[1]))]
 
 
 def write(broadcast: Broadcast, path: Path) -> bytes:
@@ -30,8 +28,8 @@ def write(broadcast: Broadcast, path: Path) -> bytes:
     for caption in captions_of(broadcast.turns):
         identifier = f"{TURN_IDENTIFIER}{next(numbers)}\n" if caption.opens_turn else ""
         unnamed = "&gt;&gt; " if speaker else ""
-        voice = f"<v {_escaped(' '.join(caption.speaker.split()))}>" if caption.speaker else unnamed
+        voice = f"<v {escaped(' '.join(caption.speaker.split()))}>" if caption.speaker else unnamed
         times = f"{timestamp(caption.start)} --> {timestamp(caption.end)}"
-        blocks.append(f"{identifier}{times}\n{voice}{_escaped(two_lines(caption.text))}\n")
+        blocks.append(f"{identifier}{times}\n{voice}{escaped(two_lines(caption.text))}\n")
         speaker = caption.speaker
     return "\n".join(blocks).encode()

@@ -1,1 +1,1 @@
-"""JSON: newsdesk's own, and the timed segments of recognisers and podcasts."""
+"""JSON: newsdesk's own, Label Studio's, and the timed segments of recognisers and podcasts."""

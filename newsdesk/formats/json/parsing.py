@@ -15,9 +15,9 @@ _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
 _STEPS = dict(zip(b"[{]}", (1, 1, -1, -1), strict=True))
 
 
-def parse_json(content: bytes, path: Path, shape: Any = Any) -> Any:
+def parse_json(content: bytes, path: Path, shape: Any = Any, *, strict: bool = True) -> Any:
     try:
-        return msgspec.json.decode(content, type=shape)
+        return msgspec.json.decode(content, type=shape, strict=strict)
     except RecursionError:
         raise FileError(path, TOO_DEEP) from None
     except msgspec.ValidationError as error:

@@ -27,6 +27,10 @@ class JsonSegment(Struct):
             raise self.source.error("a segment's text and speaker must be strings", self.line)
         return "" if value is None else str(value)
 
+    def children(self, key: str) -> list["JsonSegment"]:
+        items = items if isinstance(items := self.fields.get(key), list) else []
+        return [JsonSegment(self.source, self.line, item) for item in items if isinstance(item, dict)]
+
 
 def listed(source: SourceFile, keys: tuple[str, ...]) -> bytes:
     """The list under the first of these keys, or the list that is the whole file. Empty if there is none."""

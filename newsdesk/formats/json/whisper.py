@@ -1,23 +1,24 @@
-"""The JSON of Whisper, WhisperX, whisper-timestamped, faster-whisper, whisper.cpp and Transformers."""
+"""The JSON of Whisper, WhisperX, whisper.cpp, Transformers and the many programs that list segments as they do."""
 
 from collections import Counter
 
-from newsdesk.core.broadcast import Broadcast, Word
+from newsdesk.core.broadcast import Broadcast
 from newsdesk.formats.json.parsing import parse_json
 from newsdesk.formats.json.segments import JsonSegment, listed, segments
+from newsdesk.formats.json.speech import Segment, turns_of
 from newsdesk.formats.source import SourceFile
 from newsdesk.text.languages import language_code
-from newsdesk.transcripts.cues import Cue, group_cues
-from newsdesk.transcripts.estimate import Times, are_milliseconds, fill_times
+from newsdesk.transcripts.estimate import Times, are_milliseconds
 
-_KEYS = ("segments", "transcription", "chunks", "word_segments", "words")
+_KEYS = ("segments", "transcription", "chunks", "utterances", "snippets", "word_segments", "words")
+_SPEAKER_KEYS = ("speaker", "speaker_id", "speaker_label")
 # whisper-timestamped marks a hesitation so, in the words alone.
 _HESITATION = "[*]"
 
 
 def recognises(source: SourceFile) -> bool:
     raw = listed(source, _KEYS)
-    return any(key in raw for key in (b'"start"', b'"timestamp"', b'"offsets"'))
+    return any(key in raw for key in (b'"start"', b'"start_time"', b'"timestamp"', b'"offsets"'))
 
 
 def read(source: SourceFile) -> list[Broadcast]:
@@ -25,8 +26,8 @@ def read(source: SourceFile) -> list[Broadcast]:
     named = b'"timestamp"' in bytes(source.json_keys.get("speakers", b""))
     found, texts = [], []
     for segment in segments(source, ("speakers",) if named else _KEYS):
-        text = " ".join(segment.text("text", "word").split())
-        if text or (segment.fields.get("speaker") is not None and "text" not in segment.fields):
+        text = " ".join(segment.text("text", "word").split()) or " ".join(word.text for word in _words(segment, 1))
+        if text or (_own_speaker(segment) and "text" not in segment.fields):
             found.append(segment)
             texts.append(text)
         else:
@@ -36,19 +37,15 @@ def read(source: SourceFile) -> list[Broadcast]:
     if whole and are_milliseconds([(end or 0) - (start or 0) for start, end in given], list(filter(None, texts))):
         source.note("read its times as milliseconds")
         given, unit = [_times(segment, 1000) for segment in found], 1000
-    cues: list[Cue] = []
-    for segment, text, times, filled in zip(found, texts, given, fill_times(given, texts), strict=True):
-        if None in times:
-            source.note("estimated times that a segment lacks", segment.line)
-        start, end = source.span(*filled, segment.line, text)
-        items = segment.fields["words"] if isinstance(segment.fields.get("words"), list) else []
-        words = [JsonSegment(source, segment.line, item) for item in items if isinstance(item, dict)]
-        speaker = _speaker(segment, words)
-        if not speaker and cues and cues[-1].speaker:
-            speaker = cues[-1].speaker
-            source.note("gave segments with no speaker to the speaker before them", segment.line)
-        cues.append(Cue(start, end, text, speaker, _words(segment, words, start, end, unit)))
-    return [source.broadcast(group_cues(cues), language=_language(source))]
+    # whisper.cpp's tinydiarize says where the speaker changes, but not to whom.
+    changes = [False, *(segment.fields.get("speaker_turn_next") is True for segment in found)]
+    mapped = [
+        Segment(*times, text, _speaker(segment), _words(segment, unit), opens, segment.line)
+        for segment, text, times, opens in zip(found, texts, given, changes, strict=False)
+    ]
+    # YouTube's captions, as youtube-transcript-api saves them.
+    are_captions = all(segment.fields.keys() == {"text", "start", "duration"} for segment in found)
+    return [source.broadcast(turns_of(mapped, source, are_captions=are_captions), language=_language(source))]
 
 
 def _times(segment: JsonSegment, unit: int = 1) -> Times:
@@ -58,31 +55,37 @@ def _times(segment: JsonSegment, unit: int = 1) -> Times:
         start, end, unit = offsets.get("from"), offsets.get("to"), 1000 * unit
     elif "timestamp" in fields and isinstance(pair := fields["timestamp"], list) and len(pair) == 2:
         start, end = pair
+    elif "start_time" in fields:
+        start, end = fields["start_time"], fields.get("end_time")
     start, end = segment.seconds(start), segment.seconds(end)
+    if end is None and start is not None and (length := segment.seconds(fields.get("duration", fields.get("dur")))):
+        end = round(start + length, 6)
     return start and start / unit, end and end / unit
 
 
-def _speaker(segment: JsonSegment, words: list[JsonSegment]) -> str:
+def _own_speaker(segment: JsonSegment) -> str:
+    for key in _SPEAKER_KEYS:
+        if isinstance(speaker := segment.fields.get(key), dict):
+            return str(speaker.get("name") or speaker.get("id") or "").strip()
+        if speaker is not None:
+            return segment.text(key).strip()
+    return ""
+
+
+def _speaker(segment: JsonSegment) -> str:
     """The segment's own speaker, who is more often right than that of any one word."""
-    if segment.fields.get("speaker") is not None:
-        return segment.text("speaker").strip()
-    votes = Counter(str(speaker) for word in words if (speaker := word.fields.get("speaker")) is not None)
-    return max(votes, key=votes.__getitem__, default="").strip()
+    if own := _own_speaker(segment):
+        return own
+    votes = Counter(filter(None, map(_own_speaker, segment.children("words"))))
+    return max(votes, key=votes.__getitem__, default="")
 
 
-def _words(segment: JsonSegment, words: list[JsonSegment], start: float, end: float, unit: int) -> tuple[Word, ...]:
-    source, line = segment.source, segment.line
-    spoken = [(word, text) for word in words if (text := word.text("text", "word").strip()) and text != _HESITATION]
-    times, texts = [_times(word, unit) for word, _ in spoken], [text for _, text in spoken]
-    if any(None in pair for pair in times):
-        source.note("estimated the times of words that have none", line)
-        times[0] = (start if times[0][0] is None else times[0][0], times[0][1])
-        times[-1] = (times[-1][0], max(end, *(pair[1] or 0 for pair in times)))
-    spans = zip(fill_times(times, texts), texts, strict=True)
-    return tuple(Word(*source.span(begin, stop, line, text), text) for (begin, stop), text in spans)
+def _words(segment: JsonSegment, unit: int) -> list[Segment]:
+    spoken = ((word, word.text("text", "word").strip()) for word in segment.children("words"))
+    return [Segment(*_times(word, unit), text) for word, text in spoken if text and text != _HESITATION]
 
 
 def _language(source: SourceFile) -> str:
-    raw = source.json_keys.get("language") or source.json_keys.get("result")
+    raw = next(filter(None, map(source.json_keys.get, ("language_code", "language", "result"))), None)
     value = parse_json(bytes(raw), source.path) if raw else None
     return language_code(value.get("language") if isinstance(value, dict) else value)

@@ -63,7 +63,7 @@ def read_table(rows: list[TableRow], source: SourceFile) -> list[Broadcast]:
             groups[name].append((line, record))
     # Only newsdesk's own column gives a lone broadcast its id: other programs put paths and titles there.
     by_file = len(groups) == 1 and "broadcast" not in map(str.lower, headers)
-    return [_broadcast("" if by_file else name, records, uses, source) for name, records in groups.items()]
+    return [broadcast_of("" if by_file else name, records, uses, source) for name, records in groups.items()]
 
 
 def chosen_uses(
@@ -131,7 +131,9 @@ def _in_milliseconds(uses: list[str], columns: list[list[str]]) -> bool:
     return are_milliseconds(lengths, columns[uses.index("text")] if "text" in uses else ())
 
 
-def _broadcast(name: str, records: list[tuple[int, Record]], uses: list[str], source: SourceFile) -> Broadcast:
+def broadcast_of(
+    name: str, records: Sequence[tuple[int | None, Record]], uses: list[str], source: SourceFile
+) -> Broadcast:
     if not _ESSENTIAL.intersection(uses):
         raise source.error("no column holds start times or text; say what each column holds", records[0][0])
     texts = [record.get("text", "") for _, record in records]
@@ -160,7 +162,10 @@ def _broadcast(name: str, records: list[tuple[int, Record]], uses: list[str], so
 
 
 def _seconds(
-    field: str, records: list[tuple[int, Record]], source: SourceFile, possible: Callable[[list[float | None]], bool]
+    field: str,
+    records: Sequence[tuple[int | None, Record]],
+    source: SourceFile,
+    possible: Callable[[list[float | None]], bool],
 ) -> list[float | None]:
     unit, key = (1000, f"{field}-ms") if any(f"{field}-ms" in record for _, record in records) else (1, field)
     cells = [(line, "" if is_missing(cell := record.get(key, "")) else cell) for line, record in records]

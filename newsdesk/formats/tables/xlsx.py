@@ -33,6 +33,8 @@ def read(source: SourceFile) -> list[Broadcast]:
         entities = "Entities" in repr(error.__cause__ or error)
         cause = "it declares XML entities" if entities else "it is damaged, cut short or protected by a password"
         raise source.error(f"not a workbook that can be read: {cause}") from error
+    # The rate of timecode is judged from a file's text.
+    source.text = "\n".join("\t".join(cells) for rows in sheets.values() for _, cells in rows)
     tables = {name: rows for name, rows in sheets.items() if header_index(rows) is not None}
     tables = tables or dict(sorted(sheets.items(), key=lambda sheet: -len(sheet[1]))[:1])
     if left := [name for name in sheets if name not in tables]:

@@ -1,5 +1,6 @@
 """Reading ELAN's EAF."""
 
+import mimetypes
 import os
 import re
 from operator import attrgetter
@@ -136,19 +137,41 @@ def _referring(
 
 
 def _recording(linked: list[dict[str, str]], source: SourceFile) -> tuple[Path | None, float]:
-    """The linked recording that is on this computer, sound before video, and the millisecond where the tiers start."""
-    for media in sorted(linked, key=lambda media: not media.get("MIME_TYPE", "").startswith("audio")):
-        url, relative = media.get("MEDIA_URL", ""), media.get("RELATIVE_MEDIA_URL", "")
-        absolute = re.sub(r"^file:(?://)?(?:/(?=[A-Za-z]:)|(?=/))", "", url)
-        for place in (relative.removeprefix("file:/"), absolute, PureWindowsPath(url).name):
-            # ELAN writes a path as it is. Other programs percent-encode it, as newsdesk 0.1 did.
-            for spelling in (place, unquote(place)):
-                path = absolute_path(spelling, source.path.parent) if _is_local(spelling) else None
-                if path and os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for a name that is too long)
-                    return path, source.time(media.get("TIME_ORIGIN") or "0", None)
-    if linked and (name := PureWindowsPath(unquote(linked[0].get("MEDIA_URL", ""))).name):
+    """The linked recording that is on this computer, and the millisecond of the recording where the tiers start.
+
+    Each link has an offset of its own, which holds wherever its recording is now, and whatever it was converted to.
+    """
+    paired = source.recording.path if source.recording else None
+
+    def fit(media: dict[str, str]) -> tuple[bool, ...]:
+        name = PureWindowsPath(_name(media).casefold())
+        kind = media.get("MIME_TYPE", "").partition("/")[0]
+        if not paired:
+            return _found(media, source) is not None, kind == "audio"
+        same_kind = kind == (mimetypes.guess_type(paired.name)[0] or "audio").partition("/")[0]
+        return name.name == paired.name.casefold(), name.stem == paired.stem.casefold(), same_kind
+
+    if not (media := max(linked, key=fit, default=None)):
+        return None, 0
+    if not (path := _found(media, source)) and (name := _name(media)):
         source.note(f"its linked recording, {name}, is not where it says")
-    return None, 0
+    return path, source.time(media.get("TIME_ORIGIN") or "0", None)
+
+
+def _name(media: dict[str, str]) -> str:
+    return PureWindowsPath(unquote(media.get("MEDIA_URL", ""))).name
+
+
+def _found(media: dict[str, str], source: SourceFile) -> Path | None:
+    url, relative = media.get("MEDIA_URL", ""), media.get("RELATIVE_MEDIA_URL", "")
+    absolute = re.sub(r"^file:(?://)?(?:/(?=[A-Za-z]:)|(?=/))", "", url)
+    for place in (relative.removeprefix("file:/"), absolute, PureWindowsPath(url).name):
+        # ELAN writes a path as it is. Other programs percent-encode it, as newsdesk 0.1 did.
+        for spelling in (place, unquote(place)):
+            path = absolute_path(spelling, source.path.parent) if _is_local(spelling) else None
+            if path and os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for a name that is too long)
+                return path
+    return None
 
 
 def _is_local(place: str) -> bool:

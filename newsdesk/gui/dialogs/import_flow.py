@@ -17,9 +17,14 @@ from newsdesk.workflows.importing.batch import Doubt, ImportReport, import_decid
 from newsdesk.workflows.importing.pairing import Group
 
 
-def add_files(session: Session, paths: Sequence[Path], parent: QWidget) -> None:
-    """Returns at once. The broadcasts appear in the session as they arrive."""
-    job = Job(import_files, session.project, paths, annotator=session.annotator, hold_doubtful=True)
+def add_files(session: Session, paths: Sequence[Path], parent: QWidget, *, with_options: bool = False) -> None:
+    """Returns at once. The broadcasts appear in the session as they arrive.
+
+    `with_options` asks how to read every file of turns, and not only those in doubt.
+    """
+    job = Job(
+        import_files, session.project, paths, annotator=session.annotator, hold_doubtful=True, hold_all=with_options
+    )
     _Flow(session, parent).start(job)
 
 
@@ -27,7 +32,7 @@ class _Flow:
     def __init__(self, session: Session, parent: QWidget) -> None:
         self._session, self._parent = session, parent
         self._report = ImportReport()
-        # Files with the same tiers or columns share one question.
+        # Files that are read alike share one question.
         self._questions: list[list[Doubt]] = []
         self._decided: list[tuple[Group, ReadOptions]] = []
 
@@ -45,8 +50,7 @@ class _Flow:
             self._show([entry.id for entry in report.imported])
         alike: dict[object, list[Doubt]] = defaultdict(list)
         for doubt in report.doubts:
-            assert doubt.preview.layout
-            alike[tuple((part.name, part.use) for part in doubt.preview.layout.parts)].append(doubt)
+            alike[_question(doubt)].append(doubt)
         self._questions = list(alike.values())
         self._go_on()
 
@@ -84,6 +88,14 @@ class _Flow:
         elif result == QDialog.DialogCode.Rejected:
             self._questions.clear()
         self._go_on()
+
+
+def _question(doubt: Doubt) -> object:
+    seen = doubt.preview
+    if seen.encoding_in_doubt and not seen.guessed_encoding:
+        # Nothing shows that another file has the same encoding.
+        return doubt.path
+    return seen.guessed_encoding, seen.frame_rate, seen.layout and tuple((p.name, p.use) for p in seen.layout.parts)
 
 
 def _outcome(report: ImportReport) -> str:

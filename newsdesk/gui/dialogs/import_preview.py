@@ -1,103 +1,111 @@
-"""The question asked about a file whose tiers or columns could be read in several ways."""
+"""The question of how to read a file of turns, with the turns that each answer gives."""
 
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QScrollArea, QWidget
+from msgspec.structs import replace
+from PySide6.QtWidgets import QWidget
 
 from newsdesk.core.broadcast import Turn
 from newsdesk.core.span import clock
 from newsdesk.formats.labels import LABELS, spelled
-from newsdesk.formats.registry import Preview, preview
-from newsdesk.formats.source import FileLayout, ReadOptions
+from newsdesk.formats.registry import Preview
+from newsdesk.formats.source import ReadOptions
+from newsdesk.gui.dialogs.import_choices import LayoutChoices, ReadingChoices
 from newsdesk.gui.kit.listing import Listing
-from newsdesk.gui.kit.widgets import Button, Choice, Dialog, ShortenedLabel, column, frame, label, row, set_look
+from newsdesk.gui.kit.widgets import Button, Dialog, ShortenedLabel, column, label, row, set_look, timer
 from newsdesk.gui.state.jobs import Jobs, Lane
 from newsdesk.jobs.job import Job
 from newsdesk.text.english import plural
-from newsdesk.workflows.importing.batch import Doubt
+from newsdesk.workflows.importing.batch import Doubt, preview_beside
 
 # A result of the dialog, beside Accepted and Rejected: leave these files out, and ask about the next.
 SKIPPED = 2
 _COLUMNS = {"Start": 84, "End": 84, "Speaker": 130, **{name.title(): 100 for name in LABELS}, "Text": 200}
-_VISIBLE_PARTS = 6
+# A long file is not read again for each key of an offset.
+_TYPING_MILLISECONDS = 150
 
 
 class PreviewDialog(Dialog):
     def __init__(self, jobs: Jobs, doubts: Sequence[Doubt], more_follow: bool, parent: QWidget) -> None:
-        layout = doubts[0].preview.layout
-        assert layout
-        super().__init__(f"Check the {layout.noun}s", parent)
-        self._jobs, self._path, self._noun = jobs, doubts[0].path, layout.noun
-        self.choices: dict[str, Choice] = {}
+        self._doubt, seen, others = doubts[0], doubts[0].preview, len(doubts) - 1
+        title, question = _wording(seen)
+        super().__init__(title, parent)
+        self._jobs = jobs
         self._asked: ReadOptions | None = None
+        self._typing = timer(self, _TYPING_MILLISECONDS, self._read_again)
+        self.uses, self.reading = LayoutChoices(), ReadingChoices(seen)
+        self.uses.changed.connect(self._read_again)
+        self.reading.changed.connect(self._typing.start)
+        # The names of tiers and columns are text too.
+        self.reading.encoding.currentIndexChanged.connect(self.uses.forget)
         self.turns = Listing("The turns that would be imported", _COLUMNS, _cells)
         self.status = label(wrap=True)
-        others = len(doubts) - 1
         self.confirm = Button(f"Import {len(doubts)} files" if others else "Import", self.accept, look="primary")
         self.confirm.setDefault(True)
         skip = [Button("Skip", partial(self.done, SKIPPED))] if more_follow else []
-        subject = self._path.name + (f" and {plural(others, 'file')} with the same {layout.noun}s" if others else "")
-        question = label(f"What does each {layout.noun} hold?", "heading")
-        advice = ShortenedLabel(f"{subject}. This is a guess: change whatever is wrong.", "muted")
+        subject = self._doubt.path.name + (f" and {plural(others, 'file')} like it" if others else "")
+        heading = label(question, "heading"), ShortenedLabel(f"{subject}. Change whatever is wrong.", "muted")
         buttons = row(self.status, Button("Cancel", self.reject), *skip, self.confirm, grow=self.status)
-        parts = question, advice, 4, self._parts(layout), 4, label("RESULT", "section"), self.turns, 4, buttons
+        parts = *heading, 4, self.uses, self.reading, 4, label("RESULT", "section"), self.turns, 4, buttons
         self.setLayout(column(*parts, margins=(20, 18, 20, 16), grow=self.turns))
-        self.resize(860, 600)
-        self._show(None, doubts[0].preview)
-        next(iter(self.choices.values()), self.confirm).setFocus()
+        self.resize(860, 660 if seen.layout else 560)
+        self._show(None, seen)
+        asked_about = self.reading.encoding if seen.encoding_in_doubt else self.reading.offset
+        (self.uses.boxes[0] if seen.layout and seen.layout.ambiguous and self.uses.boxes else asked_about).setFocus()
 
     def options(self) -> ReadOptions:
-        uses = {name: box.currentData() for name, box in self.choices.items()}
-        return ReadOptions(tiers=uses) if self._noun == "tier" else ReadOptions(columns=uses)
+        return replace(self.reading.options(), **self.uses.chosen())
+
+    def accept(self) -> None:
+        if not self.reading.mistake:
+            super().accept()
 
     def done(self, result: int) -> None:
         self._asked = None
+        self._typing.stop()
         super().done(result)
 
-    def _parts(self, layout: FileLayout) -> QWidget:
-        grid = QGridLayout()
-        grid.setContentsMargins(12, 8, 12, 8)
-        grid.setHorizontalSpacing(16)
-        grid.setColumnMinimumWidth(0, 140)
-        grid.setColumnStretch(2, 1)
-        for index, part in enumerate(layout.parts):
-            is_numbered = layout.noun == "column" and part.name.isdigit()
-            name = f"Column {part.name}" if is_numbered else part.name or "(unnamed)"
-            box = self.choices[part.name] = Choice(f"What {name} holds", layout.uses, part.use)
-            box.currentIndexChanged.connect(self._chosen)
-            for place, widget in enumerate((ShortenedLabel(name), box, ShortenedLabel(part.sample, "muted"))):
-                grid.addWidget(widget, index, place)
-        inside, area = frame(grid), QScrollArea(widgetResizable=True)
-        area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        area.setWidget(inside)
-        inside.setAutoFillBackground(False)
-        area.viewport().setAutoFillBackground(False)
-        shown = min(1.0, (_VISIBLE_PARTS + 0.5) / max(1, len(layout.parts)))
-        area.setFixedHeight(round(inside.sizeHint().height() * shown) + 2)
-        return frame(column(area, margins=(1, 1, 1, 1)), "card")
-
-    def _chosen(self) -> None:
+    def _read_again(self) -> None:
         options = self._asked = self.options()
+        if self.reading.mistake:
+            self._say(self.reading.mistake, is_error=True)
+            return
         self._jobs.submit(
-            Job(preview, self._path, options),
+            Job(preview_beside, self._doubt.path, self._doubt.recording, options),
             lane=Lane.FILES,
             on_done=partial(self._show, options),
             on_failed=lambda error: self._show(options, Preview(None, error=str(error))),
         )
 
-    def _show(self, options: ReadOptions | None, reading: Preview) -> None:
+    def _show(self, options: ReadOptions | None, seen: Preview) -> None:
         if options is not self._asked:
             return
-        self.turns.show_items(reading.first_turns)
+        self.uses.offer(seen.layout)
+        self.reading.describe(seen)
+        self.turns.show_items(seen.first_turns)
         for name in LABELS:
-            unused = not any(spelled(turn)[name] for turn in reading.first_turns)
+            unused = not any(spelled(turn)[name] for turn in seen.first_turns)
             self.turns.setColumnHidden(list(_COLUMNS).index(name.title()), unused)
-        found = f"{plural(reading.turns, 'turn')}, {plural(reading.speakers, 'speaker')}"
-        self.status.setText(reading.error[:1].upper() + reading.error[1:] or found)
-        set_look(self.status, "error" if reading.error else "muted")
-        self.confirm.setEnabled(not reading.error)
+        # The error itself would name an option of the commands.
+        error = (
+            "Choose its encoding" if seen.error and seen.encoding_in_doubt and not seen.guessed_encoding else seen.error
+        )
+        self._say(error or f"{plural(seen.turns, 'turn')}, {plural(seen.speakers, 'speaker')}", is_error=bool(error))
+
+    def _say(self, status: str, *, is_error: bool) -> None:
+        self.status.setText(status[:1].upper() + status[1:])
+        set_look(self.status, "error" if is_error else "muted")
+        self.confirm.setEnabled(not is_error)
+
+
+def _wording(seen: Preview) -> tuple[str, str]:
+    """The dialog's title and its question."""
+    if seen.layout and seen.layout.ambiguous:
+        return f"Check the {seen.layout.noun}s", f"What does each {seen.layout.noun} hold?"
+    if seen.encoding_in_doubt:
+        return "Check the encoding", "Do the letters look right?"
+    return "Import with options", "How is it to be read?"
 
 
 def _cells(turn: Turn) -> list[str]:

@@ -20,7 +20,7 @@ from newsdesk.project.store.identity import is_same_broadcast
 from newsdesk.project.team.consensus import unsettled_notice
 from newsdesk.storage.names import file_name
 from newsdesk.transcripts.join import join_words, lacks_speakers
-from newsdesk.workflows.importing.inputs import Loaded, load_group, overrun
+from newsdesk.workflows.importing.inputs import Loaded, load_group, overrun, paired_recording
 from newsdesk.workflows.importing.pairing import Group, Neighbours, groups_of
 from newsdesk.workflows.importing.relink import recordings_of
 
@@ -42,10 +42,11 @@ class Imported(Struct, frozen=True):
 
 
 class Doubt(Struct, frozen=True):
-    """An input that was held back, because its tiers or columns could be read in several ways."""
+    """An input that was held back, for a person to check how it is read."""
 
     group: Group
     path: Path
+    recording: Path | None
     preview: Preview
 
 
@@ -69,6 +70,7 @@ def import_files(
     words: str | Path | None = None,
     options: ReadOptions = GUESS,
     hold_doubtful: bool = False,
+    hold_all: bool = False,
     progress: Progress = silent,
     notify: Notify = silent,
 ) -> ImportReport:
@@ -79,11 +81,11 @@ def import_files(
     A recording with no turns is added as it is, unanalyzed. A bad file is listed in
     the report's `faults` and does not stop the others.
 
-    `turns` and `words` name the files for a single input. With `hold_doubtful`, a file whose tiers or columns are
-    ambiguous is not read by the guess, but listed in `doubts`.
+    `turns` and `words` name the files for a single input. With `hold_doubtful`, a file whose tiers, columns or
+    encoding are in doubt is not read by the guess, but listed in `doubts`. With `hold_all`, every file of turns is.
     """
     paths = [Path(path) for path in ([inputs] if isinstance(inputs, str | Path) else inputs)]
-    batch = _Batch(project, annotator, hold_doubtful, notify)
+    batch = _Batch(project, annotator, notify, hold_doubtful=hold_doubtful, hold_all=hold_all)
     groups = groups_of(paths, batch.neighbours, batch.note)
     if (turns or words) and len(groups) != 1:
         raise NewsdeskError("a file of turns or words can be named for one input only")
@@ -105,15 +107,30 @@ def import_decided(
     progress: Progress = silent,
 ) -> ImportReport:
     """Add the inputs that `import_files` held back, each with the options chosen for it."""
-    return _Batch(project, annotator, False, silent).run(decided, None, progress)
+    return _Batch(project, annotator, silent).run(decided, None, progress)
+
+
+def preview_beside(path: Path, recording: Path | None, options: ReadOptions) -> Preview:
+    """How a file of turns would be read for that recording."""
+    return preview(path, options, paired_recording(recording))
 
 
 class _Batch:
-    def __init__(self, project: Project | str | Path, annotator: str | None, hold: bool, notify: Notify) -> None:
-        self._place, self._annotator, self._hold, self._notify = project, annotator, hold, notify
+    def __init__(
+        self,
+        project: Project | str | Path,
+        annotator: str | None,
+        notify: Notify,
+        *,
+        hold_doubtful: bool = False,
+        hold_all: bool = False,
+    ) -> None:
+        self._place, self._annotator, self._notify = project, annotator, notify
+        self._hold_doubtful, self._hold_all = hold_doubtful, hold_all
         self._project: Project | None = None
         self._report = ImportReport()
         self._imported: dict[str, Imported] = {}
+        self._labelled: set[tuple[str, str | None]] = set()
         self._recordings: list[Broadcast] | None = None
         # By broadcast, so that many files of one name do not each read all the others.
         self._replaced_audio: dict[str, Path | None] = {}
@@ -136,13 +153,29 @@ class _Batch:
             if loaded.pairing:
                 self._report.pairings.append(loaded.pairing)
                 self._notify(loaded.pairing)
-            for line in loaded.notes:
-                self.note(line)
-            for broadcast in loaded.broadcasts:
-                holds_turns = all(FORMATS[reading.format].holds_turns for reading in loaded.readings[:1])
-                self._add(broadcast if loaded.readings else self._under_known_name(broadcast), holds_turns)
+            if people := loaded.readings and loaded.readings[0].annotators:
+                self._add_each(people, group, words, options)
+            else:
+                self._add_loaded(loaded, self._annotator)
         self._note_ties()
         return replace(self._report, imported=list(self._imported.values()))
+
+    def _add_loaded(self, loaded: Loaded, annotator: str | None) -> None:
+        for line in loaded.notes:
+            self.note(line)
+        holds_turns = all(FORMATS[reading.format].holds_turns for reading in loaded.readings[:1])
+        for broadcast in loaded.broadcasts:
+            self._add(broadcast if loaded.readings else self._under_known_name(broadcast), annotator, holds_turns)
+
+    def _add_each(self, people: list[str], group: Group, words: Path | None, options: ReadOptions) -> None:
+        """Where one file holds several people's work on a recording, each is an annotator."""
+        for person in people:
+            if loaded := self._load(group, words, replace(options, completed_by=person)):
+                annotator = f"Label Studio {person}".strip() if "@" not in person else person
+                self.note(f"{loaded.readings[0].path.name}: {annotator} is an annotator of their own")
+                self._add_loaded(
+                    replace(loaded, broadcasts=[each for each in loaded.broadcasts if each.turns]), annotator
+                )
 
     def _load(self, group: Group, words: Path | None, options: ReadOptions) -> Loaded | None:
         """The input, checked throughout; None, with the reason in the report, if it must stay out."""
@@ -154,13 +187,16 @@ class _Batch:
             if not (error.path in group.files and self._holds(group, error.path, options)):
                 self._report.faults.append(error)
             return None
-        doubtful = (reading.path for reading in loaded.readings if reading.layout and reading.layout.ambiguous)
+        doubtful = (reading.path for reading in loaded.readings if self._hold_all or reading.is_doubtful)
         return None if any(self._holds(group, path, options) for path in doubtful) else loaded
 
     def _holds(self, group: Group, path: Path, options: ReadOptions) -> bool:
+        if not (self._hold_doubtful or self._hold_all):
+            return False
         with suppress(FileError):
-            if self._hold and (seen := preview(path, options)).layout and seen.layout.ambiguous:
-                self._report.doubts.append(Doubt(group, path, seen))
+            recording = group.recording or self.neighbours.recording_of(path)
+            if (seen := preview_beside(path, recording, options)).is_doubtful or self._hold_all:
+                self._report.doubts.append(Doubt(group, path, recording, seen))
                 return True
         return False
 
@@ -180,7 +216,7 @@ class _Batch:
                 return replace(bare, id=known.id)
         return bare
 
-    def _add(self, broadcast: Broadcast, holds_turns: bool) -> None:
+    def _add(self, broadcast: Broadcast, annotator: str | None, holds_turns: bool) -> None:
         project, changes = self._opened(), []
         if owner := self._former_owner(broadcast):
             self.note(f"{owner}: its recording has been replaced, so the new one enters without those turns")
@@ -192,14 +228,16 @@ class _Batch:
                 changes.append("joined the words and the speakers' turns")
             elif broadcast.audio and not (known.audio and known.audio.exists()) and broadcast.audio.exists():
                 changes.append(f"linked {broadcast.audio.name}")
-        added = project.add(broadcast, self._annotator, holds_turns=holds_turns)
+        added = project.add(broadcast, annotator, holds_turns=holds_turns)
         if added.id != broadcast.id and added.is_new:
             self.note(f"another programme is already named {broadcast.id}, so this one is {added.id}")
         for conflict in added.conflicts:
             self.note(str(conflict))
         # Several files of a batch may hold one broadcast.
-        if added.labels and added.id in self._imported and self._imported[added.id].labels:
+        if added.labels and (added.id, annotator) in self._labelled:
             self.note(f"{added.id}: a later file's labels replace an earlier one's; give each person's own --annotator")
+        if added.labels:
+            self._labelled.add((added.id, annotator))
         earlier = self._imported.get(added.id) or Imported(added.id, added.is_new, 0, 0)
         self._imported[added.id] = replace(
             earlier,

@@ -1,6 +1,8 @@
 """An input is a recording or a file of turns. Loading one brings in its other half."""
 
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -8,13 +10,21 @@ from msgspec.structs import replace
 
 from newsdesk.audio.decode.recording import Recording, is_recording
 from newsdesk.audio.fingerprint import fingerprinted, holds, verified
+from newsdesk.audio.picture import picture_of
 from newsdesk.core.broadcast import Broadcast, with_ids
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Notify, silent
 from newsdesk.core.span import clock
 from newsdesk.formats.nist import RECORDING_KEY
 from newsdesk.formats.registry import FORMATS, SUFFIXES, FileContents, read_file
-from newsdesk.formats.source import GUESS, ReadOptions, UnknownFormatError, refuse_undecodable
+from newsdesk.formats.source import (
+    GUESS,
+    PairedRecording,
+    ReadOptions,
+    RecordingClock,
+    UnknownFormatError,
+    refuse_undecodable,
+)
 from newsdesk.project.store.identity import OVERRUN_SECONDS
 from newsdesk.storage.files import naming_errors
 from newsdesk.transcripts.align import aligned, needs_times
@@ -87,7 +97,8 @@ def load(path: Path, turns: Path | None, words: Path | None, options: ReadOption
         return load_group(Group(path, files, named), words, options, neighbours)
     # Given other turns, a file of turns supplies the words.
     first, words = (turns, words or path) if turns and turns != path else (path, words)
-    readings = [read_file(file, options) for file in (first, words) if file]
+    recording = paired_recording(neighbours.recording_of(path))
+    readings = [read_file(file, options, recording) for file in (first, words) if file]
     return _fitted(_with_recordings(_combined(readings), path, neighbours))
 
 
@@ -98,7 +109,7 @@ def load_group(group: Group, words: Path | None, options: ReadOptions, neighbour
         refuse_undecodable(path)
         with naming_errors(path):
             path.stat()
-    readings, notes = _chosen(group, words, options)
+    readings, notes = _chosen(group, words, options, paired_recording(path or neighbours.recording_of(group.files[0])))
     loaded = _combined(readings, path)
     loaded.notes[:0] = notes
     if path is None:
@@ -112,7 +123,25 @@ def load_group(group: Group, words: Path | None, options: ReadOptions, neighbour
     return _fitted(replace(loaded, broadcasts=[found]))
 
 
-def _chosen(group: Group, words: Path | None, options: ReadOptions) -> tuple[list[FileContents], list[str]]:
+def paired_recording(path: Path | None) -> PairedRecording | None:
+    return PairedRecording(path, cache(partial(_clock_of, path))) if path else None
+
+
+def _clock_of(path: Path) -> RecordingClock | None:
+    # A damaged recording is reported where it is used.
+    with suppress(FileError):
+        seconds, picture = Recording(path).duration, picture_of(path)
+        return (
+            RecordingClock(seconds, float(picture.frame_rate), picture.timecode or "")
+            if picture
+            else RecordingClock(seconds)
+        )
+    return None
+
+
+def _chosen(
+    group: Group, words: Path | None, options: ReadOptions, recording: PairedRecording | None
+) -> tuple[list[FileContents], list[str]]:
     """The best file for turns and, if it has no text, the best for words; and why the others are left out."""
     readings: list[FileContents] = []
     faults: list[FileError] = []
@@ -120,7 +149,7 @@ def _chosen(group: Group, words: Path | None, options: ReadOptions) -> tuple[lis
         if not group.named and any(found.format == "json" and _has(found, "text") for found in readings):
             break
         try:
-            reading = read_file(file, options)
+            reading = read_file(file, options, recording)
             if not group.named and not FORMATS[reading.format].richness:
                 raise UnknownFormatError(file, "it has neither times nor speakers, so it is read only when named")
             if (
@@ -141,7 +170,7 @@ def _chosen(group: Group, words: Path | None, options: ReadOptions) -> tuple[lis
             raise fault
     used = readings[:1]
     if words:
-        used.append(read_file(words, options))
+        used.append(read_file(words, options, recording))
     elif used and not _has(used[0], "text"):
         used += [other for other in readings if _has(other, "text") and not _has(other, "estimated")][:1]
     elif used and len(used[0].broadcasts) == 1 and lacks_speakers(timed := used[0].broadcasts[0]):

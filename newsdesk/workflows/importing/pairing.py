@@ -47,6 +47,10 @@ class Neighbours:
         """Of several, the one whose format is best to work from."""
         return min(filter(is_recording, self.named(folder, stem)), key=_preference, default=None)
 
+    def recording_of(self, path: Path) -> Path | None:
+        """The one beside a file of turns."""
+        return self.recording(path.parent, self.stem(path))
+
     def named(self, folder: Path, stem: str) -> list[Path]:
         return self._listing(folder).get(stem.casefold(), [])
 

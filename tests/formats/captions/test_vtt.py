@@ -75,3 +75,20 @@ def test_a_long_turn_is_written_as_short_captions(read, write):
 
 def test_a_file_with_no_cues_is_refused(refusal):
     assert refusal("x.vtt", "WEBVTT\n\n").startswith("1: it has no cues")
+
+
+def test_teams_pads_no_milliseconds(read):
+    found = read("x.vtt", "WEBVTT\n\n0:0:0.0 --> 0:0:1.250\n<v A>one\n\n0:0:2.90 --> 0:1:13.7\n<v B>two\n")
+    assert found.rows == [(0, 1.25, "A", "one"), (2.09, 73.007, "B", "two")]
+    assert read("x.vtt", "WEBVTT\n\n0:0:1.5 --> 0:0:2.25\none\n").rows == [(1.5, 2.25, "", "one")]
+
+
+def test_noscribe_s_cues_for_a_name_and_a_time_are_not_speech(read):
+    texts = ["<v S00>S00: ", "<v S00>[00:00:01]", "<v S00>Hello.", "<v S01>S01: [00:00:01] Hi."]
+    found = read("x.vtt", "WEBVTT\n\n" + "".join(f"00:01.000 --> 00:05.000\n{text}\n\n" for text in texts))
+    assert found.said == [("S00", "Hello."), ("S01", "Hi.")]
+
+
+def test_tinydiarize_s_mark_ends_a_turn(read):
+    found = read("x.vtt", "WEBVTT\n\n00:01.000 --> 00:02.000\nHello. [SPEAKER_TURN]\n\n00:02.000 --> 00:03.000\nHi.\n")
+    assert found.said == [("", "Hello."), ("", "Hi.")]

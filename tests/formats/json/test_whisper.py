@@ -55,3 +55,18 @@ def test_milliseconds_and_a_lost_end(read):
     segments = [{"start": 0, "end": 2000, "text": "Good evening."}, {"start": 2000, "end": 4500, "text": "The news."}]
     assert read("x.json", json.dumps(segments)).rows == [(0, 4.5, "", "Good evening. The news.")]
     assert read("x.json", '[{"start": 600, "end": 0, "text": "Late."}]').rows == [(600, 600.37, "", "Late.")]
+
+
+def test_a_duration_gives_the_end(read):
+    segments = [{"text": "One.", "start": 1, "duration": 4}, {"text": "Two.", "start": 25.5, "duration": 4}]
+    assert read("x.json", json.dumps(segments)).rows == [(1, 5, "", "One."), (25.5, 29.5, "", "Two.")]
+
+
+def test_tinydiarize_marks_changes_of_speaker(read):
+    segments = [{"start": n, "end": n + 1, "text": f"{n}", "speaker_turn_next": n == 1} for n in range(3)]
+    assert read("x.json", json.dumps({"transcription": segments})).rows == [(0, 2, "", "0 1"), (2, 3, "", "2")]
+
+
+def test_elevenlabs_export_names_its_speakers(read):
+    segment = {"text": "Hi.", "start_time": 1, "end_time": 2, "speaker": {"id": "speaker_0", "name": "Ann"}}
+    assert read("x.json", json.dumps({"segments": [segment]})).rows == [(1, 2, "Ann", "Hi.")]
