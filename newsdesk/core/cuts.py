@@ -23,6 +23,8 @@ class CutEdit(Struct, frozen=True, omit_defaults=True):
     trim: Span | None = None
     # True plays a soundbite without the sentence that introduces it.
     bare: bool = False
+    # Cuts that were dropped from a turn which has others.
+    skipped: tuple[Span, ...] = ()
 
 
 class SummaryEdits(Struct, frozen=True, omit_defaults=True):
@@ -37,7 +39,7 @@ class SummaryEdits(Struct, frozen=True, omit_defaults=True):
     def with_cut(self, edit: CutEdit) -> "SummaryEdits":
         """These edits with `edit` in place of the one for the same turn. An edit that decides nothing is removed."""
         others = tuple(cut for cut in self.cuts if cut.turn != edit.turn)
-        return replace(self, cuts=(*others, edit) if edit.state or edit.trim or edit.bare else others)
+        return replace(self, cuts=others if edit == CutEdit(edit.turn, edit.span) else (*others, edit))
 
 
 def digest_key(broadcast_ids: Iterable[str]) -> str:

@@ -10,6 +10,7 @@ from newsdesk.core.broadcast import Turn
 from newsdesk.core.cuts import CutEdit, Selection, SummaryEdits
 from newsdesk.core.span import Span
 from newsdesk.summary.select.candidates import CandidateTurns
+from newsdesk.summary.select.planning import drawn_from
 from newsdesk.summary.summary import Summary
 
 # In seconds. An edge nearer than this is the one that the cut already has.
@@ -28,6 +29,7 @@ class Spare(NamedTuple):
 
 def spare_turns(candidates: CandidateTurns, summary: Summary, selection: Selection, edits: SummaryEdits) -> list[Spare]:
     """What a person could put in: the turns that they dropped and then, of the model's summary, the rest by score."""
+    candidates = drawn_from(candidates, selection, summary.asked)
     dropped = {row for row, edit in candidates.edits_by_row(edits).items() if edit.state == "dropped"}
     used = {cut.key for cut in summary.cuts if not cut.introduction}
     rows = [row for row, key in enumerate(candidates.keys) if key not in used] if selection == "model" else dropped
@@ -40,8 +42,11 @@ def spare_turns(candidates: CandidateTurns, summary: Summary, selection: Selecti
 
 def decide(edits: SummaryEdits, key: str, turn: Span, **decisions: object) -> SummaryEdits:
     """With those fields of the turn's `CutEdit` changed."""
-    earlier = next((edit for edit in edits.cuts if edit.turn == key), CutEdit(key, turn))
-    return edits.with_cut(replace(earlier, span=Span(turn.start, turn.end), **decisions))
+    return edits.with_cut(replace(_edit_of(edits, key, turn), span=Span(turn.start, turn.end), **decisions))
+
+
+def _edit_of(edits: SummaryEdits, key: str, turn: Span) -> CutEdit:
+    return next((edit for edit in edits.cuts if edit.turn == key), CutEdit(key, turn))
 
 
 def toggle_pin(edits: SummaryEdits, summary: Summary, number: int) -> SummaryEdits:
@@ -51,11 +56,14 @@ def toggle_pin(edits: SummaryEdits, summary: Summary, number: int) -> SummaryEdi
 
 
 def drop(edits: SummaryEdits, summary: Summary, number: int) -> SummaryEdits:
-    """Dropping an introduction leaves its soundbite, and the rest of its own turn."""
+    """Dropping an introduction leaves its soundbite, and dropping any cut leaves the others of its turn."""
     cut = summary.cuts[introduced(summary, number)]
     if cut is not summary.cuts[number]:
         return decide(edits, cut.key, cut.turn, bare=True)
-    return decide(edits, cut.key, cut.turn, state="dropped")
+    if sum(other.key == cut.key and not other.introduction for other in summary.cuts) > 1:
+        skipped = (*_edit_of(edits, cut.key, cut.turn).skipped, Span(round(cut.start, 3), round(cut.end, 3)))
+        return decide(edits, cut.key, cut.turn, skipped=skipped)
+    return decide(edits, cut.key, cut.turn, state="dropped", skipped=())
 
 
 def trim(edits: SummaryEdits, summary: Summary, number: int, part: Span | None) -> SummaryEdits:
@@ -67,7 +75,8 @@ def trim(edits: SummaryEdits, summary: Summary, number: int, part: Span | None) 
     if following and following[0].introduced and part.end < cut.end and cut.end >= cut.whole_turn.sentences[-1].end:
         # The end was trimmed off on purpose, so it must not come back as an introduction.
         edits = decide(edits, following[0].key, following[0].turn, bare=True)
-    return decide(edits, cut.key, cut.turn, state="pinned", trim=Span(round(part.start, 3), round(part.end, 3)))
+    part = Span(round(part.start, 3), round(part.end, 3))
+    return decide(edits, cut.key, cut.turn, state="pinned", trim=part, skipped=())
 
 
 def stepped(summary: Summary, number: int, start: int = 0, end: int = 0) -> Span | None:

@@ -117,7 +117,7 @@ class Summary(Struct, frozen=True):
         for _, run in groupby(told, lambda cut: (cut.broadcast.id, cut.turn.story if cut.turn.topic else cut.story)):
             stop = first + len(list(run))
             cut = self.cuts[first]
-            title = cut.turn.topic or _opening_words(cut.text) or f"Part {len(chapters) + 1}"
+            title = cut.turn.topic or opening_words(cut.text) or f"Part {len(chapters) + 1}"
             chapters.append(Chapter(times[first], times[stop], title, range(first, stop)))
             first = stop
         return chapters
@@ -134,5 +134,5 @@ def why_silent(broadcast: Broadcast) -> str:
     return "has no recording"
 
 
-def _opening_words(text: str, most: int = 40) -> str:
+def opening_words(text: str, most: int = 40) -> str:
     return text if len(text) <= most else text[:most].rsplit(" ", 1)[0].rstrip(",.;:") + "…"

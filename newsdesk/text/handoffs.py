@@ -71,6 +71,8 @@ _NAME_TAG = re.compile(rf"(?:[^,]+, )?{_NAME}(?:,? (?:of|in|at|from|there|report
 # A longer sentence carries news of its own, even if it also names a reporter.
 _LONGEST_HAND_OFF, _LONGEST_COURTESY = 170, 90
 _LONGEST_PREAMBLE = _LONGEST_NAME_TAG = 80
+# The fewest words that tell something.
+_NEWS_WORDS = 8
 # A hand-off may be followed by a question and the reporter's name.
 _HAND_OFF_SENTENCES = 3
 
@@ -103,7 +105,11 @@ def is_hand_off(sentence: str) -> bool:
     # Sentences that were spoken without a pause come as one, and then the news in the first must not be lost.
     first = next(iter(split_sentences(sentence)), "")
     promise = _HAND_OFF.search(first) if len(first) <= _LONGEST_HAND_OFF else None
-    return promise is not None and promise.start() <= _LONGEST_PREAMBLE
+    if promise is None or promise.start() > _LONGEST_PREAMBLE:
+        return False
+    # A recogniser hears a rushed hand-off as part of the sentence before: "…in court today, here's our reporter".
+    preamble = first[: promise.start()].split()
+    return len(preamble) < _NEWS_WORDS or not preamble[-1].endswith(",") or not promise[0].startswith(("here", "let"))
 
 
 def _names(sentence: str, speaker: str) -> bool:

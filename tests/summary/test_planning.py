@@ -108,10 +108,10 @@ def test_a_hand_off_spoken_without_a_pause_is_still_cut_off(bulletin, tmp_path):
     assert cut.text.endswith("homes.") and cut.end == pytest.approx(homes.end, abs=0.02)
 
 
-def test_a_hand_off_after_a_comma_goes_and_the_news_before_it_stays():
-    news = "The former president goes on trial for fraud on Monday morning in the capital,"
-    turn = Turn(0, 9, "Ada", f"{news} here's our correspondent Bo Kerr.", Role.ANCHOR)
-    assert plan(CandidateTurns([Analysis(Broadcast("text", (turn,)))]), seconds(60)).cuts[0].text == news
+def test_news_that_runs_into_a_hand_off_is_neither_lost_nor_cut_at_the_comma():
+    text = "The former president goes on trial for fraud on Monday in the capital, here's our correspondent Bo Kerr."
+    turn = Turn(0, 9, "Ada", text, Role.ANCHOR)
+    assert plan(CandidateTurns([Analysis(Broadcast("text", (turn,)))]), seconds(60)).cuts[0].text == text
 
 
 def test_a_name_tag_and_a_lead_in_go_with_the_speakers_that_they_name():

@@ -30,6 +30,7 @@ _LULL_DB, _CLEAR_PAUSE = 5.0, 0.15
 _SLACK = 0.12
 # Room left around the speech, for the fades and for soft consonants.
 _LEAD_IN, _TAIL = 0.08, 0.14
+ROOM_AROUND_SPEECH = _LEAD_IN + _TAIL
 
 
 class Pauses:

@@ -1,31 +1,28 @@
 """Divides turns into sentences that can be played on their own."""
 
-import math
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from newsdesk.audio.decode.recording import Recording
 from newsdesk.audio.peaks import Peaks, load_peaks
 from newsdesk.core.broadcast import Broadcast, Turn, Word
 from newsdesk.core.span import Span
 from newsdesk.summary.cut.pauses import BETWEEN_WORDS, Pauses, cut_in, cut_out, likeliest
-from newsdesk.text.handoffs import is_courtesy, is_hand_off
-from newsdesk.text.sentences import is_punctuated, sentence_pauses, split_at_pauses
-from newsdesk.transcripts.words import middle, sentence_ranges, text_of, timed_words, words_within
+from newsdesk.text.sentences import is_punctuated, sentence_pauses
+from newsdesk.transcripts.words import middle, sentence_ranges, text_of, timed_sentences, timed_words, words_within
 
 # How far off a time may be, in seconds: a word's, a turn's edge without word times, and one from word counts.
 _WORD_DOUBT, _EDGE_DOUBT, _ESTIMATE_DOUBT = 0.25, 0.5, 1.2
 _DOUBT_PER_SECOND, _MOST_DOUBT = 0.08, 1.5
 # A sentence that lasts longer is cut at a pause, whatever its punctuation.
 _LONG_SENTENCE = 30.0
-# The fewest words that tell something.
-_NEWS_WORDS = 8
 # A longer silence inside a turn is cut out.
-_DEAD_AIR = 2.5
+DEAD_AIR = 2.5
 
 # A pause between sentences, and how many words come before it.
 _Break = tuple[Span, int]
@@ -37,6 +34,8 @@ class Sentence(Span, frozen=True):
     words: tuple[Word, ...] = ()
     # Whether a sting or dead air lies between it and the sentence before.
     apart: bool = False
+    # Which of the turn's `timed_sentences` it plays, in whole or in part. Two are one where no pause was found.
+    scored: tuple[int, ...] = ()
 
     @property
     def text(self) -> str:
@@ -44,7 +43,7 @@ class Sentence(Span, frozen=True):
 
     def within(self, start: float, end: float) -> "Sentence":
         """With other edges, and the words that lie between them."""
-        return Sentence(start, end, words_within(self.words, Span(start, end)), self.apart)
+        return replace(self, start=start, end=end, words=words_within(self.words, Span(start, end)))
 
 
 class TurnSentences(Struct, frozen=True):
@@ -92,10 +91,13 @@ class SentenceFinder:
         if closing.start <= opening.end:
             return TurnSentences(())
         speech = Span(opening.end, closing.start)
+        starts = scored = _sentence_starts(turn, words)
         if words and not turn.words:
+            # With neither times nor punctuation, only the sound can say where a sentence ends.
+            starts = sorted({rows.stop for _, rows in sentence_ranges(turn.text, words)} - {len(words)})
             words = _paced(timed_words(Turn(speech.start, speech.end, text=turn.text)), pauses, speech)
         inner = pauses.between(speech.start, speech.end)
-        breaks = [(opening, 0), *_sentence_breaks(turn, words, timed, pauses, speech), (closing, len(words))]
+        breaks = [(opening, 0), *_sentence_breaks(turn, words, starts, timed, pauses, speech), (closing, len(words))]
         stings = [span for span in stings if speech.start < span.start and span.end < speech.end]
         breaks = _with_breaks(breaks, [_widened(span, pauses) for span in stings], words)
         breaks = _with_breaks(breaks, _unmarked_breaks(breaks, inner, is_punctuated(turn.text)), words)
@@ -104,7 +106,8 @@ class SentenceFinder:
                 cut_in(before),
                 cut_out(after),
                 tuple(words[first:stop]),
-                before.duration > _DEAD_AIR or any(before.overlap(span) for span in stings),
+                before.duration > DEAD_AIR or any(before.overlap(span) for span in stings),
+                _scored(scored, first, stop, len(words)),
             )
             for (before, first), (after, stop) in pairwise(breaks)
         )
@@ -113,25 +116,33 @@ class SentenceFinder:
 
 def _divide_text(turn: Turn) -> TurnSentences:
     words = timed_words(turn)
-    sentences = []
-    for first, stop in pairwise((0, *_sentence_starts(turn.text, words), len(words)) if words else ()):
-        sentence = words[first:stop]
-        runs_on = sentence[-1].end - sentence[0].start > _LONG_SENTENCE
-        parts = split_at_pauses(sentence, long_pause=math.inf) if runs_on else [sentence]
-        sentences += [Sentence(part[0].start, part[-1].end, tuple(part)) for part in parts]
+    starts = _sentence_starts(turn, words)
+    sentences = (
+        Sentence(
+            words[first].start,
+            words[stop - 1].end,
+            tuple(words[first:stop]),
+            first > 0 and words[first].start - words[first - 1].end > DEAD_AIR,
+            _scored(starts, first, stop, len(words)),
+        )
+        for first, stop in pairwise(sorted({0, *starts, len(words)}))
+    )
     return TurnSentences(tuple(sentences) or (Sentence(turn.start, turn.end),))
 
 
-def _sentence_starts(text: str, words: Sequence[Word]) -> list[int]:
-    """The index of the first word of each sentence but the first."""
-    starts = {rows.stop for _, rows in sentence_ranges(text, words)}
-    # A recogniser hears a rushed hand-off as part of the sentence before: "…in court today, here's our reporter".
-    for index in range(_NEWS_WORDS, len(words)):
-        if words[index - 1].text.endswith(",") and words[index].text.casefold().startswith(("here", "let")):
-            clause = text_of(words[index : index + _NEWS_WORDS])
-            if starts.isdisjoint(range(index - _NEWS_WORDS, index)) and is_hand_off(clause):
-                starts.add(index)
-    return sorted(starts - {0, len(words)})
+def _sentence_starts(turn: Turn, words: Sequence[Word]) -> list[int]:
+    """The index of the first word of each of the `timed_sentences` but the first, which are what a model scores."""
+    reached = list(accumulate(len(word.text) for word in words))
+    ends = accumulate(len("".join(sentence.text.split())) for sentence in timed_sentences(turn)[:-1])
+    return [min(bisect_left(reached, end) + 1, len(words) - 1) for end in ends]
+
+
+def _scored(starts: list[int], first: int, stop: int, count: int) -> tuple[int, ...]:
+    """The sentence that holds the middle of those words, of `count`, and any other whose middle they hold."""
+    edges = (0, *starts, count)
+    near = range(bisect_right(starts, first), bisect_left(starts, stop) + 1)
+    held = (number for number in near if first <= (edges[number] + edges[number + 1] - 1) // 2 < stop)
+    return tuple(sorted({bisect_right(starts, (first + stop - 1) // 2), *held})) if count else ()
 
 
 def _paced(words: Sequence[Word], pauses: Pauses, speech: Span) -> list[Word]:
@@ -139,25 +150,24 @@ def _paced(words: Sequence[Word], pauses: Pauses, speech: Span) -> list[Word]:
     return [Word(start, end, word.text) for word, (start, end) in zip(words, pairwise(times), strict=True)]
 
 
-def _sentence_breaks(turn: Turn, words: Sequence[Word], timed: bool, pauses: Pauses, speech: Span) -> list[_Break]:
-    """The pause at each full stop. Sentences that the speaker runs together stay together."""
+def _sentence_breaks(
+    turn: Turn, words: Sequence[Word], starts: list[int], timed: bool, pauses: Pauses, speech: Span
+) -> list[_Break]:
+    """The pause before each of those words. Where there is none, only the words' own times can say where to cut."""
     breaks: list[_Break] = []
     candidates = pauses.between(speech.start, speech.end, BETWEEN_WORDS / 2 if timed else BETWEEN_WORDS)
     cue_edges = [speech.start, speech.end, *(cue.start for cue in turn.words)]
     drift = 0.0
-    starts = _sentence_starts(turn.text, words)
-    for before, first, stop in zip((0, *starts), starts, (*starts[1:], len(words)), strict=False):
+    for first in sorted(set(starts) - {0}):
         start, end = sorted((words[first - 1].end, words[first].start))
         # An estimate is the worse the further it is from a known time, and errs as the one before it did.
         from_known = 0 if timed else min(abs(edge - start) for edge in cue_edges)
         doubt = _WORD_DOUBT if timed else min(_MOST_DOUBT, _EDGE_DOUBT + _DOUBT_PER_SECOND * from_known)
         pause = likeliest(candidates, Span(start + drift, end + drift), doubt)
         if timed and (pause is None or pause.duration < BETWEEN_WORDS):
-            sides = text_of(words[before:first]), text_of(words[first:stop])
-            # Newsreaders run into a hand-off without a breath. A tight cut is better than a promise not kept.
-            wanted = any(is_hand_off(side) or is_courtesy(side) for side in sides)
+            # Newsreaders run into the next sentence without a breath.
             close = pause and pause.overlap(Span(start - BETWEEN_WORDS, end + BETWEEN_WORDS))
-            pause = pause if close else pauses.dip((start + end) / 2) if wanted else None
+            pause = pause if close else pauses.dip((start + end) / 2)
         if pause and speech.start < pause.start and pause.end < speech.end:
             breaks.append((pause, first))
             candidates = [each for each in candidates if each.start > pause.end]
@@ -167,7 +177,7 @@ def _sentence_breaks(turn: Turn, words: Sequence[Word], timed: bool, pauses: Pau
 
 def _unmarked_breaks(breaks: Sequence[_Break], pauses: Sequence[Span], punctuated: bool) -> list[Span]:
     """Pauses that seem to end sentences where punctuation is missing, and dead air anywhere."""
-    limits = {"long_pause": _DEAD_AIR, "longest": _LONG_SENTENCE} if punctuated else {}
+    limits = {"long_pause": DEAD_AIR, "longest": _LONG_SENTENCE} if punctuated else {}
     stretches = (Span(before.end, after.start) for (before, _), (after, _) in pairwise(breaks))
     return [pauses[row] for stretch in stretches for row in sentence_pauses(stretch, pauses, **limits)]
 

@@ -6,14 +6,16 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from newsdesk.core.broadcast import NO_STORY, Kind, Role, Story, Turn, story_runs
+from newsdesk.core.broadcast import NO_STORY, Kind, Role, Story, Turn
 from newsdesk.core.cuts import CutEdit, SummaryEdits
 from newsdesk.core.recut import TurnIndex
 from newsdesk.core.span import Span
 from newsdesk.core.suggestion import Suggestion, filled
 from newsdesk.summary.cut.sentences import SentenceFinder, TurnSentences
 from newsdesk.summary.select.digest import StoryOccurrence, best_occurrence, same_stories
+from newsdesk.summary.select.passages import Passage, story_passages, whole_passages
 from newsdesk.summary.select.ranking import best_first, blips_last
+from newsdesk.summary.select.stories import ScoredStory, has_news, scored_stories
 from newsdesk.summary.summary import Analysis
 
 # A soundbite's introduction is at most this many turns before it, as in a run of voices from the street.
@@ -24,61 +26,71 @@ _INTRODUCTION_SILENCE = 10.0
 class CandidateTurns:
     """Keeps what it learns of each turn's sound, so make it once and plan from it many times.
 
-    With `whole_turns`, turns are taken exactly as given and never trimmed.
+    With `whole_turns`, turns are taken exactly as given and never trimmed. With `by_story`, the rows are
+    `story_passages` in place of turns.
     """
 
-    def __init__(self, analyses: Sequence[Analysis], *, whole_turns: bool = False) -> None:
+    def __init__(self, analyses: Sequence[Analysis], *, whole_turns: bool = False, by_story: bool = False) -> None:
         if all(analysis.broadcast.date for analysis in analyses):
             analyses = sorted(analyses, key=lambda analysis: analysis.broadcast.date or "")
+        self._analyses = analyses
         self.broadcasts = [analysis.broadcast for analysis in analyses]
         self.is_digest = len(analyses) > 1
-        self.whole_turns = whole_turns
+        self.whole_turns, self.by_story = whole_turns, by_story
         self.running_time = sum(broadcast.duration for broadcast in self.broadcasts)
-        # For each row: the turn with its labels filled in, its name in `SummaryEdits`, and its broadcast's number.
-        self.turns: list[Turn] = []
-        self.keys: list[str] = []
-        self.source_of: list[int] = []
-        self.suggestions: list[Suggestion] = []
-        # The stretch of the recording that tells its story.
-        self.stories: list[Span] = []
-        for number, analysis in enumerate(analyses):
-            self._add(number, analysis)
+        self.passages: list[Passage] = []
+        # The rows of each broadcast.
+        self._rows: list[range] = []
+        for analysis in analyses:
+            first = len(self.passages)
+            self.passages += (story_passages if by_story else whole_passages)(*_labelled(analysis))
+            self._rows.append(range(first, len(self.passages)))
+        # For each row: the turn with its labels filled in, its broadcast's number, and its name in `SummaryEdits`.
+        self.turns = [passage.turn for passage in self.passages]
+        self.source_of = [number for number, rows in enumerate(self._rows) for _ in rows]
+        sourced = list(zip(self.source_of, self.passages, strict=True))
+        self.keys = [self._prefix(number) + passage.key for number, passage in sourced]
+        self.suggestions = [_in_own_story(number, passage) for number, passage in sourced]
         self.best_score = max((suggestion.score for suggestion in self.suggestions), default=0.0)
         self._row_of = {key: row for row, key in enumerate(self.keys)}
         self._finders = [SentenceFinder(broadcast) for broadcast in self.broadcasts]
-        self._sentences: dict[int, TurnSentences] = {}
+        self._sentences: dict[tuple[int, str], TurnSentences] = {}
 
-    def _add(self, number: int, analysis: Analysis) -> None:
-        given = analysis.broadcast.turns
-        suggestions = blips_last(analysis.broadcast, analysis.suggestions or [Suggestion()] * len(given))
-        # Of earlier predictions only the summary marks stay, for `marked`.
-        turns = filled(given, [replace(each, summary=t.summary) for t, each in zip(given, suggestions, strict=True)])
-        for turn, suggestion in zip(turns, suggestions, strict=True):
-            # The ranking follows a person's stories, unless the model is one that ranks by score alone.
-            if suggestion.story and turn.story:
-                suggestion = replace(suggestion, topic=turn.topic, story_id=f"{number} {turn.story.id}")
-            self.suggestions.append(suggestion)
-        for story, rows in story_runs(turn.story for turn in turns):
-            stretch = Span(turns[rows[0]].start, max(turns[row].end for row in rows))
-            self.stories += [stretch if story and story.title else Span(turns[n].start, turns[n].end) for n in rows]
-        self.turns += turns
-        self.keys += [self._prefix(number) + turn.id for turn in turns]
-        self.source_of += [number] * len(turns)
+    @cached_property
+    def for_time(self) -> "CandidateTurns":
+        """What the model fills a time from: passages, if it has scored the sentences of every broadcast's news."""
+        if self.whole_turns or not any(suggestion.sentences for suggestion in self.suggestions):
+            return self
+        divided = CandidateTurns(self._analyses, by_story=True)
+        spoken = (divided.passages[rows.start : rows.stop] for rows in divided._rows if rows)
+        return divided if all(map(has_news, spoken)) else self
+
+    @cached_property
+    def scored_stories(self) -> list[ScoredStory]:
+        """A story that several broadcasts carry weighs more."""
+        return [
+            story._replace(weight=story.weight * self._prominence[story.lines[0].row])
+            for broadcast, rows in zip(self.broadcasts, self._rows, strict=True)
+            for story in scored_stories(self.passages, rows, bool(broadcast.audio))
+        ]
 
     def _prefix(self, number: int) -> str:
         return f"{self.broadcasts[number].id}/" if self.is_digest else ""
 
     def sentences_of(self, row: int) -> TurnSentences:
-        if row not in self._sentences:
-            finder = self._finders[self.source_of[row]]
-            self._sentences[row] = (finder.whole if self.whole_turns else finder.divide)(self.turns[row])
-        return self._sentences[row]
+        passage, finder = self.passages[row], self._finders[self.source_of[row]]
+        if (key := (self.source_of[row], passage.whole_turn.id or str(row))) not in self._sentences:
+            self._sentences[key] = (finder.whole if self.whole_turns else finder.divide)(passage.whole_turn)
+        whole, numbers = self._sentences[key], {sentence.number for sentence in passage.sentences}
+        own = (sentence for sentence in whole.sentences if not numbers.isdisjoint(sentence.scored))
+        return replace(whole, sentences=tuple(own)) if numbers else whole
 
     def follows(self, row: int) -> bool:
         """Whether the turn comes straight after the one before it in the list."""
         if not 0 < row < len(self.turns) or self.source_of[row] != self.source_of[row - 1]:
             return False
-        return self.turns[row].start - self.turns[row - 1].end < _INTRODUCTION_SILENCE
+        before, turn = self.turns[row - 1 : row + 1]
+        return before.start <= turn.start < before.end + _INTRODUCTION_SILENCE
 
     def neighbours(self, row: int) -> tuple[str, str]:
         """The names of the other speakers just before and after the turn; empty where there is none."""
@@ -120,10 +132,13 @@ class CandidateTurns:
         turn = self.turns[self._row_of[edit.turn]] if edit.turn in self._row_of else None
         if turn and Span(turn.start, turn.end) == edit.span:
             return
-        for number, broadcast in enumerate(self.broadcasts):
-            if edit.turn.startswith(prefix := self._prefix(number)):
-                heirs = TurnIndex(broadcast.turns).heirs(edit.span, turn.speaker if turn else None)
-                yield from (self._row_of[prefix + heir.id] for heir in heirs)
+        for number, rows in enumerate(self._rows):
+            if edit.turn.startswith(self._prefix(number)):
+                near = (
+                    replace(self.turns[row], id=self.keys[row]) for row in rows if self.turns[row].overlap(edit.span)
+                )
+                index = TurnIndex(sorted(near, key=lambda each: each.start))
+                yield from (self._row_of[heir.id] for heir in index.heirs(edit.span, turn.speaker if turn else None))
 
     def in_order(self, pinned: Sequence[int], others: set[int], *, by_time: bool = False) -> Iterator[int]:
         """`others`, best first. A story that several broadcasts carry counts for more."""
@@ -156,15 +171,39 @@ class CandidateTurns:
         return same_stories([self._occurrence(number, rows) for (number, _), rows in members.items()])
 
     @cached_property
-    def _weighted(self) -> list[Suggestion]:
-        suggestions = list(self.suggestions)
+    def _prominence(self) -> list[float]:
+        """For each row, from 1 to 2, by how many broadcasts carry its story."""
+        found = [1.0] * len(self.turns)
         for group in self._shared_stories:
-            weight = 1 + (len(group) - 1) / len(self.broadcasts)
             for row in (row for each in group for row in each.turns):
-                suggestions[row] = replace(suggestions[row], score=suggestions[row].score * weight)
-        return suggestions
+                found[row] += (len(group) - 1) / len(self.broadcasts)
+        return found
+
+    @cached_property
+    def _weighted(self) -> list[Suggestion]:
+        pairs = zip(self.suggestions, self._prominence, strict=True)
+        return [replace(suggestion, score=suggestion.score * prominence) for suggestion, prominence in pairs]
 
     def _occurrence(self, number: int, rows: list[int]) -> StoryOccurrence:
         text = " ".join(self.turns[row].text for row in rows)
         score = max(self.suggestions[row].score for row in rows)
-        return StoryOccurrence(number, rows, text, str(self.turns[rows[0]].label(Kind.TOPIC) or ""), score)
+        label = next(filter(None, (self.turns[row].label(Kind.TOPIC) for row in rows)), "")
+        return StoryOccurrence(number, rows, text, str(label), score)
+
+
+def _labelled(analysis: Analysis) -> tuple[Sequence[Turn], Sequence[Suggestion]]:
+    given = analysis.broadcast.turns
+    suggestions = blips_last(analysis.broadcast, analysis.suggestions or [Suggestion()] * len(given))
+    # Of earlier predictions only the summary marks stay, for `marked`.
+    marks = [replace(each, summary=turn.summary) for turn, each in zip(given, suggestions, strict=True)]
+    return filled(given, marks), suggestions
+
+
+def _in_own_story(source: int, passage: Passage) -> Suggestion:
+    """The ranking follows a person's stories, unless the model is one that ranks by score alone."""
+    suggestion, story = passage.suggestion, passage.turn.story
+    return (
+        replace(suggestion, topic=story.title, story_id=f"{source} {story.id}")
+        if suggestion.story and story
+        else suggestion
+    )

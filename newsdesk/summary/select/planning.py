@@ -1,4 +1,4 @@
-"""Plans a summary: takes the best turns, around a person's edits, and puts the cuts in order."""
+"""Plans a summary: takes the best runs of sentences or turns, around a person's edits, and puts the cuts in order."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,7 +9,8 @@ from newsdesk.core.cuts import Selection, SummaryEdits
 from newsdesk.core.length import Length
 from newsdesk.summary.select.candidates import CandidateTurns
 from newsdesk.summary.select.draft import Draft
-from newsdesk.summary.select.filling import SHORTEST_ALLOWANCE_SECONDS, fill_time
+from newsdesk.summary.select.sentence_filling import fill_with_runs
+from newsdesk.summary.select.turn_filling import SHORTEST_ALLOWANCE_SECONDS, fill_with_turns
 from newsdesk.summary.summary import Cut, Summary
 
 NO_EDITS = SummaryEdits()
@@ -32,16 +33,19 @@ def plan(
     """The summary of that length. With no length, the model gets `default_length` and other selections all."""
     if length is None and selection == "model":
         length = default_length(candidates.running_time)
+    by_count = length is not None and length.unit == "turn_share"
+    asked = None if length is None or by_count else length.seconds(candidates.running_time)
+    candidates = drawn_from(candidates, selection, asked)
     decided, tells_stories = candidates.edits_by_row(edits), selection != "soundbites"
     offered = set(_selected(candidates, selection)) - {row for row, edit in decided.items() if edit.state == "dropped"}
     pinned = sorted(row for row, edit in decided.items() if edit.state == "pinned" and row in offered)
     others = offered.difference(pinned, candidates.retold(offered, set(pinned)) if tells_stories else ())
-    by_count = length is not None and length.unit == "turn_share"
-    asked = None if length is None or by_count else length.seconds(candidates.running_time)
     room = math.inf if asked is None else asked - _ENCODER_PADDING_SECONDS
     draft = Draft(candidates, decided, room, introductions=tells_stories and not by_count)
-    if asked is not None:
-        fill_time(draft, pinned, others, by_model=selection == "model")
+    if candidates.by_story:
+        fill_with_runs(draft, pinned, others)
+    elif asked is not None:
+        fill_with_turns(draft, pinned, others, by_model=selection == "model")
     else:
         most = length.turn_count(len(candidates.turns)) if length else math.inf
         for row in chain(pinned, candidates.in_order(pinned, others)):
@@ -50,10 +54,15 @@ def plan(
             draft.add(row, insist=True)
     order = _playing_order(candidates, sorted(draft.taken), edits.order)
     for row, following in pairwise(order):
-        if following == row + 1 and candidates.follows(following) and tells_stories:
+        if following == row + 1 and candidates.follows(following) and tells_stories and not candidates.by_story:
             draft.restore_hand_off(row)
     left_out = sum(row not in draft.chosen and bool(draft.sentences(row)) for row in pinned)
     return Summary(_title(candidates, selection), tuple(_cuts(draft, order)), asked, left_out)
+
+
+def drawn_from(candidates: CandidateTurns, selection: Selection, asked: float | None) -> CandidateTurns:
+    """The rows that such a summary's cuts and edits refer to."""
+    return candidates.for_time if selection == "model" and asked is not None else candidates
 
 
 def _selected(candidates: CandidateTurns, selection: Selection) -> Iterable[int]:
@@ -64,7 +73,8 @@ def _selected(candidates: CandidateTurns, selection: Selection) -> Iterable[int]
 
 def _playing_order(candidates: CandidateTurns, rows: Sequence[int], order: Sequence[str]) -> list[int]:
     """Broadcast order, but for the turns that a person has placed. Any other goes with the nearest of its story."""
-    numbers, stories = {key: number for number, key in enumerate(order)}, candidates.stories
+    numbers = {key: number for number, key in enumerate(order)}
+    stories = [passage.story for passage in candidates.passages]
     places = {row: numbers[candidates.keys[row]] for row in rows if candidates.keys[row] in numbers}
 
     def position(row: int) -> tuple[int, int]:
@@ -101,7 +111,7 @@ def _cuts(draft: Draft, order: Sequence[int]) -> Iterator[Cut]:
                 candidates.keys[row],
                 run,
                 candidates.sentences_of(row),
-                candidates.stories[row],
+                candidates.passages[row].story,
                 pinned=edit.state == "pinned",
                 trimmed=edit.trim is not None,
                 introduction=draft.is_introduction(row, run),

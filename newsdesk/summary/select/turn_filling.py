@@ -1,4 +1,4 @@
-"""Fills a time with sentences: the opening of each story's best turn first, then more of those, then weaker turns."""
+"""Fills a time by turns: the opening of each story's best turn first, then more of those, then weaker turns."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice, tee
@@ -30,7 +30,7 @@ _RETRIES = 16
 _RETRIES_WITHOUT_ONE = 3
 
 
-def fill_time(draft: Draft, pinned: Sequence[int], others: set[int], *, by_model: bool) -> None:
+def fill_with_turns(draft: Draft, pinned: Sequence[int], others: set[int], *, by_model: bool) -> None:
     """Fill the draft. Sentences are long, so if that falls short, try again with other openings or without a turn."""
     candidates = draft.candidates
     stories = len({candidates.suggestions[row].story for row in others} - {None, NO_STORY})
@@ -49,7 +49,7 @@ def fill_time(draft: Draft, pinned: Sequence[int], others: set[int], *, by_model
         # Every pin gets its first sentence before any gets more.
         for row in pinned:
             draft.add(row, 0.0, insist=True)
-        for row in draft.chosen:
+        for row in list(draft.chosen):
             while draft.seconds_taken(row) < _PINNED_SHARE * allowance and draft.extend(row):
                 pass
         _fill(draft, (row for row in from_the_top() if row not in without), allowance, by_model)
@@ -62,7 +62,7 @@ def fill_time(draft: Draft, pinned: Sequence[int], others: set[int], *, by_model
         yield 2 * usual, without
         yield from ((allowance, frozenset({row})) for row in last_taken for allowance in (usual, 0.0))
         while len(draft.chosen) > len(pinned):
-            without |= {draft.chosen[-1]}
+            without |= {next(reversed(draft.chosen))}
             yield usual, without
 
     results = {(usual, frozenset[int]()): attempt(usual, frozenset())}

@@ -1,0 +1,148 @@
+"""Divides turns into passages that each belong to one story, so that a headline can be played and edited on its own."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from newsdesk.core.broadcast import NO_STORY, Kind, Story, Turn, story_runs
+from newsdesk.core.span import Span
+from newsdesk.core.suggestion import SentenceScores, Suggestion
+from newsdesk.summary.summary import opening_words
+from newsdesk.text.scripts import join_text
+from newsdesk.text.sentences import is_punctuated
+from newsdesk.transcripts.words import timed_sentences
+
+# A chance from which the model's answer counts as yes.
+LIKELY = 0.5
+# In seconds. A turn's edge may leave this much of a sentence with the wrong speaker, where the pause is no longer.
+_STRAY_WORDS, _MID_SENTENCE_PAUSE = 2.0, 0.5
+# A full stop may be followed by quotation marks.
+_CLOSING_CHARACTERS = 3
+
+
+class ScoredSentence(Struct, frozen=True):
+    scores: SentenceScores
+    text: str
+    # Its place among the sentences of its turn, and among those of the broadcast.
+    number: int
+    place: int
+    # The chance that a run which stops here is not whole.
+    goes_on: float = 0.0
+
+
+class Passage(Struct, frozen=True):
+    """A turn, or those of its sentences that belong to one story."""
+
+    # With the passage's own times, text and story.
+    turn: Turn
+    suggestion: Suggestion
+    # What `SummaryEdits` calls it.
+    key: str
+    whole_turn: Turn
+    # The stretch of the recording that tells its story.
+    story: Span
+    # Empty for a turn that has not been divided.
+    sentences: tuple[ScoredSentence, ...] = ()
+    # Whether it announces a story that is told elsewhere.
+    headline: bool = False
+
+
+def whole_passages(turns: Sequence[Turn], suggestions: Sequence[Suggestion]) -> list[Passage]:
+    pairs = zip(turns, suggestions, strict=True)
+    return _with_stretches([Passage(turn, suggestion, turn.id, turn, turn) for turn, suggestion in pairs])
+
+
+def story_passages(turns: Sequence[Turn], suggestions: Sequence[Suggestion]) -> list[Passage]:
+    """Story by story, each with its headlines first. `turns` have their labels filled in."""
+    sentences = _scored_sentences(turns, suggestions)
+    # What each of the model's stories has become, now that a person's stories are taken into account.
+    stories: dict[str, Story] = {"": NO_STORY}
+    for turn, suggestion in zip(turns, suggestions, strict=True):
+        if turn.story and turn.topic:
+            stories.setdefault(suggestion.story_id, turn.story)
+    passages = _with_stretches(
+        [each for row in zip(turns, suggestions, sentences, strict=True) for each in _divided(*row, stories)]
+    )
+    homes: dict[Story | None, int] = {}
+    for row, passage in enumerate(passages):
+        if passage.turn.topic and passage.turn.story == passage.whole_turn.story:
+            homes.setdefault(passage.turn.story, row)
+    places = []
+    for row, passage in enumerate(passages):
+        home = homes.setdefault(passage.turn.story, row) if passage.turn.topic else row
+        told = passages[home]
+        if told.whole_turn.topic and not passage.whole_turn.topic and passage.story is not told.story:
+            passages[row] = replace(passage, story=told.story, headline=True)
+        places.append((home, not passages[row].headline, row))
+    return [passages[row] for *_, row in sorted(places)]
+
+
+def _with_stretches(passages: list[Passage]) -> list[Passage]:
+    result = []
+    for story, rows in story_runs(passage.turn.story for passage in passages):
+        spans = [Span(passages[row].turn.start, passages[row].turn.end) for row in rows]
+        if story and story.title:
+            spans = [Span(spans[0].start, max(span.end for span in spans))] * len(spans)
+        result += [replace(passages[row], story=span) for row, span in zip(rows, spans, strict=True)]
+    return result
+
+
+def _scored_sentences(turns: Sequence[Turn], suggestions: Sequence[Suggestion]) -> list[list[ScoredSentence]]:
+    """For each turn. What cannot be heard without its neighbour is given that neighbour's story."""
+    found: list[list[ScoredSentence]] = []
+    place = 0
+    for turn, suggestion in zip(turns, suggestions, strict=True):
+        pairs = enumerate(zip(suggestion.sentences, timed_sentences(turn), strict=False))
+        found.append([ScoredSentence(scores, said.text, number, place + number) for number, (scores, said) in pairs])
+        place += len(found[-1]) or 1
+    for (turn, before), (following, after) in pairwise(zip(turns, found, strict=True)):
+        if before and after and _is_one_sentence(turn, before[-1], following, after[0]):
+            head, tail = before[-1].scores, after[0].scores
+            whole = max(head, tail, key=lambda scores: scores.duration)
+            before[-1] = replace(before[-1], scores=replace(whole, start=head.start, end=head.end))
+            after[0] = replace(
+                after[0], scores=replace(whole, start=tail.start, end=tail.end, tells=0, adds=0, continues=1)
+            )
+    places = [(sentences, number) for sentences in found for number in range(len(sentences))]
+    for (before, last), (after, first) in pairwise(places):
+        scores, story_id = after[first].scores, before[last].scores.story_id
+        before[last] = replace(before[last], goes_on=scores.continues)
+        if scores.continues >= LIKELY > scores.patter and not scores.story_id:
+            after[first] = replace(after[first], scores=replace(scores, story_id=story_id))
+    return found
+
+
+def _is_one_sentence(turn: Turn, last: ScoredSentence, following: Turn, first: ScoredSentence) -> bool:
+    """Whether the edge between two turns falls inside a sentence."""
+    if is_punctuated(last.text[-_CLOSING_CHARACTERS:]) or not is_punctuated(turn.text + first.text):
+        return False
+    stray = min(last.scores.duration, first.scores.duration) <= _STRAY_WORDS
+    if turn.speaker == following.speaker:
+        return first.text[:1].islower() or stray
+    return stray and first.scores.start - last.scores.end < _MID_SENTENCE_PAUSE
+
+
+def _divided(
+    turn: Turn, suggestion: Suggestion, sentences: list[ScoredSentence], stories: dict[str, Story]
+) -> Iterator[Passage]:
+    def story_of(sentence: ScoredSentence) -> Story | None:
+        story_id, label = sentence.scores.story_id, turn.label(Kind.TOPIC)
+        # A person's word holds for the whole turn. Only headlines are both in no story and about one.
+        if label or story_id == suggestion.story_id or (label == "" and suggestion.story_id):
+            return turn.story
+        return stories.setdefault(story_id, Story(f"{turn.id}/{story_id}", opening_words(sentence.text)))
+
+    groups = [(story, tuple(group)) for story, group in groupby(sentences, story_of)] or [(turn.story, ())]
+    edges = [turn.start, *(group[0].scores.start for _, group in groups[1:]), turn.end]
+    for (story, group), (start, end) in zip(groups, pairwise(edges), strict=True):
+        part = turn
+        if len(groups) > 1:
+            text = join_text(sentence.text for sentence in group)
+            part = replace(part, start=start, end=end, text=text, words=(), recognised=None)
+        if story and story != turn.story:
+            predicted = tuple(dict.fromkeys((*turn.predicted, Kind.TOPIC)))
+            part = replace(part, story_id=story.id, topic=story.title, predicted=predicted)
+        key = turn.id if group is groups[0][1] else f"{turn.id}+{round(start * 1000)}"
+        yield Passage(part, suggestion, key, turn, part, group)
