@@ -21,6 +21,7 @@ from newsdesk.project.store.runs import OUTDATED, Run, new_run_name
 from newsdesk.workflows.learning.cross_validation import carried, cross_validate, predict, saying, with_ranking
 from newsdesk.workflows.learning.loading import run_model
 from newsdesk.workflows.learning.snapshots import Snapshot, labels_digest, read_snapshots, write_snapshots
+from newsdesk.workflows.learning.working_set import working_set
 
 # A smaller fall in the mean score is the noise of retraining.
 TOLERANCE = 0.01
@@ -41,7 +42,8 @@ def train(
 
     `model` ("default" or "paper"), `from_scratch` (without the starter models) and `paper` default to the project's
     settings. A run with other settings than the one in use always replaces it. An `automatic` run takes that one's
-    settings and stays on this computer; it is skipped, and the last run returned, if no label has changed.
+    settings and stays on this computer; it is skipped, and the last run returned, if no label has changed. Of a
+    large project, it adapts the default models to the `working_set` alone.
     Raises `TooFewLabelsError` when there is nothing to learn from.
     """
     project = Project.open(project)
@@ -50,11 +52,14 @@ def train(
     settings = ModelSettings.choose(model or usual.model, from_scratch, paper, usual.paper)
     in_use = project.runs.in_use(settings.model)
     progress("Reading the labels", 0)
-    broadcasts = project.training_broadcasts()
-    labelled, digest = list(filter(is_labelled, broadcasts)), labels_digest(broadcasts)
     if automatic and in_use:
         # Retraining by itself must not undo a choice made with `newsdesk train`.
         settings = in_use.settings
+    # The papers' models are there to be compared with the papers, so they always see every label.
+    recent = working_set(project) if settings.spec.has_starter else None
+    broadcasts = recent if automatic and recent is not None else project.training_broadcasts()
+    labelled, digest = list(filter(is_labelled, broadcasts)), labels_digest(recent or broadcasts)
+    if automatic and in_use:
         last = [run for run in project.runs if run.model == settings.model][-1]
         if (last.digest, last.settings) == (digest, settings) and not (last.is_outdated or in_use.is_outdated):
             return last
