@@ -1,1 +1,1 @@
-"""Scripts, tokens, languages, sentences and the stock phrases of news."""
+"""Scripts, tokens, languages, sentences and hand-offs."""

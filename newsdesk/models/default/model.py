@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence, Set
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Self
 
@@ -17,9 +18,10 @@ from newsdesk.models.default.features.broadcast_arrays import has_words
 from newsdesk.models.default.learners.layer import Layer
 from newsdesk.models.default.pipeline import FEATURES_VERSION, PIPELINE, read_layers
 from newsdesk.models.default.rules import segment_stories
-from newsdesk.models.default.stage import LearnedStage, PipelineStage, TreeStage
+from newsdesk.models.default.stage import LearnedStage, PipelineStage, TaggerStage, TreeStage
 from newsdesk.models.default.state import Modality, PipelineState
 from newsdesk.models.default.tasks import missing_labels
+from newsdesk.models.encoder.weights import ENCODER_VERSION, LANGUAGES
 from newsdesk.models.interface import Model
 from newsdesk.models.starter import weights as starter
 from newsdesk.models.weights_file import write_weights
@@ -27,6 +29,11 @@ from newsdesk.text.languages import language_of
 
 # The file's name says whether its weights stand alone or correct the starter's.
 _FROM_SCRATCH, _ADAPTED = "from-scratch.npz", "adapted.npz"
+
+
+@cache
+def _starter_layers() -> dict[str, Layer]:
+    return read_layers(starter.WEIGHTS, FEATURES_VERSION)
 
 
 class DefaultModel(Model):
@@ -37,11 +44,14 @@ class DefaultModel(Model):
 
     def __init__(self, from_scratch: bool = False) -> None:
         self.from_scratch = from_scratch
-        self.basis = FEATURES_VERSION if from_scratch else f"{FEATURES_VERSION}, starter {starter.digest()}"
-        layers = {} if from_scratch else starter.layers()
+        self.basis = f"{FEATURES_VERSION}, {ENCODER_VERSION}" + (
+            "" if from_scratch else f", starter {starter.digest()}"
+        )
+        layers = {} if from_scratch else _starter_layers()
         self.stages = [
             replace(stage, starter=layers.get(stage.name)) if isinstance(stage, LearnedStage) else stage
             for stage in PIPELINE
+            if not (from_scratch and isinstance(stage, TaggerStage))
         ]
 
     @property
@@ -89,10 +99,15 @@ class DefaultModel(Model):
         return not self.from_scratch and starter.has_seen(broadcast)
 
     def notices(self, broadcast: Broadcast) -> list[str]:
-        if not has_words(broadcast) or self._has_learned(Modality.WORDS, language_of(broadcast)):
+        language = language_of(broadcast)
+        layers = (
+            stage.own for stage in self.stages if isinstance(stage, TreeStage) and stage.modality is Modality.WORDS
+        )
+        taught = any(layer and language in layer.languages for layer in layers)
+        if not has_words(broadcast) or taught or (not self.from_scratch and language in {*LANGUAGES, ""}):
             return []
-        language = f" ({broadcast.language})" if broadcast.language else ""
-        return [f"{broadcast.id}: the models have not learned this language{language}, so they go by structure alone."]
+        named = f" ({broadcast.language})" if broadcast.language else ""
+        return [f"{broadcast.id}: the models have not learned this language{named}, so they go mostly by structure."]
 
     @property
     def own_layers(self) -> dict[str, Layer]:

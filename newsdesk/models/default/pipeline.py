@@ -1,27 +1,36 @@
 """The default models' stages, in order: roles, stories and ranking by structure, then by words, then by sound.
 
 To add a feature, add a column to one of the functions named here, or another function to a stage's list. To add a
-stage, put it in the list. Then raise `FEATURES_VERSION` and rebuild the starter with `newsdesk.models.starter.build`.
+stage, put it in the list. Then raise `FEATURES_VERSION` and rebuild the starter with `newsdesk.models.training.build`.
 """
 
 from pathlib import Path
 
 from newsdesk.models.default import rules, untrained_baseline
-from newsdesk.models.default.features import acoustics, ranking, role_structure, role_wording, stories
+from newsdesk.models.default.features import (
+    acoustics,
+    meaning,
+    ranking,
+    role_structure,
+    role_wording,
+    sentences,
+    stories,
+)
 from newsdesk.models.default.learners.booster import Booster
 from newsdesk.models.default.learners.layer import Layer
-from newsdesk.models.default.stage import LearnedStage, NgramStage, PipelineStage, RuleStage, TreeStage
+from newsdesk.models.default.stage import LearnedStage, LinearStage, PipelineStage, RuleStage, TaggerStage, TreeStage
 from newsdesk.models.default.state import Modality
+from newsdesk.models.default.tagger import shipped_tagger
 from newsdesk.models.default.tasks import FILLER, OPENING, RANK, ROLE, SPEAKER_ROLE
 from newsdesk.models.weights_file import read_weights
 
 # Weights saved under another version are refused, as they would read today's features wrongly.
-FEATURES_VERSION = "features 2"
+FEATURES_VERSION = "features 3"
 
 STRUCTURE, WORDS, SOUND = Modality.STRUCTURE, Modality.WORDS, Modality.SOUND
 # Structure enters only through the roles so far: given again feature by feature, it is overfitted.
-_ROLE_WORDING = [role_wording.ngram_scores, role_wording.stock_phrases, role_structure.roles_so_far]
-_STORY_WORDING = [stories.structure, stories.vocabulary, stories.wording]
+_ROLE_WORDING = [role_wording.linear_scores, role_structure.roles_so_far]
+_STORY_WORDING = [stories.structure, stories.vocabulary, stories.linear_scores, meaning.likeness, sentences.place]
 
 PIPELINE: list[PipelineStage] = [
     RuleStage(STRUCTURE, untrained_baseline.roles),
@@ -34,18 +43,20 @@ PIPELINE: list[PipelineStage] = [
     RuleStage(STRUCTURE, untrained_baseline.rank),
     TreeStage(STRUCTURE, "rank_by_structure", RANK, [ranking.structure]),
     RuleStage(WORDS, rules.read_words),
-    NgramStage(WORDS, "own_words", ROLE, role_wording.own_words),
-    NgramStage(WORDS, "words_around", ROLE, role_wording.words_around),
-    NgramStage(WORDS, "framing_words", SPEAKER_ROLE, role_wording.framing_words),
+    TaggerStage(WORDS, shipped_tagger),
+    LinearStage(WORDS, "own_words", ROLE, role_wording.own_words),
+    LinearStage(WORDS, "own_meaning", ROLE, role_wording.own_meaning),
+    LinearStage(WORDS, "words_around", ROLE, role_wording.words_around),
+    LinearStage(WORDS, "framing_words", SPEAKER_ROLE, role_wording.framing_words),
     TreeStage(WORDS, "roles_by_words", ROLE, _ROLE_WORDING),
-    NgramStage(WORDS, "opening_words", OPENING, stories.opening_words),
-    NgramStage(WORDS, "filler_words", FILLER, stories.filler_words),
+    LinearStage(WORDS, "opening_words", OPENING, stories.opening_words),
+    LinearStage(WORDS, "filler_words", FILLER, stories.filler_words),
     TreeStage(WORDS, "openings_by_words", OPENING, _STORY_WORDING),
     TreeStage(WORDS, "filler_by_words", FILLER, _STORY_WORDING),
-    RuleStage(WORDS, rules.spot_adverts_and_teasers),
     RuleStage(WORDS, rules.segment_stories),
-    NgramStage(WORDS, "lead_words", RANK, ranking.lead_words),
-    TreeStage(WORDS, "rank_by_words", RANK, [ranking.structure, ranking.wording]),
+    LinearStage(WORDS, "lead_words", RANK, ranking.lead_words),
+    LinearStage(WORDS, "lead_meaning", RANK, ranking.lead_meaning),
+    TreeStage(WORDS, "rank_by_words", RANK, [ranking.structure, ranking.wording, ranking.tagged]),
     TreeStage(SOUND, "rank_by_sound", RANK, [acoustics.prosody], only_corrects=True),
 ]
 

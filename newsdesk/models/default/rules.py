@@ -6,7 +6,6 @@ from newsdesk.models.arrays import probabilities
 from newsdesk.models.default.decode.stories import find_stories
 from newsdesk.models.default.features.acoustics import opening_evidence
 from newsdesk.models.default.features.broadcast_arrays import BroadcastArrays
-from newsdesk.models.default.features.columns import Ranges
 from newsdesk.models.default.state import PipelineState
 from newsdesk.models.default.tasks import FILLER, OPENING
 
@@ -14,9 +13,6 @@ from newsdesk.models.default.tasks import FILLER, OPENING
 _INSIDE_RUN = -4.0
 # What a cut in a speaker's run adds to that, with words and without. As a feature it would give training the answer.
 _GIVEN_CUT, _GIVEN_CUT_ALONE = 3.0, 6.0
-# What each adds to the logit of filler: an advert's phrase, two of them nearby, and a teaser's opening.
-_ADVERT_PHRASE, _ADVERT, _TEASER = 2.0, 5.0, 3.0
-_NEARBY_WORDS, _TEASER_WORDS = 30, 2
 
 
 def keep_runs_whole(state: PipelineState) -> None:
@@ -33,25 +29,12 @@ def read_words(state: PipelineState) -> None:
     state.logits[OPENING][~arrays.opens_run] = _INSIDE_RUN
 
 
-def spot_adverts_and_teasers(state: PipelineState) -> None:
-    """Transcripts leave adverts out, and count many teasers with the story before them, so no stage learns these."""
-    sentences, cues = state.arrays.sentences, state.arrays.cues
-    turn = state.arrays.turns.whole.take(state.arrays.turn_of_sentence)
-    nearby = Ranges(
-        np.maximum(sentences.first - _NEARBY_WORDS, turn.first), np.minimum(sentences.last + _NEARBY_WORDS, turn.last)
-    )
-    # One such phrase turns up in news too.
-    adverts = _ADVERT * (nearby.sum(cues["advert"]) > 1) + _ADVERT_PHRASE * sentences.whole.any(cues["advert"])
-    teasers = _TEASER * sentences.head(_TEASER_WORDS).any(cues["promise"])
-    state.logits[FILLER] = state.logits[FILLER] + (adverts + teasers)[:, None]
-
-
 def segment_stories(state: PipelineState, trust_cuts: bool = True) -> None:
-    """Stings, unusual pauses and cuts already in the turns make an opening likelier."""
+    """Stings, and cuts already in the turns, make an opening likelier."""
     arrays = state.arrays
     extra = opening_evidence(arrays)
     if trust_cuts:
         extra[arrays.opening_sentence] += (_GIVEN_CUT if arrays.worded else _GIVEN_CUT_ALONE) * arrays.given_cuts
     opening = probabilities(state.logits[OPENING] + extra[:, None])[:, 0]
     opening[0] = 1
-    state.stories = find_stories(arrays, opening, probabilities(state.logits[FILLER])[:, 0])
+    state.stories = find_stories(arrays, opening, probabilities(state.logits[FILLER])[:, 0], state.chance("tells"))

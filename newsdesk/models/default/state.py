@@ -4,13 +4,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 from enum import Enum, auto
 
+import numpy as np
+
 from newsdesk.core.broadcast import Broadcast
 from newsdesk.models.arrays import Array, probabilities
 from newsdesk.models.default.decode.stories import StorySegmentation
-from newsdesk.models.default.features.broadcast_arrays import BroadcastArrays, has_words
-from newsdesk.models.default.features.columns import FeatureTable
+from newsdesk.models.default.features.broadcast_arrays import INSTANT, BroadcastArrays, has_words
+from newsdesk.models.default.features.columns import FeatureTable, group_means
 from newsdesk.models.default.learners.layer import Layer
 from newsdesk.models.default.tasks import ROLE, Task
+
+_LEAST_SAY = 0.05
 
 
 class Modality(Enum):
@@ -40,10 +44,24 @@ class PipelineState:
         self.weight = weight
         # The best answer to each task so far.
         self.logits: dict[Task, Array] = {}
-        # The n-gram stages' answers, by their names, for use as features.
+        # The same before the project's last corrections, which shows what it wants that the starter does not.
+        self.unadapted: dict[Task, Array] = {}
+        # The tagger's logits for each sentence, by tag. Empty where it has not run.
+        self.tags: dict[str, Array] = {}
+        # The linear stages' answers, by their names, for use as features.
         self.scores: dict[str, Array] = {}
         # For the reasons: the features behind each task's logits, and the layers that weighed them.
         self.evidence: defaultdict[Task, list[tuple[FeatureTable, Sequence[Layer]]]] = defaultdict(list)
+
+    def chance(self, tag: str) -> Array:
+        """For each sentence; 0 without the tagger."""
+        return probabilities(self.tags[tag])[:, 0] if self.tags else np.zeros(len(self.arrays.sentences))
+
+    @property
+    def story_weights(self) -> Array:
+        """For each sentence, how much its story matters, from 1 to 3. The sentences that tell it have most say."""
+        told, say = self.stories.told, (self.arrays.sentences.seconds + INSTANT) * (self.chance("tells") + _LEAST_SAY)
+        return np.asarray(group_means(probabilities(self.tags["weight"]) @ (1, 2, 3), told, say)[told])
 
     @property
     def roles(self) -> Array:

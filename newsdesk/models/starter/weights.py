@@ -1,26 +1,21 @@
-"""The starter's layers, and the fingerprints of the broadcasts that they were trained on."""
+"""The starter's files: networks, layers, and the fingerprints of the broadcasts that they were trained on."""
 
 import hashlib
+import os
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
 from newsdesk.core.broadcast import Broadcast
-from newsdesk.models.default.learners.layer import Layer
-from newsdesk.models.default.pipeline import FEATURES_VERSION, read_layers
 from newsdesk.runtime.networks import Network, open_network
 from newsdesk.storage.files import naming_errors
 from newsdesk.text.tokens import words_of
 
-FOLDER = Path(str(files("newsdesk.resources"))) / "starter"
+# Another folder lets a starter that was built without some programmes be scored on them.
+FOLDER = Path(os.environ.get("NEWSDESK_STARTER") or str(files("newsdesk.resources") / "starter"))
 WEIGHTS, FINGERPRINTS = FOLDER / "weights.npz", FOLDER / "fingerprints.txt"
 # A hash covers so many words, or so many turns' lengths. Of each kind the smallest few are kept, and half must match.
 _WORDS, _TURNS, _KEPT = 12, 6, 8
-
-
-@cache
-def layers() -> dict[str, Layer]:
-    return read_layers(WEIGHTS, FEATURES_VERSION)
 
 
 @cache
@@ -30,6 +25,7 @@ def network(name: str) -> Network:
 
 @cache
 def digest() -> str:
+    """Of the layers, which are trained on the tagger's answers and so change with it."""
     with naming_errors(WEIGHTS):
         return hashlib.sha256(WEIGHTS.read_bytes()).hexdigest()[:16]
 

@@ -25,10 +25,11 @@ def test_finds_the_roles_of_a_bulletin():
     assert [each.role for each in suggest(bulletin())] == ROLES
 
 
-def test_roles_do_not_depend_on_case_or_punctuation():
+def test_finds_them_without_case_or_punctuation_too():
     full = bulletin()
     bare = full.with_turns(replace(turn, text=" ".join(words_of(turn.text))) for turn in full.turns)
-    assert [each.role_confidence for each in suggest(bare)] == [each.role_confidence for each in suggest(full)]
+    assert [each.role for each in suggest(bare)] == ROLES
+    assert min(each.role_confidence for each in suggest(bare)) > 0.8
 
 
 def test_without_words_a_reporter_is_told_from_the_clips_in_the_report():
@@ -40,7 +41,7 @@ def test_without_words_a_reporter_is_told_from_the_clips_in_the_report():
     found = suggest(Broadcast("b", (*turns, Turn(time, time + 10, "A"))))
     report = [Role.REPORTER, Role.SOUNDBITE] * 2 + [Role.REPORTER]
     assert [each.role for each in found] == [Role.ANCHOR, *report] * 3 + [Role.ANCHOR]
-    assert "narrates around other voices" in [reason.text for reason in found[1].reasons]
+    assert "brings in other voices" in [reason.text for reason in found[1].reasons]
 
 
 def test_reads_neither_labels_nor_speakers_names():
@@ -109,12 +110,11 @@ def test_somebody_merely_mentioned_names_no_speaker():
     )
 
 
-def test_another_language_goes_by_structure_alone():
-    french = replace(bulletin(), language="fr")
-    wordless = french.with_turns(replace(turn, text="") for turn in french.turns)
-    assert "have not learned this language (fr)" in DefaultModel().notices(french)[0]
-    assert not DefaultModel().notices(replace(french, language=""))
-    assert [each.score for each in suggest(french)] == [each.score for each in suggest(wordless)]
+def test_says_when_it_has_not_learned_the_language():
+    assert "have not learned this language (yo)" in DefaultModel().notices(replace(bulletin(), language="yo"))[0]
+    assert not DefaultModel().notices(replace(bulletin(), language="fr"))
+    assert not DefaultModel().notices(replace(bulletin(), language=""))
+    assert DefaultModel(from_scratch=True).notices(bulletin())
 
 
 TEXTS = (
@@ -137,6 +137,6 @@ def test_predicting_imports_nothing_that_only_training_needs():
     script = (
         "import sys; from newsdesk.models.registry import ModelSettings;"
         "from tests.models.synthetic import bulletin; ModelSettings().build().suggest(bulletin());"
-        "sys.exit(bool({'sklearn', 'scipy', 'newsdesk.models.starter.augmenting'} & set(sys.modules)))"
+        "sys.exit(bool({'sklearn', 'scipy', 'torch', 'newsdesk.models.training'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[3]).returncode == 0

@@ -20,6 +20,9 @@ from newsdesk.models.default.tasks import OPENING, RANK, ROLE, Task
 _Wording = tuple[str, float, float, str]
 _LENGTH = "length substantial length_rank words content anchor_at_length"
 _FOR_SUMMARY: tuple[_Wording, ...] = (
+    ("tells its story's news on its own", 0.6, inf, "tells tells_at_once tells_best"),
+    ("adds facts to its story", log1p(1), inf, "adds adds_share"),
+    ("part of a leading story", 2.5, inf, "story_weight"),
     ("leads its story", 0.5, inf, "leads_story anchor_leads_story into_story"),
     ("opens a story", 0.5, inf, "opens_story story_opens_near cut_before"),
     ("long enough to tell the news", log1p(14), inf, _LENGTH),
@@ -27,11 +30,9 @@ _FOR_SUMMARY: tuple[_Wording, ...] = (
     ("the main turn of its story", 0.8, inf, "longest_of_story share_of_story"),
     ("part of a long story", log1p(150), inf, "story_length topic_length"),
     ("hands over to a reporter", 0.6, inf, "next_reporter"),
-    ("worded like a summary turn", 0.2, inf, "lead_words"),
+    ("worded like a summary turn", 0.2, inf, "lead_words lead_meaning"),
     ("brings in its story's key words", 0.3, inf, "key_terms_share key_terms_brought key_terms"),
     ("says something new", 0.6, inf, "new_to_story new_to_broadcast"),
-    ("reports events and who said what", log1p(3), inf, "hard_news says_attribution says_event says_date"),
-    ("dense with facts", 0.28, inf, "content_density word_length figures"),
     ("spoken higher than usual", 0.5, inf, "opening_pitch pitch"),
     ("spoken louder than usual", 0.7, inf, "opening_energy energy"),
     ("spoken with a lively pitch", 0.3, inf, "pitch_range"),
@@ -45,12 +46,12 @@ _AGAINST_SUMMARY: tuple[_Wording, ...] = (
     ("a small part of its story", -inf, 0.2, "share_of_story longest_of_story"),
     ("its story was told earlier", log1p(20), inf, "topic_told_before"),
     ("part of a brief item", -inf, log1p(30), "story_length topic_length"),
-    ("sounds like a teaser or a link", 0.3, inf, "filler says_teaser says_greeting pause_after"),
+    ("sounds like a teaser or a link", 0.5, inf, "filler pause_after"),
     ("a soundbite, which needs its introduction", 0.6, inf, "is_soundbite"),
     ("adds few of its story's key words", -inf, 0.15, "key_terms_share key_terms_brought key_terms"),
-    ("conversational", 0.18, inf, "says_hesitation says_self says_reply says_you"),
-    ("asks a question", 0.1, inf, "says_question"),
-    ("worded unlike summary turns", -inf, 0.05, "lead_words"),
+    ("does not tell the news on its own", -inf, 0.2, "tells tells_at_once tells_best"),
+    ("mostly greetings, links or teasers", 0.7, inf, "patter"),
+    ("sounds like an advert", 0.7, inf, "advert"),
 )
 _SPAN = "speaker_span_share speaker_span speaker_returns speaker_breaks speaker_standing"
 _RUNS = "speaker_run_share speaker_runs speaker_time_share speaker_seconds"
@@ -74,22 +75,20 @@ _FOR_ROLE: tuple[_Wording, ...] = (
     ),
     ("comes in after the anchor", 0.8, inf, "entry_speaker_partner_share entry_speaker_span_share entry_anchor"),
     ("comes in after a reporter", 0.5, inf, "entry_reporter among_reporter"),
-    ("introduced or signs off as a journalist", 2, inf, "sounds_like_staff introduced_staff speaker_signs_off"),
-    ("not introduced as a journalist", -inf, 0.5, "sounds_like_staff introduced_staff framing_soundbite"),
-    ("welcomed or thanked as a guest", 0.5, inf, "speaker_hosted"),
     ("talks like an anchor", 0.45, inf, "speaker_words_anchor words_anchor"),
     ("talks like a reporter", 0.45, inf, "speaker_words_reporter words_reporter speaker_best_words_reporter"),
-    ("talks like an interviewee", 0.45, inf, "speaker_words_soundbite words_soundbite speaker_says_self"),
+    ("talks like an interviewee", 0.45, inf, "speaker_words_soundbite words_soundbite"),
 )
 _FOR_OPENING: tuple[_Wording, ...] = (
     ("follows a break", 1.0, inf, "pause pause_before_run since_break"),
     ("one anchor takes over from another", 0.5, inf, "anchor_after_anchor previous_anchor"),
     ("the anchor returns after a guest or reporter", 0.5, inf, "anchor_after_guest guest_left"),
     ("the anchor is speaking alone", 0.7, inf, "anchor_alone is_anchor inside_exchange"),
+    ("the subject changes", -inf, 0.3, "like_across_2 like_across_4 like_behind_2 like_behind_4 like_1_back"),
+    ("follows a longer pause than usual", 0.7, inf, "unusual_pause"),
     ("the vocabulary changes", -inf, 0.2, "cohesion_20_20 cohesion_50_50 cohesion_8_8 cohesion_60_8 cohesion_8_60"),
     ("brings in words that the next sentences take up", 0.1, inf, "terms_taken_up new_terms"),
-    ("worded like the start of a story", 0.15, inf, "opening_words says_shift"),
-    ("follows a thank-you", 0.5, inf, "after_thanks"),
+    ("worded like the start of a story", 0.15, inf, "opening_words"),
 )
 _LEAST_EFFECT = 0.03
 _MOST_FOR_SUMMARY, _MOST_FOR_OTHERS = 3, 2
@@ -105,7 +104,9 @@ def find_reasons(state: PipelineState) -> list[tuple[Reason, ...]]:
     for_it = rank.strongest(_FOR_SUMMARY, _MOST_FOR_SUMMARY)
     against = rank.strongest(_AGAINST_SUMMARY, _MOST_FOR_SUMMARY, sign=-1)
     role = _Effects(state, ROLE, run).strongest(_FOR_ROLE, _MOST_FOR_OTHERS)
-    story = _Effects(state, OPENING, opening[starts]).strongest(_FOR_OPENING, _MOST_FOR_OTHERS)
+    # The tagger does not say what swayed it, so any of these signs that holds will do.
+    untraced = 2 * _LEAST_EFFECT * bool(state.tags)
+    story = _Effects(state, OPENING, opening[starts]).strongest(_FOR_OPENING, _MOST_FOR_OTHERS, bonus=untraced)
     opens, logits = dict(zip(starts.tolist(), story, strict=True)), state.logits[RANK][:, 0]
     likely = logits >= min(_LIKELY_LOGIT, np.quantile(logits, _LIKELY_QUANTILE))
     return [
@@ -134,12 +135,12 @@ class _Effects:
                 for name, effect in layer.learner.explain(table, state.logits[task][rows].argmax(1)).items():
                     self.effects[name] = self.effects.get(name, 0) + layer.own_weight * effect
 
-    def strongest(self, wordings: Sequence[_Wording], most: int, sign: int = 1) -> list[list[str]]:
+    def strongest(self, wordings: Sequence[_Wording], most: int, sign: int = 1, bonus: float = 0) -> list[list[str]]:
         strength = np.zeros((self.count, len(wordings)))
         for column, (_, low, high, features) in enumerate(wordings):
             names = features.split()
             if (value := self.values.get(names[0])) is not None:
-                effect = sign * sum(self.effects.get(name, 0) for name in names)
+                effect = bonus + sign * sum(self.effects.get(name, 0) for name in names)
                 strength[:, column] = effect * ((low <= value) & (value <= high))
         best = np.argsort(-strength, kind="stable")[:, :most].tolist()
         return [

@@ -7,7 +7,7 @@ import numpy as np
 
 from newsdesk.models.arrays import Array
 from newsdesk.models.default.features.broadcast_arrays import INSTANT, BroadcastArrays
-from newsdesk.models.default.features.columns import TINY, Ranges, group_means, shifted
+from newsdesk.models.default.features.columns import TINY, Ranges, directions, group_maxima, group_means
 from newsdesk.text.terms import likeness_to_earlier
 
 # The topic of teasers, links and adverts. Stories' topics count from 1.
@@ -17,11 +17,11 @@ _SPREAD_SECONDS = 12.0
 # The chances of an opening that is worth a look, that a neighbourhood needs in all, and that leaves no doubt.
 _POSSIBLE_CHANCE, _NEEDED_CHANCE, _SURE_CHANCE = 0.1, 0.4, 0.6
 _CROWDED_SECONDS, _SHORTEST_STORY_SECONDS = 5.0, 4.5
-# About one rare term more in common with what came before than with what follows.
-_CLEAR_LEANING = 0.7
 _FILLER_CHANCE = 0.5
 # The cosine above which two stretches tell the same story, and the higher one for stretches that touch.
 _SAME_STORY, _STILL_SAME_STORY = 0.15, 0.35
+# The likeness from which a headline announces a story.
+_ANNOUNCES = 0.35
 # They must share so many terms. A term counts for only so many of the latest stretches that have it.
 _SHARED_TERMS, _RECENT_STRETCHES = 3, 20
 
@@ -30,6 +30,8 @@ _SHARED_TERMS, _RECENT_STRETCHES = 3, 20
 class StorySegmentation:
     """A stretch is an unbroken run of one topic."""
 
+    # For each sentence: the topic that it tells, which for a headline is the one that it announces.
+    told: Array
     # For each sentence: its topic, and its chances of opening a story and of belonging to none.
     topic: Array
     opening: Array
@@ -44,9 +46,9 @@ class StorySegmentation:
         return np.asarray(np.diff(self.topic, prepend=self.topic[0]) != 0)
 
 
-def find_stories(arrays: BroadcastArrays, opening: Array, filler: Array) -> StorySegmentation:
+def find_stories(arrays: BroadcastArrays, opening: Array, filler: Array, tells: Array) -> StorySegmentation:
     sentences, turn = arrays.sentences, arrays.turn_of_sentence
-    starts = _settled(arrays, opening, _peaks(sentences.start, opening))
+    starts = _peaks(sentences.start, opening)
     part = np.cumsum(np.bincount(starts, minlength=len(opening))) - 1
     is_filler = group_means(filler, part, sentences.seconds + INSTANT) > _FILLER_CHANCE
     # A lone remark is a link, not a story.
@@ -58,7 +60,9 @@ def find_stories(arrays: BroadcastArrays, opening: Array, filler: Array) -> Stor
     piece = np.cumsum(changes | (np.diff(turn, prepend=-1) != 0))
     main = np.lexsort((-np.bincount(piece, sentences.seconds)[piece], turn))[arrays.opening_sentence]
     stretch_of_turn = np.unique(np.cumsum(changes)[main], return_inverse=True)[1]
-    return StorySegmentation(topic, opening, filler, stretch_of_turn, topic[main])
+    return StorySegmentation(
+        _with_headlines(arrays, topic, tells), topic, opening, filler, stretch_of_turn, topic[main]
+    )
 
 
 def _peaks(times: Array, chances: Array) -> Array:
@@ -81,13 +85,18 @@ def _peaks(times: Array, chances: Array) -> Array:
     return np.flatnonzero(taken)
 
 
-def _settled(arrays: BroadcastArrays, opening: Array, starts: Array) -> Array:
-    """Each doubtful start moved past a sentence that clearly closes the story before, if its turn goes on."""
-    words, turn = arrays.sentences.whole, arrays.turn_of_sentence
-    looks_back, looks_ahead = arrays.terms.ties(words)
-    leaning = arrays.terms.sums(words, looks_back * 1.0 - looks_ahead)
-    closes = (leaning > _CLEAR_LEANING) & (shifted(leaning, -1) < leaning / 2) & (shifted(turn, -1, -1) == turn)
-    return np.unique(starts + (closes & (opening < _SURE_CHANCE))[starts])
+def _with_headlines(arrays: BroadcastArrays, topic: Array, tells: Array) -> Array:
+    """The topics, with each sentence that tells news outside any story given to the story closest in meaning."""
+    headlines, told = np.flatnonzero((topic == NO_TOPIC) & (tells > _POSSIBLE_CHANCE)), topic.copy()
+    if not (len(headlines) and topic.any()):
+        return told
+    stories = np.zeros((topic.max() + 1, arrays.embeddings.shape[1]), np.float32)
+    np.add.at(stories, topic, arrays.embeddings)
+    unit, stories = directions(arrays.embeddings), directions(stories)
+    for row in headlines:
+        likeness = (stories @ unit[row] + group_maxima(unit @ unit[row], topic))[1:] / 2
+        told[row] = likeness.argmax() + 1 if likeness.max() >= _ANNOUNCES else NO_TOPIC
+    return told
 
 
 def _link(vectors: Iterable[dict[int, float]], is_filler: Array) -> Array:

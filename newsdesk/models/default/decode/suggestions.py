@@ -7,6 +7,7 @@ from newsdesk.core.suggestion import Suggestion
 from newsdesk.models.arrays import probabilities
 from newsdesk.models.default.decode.names import find_names
 from newsdesk.models.default.decode.reasons import find_reasons
+from newsdesk.models.default.decode.sentences import sentence_scores
 from newsdesk.models.default.decode.stories import NO_TOPIC
 from newsdesk.models.default.decode.titles import find_titles
 from newsdesk.models.default.state import PipelineState
@@ -49,10 +50,11 @@ def explained_suggestions(state: PipelineState) -> tuple[Suggestion, ...]:
     names = find_names(arrays, state.roles)
     staff = set(arrays.speaker_of_run[state.roles[:, SOUNDBITE] < 0.5].tolist())
     titles = find_titles(arrays, stories, [name for speaker, name in names.items() if speaker in staff])
-    rows = zip(bare_suggestions(state), stories.topic_of_turn, arrays.speaker_of_turn, find_reasons(state), strict=True)
+    topics, speakers = stories.topic_of_turn, arrays.speaker_of_turn
+    rows = zip(bare_suggestions(state), topics, speakers, find_reasons(state), sentence_scores(state), strict=True)
     return tuple(
-        replace(bare, topic=titles[topic], name=names.get(speaker), reasons=reasons)
-        for bare, topic, speaker, reasons in rows
+        replace(bare, topic=titles[topic], name=names.get(speaker), reasons=reasons, sentences=sentences)
+        for bare, topic, speaker, reasons, sentences in rows
     )
 
 

@@ -3,13 +3,12 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import compress, groupby
+from itertools import groupby
 from typing import NamedTuple
 
 from newsdesk.models.default.decode.names import TITLES
 from newsdesk.models.default.decode.stories import NO_TOPIC, StorySegmentation
 from newsdesk.models.default.features.broadcast_arrays import BroadcastArrays
-from newsdesk.text.phrases import NETWORKS
 from newsdesk.text.scripts import count_unspaced, is_unspaced
 from newsdesk.text.terms import stem
 from newsdesk.text.tokens import combining_marks, tokenize
@@ -56,8 +55,7 @@ def find_titles(arrays: BroadcastArrays, stories: StorySegmentation, journalists
     words = sum(count for token, count in uses.items() if token.isalpha())
     if sum(uses[token] for token in proper) > _MOST_CAPITALS * words:
         proper = set()
-    barred = {word.lower() for name in journalists for word in name.split()} | NETWORKS | TITLES | _NO_SUBJECTS
-    barred |= set(compress(arrays.words, arrays.host_names))
+    barred = {word.lower() for name in journalists for word in name.split()} | TITLES | _NO_SUBJECTS
     subjects = {}
     for token in {token for sentences in texts.values() for tokens in sentences for token in tokens}:
         word = token.lower().replace("’", "'")

@@ -22,22 +22,14 @@ _VOICED_CORRELATION, _SILENCE_DECIBELS = 0.5, -60
 _OPENING, _PADDING = 3.0, 0.5
 # In seconds: how far speech may overlap a sting, how soon after one a story opens, and how fast it is forgotten.
 _OVERLAP, _AFTER_STING, _STING_DECAY = 1.5, 4.0, 10
-# What a sting, and a pause twice as long as usual, add to the logit that a story opens after it.
-_STING_LOGIT, _PAUSE_LOGIT = 2.0, 0.7
-# The pauses that it takes to know the usual one, the seconds added to each, and the doublings of it that count.
-_FEWEST_PAUSES, _BREATH, _DOUBLINGS = 8, 0.25, (-1, 2)
+# What a sting adds to the logit that a story opens after it.
+_STING_LOGIT = 2.0
 
 
 def opening_evidence(arrays: BroadcastArrays) -> Array:
-    """For each sentence, the logit to add for a sting or an unusual pause ahead of it."""
+    """For each sentence, the logit to add for a sting ahead of it. No transcript can teach this."""
     since, _ = _music_distances(arrays, arrays.sentences)
-    evidence = _STING_LOGIT * ((since < _AFTER_STING) & (shifted(since, 1, np.inf) >= since))
-    timed = np.array([bool(turn.words) and not turn.estimated for turn in arrays.broadcast.turns])
-    within = timed[arrays.turn_of_sentence] & ~arrays.opens_run
-    if within.sum() >= _FEWEST_PAUSES:
-        pauses = arrays.sentences.gap_before[within] + _BREATH
-        evidence[within] += _PAUSE_LOGIT * np.clip(np.log2(pauses / np.median(pauses)), *_DOUBLINGS)
-    return np.asarray(evidence)
+    return np.asarray(_STING_LOGIT * ((since < _AFTER_STING) & (shifted(since, 1, np.inf) >= since)))
 
 
 def prosody(state: PipelineState) -> FeatureTable:

@@ -1,19 +1,17 @@
 """A broadcast as arrays: its speakers, sentences and words. Labels and speakers' names are left behind."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
 from newsdesk.core.broadcast import Broadcast, Word
 from newsdesk.models.arrays import Array
-from newsdesk.models.default.features.columns import FeatureTable, Ranges, group_maxima, group_means, shifted
+from newsdesk.models.default.features.columns import Ranges, directions, group_maxima, group_means, shifted
 from newsdesk.models.default.features.ngrams import word_hashes
 from newsdesk.models.default.features.terms import TermUses
-from newsdesk.text.english import COMMON_WORDS
-from newsdesk.text.phrases import NETWORKS, PHRASES, find_phrases
+from newsdesk.models.encoder.stored import sentence_vectors
+from newsdesk.models.encoder.weights import WIDTH
 from newsdesk.text.tokens import words_of
 from newsdesk.transcripts.words import timed_sentences
 
@@ -30,8 +28,10 @@ _DURATIONS = (180, 3600)
 _WORDED_SHARE = 0.6
 # As the share of turns that continue a run rises from one to the other, the cuts stop meaning anything.
 _CUT_SHARES = (0.3, 0.5)
-# A word that ends so many runs of more than so many words is a host's name.
-_HAND_BACKS, _REPORT_WORDS = 3, 20
+# A longer pause between two of a speaker's turns explains the cut.
+_CUT_SECONDS = 1.0
+# A sentence of this many words says half as much as a long one.
+_FEW_WORDS = 4
 
 
 def has_words(broadcast: Broadcast) -> bool:
@@ -119,24 +119,19 @@ class BroadcastArrays:
 
         A few such cuts mark changes of story. Many mean that the turns were cut at every breath.
         """
-        return np.asarray(self.continues * np.interp(self.continues.mean(), _CUT_SHARES, (1, 0)))
+        cuts = self.continues & (self.turns.gap_before < (_CUT_SECONDS if self.worded else _REJOIN_SECONDS))
+        return np.asarray(cuts * np.interp(self.continues.mean(), _CUT_SHARES, (1, 0)))
 
     @cached_property
-    def host_names(self) -> Array:
-        """True at each word that somebody gave as their own name, or that keeps ending reports."""
-        words = self.words
-        names = {name for word, name in pairwise(words) if word == "i'm" and not name.endswith(("ing", "ed", "ly"))}
-        closings = Counter(words[last - 1] for last in self.runs.last[self.runs.words > _REPORT_WORDS])
-        names = (names | {word for word, count in closings.items() if count >= _HAND_BACKS}) - COMMON_WORDS - NETWORKS
-        return np.array([word in names for word in words], bool)
+    def vectors(self) -> Array:
+        """What the encoder makes of each sentence."""
+        return sentence_vectors(self.broadcast.id, self.texts)
 
     @cached_property
-    def cues(self) -> FeatureTable:
-        """For each kind of stock phrase, a 1 at every word that starts one."""
-        cues = {kind: np.zeros(len(self.words), np.int8) for kind in PHRASES}
-        for kind, place in find_phrases(self.words):
-            cues[kind][place] = 1
-        return cues
+    def embeddings(self) -> Array:
+        """Each sentence's meaning, as a vector whose length nears 1 as the sentence has more words."""
+        substance = self.sentences.words / (self.sentences.words + _FEW_WORDS)
+        return directions(self.vectors[:, -WIDTH:].astype(np.float32)) * substance[:, None].astype(np.float32)
 
     @cached_property
     def terms(self) -> TermUses:
@@ -144,10 +139,7 @@ class BroadcastArrays:
 
     @cached_property
     def hashes(self) -> Array:
-        return word_hashes(self.words, self.host_names)
-
-    def letters(self, ranges: Ranges) -> Array:
-        return ranges.sum(np.fromiter(map(len, self.words), int))
+        return word_hashes(self.words)
 
     def turn_means(self, values: Array) -> Array:
         """The mean of a value of each sentence over each turn."""

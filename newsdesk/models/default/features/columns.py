@@ -40,6 +40,11 @@ def shifted(values: Array, steps: int, fill: float = 0) -> Array:
     return result
 
 
+def directions(vectors: Array) -> Array:
+    """Each row scaled to length 1."""
+    return np.asarray(vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + TINY))
+
+
 def with_neighbours(name: str, values: Array) -> FeatureTable:
     return {name: values, f"previous_{name}": shifted(values, 1), f"next_{name}": shifted(values, -1)}
 

@@ -5,13 +5,15 @@ import numpy as np
 from newsdesk.models.default.decode.stories import NO_TOPIC
 from newsdesk.models.default.features.broadcast_arrays import TELLING_PAUSES, BroadcastArrays
 from newsdesk.models.default.features.columns import (
+    TINY,
     FeatureTable,
     group_maxima,
     group_means,
     shifted,
     sums_before,
 )
-from newsdesk.models.default.features.ngrams import NgramRows, ngram_rows
+from newsdesk.models.default.features.meaning import meaning_rows
+from newsdesk.models.default.features.ngrams import SparseRows, ngram_rows
 from newsdesk.models.default.state import PipelineState
 from newsdesk.models.default.tasks import ANCHOR, REPORTER, ROLES, SOUNDBITE
 
@@ -25,11 +27,9 @@ _LEAD_DECAY, _ACCOUNT_DECAY = 1.5, 2
 _FOLLOWER_WEIGHT = 1e-3
 # In words: how much of a turn is read for n-grams, and its opening.
 _READ, _OPENING = 120, 12
-# Added to a turn's words, letters and terms, so that a short one's shares are not extreme.
-_PADDING_WORDS, _PADDING_LETTERS, _PADDING_TERMS = 10, 40, 3
+# Added to a turn's words and terms, so that a short one's shares are not extreme.
+_PADDING_WORDS, _PADDING_TERMS = 10, 3
 _MUCH_LATER_TERMS = 150
-_CUES = """attribution event date self we you hesitation reply question definite teaser greeting thanks handoff clip
-    shift back_reference article"""
 
 
 def structure(state: PipelineState) -> FeatureTable:
@@ -83,14 +83,38 @@ def structure(state: PipelineState) -> FeatureTable:
     return table
 
 
-def lead_words(arrays: BroadcastArrays) -> NgramRows:
+def lead_words(arrays: BroadcastArrays) -> SparseRows:
     return ngram_rows(arrays.hashes, arrays.turns.head(_READ), arrays.turns.head(_OPENING))
 
 
+def lead_meaning(arrays: BroadcastArrays) -> SparseRows:
+    return meaning_rows(arrays, arrays.turn_of_sentence)
+
+
+def tagged(state: PipelineState) -> FeatureTable:
+    """What the tagger, if there is one, found in the turn's sentences."""
+    if not state.tags:
+        return {}
+    arrays, topic = state.arrays, state.stories.topic_of_turn
+    turn, tells = arrays.turn_of_sentence, state.chance("tells")
+    best, facts = group_maxima(tells, turn), np.bincount(turn, state.chance("adds"))
+    return {
+        "tells": best,
+        "tells_at_once": tells[arrays.opening_sentence],
+        "tells_best": best / (group_maxima(best, topic)[topic] + TINY),
+        "told_before": np.minimum(sums_before(best, topic), 2),
+        "adds": np.log1p(facts),
+        "adds_share": facts / (np.bincount(topic, facts)[topic] + 1),
+        "patter": arrays.turn_means(state.chance("patter")),
+        "advert": arrays.turn_means(state.chance("advert")),
+        "story_weight": arrays.turn_means(state.story_weights) * (topic != NO_TOPIC),
+    }
+
+
 def wording(state: PipelineState) -> FeatureTable:
-    """How much news the words carry, how central they are to their story, and whether they stand alone."""
+    """How much the words say, and how central they are to their story."""
     arrays, stories = state.arrays, state.stories
-    whole, terms, cues = arrays.turns.whole, arrays.terms, arrays.cues
+    whole, terms = arrays.turns.whole, arrays.terms
     weight = terms.sums(whole)
     all_words, all_terms = arrays.turns.words + _PADDING_WORDS, weight + _PADDING_TERMS
     topic = stories.topic[np.searchsorted(arrays.sentences.last, terms.place, "right")]
@@ -104,10 +128,10 @@ def wording(state: PipelineState) -> FeatureTable:
     brought = terms.sums(whole, fresh * keyness)
     return {
         "lead_words": state.scores["lead_words"][:, 0],
+        "lead_meaning": state.scores["lead_meaning"][:, 0],
         "words": np.log1p(arrays.turns.words),
         "content": np.log1p(weight),
         "content_density": weight / all_words,
-        "word_length": (arrays.letters(whole) + _PADDING_LETTERS) / all_words,
         "new_to_story": terms.sums(whole, fresh) / all_terms,
         "new_to_broadcast": terms.sums(whole, np.isinf(terms.since)) / all_terms,
         "key_terms": terms.sums(whole, keyness) / all_terms,
@@ -115,7 +139,4 @@ def wording(state: PipelineState) -> FeatureTable:
         "key_terms_share": brought / (key_total[stories.topic_of_turn] + 1),
         "told_later": terms.sums(whole, (terms.until > _MUCH_LATER_TERMS) & np.isfinite(terms.until)) / all_terms,
         "figures": np.sqrt(whole.sum(np.array([word[0].isdigit() for word in arrays.words])) / all_words),
-        **{f"says_{cue}": np.sqrt(whole.sum(cues[cue]) / all_words) for cue in _CUES.split()},
-        "hard_news": np.log1p(whole.sum(cues["event"] + cues["attribution"] + cues["date"])),
-        "starts_with_back_reference": arrays.turns.head(1).any(cues["back_reference"]),
     }

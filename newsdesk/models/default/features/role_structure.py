@@ -133,7 +133,9 @@ def company(state: PipelineState) -> FeatureTable:
 def roles_so_far(state: PipelineState) -> FeatureTable:
     """The earlier stages' guess at the roles, as seen around this run and around all its speaker's."""
     speaker = state.arrays.speaker_of_run
-    table: FeatureTable = {}
+    # The tagger replaces the roles by structure, and with them what the project has taught of those.
+    by_structure = state.scores.get("roles_by_structure", state.roles)
+    table: FeatureTable = {f"placed_like_{role}": chance for role, chance in zip(ROLES, by_structure.T, strict=True)}
     for role, chance in zip(ROLES, state.roles.T, strict=True):
         table[f"speaker_seems_{role}"] = group_means(chance, speaker)[speaker]
         table |= _around(state.arrays, role, chance)

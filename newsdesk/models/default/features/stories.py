@@ -12,7 +12,7 @@ from newsdesk.models.default.features.columns import (
     successive,
     with_neighbours,
 )
-from newsdesk.models.default.features.ngrams import NgramRows, ngram_rows
+from newsdesk.models.default.features.ngrams import SparseRows, ngram_rows
 from newsdesk.models.default.features.terms import NEAR
 from newsdesk.models.default.state import PipelineState
 from newsdesk.models.default.tasks import ANCHOR, REPORTER, ROLES, SOUNDBITE
@@ -25,12 +25,10 @@ _WINDOWS = ((8, 8), (20, 20), (50, 50), (130, 130), (60, 8), (8, 60))
 _DIP_WINDOWS, _DIP_SENTENCES, _USUAL_COHESION = ((8, 8), (20, 20), (50, 50)), 3, 0.3
 # A headline's term comes back no sooner than so many terms later, and headlines fade over so many words.
 _ECHO_TERMS, _HEADLINE_WORDS = 25, 100
-# In words: how a sentence starts, its early part, and what leads up to it.
-_START, _EARLY, _LEAD_UP = 5, 10, 12
-# In words: the context of filler behind and ahead, and how far a stock phrase tells, close by and at the most.
-_BEHIND, _AHEAD, _CUE_CLOSE, _CUE_REACH = 15, 25, 8, 40
-# Added to a sentence's terms and words, so that a short one's shares are not extreme.
-_PADDING_TERMS, _PADDING_WORDS = 2, 5
+# In words: how a sentence starts, what leads up to it, and the context of filler behind and ahead.
+_START, _LEAD_UP, _BEHIND, _AHEAD = 5, 12, 15, 25
+# Added to a sentence's terms, so that a short one's shares are not extreme.
+_PADDING_TERMS = 2
 
 
 def structure(state: PipelineState) -> FeatureTable:
@@ -94,13 +92,13 @@ def _of_runs(arrays: BroadcastArrays, roles: Array) -> FeatureTable:
     }
 
 
-def opening_words(arrays: BroadcastArrays) -> NgramRows:
+def opening_words(arrays: BroadcastArrays) -> SparseRows:
     sentences = arrays.sentences
     lead_up = Ranges(sentences.first - _LEAD_UP, sentences.first)
     return ngram_rows(arrays.hashes, sentences.head(_START), sentences.whole, lead_up)
 
 
-def filler_words(arrays: BroadcastArrays) -> NgramRows:
+def filler_words(arrays: BroadcastArrays) -> SparseRows:
     first, last = whole = arrays.sentences.whole
     return ngram_rows(arrays.hashes, whole, Ranges(first - _BEHIND, last + _AHEAD))
 
@@ -137,25 +135,8 @@ def vocabulary(state: PipelineState) -> FeatureTable:
     return table
 
 
-def wording(state: PipelineState) -> FeatureTable:
-    """Stock phrases, and what the n-gram stages made of `opening_words` and `filler_words`."""
-    arrays = state.arrays
-    sentences, cues = arrays.sentences, arrays.cues
-    first, last = sentences.whole
-    lately = Ranges(np.maximum(first - _CUE_REACH, arrays.runs.first[arrays.run_of_sentence]), last)
-    table = {f"soon_after_{cue}": lately.any(cues[cue]) for cue in ("teaser", "greeting")}
-    for stage in ("opening_words", "filler_words"):
-        table |= with_neighbours(stage, state.scores[stage][:, 0])
-    table["filler_change"] = np.abs(table["filler_words"] - table["previous_filler_words"])
-    just_before = Ranges(np.minimum(first - _CUE_CLOSE, shifted(first, 1)), first)
-    for cue in ("teaser", "greeting", "thanks", "handoff", "clip", "shift", "question", "network"):
-        table[f"says_{cue}"], table[f"after_{cue}"] = sentences.whole.any(cues[cue]), just_before.any(cues[cue])
-    for cue in ("teaser", "handoff"):
-        table[f"before_{cue}"] = Ranges(last, last + _CUE_REACH).any(cues[cue])
-    for cue in ("attribution", "event", "date", "you", "self", "back_reference"):
-        table[f"says_{cue}"] = np.sqrt(sentences.whole.sum(cues[cue]) / (sentences.words + _PADDING_WORDS))
-    for cue in ("back_reference", "perfect"):
-        table[f"early_{cue}"] = sentences.head(_EARLY).any(cues[cue])
-    for cue in ("back_reference", "article", "reply", "shift", "teaser"):
-        table[f"starts_with_{cue}"] = sentences.head(1).any(cues[cue])
-    return table
+def linear_scores(state: PipelineState) -> FeatureTable:
+    """What the linear stages made of `opening_words` and `filler_words`."""
+    table = with_neighbours("opening_words", state.scores["opening_words"][:, 0])
+    table |= with_neighbours("filler_words", state.scores["filler_words"][:, 0])
+    return table | {"filler_change": np.abs(table["filler_words"] - table["previous_filler_words"])}

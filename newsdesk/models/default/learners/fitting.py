@@ -12,7 +12,7 @@ from sklearn.linear_model import Ridge
 from sklearn.tree import ExtraTreeRegressor
 
 from newsdesk.models.arrays import Array, probabilities
-from newsdesk.models.default.features.ngrams import NgramRows
+from newsdesk.models.default.features.ngrams import SparseRows
 from newsdesk.models.default.learners.booster import DEPTH, Booster
 from newsdesk.models.default.learners.layer import HashedLinearModel
 
@@ -30,7 +30,7 @@ _LEARNING_RATE, _LEAF_PENALTY, _LEAF_ROWS, _FEATURE_SHARE, _LEAST_CURVATURE = 0.
 _ROW_SHARES, _SHARE_PER_ERROR, _FEWEST_TO_SAMPLE = (0.05, 0.6), 4, 100
 
 
-def sparse_matrix(parts: Sequence[NgramRows]) -> tuple[csr_matrix, Array]:
+def sparse_matrix(parts: Sequence[SparseRows]) -> tuple[csr_matrix, Array]:
     """The broadcasts' rows one above the other, and the key of each column. Only the most used keys are kept."""
     used = [np.unique(part.keys) if len(parts) > _FEW_BROADCASTS else part.keys for part in parts]
     uses = np.bincount(np.concatenate(used), minlength=1)

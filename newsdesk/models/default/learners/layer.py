@@ -4,7 +4,7 @@ import numpy as np
 from msgspec import Struct
 
 from newsdesk.models.arrays import Array
-from newsdesk.models.default.features.ngrams import NgramRows
+from newsdesk.models.default.features.ngrams import SparseRows
 from newsdesk.models.default.learners.booster import Booster
 
 
@@ -20,7 +20,7 @@ class HashedLinearModel(Struct, frozen=True, tag=True):
         shapes = (self.keys.ndim, self.weights.shape, self.bias.shape)
         return len(self.keys) > 0 and shapes == (1, (len(self.keys), columns), (columns,))
 
-    def predict(self, ngrams: NgramRows) -> Array:
+    def predict(self, ngrams: SparseRows) -> Array:
         places = np.minimum(np.searchsorted(self.keys, ngrams.keys), len(self.keys) - 1)
         terms = self.weights[places] * (ngrams.values * (self.keys[places] == ngrams.keys))[:, None]
         sums = np.column_stack([np.bincount(ngrams.rows, column, ngrams.count) for column in terms.T])

@@ -10,7 +10,7 @@ from scipy.optimize import minimize, minimize_scalar
 from newsdesk.core.broadcast import Broadcast
 from newsdesk.models.arrays import Array
 from newsdesk.models.default.features.columns import FeatureTable
-from newsdesk.models.default.features.ngrams import NgramRows
+from newsdesk.models.default.features.ngrams import SparseRows
 from newsdesk.models.default.learners.booster import as_matrix
 from newsdesk.models.default.learners.fitting import fit_booster, fit_hashed_linear, log_loss, sparse_matrix
 from newsdesk.models.default.learners.layer import HashedLinearModel, Layer
@@ -79,25 +79,25 @@ def row_folds(broadcasts: Sequence[Broadcast], classes: Sequence[Array]) -> Arra
     return np.concatenate(rows)
 
 
-def stack_ngrams(ngrams: Sequence[NgramRows], rows: TrainingRows) -> tuple[Layer | None, Array]:
-    """A linear model of what the prior gets wrong, if there is anything to learn, and the out-of-fold scores."""
+def stack_linear(inputs: Sequence[SparseRows], rows: TrainingRows) -> tuple[Layer | None, Array]:
+    """A linear model, if there is anything to learn, and the out-of-fold scores."""
     if not is_teachable(rows.classes):
         return None, rows.prior
-    matrix, keys = sparse_matrix(ngrams)
+    matrix, keys = sparse_matrix(inputs)
     if not len(keys):
         return None, rows.prior
-    errors, weights = rows.targets - rows.prior, rows.weights
-    if errors.shape[1] > 1:
+    weights = rows.weights
+    if rows.targets.shape[1] > 1:
         # Roles count equally, so that scores mean the same in a talk show and in a bulletin.
         totals = weights @ rows.targets
         weights = weights * np.minimum(rows.targets @ (totals.mean() / (totals + 1)), _MOST_CLASS_WEIGHT)
     linear, out_of_fold = rows.cross_fit(
-        lambda chosen: fit_hashed_linear(matrix[chosen], keys, errors[chosen], weights[chosen]),
+        lambda chosen: fit_hashed_linear(matrix[chosen], keys, rows.targets[chosen], weights[chosen]),
         lambda linear, chosen: matrix[chosen] @ linear.weights.astype(np.float32) + linear.bias,
     )
     used = linear.weights.any(1) | (keys == keys[0])
     pruned = HashedLinearModel(keys[used], linear.weights[used], linear.bias)
-    return Layer(pruned, rows.languages), rows.prior + out_of_fold
+    return Layer(pruned, rows.languages), out_of_fold
 
 
 def stack_trees(
