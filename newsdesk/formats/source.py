@@ -15,7 +15,7 @@ from newsdesk.formats.encoding import accented_words, decode
 from newsdesk.formats.json.parsing import parse_json, refuse_deep_nesting, without_nan
 from newsdesk.formats.labels import PARSERS
 from newsdesk.formats.timecode import TIMECODE, FrameRate, frame_rate_of
-from newsdesk.formats.times import parse_date, parse_time
+from newsdesk.formats.times import parse_date, parse_time, usual_time
 from newsdesk.storage.files import naming_errors
 from newsdesk.transcripts.estimate import speaking_time
 
@@ -195,6 +195,9 @@ class SourceFile:
         return {name.casefold(): use for name, use in choices.items()}
 
     def time(self, spelling: str, line: int | None) -> float:
+        if (seconds := usual_time(spelling)) is not None:
+            self.spells_clock = True
+            return seconds
         if spelling.replace(".", "", 1).isdecimal():
             return float(spelling)
         self.spells_clock |= ":" in spelling or ";" in spelling

@@ -4,11 +4,12 @@ import re
 import unicodedata
 from contextlib import suppress
 from datetime import datetime
+from functools import lru_cache
 
 from newsdesk.formats.timecode import TIMECODE, FrameRate
 
 _DECIMAL = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)"
-_USUAL = re.compile(r"(\d\d):(\d\d):(\d\d)[.,](\d\d\d)")
+_USUAL = re.compile(r"\d\d:\d\d:\d\d[.,]\d\d\d")
 _CLOCK = re.compile(rf"(?:(\d+):)?(\d+):({_DECIMAL})")
 _FOUR_PARTS = re.compile(r"(\d+:\d\d:\d\d)[:;](\d\d\d)")
 _UNITS = re.compile(
@@ -24,10 +25,20 @@ _DATE_FORMS = ("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d %
 _AFTER_DATE = re.compile(r"(?<=^\d{4}-\d\d-\d\d).+| \d\d?:\d\d.*")
 
 
+def usual_time(spelling: str) -> float | None:
+    """Seconds from 00:01:02.500 alone, which a file of captions has thousands of; quicker than `parse_time`."""
+    if len(spelling) == 12 and _USUAL.fullmatch(spelling):
+        return (_milliseconds_of(spelling[:5]) + int(spelling[6:8] + spelling[9:])) / 1000
+    return None
+
+
+@lru_cache(maxsize=4)
+def _milliseconds_of(hours_and_minutes: str) -> int:
+    return int(hours_and_minutes[:2]) * 3_600_000 + int(hours_and_minutes[3:]) * 60_000
+
+
 def parse_time(spelling: str) -> float | None:
     """Seconds from 62.5, 62,5, 1:02.5, 0:01:02,500, 00:01:02:15, 1m2.5s or 62500ms; None for anything else."""
-    if match := _USUAL.fullmatch(spelling):
-        return (int(match[1]) * 3_600_000 + int(match[2]) * 60_000 + int(match[3] + match[4])) / 1000
     text = unicodedata.normalize("NFKC", spelling[:80]).strip().lower()
     if len(text) > 40:
         return None

@@ -18,7 +18,9 @@ _UNPADDED = re.compile(r"\d+:(?:\d:\d\d?|\d\d:\d)\.\d+")
 
 def blocks_of(source: SourceFile) -> Iterator[Block]:
     lines = [line.strip() for line in source.lines]
-    timings = {i: match for i, line in enumerate(lines) if line[:1] in "-0123456789" and (match := TIMING.match(line))}
+    timings = {
+        i: match for i, line in enumerate(lines) if (">" in line or "→" in line) and (match := TIMING.match(line))
+    }
     if not timings:
         raise source.error("it has no cues: no line gives times as 00:00:01.000 --> 00:00:04.000", 1)
     above = [index for index in range(min(timings) - 1) if lines[index]]
@@ -53,6 +55,11 @@ def _padded(time: str) -> str:
 
 def _body(lines: list[str], first: int, following: int, source: SourceFile) -> list[str]:
     """The text from line index `first` up to the next cue's times, without that cue's number or identifier."""
+    # Nearly every cue is some lines of text, an empty line, and perhaps the next one's number.
+    stop = following - 1 - bool(lines[following - 1])
+    body = lines[first:stop] if following < len(lines) and not lines[stop] else []
+    if body and all(body) and not any(map(_BROKEN_TIMING.match, body)):
+        return body
     filled = [index for index in range(first, following) if lines[index]]
     if filled:
         last = filled[-1]

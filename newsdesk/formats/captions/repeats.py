@@ -35,6 +35,9 @@ class _Repeat(NamedTuple):
     growth: str = ""
 
 
+_NO_REPEAT = _Repeat()
+
+
 def shown_once(blocks: list[Block], source: SourceFile) -> list[Block]:
     """Each word in one block, with the time at which it was first shown or was highlighted."""
     blocks = _unrolled(_unhighlighted([block for block in blocks if block.lines], source), source)
@@ -44,6 +47,8 @@ def shown_once(blocks: list[Block], source: SourceFile) -> list[Block]:
 
 def _unhighlighted(blocks: list[Block], source: SourceFile) -> list[Block]:
     """Whisper and its kin write a cue for each word, with the whole caption in it and that word marked."""
+    if not any("</" in line or "{" in line for block in blocks for line in block.lines):
+        return blocks
     split = ((block, MARKUP.split("\n".join(block.lines))) for block in blocks)
     runs = [(text, _showings(list(run))) for text, run in groupby(split, lambda pair: "".join(pair[1][::2]))]
     if not any(len({showing.last for showing in run} - {0}) > 1 for _, run in runs if len(run) > 1):
@@ -122,6 +127,16 @@ def _unrolled(blocks: list[Block], source: SourceFile) -> list[Block]:
 
 
 def _repeat(before: list[str], after: list[str], may_grow: bool) -> _Repeat:
+    if after[0].partition(" ")[0] not in " ".join(before) and not after[0].startswith(before[-1]):
+        return _NO_REPEAT
+    if (
+        len(after) == len(before)
+        and after[:-1] == before[:-1]
+        and before[-1]
+        and after[-1].startswith(before[-1])
+        and may_grow
+    ):
+        return _Repeat(len(after), after[-1][len(before[-1]) :])
     whole = " ".join(after)
     tails = [" ".join(before[-count:]) for count in range(min(len(before), _ROLLED_LINES), 0, -1)]
     # A window may also slide by words, whatever its lines.
@@ -133,8 +148,8 @@ def _repeat(before: list[str], after: list[str], may_grow: bool) -> _Repeat:
             for count, reach in enumerate(accumulate(len(line) + 1 for line in after), 1):
                 if reach > len(tail):
                     growth = whole[len(tail) : reach - 1]
-                    return _Repeat(count, growth) if may_grow or not growth else _Repeat()
-    return _Repeat()
+                    return _Repeat(count, growth) if may_grow or not growth else _NO_REPEAT
+    return _NO_REPEAT
 
 
 def _believed(repeats: list[_Repeat], shown: Sequence[list[str]]) -> list[_Repeat]:
@@ -146,7 +161,7 @@ def _believed(repeats: list[_Repeat], shown: Sequence[list[str]]) -> list[_Repea
     believed: list[_Repeat] = []
     for _, pairs in groupby(zip(repeats, moves, strict=True), lambda pair: pair[0].lines > 0):
         run, moved = zip(*pairs, strict=True)
-        believed += run if sum(moved) > 1 else [_Repeat()] * len(run)
+        believed += run if sum(moved) > 1 else [_NO_REPEAT] * len(run)
     return believed
 
 

@@ -25,7 +25,7 @@ _LAST_WORDS = "[SPEAKER_TURN]"
 # noScribe writes the time into the text.
 _STAMP = re.compile(r"\[\d\d:\d\d:\d\d\]\s*")
 _DASHES = ("-", "–", "—")
-_SPECIAL = re.compile(r"[<>&{:\[(]")
+_SPECIAL = re.compile(r"[<>&{:：\[(]")
 
 
 class _Piece(Cue):
@@ -68,9 +68,9 @@ def _tag_names(blocks: list[Block]) -> None:
 
 
 def _pieces(caption: Block, names: set[str]) -> list[_Piece]:
-    whole = " ".join(caption.lines)
-    if whole.isascii() and not _SPECIAL.search(whole):
-        return [_Piece(caption.start, caption.end, " ".join(whole.split()), opens=caption.opens)] if whole else []
+    if not any(map(_SPECIAL.search, caption.lines)):
+        text = " ".join(join_text(caption.lines).split())
+        return [_Piece(caption.start, caption.end, text, opens=caption.opens)] if text else []
     # Each piece's voice, change mark and lines.
     drafts: list[tuple[str, str, list[str]]] = []
     for line in caption.lines:
