@@ -84,7 +84,12 @@ def _origin(first: float, last: float, source: SourceFile) -> tuple[float, str] 
     is_beyond = recording is not None and first > recording.seconds
     hours = int((first + (_LEAD_IN_SECONDS if is_beyond else 1)) / rate.seconds(1))
     origin = rate.seconds(hours)
-    is_usual = source.spells_clock and hours in _PROGRAMME_HOURS and first - origin < _OPENING_SECONDS
-    if hours and (fits(origin) or (is_usual and (is_beyond or not recording))):
+    opens_on_the_hour = first - origin < _OPENING_SECONDS
+    if fits(origin):
+        is_likely = opens_on_the_hour or (is_beyond and source.spells_clock)
+    else:
+        is_usual = opens_on_the_hour and source.spells_clock and hours in _PROGRAMME_HOURS
+        is_likely = is_usual and (is_beyond or not recording)
+    if hours and is_likely:
         return origin, f"{hours:02}:00:00, where its programme clock starts"
     return None

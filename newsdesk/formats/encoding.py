@@ -13,6 +13,7 @@ from newsdesk.core.errors import FileError, NewsdeskError
 _LEAST_CONFIDENCE = 0.01
 _BLOCK_BYTES, _MOST_BLOCKS = 128, 1500
 _BROKEN = "\ufffd"
+_LETTERS_BEFORE, _ACCENT_ONWARDS = re.compile(r"[A-Za-z]*\Z"), re.compile(r'[^\0-\x7f][^\s",;<]{0,12}')
 
 
 class EncodingError(FileError):
@@ -39,7 +40,7 @@ def decode(content: bytes, path: Path, named: str | None) -> Decoded | None:
     is_unicode = content.isascii() or encoding.lower().startswith("utf")
     if not is_unicode and _is_mostly_utf8(sample):
         encoding = "utf-8"
-    elif found["confidence"] < _LEAST_CONFIDENCE:
+    elif not is_unicode and found["confidence"] < _LEAST_CONFIDENCE:
         raise EncodingError(path, "its encoding is unclear; name it with --encoding, as in --encoding cp1252")
     try:
         text = content.decode(encoding)
@@ -51,8 +52,10 @@ def decode(content: bytes, path: Path, named: str | None) -> Decoded | None:
 
 def accented_words(text: str, count: int = 3) -> list[str]:
     """The first few, by which a person can judge a guess."""
-    words = (match[0] for match in re.finditer(r"[A-Za-z]{0,12}+[^\0-\x7f][^\s\",;<]{0,12}", text))
-    return list(dict.fromkeys(islice(words, count)))
+    found = islice(_ACCENT_ONWARDS.finditer(text), count)
+    return list(
+        dict.fromkeys(_LETTERS_BEFORE.findall(text, max(0, m.start() - 12), m.start())[0] + m[0] for m in found)
+    )
 
 
 def _decode_as(content: bytes, encoding: str) -> Decoded:

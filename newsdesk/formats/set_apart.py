@@ -37,6 +37,8 @@ def tags_for_set_apart(lines: Sequence[tuple[str, bool]]) -> dict[int, str]:
     tagged: dict[int, str] = {}
     # With no colon, only the file as a whole can show that these are names.
     possible: dict[int, tuple[str, str]] = {}
+    # What fills a whole caption is nobody's name.
+    sounds: set[str] = set()
     for index, (line, goes_on) in enumerate(lines):
         if not (line.startswith(_OPENERS) and (match := _SET_APART.match(line))):
             continue
@@ -44,14 +46,27 @@ def tags_for_set_apart(lines: Sequence[tuple[str, bool]]) -> dict[int, str]:
         name = inside.rstrip(":： ")
         if match["bold"] and (match["colon"] or name != inside):
             tagged[index] = f"{change}{name}: {rest}"
-        elif (rest or goes_on) and _may_be_name(name := name.strip("[]")):
+        elif not (rest or goes_on):
+            sounds.add(name)
+        elif _may_be_name(name := name.strip("[]")):
             possible[index] = name, f"{change}{tag_for(name)}{rest}"
+    possible = {index: (name, line) for index, (name, line) in possible.items() if name not in sounds}
     counts = Counter(name for name, _ in possible.values())
     recurs = max(counts.values(), default=0) > 1
     opens_file = min(possible, default=len(lines)) < 3
     if (len(counts) > 1 and (recurs or opens_file)) or (recurs and opens_file):
         tagged |= {index: line for index, (_, line) in possible.items()}
     return tagged
+
+
+def names_among(tops: Sequence[str]) -> set[str]:
+    """Of the top lines of a file's captions, those that are speakers' names. A caption of one line has an empty one."""
+    short = [line for line in tops if is_short_line(line)]
+    if len(short) >= 0.8 * len(tops) and are_names(short):
+        return set(short)
+    # Others name a speaker only where they take over.
+    proper = Counter(filter(_is_proper_name, short))
+    return set(proper) if proper and tops[0] in proper and 1 < len(proper) < proper.total() else set()
 
 
 def is_short_line(line: str) -> bool:
@@ -64,11 +79,14 @@ def are_names(lines: Sequence[str]) -> bool:
     """Whether short lines that each stand above some text name speakers: they come back, or are spelled as names."""
     counts = Counter(lines)
     names = sum(
-        count
-        for line, count in counts.items()
-        if not NO_NAME.fullmatch(line) and (count > 1 or (_may_be_name(line) and line != line.upper()))
+        count for line, count in counts.items() if not NO_NAME.fullmatch(line) and (count > 1 or _is_proper_name(line))
     )
     return len(lines) > 1 and names >= 0.6 * len(lines)
+
+
+def _is_proper_name(text: str) -> bool:
+    """In capitals, or in a script that has none, any short line looks like a name."""
+    return text != text.upper() and _may_be_name(text)
 
 
 def _may_be_name(text: str) -> bool:

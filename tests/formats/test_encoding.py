@@ -26,6 +26,7 @@ def test_code_pages_are_told_even_far_down_an_english_file(read, encoding, engli
     found = read("x.csv", table(*["The river rose again."] * english_rows, SENTENCES[encoding]).encode(encoding))
     assert found.turns[-1].text == SENTENCES[encoding]
     assert "--encoding" in found.notes
+    assert next(word for word in SENTENCES[encoding].split() if not word.isascii())[:6] in found.notes
 
 
 @pytest.mark.parametrize("text", [*SENTENCES.values(), "One café."])

@@ -68,6 +68,7 @@ def test_names_in_transcripts(read, form):
     [
         ["[Music] The river rose.", "[APPLAUSE] Thanks.", "[Music] Good night.", "[DOOR SLAMS] Oh."],
         ["[Tyres Screech]", "The river rose.", "[Glass Breaks]", "[Tyres Screech]"],
+        ["[Tyres Screech] Stop!", "[Glass Breaks]\nOh no.", "[Tyres Screech]", "[Glass Breaks]"],
         ["THE RIVER ROSE\nIN THE NIGHT", "AND BY MORNING\nTHE TOWN WAS", "CUT OFF FROM\nTHE COAST."],
         ["河水上涨\n城镇被困", "救援队伍\n已经出发"],
         ["<b>The river rose</b>", "<b>New York</b> flooded.", "It was <b>Ann Lee</b> who saw it."],
@@ -75,6 +76,11 @@ def test_names_in_transcripts(read, form):
 )
 def test_sounds_emphasis_and_short_lines_name_nobody(read, texts):
     assert {speaker for speaker, _ in read("x.srt", captions(texts)).said} == {""}
+
+
+def test_a_name_on_its_own_line_holds_until_the_next(read):
+    texts = ["Ann Lee\nThe river", "rose.", "Speaker 2\nHow", "far?", "Ann Lee\nTwo", "metres."]
+    assert read("x.srt", captions(texts)).said == SAID
 
 
 def test_headings_name_nobody(read):

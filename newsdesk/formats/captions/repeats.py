@@ -1,5 +1,6 @@
 """Captions that show the same words in cue after cue: highlighted one by one, or rolling up as they grow."""
 
+import re
 from collections.abc import Sequence
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
@@ -16,6 +17,7 @@ _ROLLED_LINES = 4
 _BLINK = 0.5
 # Fewer words than this may end one cue and start the next by chance.
 _TELLING_WORDS = 3
+_OPENING_SPACE = re.compile(r"\A((?:<[^<>]*>)++) +")
 
 
 class _Showing(NamedTuple):
@@ -49,12 +51,18 @@ def _unhighlighted(blocks: list[Block], source: SourceFile) -> list[Block]:
     """Whisper and its kin write a cue for each word, with the whole caption in it and that word marked."""
     if not any("</" in line or "{" in line for block in blocks for line in block.lines):
         return blocks
-    split = ((block, MARKUP.split("\n".join(block.lines))) for block in blocks)
+    split = ((block, MARKUP.split(_markup(block))) for block in blocks)
     runs = [(text, _showings(list(run))) for text, run in groupby(split, lambda pair: "".join(pair[1][::2]))]
     if not any(len({showing.last for showing in run} - {0}) > 1 for _, run in runs if len(run) > 1):
         return blocks
     source.note("kept one showing of each word of these highlighted captions")
     return [block for text, run in runs for said in _utterances(run, text) for block in _merged(said, text)]
+
+
+def _markup(block: Block) -> str:
+    """A highlight may take in the space before its word, even the first."""
+    markup = "\n".join(block.lines).replace("\xa0", " ")
+    return _OPENING_SPACE.sub(r"\1", markup) if markup.startswith("<") else markup
 
 
 def _showings(run: list[tuple[Block, list[str]]]) -> list[_Showing]:

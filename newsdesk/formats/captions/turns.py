@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 from newsdesk.core.broadcast import NO_STORY, Turn, Word
 from newsdesk.formats.captions.block import INNER_TIME, Block, plain
 from newsdesk.formats.captions.repeats import shown_once
-from newsdesk.formats.set_apart import are_names, is_short_line, tags_for_set_apart
+from newsdesk.formats.set_apart import names_among, tags_for_set_apart
 from newsdesk.formats.source import SourceFile
 from newsdesk.formats.speaker_tags import find_tag, tag_for, trusted_tags
 from newsdesk.formats.times import parse_time
@@ -17,7 +17,7 @@ from newsdesk.text.scripts import join_text
 from newsdesk.transcripts.cues import Cue, group_cues, new_story, opening_words
 from newsdesk.transcripts.words import text_of
 
-_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]+([^<>]*)>", re.I)
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]*)>", re.I)
 _CHANGE = re.compile(r"(?:^|(?<=\s))(>{2,3})\s*")
 _NEW_STORY = ">>>"
 # whisper.cpp ends a speaker's last cue with this.
@@ -59,12 +59,11 @@ def _tag_names(blocks: list[Block]) -> None:
     for place, line in tags_for_set_apart([(lines[i], i + 1 < len(lines)) for lines, i in places]).items():
         lines, index = places[place]
         lines[index] = line
-    headed = [
-        (block, name) for block in blocks if len(block.lines) > 1 and is_short_line(name := plain(block.lines[0]))
-    ]
-    if len(headed) >= 0.8 * len(blocks) and are_names([name for _, name in headed]):
-        for block, name in headed:
-            block.lines[:2] = [tag_for(name) + block.lines[1]]
+    tops = [plain(block.lines[0]) if len(block.lines) > 1 else "" for block in blocks]
+    names = names_among(tops)
+    for block, top in zip(blocks, tops, strict=True):
+        if top in names:
+            block.lines[:2] = [tag_for(top) + block.lines[1]]
 
 
 def _pieces(caption: Block, names: set[str]) -> list[_Piece]:

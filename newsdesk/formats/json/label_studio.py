@@ -112,7 +112,7 @@ def _guess_uses(cells: dict[str, list[str]], typed: set[str]) -> tuple[list[str]
         fits = mostly_parse(use, values) if use in PARSERS else use == "speaker" or (use == "text" and control in typed)
         if fits and use not in uses.values():
             uses[control] = use
-    guessed = []
+    doubtful = False
     for control in [control for control in cells if control not in uses]:
         values = cells[control]
         if control in typed:
@@ -122,8 +122,10 @@ def _guess_uses(cells: dict[str, list[str]], typed: set[str]) -> tuple[list[str]
         else:
             use = next((field for field in LABELS if LABELS[field].values and mostly_parse(field, values)), "speaker")
         uses[control] = "ignore" if use in uses.values() else use
-        guessed.append(uses[control] == use)
-    return [uses[control] for control in cells], not all(guessed)
+        # Any labels might be something other than speakers.
+        is_plain = use != "speaker" or all(value.lower().startswith("speaker") for value in values)
+        doubtful |= uses[control] != use or not is_plain
+    return [uses[control] for control in cells], doubtful
 
 
 def _records(regions: list[_Region], uses: dict[str, str], source: SourceFile) -> list[Record]:

@@ -20,7 +20,7 @@ def test_highlighted_words_are_read_once_with_their_times(read, mark, frame):
 
 
 def test_a_highlight_that_spreads_or_skips_a_word(read):
-    found = read("x.srt", captions("<u>It</u> rose fast", "<u>It rose</u> fast", "<u>It rose fast</u>"))
+    found = read("x.srt", captions("<u> It</u> rose fast", "<u>It rose</u> fast", "<u>It rose fast</u>"))
     assert found.words == [(0, 1, "It"), (1, 2, "rose"), (2, 3, "fast")]
     found = read("x.srt", captions("<u>In</u> 2020 too", "In 2020 too", "In 2020 <u>too</u>"))
     assert found.words == [(0, 1, "In"), (1, 2, "2020"), (2, 3, "too")]
