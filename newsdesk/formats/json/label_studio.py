@@ -56,7 +56,7 @@ def read(source: SourceFile) -> list[Broadcast]:
             broadcasts.append(
                 broadcast_of(name, [(None, record) for record in records], [*uses.values(), "speaker"], source)
             )
-        elif source.options.completed_by:
+        elif source.options.completed_by is not None:
             broadcasts.append(source.broadcast((), name))
         else:
             source.note("left out tasks with no regions")
@@ -76,7 +76,7 @@ def _regions(task: Task, typed: set[str], source: SourceFile) -> list[_Region]:
     """Those of its annotation, with a prediction's labels where it has none. Adds the controls for text to `typed`."""
     annotation = _chosen(task, source)
     regions = _by_id(annotation, typed, source) if annotation else {}
-    if task.predictions and (annotation or source.options.completed_by is None):
+    if task.predictions and (annotation or not task.annotations or source.options.completed_by is None):
         for key, guessed in _by_id(task.predictions[-1], typed, source).items():
             if annotation is None or key in regions:
                 region = regions.setdefault(key, {})

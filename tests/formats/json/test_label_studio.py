@@ -79,8 +79,10 @@ def test_several_people_s_work_is_imported_as_each_one_s_own(read, tmp_path):
     works = [annotation(region(1, 3, speaker="Ann", role=role), completed_by=user) for user, role in roles.items()]
     assert read("x.json", json.dumps([task(*works)])).turns[0].role == "reporter"
     assert read("x.json", completed_by="ann@example.org").turns[0].role == "anchor"
+    (tmp_path / "x.json").write_text(json.dumps([task(*works), task(audio="next.wav", predictions=works)]))
     import_files(tmp_path / "project", tmp_path / "x.json")
     project = Project.open(tmp_path / "project")
+    assert project.broadcast_ids() == ["late news", "next"]
     assert project.found("late news").audio.name == "late news.wav"
     assert [project.labelled("late news", name).turns[0].role for name in ("ann@example.org", "Label Studio 7")] == [
         *roles.values()
