@@ -9,7 +9,7 @@ from newsdesk.models.default.decode.names import find_names
 from newsdesk.models.default.decode.reasons import find_reasons
 from newsdesk.models.default.decode.sentences import sentence_scores
 from newsdesk.models.default.decode.stories import NO_TOPIC
-from newsdesk.models.default.decode.titles import find_titles
+from newsdesk.models.default.decode.titles import Candidate, find_titles
 from newsdesk.models.default.state import PipelineState
 from newsdesk.models.default.tasks import RANK, ROLES, SOUNDBITE
 
@@ -48,14 +48,22 @@ def bare_suggestions(state: PipelineState) -> tuple[Suggestion, ...]:
 def explained_suggestions(state: PipelineState) -> tuple[Suggestion, ...]:
     arrays, stories = state.arrays, state.stories
     names = find_names(arrays, state.roles)
-    staff = set(arrays.speaker_of_run[state.roles[:, SOUNDBITE] < 0.5].tolist())
-    titles = find_titles(arrays, stories, [name for speaker, name in names.items() if speaker in staff])
+    titles = _titles(state)
     topics, speakers = stories.topic_of_turn, arrays.speaker_of_turn
     rows = zip(bare_suggestions(state), topics, speakers, find_reasons(state), sentence_scores(state), strict=True)
     return tuple(
         replace(bare, topic=titles[topic], name=names.get(speaker), reasons=reasons, sentences=sentences)
         for bare, topic, speaker, reasons, sentences in rows
     )
+
+
+def _titles(state: PipelineState) -> dict[int, str]:
+    stories: dict[int, list[Candidate]] = {}
+    topics, told = state.stories.topic.tolist(), state.stories.told.tolist()
+    for text, tells, topic, story in zip(state.arrays.texts, state.chance("tells").tolist(), topics, told, strict=True):
+        if story != NO_TOPIC:
+            stories.setdefault(story, []).append(Candidate(text, tells, topic == NO_TOPIC))
+    return {NO_TOPIC: "", **dict(zip(stories, find_titles(list(stories.values())), strict=True))}
 
 
 def _story_cuts(state: PipelineState) -> list[list[float]]:
