@@ -7,23 +7,7 @@ from functools import lru_cache
 from newsdesk.text.sentences import is_question, split_sentences
 
 _NAME = r"(?-i:[A-Z])[\w'’.-]+(?: (?:(?:al|bin|de|van|von)[ -])?(?-i:[A-Z])[\w'’.-]+){0,3}"
-_STAFF = "correspondent|reporter|editor|meteorologist"
-_JOURNALIST = f"(?:{_STAFF}|analyst|colleague)"
-NETWORK = r"(?:[A-Z]{2,5}\b|(?:\w+ ){1,2}(?:News|Radio)\b)"
-
-# The two sides of a hand-off to somebody by name: what ends the text before the name, and what opens the text after.
-STAFF_BEFORE_NAME = re.compile(rf"(?:{NETWORK}['’]s?|\b[Oo]ur(?: own)?|(?i:{_STAFF})),? (?:Dr\. )?$")
-INVITATION_BEFORE_NAME = re.compile(
-    r"\b(?:join(?:s|ing|ed)\b[^.?!]*|here['’]s|here is|this was|"
-    r"bring in|(?:go|over|turn|get|out) to|check in with|(?:more|now|story|details|hear|insight) from|welcome),? $",
-    re.IGNORECASE,
-)
-TAKEOVER_AFTER_NAME = re.compile(
-    r"(?:,[^,.]*,)?,? (?:now |is |who is |who['’]s )?(?:reports|reporting|has (?:more|the|that|this|our|a look|details)"
-    r"|joins|joining|explains|live\b|standing by|with (?:us|more|the latest|the story)"
-    r"|here\b|(?<=is )(?:at|in|on) |takes a look|on the (?:line|phone))"
-)
-REPORT_AFTER_NAME = re.compile(r" (?:reports|has (?:more|the|that|this|our))\b")
+_JOURNALIST = "(?:correspondent|reporter|editor|meteorologist|analyst|colleague)"
 
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
