@@ -12,6 +12,7 @@ from newsdesk.audio.decode.decoder import Samples
 from newsdesk.audio.decode.recording import Recording
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Progress, silent
+from newsdesk.core.sound import Sound
 from newsdesk.storage.cache import cache_path, file_key
 from newsdesk.storage.files import replacing
 
@@ -55,16 +56,16 @@ class Peaks:
         return result[0], result[1], result[2]
 
 
-def load_peaks(path: Path) -> Peaks | None:
+def load_peaks(sound: Path | Sound) -> Peaks | None:
     """The cached peaks, if `compute_peaks` has run on this version of the file."""
-    with suppress(FileError, OSError, ValueError, EOFError), _entry(path).open("rb") as file:
+    with suppress(FileError, OSError, ValueError, EOFError), _entry(sound).open("rb") as file:
         return Peaks([np.load(file) for _ in range(_LEVELS)])
     return None
 
 
-def compute_peaks(path: Path, *, progress: Progress = silent) -> None:
+def compute_peaks(sound: Path | Sound, *, progress: Progress = silent) -> None:
     """Decode the whole recording, on several cores, and cache its peaks."""
-    entry, recording = _entry(path), Recording(path)
+    entry, recording = _entry(sound), Recording(sound)
     count = bin_count(recording)
     piece = _PIECE_SECONDS * BINS_PER_SECOND
     finest = np.zeros((3, count), np.int16)
@@ -93,10 +94,10 @@ def measure_bins(recording: Recording, first: int, stop: int) -> Bins:
     edges = np.arange(first, stop + 1) * recording.rate // BINS_PER_SECOND
     result = np.zeros((3, stop - first), np.float32)
     done, rest = 0, np.zeros(0, np.float32)
-    for block in recording.blocks(edges[0] / recording.rate, edges[-1] / recording.rate, seconds=_BLOCK_SECONDS):
+    for block in recording.as_recorded(edges[0] / recording.rate, edges[-1] / recording.rate, seconds=_BLOCK_SECONDS):
         samples = np.concatenate((rest, block.ravel()))
-        reach = edges[done] + len(samples) // recording.channels
-        bounds = (edges[done : np.searchsorted(edges, reach, "right")] - edges[done]) * recording.channels
+        reach = edges[done] + len(samples) // block.shape[1]
+        bounds = (edges[done : np.searchsorted(edges, reach, "right")] - edges[done]) * block.shape[1]
         whole, rest, starts = samples[: bounds[-1]], samples[bounds[-1] :], bounds[:-1]
         if len(starts):
             part = result[:, done : done + len(starts)]
@@ -114,5 +115,6 @@ def _joined(bins: Bins, starts: NDArray[np.int64]) -> Samples:
     return np.array(rows, np.float32)
 
 
-def _entry(path: Path) -> Path:
-    return cache_path("peaks", file_key(path), BINS_PER_SECOND, _STEP, suffix=".npy")
+def _entry(source: Path | Sound) -> Path:
+    sound = Sound.of(source)
+    return cache_path("peaks", file_key(sound.path), sound.tracks, BINS_PER_SECOND, _STEP, suffix=".npy")

@@ -19,7 +19,8 @@ import av
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from newsdesk.audio.decode.recording import Recording, resampled
+from newsdesk.audio.decode.recording import Recording
+from newsdesk.audio.mixing import resampled
 from newsdesk.audio.play.stretch import stretch
 from newsdesk.speech import spectra
 from tests.audio.sounds import tone

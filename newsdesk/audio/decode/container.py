@@ -1,171 +1,258 @@
-"""AAC, video and whatever else libsndfile cannot read, through FFmpeg."""
+"""One track of AAC, video or whatever else libsndfile cannot read, through FFmpeg."""
 
-import io
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO
 
 import av
 import numpy as np
 from av.container import InputContainer
 
-from newsdesk.audio.decode.decoder import Samples
+from newsdesk.audio.decode.decoder import Samples, damaged
+from newsdesk.audio.decode.ffmpeg import (
+    PacketDecoder,
+    format_of,
+    open_container,
+    packets_of,
+    picture_stream,
+)
+from newsdesk.audio.decode.file_part import FilePart
+from newsdesk.audio.decode.packet_index import STREAMS, packet_indexes
+from newsdesk.audio.decode.timeline import LEAD_SECONDS, Piece, common_channels, unbroken
 from newsdesk.core.errors import FileError
 
-# Only formats that hold their own sound. Playlists (HLS, DASH, concat, SDP) would name other files and hosts.
-_SELF_CONTAINED = "mov,aac,matroska,mpegts,mpeg,avi,asf,flv,ogg,nistsphere,ac3,eac3,amr,wav,w64,mp3,flac,caf,aiff"
-_GUARDS = {"format_whitelist": _SELF_CONTAINED, "protocol_whitelist": "none"}
 # The length that the others state is a guess, or that of the picture.
-_EXACT_LENGTH = ("mov", "asf")
-_WARM_UP_SECONDS = 0.3
-# Time stamps are rounded, in Matroska to a millisecond. A greater jump is a real gap or overlap.
+_EXACT_LENGTH = ("mov", "mxf")
+# What a decoder needs after a seek. LATM states its rate in one packet of twenty, and a parser may garble the first.
+_WARM_UP_SECONDS, _WARM_UP_PACKETS, _SETTLING_PLACES = 0.3, 32, 3
+# A frame that is this near to following on from the last does so.
 _JITTER_SECONDS = 0.005
-# Before version 19, which Python 3.11 cannot have, PyAV refuses a file whose tags are not UTF-8 unless told otherwise.
-_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
+_LONGEST_PIECE_FRAMES = 1 << 16
+# A rate or layout that lasts less is an accident of damage. A shorter gap or loss is not worth a word.
+_BRIEF_SECONDS = 1.0
+_NO_SOUND = "this recording is empty, or its sound cannot be decoded"
+
+# A frame and the time at which it is heard.
+_Timed = tuple[float, av.AudioFrame]
 
 
-class _ReopeningFile:
-    """A file that can be let go between reads, since Windows will not move or replace one that is open."""
+class TrackDecoder(ABC):
+    rate: int
+    channels: int
+    frames: int
+    deep: bool
+    # When the first sample is heard, which is after zero if the picture starts first.
+    start: float
+    # What a stretch with other channels is mixed to.
+    _layout: av.AudioLayout
 
-    def __init__(self, path: Path) -> None:
-        self.name, self._path = str(path), path
-        self._file: BinaryIO | None = None
-        self._position = 0
-
-    def read(self, size: int) -> bytes:
-        return self._open().read(size)
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        return self._open().seek(offset, whence)
-
-    def tell(self) -> int:
-        return self._open().tell()
-
-    def release(self) -> None:
-        if self._file:
-            self._position = self._file.tell()
-            self._file.close()
-            self._file = None
-
-    def _open(self) -> BinaryIO:
-        if self._file is None:
-            self._file = self._path.open("rb")
-            self._file.seek(self._position)
-        return self._file
-
-
-class ContainerDecoder:
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, path: Path, track: int, extent: range | None = None) -> None:
+        self._path, self._track, self._extent = path, track, extent
         # Opening a long MP4 reads its whole index, so an opened container is kept for the next read.
-        self._idle: list[tuple[InputContainer, _ReopeningFile]] = []
-        with self._opened() as container:
-            if not container.streams.audio:
-                raise FileError(path, "this file has no sound track")
-            stream = container.streams.audio[0]
-            frame = next(self._frames(container), None)
-            if frame is None or stream.time_base is None:
-                raise FileError(path, "this recording is empty, or its sound cannot be decoded")
-            self.rate: int = frame.sample_rate
-            self.channels: int = frame.layout.nb_channels
-            self.deep = frame.format.name.startswith("s32")
-            self._layout = frame.layout
-            self._tick = stream.time_base
-            self._origin = frame.pts or 0
-            end = (stream.start_time or 0) + (stream.duration or 0)
-            if (
-                not stream.duration
-                or container.format.name.split(",")[0] not in _EXACT_LENGTH
-                or self._ends_before(end)
-            ):
-                end = self._origin + int(frame.samples / self.rate / self._tick)
-                with suppress(av.InvalidDataError):
-                    for packet in container.demux(stream):
-                        end = max(end, (packet.pts or 0) + (packet.duration or 0))
-                if container.format.name == "nistsphere" and stream.duration:
-                    end = stream.duration
-            self.frames: int = self._position(end)
+        self._idle: list[tuple[InputContainer, FilePart]] = []
 
-    def _ends_before(self, stamp: int) -> bool:
-        """An MP4 that is still downloading already states its whole length."""
-        with self._opened() as container, suppress(av.FFmpegError):
-            container.seek(max(0, stamp - int(_WARM_UP_SECONDS / self._tick)), stream=container.streams.audio[0])
-            return not any(packet.size for packet in container.demux(container.streams.audio[0]))
-        return True
+    def decode(self, first: int, size: int) -> Iterator[Samples]:
+        pieces = self._pieces(first / self.rate, min(size, _LONGEST_PIECE_FRAMES))
+        return unbroken(pieces, self.rate, self.channels, range(first, self.frames), size)
 
-    def _position(self, stamp: int) -> int:
-        return round((stamp - self._origin) * self._tick * self.rate)
+    def _pieces(self, time: float, size: int) -> Iterator[Piece]:
+        """From a little before that time. Frames are gathered, as converting each costs as much as decoding it."""
+        gathered, setup, position, count = av.AudioFifo(), ("", 0, 0), 0, 0
+        for heard_at, frame in self._timed_frames(time - LEAD_SECONDS):
+            rate = frame.sample_rate
+            own_setup, due = (frame.format.name, frame.layout.nb_channels, rate), round(heard_at * rate)
+            follows = own_setup == setup and abs(due - position - count) <= _JITTER_SECONDS * rate
+            if count and not (follows and count < size):
+                yield self._piece(position, gathered)
+                position, count = position + count, 0
+            if not follows:
+                gathered, setup, position = av.AudioFifo(), own_setup, due
+            frame.pts = None
+            gathered.write(frame)
+            count += frame.samples
+        if count:
+            yield self._piece(position, gathered)
+
+    @abstractmethod
+    def damage(self) -> list[float]: ...
+
+    @abstractmethod
+    def _timed_frames(self, time: float) -> Iterator[_Timed]:
+        """From the frame that holds that time, with the decoder warmed up."""
+
+    def _piece(self, position: int, gathered: av.AudioFifo) -> Piece:
+        frame = gathered.read()
+        assert frame
+        layout = frame.layout if frame.layout.nb_channels in (1, self.channels) else self._layout
+        parts = [part.to_ndarray() for part in av.AudioResampler("flt", layout).resample(frame)]
+        samples = np.concatenate(parts, axis=1, dtype=np.float32).reshape(-1, layout.nb_channels)
+        return Piece(position, frame.sample_rate, samples)
 
     @contextmanager
-    def _opened(self, reuse: bool = False) -> Iterator[InputContainer]:
-        container, file = None, _ReopeningFile(self._path)
+    def _opened(self, reuse: bool = False) -> Iterator[tuple[InputContainer, av.AudioStream]]:
+        container, file = None, FilePart(self._path, self._extent)
         if reuse:
             with suppress(IndexError):
                 container, file = self._idle.pop()
         try:
-            # Given a file object, FFmpeg never takes the file's name for an address.
-            container = container or av.open(file, "r", container_options=_GUARDS, **_ANY_TAGS)
-            yield container
-        except av.FFmpegError as error:
-            raise FileError(self._path, "this is not a recording that newsdesk can read, or it is damaged") from error
+            container = container or open_container(file)
+            yield container, container.streams.audio[self._track - 1]
         finally:
             file.release()
             if container:
                 self._idle[:] = [(container, file)]
 
-    @staticmethod
-    def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
-        for packet in container.demux(container.streams.audio[0]):
-            # A damaged packet becomes a gap in the time stamps, and so silence. AAC and AC-3 report one with error
-            # codes of their own, not as invalid data.
-            with suppress(av.FFmpegError):
-                yield from packet.decode()
 
-    def _timed_blocks(self, first: int) -> Iterator[tuple[int | None, Samples]]:
-        """Decoded frames with their positions, from some point before `first`."""
+class IndexedTrack(TrackDecoder):
+    """Placed by an index of its packets."""
+
+    def __init__(self, path: Path, track: int, extent: range | None = None) -> None:
+        super().__init__(path, track, extent)
+        if (index := packet_indexes(path, extent).get(track)) is None:
+            raise FileError(path, _NO_SOUND)
+        self.index = index
+        self._places, self._times = np.ascontiguousarray(index["place"]), np.maximum.accumulate(index["time"])
+        self._lengths = index["frames"] / index["rate"]
+        self.rate = max(self._lasting("rate"))
+        self.channels = common_channels(self._lasting("channels"))
+        self.start = float(self._times[0])
+        self.frames = round((self._times[-1] + self._lengths[-1]) * self.rate)
+        with self._opened() as (_, stream):
+            self.deep = bool(stream.format and stream.format.name.startswith("s32"))
+            self._layout = stream.layout if stream.channels == self.channels else av.AudioLayout(f"{self.channels}c")
+
+    def damage(self) -> list[float]:
+        ends = self._times + self._lengths
+        return list(ends[self.index["damaged"] | (np.append(self._times[1:], 0) - ends >= _BRIEF_SECONDS)])
+
+    def _lasting(self, field: str) -> list[int]:
+        changes = np.flatnonzero(np.diff(self.index[field], prepend=-1))
+        seconds = np.add.reduceat(self._lengths, changes)
+        return list(set(self.index[field][changes][seconds >= min(_BRIEF_SECONDS, seconds.max())].tolist()))
+
+    def _timed_frames(self, time: float) -> Iterator[_Timed]:
+        wanted = max(0, int(self._times.searchsorted(time, "right")) - 1)
+        entry = wanted - _WARM_UP_PACKETS
+        for _ in range(_SETTLING_PLACES):
+            entry = int(self._places.searchsorted(self._places[entry])) - 1 if entry > 0 else 0
+        while True:
+            with self._opened(reuse=entry > 0) as (container, stream):
+                packets = self._numbered(container, stream, entry)
+                landed = next(packets, None)
+                if entry <= 0 or (landed and landed[0] <= wanted - _WARM_UP_PACKETS):
+                    decoder = PacketDecoder(stream, after_seek=entry > 0)
+                    for row, packet in chain(filter(None, [landed]), packets):
+                        frames, heard_at = decoder.decode(packet), self.index["time"].item(row)
+                        for frame in frames if frames and row >= wanted else ():
+                            yield heard_at, frame
+                            heard_at += frame.samples / frame.sample_rate
+                    return
+            # The seek landed late, as it can between key frames.
+            entry = wanted - 4 * (wanted - entry)
+
+    def _numbered(
+        self, container: InputContainer, stream: av.AudioStream, entry: int
+    ) -> Iterator[tuple[int, av.Packet]]:
+        """The packets from about that row on, each with its own row."""
+        places, row, last_place = self._places, None if entry > 0 else -1, None
+        try:
+            if entry > 0 and format_of(container) in STREAMS:
+                container.seek(int(places[entry]), unsupported_byte_offset=True)
+            elif entry > 0:
+                container.seek(round(np.nan_to_num(self.index["stamp"][entry]) / stream.time_base), stream=stream)
+        except av.FFmpegError:
+            return
+        for packet in packets_of(container, [stream]):
+            row, place = None if row is None else row + 1, packet.pos
+            if row is not None and row >= len(places):
+                return
+            if place is not None and place != last_place:
+                last_place = place
+                if row is None or places.item(row) != place or places.item(row - 1) == place:
+                    found = int(places.searchsorted(place))
+                    row = found if found < len(places) and places[found] == place else row
+            if row is not None:
+                yield row, packet
+
+
+class StampedTrack(TrackDecoder):
+    """Placed by its time stamps, which count samples."""
+
+    def __init__(self, path: Path, track: int) -> None:
+        super().__init__(path, track)
+        with self._opened() as (container, stream):
+            frame = self._first_frame(container, stream)
+            if frame is None or stream.time_base is None:
+                raise FileError(path, _NO_SOUND)
+            self.rate, self.channels, self._layout = frame.sample_rate, frame.layout.nb_channels, frame.layout
+            self.deep = frame.format.name.startswith("s32")
+            self._tick = float(stream.time_base)
+            first = (frame.pts or 0) * self._tick
+            others = (each for each in (picture_stream(container), *container.streams.audio) if each and each != stream)
+            starts = (float(each.start_time * (each.time_base or 0)) for each in others if each.start_time is not None)
+            self._origin = min([first, *starts])
+            # A gap in the others may be an edit.
+            self._is_gapless = format_of(container) == "mxf"
+            self.start = first - self._origin
+            end = (stream.start_time or 0) + (stream.duration or 0)
+            if not stream.duration or format_of(container) not in _EXACT_LENGTH or self._ends_before(end):
+                end = (frame.pts or 0) + round(frame.samples / self.rate / self._tick)
+                for packet in packets_of(container, [stream]):
+                    end = max(end, (packet.pts or 0) + (packet.duration or 0))
+                if format_of(container) == "nistsphere" and stream.duration:
+                    end = stream.duration
+            self.frames = round((end * self._tick - self._origin) * self.rate)
+
+    def damage(self) -> list[float]:
+        return []
+
+    @staticmethod
+    def _first_frame(container: InputContainer, stream: av.AudioStream) -> av.AudioFrame | None:
+        decoder = PacketDecoder(stream)
+        return next((frame for each in packets_of(container, [stream]) for frame in decoder.decode(each) or ()), None)
+
+    def _ends_before(self, stamp: int) -> bool:
+        """An MP4 that is still downloading already states its whole length."""
+        with self._opened() as (container, stream), suppress(av.FFmpegError):
+            container.seek(max(0, stamp - int(_WARM_UP_SECONDS / self._tick)), stream=stream)
+            return not any(True for _ in packets_of(container, [stream]))
+        return True
+
+    def _timed_frames(self, time: float) -> Iterator[_Timed]:
         lead = _WARM_UP_SECONDS
         while True:
-            target = first / self.rate - lead
-            with self._opened(reuse=target > 0) as container:
-                if target > 0:
-                    try:
-                        container.seek(self._origin + int(target / self._tick), stream=container.streams.audio[0])
-                    except av.FFmpegError:
-                        lead = first / self.rate
-                        continue
-                resampler, setup = None, None
-                for frame in self._frames(container):
-                    position = None if frame.pts is None else self._position(frame.pts)
-                    if resampler is None and target > 0 and (position is None or position > first):
-                        break
-                    # Broadcasts switch between stereo and surround in mid-stream.
-                    if resampler is None or setup != (frame.format.name, frame.layout.name, frame.sample_rate):
-                        setup = (frame.format.name, frame.layout.name, frame.sample_rate)
-                        resampler = av.AudioResampler("flt", self._layout, self.rate)
-                    for part in resampler.resample(frame):
-                        yield position, np.asarray(part.to_ndarray(), np.float32).reshape(-1, self.channels)
-                        position = None
-                if resampler is not None or target <= 0:
+            seeks = (target := time - lead) > self.start
+            with self._opened(reuse=seeks) as (container, stream):
+                frames = self._frames_from(container, stream, target if seeks else None)
+                landed = next(frames, None)
+                if not seeks or (landed and landed[0] <= time - _WARM_UP_SECONDS / 2):
+                    for heard_at, frame in chain(filter(None, [landed]), frames):
+                        if heard_at + frame.samples / frame.sample_rate > time:
+                            yield heard_at, frame
                     return
-            # The seek landed late, as it can in a transport stream or between key frames.
+            # The seek landed late, as it can between key frames.
             lead *= 4
 
-    def decode(self, first: int, size: int) -> Iterator[Samples]:
-        parts: list[Samples] = []
-        sent, reached, cursor = first, first, None
-        for position, samples in self._timed_blocks(first):
-            if cursor is None or (position is not None and abs(position - cursor) > _JITTER_SECONDS * self.rate):
-                cursor = position or 0
-            while reached < min(cursor, self.frames):
-                gap = min(size, cursor - reached)
-                yield np.concatenate([*parts, np.zeros((gap, self.channels), np.float32)])
-                parts, sent, reached = [], reached + gap, reached + gap
-            parts.append(samples[max(0, reached - cursor) :])
-            cursor += len(samples)
-            reached = max(reached, cursor)
-            if reached - sent >= size:
-                yield np.concatenate(parts)
-                parts, sent = [], reached
-        if reached > sent:
-            yield np.concatenate(parts)
+    def _frames_from(self, container: InputContainer, stream: av.AudioStream, time: float | None) -> Iterator[_Timed]:
+        """A damaged packet becomes silence. More than a moment of them is an error, as nothing has warned of it."""
+        try:
+            if time is not None:
+                container.seek(int((time + self._origin) / self._tick), stream=stream)
+        except av.FFmpegError:
+            return
+        decoder, reached = PacketDecoder(stream, after_seek=time is not None), self.start if time is None else None
+        for packet in chain(packets_of(container, [stream]), [None]):
+            frames = decoder.decode(packet)
+            if (frames is None or self._is_gapless) and packet and packet.pts is not None:
+                due = packet.pts * self._tick - self._origin
+                if due - (reached := due if reached is None else reached) > _BRIEF_SECONDS:
+                    raise damaged(self._path, reached)
+            for frame in frames or ():
+                reached = reached if frame.pts is None else frame.pts * self._tick - self._origin
+                if reached is not None:
+                    yield reached, frame
+                    reached += frame.samples / frame.sample_rate
+        if reached is not None and self.frames / self.rate - reached > _BRIEF_SECONDS:
+            raise damaged(self._path, reached)

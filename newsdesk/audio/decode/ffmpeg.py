@@ -1,13 +1,14 @@
-"""Opening a file with FFmpeg, which is let near no other file and no host."""
+"""A file's streams and packets, through FFmpeg, which is let near no other file and no host."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import av
 from av.container import InputContainer
-from av.stream import Disposition
+from av.stream import Discard, Disposition, Stream
 
 from newsdesk.audio.decode.file_part import FilePart
 from newsdesk.core.errors import FileError
@@ -25,12 +26,26 @@ _OPTIONS = {
 }
 # Before version 19, which Python 3.11 cannot have, PyAV refuses a file whose tags are not UTF-8 unless told otherwise.
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
+# After this many errors with no packet between them, the rest of the file is out of reach.
+_MOST_ERRORS = 1000
+# How the packets of each broadcast codec begin. The last two also decode plain AC-3 and MPEG Layer II.
+_SYNC_WORDS = {
+    "aac": re.compile(rb"\xff[\xf0\xf1\xf8\xf9]"),
+    "aac_latm": re.compile(rb"\x56[\xe0-\xff]"),
+    "eac3": re.compile(rb"\x0b\x77"),
+    "mp3float": re.compile(rb"\xff[\xf2-\xf5\xfa-\xfd]"),
+}
 
 
 def open_container(file: FilePart) -> InputContainer:
     # Given a file object, FFmpeg never takes the file's name for an address.
     try:
         container: InputContainer = av.open(file, "r", container_options=_OPTIONS, **_ANY_TAGS)
+        if format_of(container) == "aac":
+            # Its packets are whole as they come, and the parser would misplace those that follow a tag or damage.
+            container.close()
+            file.seek(0)
+            container = av.open(file, "r", container_options=_OPTIONS | {"fflags": "+noparse+nofillin"}, **_ANY_TAGS)
     except av.FFmpegError as error:
         cause = "this is not a recording that newsdesk can read, or its header is damaged or missing"
         raise FileError(Path(file.name), cause) from error
@@ -50,3 +65,51 @@ def format_of(container: InputContainer) -> str:
 def picture_stream(container: InputContainer) -> av.VideoStream | None:
     """A cover is no picture."""
     return next((each for each in container.streams.video if not each.disposition & Disposition.attached_pic), None)
+
+
+def sound_streams(container: InputContainer) -> dict[int, av.AudioStream]:
+    """Those that FFmpeg has a decoder for, by track number."""
+    return {number: stream for number, stream in enumerate(container.streams.audio, 1) if stream.codec_context}
+
+
+def packets_of(container: InputContainer, streams: Sequence[Stream]) -> Iterator[av.Packet]:
+    """The packets of those streams from here on, past any damage that can be stepped over."""
+    wanted = {stream.index for stream in streams}
+    for stream in container.streams:
+        stream.discard = Discard.default if stream.index in wanted else Discard.all
+    errors = 0
+    while errors < _MOST_ERRORS:
+        try:
+            for packet in container.demux(*streams):
+                if packet.size:
+                    errors = 0
+                    yield packet
+                elif packet.pts is None and packet.pos is None:
+                    # PyAV's mark of the end. Going on would trip it over any stream that appeared midway.
+                    return
+            return
+        except av.FFmpegError:
+            errors += 1
+
+
+class PacketDecoder:
+    """Follows a track even where a splice changes its codec."""
+
+    def __init__(self, stream: av.AudioStream, after_seek: bool = False) -> None:
+        self._context: Any = stream.codec_context
+        if after_seek and self._context.name == "aac" and self._context.extradata:
+            # A seek does not make it forget the layout that it met elsewhere in the track.
+            self._context = av.CodecContext.create("aac", "r")
+            self._context.extradata = stream.codec_context.extradata
+
+    def decode(self, packet: av.Packet | None) -> list[av.AudioFrame] | None:
+        """None if the packet is damaged. With no packet, what the decoder still holds."""
+        with suppress(av.FFmpegError):
+            return list(self._context.decode(packet))
+        for name, sync_word in _SYNC_WORDS.items():
+            if packet and name != self._context.name and sync_word.match(bytes(packet)):
+                with suppress(av.FFmpegError):
+                    context: Any = av.CodecContext.create(name, "r")
+                    frames, self._context = list(context.decode(packet)), context
+                    return frames
+        return None

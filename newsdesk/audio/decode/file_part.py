@@ -4,6 +4,9 @@ import io
 from pathlib import Path
 from typing import BinaryIO
 
+# What stands between the frames of MP3 or AAC files that were joined.
+_TAGS = (b"ID3", b"TAG", b"APETAGEX", b"LYRICS")
+
 
 class FilePart:
     """It can be let go between reads, since Windows will not move or replace a file that is open."""
@@ -22,12 +25,21 @@ class FilePart:
         self._position += len(content)
         return content
 
+    def readinto(self, buffer: memoryview) -> int:
+        content = self.read(len(buffer))
+        buffer[: len(content)] = content
+        return len(content)
+
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
         self._position = max(0, offset + (0, self._position, len(self._extent))[whence])
         return self._position
 
     def tell(self) -> int:
         return self._position
+
+    def has_tag_at(self, offset: int) -> bool:
+        self.seek(offset)
+        return self.read(max(map(len, _TAGS))).startswith(_TAGS)
 
     def release(self) -> None:
         if self._file:

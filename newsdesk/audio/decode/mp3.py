@@ -19,9 +19,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsdesk.audio.decode.decoder import OnwardSoundFile, Samples
-from newsdesk.core.errors import FileError
-from newsdesk.storage.cache import cache_path, file_key
-from newsdesk.storage.files import replacing
+from newsdesk.audio.decode.file_part import FilePart
+from newsdesk.audio.decode.indexes import cached_index
 
 # By the code for MPEG 1, 2 and 2.5.
 _RATES = {3: (44100, 48000, 32000), 2: (22050, 24000, 16000), 0: (11025, 12000, 8000)}
@@ -32,7 +31,6 @@ _RESERVOIR_BYTES = 511
 _DECODER_DELAY = 529
 _CHUNK_BYTES = 1 << 20
 _LOOKAHEAD_BYTES = 8192
-_WORTH_CACHING_FRAMES = 20_000
 
 
 class NotPlainMp3Error(Exception):
@@ -116,15 +114,9 @@ def _find_frames(file: BinaryIO) -> NDArray[np.int64]:
     return frames[:-1] if frames[-1].sum() > file.seek(0, io.SEEK_END) else frames
 
 
-def _cached_frames(path: Path, file: BinaryIO) -> NDArray[np.int64]:
-    entry = cache_path("mp3-frames", file_key(path), suffix=".npy")
-    with suppress(OSError, ValueError, EOFError):
-        return np.asarray(np.load(entry), np.int64)
-    frames = _find_frames(file)
-    if len(frames) >= _WORTH_CACHING_FRAMES:
-        with suppress(FileError), replacing(entry) as scratch:
-            np.save(scratch, frames)
-    return frames
+def _frames_of(path: Path) -> NDArray[np.int64]:
+    with path.open("rb") as file:
+        return _find_frames(file)
 
 
 class _Scratch:
@@ -154,8 +146,8 @@ class Mp3Decoder:
 
     def __init__(self, path: Path) -> None:
         self._path = path
+        frames = cached_index("mp3-frames", path, _frames_of)
         with path.open("rb") as file:
-            frames = _cached_frames(path, file)
             file.seek(frames[0, 0])
             first = file.read(frames[0, 1])
         self.rate = _RATES[first[1] >> 3 & 3][first[2] >> 2 & 3]
@@ -169,6 +161,12 @@ class Mp3Decoder:
         described, self._delay, padding = self._read_description(first, len(frames) - 1)
         self._offsets, self._sizes = frames[int(described) :].T
         self.frames = len(self._offsets) * self._per_frame - self._delay - padding
+
+    def damage(self) -> list[float]:
+        ends = (self._offsets + self._sizes)[:-1]
+        with FilePart(self._path) as file:
+            rows = [row for row in np.flatnonzero(self._offsets[1:] != ends).tolist() if not file.has_tag_at(ends[row])]
+        return [row * self._per_frame / self.rate for row in rows]
 
     def _read_description(self, frame: bytes, count: int) -> tuple[bool, int, int]:
         """Whether this frame describes the file, and the samples that the encoder added before and after the sound."""

@@ -13,11 +13,13 @@ from typing import NamedTuple
 import numpy as np
 
 from newsdesk.audio.decode.decoder import Samples
-from newsdesk.audio.decode.recording import Recording, resampled
+from newsdesk.audio.decode.recording import Recording
+from newsdesk.audio.mixing import resampled, with_channels
 from newsdesk.audio.play.output import DeviceOutput, Output
 from newsdesk.audio.play.stretch import stretch
-from newsdesk.audio.render.clips import Clip, offsets, render, sample_format_of, with_channels
+from newsdesk.audio.render.clips import Clip, offsets, render, sample_format_of
 from newsdesk.core.errors import NewsdeskError
+from newsdesk.core.sound import Sound
 
 SPEEDS = (0.5, 0.75, 1.0, 1.25, 1.5, 1.75, 2.0, 2.5)
 _AHEAD_SECONDS = 3.0
@@ -77,13 +79,13 @@ class Player:
         self._ended = False
         self._error: str | None = None
 
-    def prepare(self, path: Path) -> None:
+    def prepare(self, sound: Path | Sound) -> None:
         """Open the recording and the device in the background, so that the first play starts at once."""
 
         def warm_up() -> None:
             # An error is reported if and when someone plays.
             with suppress(NewsdeskError):
-                Recording(path)
+                Recording(sound)
                 self._output.open(self._fill)
 
         threading.Thread(target=warm_up, daemon=True).start()
@@ -107,8 +109,8 @@ class Player:
         position = self.position
         if position is None or self._ended:
             return False
-        path = self.clips[position.index].path
-        holding = (n for n, clip in enumerate(clips) if clip.path == path and clip.start <= position.time <= clip.end)
+        sound = self.clips[position.index].sound
+        holding = (n for n, clip in enumerate(clips) if clip.sound == sound and clip.start <= position.time <= clip.end)
         if (index := next(holding, None)) is None:
             return False
         self.clips, self._offsets = tuple(clips), offsets(clips)

@@ -11,8 +11,10 @@ import numpy as np
 from msgspec import Struct
 
 from newsdesk.audio.decode.decoder import Samples
-from newsdesk.audio.decode.recording import Recording, mixed_down
+from newsdesk.audio.decode.recording import Recording
+from newsdesk.audio.mixing import with_channels
 from newsdesk.audio.render.loudness import levelling_gain, limit_blocks
+from newsdesk.core.sound import Sound
 from newsdesk.storage.cache import file_key
 
 TARGET_LUFS = -16.0
@@ -33,6 +35,16 @@ class Clip(Struct, frozen=True):
     gap: float = 0.0
     # Whether to bring it to the target loudness.
     levelled: bool = False
+    # As in `Sound`.
+    tracks: tuple[int, ...] = ()
+
+    @classmethod
+    def of(cls, sound: Sound, start: float, end: float, gap: float = 0.0, *, levelled: bool = False) -> "Clip":
+        return cls(sound.path, start, end, gap, levelled, sound.tracks)
+
+    @property
+    def sound(self) -> Sound:
+        return Sound(self.path, self.tracks)
 
 
 class SampleFormat(NamedTuple):
@@ -42,7 +54,7 @@ class SampleFormat(NamedTuple):
 
 def sample_format_of(clips: Iterable[Clip]) -> SampleFormat:
     """The best of the sources' rates, in stereo if any has more than one channel."""
-    recordings = [Recording(path) for path in {clip.path for clip in clips}]
+    recordings = [Recording(sound) for sound in {clip.sound for clip in clips}]
     return SampleFormat(max(each.rate for each in recordings), min(2, max(each.channels for each in recordings)))
 
 
@@ -70,24 +82,15 @@ def render(
             due -= size
 
 
-def with_channels(block: Samples, channels: int) -> Samples:
-    present = block.shape[1]
-    if present == channels:
-        return block
-    # Surround files order their channels in several ways, so all are mixed alike, at equal power.
-    mono = mixed_down(block) * np.float32(math.sqrt(present) if present > 2 else 1)
-    return np.repeat(mono[:, None], channels, axis=1)
-
-
 def _clip_blocks(clip: Clip, start: float, target: SampleFormat, seconds: float) -> Iterator[Samples]:
-    recording = Recording(clip.path)
+    recording = Recording(clip.sound)
     end = min(clip.end, recording.duration)
     if start >= end:
         return
     source = recording.blocks(start, end, rate=target.rate, seconds=min(seconds, end - start))
     blocks: Iterator[Samples] = (with_channels(block, target.channels) for block in source if len(block))
     if clip.levelled:
-        gain = np.float32(_levelling_gain(clip.path, file_key(clip.path), clip.start, end, target))
+        gain = np.float32(_levelling_gain(clip.sound, file_key(clip.path), clip.start, end, target))
         blocks = limit_blocks((block * gain for block in blocks), target.rate, _CEILING)
     fade = (_EDIT_FADE_SECONDS if clip.levelled else _PLAIN_FADE_SECONDS) * target.rate
     total, position = round((end - start) * target.rate), 0
@@ -103,8 +106,8 @@ def _clip_blocks(clip: Clip, start: float, target: SampleFormat, seconds: float)
 
 
 @lru_cache(maxsize=1024)
-def _levelling_gain(path: Path, _version: object, start: float, end: float, target: SampleFormat) -> float:
-    recording = Recording(path)
+def _levelling_gain(sound: Sound, _version: object, start: float, end: float, target: SampleFormat) -> float:
+    recording = Recording(sound)
     if end - start <= _MEASURED_PIECES * _PIECE_SECONDS:
         samples = recording.read(start, end)
     else:

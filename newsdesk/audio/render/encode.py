@@ -49,7 +49,7 @@ def write_sound(
         if suffix in _LOSSY:
             _write_lossy(blocks(), scratch, target, title, chapters)
             return
-        bits = 24 if any(Recording(source).deep for source in {clip.path for clip in clips}) else 16
+        bits = 24 if any(Recording(source).deep for source in {clip.sound for clip in clips}) else 16
         large = suffix == ".wav" and frames * target.channels * bits / 8 > _LARGEST_WAV_BYTES
         try:
             with soundfile.SoundFile(scratch, "w", *target, f"PCM_{bits}", format="RF64" if large else None) as file:
