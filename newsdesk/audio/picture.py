@@ -20,6 +20,6 @@ def picture_of(path: Path) -> Picture | None:
         stream = picture_stream(container)
         if not (stream and (rate := stream.guessed_rate or stream.average_rate)):
             return None
-        tags = (each.metadata for each in (stream, container, *container.streams.data))
+        tags = (stream.metadata, container.metadata, *(each.metadata for each in container.streams.data))
         timecodes = (value for each in tags for key, value in each.items() if key.lower() == "timecode")
         return Picture(Fraction(rate), next(timecodes, None))

@@ -40,7 +40,7 @@ def in_phase(blocks: Iterable[Samples], rate: int) -> Iterator[Samples]:
 
 def _cell_and_margin(rate: int) -> tuple[int, int]:
     cell = rate // _CELLS_PER_SECOND
-    return cell, (_REACH + 1) * cell
+    return cell, (_REACH + _MAJORITY + 1) * cell
 
 
 def _turned(samples: Samples, cell: int) -> Samples:
@@ -49,12 +49,18 @@ def _turned(samples: Samples, cell: int) -> Samples:
     cells = samples[: count * cell].reshape(count, cell, -1)[:, :: max(1, cell // _JUDGED_SAMPLES_PER_CELL)]
     result = samples
     for channel, votes in enumerate(_votes(cells), 1):
-        opposed = np.convolve(votes, np.ones(2 * _REACH + 1, int))[_REACH:-_REACH] >= _MAJORITY
+        carried = _sum_around(votes, _REACH) >= _MAJORITY
+        # At a clip's edges the vote is split, and each cell decides for itself.
+        opposed = carried | ((votes > 0) & (_sum_around(carried, _MAJORITY) > 0))
         if opposed.any():
             result = samples.copy() if result is samples else result
             # The gain glides from one cell's middle to the next, so that turning over makes no click.
             result[:, channel] *= np.interp(np.arange(len(samples)), (np.arange(count) + 0.5) * cell, 1 - 2 * opposed)
     return result
+
+
+def _sum_around(values: NDArray[np.int_ | np.bool_], reach: int) -> NDArray[np.int_]:
+    return np.convolve(values.astype(int), np.ones(2 * reach + 1, int))[reach:-reach]
 
 
 def _votes(cells: Samples) -> Iterator[NDArray[np.int_]]:

@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from newsdesk.core.fingerprint import Fingerprint
+from newsdesk.core.sound import Sound
 from newsdesk.core.span import Span
 
 
@@ -108,6 +109,11 @@ class Broadcast(Struct, frozen=True):
     fingerprint: Fingerprint | None = None
     # Where that recording was, if another has taken its place. `audio` is then None, so that nothing plays it.
     replaced_audio: Path | None = None
+
+    @property
+    def sound(self) -> Sound | None:
+        """Its recording, with the tracks that were chosen."""
+        return Sound(self.audio, self.fingerprint.tracks if self.fingerprint else ()) if self.audio else None
 
     @property
     def duration(self) -> float:

@@ -31,6 +31,10 @@ class Track(NamedTuple):
     # Studio formats keep each channel as a track of its own, uncompressed.
     is_channel: bool = False
 
+    def rank(self) -> tuple[bool, ...]:
+        """The lowest is the likeliest to be the programme's own sound."""
+        return self.is_description, self.is_commentary, not self.is_default
+
     def __str__(self) -> str:
         kinds = {"default": self.is_default, "audio description": self.is_description, "commentary": self.is_commentary}
         details = ", ".join(filter(None, (self.language, self.title, *(kind for kind in kinds if kinds[kind]))))

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from newsdesk.audio.fingerprint import fingerprinted, verified
+from newsdesk.audio.fingerprint import fingerprinted, up_to_date, verified
 from newsdesk.core.broadcast import Broadcast, with_ids
 from newsdesk.core.errors import FileError, NewsdeskError
+from newsdesk.core.retiming import Retiming
 from newsdesk.project.editing.overlay import annotated, edited_turns
 from newsdesk.project.editing.reimport import reimport
 from newsdesk.project.editing.three_way import Conflict
@@ -112,8 +113,8 @@ class Project:
     ) -> None:
         """Nobody else writes meanwhile. People's marks and edits stay, and find the new turns."""
         with self.files.locked():
-            broadcast, lineage = self.revision(broadcast_id)
-            BroadcastFile(self.files, broadcast_id).write(change(broadcast), (*lineage, *supersedes))
+            broadcast, lineage, retiming = self.revision(broadcast_id)
+            BroadcastFile(self.files, broadcast_id).write(change(broadcast), (*lineage, *supersedes), retiming)
 
     def base(self, broadcast_id: str) -> Broadcast:
         """The broadcast with the team's edits, and nobody's own."""
@@ -158,25 +159,39 @@ class Project:
         For one that is here already, its corrections become the annotator's edits, and replace none made in the window.
         """
         annotator = self.annotator(annotator)
-        broadcast = broadcast.with_turns(with_ids(broadcast.turns))
-        found, is_new = self.add_found(broadcast)
+        broadcast = up_to_date(verified(broadcast)).with_turns(with_ids(broadcast.turns))
+        is_former = bool(broadcast.fingerprint and broadcast.fingerprint.is_former)
+        found, is_new = self.add_found(broadcast, is_former=is_former)
         name, work = found.id, self.work(found.id)
+        if is_former and (retiming := self.revision(name).former_retiming()):
+            broadcast = retiming.applied(broadcast)
         base = found.with_turns(edited_turns(found.turns, work.get(AGREED, {})))
         updates, labels, changes, conflicts = reimport(found, base, work, annotator, broadcast, holds_turns)
         self.store_entries(name, annotator, updates)
         return Added(name, is_new, labels, changes, [replace(each, broadcast=name) for each in conflicts])
 
-    def add_found(self, broadcast: Broadcast) -> tuple[Broadcast, bool]:
-        """Store the broadcast or, if it is here, what it lacks. Returns it as stored, and whether it is new."""
+    def add_found(self, broadcast: Broadcast, *, is_former: bool = False) -> tuple[Broadcast, bool]:
+        """Store the broadcast or, if it is here, what it lacks. Returns it as stored, and whether it is new.
+
+        `is_former` says that it is still on the former timeline, for want of its recording.
+        """
         broadcast = fingerprinted(verified(broadcast)).unlabelled()
         with self.files.locked():
             if (name := self.id_of(broadcast)) is None:
                 name = next(name for name in _ids_from(broadcast.id) if self._is_free(name, broadcast))
-                BroadcastFile(self.files, name).write(broadcast := replace(broadcast, id=name))
+                broadcast = replace(broadcast, id=name)
+                BroadcastFile(self.files, name).write(broadcast, (), None if is_former else Retiming())
                 return broadcast, True
-            known, lineage = self.revision(name)
+            if (revision := self.revision(name)).retiming is None:
+                # Given its recording, it moves to the present timeline, and only then can take turns from there.
+                linked = _completed(revision.broadcast, broadcast.with_turns(()))
+                BroadcastFile(self.files, name).write(linked, revision.lineage, None)
+                revision = self.revision(name)
+            known, lineage, retiming = revision
+            if is_former and (former := revision.former_retiming()) is not None:
+                broadcast = replace(former.applied(broadcast), fingerprint=known.fingerprint)
             if (completed := _completed(known, broadcast)) != known:
-                BroadcastFile(self.files, name).write(completed, lineage)
+                BroadcastFile(self.files, name).write(completed, lineage, retiming)
         return completed, False
 
     def id_of(self, broadcast: Broadcast) -> str | None:
@@ -233,7 +248,10 @@ def _ids_from(name: str) -> Iterator[str]:
 
 def _completed(known: Broadcast, arrived: Broadcast) -> Broadcast:
     if not known.turns:
-        known = replace(known, turns=arrived.turns, fingerprint=arrived.fingerprint or known.fingerprint)
+        # The track that was chosen here stays.
+        is_chosen = known.fingerprint and known.fingerprint.tracks
+        fingerprint = known.fingerprint if is_chosen else arrived.fingerprint or known.fingerprint
+        known = replace(known, turns=arrived.turns, fingerprint=fingerprint)
     if (
         arrived.audio
         and not (known.audio and known.audio.exists())

@@ -106,7 +106,7 @@ class Summary(Struct, frozen=True):
             raise NewsdeskError(f"{self.silence}, so its summary can be saved only as text")
         gaps = [GAP_SECONDS] * (len(self.cuts) - 1) + [0.0]
         pairs = zip(self.cuts, gaps, strict=False)
-        return [Clip(audio, cut.start, cut.end, gap, True) for cut, gap in pairs if (audio := cut.broadcast.audio)]
+        return [Clip.of(s, cut.start, cut.end, gap, levelled=True) for cut, gap in pairs if (s := cut.broadcast.sound)]
 
     def chapters(self) -> list[Chapter]:
         """Runs of cuts from one story, end to end."""

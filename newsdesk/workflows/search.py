@@ -10,6 +10,7 @@ from newsdesk.audio.render.encode import write_sound
 from newsdesk.core.broadcast import Kind
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Notify, Progress, silent
+from newsdesk.core.sound import Sound
 from newsdesk.core.span import clock
 from newsdesk.core.variables import VARIABLES
 from newsdesk.formats.tables.csv_text import csv_bytes
@@ -44,7 +45,8 @@ def save_table(project: Project, index: SearchIndex, query: Query, path: Path, *
         (*astuple(hit)[:5], *(each.wording(hit.labels.get(kind)) for kind, each in VARIABLES.items()), hit.text)
         for hit in hits
     ]
-    with Results(protected_files(_recordings(project, hits).values()), overwrite=overwrite) as results:
+    protected = protected_files(sound.path for sound in _recordings(project, hits).values())
+    with Results(protected, overwrite=overwrite) as results:
         results.claim([path])
         write_atomically(path, csv_bytes([(*Hit.__struct_fields__[:5], *VARIABLES, "text"), *rows]))
     return len(hits)
@@ -64,13 +66,13 @@ def save_clips(
     hits = index.find(query)[0]
     recordings = _recordings(project, hits)
     clips = {
-        folder / _clip_name(number, hit): Clip(recordings[hit.broadcast], hit.start, hit.end)
+        folder / _clip_name(number, hit): Clip.of(recordings[hit.broadcast], hit.start, hit.end)
         for number, hit in enumerate(hits, 1)
         if hit.broadcast in recordings
     }
     if not clips:
         raise FileError(folder, "none of these hits has sound; save them as a table")
-    with Results(recordings.values(), overwrite=overwrite) as results:
+    with Results([sound.path for sound in recordings.values()], overwrite=overwrite) as results:
         results.claim(clips)
         for done, (path, clip) in enumerate(clips.items()):
             progress("Saving clips", done / len(clips))
@@ -85,6 +87,6 @@ def _clip_name(number: int, hit: Hit) -> str:
     return f"{file_name(' '.join(filter(None, parts)))}.wav"
 
 
-def _recordings(project: Project, hits: Sequence[Hit]) -> dict[str, Path]:
-    audios = {name: project.base(name).audio for name in {hit.broadcast for hit in hits}}
-    return {name: audio for name, audio in audios.items() if audio and audio.is_file()}
+def _recordings(project: Project, hits: Sequence[Hit]) -> dict[str, Sound]:
+    sounds = {name: project.base(name).sound for name in {hit.broadcast for hit in hits}}
+    return {name: sound for name, sound in sounds.items() if sound and sound.path.is_file()}

@@ -109,7 +109,7 @@ def test_a_damaged_file_is_named_left_alone_and_restored(editor, project, part):
 
 
 def test_a_newer_format_is_refused_untouched(project):
-    project.files.settings.write_text('{"format": 3, "model": {"new": true}}')
+    project.files.settings.write_text('{"format": 4, "model": {"new": true}}')
     before = snapshot(project.folder)
     with pytest.raises(FileError, match="newer newsdesk"):
         Project.open_or_create(project.folder)

@@ -62,9 +62,9 @@ def test_format_1_keeps_what_the_team_agreed(first):
     assert [each.agreed for each in agreement(first).disagreements[:3]] == ["soundbite", True, None]
 
 
-def test_format_1_becomes_format_2_with_its_runs_and_its_recordings_known(first, pytestconfig):
+def test_format_1_is_upgraded_with_its_runs_and_its_recordings_known(first, pytestconfig):
     stored = pytestconfig.rootpath / "tests/stored/format-1"
-    assert first.settings.format == 2 and not (first.folder / "runs/in-use.json").exists()
+    assert first.settings.format == 3 and not (first.folder / "runs/in-use.json").exists()
     chosen = json.loads((stored / "runs/in-use.json").read_bytes())
     assert {model: first.runs.in_use(model).name for model in chosen} == chosen
     assert first.runs.names() == sorted(path.parent.name for path in stored.glob("runs/*/run.json"))

@@ -12,6 +12,7 @@ from av.container import InputContainer
 
 from newsdesk.audio.decode.decoder import Samples, damaged
 from newsdesk.audio.decode.ffmpeg import (
+    Packet,
     PacketDecoder,
     format_of,
     open_container,
@@ -152,9 +153,7 @@ class IndexedTrack(TrackDecoder):
             # The seek landed late, as it can between key frames.
             entry = wanted - 4 * (wanted - entry)
 
-    def _numbered(
-        self, container: InputContainer, stream: av.AudioStream, entry: int
-    ) -> Iterator[tuple[int, av.Packet]]:
+    def _numbered(self, container: InputContainer, stream: av.AudioStream, entry: int) -> Iterator[tuple[int, Packet]]:
         """The packets from about that row on, each with its own row."""
         places, row, last_place = self._places, None if entry > 0 else -1, None
         try:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import av
 from av.container import InputContainer
@@ -13,6 +13,8 @@ from av.stream import Discard, Disposition, Stream
 from newsdesk.audio.decode.file_part import FilePart
 from newsdesk.core.errors import FileError
 from newsdesk.storage.files import naming_errors
+
+Packet: TypeAlias = "av.Packet[Any]"
 
 # Only formats that hold their own sound. Playlists (HLS, DASH, concat, SDP) would name other files and hosts.
 _SELF_CONTAINED = (
@@ -72,7 +74,7 @@ def sound_streams(container: InputContainer) -> dict[int, av.AudioStream]:
     return {number: stream for number, stream in enumerate(container.streams.audio, 1) if stream.codec_context}
 
 
-def packets_of(container: InputContainer, streams: Sequence[Stream]) -> Iterator[av.Packet]:
+def packets_of(container: InputContainer, streams: Sequence[Stream]) -> Iterator[Packet]:
     """The packets of those streams from here on, past any damage that can be stepped over."""
     wanted = {stream.index for stream in streams}
     for stream in container.streams:
@@ -102,7 +104,7 @@ class PacketDecoder:
             self._context = av.CodecContext.create("aac", "r")
             self._context.extradata = stream.codec_context.extradata
 
-    def decode(self, packet: av.Packet | None) -> list[av.AudioFrame] | None:
+    def decode(self, packet: "Packet | None") -> list[av.AudioFrame] | None:
         """None if the packet is damaged. With no packet, what the decoder still holds."""
         with suppress(av.FFmpegError):
             return list(self._context.decode(packet))

@@ -9,12 +9,12 @@ from newsdesk.audio.decode.decoder import Decoder
 
 _PROBES, _PROBE_SECONDS = 24, 2.0
 _STEPS_PER_SECOND = 25
-# In decibels: below this is silence; speech rises and falls by more than this; and a microphone hears its own speaker
-# this much better than another does.
-_SILENCE, _LEAST_SWING, _NEARER = -60.0, 8.0, 5.0
+# In decibels: below this is silence; speech rises and falls by more than this; a track's own voices are within this of
+# its loudest; and a microphone hears its own speaker this much better than another does.
+_SILENCE, _LEAST_SWING, _FOREGROUND, _NEARER = -60.0, 8.0, 10.0, 5.0
 # The correlation between the levels of one sound, heard in two places.
 _SAME_SOUND = 0.7
-# A track that alone has the floor in this share of the probes is needed, whatever it holds in the others.
+# A track that is the nearer in this share of the probes is more than a copy.
 _NEEDED_SHARE = 0.2
 
 Decibels = NDArray[np.float64]
@@ -31,17 +31,14 @@ class Relation(Enum):
 def relation_of(track: Decoder, main: Decoder) -> Relation:
     seconds = min(each.frames / each.rate for each in (track, main))
     ours, theirs = _probed_levels(track, seconds), _probed_levels(main, seconds)
-    speaks, main_speaks = _is_speaking(ours), _is_speaking(theirs)
-    if (speaks & ~main_speaks).mean() >= _NEEDED_SHARE:
-        return Relation.MICROPHONE
+    speaks, main_speaks = _has_the_floor(ours), _has_the_floor(theirs)
     one, other = (levels - levels.mean(1, keepdims=True) for levels in (ours, theirs))
     is_same = np.vecdot(one, other) > _SAME_SOUND * np.sqrt(np.vecdot(one, one) * np.vecdot(other, other))
-    rivals = speaks & main_speaks & ~is_same
-    # The other speaker's voice reaches a microphone too, but more faintly.
-    copies = speaks & is_same & (np.abs(ours.max(1) - theirs.max(1)) < _NEARER)
-    if rivals.sum() + copies.sum() <= speaks.sum() / 2:
-        return Relation.MICROPHONE
-    return Relation.RIVAL if rivals.sum() > copies.sum() else Relation.COPY
+    if (speaks & main_speaks & ~is_same).sum() > speaks.sum() / 2:
+        return Relation.RIVAL
+    lead = ours.max(1) - theirs.max(1)
+    repeats_main = (main_speaks & is_same & (np.abs(lead) < _NEARER)).sum() > main_speaks.sum() / 2
+    return Relation.COPY if repeats_main and (speaks & (lead > _NEARER)).mean() < _NEEDED_SHARE else Relation.MICROPHONE
 
 
 def _probed_levels(decoder: Decoder, seconds: float) -> Decibels:
@@ -55,7 +52,8 @@ def _probed_levels(decoder: Decoder, seconds: float) -> Decibels:
     return levels
 
 
-def _is_speaking(levels: Decibels) -> NDArray[np.bool_]:
-    """Silence, hum and line-up tone are steady."""
+def _has_the_floor(levels: Decibels) -> NDArray[np.bool_]:
+    """In each probe. Silence, hum and line-up tone are steady, and background sound is faint."""
     low, high = np.percentile(levels, (10, 90), axis=1)
-    return np.asarray(high - low > _LEAST_SWING)
+    varies = high - low > _LEAST_SWING
+    return np.asarray(varies & (high > high.max(where=varies, initial=_SILENCE) - _FOREGROUND))

@@ -15,7 +15,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsdesk.audio.decode.clocks import LONGEST_DROPOUT, Clock, picture_clock, sound_times
-from newsdesk.audio.decode.ffmpeg import PacketDecoder, format_of, opened, packets_of, picture_stream, sound_streams
+from newsdesk.audio.decode.ffmpeg import (
+    Packet,
+    PacketDecoder,
+    format_of,
+    opened,
+    packets_of,
+    picture_stream,
+    sound_streams,
+)
 from newsdesk.audio.decode.file_part import FilePart
 from newsdesk.audio.decode.indexes import cached_index
 
@@ -54,11 +62,11 @@ class _TrackScan:
     def __init__(self, stream: av.AudioStream) -> None:
         self._decoder, self._tick = PacketDecoder(stream), float(stream.time_base or 0)
         self._codec = stream.codec_context.name
-        self._batch: list[av.Packet] = []
+        self._batch: list[Packet] = []
         self._kinds: list[int | None] = []
         self._vorbis_modes = 0
         # Decoding these readies the decoder for the batch.
-        self._primers: list[av.Packet] = []
+        self._primers: list[Packet] = []
         # By `_kind`.
         self._shapes: dict[int | None, _Shape] = {}
         self._last_shape: _Shape | None = None
@@ -67,7 +75,7 @@ class _TrackScan:
         self._sizes = array("i")
         self._damaged: list[int] = []
 
-    def add(self, packet: av.Packet) -> None:
+    def add(self, packet: Packet) -> None:
         if len(self._batch) == _BATCH:
             self._measure(self._expected_shapes())
         self._sizes.append(packet.size)
@@ -83,7 +91,7 @@ class _TrackScan:
         index["damaged"][self._damaged] = True
         return index
 
-    def _kind(self, packet: av.Packet) -> int | None:
+    def _kind(self, packet: Packet) -> int | None:
         """Packets of one kind decode to one length, until the stream changes."""
         if self._codec == "vorbis":
             # Its length depends on the block sizes of this packet and the last, which FFmpeg often gets wrong.
@@ -104,7 +112,7 @@ class _TrackScan:
                 return shapes
         return None
 
-    def _primers_among(self, packets: list[av.Packet]) -> list[av.Packet]:
+    def _primers_among(self, packets: list[Packet]) -> list[Packet]:
         if self._codec == "aac_latm":
             # Only some of its packets state the rate and channels, and those begin with a clear bit.
             return [packet for packet in packets if bytes(packet)[3:4] < b"\x80"][-1:] or self._primers
@@ -121,7 +129,7 @@ class _TrackScan:
         self._measured.extend([number for shape in shapes for number in shape])
         self._primers, self._batch, self._kinds = self._primers_among(batch), [], []
 
-    def _decoded_shape(self, packet: av.Packet, kind: int | None, row: int) -> _Shape:
+    def _decoded_shape(self, packet: Packet, kind: int | None, row: int) -> _Shape:
         frames = self._decoder.decode(packet)
         if frames and (shape := _shape_of(frames)):
             if self._last_shape and shape[1:] != self._last_shape[1:]:

@@ -55,7 +55,7 @@ class Recording:
         self.track_channels = [slice(*ends) for ends in pairwise(accumulate(widths, initial=0))]
         # Several tracks are mixed to one channel, at equal power.
         self.channels = 1 if len(widths) > 1 else widths[0]
-        self._gains = np.repeat(1 / np.float32(widths) / math.sqrt(len(widths)), widths)[:, None]
+        self._gains = (1 / np.repeat(widths, widths) / math.sqrt(len(widths))).astype(np.float32)[:, None]
 
     def read(self, start: float, end: float, *, rate: int | None = None, mono: bool = False) -> Samples:
         """The samples between two times, cut short where the recording ends."""

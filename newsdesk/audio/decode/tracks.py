@@ -110,7 +110,7 @@ def _programme(path: Path, format_name: str, tracks: list[Track]) -> dict[int, D
 
 def _main_track(path: Path, format_name: str, tracks: list[Track]) -> tuple[Track, Decoder]:
     """A broadcast may announce a track and send nothing on it."""
-    *preferred, last = sorted(tracks, key=lambda each: (each.is_description, each.is_commentary, not each.is_default))
+    *preferred, last = sorted(tracks, key=Track.rank)
     for track in preferred:
         with suppress(FileError):
             return track, _decoder(path, track.number, format_name)

@@ -51,11 +51,13 @@ def _label_specs() -> Iterator[ActionSpec]:
 _EVERYWHERE = (
     ActionSpec("add", "Add recordings or transcripts…", "Ctrl+O", "File/add"),
     ActionSpec("add.folder", "Add a folder…", "", "File/add"),
+    ActionSpec("add.options", "Add with an encoding or offset…", "", "File/add"),
     ActionSpec("project.new", "New project…", "Ctrl+N", "File/project"),
     ActionSpec("project.open", "Open project…", "Ctrl+Shift+O", "File/project"),
     ActionSpec("project.close", "Close project", "Ctrl+W", "File/project"),
     ActionSpec("export", "Export the labels…", "Ctrl+E", "File/export"),
     ActionSpec("relink", "Link a recording to this broadcast…", "", "File/broadcast"),
+    ActionSpec("track", "Choose the sound track…", "", "File/broadcast"),
     ActionSpec("remove", "Remove this broadcast…", "", "File/broadcast"),
     ActionSpec("annotator", "Change annotator…", "", "File/team"),
     ActionSpec("project.merge", "Merge a copy of this project…", "", "File/team"),

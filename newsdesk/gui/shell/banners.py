@@ -29,6 +29,8 @@ class Subject(StrEnum):
     SAVING = auto()
     SOUND = auto()
     AUDIO = auto()
+    TRACK = auto()
+    DAMAGE = auto()
     ANALYSIS = auto()
     STRAYS = auto()
 
@@ -50,6 +52,7 @@ class Banners(QWidget):
         session.changed.connect(lambda change: self._check_broadcast() if change.turns else self._check_strays())
         for signal in (session.opened, background.analysis_changed):
             signal.connect(self._check_broadcast)
+        background.sound_examined.connect(self._show_sound_report)
 
     def dismiss_all(self) -> None:
         for subject in self.texts.keys() - {Subject.SAVING, Subject.STRAYS}:
@@ -104,6 +107,11 @@ class Banners(QWidget):
         remedy = {"Find them in the sound": partial(self._background.analyze, editor.id)}
         self._set(Subject.ANALYSIS, lacking if self._background.lacks_analysis else "", remedy)
         self._check_strays()
+
+    def _show_sound_report(self) -> None:
+        report, choose = self._background.sound_report, self._session.actions["track"].trigger
+        self._set(Subject.TRACK, report.tracks and f"{report.tracks}.", {"Choose another…": choose})
+        self._set(Subject.DAMAGE, report.damage and f"{report.damage}.")
 
     def _check_strays(self) -> None:
         session, editor = self._session, self._session.editor

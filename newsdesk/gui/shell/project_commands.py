@@ -18,6 +18,7 @@ from newsdesk.gui.state.jobs import Lane, Result
 from newsdesk.gui.state.session import Session
 from newsdesk.jobs.job import Job, Relay
 from newsdesk.text.english import plural
+from newsdesk.workflows.tracks import SoundReport, choose_track, sound_report
 
 
 class ProjectCommands(QObject):
@@ -31,8 +32,10 @@ class ProjectCommands(QObject):
             {
                 "add": self._choose_files,
                 "add.folder": self._choose_folder,
+                "add.options": partial(self._choose_files, with_options=True),
                 "export": self._export,
                 "relink": self._relink,
+                "track": self._choose_track,
                 "remove": self._remove,
                 "project.merge": self._merge,
                 "adopt": self._adopt,
@@ -42,14 +45,14 @@ class ProjectCommands(QObject):
             }
         )
 
-    def add(self, paths: Sequence[Path]) -> None:
+    def add(self, paths: Sequence[Path], *, with_options: bool = False) -> None:
         from newsdesk.gui.dialogs.import_flow import add_files
 
-        add_files(self._session, paths, self._window)
+        add_files(self._session, paths, self._window, with_options=with_options)
 
-    def _choose_files(self) -> None:
+    def _choose_files(self, *, with_options: bool = False) -> None:
         if names := QFileDialog.getOpenFileNames(self._window, "Add recordings or transcripts")[0]:
-            self.add(list(map(Path, names)))
+            self.add(list(map(Path, names)), with_options=with_options)
 
     def _choose_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self._window, "Add a folder of recordings and transcripts"):
@@ -91,6 +94,28 @@ class ProjectCommands(QObject):
                 "Linking",
                 lambda names: self._report("Linking", f"Linked {plural(len(names), 'recording')}"),
             )
+
+    def _choose_track(self) -> None:
+        session, editor = self._session, self._session.editor
+        if not (editor and session.playback.sound):
+            session.said.emit("This broadcast has no sound")
+            return
+
+        def chosen(_: None) -> None:
+            self._report("Sound track", "Changed the sound track")
+            self._background.analyze_if_lacking(retry=True)
+
+        def offer(report: SoundReport) -> None:
+            if not (choices := dict(report.choices)):
+                session.said.emit("This recording has only one sound track")
+                return
+            question = "Marks and corrections are kept. Words that were recognised are found again.\nListen to"
+            title, agreed = QInputDialog.getItem(self._window, "Sound track", question, list(choices), editable=False)
+            if agreed and title != next(iter(choices)):
+                session.jobs.cancel(self._background.analyses.get(editor.id))
+                self._run("Changing the track", Job(choose_track, session.project, editor.id, choices[title]), chosen)
+
+        session.jobs.submit(Job(sound_report, session.playback.sound), on_done=offer)
 
     def _remove(self) -> None:
         session, editor = self._session, self._session.editor

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
 from newsdesk.audio.peaks import compute_peaks, load_peaks
 from newsdesk.core.errors import NewsdeskError, TooFewLabelsError
+from newsdesk.core.progress import silent
+from newsdesk.core.sound import Sound
 from newsdesk.core.suggestion import Suggestion
 from newsdesk.gui.kit.widgets import timer
 from newsdesk.gui.state.jobs import JobSlot, Lane
@@ -18,6 +19,7 @@ from newsdesk.jobs.model_jobs import suggest_labels, train_model
 from newsdesk.project.editing.editor import Change
 from newsdesk.storage.files import stamp
 from newsdesk.workflows.analysis.stored import analyze_stored, lacking_analysis, needs_analysis
+from newsdesk.workflows.tracks import SoundReport, sound_report
 
 # Retraining waits for this many edits and then a pause, or for a long pause after fewer.
 RETRAIN_EDITS = 25
@@ -29,6 +31,7 @@ SETTLED_MILLISECONDS = 3_000
 
 class Background(QObject):
     analysis_changed = Signal()
+    sound_examined = Signal()
 
     def __init__(self, timeline_state: TimelineState) -> None:
         super().__init__()
@@ -43,7 +46,8 @@ class Background(QObject):
         self._suggest_again = False
         self._suggesting.changed.connect(lambda: self._suggest() if self._suggest_again else None)
         self._drawing = JobSlot(session.jobs, Lane.WAVEFORM)
-        self._recording: Path | None = None
+        self.sound_report = SoundReport()
+        self._recording: Sound | None = None
         self._recording_stamp: object = None
         self._settled = timer(self, SETTLED_MILLISECONDS, self._recording_settled)
         self._edits = 0
@@ -89,6 +93,11 @@ class Background(QObject):
         )
         self._note_analyses()
 
+    def analyze_if_lacking(self, *, retry: bool = False) -> None:
+        editor, is_allowed = self._session.editor, self._session.preferences.has_analyzed
+        if editor and self.lacks_analysis and (retry or editor.id not in self._tried) and is_allowed:
+            self.analyze(editor.id)
+
     def train(self, *, automatic: bool = False) -> None:
         session = self._session
         self._retrain.stop()
@@ -103,12 +112,7 @@ class Background(QObject):
     def _opened(self) -> None:
         self._follow_recording()
         self._suggest()
-        self._analyze_if_lacking()
-
-    def _analyze_if_lacking(self) -> None:
-        editor = self._session.editor
-        if editor and self.lacks_analysis and editor.id not in self._tried and self._session.preferences.has_analyzed:
-            self.analyze(editor.id)
+        self.analyze_if_lacking()
 
     def _added(self, broadcast_ids: list[str]) -> None:
         job = Job(lacking_analysis, self._session.project, broadcast_ids, self._session.preferences.speech)
@@ -169,12 +173,13 @@ class Background(QObject):
         self._suggesting.submit(Job(suggest_labels, self._session.project, broadcast), done)
 
     def _follow_recording(self) -> None:
-        audio = self._session.playback.audio
-        before, self._recording_stamp = self._recording_stamp, audio and stamp(audio)
-        if audio != self._recording:
-            self._recording = audio
+        sound = self._session.playback.sound
+        before, self._recording_stamp = self._recording_stamp, sound and stamp(sound.path)
+        if sound != self._recording:
+            self._recording = sound
             self._settled.stop()
             self._draw_waveform()
+            self._examine_sound()
         elif self._recording_stamp != before:
             self._settled.start()
 
@@ -184,11 +189,24 @@ class Background(QObject):
             self._settled.start()
         else:
             self._draw_waveform()
-            self._analyze_if_lacking()
+            self._examine_sound()
+            self.analyze_if_lacking()
 
     def _draw_waveform(self) -> None:
-        audio, timeline = self._recording, self._timeline_state
+        sound, timeline = self._recording, self._timeline_state
         self._drawing.cancel()
-        timeline.set_peaks(load_peaks(audio) if audio else None)
-        if audio and not timeline.peaks:
-            self._drawing.submit(Job(compute_peaks, audio), lambda _: timeline.set_peaks(load_peaks(audio)))
+        timeline.set_peaks(load_peaks(sound) if sound else None)
+        if sound and not timeline.peaks:
+            self._drawing.submit(Job(compute_peaks, sound), lambda _: timeline.set_peaks(load_peaks(sound)))
+
+    def _examine_sound(self) -> None:
+        examined = partial(self._examined, self._recording)
+        examined(SoundReport())
+        if self._recording:
+            # A recording that cannot be read is reported when its waveform is drawn.
+            self._jobs.submit(Job(sound_report, self._recording), on_done=examined, on_failed=silent)
+
+    def _examined(self, sound: Sound | None, report: SoundReport) -> None:
+        if sound == self._recording:
+            self.sound_report = report
+            self.sound_examined.emit()

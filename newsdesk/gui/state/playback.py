@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from newsdesk.audio.play.player import SPEEDS, Player
 from newsdesk.audio.render.clips import Clip
+from newsdesk.core.sound import Sound
 from newsdesk.core.span import Span
 
 FRAME_MILLISECONDS = 16
@@ -24,7 +25,7 @@ class Playback(QObject):
     def __init__(self, player: Player) -> None:
         super().__init__()
         self.player = player
-        self.audio: Path | None = None
+        self.sound: Sound | None = None
         self.time = 0.0
         # Set by whoever started what is playing, so that they can tell it is still theirs.
         self.owner = ""
@@ -32,24 +33,28 @@ class Playback(QObject):
         self._timer.timeout.connect(self._tick)
 
     @property
+    def audio(self) -> Path | None:
+        return self.sound.path if self.sound else None
+
+    @property
     def playing(self) -> bool:
         return self._timer.isActive()
 
-    def load(self, audio: Path | None) -> None:
+    def load(self, sound: Sound | None) -> None:
         self.stop()
-        self.audio = audio
-        if audio:
-            self.player.prepare(audio)
+        self.sound = sound
+        if sound:
+            self.player.prepare(sound)
 
     def play_spans(self, spans: Sequence[Span], owner: str) -> None:
         """Parts of the open broadcast."""
-        if self.audio and spans:
-            self.play_clips([Clip(self.audio, span.start, span.end) for span in spans], owner=owner)
+        if self.sound and spans:
+            self.play_clips([Clip.of(self.sound, span.start, span.end) for span in spans], owner=owner)
 
     def play_clips(self, clips: Sequence[Clip], index: int = 0, time: float | None = None, *, owner: str) -> None:
         self.owner = owner
         self.player.play(clips, index, time)
-        if clips[index].path == self.audio:
+        if clips[index].sound == self.sound:
             self.place(clips[index].start if time is None else time)
         self._set_running(True)
 
@@ -86,7 +91,7 @@ class Playback(QObject):
 
     def _tick(self) -> None:
         position, clips = self.player.position, self.player.clips
-        if position and clips[position.index].path == self.audio:
+        if position and clips[position.index].sound == self.sound:
             self.place(position.time)
         self.ticked.emit()
         if not self.player.playing:

@@ -1,7 +1,6 @@
 """What a window's views share: the project, the open broadcast, the current turn, playback and jobs."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from threading import Thread
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from newsdesk.audio.play.player import Player
 from newsdesk.core.broadcast import Kind, Turn
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.recut import TurnIndex
+from newsdesk.core.sound import Sound
 from newsdesk.core.span import Span
 from newsdesk.core.suggestion import Suggestion
 from newsdesk.gui.actions.registry import Actions
@@ -132,7 +132,7 @@ class Session(QObject):
             self.editor, self.misses, self._labeller = editor, (), None
             self._suggestions, self._turns_before = (), editor.turns
             self.row = editor.rows.get(turn_id or self.place.turns.get(broadcast_id, ""), 0)
-            self.playback.load(self._present_audio())
+            self.playback.load(self._present_sound())
             self.opened.emit()
             self.select(self.row)
         elif turn_id in self.editor.rows:
@@ -257,8 +257,8 @@ class Session(QObject):
             self._align_suggestions(before)
             self._turns_before = editor.turns
             self._set_row(self.row if row is None else row)
-            if (audio := self._present_audio()) != self.playback.audio:
-                self.playback.load(audio)
+            if (sound := self._present_sound()) != self.playback.sound:
+                self.playback.load(sound)
         self.changed.emit(change)
 
     def _open_for_undo(self, broadcast_id: str, annotator: str) -> AnnotationEditor:
@@ -299,9 +299,9 @@ class Session(QObject):
             rows = (index.counterpart(turn.id, turn) for turn in self.turns)
             self._suggestions = tuple(Suggestion() if row is None else self._suggestions[row] for row in rows)
 
-    def _present_audio(self) -> Path | None:
-        audio = self.editor and self.editor.broadcast.audio
-        return audio if audio and audio.is_file() else None
+    def _present_sound(self) -> Sound | None:
+        sound = self.editor.broadcast.sound if self.editor else None
+        return sound if sound and sound.path.is_file() else None
 
     def _store_place(self) -> None:
         store_place(self.project.files, self.annotator, self.place)

@@ -6,8 +6,11 @@ from threading import Lock
 
 import msgspec
 
+from newsdesk.core.retiming import Retiming
+from newsdesk.project.store.broadcast_file import BroadcastFile
 from newsdesk.project.store.entries import Entries, Entry, Removal, Updates, key_of, now, superseding, updated
 from newsdesk.project.store.folder import ProjectFolder
+from newsdesk.project.store.former_times import retimed_entries
 from newsdesk.project.store.reconcile import reconcile
 
 
@@ -39,6 +42,7 @@ class AnnotationFile:
         self.path = files.annotations(annotator, broadcast_id)
         self._on_disk: Entries = {}
         self._stamp: object = ()
+        self._retiming = self._retiming_of(broadcast_id)
         self._unseen_changes = False
         self._queued: Entries = {}
         self._queue_lock, self._file_lock = Lock(), Lock()
@@ -87,8 +91,9 @@ class AnnotationFile:
             with self._queue_lock:
                 written = dict(self._queued)
             entries = self._on_disk | written
+            stored = retimed_entries(entries, self._retiming.inverse(), lambda name: self._retiming_of(name).inverse())
             # One entry a line, so that version control shows and merges edits one by one.
-            lines = _encoder.encode_lines(entries.values()).rstrip().replace(b"\n", b",\n")
+            lines = _encoder.encode_lines(stored.values()).rstrip().replace(b"\n", b",\n")
             content = b'{"broadcast": %b, "entries": [\n%b\n]}\n' % (_encoder.encode(self._broadcast_id), lines)
             self._files.write_merged(self.path, content)
             self._on_disk, self._stamp = entries, self._files.stamp(self.path)
@@ -96,11 +101,14 @@ class AnnotationFile:
                 self._queued = {key: entry for key, entry in self._queued.items() if written.get(key) is not entry}
 
     def _catch_up(self) -> None:
-        current = self._files.stamp(self.path)
+        current, retiming = self._files.stamp(self.path), self._retiming_of(self._broadcast_id)
+        if retiming != self._retiming:
+            self._follow(retiming)
         if current == self._stamp:
             return
         versions = self._files.read_versions(self.path, decode_entries) if current else [{}]
         found = reduce(lambda ours, theirs: ours | reconcile(ours, theirs).taken, versions)
+        found = retimed_entries(found, retiming, self._retiming_of)
         # Another window built on our last save, and git changes files only when told to. But what a sync tool
         # brings may never have seen that save.
         if self._on_disk and not (self._files.was_written_here(self.path) or self._files.is_in_git()):
@@ -108,3 +116,15 @@ class AnnotationFile:
             with self._queue_lock:
                 self._queued = lost | self._queued
         self._on_disk, self._stamp, self._unseen_changes = found, current, True
+
+    def _follow(self, retiming: Retiming) -> None:
+        """The broadcast has moved to the present timeline, as it does when its missing recording turns up."""
+        back, self._retiming = self._retiming.inverse(), retiming
+        with self._queue_lock:
+            self._on_disk, self._queued = (
+                {key: retiming.applied(back.applied(entry)) for key, entry in entries.items()}
+                for entries in (self._on_disk, self._queued)
+            )
+
+    def _retiming_of(self, broadcast_id: str) -> Retiming:
+        return BroadcastFile(self._files, broadcast_id).retiming() if broadcast_id else Retiming()

@@ -12,6 +12,8 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from newsdesk.core.errors import FileError, NewsdeskError
+from newsdesk.core.fingerprint import Fingerprint
+from newsdesk.core.retiming import Retiming
 from newsdesk.project.store.rival_versions import conflict_copies, numbered_stems, original_stems, sides
 from newsdesk.storage.files import PROJECT_FILE, naming_errors, patiently, stamp, write_atomically
 from newsdesk.storage.names import file_name
@@ -34,6 +36,10 @@ class ProjectFolder:
         self.runs = root / "runs"
         # What belongs to this computer alone: the lock, backups and automatic runs.
         self.local = root / ".local"
+        # By broadcast, with the stamp of the file that it was read from.
+        self.retimings: dict[str, tuple[object, Retiming]] = {}
+        # By broadcast: what another copy of it says of its recording, for one whose own is missing.
+        self.borrowed: dict[str, tuple[Retiming, Fingerprint | None]] = {}
 
     def broadcast(self, broadcast_id: str) -> Path:
         return self.root / "broadcasts" / f"{file_name(broadcast_id)}.json"

@@ -20,23 +20,23 @@ class _RunRecord(msgspec.Struct):
 
 
 def migrate(project: "Project") -> None:
-    """From format 1, whose files format 2 reads as they are, but which lacks what is added here."""
+    """The files of earlier formats are read as they are, but lack what is added here."""
+    is_first = project.settings.format == 1
     for name in project.broadcast_ids():
         with suppress(FileError):  # A damaged file is named when it is opened.
-            found = project.found(name)
-            if found.audio and found.audio.is_file() and not found.fingerprint:
+            # Reading has fingerprinted its recording and moved it to the present timeline, which this keeps.
+            if (audio := project.found(name).audio) and audio.is_file():
                 project.update_found(name, lambda unchanged: unchanged)
-            agreed = AnnotationFile(project.files, AGREED, name)
-            known = agreed.history()
-            agreed.queue_merged({k: edit for k, edit in adopted_in_format_1(project, name).items() if k not in known})
-            agreed.save()
-    _take_runs_out_of_git(project)
+            if is_first:
+                _record_adopted_edits(project, name)
+    if is_first:
+        _take_runs_out_of_git(project)
     project.store_settings(msgspec.structs.replace(project.settings, format=FORMAT))
 
 
 def adopted_in_format_1(project: "Project", broadcast_id: str) -> Entries:
     """Format 1 wrote adopted edits into the found turns, where analyzing again would undo them."""
-    found, lineage = project.revision(broadcast_id)
+    found, lineage, _ = project.revision(broadcast_id)
     turns = {turn.id: turn for turn in found.turns}
     return {
         removal.key: TurnEdit(turn.id, removal.when, turn, Original(turn.start, turn.end))
@@ -44,6 +44,13 @@ def adopted_in_format_1(project: "Project", broadcast_id: str) -> Entries:
         for removal in of_type(AnnotationFile(project.files, annotator, broadcast_id).history(), Removal)
         if removal.key[0] == "mend" and not removal.earlier and (turn := turns.get(removal.key[-1]))
     }
+
+
+def _record_adopted_edits(project: "Project", broadcast_id: str) -> None:
+    agreed = AnnotationFile(project.files, AGREED, broadcast_id)
+    known, adopted = agreed.history(), adopted_in_format_1(project, broadcast_id)
+    agreed.queue_merged({key: edit for key, edit in adopted.items() if key not in known})
+    agreed.save()
 
 
 def _take_runs_out_of_git(project: "Project") -> None:

@@ -5,7 +5,7 @@ import msgspec
 from newsdesk.models.paper.settings import PaperSettings
 from newsdesk.models.registry import DEFAULT_MODEL
 
-FORMAT = 2
+FORMAT = 3
 
 
 class Version(msgspec.Struct):

@@ -52,11 +52,14 @@ def merge(project: Project | str | Path, copy: Project | str | Path, *, progress
     merged = Merged()
     for done, name in enumerate(names):
         progress("Merging", done / len(names))
-        found = copy.found(name)
+        found, _, retiming = copy.revision(name)
         places = ((each, _id_in(each, found)) for each in (project, *(() if brings_back else removed)))
         home, our_id = next((place for place in places if place[1]), (project, name))
-        stored, is_new = home.add_found(replace(found, id=our_id))
+        stored, is_new = home.add_found(replace(found, id=our_id), is_former=retiming is None)
         our_id = stored.id
+        _share_timeline(copy, name, home, our_id)
+        if _share_timeline(home, our_id, copy, name):
+            home.update_found(our_id, lambda unchanged: unchanged)
         if is_new:
             merged.broadcasts.append(our_id)
         if home is not project:
@@ -71,6 +74,17 @@ def merge(project: Project | str | Path, copy: Project | str | Path, *, progress
 def _id_in(project: Project, broadcast: Broadcast) -> str | None:
     """Two copies may have numbered the programmes of one name in different orders."""
     return project.id_of(broadcast) or project.id_of(replace(broadcast, id=re.sub(r"(?<=.)-\d+$", "", broadcast.id)))
+
+
+def _share_timeline(project: Project, broadcast_id: str, other: Project, other_id: str) -> bool:
+    """If the broadcast is on the former timeline for want of its recording, read it on the one that the other has."""
+    if project.revision(broadcast_id).retiming is not None:
+        return False
+    if (retiming := (revision := other.revision(other_id)).former_retiming()) is None:
+        return False
+    project.files.borrowed[broadcast_id] = retiming, revision.broadcast.fingerprint
+    project.files.retimings.pop(broadcast_id)
+    return True
 
 
 def _merge_broadcast(project: Project, our_id: str, copy: Project, their_id: str, merged: Merged) -> None:

@@ -15,6 +15,7 @@ from newsdesk.speech.activity import Activity, Soundscape, SpeechRun, listen, sp
 from newsdesk.speech.arrays import Indexes, equal_stretches
 from newsdesk.speech.diarize.embeddings import label_by_embeddings
 from newsdesk.speech.diarize.gaussians import label_by_cepstra
+from newsdesk.speech.diarize.microphones import nearest_microphones, split_by_microphone
 from newsdesk.speech.diarize.music import find_music
 from newsdesk.speech.pretrained import VOICES
 from newsdesk.speech.settings import BUILTIN, SpeechSettings
@@ -35,6 +36,8 @@ def find_turns(
     voice_model = _voice_model(settings, portion(progress, 0.03, 0.1), notify)
     activity = listen(recording, Span(0, recording.duration), detector, portion(progress, 0.1, 0.5))
     speakers = label_speakers(activity, voice_model, portion(progress, 0.5, 1))
+    if speakers and (nearest := nearest_microphones(recording)) is not None:
+        speakers = split_by_microphone(activity.runs, speakers, nearest)
     sound = activity.soundscape()
     return join_turns(activity, speakers), find_music(activity, sound.level), sound
 

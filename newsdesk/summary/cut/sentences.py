@@ -57,12 +57,12 @@ class SentenceFinder:
 
     def __init__(self, broadcast: Broadcast) -> None:
         self._music = broadcast.music
-        self._audio = broadcast.audio
+        self._sound = broadcast.sound
         self._peaks: Peaks | None = None
 
     @cached_property
     def _recording(self) -> Recording | None:
-        return Recording(self._audio) if self._audio else None
+        return Recording(self._sound) if self._sound else None
 
     def whole(self, turn: Turn) -> TurnSentences:
         """The turn exactly as given."""
@@ -81,7 +81,7 @@ class SentenceFinder:
             return TurnSentences(())
         doubt = _ESTIMATE_DOUBT if turn.estimated else _WORD_DOUBT if timed else _EDGE_DOUBT
         margin = 2 * doubt + 1
-        self._peaks = self._peaks or load_peaks(self._recording.path)
+        self._peaks = self._peaks or load_peaks(self._recording.sound)
         pauses = Pauses(self._peaks or self._recording, extent.start - margin, extent.end + margin)
         doubt, end = min(doubt, extent.duration / 4), min(extent.end, self._recording.duration)
         # A recogniser's last word tends to end early, so the turn's own edge counts too if it is near.

@@ -13,6 +13,7 @@ from newsdesk.formats.source import ReadOptions
 from newsdesk.speech.settings import SpeechSettings
 from newsdesk.workflows.analysis.recognise import needs_recognition, refuse_replaced
 from newsdesk.workflows.importing.inputs import overrun
+from newsdesk.workflows.tracks import sound_notes
 
 
 def refuse_shared_turns(inputs: Sequence[Path], files: Iterable[str | Path | None], reading: ReadOptions) -> None:
@@ -35,7 +36,7 @@ def with_usable_sound(
         refuse_replaced(broadcast)
         if broadcast.audio and not broadcast.audio.is_file():
             raise FileError(broadcast.audio, "the recording is missing")
-        for note in overrun(broadcast):
+        for note in (*sound_notes(broadcast), *overrun(broadcast)):
             notify(note)
     except FileError as error:
         is_damaged = broadcast.audio and broadcast.audio.is_file()

@@ -14,6 +14,7 @@ from newsdesk.core.recut import TurnIndex
 from newsdesk.speech.settings import DEFAULT_SPEECH, SpeechSettings
 from newsdesk.text.languages import language_code
 from newsdesk.transcripts.align import aligned, needs_times
+from newsdesk.transcripts.edges import with_whole_sentences
 from newsdesk.transcripts.join import join_words, lacks_speakers
 
 # Finding turns takes about this share of the time when words follow.
@@ -49,21 +50,22 @@ def recognise(
     """
     if settings.language:
         broadcast = replace(broadcast, language=language_code(settings.language) or settings.language)
-    if not (audio := broadcast.audio):
+    if not (source := broadcast.sound):
         return broadcast
+    audio, is_bare = source.path, not broadcast.turns
     may_recut, rest = not (keep_turns and broadcast.turns), _rest_start(broadcast)
     if rest is not None and not may_recut:
         notify(f"{audio.name} has grown since these turns were made; without --keep-turns the rest is added")
     elif has_grown(broadcast):
         # Taken before listening, so that whatever arrives meanwhile is noticed next time.
-        broadcast = replace(broadcast, fingerprint=fingerprint_of(audio))
+        broadcast = replace(broadcast, fingerprint=fingerprint_of(source))
         if needs_times(broadcast.turns):
             broadcast, rest = broadcast.with_turns(replace(turn, recognised=None) for turn in broadcast.turns), None
     if rest is None and not needs_recognition(broadcast, settings):
         return broadcast
     if _lacks_times(broadcast, settings) and may_recut:
         return _timed(broadcast, settings, progress, notify)
-    recording, sound = Recording(audio), None
+    recording, sound = Recording(source), None
     if may_recut and (rest is not None or _lacks_turns(broadcast)):
         from newsdesk.speech.diarize.turns import find_turns
 
@@ -83,9 +85,11 @@ def recognise(
     if unheard := _unheard(broadcast, settings):
         from newsdesk.speech.whisper.words import transcribe
 
-        return transcribe(
+        broadcast = transcribe(
             broadcast, unheard, recording, sound, settings, progress=progress, notify=notify, partial=partial
         )
+        if is_bare:
+            broadcast = broadcast.with_turns(with_whole_sentences(broadcast.turns))
     return broadcast
 
 
@@ -115,9 +119,9 @@ def refuse_replaced(broadcast: Broadcast) -> None:
 
 def _rest_start(broadcast: Broadcast) -> float | None:
     """Where the part that has no turns yet begins, if the recording has grown and the turns do not cover it."""
-    if not (broadcast.audio and broadcast.fingerprint and has_grown(broadcast)):
+    if not (broadcast.sound and broadcast.fingerprint and has_grown(broadcast)):
         return None
-    old_end, end = broadcast.fingerprint.seconds, Recording(broadcast.audio).duration
+    old_end, end = broadcast.fingerprint.seconds, Recording(broadcast.sound).duration
     if broadcast.duration > max(old_end + _FRAYED_END, end - _CLOSING_MUSIC):
         return None
     return max(broadcast.duration, old_end - _FRAYED_END)

@@ -50,9 +50,7 @@ def analyze_stored(
     known = start = project.found(broadcast_id)
     refuse_replaced(known)
     if again:
-        has_reference = any(turn.text and not _is_recognised(turn) for turn in known.turns)
-        finds_turns = _STAGE in known.extras and not has_reference
-        start = known.with_turns(() if finds_turns else map(_without_recognised, known.turns))
+        start = before_analysis(known)
         speech = replace(speech, beside_reference=True)
     elif not needs_analysis(known, speech, project.labelled(broadcast_id)):
         return
@@ -68,6 +66,8 @@ def analyze_stored(
         def updated(stored: Broadcast) -> Broadcast:
             if stored.turns != last:
                 raise NewsdeskError(f"{broadcast_id}: its turns were changed elsewhere, so the analysis stopped")
+            if stored.sound and known.sound and stored.sound.tracks != known.sound.tracks:
+                raise NewsdeskError(f"{broadcast_id}: another sound track was chosen, so the analysis stopped")
             heard = {name: getattr(found, name) for name in ("music", "language", "extras", "fingerprint")}
             return replace(stored, turns=turns, **heard)
 
@@ -81,6 +81,14 @@ def analyze_stored(
     elif result.duration > start.duration:
         result = _split_after(start.duration, result, project)
     store(result)
+
+
+def before_analysis(broadcast: Broadcast, *, keep_turns: bool = False) -> Broadcast:
+    """Without the words and, unless `keep_turns`, the turns that were found in its sound."""
+    has_reference = any(turn.text and not _is_recognised(turn) for turn in broadcast.turns)
+    if _STAGE in broadcast.extras and not (has_reference or keep_turns):
+        return replace(broadcast, turns=(), extras=broadcast.extras | {_STAGE: "started"})
+    return broadcast.with_turns(map(_without_recognised, broadcast.turns))
 
 
 def _split_after(time: float, broadcast: Broadcast, project: Project) -> Broadcast:

@@ -23,6 +23,7 @@ from newsdesk.transcripts.join import join_words, lacks_speakers
 from newsdesk.workflows.importing.inputs import Loaded, load_group, overrun, paired_recording
 from newsdesk.workflows.importing.pairing import Group, Neighbours, groups_of
 from newsdesk.workflows.importing.relink import recordings_of
+from newsdesk.workflows.tracks import choose_track, sound_notes
 
 
 class Imported(Struct, frozen=True):
@@ -156,16 +157,17 @@ class _Batch:
             if people := loaded.readings and loaded.readings[0].annotators:
                 self._add_each(people, group, words, options)
             else:
-                self._add_loaded(loaded, self._annotator)
+                self._add_loaded(loaded, self._annotator, options.track)
         self._note_ties()
         return replace(self._report, imported=list(self._imported.values()))
 
-    def _add_loaded(self, loaded: Loaded, annotator: str | None) -> None:
+    def _add_loaded(self, loaded: Loaded, annotator: str | None, track: str | None) -> None:
         for line in loaded.notes:
             self.note(line)
         holds_turns = all(FORMATS[reading.format].holds_turns for reading in loaded.readings[:1])
         for broadcast in loaded.broadcasts:
-            self._add(broadcast if loaded.readings else self._under_known_name(broadcast), annotator, holds_turns)
+            broadcast = broadcast if loaded.readings else self._under_known_name(broadcast)
+            self._add(broadcast, annotator, holds_turns, track)
 
     def _add_each(self, people: list[str], group: Group, words: Path | None, options: ReadOptions) -> None:
         """Where one file holds several people's work on a recording, each is an annotator."""
@@ -173,9 +175,8 @@ class _Batch:
             if loaded := self._load(group, words, replace(options, completed_by=person)):
                 annotator = f"Label Studio {person}".strip() if "@" not in person else person
                 self.note(f"{loaded.readings[0].path.name}: {annotator} is an annotator of their own")
-                self._add_loaded(
-                    replace(loaded, broadcasts=[each for each in loaded.broadcasts if each.turns]), annotator
-                )
+                theirs = replace(loaded, broadcasts=[each for each in loaded.broadcasts if each.turns])
+                self._add_loaded(theirs, annotator, options.track)
 
     def _load(self, group: Group, words: Path | None, options: ReadOptions) -> Loaded | None:
         """The input, checked throughout; None, with the reason in the report, if it must stay out."""
@@ -216,7 +217,7 @@ class _Batch:
                 return replace(bare, id=known.id)
         return bare
 
-    def _add(self, broadcast: Broadcast, annotator: str | None, holds_turns: bool) -> None:
+    def _add(self, broadcast: Broadcast, annotator: str | None, holds_turns: bool, track: str | None) -> None:
         project, changes = self._opened(), []
         if owner := self._former_owner(broadcast):
             self.note(f"{owner}: its recording has been replaced, so the new one enters without those turns")
@@ -229,6 +230,9 @@ class _Batch:
             elif broadcast.audio and not (known.audio and known.audio.exists()) and broadcast.audio.exists():
                 changes.append(f"linked {broadcast.audio.name}")
         added = project.add(broadcast, annotator, holds_turns=holds_turns)
+        if broadcast.audio:
+            stored = replace(broadcast, id=added.id) if added.is_new else project.found(added.id)
+            changes += self._settle_sound(stored, track)
         if added.id != broadcast.id and added.is_new:
             self.note(f"another programme is already named {broadcast.id}, so this one is {added.id}")
         for conflict in added.conflicts:
@@ -245,6 +249,19 @@ class _Batch:
             labels=earlier.labels + added.labels,
             changes=", ".join(filter(None, (earlier.changes, *changes, *added.changes))),
         )
+
+    def _settle_sound(self, stored: Broadcast, track: str | None) -> list[str]:
+        """Choose that track and say which is heard, since the project may remember another. Returns what changed."""
+        project, after = self._opened(), stored
+        try:
+            if track is not None:
+                choose_track(project, stored.id, track)
+                after = project.found(stored.id)
+            for line in sound_notes(after):
+                self.note(line)
+        except NewsdeskError as error:
+            self.note(str(error))
+        return [] if after.sound == stored.sound else ["the sound track"]
 
     def _former_owner(self, arrived: Broadcast) -> str | None:
         """The broadcast whose turns these are, if they only lie beside a recording that has taken the place of its."""

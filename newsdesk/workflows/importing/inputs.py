@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from newsdesk.audio.decode.recording import Recording, is_recording
-from newsdesk.audio.fingerprint import fingerprinted, holds, verified
+from newsdesk.audio.fingerprint import holds
 from newsdesk.audio.picture import picture_of
 from newsdesk.core.broadcast import Broadcast, with_ids
 from newsdesk.core.errors import FileError
@@ -31,6 +31,7 @@ from newsdesk.transcripts.align import aligned, needs_times
 from newsdesk.transcripts.estimate import fitted_to
 from newsdesk.transcripts.join import join_words, lacks_speakers
 from newsdesk.workflows.importing.pairing import Group, Neighbours, stem_of
+from newsdesk.workflows.tracks import with_known_sound
 
 
 class Loaded(Struct, frozen=True):
@@ -85,7 +86,7 @@ def refuse_pairing(outputs: Iterable[Path], recordings: Iterable[Path]) -> None:
 
 def overrun(broadcast: Broadcast) -> list[str]:
     """A note, if the turns go on well past the end of the recording. Raises if that cannot be read."""
-    if broadcast.audio and broadcast.duration > (length := Recording(broadcast.audio).duration) + OVERRUN_SECONDS:
+    if broadcast.sound and broadcast.duration > (length := Recording(broadcast.sound).duration) + OVERRUN_SECONDS:
         return [f"{broadcast.id}: its turns run to {clock(broadcast.duration)}, and its recording to {clock(length)}"]
     return []
 
@@ -99,7 +100,7 @@ def load(path: Path, turns: Path | None, words: Path | None, options: ReadOption
     first, words = (turns, words or path) if turns and turns != path else (path, words)
     recording = paired_recording(neighbours.recording_of(path))
     readings = [read_file(file, options, recording) for file in (first, words) if file]
-    return _fitted(_with_recordings(_combined(readings), path, neighbours))
+    return _fitted(_with_recordings(_combined(readings), path, neighbours), options.track)
 
 
 def load_group(group: Group, words: Path | None, options: ReadOptions, neighbours: Neighbours) -> Loaded:
@@ -113,14 +114,14 @@ def load_group(group: Group, words: Path | None, options: ReadOptions, neighbour
     loaded = _combined(readings, path)
     loaded.notes[:0] = notes
     if path is None:
-        return _fitted(_with_recordings(loaded, readings[0].path, neighbours)) if readings else loaded
+        return _fitted(_with_recordings(loaded, readings[0].path, neighbours), options.track) if readings else loaded
     if readings and not (group.named and len(group.files) == 1):
         names = " and its words from ".join(reading.path.name for reading in readings)
         loaded = replace(loaded, pairing=f"{path.name} takes its turns from {names}")
     found = loaded.broadcasts[0] if readings else Broadcast(path.stem)
     has_own_id = any(first.format == "json" or found.id != first.path.stem for first in readings[:1])
     found = replace(found, id=found.id if has_own_id else path.stem, audio=path.parent.resolve() / path.name)
-    return _fitted(replace(loaded, broadcasts=[found]))
+    return _fitted(replace(loaded, broadcasts=[found]), options.track)
 
 
 def paired_recording(path: Path | None) -> PairedRecording | None:
@@ -190,13 +191,13 @@ def _might_outrank(damaged: Path, best: FileContents) -> bool:
     return best.format != "json" and max(named) > FORMATS[best.format].richness
 
 
-def _fitted(loaded: Loaded) -> Loaded:
+def _fitted(loaded: Loaded, track: str | None) -> Loaded:
     """Each broadcast knows its recording by content, and an untimed transcript takes as long as that."""
     broadcasts = []
-    for broadcast in map(fingerprinted, map(verified, loaded.broadcasts)):
+    for broadcast in (with_known_sound(each, track) for each in loaded.broadcasts):
         untimed = loaded.readings and loaded.readings[0].format in ("transcript", "prose")
-        if untimed and broadcast.audio and broadcast.audio.is_file() and needs_times(broadcast.turns):
-            broadcast = broadcast.with_turns(with_ids(fitted_to(broadcast.turns, Recording(broadcast.audio).duration)))
+        if untimed and broadcast.sound and broadcast.sound.path.is_file() and needs_times(broadcast.turns):
+            broadcast = broadcast.with_turns(with_ids(fitted_to(broadcast.turns, Recording(broadcast.sound).duration)))
         broadcasts.append(broadcast)
     return replace(loaded, broadcasts=broadcasts)
 

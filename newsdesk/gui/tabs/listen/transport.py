@@ -111,11 +111,13 @@ class SummaryTransport(QObject):
         """Play the whole story of that cut, or go back to the summary where it was left."""
         if self.detour:
             self.play()
-        elif self.summary.cuts and (audio := (cut := self.summary.cuts[number]).broadcast.audio):
+        elif self.summary.cuts and (sound := (cut := self.summary.cuts[number]).broadcast.sound):
             if number != self.number:
                 self.number, self.time = number, cut.start
             self.detour = cut
-            clip = Clip(audio, min(cut.start, cut.story.start), max(cut.end, cut.story.end), levelled=True)
+            # A headline is not part of the story that it announces.
+            parts = (cut.story, cut) if cut.story.overlap(cut) else (cut.story,)
+            clip = Clip.of(sound, min(part.start for part in parts), max(part.end for part in parts), levelled=True)
             self._playback.play_clips([clip], owner=_STORY)
 
     def _place(self, cut: Cut, time: float) -> tuple[int, float] | None:

@@ -1,12 +1,11 @@
 """A cut's turn as a waveform, with a handle at each end of the cut."""
 
-from pathlib import Path
-
 from PySide6.QtCore import QLineF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from newsdesk.audio.peaks import Peaks, load_peaks
+from newsdesk.core.sound import Sound
 from newsdesk.core.span import Span
 from newsdesk.gui.kit.theme import theme, tint
 from newsdesk.gui.kit.widgets import tooltip
@@ -26,7 +25,7 @@ class Trimmer(QWidget):
         super().__init__()
         self._cut: Cut | None = None
         self._shown = self._part = Span(0, 1)
-        self._peaks: tuple[Path | None, Peaks | None] = (None, None)
+        self._peaks: tuple[Sound | None, Peaks | None] = (None, None)
         self._playhead: float | None = None
         self._dragging = ""
         self.setFixedHeight(64)
@@ -46,9 +45,9 @@ class Trimmer(QWidget):
 
     def look_for_waveform(self) -> None:
         """A new recording's is still being made when its first cut is shown."""
-        audio = self._cut.broadcast.audio if self._cut else self._peaks[0]
-        if self._peaks[0] != audio or self._peaks[1] is None:
-            self._peaks = audio, load_peaks(audio) if audio else None
+        sound = self._cut.broadcast.sound if self._cut else self._peaks[0]
+        if self._peaks[0] != sound or self._peaks[1] is None:
+            self._peaks = sound, load_peaks(sound) if sound else None
         self.update()
 
     def show_playhead(self, time: float | None) -> None:
