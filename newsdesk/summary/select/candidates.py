@@ -1,5 +1,6 @@
 """The turns that a summary can be cut from, in one list however many broadcasts they come from."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -69,7 +70,7 @@ class CandidateTurns:
     def scored_stories(self) -> list[ScoredStory]:
         """A story that several broadcasts carry weighs more."""
         return [
-            story._replace(weight=story.weight * self._prominence[story.lines[0].row])
+            story._replace(weight=story.weight * math.sqrt(self._prominence[story.lines[0].row]))
             for broadcast, rows in zip(self.broadcasts, self._rows, strict=True)
             for story in scored_stories(self.passages, rows, bool(broadcast.audio))
         ]

@@ -13,7 +13,7 @@ from newsdesk.core.span import Span
 from newsdesk.core.suggestion import SentenceScores
 from newsdesk.summary.cut.sentences import Sentence
 from newsdesk.summary.select.candidates import CandidateTurns
-from newsdesk.summary.select.passages import LIKELY
+from newsdesk.summary.select.passages import CLAUSE_MARKS, LIKELY
 from newsdesk.summary.summary import GAP_SECONDS
 from newsdesk.text.handoffs import is_courtesy, news_in
 from newsdesk.transcripts.words import middle
@@ -29,7 +29,6 @@ _SHORTEST_PART = 0.5
 _OVER_ALLOWANCE, _OVER_TO_FINISH = 1.1, 1.3
 # Sentences are played without the dead air between them, so they may span this many times the room and yet fit.
 _MOST_SPREAD = 2
-_CLAUSE_MARKS = tuple(",;:，；：、،")
 _UNEDITED = CutEdit("", Span(0.0, 0.0))
 
 # The numbers of some sentences, by their turn's row.
@@ -137,7 +136,7 @@ class Draft:
         ends = [middle(pause) for pause in pauses] or [word.end for word in sentence.words]
         if not (ends := [end for end in (*ends, sentence.end) if reach.contains(end)]):
             return False
-        commas = (word.end for word in sentence.words if word.text.endswith(_CLAUSE_MARKS))
+        commas = (word.end for word in sentence.words if word.text.endswith(CLAUSE_MARKS))
         clauses = [end for comma in commas for end in ends if abs(end - comma) < _SLIVER * 2 and end > middle(reach)]
         end = sentence.end if sentence.end in ends else max(clauses or ends)
         self._sentences[row], self._bodies[row] = (sentence.within(sentence.start, end),), [0]

@@ -20,8 +20,13 @@ class Item(Protocol):
 AnyItem = TypeVar("AnyItem", bound=Item)
 
 
-def best_choice(groups: Sequence[Sequence[AnyItem]], room: float) -> list[AnyItem]:
-    """The items chosen, in the order of their groups. Their seconds never add up to more than `room`."""
+def best_choice(
+    groups: Sequence[Sequence[AnyItem]], room: float, enough: float = 0.0, shortfall_cost: float = 0.0
+) -> list[AnyItem]:
+    """The items chosen, in the order of their groups. Their seconds never add up to more than `room`.
+
+    Each second by which they fall short of `enough` takes `shortfall_cost` from their worth.
+    """
     if room <= 0:
         return []
     # For each number of steps, the best choice that takes about so many: its worth, and its exact seconds.
@@ -39,7 +44,7 @@ def best_choice(groups: Sequence[Sequence[AnyItem]], room: float) -> list[AnyIte
         origins = cells - steps[picks]
         worth[cells], seconds[cells] = totals.max(axis=1), seconds[origins] + lengths[picks]
         tables.append((items, picks, origins))
-    chosen, cell = [], int(worth.argmax())
+    chosen, cell = [], int((worth - shortfall_cost * np.maximum(0, enough - seconds)).argmax())
     for items, picks, origins in reversed(tables):
         if pick := picks[cell - _STEPS]:
             chosen.append(items[pick - 1])

@@ -6,12 +6,12 @@ from itertools import groupby, pairwise
 from msgspec import Struct
 from msgspec.structs import replace
 
-from newsdesk.core.broadcast import NO_STORY, Kind, Story, Turn, story_runs
+from newsdesk.core.broadcast import NO_STORY, Kind, Role, Story, Turn, story_runs
 from newsdesk.core.span import Span
 from newsdesk.core.suggestion import SentenceScores, Suggestion
 from newsdesk.summary.summary import opening_words
 from newsdesk.text.scripts import join_text
-from newsdesk.text.sentences import is_punctuated
+from newsdesk.text.sentences import is_punctuated, is_question
 from newsdesk.transcripts.words import timed_sentences
 
 # A chance from which the model's answer counts as yes.
@@ -20,6 +20,9 @@ LIKELY = 0.5
 _STRAY_WORDS, _MID_SENTENCE_PAUSE = 2.0, 0.5
 # A full stop may be followed by quotation marks.
 _CLOSING_CHARACTERS = 3
+CLAUSE_MARKS = tuple(",;:，；：、،")
+# The least chances that a run is not whole without the answer to its question, and the soundbite that it leads to.
+_AFTER_QUESTION, _AFTER_INTRODUCTION = 0.8, 0.5
 
 
 class ScoredSentence(Struct, frozen=True):
@@ -30,6 +33,8 @@ class ScoredSentence(Struct, frozen=True):
     place: int
     # The chance that a run which stops here is not whole.
     goes_on: float = 0.0
+    # Whether it is only the rest of a sentence that was begun before it.
+    begun: bool = False
 
 
 class Passage(Struct, frozen=True):
@@ -97,31 +102,44 @@ def _scored_sentences(turns: Sequence[Turn], suggestions: Sequence[Suggestion]) 
         pairs = enumerate(zip(suggestion.sentences, timed_sentences(turn), strict=False))
         found.append([ScoredSentence(scores, said.text, number, place + number) for number, (scores, said) in pairs])
         place += len(found[-1]) or 1
-    for (turn, before), (following, after) in pairwise(zip(turns, found, strict=True)):
-        if before and after and _is_one_sentence(turn, before[-1], following, after[0]):
-            head, tail = before[-1].scores, after[0].scores
-            whole = max(head, tail, key=lambda scores: scores.duration)
-            before[-1] = replace(before[-1], scores=replace(whole, start=head.start, end=head.end))
-            after[0] = replace(
-                after[0], scores=replace(whole, start=tail.start, end=tail.end, tells=0, adds=0, continues=1)
-            )
-    places = [(sentences, number) for sentences in found for number in range(len(sentences))]
-    for (before, last), (after, first) in pairwise(places):
-        scores, story_id = after[first].scores, before[last].scores.story_id
-        before[last] = replace(before[last], goes_on=scores.continues)
-        if scores.continues >= LIKELY > scores.patter and not scores.story_id:
-            after[first] = replace(after[first], scores=replace(scores, story_id=story_id))
+    places = [(row, number) for row, sentences in enumerate(found) for number in range(len(sentences))]
+    for (row, number), (next_row, next_number) in pairwise(places):
+        pair = found[row][number], found[next_row][next_number]
+        found[row][number], found[next_row][next_number] = _linked(*pair, turns[row], turns[next_row])
     return found
 
 
-def _is_one_sentence(turn: Turn, last: ScoredSentence, following: Turn, first: ScoredSentence) -> bool:
-    """Whether the edge between two turns falls inside a sentence."""
-    if is_punctuated(last.text[-_CLOSING_CHARACTERS:]) or not is_punctuated(turn.text + first.text):
+def _linked(
+    last: ScoredSentence, first: ScoredSentence, turn: Turn, next_turn: Turn
+) -> tuple[ScoredSentence, ScoredSentence]:
+    """Two neighbours, with what their form says of whether one can be heard without the other."""
+    head, tail = last.scores, first.scores
+    begun, least = _is_one_sentence(last, first, turn, next_turn), 0.0
+    if begun:
+        # The model could make nothing of a few stray words.
+        whole = tail if head.duration <= _STRAY_WORDS < tail.duration else head
+        head = replace(whole, start=head.start, end=head.end)
+        tail, least = replace(whole, start=tail.start, end=tail.end, tells=0.0, adds=0.0), 1.0
+    elif is_question(last.text):
+        least = _AFTER_QUESTION
+    elif next_turn.role is Role.SOUNDBITE is not turn.role and head.tells < LIKELY:
+        least = _AFTER_INTRODUCTION
+    tail = replace(tail, continues=max(least, tail.continues))
+    if tail.continues >= LIKELY > tail.patter and not tail.story_id:
+        tail = replace(tail, story_id=head.story_id)
+    return replace(last, scores=head, goes_on=tail.continues), replace(first, scores=tail, begun=begun)
+
+
+def _is_one_sentence(last: ScoredSentence, first: ScoredSentence, turn: Turn, next_turn: Turn) -> bool:
+    """Whether a very long sentence was divided there, or a turn's edge falls inside a sentence."""
+    if is_punctuated(last.text[-_CLOSING_CHARACTERS:]) or not is_punctuated(first.text):
         return False
+    if turn.speaker == next_turn.speaker and last.scores.story_id == first.scores.story_id:
+        # Where a recogniser has stopped punctuating, there are no commas either.
+        if any(mark in last.text for mark in CLAUSE_MARKS):
+            return True
     stray = min(last.scores.duration, first.scores.duration) <= _STRAY_WORDS
-    if turn.speaker == following.speaker:
-        return first.text[:1].islower() or stray
-    return stray and first.scores.start - last.scores.end < _MID_SENTENCE_PAUSE
+    return stray and turn is not next_turn and first.scores.start - last.scores.end < _MID_SENTENCE_PAUSE
 
 
 def _divided(

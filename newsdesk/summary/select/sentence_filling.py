@@ -11,6 +11,8 @@ from newsdesk.summary.select.runs import Line, StoryVersions, Version
 
 # The sound may make cuts longer than the model's times do. Each new try then leaves at least this share more room.
 _LEAST_YIELD = 0.01
+# A summary should take this share of its room. Each second short of that costs so much worth.
+_FULL, _SHORTFALL_COST = 0.94, 0.06
 
 
 def fill_with_runs(draft: Draft, pinned: Sequence[int], others: set[int]) -> None:
@@ -40,7 +42,7 @@ def fill_with_runs(draft: Draft, pinned: Sequence[int], others: set[int]) -> Non
 def _fill(draft: Draft, rows: set[int]) -> None:
     room = draft.spare_seconds
     versions = [story.within(room) for story in _stories(draft, rows)]
-    while chosen := best_choice(versions, room):
+    while chosen := best_choice(versions, room, room - (1 - _FULL) * draft.room, _SHORTFALL_COST):
         own, introductions = _sentences_of(draft, chosen)
         if draft.take(own, introductions):
             break
