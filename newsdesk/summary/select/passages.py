@@ -131,13 +131,16 @@ def _linked(
 
 
 def _is_one_sentence(last: ScoredSentence, first: ScoredSentence, turn: Turn, next_turn: Turn) -> bool:
-    """Whether a very long sentence was divided there, or a turn's edge falls inside a sentence."""
-    if is_punctuated(last.text[-_CLOSING_CHARACTERS:]) or not is_punctuated(first.text):
+    """Whether they are parts of a very long sentence, or of one with a false full stop or a turn's edge in it."""
+    together = turn.speaker == next_turn.speaker and last.scores.story_id == first.scores.story_id
+    if is_punctuated(last.text[-_CLOSING_CHARACTERS:]):
+        # As in "iPhone", a capital may come second.
+        return together and last.text[0].isupper() and first.text.split()[0].islower()
+    if not is_punctuated(first.text):
         return False
-    if turn.speaker == next_turn.speaker and last.scores.story_id == first.scores.story_id:
-        # Where a recogniser has stopped punctuating, there are no commas either.
-        if any(mark in last.text for mark in CLAUSE_MARKS):
-            return True
+    # Where a recogniser has stopped punctuating, there are no commas either.
+    if together and any(mark in last.text for mark in CLAUSE_MARKS):
+        return True
     stray = min(last.scores.duration, first.scores.duration) <= _STRAY_WORDS
     return stray and turn is not next_turn and first.scores.start - last.scores.end < _MID_SENTENCE_PAUSE
 

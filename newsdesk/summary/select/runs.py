@@ -20,6 +20,8 @@ _REPEAT, _BROKEN_END, _COLD_START = 0.3, 0.05, 0.15
 # What a second costs that is patter, or belongs to a story left untold.
 _WASTE = 0.025
 _LONGEST_RUN = 6
+# No addition starts with a sentence that has this chance of being patter, unless it introduces a soundbite.
+_MOST_PATTER = 0.3
 # So many of the tellings with most worth for their time are tried, beside the one with most worth.
 _TELLINGS = 4
 # A telling needs this share of the chance that the story's surest has, and some chance at all.
@@ -91,9 +93,9 @@ class StoryVersions:
         surest = max((tally.told for tally in self._tellings.values()), default=0.0)
         self._least_told = 0.0 if heard else max(_FAINTEST_TELLING, _FAIR_TELLING * surest)
 
-    def within(self, room: float) -> list[Version]:
-        """Worth and seconds count from what is heard already."""
-        return [version for opening in self._openings(room) for version in self._grown(opening, room)]
+    def within(self, room: float, passed_over: int = 0) -> list[Version]:
+        """Worth and seconds count from what is heard already. So many of the best additions are `passed_over`."""
+        return [version for opening in self._openings(room) for version in self._grown(opening, room, passed_over)]
 
     def best_telling(self) -> tuple[float, Line] | None:
         """Its worth and its first line, however long it is."""
@@ -118,7 +120,7 @@ class StoryVersions:
             best.append(self._whole_run(top, ()))
         return list(dict.fromkeys(best))
 
-    def _grown(self, opening: range, room: float) -> Iterator[Version]:
+    def _grown(self, opening: range, room: float, passed_over: int) -> Iterator[Version]:
         """The opening, and then with one run more each time, the best for its seconds first."""
         lines, tally, heard, order = self._lines, self._start, set(self._heard), list[Line]()
         said, before = set[str]().union(*(lines[index].terms for index in heard)), self._worth(tally)
@@ -135,6 +137,8 @@ class StoryVersions:
             # What comes before the opening would be heard without knowing what it is about.
             for first in range(min(heard, default=len(lines)), len(lines)):
                 offer(first)
+            for _ in waiting[:passed_over]:
+                heapq.heappop(waiting)
             while waiting:
                 first = heapq.heappop(waiting)[1]
                 if first not in heard and (self._carries_on(first, heard) or not _repeats(lines[first], said)):
@@ -158,7 +162,7 @@ class StoryVersions:
         if line.headline or (line.leans_back and not self._carries_on(first, heard)):
             return False
         introduces = self._joins(first + 1) and self._lines[first + 1].leans_back and not line.leans_back
-        return line.scores.patter < LIKELY or introduces
+        return line.scores.patter < _MOST_PATTER or introduces
 
     def _carries_on(self, index: int, heard: Collection[int]) -> bool:
         return index - 1 in heard and self._lines[index].seconds_after is not None

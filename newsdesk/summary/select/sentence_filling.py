@@ -13,6 +13,8 @@ from newsdesk.summary.select.runs import Line, StoryVersions, Version
 _LEAST_YIELD = 0.01
 # A summary should take this share of its room. Each second short of that costs so much worth.
 _FULL, _SHORTFALL_COST = 0.94, 0.06
+# A summary of up to so many seconds that falls short is tried again with other versions.
+_WORTH_RETRYING, _RETRIES = 120, 4
 
 
 def fill_with_runs(draft: Draft, pinned: Sequence[int], others: set[int]) -> None:
@@ -40,9 +42,14 @@ def fill_with_runs(draft: Draft, pinned: Sequence[int], others: set[int]) -> Non
 
 
 def _fill(draft: Draft, rows: set[int]) -> None:
-    room = draft.spare_seconds
-    versions = [story.within(room) for story in _stories(draft, rows)]
-    while chosen := best_choice(versions, room, room - (1 - _FULL) * draft.room, _SHORTFALL_COST):
+    room, stories = draft.spare_seconds, _stories(draft, rows)
+    versions, retries = [story.within(room) for story in stories], iter(range(1, _RETRIES + 1))
+    enough = room - (1 - _FULL) * draft.room
+    while chosen := best_choice(versions, room, enough, _SHORTFALL_COST):
+        # Sentences are long, and a few stories may have no versions that add up well.
+        if sum(version.seconds for version in chosen) < enough <= _WORTH_RETRYING and (retry := next(retries, 0)):
+            versions = [found + story.within(room, retry) for found, story in zip(versions, stories, strict=True)]
+            continue
         own, introductions = _sentences_of(draft, chosen)
         if draft.take(own, introductions):
             break
