@@ -64,6 +64,10 @@ class SentenceFinder:
     def _recording(self) -> Recording | None:
         return Recording(self._sound) if self._sound else None
 
+    @property
+    def sound_ends(self) -> float | None:
+        return self._recording.duration if self._recording else None
+
     def whole(self, turn: Turn) -> TurnSentences:
         """The turn exactly as given."""
         end = min(turn.end, self._recording.duration) if self._recording else turn.end

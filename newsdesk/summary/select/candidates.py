@@ -16,7 +16,8 @@ from newsdesk.summary.cut.sentences import SentenceFinder, TurnSentences
 from newsdesk.summary.select.digest import StoryOccurrence, best_occurrence, same_stories
 from newsdesk.summary.select.passages import Passage, story_passages, whole_passages
 from newsdesk.summary.select.ranking import best_first, blips_last
-from newsdesk.summary.select.stories import ScoredStory, has_news, scored_stories
+from newsdesk.summary.select.runs import ScoredStory
+from newsdesk.summary.select.stories import has_news, scored_stories
 from newsdesk.summary.summary import Analysis
 
 # A soundbite's introduction is at most this many turns before it, as in a run of voices from the street.
@@ -70,9 +71,9 @@ class CandidateTurns:
     def scored_stories(self) -> list[ScoredStory]:
         """A story that several broadcasts carry weighs more."""
         return [
-            story._replace(weight=story.weight * math.sqrt(self._prominence[story.lines[0].row]))
-            for broadcast, rows in zip(self.broadcasts, self._rows, strict=True)
-            for story in scored_stories(self.passages, rows, bool(broadcast.audio))
+            ScoredStory(story.lines, story.weight * math.sqrt(self._prominence[story.lines[0].row]))
+            for finder, rows in zip(self._finders, self._rows, strict=True)
+            for story in scored_stories(self.passages, rows, finder.sound_ends)
         ]
 
     def _prefix(self, number: int) -> str:

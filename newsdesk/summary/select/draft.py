@@ -1,8 +1,9 @@
 """A summary in the making: which sentences of which turns are in, and how long that is."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from types import MappingProxyType
 
 from msgspec.structs import replace
@@ -12,8 +13,9 @@ from newsdesk.core.cuts import CutEdit
 from newsdesk.core.span import Span
 from newsdesk.core.suggestion import SentenceScores
 from newsdesk.summary.cut.sentences import Sentence
+from newsdesk.summary.cut.shortening import shortened
 from newsdesk.summary.select.candidates import CandidateTurns
-from newsdesk.summary.select.passages import CLAUSE_MARKS, LIKELY
+from newsdesk.summary.select.passages import LIKELY
 from newsdesk.summary.summary import GAP_SECONDS
 from newsdesk.text.handoffs import is_courtesy, news_in
 from newsdesk.transcripts.words import middle
@@ -24,7 +26,6 @@ _SHORTEST_OPENING, _SHORTEST_INTRODUCTION = 3.0, 2.0
 _TRIM_REACH = 2.0
 # Less of a sentence than this, inside a trim, is only the room around it.
 _SLIVER = 0.15
-_SHORTEST_PART = 0.5
 # How many times its allowance a turn may take, and how many to be heard out.
 _OVER_ALLOWANCE, _OVER_TO_FINISH = 1.1, 1.3
 # Sentences are played without the dead air between them, so they may span this many times the room and yet fit.
@@ -75,7 +76,9 @@ class Draft:
 
     def numbers_of(self, row: int, scored: int) -> list[int]:
         """The sentences that play one which the model scored. A sting or dead air makes several of it."""
-        return [number for number, sentence in enumerate(self.sentences(row)) if scored in sentence.scored]
+        sentences = self.sentences(row)
+        first = bisect_left(sentences, scored, key=lambda sentence: max(sentence.scored, default=0))
+        return list(takewhile(lambda number: scored in sentences[number].scored, range(first, len(sentences))))
 
     def is_skipped(self, row: int, sentence: Span) -> bool:
         return any(span.contains(middle(sentence)) for span in self.edit(row).skipped)
@@ -127,19 +130,14 @@ class Draft:
         )
 
     def add_part(self, row: int, first: int = 0) -> bool:
-        """Take the start of a sentence that may be longer than all the room: up to a comma, a pause or a word."""
+        """Take the start of a sentence that may be longer than all the room."""
         number = next((number for number in self.body(row) if number >= first), None)
         if number is None or self.candidates.whole_turns:
             return False
-        sentence, pauses = self.sentences(row)[number], self.candidates.sentences_of(row).pauses
-        reach = Span(sentence.start + _SHORTEST_PART, sentence.start + self.room)
-        ends = [middle(pause) for pause in pauses] or [word.end for word in sentence.words]
-        if not (ends := [end for end in (*ends, sentence.end) if reach.contains(end)]):
+        sentences = self.sentences(row)
+        if not (part := shortened(sentences[number], self.candidates.sentences_of(row).pauses, self.room)):
             return False
-        commas = (word.end for word in sentence.words if word.text.endswith(CLAUSE_MARKS))
-        clauses = [end for comma in commas for end in ends if abs(end - comma) < _SLIVER * 2 and end > middle(reach)]
-        end = sentence.end if sentence.end in ends else max(clauses or ends)
-        self._sentences[row], self._bodies[row] = (sentence.within(sentence.start, end),), [0]
+        self._sentences[row], self._bodies[row] = (*sentences[:number], part), [number]
         return self.add(row, insist=True)
 
     def extend(self, row: int) -> bool:
@@ -163,7 +161,7 @@ class Draft:
 
     def is_introduction(self, row: int, run: tuple[Sentence, ...]) -> bool:
         """Whether that cut is in only for the sake of a soundbite."""
-        return not any(self.sentences(row)[number] in run for number in self.chosen.get(row, ()))
+        return not any(run[0].start <= self.sentences(row)[n].start <= run[-1].start for n in self.chosen.get(row, ()))
 
     def take(self, own: Picks, introductions: Picks = _NONE) -> bool:
         """Take all those sentences, or none if they do not fit."""

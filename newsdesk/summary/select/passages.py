@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from newsdesk.core.broadcast import NO_STORY, Kind, Role, Story, Turn, story_runs
 from newsdesk.core.span import Span
 from newsdesk.core.suggestion import SentenceScores, Suggestion
+from newsdesk.summary.cut.shortening import CLAUSE_MARKS
 from newsdesk.summary.summary import opening_words
 from newsdesk.text.scripts import join_text
 from newsdesk.text.sentences import is_punctuated, is_question
@@ -20,7 +21,6 @@ LIKELY = 0.5
 _STRAY_WORDS, _MID_SENTENCE_PAUSE = 2.0, 0.5
 # A full stop may be followed by quotation marks.
 _CLOSING_CHARACTERS = 3
-CLAUSE_MARKS = tuple(",;:，；：、،")
 # The least chances that a run is not whole without the answer to its question, and the soundbite that it leads to.
 _AFTER_QUESTION, _AFTER_INTRODUCTION = 0.8, 0.5
 

@@ -2,19 +2,20 @@
 
 A version's worth, where a middling story has a weight of 1, is
 
-    P(told) · (weight⁴ + weight · Σ P(adds) / 5) - repeats - rough edges - seconds that may be wasted
+    P(told) · ((weight + weight⁶) / 2 + weight · Σ P(adds) / 5) - repeats - rough edges - seconds that may be wasted
 
-The constants were tuned on labelled programmes that are not among those scored.
+The sixth power puts leads first. The constants were tuned on labelled programmes that are not among those scored.
 """
 
 import heapq
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from newsdesk.core.suggestion import SentenceScores
 from newsdesk.summary.select.passages import LIKELY
 
-_MIDDLING_WEIGHT, _LEADS_FIRST, _ADDED = 2.0, 4, 0.2
+MIDDLING_WEIGHT, _LEADS_FIRST, _ADDED = 2.0, 6, 0.2
 # What it costs to tell the news again, to stop where a run is not whole, and to start where one does not stand alone.
 _REPEAT, _BROKEN_END, _COLD_START = 0.3, 0.05, 0.15
 # What a second costs that is patter, or belongs to a story left untold.
@@ -49,6 +50,21 @@ class Line(NamedTuple):
     leans_back: bool
 
 
+@dataclass(frozen=True, eq=False)
+class ScoredStory:
+    lines: list[Line]
+    # From 1 for a light item to 3 for a lead.
+    weight: float
+
+
+class Offer(NamedTuple):
+    """A story, with the indexes of the lines that can come into the summary, and of those that are in it already."""
+
+    story: ScoredStory
+    usable: frozenset[int]
+    heard: frozenset[int]
+
+
 class Version(NamedTuple):
     worth: float
     seconds: float
@@ -75,19 +91,22 @@ class _Tally(NamedTuple):
 
 
 class StoryVersions:
-    """`heard` are the lines that are in the summary already. Others can come in only if they are `usable`."""
-
-    def __init__(self, lines: Sequence[Line], weight: float, usable: Collection[int], heard: Collection[int]) -> None:
-        self._lines, self._usable, self._heard = lines, set(usable).difference(heard), set[int]()
-        weight /= _MIDDLING_WEIGHT
-        self._telling_worth, self._addition_worth = weight**_LEADS_FIRST, weight * _ADDED
+    def __init__(self, offer: Offer) -> None:
+        lines, heard, weight = offer.story.lines, offer.heard, offer.story.weight / MIDDLING_WEIGHT
+        self._lines, self._usable, self._heard = lines, offer.usable, set[int]()
+        self._telling_worth, self._addition_worth = (weight + weight**_LEADS_FIRST) / 2, weight * _ADDED
         self._start = _Tally()
         for index in sorted(heard):
             self._start = self._plus(self._start, range(index, index + 1), self._heard)
             self._heard.add(index)
         # What is heard already costs nothing more.
         self._start = self._start._replace(seconds=0.0, news=0.0)
-        firsts = [first for first in sorted(self._usable) if lines[first].scores.tells >= _FAINTEST_TELLING]
+        news = (
+            first
+            for first in sorted(self._usable)
+            if lines[first].scores.patter < max(LIKELY, lines[first].scores.tells)
+        )
+        firsts = (first for first in news if lines[first].scores.tells >= _FAINTEST_TELLING)
         runs = (run for first in firsts for run in self._runs(first) if self._start.told < LIKELY)
         self._tellings = {run: self._plus(self._start, run, self._heard) for run in runs}
         surest = max((tally.told for tally in self._tellings.values()), default=0.0)

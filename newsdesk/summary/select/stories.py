@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -12,10 +11,11 @@ from newsdesk.core.broadcast import Kind, Role
 from newsdesk.summary.cut.pauses import ROOM_AROUND_SPEECH
 from newsdesk.summary.cut.sentences import DEAD_AIR
 from newsdesk.summary.select.passages import LIKELY, Passage, ScoredSentence
-from newsdesk.summary.select.runs import Line
+from newsdesk.summary.select.runs import MIDDLING_WEIGHT, Line, ScoredStory
 from newsdesk.summary.summary import GAP_SECONDS
 from newsdesk.text.terms import likeness_to_earlier, term_vector, terms_of
 from newsdesk.text.tokens import words_of
+from newsdesk.transcripts.words import middle
 
 # Sentences make the summary if stories take this share of the speech, and at most this share has no scores.
 _LEAST_NEWS, _MOST_UNSCORED = 0.25, 0.2
@@ -27,11 +27,6 @@ _LIGHTEST_WEIGHT = 1.0
 # A brief story is a teaser or recap of one that is so many times as long, if their tellings have this cosine.
 _BRIEF_SECONDS, _FULLER, _SAME_NEWS = 30.0, 2.0, 0.35
 _RECENT_TELLINGS = 20
-
-
-class ScoredStory(NamedTuple):
-    lines: list[Line]
-    weight: float
 
 
 def has_news(passages: Sequence[Passage]) -> bool:
@@ -47,12 +42,13 @@ def has_news(passages: Sequence[Passage]) -> bool:
     )
 
 
-def scored_stories(passages: Sequence[Passage], rows: range, audible: bool) -> list[ScoredStory]:
-    """The stories of one broadcast, whose `story_passages` are at those rows."""
-    overhead, stories, marked = GAP_SECONDS + audible * ROOM_AROUND_SPEECH, [], set()
+def scored_stories(passages: Sequence[Passage], rows: range, sound_ends: float | None) -> list[ScoredStory]:
+    """The stories of one broadcast, whose `story_passages` are at those rows. Text alone has no `sound_ends`."""
+    stories: list[list[Line]] = []
+    marked = set()
     for story, group in groupby(rows, lambda row: passages[row].turn.story):
         members = list(group)
-        if story and story.title and (lines := list(_lines(passages, members, overhead))):
+        if story and story.title and (lines := list(_lines(passages, members, sound_ends))):
             if any(passages[row].turn.label(Kind.TOPIC) for row in members):
                 marked.add(len(stories))
                 lines = _as_news(lines)
@@ -65,7 +61,8 @@ def scored_stories(passages: Sequence[Passage], rows: range, audible: bool) -> l
     ]
 
 
-def _lines(passages: Sequence[Passage], rows: list[int], overhead: float) -> Iterator[Line]:
+def _lines(passages: Sequence[Passage], rows: list[int], sound_ends: float | None) -> Iterator[Line]:
+    overhead = GAP_SECONDS + (0 if sound_ends is None else ROOM_AROUND_SPEECH)
     last: ScoredSentence | None = None
     for row in rows:
         passage = passages[row]
@@ -73,6 +70,8 @@ def _lines(passages: Sequence[Passage], rows: list[int], overhead: float) -> Ite
             last = None
         for sentence in passage.sentences:
             scores = sentence.scores
+            if sound_ends is not None and middle(scores) > sound_ends:
+                break
             seconds, after = max(0.0, scores.duration) + overhead, None
             if last and last.place + 1 == sentence.place:
                 same_cut = sentence is not passage.sentences[0] and scores.start - last.scores.end <= DEAD_AIR
@@ -92,7 +91,8 @@ def _surest(lines: list[Line]) -> Line:
 def _as_news(lines: list[Line]) -> list[Line]:
     """A story that a person has marked can be told, whatever the model made of it."""
     best = max(lines, key=lambda line: line.scores.tells - line.scores.patter - line.scores.advert)
-    told = replace(best.scores, tells=max(LIKELY, best.scores.tells), patter=0.0, advert=0.0)
+    weight = best.scores.weight if best.scores.story_id else MIDDLING_WEIGHT
+    told = replace(best.scores, tells=max(LIKELY, best.scores.tells), patter=0.0, advert=0.0, weight=weight)
     return [line._replace(scores=told) if line is best else line for line in lines]
 
 
