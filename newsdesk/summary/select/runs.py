@@ -20,6 +20,8 @@ MIDDLING_WEIGHT, _LEADS_FIRST, _ADDED = 2.0, 6, 0.2
 _REPEAT, _BROKEN_END, _COLD_START = 0.3, 0.05, 0.15
 # What a second costs that is patter, or belongs to a story left untold.
 _WASTE = 0.025
+# A second that is surely patter costs so much more, which is more than falling short of the length does.
+_SURE_PATTER, _PADDING = 0.8, 0.06
 _LONGEST_RUN = 6
 # No addition starts with a sentence that has this chance of being patter, unless it introduces a soundbite.
 _MOST_PATTER = 0.3
@@ -86,7 +88,7 @@ class _Tally(NamedTuple):
     # The chance that the story is told, and how many runs are expected to add to it.
     told: float = 0.0
     additions: float = 0.0
-    # The cost of repeats and rough edges.
+    # The cost of repeats, padding and rough edges.
     flaws: float = 0.0
 
 
@@ -217,6 +219,7 @@ class StoryVersions:
             length = (line.seconds_after if carries_on or index > run.start else None) or line.seconds
             seconds += length
             news += length * (1 - scores.patter)
+            flaws += _PADDING * length * (scores.patter >= _SURE_PATTER)
             tellings += scores.tells * (1 - broken)
             additions += scores.adds * (1 - broken)
             broken *= scores.continues
