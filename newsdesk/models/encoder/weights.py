@@ -13,8 +13,8 @@ WEIGHTS = Path(str(files("newsdesk.resources"))) / "encoder" / "weights.npz"
 ENCODER_VERSION = "encoder 1"
 WIDTH = 384
 # Those that it was taught to give like vectors for like meanings.
-_LANGUAGES = """ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku lt lv mk mn mr ms my nb nl no
-    pl pt ro ru sk sl sq sr sv th tr uk ur vi zh"""
+_LANGUAGES = """ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku lt lv mk mn mr ms my
+    nb nl no pl pt ro ru sk sl sq sr sv th tr uk ur vi zh"""
 LANGUAGES = frozenset(_LANGUAGES.split())
 
 

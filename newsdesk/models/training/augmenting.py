@@ -155,9 +155,11 @@ def as_captions(programme: Programme, random: Random) -> Broadcast:
     return broadcast.with_turns(replace(turn, speaker="") for turn in broadcast.turns)
 
 
-def as_recognised(broadcast: Broadcast, wrong_words: float, random: Random) -> Broadcast:
+def as_bare_words(broadcast: Broadcast, wrong_words: float = 0) -> Broadcast:
     """Without case, punctuation or the times of sentences, and with that share of the words wrong."""
-    spoken = [words_of(turn.text) for turn in broadcast.turns]
-    vocabulary = [word for words in spoken for word in words]
-    texts = (join_text(random.choice(vocabulary) if random.random() < wrong_words else w for w in ws) for ws in spoken)
-    return broadcast.with_turns(replace(t, text=text, words=()) for t, text in zip(broadcast.turns, texts, strict=True))
+
+    def heard(text: str) -> str:
+        words, random = words_of(text), Random(text)
+        return join_text(random.choice(words) if random.random() < wrong_words else word for word in words)
+
+    return broadcast.with_turns(replace(turn, text=heard(turn.text), words=()) for turn in broadcast.turns)

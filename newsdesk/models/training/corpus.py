@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from newsdesk.core.broadcast import Broadcast, Role, Turn, Word
+from newsdesk.core.broadcast import Broadcast, Role, Turn, Word, story_runs
 from newsdesk.core.errors import FileError
 from newsdesk.formats.registry import read_broadcasts
 from newsdesk.text.scripts import join_text
@@ -28,7 +29,7 @@ SentenceRun = tuple[int, int]
 
 class LabelledStory(Struct, frozen=True):
     title: str
-    # 3 for a lead story, 2 for other news, and 1 for a light item.
+    # 3 for a lead story, 2 for other news, and 1 for a light item. 0 where only its spans are labelled.
     weight: int
     # Where it is told; each shortest run that tells its news alone; and the runs that add most to that.
     spans: list[SentenceRun]
@@ -52,6 +53,10 @@ class Programme(_Labels, frozen=True):
     sentences: list[tuple[float, float, str, str]]
     date: str | None = None
     estimated: bool = True
+
+    @property
+    def has_only_spans(self) -> bool:
+        return any(not story.weight for story in self.stories)
 
     def role(self, sentence: int) -> Role | None:
         return self.speakers[self.sentences[sentence][2]][1]
@@ -96,9 +101,16 @@ def read_programmes(folder: Path) -> list[Programme]:
 
 def read_corpus(data: Path) -> list[Programme]:
     """All that the starter is trained on. The recordings are left out, to test it."""
-    labelled = (_labelled(path, data) for path in sorted((CORPUS / "labels").glob("*.json")))
+    labelled = [_labelled(path, data) for path in sorted((CORPUS / "labels").glob("*.json"))]
+    by_id = {each.id: each for each in read_marked(data)}
     written = map(_written, sorted((CORPUS / SYNTHETIC).glob("*.json")))
-    return [*read_programmes(data / "programmes"), *labelled, *written]
+    archived = (_archived(each, by_id[each.id]) for each in labelled if each.id in by_id)
+    return [*read_programmes(data / "programmes"), *labelled, *archived, *written]
+
+
+def read_marked(data: Path) -> list[Broadcast]:
+    """The broadcasts that are labelled by turn, as a project's are."""
+    return [read_broadcasts(path)[0] for path in sorted((data / "cnn").glob("*.json"))]
 
 
 def covered(runs: list[SentenceRun]) -> Iterator[int]:
@@ -126,6 +138,18 @@ def _labelled(path: Path, data: Path) -> Programme:
         speakers=labels.speakers,
         stories=[replace(s, spans=moved(s.spans), core=moved(s.core), more=moved(s.more)) for s in labels.stories],
         patter=[index - first for index in labels.patter],
+    )
+
+
+def _archived(programme: Programme, broadcast: Broadcast) -> Programme:
+    """With the stories that its archive gives it, which say nothing of their weight or of what tells them."""
+    starts, spans = [turn.start for turn in broadcast.turns], defaultdict[str, list[SentenceRun]](list)
+    stories = (broadcast.turns[bisect_right(starts, start) - 1].story for start, *_ in programme.sentences)
+    for story, rows in story_runs(stories):
+        if story and story.title:
+            spans[story.title].append((rows[0], rows[-1]))
+    return replace(
+        programme, stories=[LabelledStory(title, 0, runs, [], []) for title, runs in spans.items()], patter=[]
     )
 
 

@@ -24,7 +24,7 @@ _PARTS = {augmenting.single_report: 4, augmenting.excerpt: 2, augmenting.short_b
 # The chances that a copy gets an advert, a recogniser's errors, new pauses, a diarizer's errors, and no speakers.
 _ADVERT, _MISHEARD, _PAUSES, _DIARIZED, _CAPTIONS = 0.12, 0.4, 0.5, 0.5, 0.1
 # The share of programmes that also come as a poor recogniser's bare words, and of those words that are wrong.
-_RECOGNISED, _WRONG_WORDS = 0.1, 0.07
+_RECOGNISED, _WRONG_WORDS = 0.15, 0.07
 _ADVERT_SENTENCES = 12
 
 
@@ -89,7 +89,8 @@ def copies(programme: Programme, adverts: Sequence[Programme], random: Random) -
         )[0]
         yield Copy(copy, heard(copy, random) if heard else copy.broadcast(), number < _WHOLE_COPIES)
     if Random(programme.id).random() < _RECOGNISED:
-        yield Copy(programme, augmenting.as_recognised(programme.broadcast(), _WRONG_WORDS, Random(programme.id)), True)
+        for copy in (programme, programme, *(augmenting.short_bulletin(programme, random) for _ in range(count // 2))):
+            yield Copy(copy, augmenting.as_bare_words(copy.broadcast(), _WRONG_WORDS), copy is programme)
 
 
 def adverts_in(programme: Programme) -> Iterator[Programme]:
@@ -141,4 +142,7 @@ def right_tags(copy: Copy, arrays: BroadcastArrays) -> dict[str, Array]:
     patter = (story_of == 0) & ~in_core
     patter[programme.patter] = True
     of_labelled = {"role": roles, "filler": story_of == 0, "advert": _advertised(programme), "patter": patter}
-    return tags | {name: np.array(classes, np.int8)[labelled] for name, classes in of_labelled.items()}
+    tags |= {name: np.array(classes, np.int8)[labelled] for name, classes in of_labelled.items()}
+    for name in ("tells", "adds", "patter") if programme.has_only_spans else ():
+        tags[name][:] = UNKNOWN
+    return tags

@@ -17,13 +17,13 @@ from newsdesk.models.training.examples import Example
 from newsdesk.models.training.exporting import export_network
 from newsdesk.models.training.tagger_network import Ensemble, TaggerNetwork
 
-STEPS = 600
+STEPS = 800
 # A batch holds broadcasts of about one length, which come mostly from one source, so each step takes several.
 _BATCH_SENTENCES, _BATCHES_A_STEP, _SORTED_AT_ONCE = 1500, 2, 1500
-_LEARNING_RATE, _WEIGHT_DECAY, _WARM_UP = 3e-3, 0.1, 0.1
+_LEARNING_RATE, _WEIGHT_DECAY, _WARM_UP = 3e-3, 0.2, 0.1
 # A source with four times the sentences counts twice as much.
 _SOURCE_POWER = -0.5
-_LOSS_WEIGHTS = {"opening": 2, "tells": 2, "advert": 0.5, "continues": 0.5, "weight": 0.25}
+_LOSS_WEIGHTS = {"opening": 2, "tells": 2, "advert": 0.5, "continues": 0.5, "weight": 0.35}
 _USUAL_WEIGHT = 0.7
 _SAMPLED_EXAMPLES = 400
 # The LSTMs are prepared anew for each length of batch.

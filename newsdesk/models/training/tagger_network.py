@@ -10,7 +10,9 @@ from newsdesk.models.default.tagger import TAGS
 from newsdesk.models.encoder.weights import WIDTH
 
 _HIDDEN = 96
-_VECTOR_DROPOUT, _FEATURE_DROPOUT, _DROPOUT = 0.3, 0.1, 0.15
+_VECTOR_DROPOUT, _FEATURE_DROPOUT, _DROPOUT = 0.55, 0.15, 0.15
+# Blurs what it reads of each sentence, or it learns the training stories by heart.
+_NOISE = 0.5
 # Added to a feature's standard deviation, so that an almost constant one is not magnified.
 _LEAST_SPREAD = 0.05
 # A broadcast's mean vector is taken as if it had so many more sentences, all average.
@@ -45,11 +47,11 @@ class TaggerNetwork(nn.Module):
             return layer_norm(x, [2 * _HIDDEN]) * real
 
         vectors = self.scale_vectors(vectors) * real
-        # The middle layer's states give the language and the station away, unless their mean is taken off.
-        usual = vectors.sum(1, keepdim=True) / (real.sum(1, keepdim=True) + _PADDING_SENTENCES)
-        vectors = vectors - usual * (torch.arange(2 * WIDTH) < WIDTH)
+        # Taking off the broadcast's mean hides its language and its station.
+        vectors = vectors - vectors.sum(1, keepdim=True) / (real.sum(1, keepdim=True) + _PADDING_SENTENCES)
+        meaning = self.read_vectors(vectors * self._kept(vectors, _VECTOR_DROPOUT))
         read = (
-            self.read_vectors(vectors * self._kept(vectors, _VECTOR_DROPOUT)),
+            meaning + _NOISE * torch.randn_like(meaning) if self.training else meaning,
             self.read_features(self.scale_features(features) * self._kept(features, _FEATURE_DROPOUT)),
         )
         x = self.mix(gelu(torch.cat(read, 2))).float()

@@ -15,7 +15,7 @@ from newsdesk.models.default.model import DefaultModel
 from newsdesk.models.default.stage import TreeStage
 from newsdesk.models.default.state import Modality
 from newsdesk.models.default.tasks import OPENING, RANK, UNKNOWN
-from tests.models.synthetic import bulletin, marked_share, meeting
+from tests.models.synthetic import BANK, BANK_CLIP, FLOOD, FLOOD_REPORT, TRIAL, bulletin, marked_share, meeting, spoken
 
 
 def test_one_broadcast_takes_over_where_the_material_differs():
@@ -23,6 +23,21 @@ def test_one_broadcast_takes_over_where_the_material_differs():
     assert np.mean([marked_share(starter.suggest(each), each) for each in unseen]) <= 0.2
     assert np.mean([marked_share(adapted.suggest(each), each) for each in unseen]) >= 0.8
     assert starter.notices(unseen[0]) and not adapted.notices(unseen[0])
+
+
+def test_marks_on_turns_change_which_sentences_are_worth_hearing():
+    def fond_of_clips(seed):
+        stories = Random(seed).sample([(FLOOD, FLOOD_REPORT), (BANK, BANK_CLIP), (TRIAL, BANK_CLIP)], 3)
+        lines = [line for at, (lead, rest) in enumerate(stories) for line in (("A", lead), (f"S{at}", rest))]
+        turns = (replace(turn, summary=turn.text == BANK_CLIP) for turn in spoken(*lines).turns)
+        return Broadcast(str(seed), tuple(turns), "en")
+
+    before, after = (
+        model.suggest(bulletin()) for model in (DefaultModel(), DefaultModel().fit([*map(fond_of_clips, range(8))]))
+    )
+    lead, clip = 3, 4
+    assert before[clip].sentences[0].tells < 0.1 < 0.5 < before[lead].sentences[0].tells
+    assert max(each.tells for each in after[clip].sentences) > 0.5 > after[lead].sentences[0].tells
 
 
 def test_fitting_again_forgets_the_last_fit_and_ignores_unlabelled_broadcasts():

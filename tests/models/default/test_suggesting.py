@@ -11,7 +11,9 @@ from msgspec.structs import replace
 from newsdesk.core.broadcast import NO_STORY, Broadcast, Kind, Role, Turn
 from newsdesk.core.span import Span
 from newsdesk.models.default.model import DefaultModel
+from newsdesk.text.sentences import split_sentences
 from newsdesk.text.tokens import words_of
+from newsdesk.transcripts.words import timed_sentences
 from tests.models.synthetic import BANK, BANK_CLIP, FLOOD, FLOOD_REPORT, TRIAL, bulletin, spoken
 
 ROLES = [Role.ANCHOR, Role.ANCHOR, Role.REPORTER, Role.ANCHOR, Role.SOUNDBITE, Role.ANCHOR]
@@ -90,6 +92,62 @@ def test_teasers_and_adverts_belong_to_no_story(text):
     found = suggest(spoken(("A", FLOOD), ("B", FLOOD_REPORT), ("A", BANK), ("A", text), ("A", TRIAL), ("C", BANK_CLIP)))
     assert found[3].topic == ""
     assert found[3].filler > 0.7 > found[2].filler
+
+
+def scores_of(broadcast):
+    texts = (sentence.text for turn in broadcast.turns for sentence in timed_sentences(turn))
+    return dict(zip(texts, (scores for each in suggest(broadcast) for scores in each.sentences), strict=True))
+
+
+def test_sentences_that_tell_the_news_are_told_from_those_that_lean_on_them_and_from_patter():
+    found = scores_of(bulletin())
+    leads, rest = zip(*map(split_sentences, (FLOOD, BANK, TRIAL)), strict=True)
+    assert [text for text, scores in found.items() if scores.tells > 0.5] == list(leads)
+    assert min(found[text].adds for text in rest) > max(found[text].adds for text in leads)
+    assert [text for text, scores in found.items() if scores.patter > 0.5] == [
+        "Good evening, I'm Maria Stone.",
+        "Our correspondent Jane Doe reports.",
+        "Jane Doe, BBC News, Lindale.",
+    ]
+    assert found[leads[0]].weight > found[leads[2]].weight
+
+
+def test_a_headline_belongs_to_no_story_but_tells_the_one_that_it_announces():
+    headline = "Interest rates have gone up for the third time this year."
+    opening = f"The headlines at six. Two thousand people have fled floods in Lindale. {headline} Good evening."
+    found = scores_of(spoken(("A", opening), *((turn.speaker, turn.text) for turn in bulletin().turns[1:])))
+    assert found[headline].story_id == found[split_sentences(BANK)[0]].story_id != ""
+    assert found["Good evening."].story_id == ""
+
+
+def test_a_language_that_is_in_no_training_programme_works_too():
+    finnish = spoken(
+        ("A", "Hyvää iltaa, kello on kuusi."),
+        ("A", "Tulvat ovat pakottaneet kaksituhatta ihmistä jättämään kotinsa Kemijärvellä, kun joki nousi yöllä yli "
+              "äyräidensä. Viranomaisten mukaan vesi nousee yhä, ja tulvahuippua odotetaan vasta perjantaina."),
+        ("B", "No, en minä oikein tiedä, meillä meni kyllä kaikki, ihan koko talo on veden alla."),
+        ("A", "Keskuspankki on nostanut ohjauskorkoa puolella prosenttiyksiköllä jo kolmannen kerran tänä vuonna. "
+              "Pankin pääjohtajan mukaan inflaatio on yhä liian korkea, ja korot voivat nousta vielä lisää."),
+        language="fi",
+    )  # fmt: skip
+    found = suggest(finnish)
+    assert [each.role for each in found] == [Role.ANCHOR, Role.ANCHOR, Role.SOUNDBITE, Role.ANCHOR]
+    assert [each.story_id for each in found] == ["", "1", "1", "2"]
+    assert [scores.tells > 0.5 for each in found for scores in each.sentences] == [
+        False,
+        True,
+        False,
+        False,
+        True,
+        False,
+    ]
+
+
+def test_a_reporter_with_no_introduction_is_no_anchor_and_no_soundbite():
+    middle, sign_off = FLOOD_REPORT.removesuffix(" Jane Doe, BBC News, Lindale."), "Jane Doe, Radio Nine, Lindale."
+    clip = "I mean, we've lost everything, you know, I just don't know where we're going to sleep."
+    found = suggest(spoken(("B", f"{middle} Tom Hale runs a shop."), ("C", clip), ("B", f"{FLOOD} {sign_off}")))
+    assert [each.role for each in found] == [Role.REPORTER, Role.SOUNDBITE, Role.REPORTER]
 
 
 def test_a_sting_makes_a_new_story_likelier():

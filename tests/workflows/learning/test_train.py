@@ -10,6 +10,7 @@ from newsdesk.models.registry import MODELS
 from newsdesk.project.project import Project
 from newsdesk.project.store import runs
 from newsdesk.workflows.analysis.route import suggest
+from newsdesk.workflows.learning import working_set
 from newsdesk.workflows.learning.loading import load_model
 from newsdesk.workflows.learning.snapshots import read_snapshots
 from newsdesk.workflows.learning.train import train, train_if_needed
@@ -184,3 +185,14 @@ def test_a_damaged_choice_gives_the_newest_accepted_run_and_a_shared_choice_is_n
     assert project.runs.in_use("paper") == newer
     project.runs.use(older)
     assert project.runs.in_use("paper") == older
+
+
+def test_retraining_by_itself_reads_the_hours_labelled_last_and_crowds_out_no_variable(project, monkeypatch):
+    monkeypatch.setattr(working_set, "WORKING_HOURS", 1.5 * meeting(1).duration / 3600)
+    for seed in (3, 4):
+        project.add(meeting(seed).with_turns(replace(t, summary=None, topic=None) for t in meeting(seed).turns), "ann")
+    whole = train(project)
+    assert whole.counts["broadcasts"] == 4 and train(project, automatic=True) == whole
+    project.add(meeting(5).with_turns(replace(t, summary=None, topic=None) for t in meeting(5).turns), "ann")
+    run = train(project, automatic=True)
+    assert [each.id for each in read_snapshots(project, run)] == ["meeting-2", "meeting-5"] and not run.missing

@@ -19,7 +19,7 @@ _POSSIBLE_CHANCE, _NEEDED_CHANCE, _SURE_CHANCE = 0.1, 0.4, 0.6
 _CROWDED_SECONDS, _SHORTEST_STORY_SECONDS = 5.0, 4.5
 _FILLER_CHANCE = 0.5
 # The cosine above which two stretches tell the same story, and the higher one for stretches that touch.
-_SAME_STORY, _STILL_SAME_STORY = 0.15, 0.35
+_SAME_STORY, _STILL_SAME_STORY = 0.15, 0.25
 # The likeness from which a headline announces a story.
 _ANNOUNCES = 0.35
 # They must share so many terms. A term counts for only so many of the latest stretches that have it.
