@@ -22,8 +22,7 @@ from newsdesk.models.default.decode.suggestions import bare_suggestions
 from newsdesk.models.default.learners import fitting, stacking
 from newsdesk.models.default.learners.booster import as_matrix
 from newsdesk.models.default.tasks import OPENING, RANK, ROLE
-from newsdesk.models.starter.build import read_set
-from tests.benchmarks.bench_models import Tally
+from tests.benchmarks.bench_models import Tally, read_set
 
 # How many programmes to train on, and how many random choices of them to try for each date.
 SIZES = {"two hours": (2, 3), "two dates": (None, 1)}

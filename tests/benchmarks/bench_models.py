@@ -1,6 +1,7 @@
 """The default models' figures: `./run bench models [speed] [scratch] [starter] [adapting]`.
 
-Every score is on a date that the model did not train on. Without an argument, only speed is measured.
+Every score is on broadcasts that the model did not train on, so `starter` needs NEWSDESK_STARTER to name one that was
+built without some of CNN's hours. Without an argument, only speed is measured.
 """
 
 import os
@@ -13,7 +14,6 @@ from collections import defaultdict
 from difflib import SequenceMatcher
 from itertools import combinations
 from pathlib import Path
-from random import Random
 from statistics import fmean, median
 
 import numpy as np
@@ -29,15 +29,19 @@ from newsdesk.evaluation.scoring.metrics import (
     soundbite_counts,
     summary_overlap,
 )
+from newsdesk.formats.registry import read_broadcasts
 from newsdesk.models.default.model import DefaultModel
-from newsdesk.models.starter.augmenting import as_recognised
-from newsdesk.models.starter.build import read_set, train_starter
+from newsdesk.models.training.augmenting import as_bare_words
 from newsdesk.project.project import Project
 from newsdesk.text.tokens import words_of
 from newsdesk.workflows.analysis.route import analysis_of, suggest
 
 TEXTS = {"full": str, "bare": lambda text: " ".join(words_of(text)), "no words": lambda _: ""}
 SAMPLES = Path(__file__).parents[2] / "sample_broadcasts"
+
+
+def read_set(folder):
+    return [broadcast for path in sorted(folder.glob("*.json")) for broadcast in read_broadcasts(path)]
 
 
 def with_text(broadcast, condition):
@@ -88,8 +92,8 @@ class Tally:
         turns = broadcast.turns
         for condition in TEXTS:
             self.roles_and_summary(condition, model, with_text(broadcast, condition))
-        faulty = as_recognised(broadcast, Random(1))
-        self.roles("simulated recogniser", faulty, suggest(faulty, model))
+        faulty = as_bare_words(broadcast, 0.07)
+        self.roles("bare, 7% of the words wrong", faulty, suggest(faulty, model))
         found = suggest(broadcast, model)
         self.names("CNN", broadcast, found)
         self.confidences += [(b.role_confidence, a.role == b.role) for a, b in zip(turns, found, strict=True) if a.role]
@@ -125,32 +129,23 @@ class Tally:
             print(f"role confidence from {low}: {len(rows)} turns, said {said:.3f}, right {right:.3f}")
 
 
-def held_out(data, fit):
-    programmes, segments = read_set(data / "cnn"), read_set(data / "npr")
-    tally = Tally()
-    for fold, date in enumerate(sorted({each.date for each in programmes})):
-        others = [each for index, each in enumerate(segments) if index % 3 != fold]
-        for_cnn, for_npr = fit([each for each in programmes if each.date != date], others)
+def scratch(data):
+    programmes, tally = read_set(data / "cnn"), Tally()
+    for date in sorted({each.date for each in programmes}):
+        model = DefaultModel(from_scratch=True).fit([each for each in programmes if each.date != date])
         for programme in programmes:
             if programme.date == date:
-                tally.programme(for_cnn, programme)
-        for segment in segments[fold::3]:
-            found = suggest(segment, for_npr)
-            tally.roles("NPR", segment, found)
-            tally.names("NPR", segment, found)
-            tally.counts["soundbites, NPR, all but the host"] += soundbite_counts(
-                [turn.role for turn in segment.turns],
-                [Role.ANCHOR if turn.speaker == segment.turns[0].speaker else Role.SOUNDBITE for turn in segment.turns],
-            )
+                tally.programme(model, programme)
     tally.show()
 
 
-def scratch(data):
-    held_out(data, lambda *sets: [DefaultModel(from_scratch=True).fit(each) for each in sets])
-
-
 def starter(data):
-    held_out(data, lambda *sets: [train_starter(*sets)] * 2)
+    model, tally = DefaultModel(), Tally()
+    unseen = [each for each in read_set(data / "cnn") if not model.has_seen(each)]
+    print(f"{len(unseen)} hours that the starter has not seen")
+    for programme in unseen:
+        tally.programme(model, programme)
+    tally.show()
 
 
 def adapting(data):
@@ -178,50 +173,52 @@ def adapting(data):
     tally.show()
 
 
-def milliseconds(work):
-    times = []
-    for _ in range(5):
-        began = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - began)
-    return f"{1000 * median(times):.1f} ms"
+def seconds(work, *arguments):
+    began = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - began
+
+
+def reworded(broadcast, word, turns=None):
+    """With a word added to each sentence of those turns, or of all, so that they have to be encoded."""
+    return broadcast.with_turns(
+        replace(turn, text=turn.text.replace(". ", f" {word}. ")) if turns is None or row in turns else turn
+        for row, turn in enumerate(broadcast.turns)
+    )
 
 
 def speed(data):
-    programmes, model = read_set(data / "cnn"), DefaultModel()
-    hour = programmes[0]
-    ten = hour.with_turns(
-        with_ids(
-            [
-                replace(turn, start=turn.start + 4000 * at, end=turn.end + 4000 * at, id="")
-                for at, each in enumerate(programmes[:10])
-                for turn in each.turns
-            ]
-        )
-    )
-    for name, broadcast in (("one hour", hour), ("ten hours in one", ten)):
-        print(f"label {name:36}{milliseconds(lambda broadcast=broadcast: suggest(broadcast, model))}")
-    start = [sys.executable, "-c", "from newsdesk.models.registry import ModelSettings; ModelSettings().build()"]
-    print(f"{'start Python, import and load':42}{milliseconds(lambda: subprocess.run(start, check=True))}")
-    for copies in (1, 10):
-        with tempfile.TemporaryDirectory() as folder:
-            project = Project.open_or_create(folder)
-            for copy in range(copies):
-                for each in programmes:
-                    project.add(
-                        replace(as_recognised(each, Random(copy)) if copy else each, id=f"{each.id}-{copy}"), "bench"
-                    )
-            began = time.perf_counter()
-            memory = subprocess.run(
-                [sys.executable, "-c", TRAIN, folder], check=True, capture_output=True, text=True
-            ).stdout
-            print(f"train on {17 * copies:3} hours{'':24}{time.perf_counter() - began:.1f} s  {memory.strip()}")
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["NEWSDESK_CACHE"] = f"{folder}/cache"
+        programmes, model = read_set(data / "cnn"), DefaultModel()
+        turns = [
+            replace(turn, start=turn.start + 4000 * at, end=turn.end + 4000 * at, id="")
+            for at, each in enumerate(programmes[1:11])
+            for turn in each.turns
+        ]
+        for name, each in (("an hour", programmes[0]), ("ten hours in one", programmes[1].with_turns(with_ids(turns)))):
+            first = seconds(suggest, each, model)
+            again = median(seconds(suggest, reworded(each, edit, {10}), model) for edit in range(5))
+            print(f"label {name:36}{first:.2f} s; after an edit {again:.2f} s")
+        project = Project.open_or_create(f"{folder}/project")
+        for hours, options in ((17, ["from_scratch"]), (1000, ["automatic", "automatic"])):
+            for number in range(len(project.broadcast_ids()), hours):
+                project.add(replace(reworded(programmes[number % 17], number), id=f"hour-{number}"), "bench")
+            for number, option in enumerate(options):
+                project.add(replace(reworded(programmes[0], f"{hours}-{number}"), id=f"{hours}-{number}"), "bench")
+                began, command = time.perf_counter(), [sys.executable, "-c", TRAIN, project.folder, option]
+                memory = subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
+                print(
+                    f"train, {option}, {hours} hours, run {number + 1}: {time.perf_counter() - began:.1f} s  {memory}"
+                )
 
 
 TRAIN = """
-import sys
+import shutil, sys
 from newsdesk import train
-train(sys.argv[1], from_scratch=True)
+train(sys.argv[1], **{sys.argv[2]: True})
+if sys.argv[2] == "from_scratch":
+    shutil.rmtree(f"{sys.argv[1]}/runs")
 if sys.platform == "linux":
     import resource
     print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024, "MB")

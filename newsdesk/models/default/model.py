@@ -68,7 +68,7 @@ class DefaultModel(Model):
         states = []
         for broadcast, weight in zip(broadcasts, weights or [1] * len(broadcasts), strict=True):
             if reviewed := {kind for turn in broadcast.turns for kind in Kind if turn.label(kind) is not None}:
-                contours = read_contours(broadcast.audio) if Kind.SUMMARY in reviewed else None
+                contours = read_contours(broadcast.sound) if Kind.SUMMARY in reviewed else None
                 states.append(PipelineState(broadcast, language_of(broadcast), True, contours, weight))
         stages = self._with_own_layers({})
         # The matrices are small: more threads would only spin, and take the core that the window needs.
@@ -88,7 +88,7 @@ class DefaultModel(Model):
         if not broadcast.turns:
             return ()
         language = language_of(broadcast)
-        contours = read_contours(broadcast.audio) if self._has_learned(Modality.SOUND, language) else None
+        contours = read_contours(broadcast.sound) if self._has_learned(Modality.SOUND, language) else None
         state = PipelineState(broadcast, language, self._has_learned(Modality.WORDS, language), contours)
         for stage in self.stages:
             if state.offers[stage.modality]:

@@ -1,8 +1,9 @@
 """One broadcast on its way through the pipeline."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import Enum, auto
+from functools import wraps
 
 import numpy as np
 
@@ -50,6 +51,8 @@ class PipelineState:
         self.tags: dict[str, Array] = {}
         # The linear stages' answers, by their names, for use as features.
         self.scores: dict[str, Array] = {}
+        # The feature tables that are `shared`.
+        self.tables: dict[object, FeatureTable] = {}
         # For the reasons: the features behind each task's logits, and the layers that weighed them.
         self.evidence: defaultdict[Task, list[tuple[FeatureTable, Sequence[Layer]]]] = defaultdict(list)
 
@@ -67,3 +70,15 @@ class PipelineState:
     def roles(self) -> Array:
         """The chance of each role, for each speaker run."""
         return probabilities(self.logits[ROLE])
+
+
+def shared(features: Callable[[PipelineState], FeatureTable]) -> Callable[[PipelineState], FeatureTable]:
+    """For features that several stages read, and that no stage's answer changes: they are worked out once."""
+
+    @wraps(features)
+    def table(state: PipelineState) -> FeatureTable:
+        if features not in state.tables:
+            state.tables[features] = features(state)
+        return state.tables[features]
+
+    return table

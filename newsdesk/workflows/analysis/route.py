@@ -39,9 +39,9 @@ def analysis_of(
         listens = speech.transcript and needs_recognition(broadcast, speech)
         broadcast = recognise(broadcast, speech, keep_turns=keep_turns, progress=progress, notify=notify)
         # Beside the words this costs little, and cutting a summary then decodes nothing but its cuts.
-        if listens and broadcast.audio and not load_peaks(broadcast.audio):
+        if listens and (sound := broadcast.sound) and not load_peaks(sound):
             with suppress(FileError):
-                compute_peaks(broadcast.audio)
+                compute_peaks(sound)
     broadcast = playable(broadcast).with_turns(with_ids(broadcast.turns))
     suggestions = suggest(broadcast, model, notify=notify)
     # The model reads split turns a little differently, and may then see a start in another.
@@ -67,8 +67,8 @@ def needs_splitting(broadcast: Broadcast, suggestions: Sequence[Suggestion]) -> 
 def playable(broadcast: Broadcast) -> Broadcast:
     """The broadcast, as text alone if its recording is missing or cannot be read."""
     try:
-        if broadcast.audio:
-            Recording(broadcast.audio)
+        if sound := broadcast.sound:
+            Recording(sound)
     except FileError:
         return replace(broadcast, audio=None)
     return broadcast

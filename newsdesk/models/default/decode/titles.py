@@ -76,7 +76,9 @@ def _titles(story: Sequence[Candidate], read: StoryWords, network: Network) -> I
     tells = np.array([candidate.tells for candidate in story])[read.sentence]
     lost_before, lost_between, lost_after = _lost_qualifiers(read, kinds.qualifier > 0.5, origins)
     first = first + gain + _TELLING * np.log(tells + _UNLIKELY) - _LOST_QUALIFIER * lost_before
-    steps = np.where(possible, steps + gain[:, None] - _GAP * (np.arange(REACH) > 0) - _LOST_QUALIFIER * lost_between, IMPOSSIBLE)
+    steps = np.where(
+        possible, steps + gain[:, None] - _GAP * (np.arange(REACH) > 0) - _LOST_QUALIFIER * lost_between, IMPOSSIBLE
+    )
     for kept in _best_chains(first, steps, last - _LOST_QUALIFIER * lost_after[:, None], origins):
         yield _written(read.words, kept, kinds)
 

@@ -1,11 +1,11 @@
 """What the sound adds: pitch, energy, pace, pauses and stings."""
 
 from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 
 from newsdesk.core.errors import NewsdeskError
+from newsdesk.core.sound import Sound
 from newsdesk.models.arrays import Array
 from newsdesk.models.default.features.broadcast_arrays import BroadcastArrays, Stretches
 from newsdesk.models.default.features.columns import TINY, FeatureTable, Ranges, group_means, shifted
@@ -77,23 +77,23 @@ def contours(samples: Array) -> Array:
     return np.stack([level, voiced * 12 * np.log2(RATE / (shortest + candidates.argmax(1)))])
 
 
-def read_contours(audio: Path | None) -> Array | None:
+def read_contours(sound: Sound | None) -> Array | None:
     """A recording's `contours`, kept in the cache. None if there is no recording that can be read."""
     try:
-        return _cached_contours(audio) if audio else None
+        return _cached_contours(sound) if sound else None
     except NewsdeskError:
         return None
 
 
-def _cached_contours(audio: Path) -> Array:
-    path = cache_path("contours", file_key(audio), RATE, FRAME, suffix=".npy")
+def _cached_contours(sound: Sound) -> Array:
+    path = cache_path("contours", file_key(sound.path), sound.tracks, RATE, FRAME, suffix=".npy")
     with suppress(OSError, ValueError, EOFError):
         return np.asarray(np.load(path))
     from newsdesk.audio.decode.recording import Recording  # The decoders are slow to import, and seldom needed here.
 
     rest = np.zeros(0, np.float32)
     parts = [np.zeros((2, 0))]
-    for block in Recording(audio).blocks(rate=RATE, mono=True):
+    for block in Recording(sound).blocks(rate=RATE, mono=True):
         rest = np.concatenate([rest, block.ravel()])
         parts.append(contours(rest))
         rest = rest[len(rest) // FRAME * FRAME :]

@@ -6,7 +6,7 @@ from newsdesk.models.arrays import Array
 from newsdesk.models.default.features.broadcast_arrays import BroadcastArrays
 from newsdesk.models.default.features.columns import FeatureTable, directions, shifted
 from newsdesk.models.default.features.ngrams import SparseRows
-from newsdesk.models.default.state import PipelineState
+from newsdesk.models.default.state import PipelineState, shared
 from newsdesk.models.encoder.weights import WIDTH
 
 # In sentences: the windows that are compared across a sentence's start, and those within which it is near another.
@@ -23,6 +23,7 @@ def meaning_rows(arrays: BroadcastArrays, groups: Array) -> SparseRows:
     return SparseRows(len(unit), rows, keys, unit.ravel())
 
 
+@shared
 def likeness(state: PipelineState) -> FeatureTable:
     """Cosines with the sentences around, and with the closest of those far off."""
     weighted = state.arrays.embeddings

@@ -4,7 +4,7 @@ import numpy as np
 
 from newsdesk.models.default.features.broadcast_arrays import AWAY
 from newsdesk.models.default.features.columns import FeatureTable, shifted, successive
-from newsdesk.models.default.state import PipelineState
+from newsdesk.models.default.state import PipelineState, shared
 from newsdesk.text.sentences import is_punctuated, is_question
 
 # In seconds: what is added to a pause before its logarithm is taken, and the longest that says any more.
@@ -26,6 +26,7 @@ def form(state: PipelineState) -> FeatureTable:
     }
 
 
+@shared
 def place(state: PipelineState) -> FeatureTable:
     """Where it lies in its speaker's run and in the broadcast, and the pauses around it."""
     arrays = state.arrays

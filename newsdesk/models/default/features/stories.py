@@ -14,7 +14,7 @@ from newsdesk.models.default.features.columns import (
 )
 from newsdesk.models.default.features.ngrams import SparseRows, ngram_rows
 from newsdesk.models.default.features.terms import NEAR
-from newsdesk.models.default.state import PipelineState
+from newsdesk.models.default.state import PipelineState, shared
 from newsdesk.models.default.tasks import ANCHOR, REPORTER, ROLES, SOUNDBITE
 
 # In seconds: a blip that is more often an error of the speaker turns than a remark, and how far off a break is felt.
@@ -103,6 +103,7 @@ def filler_words(arrays: BroadcastArrays) -> SparseRows:
     return ngram_rows(arrays.hashes, whole, Ranges(first - _BEHIND, last + _AHEAD))
 
 
+@shared
 def vocabulary(state: PipelineState) -> FeatureTable:
     """How the terms change here."""
     sentences, terms = state.arrays.sentences, state.arrays.terms
