@@ -77,6 +77,8 @@ class Summary(Struct, frozen=True):
     asked: float | None = None
     # Pinned turns for which even that time has no room.
     pins_left_out: int = 0
+    # The broadcasts of a digest that have no cut in it.
+    unused: tuple[str, ...] = ()
 
     @property
     def duration(self) -> float:
@@ -95,6 +97,12 @@ class Summary(Struct, frozen=True):
     def silence(self) -> str:
         """Why its cuts cannot be heard, if they cannot."""
         return next((f"{c.broadcast.id} {why_silent(c.broadcast)}" for c in self.cuts if not c.broadcast.audio), "")
+
+    @property
+    def omissions(self) -> str:
+        """Names the broadcasts that a digest takes nothing from, if there are any."""
+        names = ", ".join(self.unused)
+        return names and f"The digest takes nothing from {names}, whose stories are told elsewhere or do not fit"
 
     @property
     def is_digest(self) -> bool:

@@ -123,12 +123,12 @@ def test_marked_turns_with_the_introduction_of_a_soundbite(project, listen):
 def test_a_mark_made_in_the_window_keeps_its_turn_whole_as_in_an_export(project, listen, press):
     write_broadcast(transcript(), "news.json")
     heard, session = listen(project, "news.json")
-    before = heard(length="30%")
+    before = heard(length="top 20%")
     session.select(2)
     press("Ctrl+1", "S", "Ctrl+2")
     after = heard()
     write_broadcast(session.editor.broadcast, "marked.json")
-    assert before != after == commands("marked.json", "--length 30%")
+    assert before != after == commands("marked.json", "--top 20%")
     assert Span(session.turns[2].start, session.turns[2].end) in {
         Span(turn.start, turn.end) for turn in read_broadcasts("out/analyzed.json")[0].turns
     }

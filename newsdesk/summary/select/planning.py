@@ -57,7 +57,10 @@ def plan(
         if following == row + 1 and candidates.follows(following) and tells_stories and not candidates.by_story:
             draft.restore_hand_off(row)
     left_out = sum(row not in draft.chosen and bool(draft.sentences(row)) for row in pinned)
-    return Summary(_title(candidates, selection), tuple(_cuts(draft, order)), asked, left_out)
+    used = {candidates.source_of[row] for row in order}
+    unused = [each.id for number, each in enumerate(candidates.broadcasts) if number not in used]
+    named = tuple(unused) if used and selection == "model" else ()
+    return Summary(_title(candidates, selection), tuple(_cuts(draft, order)), asked, left_out, named)
 
 
 def drawn_from(candidates: CandidateTurns, selection: Selection, asked: float | None) -> CandidateTurns:
@@ -74,18 +77,22 @@ def _selected(candidates: CandidateTurns, selection: Selection) -> Iterable[int]
 def _playing_order(candidates: CandidateTurns, rows: Sequence[int], order: Sequence[str]) -> list[int]:
     """Broadcast order, but for the turns that a person has placed. Any other goes with the nearest of its story."""
     numbers = {key: number for number, key in enumerate(order)}
-    stories = [passage.story for passage in candidates.passages]
+    # Passages are listed story by story. Among turns, a story that returns is in two places.
+    stories = [
+        (source, each.turn.story if candidates.by_story and each.turn.topic else each.story)
+        for source, each in zip(candidates.source_of, candidates.passages, strict=True)
+    ]
     places = {row: numbers[candidates.keys[row]] for row in rows if candidates.keys[row] in numbers}
 
     def position(row: int) -> tuple[int, int]:
         def remoteness(other: int) -> tuple[bool, bool, int]:
-            elsewhere = stories[other] is not stories[row]
+            elsewhere = stories[other] != stories[row]
             return elsewhere, elsewhere and other > row, abs(other - row)
 
         nearest = min(places, key=remoteness)
-        if stories[nearest] is stories[row]:
+        if stories[nearest] == stories[row]:
             return places[nearest], row
-        story_end = max(place for other, place in places.items() if stories[other] is stories[nearest])
+        story_end = max(place for other, place in places.items() if stories[other] == stories[nearest])
         return story_end if nearest < row else -1, row
 
     return sorted(rows, key=position) if places else list(rows)

@@ -34,9 +34,10 @@ def has_news(passages: Sequence[Passage]) -> bool:
     unscored = sum(each.turn.duration for each in passages if not each.sentences and each.suggestion.filler < 1)
     scored = [(each, s.scores) for each in passages for s in each.sentences if s.scores.advert < LIKELY]
     news = [scores for each, scores in scored if each.turn.topic and scores.weight]
+    is_marked = any(each.turn.label(Kind.TOPIC) for each, _ in scored)
     speech = unscored + sum(scores.duration for _, scores in scored)
     return (
-        any(scores.tells >= _SLIGHTEST_TELLING for scores in news)
+        any(is_marked or scores.tells >= _SLIGHTEST_TELLING for scores in news)
         and sum(scores.duration for scores in news) >= _LEAST_NEWS * speech
         and unscored <= _MOST_UNSCORED * speech
     )

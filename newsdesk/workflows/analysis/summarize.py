@@ -114,6 +114,8 @@ def summarize(
         if summary.asked is not None and plan(candidates, Length.top("1%"), selection).cuts:
             raise FileError(paths[0], f"nothing fits into {summary.asked:.3g} s; ask for a longer summary")
         raise FileError(paths[0], _NOTHING_SELECTED[selection])
+    if summary.omissions:
+        notify(summary.omissions)
     if summary.asked and summary.duration < _NEARLY_FULL * summary.asked:
         runs, asked = clock(round(summary.duration)), clock(round(summary.asked))
         notify(f"The summary runs {runs} of the {asked} asked for: nothing more fits")

@@ -43,6 +43,12 @@ def test_a_transcript_is_summarized_as_text(bulletin, capsys):
     assert bulletin.turns[-1].text in printed and "river" not in printed
 
 
+def test_a_digest_names_a_broadcast_that_adds_nothing(bulletin, capsys):
+    write_broadcast(replace(bulletin, id="again", audio=None), "again.json")
+    assert not main(["summarize", "text.json", "again.json", "--length", "30s"])
+    assert "takes nothing from text" in capsys.readouterr().err
+
+
 def test_top_with_keep_turns_gives_that_many_whole_turns(bulletin, tmp_path):
     assert not main(["summarize", "evening.json", "--top", "25%", "--keep-turns", "--cues", "c.json"])
     spans = [(cue["start"], cue["end"]) for cue in cues_in(tmp_path / "c.json")]
@@ -138,7 +144,8 @@ def test_a_recording_that_stops_before_its_turns_is_reported(bulletin):
     ],
 )
 def test_somebodys_file_is_replaced_only_with_overwrite(bulletin, tmp_path, capsys, options, name):
-    write_broadcast(replace(bulletin, id="text", audio=None, turns=bulletin.turns[1:3]), "text.json")
+    own_story = replace(bulletin.turns[1], text="Miners found gold in Tarn Valley today.", words=(), topic="Gold")
+    write_broadcast(replace(bulletin, id="text", audio=None, turns=(own_story,)), "text.json")
     line = ["summarize", "evening.json", *options.split(), "--length", "2m"]
     (tmp_path / name).write_text("mine")
     before = set(tmp_path.iterdir())

@@ -130,8 +130,9 @@ class ListenView(QWidget):
         self._show_selected()
         count = summary.pins_left_out
         pins = "A pinned cut does" if count == 1 else f"{count} pinned cuts do"
-        self.notice.setText(f"{pins} not fit into this length. Make the summary longer, or unpin something.")
-        self._banner.setVisible(count > 0)
+        crowded = f"{pins} not fit into this length. Make the summary longer, or unpin something."
+        self.notice.setText(crowded if count else summary.omissions)
+        self._banner.setVisible(bool(count or summary.omissions))
         if self._play_when_ready and not planner.busy and (summary.cuts or lineup.remark):
             self._play_when_ready = False
             self.transport.go_to(0, play=True)
