@@ -39,6 +39,37 @@ _NO_SOUND = "this recording is empty, or its sound cannot be decoded"
 _Timed = tuple[float, av.AudioFrame]
 
 
+class _Run:
+    """Frames of one format that follow on. They are gathered, as converting each costs as much as decoding it."""
+
+    def __init__(self, heard_at: float, frame: av.AudioFrame, layout: av.AudioLayout) -> None:
+        self._rate, self._channels = frame.sample_rate, layout.nb_channels
+        self._gathered, self._converter = av.AudioFifo(), av.AudioResampler("flt", layout)
+        self._position, self.held = round(heard_at * self._rate), 0
+        self.take(heard_at, frame)
+
+    def take(self, heard_at: float, frame: av.AudioFrame) -> bool:
+        """False for a frame that does not belong."""
+        if abs(heard_at - (self._position + self.held) / self._rate) > _JITTER_SECONDS:
+            return False
+        frame.pts = None
+        try:
+            self._gathered.write(frame)
+        except ValueError:
+            return False
+        self.held += frame.samples
+        return True
+
+    def pieces(self) -> Iterator[Piece]:
+        """What has been gathered."""
+        for part in self._converter.resample(self._gathered.read()) if self.held else ():
+            yield Piece(
+                self._position, self._rate, np.asarray(part.to_ndarray(), np.float32).reshape(-1, self._channels)
+            )
+            self._position += part.samples
+        self.held = 0
+
+
 class TrackDecoder(ABC):
     rate: int
     channels: int
@@ -59,22 +90,16 @@ class TrackDecoder(ABC):
         return unbroken(pieces, self.rate, self.channels, range(first, self.frames), size)
 
     def _pieces(self, time: float, size: int) -> Iterator[Piece]:
-        """From a little before that time. Frames are gathered, as converting each costs as much as decoding it."""
-        gathered, setup, position, count = av.AudioFifo(), ("", 0, 0), 0, 0
+        """From a little before that time."""
+        run = None
         for heard_at, frame in self._timed_frames(time - LEAD_SECONDS):
-            rate = frame.sample_rate
-            own_setup, due = (frame.format.name, frame.layout.nb_channels, rate), round(heard_at * rate)
-            follows = own_setup == setup and abs(due - position - count) <= _JITTER_SECONDS * rate
-            if count and not (follows and count < size):
-                yield self._piece(position, gathered)
-                position, count = position + count, 0
-            if not follows:
-                gathered, setup, position = av.AudioFifo(), own_setup, due
-            frame.pts = None
-            gathered.write(frame)
-            count += frame.samples
-        if count:
-            yield self._piece(position, gathered)
+            if not (run and run.take(heard_at, frame)):
+                yield from run.pieces() if run else ()
+                layout = frame.layout if frame.layout.nb_channels in (1, self.channels) else self._layout
+                run = _Run(heard_at, frame, layout)
+            if run.held >= size:
+                yield from run.pieces()
+        yield from run.pieces() if run else ()
 
     @abstractmethod
     def damage(self) -> list[float]: ...
@@ -82,14 +107,6 @@ class TrackDecoder(ABC):
     @abstractmethod
     def _timed_frames(self, time: float) -> Iterator[_Timed]:
         """From the frame that holds that time, with the decoder warmed up."""
-
-    def _piece(self, position: int, gathered: av.AudioFifo) -> Piece:
-        frame = gathered.read()
-        assert frame
-        layout = frame.layout if frame.layout.nb_channels in (1, self.channels) else self._layout
-        parts = [part.to_ndarray() for part in av.AudioResampler("flt", layout).resample(frame)]
-        samples = np.concatenate(parts, axis=1, dtype=np.float32).reshape(-1, layout.nb_channels)
-        return Piece(position, frame.sample_rate, samples)
 
     @contextmanager
     def _opened(self, reuse: bool = False) -> Iterator[tuple[InputContainer, av.AudioStream]]:
@@ -135,7 +152,7 @@ class IndexedTrack(TrackDecoder):
 
     def _timed_frames(self, time: float) -> Iterator[_Timed]:
         wanted = max(0, int(self._times.searchsorted(time, "right")) - 1)
-        entry = wanted - _WARM_UP_PACKETS
+        entry, times = wanted - _WARM_UP_PACKETS, self.index["time"]
         for _ in range(_SETTLING_PLACES):
             entry = int(self._places.searchsorted(self._places[entry])) - 1 if entry > 0 else 0
         while True:
@@ -145,7 +162,7 @@ class IndexedTrack(TrackDecoder):
                 if entry <= 0 or (landed and landed[0] <= wanted - _WARM_UP_PACKETS):
                     decoder = PacketDecoder(stream, after_seek=entry > 0)
                     for row, packet in chain(filter(None, [landed]), packets):
-                        frames, heard_at = decoder.decode(packet), self.index["time"].item(row)
+                        frames, heard_at = decoder.decode(packet), times.item(row)
                         for frame in frames if frames and row >= wanted else ():
                             yield heard_at, frame
                             heard_at += frame.samples / frame.sample_rate

@@ -106,10 +106,15 @@ class PacketDecoder:
 
     def decode(self, packet: "Packet | None") -> list[av.AudioFrame] | None:
         """None if the packet is damaged. With no packet, what the decoder still holds."""
-        with suppress(av.FFmpegError):
-            return list(self._context.decode(packet))
+        try:
+            frames: list[av.AudioFrame] = self._context.decode(packet)
+        except av.FFmpegError:
+            return self._decode_otherwise(packet) if packet else None
+        return frames
+
+    def _decode_otherwise(self, packet: Packet) -> list[av.AudioFrame] | None:
         for name, sync_word in _SYNC_WORDS.items():
-            if packet and name != self._context.name and sync_word.match(bytes(packet)):
+            if name != self._context.name and sync_word.match(bytes(packet)):
                 with suppress(av.FFmpegError):
                     context: Any = av.CodecContext.create(name, "r")
                     frames, self._context = list(context.decode(packet)), context

@@ -7,7 +7,7 @@ places each packet by the index, so a seek gives what streaming does.
 import math
 from array import array
 from contextlib import suppress
-from itertools import count
+from itertools import chain, count, pairwise
 from pathlib import Path
 
 import av
@@ -63,11 +63,9 @@ class _TrackScan:
         self._decoder, self._tick = PacketDecoder(stream), float(stream.time_base or 0)
         self._codec = stream.codec_context.name
         self._batch: list[Packet] = []
-        self._kinds: list[int | None] = []
-        self._vorbis_modes = 0
         # Decoding these readies the decoder for the batch.
         self._primers: list[Packet] = []
-        # By `_kind`.
+        # By kind.
         self._shapes: dict[int | None, _Shape] = {}
         self._last_shape: _Shape | None = None
         self._largest_size = 0
@@ -77,35 +75,36 @@ class _TrackScan:
 
     def add(self, packet: Packet) -> None:
         if len(self._batch) == _BATCH:
-            self._measure(self._expected_shapes())
-        self._sizes.append(packet.size)
+            self._measure(is_last=False)
         self._batch.append(packet)
-        self._kinds.append(self._kind(packet))
 
     def finished(self) -> PacketIndex:
         """With no `track` and `time` yet, and -1 for the places that FFmpeg does not give."""
-        self._measure(None)
+        self._measure(is_last=True)
         index = np.zeros(len(self._places), _ROW)
         index["place"], index["size"], index["stamp"] = self._places, self._sizes, self._stamps
         index["frames"], index["rate"], index["channels"] = np.reshape(self._measured, (-1, 3)).T
         index["damaged"][self._damaged] = True
         return index
 
-    def _kind(self, packet: Packet) -> int | None:
+    def _kinds(self) -> list[int | None]:
         """Packets of one kind decode to one length, until the stream changes."""
         if self._codec == "vorbis":
             # Its length depends on the block sizes of this packet and the last, which FFmpeg often gets wrong.
-            self._vorbis_modes = (self._vorbis_modes << 8 | memoryview(packet)[0] & _VORBIS_MODE) & 0xFFFF
-            return self._vorbis_modes
-        return packet.size if self._codec.startswith("pcm") else packet.duration
+            modes = [
+                memoryview(packet)[0] & _VORBIS_MODE for packet in (*(self._primers or self._batch[:1]), *self._batch)
+            ]
+            return [last << 8 | mode for last, mode in pairwise(modes)]
+        is_pcm = self._codec.startswith("pcm")
+        return [packet.size if is_pcm else packet.duration for packet in self._batch]
 
-    def _expected_shapes(self) -> list[_Shape] | None:
+    def _expected_shapes(self, kinds: list[int | None]) -> list[_Shape] | None:
         """Of the batch, if its last packet bears them out and nothing in it is strange."""
         batch = self._batch
         if max(self._sizes[-_BATCH:]) > 2 * self._largest_size:
             return None
         with suppress(KeyError):
-            shapes = [self._shapes[kind] for kind in self._kinds]
+            shapes = [self._shapes[kind] for kind in kinds]
             for packet in self._primers_among(batch[:-1]):
                 self._decoder.decode(packet)
             if _shape_of(self._decoder.decode(batch[-1])) == shapes[-1]:
@@ -118,16 +117,17 @@ class _TrackScan:
             return [packet for packet in packets if bytes(packet)[3:4] < b"\x80"][-1:] or self._primers
         return packets[-1:] if self._codec == "vorbis" else []
 
-    def _measure(self, shapes: list[_Shape] | None) -> None:
-        batch, first_row = self._batch, len(self._places)
-        self._places.extend([-1 if packet.pos is None else packet.pos for packet in batch])
-        self._stamps.extend([math.nan if packet.pts is None else packet.pts * self._tick for packet in batch])
-        if shapes is None:
+    def _measure(self, is_last: bool) -> None:
+        batch, kinds, first_row = self._batch, self._kinds(), len(self._places)
+        self._sizes.extend([packet.size for packet in batch])
+        self._places.extend([-1 if (place := packet.pos) is None else place for packet in batch])
+        self._stamps.extend([math.nan if (pts := packet.pts) is None else pts * self._tick for packet in batch])
+        if is_last or not (shapes := self._expected_shapes(kinds)):
             for packet in self._primers:
                 self._decoder.decode(packet)
-            shapes = list(map(self._decoded_shape, batch, self._kinds, count(first_row)))
-        self._measured.extend([number for shape in shapes for number in shape])
-        self._primers, self._batch, self._kinds = self._primers_among(batch), [], []
+            shapes = list(map(self._decoded_shape, batch, kinds, count(first_row)))
+        self._measured.extend(chain.from_iterable(shapes))
+        self._primers, self._batch = self._primers_among(batch), []
 
     def _decoded_shape(self, packet: Packet, kind: int | None, row: int) -> _Shape:
         frames = self._decoder.decode(packet)
