@@ -63,7 +63,9 @@ def muxed(path, *takes, picture=None, format=None, **options):
             stream.disposition = take.disposition
             stream.metadata.update(take.tags)
         for take, stream in zip(takes, streams, strict=True):
-            frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(take.samples.T), "fltp", stream.layout.name)
+            frame = av.AudioFrame.from_ndarray(
+                np.ascontiguousarray(take.samples.T), "fltp", stream.codec_context.layout
+            )
             frame.sample_rate, frame.time_base = take.rate, Fraction(1, take.rate)
             frame.pts = round(take.start * take.rate)
             packets += [*stream.encode(frame), *stream.encode(None)]

@@ -82,6 +82,7 @@ class TrackDecoder(ABC):
 
     def __init__(self, path: Path, track: int, extent: range | None = None) -> None:
         self._path, self._track, self._extent = path, track, extent
+        self._format = ""
         # Opening a long MP4 reads its whole index, so an opened container is kept for the next read.
         self._idle: list[tuple[InputContainer, FilePart]] = []
 
@@ -115,7 +116,8 @@ class TrackDecoder(ABC):
             with suppress(IndexError):
                 container, file = self._idle.pop()
         try:
-            container = container or open_container(file)
+            container = container or open_container(file, self._format)
+            self._format = format_of(container)
             yield container, container.streams.audio[self._track - 1]
         finally:
             file.release()
@@ -138,8 +140,9 @@ class IndexedTrack(TrackDecoder):
         self.start = float(self._times[0])
         self.frames = round((self._times[-1] + self._lengths[-1]) * self.rate)
         with self._opened() as (_, stream):
-            self.deep = bool(stream.format and stream.format.name.startswith("s32"))
-            self._layout = stream.layout if stream.channels == self.channels else av.AudioLayout(f"{self.channels}c")
+            sample_format, layout = stream.codec_context.format, stream.codec_context.layout
+        self.deep = bool(sample_format and sample_format.name.startswith("s32"))
+        self._layout = layout if layout.nb_channels == self.channels else av.AudioLayout(f"{self.channels}c")
 
     def damage(self) -> list[float]:
         ends = self._times + self._lengths
@@ -174,7 +177,7 @@ class IndexedTrack(TrackDecoder):
         """The packets from about that row on, each with its own row."""
         places, row, last_place = self._places, None if entry > 0 else -1, None
         try:
-            if entry > 0 and format_of(container) in STREAMS:
+            if entry > 0 and self._format in STREAMS:
                 container.seek(int(places[entry]), unsupported_byte_offset=True)
             elif entry > 0:
                 container.seek(round(np.nan_to_num(self.index["stamp"][entry]) / stream.time_base), stream=stream)
@@ -210,14 +213,14 @@ class StampedTrack(TrackDecoder):
             starts = (float(each.start_time * (each.time_base or 0)) for each in others if each.start_time is not None)
             self._origin = min([first, *starts])
             # A gap in the others may be an edit.
-            self._is_gapless = format_of(container) == "mxf"
+            self._is_gapless = self._format == "mxf"
             self.start = first - self._origin
             end = (stream.start_time or 0) + (stream.duration or 0)
-            if not stream.duration or format_of(container) not in _EXACT_LENGTH or self._ends_before(end):
+            if not stream.duration or self._format not in _EXACT_LENGTH or self._ends_before(end):
                 end = (frame.pts or 0) + round(frame.samples / self.rate / self._tick)
                 for packet in packets_of(container, [stream]):
                     end = max(end, (packet.pts or 0) + (packet.duration or 0))
-                if format_of(container) == "nistsphere" and stream.duration:
+                if self._format == "nistsphere" and stream.duration:
                     end = stream.duration
             self.frames = round((end * self._tick - self._origin) * self.rate)
 

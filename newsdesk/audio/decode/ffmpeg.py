@@ -20,11 +20,12 @@ Packet: TypeAlias = "av.Packet[Any]"
 _SELF_CONTAINED = (
     "mov,mxf,matroska,mpegts,mpeg,avi,asf,flv,ogg,aac,loas,ac3,eac3,mp3,amr,nistsphere,wav,w64,flac,caf,aiff"
 )
-_OPTIONS = {
-    "format_whitelist": _SELF_CONTAINED,
-    "protocol_whitelist": "none",
-    # A transport stream's track goes on where a splice gives it another packet id.
-    "merge_pmt_versions": "1",
+_GUARDS = {"format_whitelist": _SELF_CONTAINED, "protocol_whitelist": "none"}
+_OPTIONS_BY_FORMAT = {
+    # A track goes on where a splice gives it another packet id.
+    "mpegts": {"merge_pmt_versions": "1"},
+    # Its packets are whole as they come, and the parser would misplace those that follow a tag or damage.
+    "aac": {"fflags": "+noparse+nofillin"},
 }
 # Before version 19, which Python 3.11 cannot have, PyAV refuses a file whose tags are not UTF-8 unless told otherwise.
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
@@ -39,19 +40,20 @@ _SYNC_WORDS = {
 }
 
 
-def open_container(file: FilePart) -> InputContainer:
-    # Given a file object, FFmpeg never takes the file's name for an address.
+def open_container(file: FilePart, format_name: str = "") -> InputContainer:
+    """Knowing the format may save opening the file twice."""
+    options = _GUARDS | _OPTIONS_BY_FORMAT.get(format_name, {})
+    file.seek(0)
     try:
-        container: InputContainer = av.open(file, "r", container_options=_OPTIONS, **_ANY_TAGS)
-        if format_of(container) == "aac":
-            # Its packets are whole as they come, and the parser would misplace those that follow a tag or damage.
-            container.close()
-            file.seek(0)
-            container = av.open(file, "r", container_options=_OPTIONS | {"fflags": "+noparse+nofillin"}, **_ANY_TAGS)
+        # Given a file object, FFmpeg never takes the file's name for an address.
+        container: InputContainer = av.open(file, "r", container_options=options, **_ANY_TAGS)
     except av.FFmpegError as error:
         cause = "this is not a recording that newsdesk can read, or its header is damaged or missing"
         raise FileError(Path(file.name), cause) from error
-    return container
+    if format_name or (format_name := format_of(container)) not in _OPTIONS_BY_FORMAT:
+        return container
+    container.close()
+    return open_container(file, format_name)
 
 
 @contextmanager

@@ -89,7 +89,7 @@ def _track(number: int, stream: av.AudioStream) -> Track:
             or _DESCRIPTION_TITLE.search(names)
         ),
         is_commentary=bool(stream.disposition & Disposition.comment),
-        is_channel=stream.channels == 1 and stream.codec_context.name.startswith("pcm"),
+        is_channel=stream.codec_context.channels == 1 and stream.codec_context.name.startswith("pcm"),
     )
 
 
