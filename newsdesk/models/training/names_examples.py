@@ -25,7 +25,6 @@ from newsdesk.text.tokens import written_words
 _RANDOM_ROLES = 0.07
 # Scripted bulletins repeat themselves, and have many times more names than real ones.
 _SCRIPTED_WEIGHT = 0.6
-
 # A name is looked for wherever its first or last word has so many letters right.
 _STEM = 3
 # jieba's parts of speech for a person's name.
@@ -70,6 +69,13 @@ def examples(programmes: Sequence[Programme], random: Random) -> Examples:
     return Examples(states, state_of_word, features, tags, owners, weights)
 
 
+def rough_roles(programme: Programme, arrays: BroadcastArrays, random: Random) -> Array:
+    """Each speaker run's labelled role, with about as many mistakes as the tagger makes."""
+    roles = (programme.speakers[voice][1] for voice in _voices(programme, arrays))
+    given = [ROLES.index(role if role and random.random() > _RANDOM_ROLES else random.choice(ROLES)) for role in roles]
+    return np.eye(len(ROLES))[given].take(arrays.speaker_of_run, 0)
+
+
 def _copies(programme: Programme, random: Random) -> Iterator[tuple[Programme, Broadcast]]:
     yield programme, programme.broadcast()
     if programme.source != SCRIPTED:
@@ -83,10 +89,7 @@ def _labelled(
     programme: Programme, broadcast: Broadcast, first_names: Collection[str], random: Random
 ) -> tuple[Passages, Array, Array]:
     arrays, names = BroadcastArrays(broadcast, worded=True), _names(programme)
-    voices = _voices(programme, arrays)
-    roles = (programme.speakers[voice][1] for voice in voices)
-    given = [ROLES.index(role if role and random.random() > _RANDOM_ROLES else random.choice(ROLES)) for role in roles]
-    read = passages(arrays, np.eye(len(ROLES))[given][arrays.speaker_of_run])
+    read, voices = passages(arrays, rough_roles(programme, arrays, random)), _voices(programme, arrays)
 
     tags, owners = np.full(len(read.words), OUTSIDE), np.zeros(read.speakers.shape, bool)
     for first, stop in _anybody(read, first_names):

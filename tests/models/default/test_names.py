@@ -1,9 +1,16 @@
+from itertools import compress
+from random import Random
+
 import numpy as np
 import pytest
 
-from newsdesk.models.default.decode.names import Mention, find_names, pooled
+from newsdesk.core.broadcast import Role
+from newsdesk.models.default.decode.names import OUTSIDE, Mention, find_names, pooled
 from newsdesk.models.default.features.broadcast_arrays import BroadcastArrays
+from newsdesk.models.default.features.names import NEIGHBOURS
 from newsdesk.models.default.tasks import ANCHOR, REPORTER, SOUNDBITE
+from newsdesk.models.training.corpus import LabelledStory, Programme
+from newsdesk.models.training.names_examples import examples
 from newsdesk.text.tokens import words_of
 from tests.models.synthetic import spoken
 
@@ -45,6 +52,11 @@ def test_names_are_found_and_given_capitals_however_the_text_is_written(written)
             "渡轮明天全部停航。请听记者孟海涛发回的报道。",
             "船员中午开始罢工，港口一片安静。谈判将在周一恢复。",
             "孟海涛",
+        ),
+        (
+            "Les ferries restent à quai. Le reportage d'Inès Morel.",
+            "Les marins ont cessé le travail à midi.",
+            "Inès Morel",
         ),
         # No Czech or Romanian is trained on.
         (
@@ -88,3 +100,24 @@ def test_spellings_of_one_name_add_up_and_rival_names_cancel():
 def test_a_name_is_shared_only_by_voices_with_equal_claims():
     assert pooled([mention("Tom Ashby", s1=0.95, s2=0.7)]) == {1: "Tom Ashby"}
     assert pooled([mention("Tom Ashby", s1=0.95), mention("Tom Ashby", s2=0.94)]) == {1: "Tom Ashby", 2: "Tom Ashby"}
+
+
+def test_training_labels_come_from_finding_the_speakers_names():
+    said = [
+        ("A", "Tom Baker was not there. Tom Ashby reports."),
+        ("R", "Ms Keane agrees."),
+        ("S", "I do."),
+        ("A", "Tom Ashbey's report."),
+    ]
+    speakers = {"A": (None, Role.ANCHOR), "R": ("Tom Ashby", Role.REPORTER), "S": ("Nora Keane", Role.SOUNDBITE)}
+    sentences = [(4.0 * row, 4.0 * row + 4, *sentence) for row, sentence in enumerate(said)]
+    story = LabelledStory("Ferries", 2, [(0, 3)], [], [])
+    taught = examples([Programme("p", "s", "und", sentences, speakers=speakers, stories=[story], patter=[])], Random(0))
+    words = " ".join(text for _, text in said).split()
+    labels = zip(words, taught.tags, taught.owners, strict=False)
+    assert [(word, list(compress(NEIGHBOURS, owners))) for word, tag, owners in labels if tag != OUTSIDE] == [
+        *[("Tom", []), ("Baker", [])],
+        *[("Tom", [1]), ("Ashby", [1])],
+        ("Keane", [1]),
+        *[("Tom", [-2]), ("Ashbey's", [-2])],
+    ]

@@ -13,7 +13,7 @@ import numpy as np
 
 from newsdesk.models.arrays import Array
 from newsdesk.models.default.features.broadcast_arrays import BroadcastArrays
-from newsdesk.models.default.features.names import NOBODY, Passages, passages, without_affixes
+from newsdesk.models.default.features.names import NOBODY, Passages, passages, without_suffix
 from newsdesk.models.encoder.encoding import encoder
 from newsdesk.models.starter.weights import network
 from newsdesk.text.scripts import display_width, join_text
@@ -29,18 +29,11 @@ _NEEDED, _MARGIN = 0.5, 0.1
 _SHARED = 0.05
 # A name's mentions are far from independent, so all but the best count for this much.
 _REPEATED = 0.5
-_SLIGHTEST = 0.05
-_ALIKE = 0.8
+# A smaller chance is no evidence, and two spellings that share this much are one name.
+_SLIGHTEST, _ALIKE = 0.05, 0.8
 _KOREAN_SYLLABLES = (3, 4)
 # Punctuation after anything but an initial.
 _ENDS_NAME = re.compile(r"[,;:?!，。、：？！]$|\w\w\.$")
-# Only titles read these.
-_TITLES = """president senator sen governor gov mayor congressman congresswoman representative rep secretary minister
-    ambassador general gen colonel col lieutenant lt sergeant sgt captain capt chief sheriff judge justice attorney
-    professor prof doctor dr mr mrs ms sir reverend rev pope officer detective commissioner chairman director coach
-    correspondent reporter editor analyst meteorologist producer anchor host spokesman spokeswoman councillor
-    republican democrat author candidate contributor"""
-TITLES = frozenset(_TITLES.split())
 
 
 class Mention(NamedTuple):
@@ -64,10 +57,10 @@ def find_names(arrays: BroadcastArrays, roles: Array) -> dict[int, str]:
         return {}
     states = np.concatenate([sentence.words for sentence in encoder().encode(read.sentences)])
     tags, owners = network("names").run(None, {"states": states, "features": read.features})
-    return pooled(list(mentions(read, tags, owners)))
+    return pooled(list(_mentions(read, tags, owners)))
 
 
-def mentions(read: Passages, tags: Array, owners: Array) -> Iterator[Mention]:
+def _mentions(read: Passages, tags: Array, owners: Array) -> Iterator[Mention]:
     """`tags` has each word's chances of the classes, and `owners` its chances of naming each neighbouring voice."""
     named = 1 - tags[:, OUTSIDE]
     rows = np.flatnonzero(named > _NAME_WORD)
@@ -105,7 +98,10 @@ def pooled(found: Sequence[Mention]) -> dict[int, str]:
 
 def alike(one: Sequence[str], other: Sequence[str]) -> bool:
     """Whether two names' keys differ no more than a recogniser's spellings do, or a name's grammatical cases."""
-    return SequenceMatcher(None, " ".join(one), " ".join(other)).ratio() >= _ALIKE
+    if one == other:
+        return True
+    matcher = SequenceMatcher(None, " ".join(one), " ".join(other))
+    return matcher.quick_ratio() >= _ALIKE and matcher.ratio() >= _ALIKE
 
 
 def _in_full(part: Mention, whole: Sequence[Mention]) -> Mention | None:
@@ -127,5 +123,5 @@ def _candidates(signs: list[tuple[float, Mention]]) -> list[tuple[float, str]]:
 
 def _spelled(words: Sequence[str]) -> str:
     """Without the punctuation around it, and with capitals where the text gives no lead."""
-    name = re.sub(rf"^\W+|[^\w{combining_marks()}]+$", "", without_affixes(join_text(words)))
+    name = re.sub(rf"^\W+|[^\w{combining_marks()}]+$", "", without_suffix(join_text(words))).replace("' ", "'")
     return name.title() if name.islower() or name.isupper() else name

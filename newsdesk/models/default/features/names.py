@@ -22,8 +22,10 @@ _OPENING, _CLOSING = 2, 3
 _MARKS = (",，、،", ".!。！।", "?？؟", ":;：；")
 # In seconds: shorter pauses are artefacts of a transcript's timing, and longer ones say no more.
 _PAUSES = (2, 30)
-# What an apostrophe joins to a name: "d'Anne", "Anne's", and the Turkish "Yılmaz'ın".
-_AFFIX = re.compile(r"^[dl]['’](?=[A-ZÀ-Þ])|(?:['’][sS]|(?<=\w{4})['’]\w{1,3})\W*$")
+# A word's state is that of its first piece, so the name in "d'Anne" must be set apart to be read.
+_ELISION = re.compile(r"\b([dl]['’])(?=[A-ZÀ-Þ])")
+# What an apostrophe adds to a name: "Anne's", and the Turkish "Yılmaz'ın".
+_SUFFIX = re.compile(r"(?:['’][sS]|(?<=\w{4})['’]\w{1,3})\W*$")
 
 
 class Passages(NamedTuple):
@@ -43,7 +45,7 @@ def passages(arrays: BroadcastArrays, roles: Array) -> Passages:
     before = sums_before(ones, runs)
     after = np.bincount(runs)[runs] - before - 1
     read = np.flatnonzero((before < _OPENING) | (after < _CLOSING))
-    sentences = [arrays.texts[row] for row in read]
+    sentences = [_ELISION.sub(r"\1 ", arrays.texts[row]) for row in read]
     written = [written_words(text) for text in sentences]
     words = [word for sentence in written for word in sentence]
     forms = [_form(word) for word in words]
@@ -75,18 +77,18 @@ def passages(arrays: BroadcastArrays, roles: Array) -> Passages:
 
 def key_of(word: str) -> str:
     """The same for a written word however it is cased or punctuated."""
-    return "".join(words_of(without_affixes(word)))
+    return "".join(words_of(without_suffix(word)))
 
 
-def without_affixes(text: str) -> str:
-    return _AFFIX.sub("", text)
+def without_suffix(text: str) -> str:
+    return _SUFFIX.sub("", text)
 
 
 @lru_cache(maxsize=20000)
 def _form(word: str) -> tuple[str, tuple[bool, ...]]:
     marks = (any(mark in word for mark in kind) for kind in _MARKS)
-    affixed = without_affixes(word) != word
-    return key_of(word), (word != word.lower(), word.isupper(), *marks, affixed, is_unspaced(word))
+    suffixed = without_suffix(word) != word
+    return key_of(word), (word != word.lower(), word.isupper(), *marks, suffixed, is_unspaced(word))
 
 
 def _of_neighbours(values: Array, missing: int) -> Array:
