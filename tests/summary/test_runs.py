@@ -75,6 +75,11 @@ def test_a_telling_longer_than_the_summary_stops_after_a_clause_or_a_phrase():
     assert heard(planned(7.5, analyses=flood)).endswith("of the old town")
 
 
+def test_where_the_model_doubts_every_telling_the_story_is_told_from_its_top():
+    sentences = ("Many old people wear an alarm.", 5, {"tells": 0.02}), ("Yet it is far more.", 5, {"tells": 0.08})
+    assert heard(planned(6, analyses=(programme([("Bo", "reporter", "Flood", *sentences)]),))).startswith("Many")
+
+
 def test_a_recap_that_the_model_took_for_a_story_is_left_out():
     recap = ("Ada", "anchor", "Budget", ("Again, the river broke its banks and flooded the old town.", 3, TELLS))
     assert "Again" not in heard(planned(60, analyses=(programme((*PROGRAMME[2:6], recap)),)))

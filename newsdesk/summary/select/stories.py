@@ -23,6 +23,8 @@ _LEAST_NEWS, _MOST_UNSCORED = 0.25, 0.2
 _SLIGHTEST_TELLING = 0.05
 # What is left of a telling's chance once the story has been told. News comes first, and later a story may drift.
 _LATE_TELLING = 0.6
+# The chance that a story is told by its first sentence, where the model finds no telling in it.
+_TOLD_AT_THE_TOP = 0.1
 _LIGHTEST_WEIGHT = 1.0
 # A brief story is a teaser or recap of one that is so many times as long, if their tellings have this cosine.
 _BRIEF_SECONDS, _FULLER, _SAME_NEWS = 30.0, 2.0, 0.35
@@ -103,6 +105,8 @@ def _with_telling(lines: list[Line]) -> list[Line]:
     for line in lines:
         chances.append(line.scores.tells * _LATE_TELLING**told)
         told = 0.0 if line.headline else min(1.0, told + line.scores.tells)
+    top = next((n for n, line in enumerate(lines) if not line.headline and line.scores.patter < LIKELY), 0)
+    chances[top] += _TOLD_AT_THE_TOP * (1 - max(chances))
     doubt = math.sqrt(max(_SLIGHTEST_TELLING, *chances))
     pairs = zip(lines, chances, strict=True)
     return [line._replace(scores=replace(line.scores, tells=chance / doubt)) for line, chance in pairs]
