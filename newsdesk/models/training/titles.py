@@ -18,20 +18,21 @@ from newsdesk.models.training.exporting import export_network
 from newsdesk.models.training.titles_examples import UNKNOWN, Example, examples
 
 _WIDTH, _STEP_WIDTH = 96, 24
-_EPOCHS, _BATCH, _LEARNING_RATE, _WEIGHT_DECAY = 8, 16, 4e-3, 0.15
-_STATE_DROPOUT, _DROPOUT = 0.25, 0.2
+_EPOCHS, _BATCH, _LEARNING_RATE, _WEIGHT_DECAY = 7, 16, 6e-3, 0.5
+_STATE_DROPOUT, _DROPOUT = 0.5, 0.2
 # The shares of stories that are read without case, and without punctuation.
 _CASELESS, _UNPUNCTUATED = 0.35, 0.25
 # How much each of `WordKinds` counts, for each word, beside the title's chain.
-_KIND_WEIGHTS = (0.25, 0.5, 0.1, 0.1, 0.1)
-_TEMPTATION = 0.0
+_KIND_WEIGHTS = (0.7, 0.5, 0.1, 0.1, 0.1)
+# The most that a word of the editor's title gains in training.
+_TEMPTATION = 3.0
 
 
 class TitleNetwork(nn.Module):
     def __init__(self, states: Tensor, features: int) -> None:
         """`states` is a sample, from which to standardise them."""
         super().__init__()
-        self.mean, self.scale = nn.Buffer(states.mean(0)), nn.Buffer(1 / states.std(0))
+        self.scale = nn.Buffer(1 / states.std(0))
         self.of_states, self.of_features = nn.Linear(states.shape[1], _WIDTH), nn.Linear(features, _WIDTH)
         self.context = nn.LSTM(_WIDTH, _WIDTH // 2, batch_first=True, bidirectional=True)
         self.mix = nn.Linear(2 * _WIDTH, _WIDTH)
@@ -41,7 +42,7 @@ class TitleNetwork(nn.Module):
 
     def scores(self, states: Tensor, features: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """For each word of some stories: beginning at it, each step to it, ending at it by length, and its kinds."""
-        states = self._dropped((states.float() - self.mean) * self.scale, _STATE_DROPOUT)
+        states = self._dropped(states.float(), _STATE_DROPOUT, self.scale)
         words = functional.gelu(self.of_states(states) + self.of_features(features))
         mixed = functional.gelu(self.mix(torch.cat([words, self.context(words)[0]], 2)))
         heads = self.heads(self._dropped(words + mixed, _DROPOUT))
@@ -52,18 +53,19 @@ class TitleNetwork(nn.Module):
         fit = (after @ before.transpose(1, 2))[:, places, origins] / _STEP_WIDTH**0.5
         # A word scores one way beside its neighbour, and another beside a gap.
         is_gap = (torch.arange(REACH) > 0).long()
-        passed = skipped.cumsum(1) / 4
+        # Scaled down, as a step sums many of these.
+        passed = (skipped := skipped / 4).cumsum(1)
         ends = leaving[:, origins, is_gap] + arriving[:, :, is_gap]
-        steps = kept + fit + ends + (passed - skipped / 4 - passed[:, origins, 0]) + self.by_distance
+        steps = kept + fit + ends + (passed - skipped - passed[:, origins, 0]) + self.by_distance
         return (kept + first)[..., 0], steps, last + self.by_length, kinds
 
     def forward(self, states: Tensor, features: Tensor) -> tuple[Tensor, ...]:
         first, steps, last, kinds = self.scores(states[None], features[None])
         return first[0], steps[0], last[0], kinds[0].sigmoid()
 
-    def _dropped(self, values: Tensor, share: float) -> Tensor:
+    def _dropped(self, values: Tensor, share: float, scale: Tensor | float = 1) -> Tensor:
         """Dropout with one mask for a story, which is far quicker to draw."""
-        return values * functional.dropout(torch.ones_like(values[:, :1]), share) if self.training else values
+        return values * functional.dropout(scale * torch.ones_like(values[:, :1]), share, self.training)
 
 
 def train_titles(programmes: Iterable[Programme], path: Path) -> None:

@@ -11,7 +11,7 @@ from newsdesk.models.default.decode.sentences import sentence_scores
 from newsdesk.models.default.decode.stories import NO_TOPIC
 from newsdesk.models.default.decode.titles import Candidate, find_titles
 from newsdesk.models.default.state import PipelineState
-from newsdesk.models.default.tasks import RANK, ROLES, SOUNDBITE
+from newsdesk.models.default.tasks import RANK, ROLES
 
 # Neither part of a split turn is shorter.
 _SHORTEST_PART_SECONDS = 1.0

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from newsdesk.models.arrays import Array
+from newsdesk.models.default.features.columns import directions
 from newsdesk.models.encoder.encoding import encoder
 from newsdesk.text.scripts import HAN, KANA, count_unspaced, is_unspaced
 from newsdesk.text.tokens import written_words
@@ -93,7 +94,7 @@ def _parts(written: str) -> tuple[str, str, str]:
     first, end = (kept[0], kept[-1] + 1) if kept else (0, 0)
     if first and written[first - 1] in "-." and written[first].isdigit():
         first -= 1
-    if written[end : end + 1] == "." and _INITIALS.search(written[:end]):
+    if written[end : end + 1] == "." and _INITIALS.search(written[first:end]):
         end += 1
     bare = written[first:end]
     stem = "".join(filter(str.isalnum, bare.casefold()))[:_STEM_LETTERS]
@@ -132,7 +133,8 @@ def _story_words(story: Sequence[Candidate], uses: Counter[str], spread: Counter
     sizes = [len(sentence) for sentence in sentences.values()]
     encoded = list(encoder().encode([story[place].text for place in sentences]))
     parts = zip(encoded, sentences.values(), strict=True)
-    states = np.concatenate([each.words[[word.place for word in sentence]] for each, sentence in parts])
+    states = np.concatenate([each.words[[word.place for word in sentence]] for each, sentence in parts], dtype="f")
+    means = np.array([each.mean for each in encoded], "f")
 
     headlines = np.array([candidate.is_headline for candidate in story])
     sentence = np.repeat(list(sentences), sizes)
@@ -144,8 +146,8 @@ def _story_words(story: Sequence[Candidate], uses: Counter[str], spread: Counter
     shortlisted = Counter(stem for each in sentences.values() for stem in {word.stem for word in each})
     pairs = np.log([uses[pair] or 1 for pair in map(" ".join, pairwise(["", *stems, ""]))])
     used = np.array([uses[stem] or 1 for stem in stems])
-    meanings = np.array([np.split(each.mean, 2)[1] for each in encoded], np.float32)
-    meanings /= np.linalg.norm(meanings, axis=1, keepdims=True)
+    # Less its sentence's mean, a state tells more of the word and less of the subject.
+    own = states - np.repeat(means, sizes, 0)
     columns = [
         np.full(len(words), cased),
         cased & capital & (place > 0),
@@ -166,9 +168,25 @@ def _story_words(story: Sequence[Candidate], uses: Counter[str], spread: Counter
         np.log([spread[stem] or 1 for stem in stems]) / 2,
         pairs[:-1],
         pairs[1:],
-        np.repeat(4 * ((likeness := meanings @ meanings.mean(0)) - likeness.mean()), sizes),
+        *_likenesses(states, own, means, np.repeat(np.arange(len(sizes)), sizes)),
     ]
-    return StoryWords(words, sentence, states, np.array(columns, np.float32).T)
+    return StoryWords(words, sentence, own.astype(np.float16), np.array(columns, np.float32).T)
+
+
+def _likenesses(states: Array, own: Array, means: Array, sentence: Array) -> Iterator[Array]:
+    """How much each word and its sentence bear on the story, and how nearly another sentence says the word again."""
+    last = slice(states.shape[1] // 2, None)
+    words, sentences = directions(states[:, last]), directions(means[:, last])
+    story = sentences.sum(0, keepdims=True)
+    to_story = sentences @ directions(story)[0]
+    yield 4 * (to_story - to_story.mean())[sentence]
+    others = directions(story - sentences) if len(sentences) > 1 else sentences
+    bearings = ((words * meanings[sentence]).sum(1) for meanings in (sentences, others))
+    for column in *bearings, np.linalg.norm(own[:, last], axis=1):
+        yield (column - column.mean()) / (column.std() + 1e-3)
+    elsewhere = sentence[:, None] != sentence
+    for layer in map(directions, np.split(own, 2, axis=1)):
+        yield 3 * (layer @ layer.T * elsewhere).max(1) - 1
 
 
 def has_case(words: Sequence[TitleWord]) -> bool:

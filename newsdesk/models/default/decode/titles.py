@@ -12,9 +12,10 @@ import numpy as np
 
 from newsdesk.models.arrays import Array
 from newsdesk.models.default.decode.title_words import Candidate, StoryWords, TitleWord, has_case, story_words
+from newsdesk.models.default.features.columns import group_means
 from newsdesk.models.starter import weights
 from newsdesk.runtime.networks import Network
-from newsdesk.text.scripts import is_unspaced
+from newsdesk.text.scripts import display_width, is_unspaced
 
 __all__ = ["Candidate", "find_titles"]
 
@@ -26,13 +27,19 @@ _LONGEST_TITLE = 80
 # What a sentence gains by telling the story, and the chance below which it makes little difference.
 _TELLING, _UNLIKELY = 1.0, 0.05
 # What a word gains, for each letter, by being likelier than this to be in an editor's title.
-_LETTER_GAIN, _EVEN_CHANCE = 1.0, 0.15
-# A qualifier governs its clause for so many words after it and, as in German or Japanese, so many before it.
-_GOVERNED_AFTER, _GOVERNED_BEFORE = 8, 3
+_LETTER_GAIN, _EVEN_CHANCE = 1.5, 0.15
+# What a title loses by each gap, where its grammar may break, and gains by the log of its length.
+_GAP, _LENGTH_GAIN = 1.5, 3.0
+# A qualifier governs its clause for so many words after it, and so many before it. Among the clause's last so many
+# words, as in German or Japanese, it governs all before it.
+_GOVERNED_AFTER, _GOVERNED_BEFORE, _CLOSING_WORDS = 8, 2, 3
 _LOST_QUALIFIER = 30.0
-# So many of a story's best titles are tried for one that no other story has.
-_ALTERNATIVES = 5
-_GAP, _WORD = 0.0, 0.0
+# What a word loses if it or its sentence may be patter, and the chance above which it is never used.
+_PATTER_COST, _SURE_PATTER = 10.0, 0.6
+# Acronyms are rare, so this chance is enough for a word that has a capital.
+_ACRONYM = 0.2
+# So many of a story's best titles are tried for one that no other story has, and that repeats no word longer than this.
+_ALTERNATIVES, _LONGEST_PARTICLE = 6, 3
 
 
 class WordKinds(NamedTuple):
@@ -71,16 +78,23 @@ def _titles(story: Sequence[Candidate], read: StoryWords, network: Network) -> I
     first, steps, last, chances = network.run(None, {"states": read.states, "features": read.features})
     kinds = WordKinds(*chances.T)
     origins, possible = step_origins(read.sentence)
-    letters = np.array([len(word.text) * (2 if is_unspaced(word.text) else 1) + 1 for word in read.words])
-    gain = _LETTER_GAIN * letters * (kinds.titled - _EVEN_CHANCE) + _WORD + IMPOSSIBLE * (kinds.patter > 0.9)
+    letters = np.array([display_width(word.text) + 1 for word in read.words])
+    gain = _LETTER_GAIN * letters * (kinds.titled - _EVEN_CHANCE)
+    patter = np.maximum(kinds.patter, group_means(kinds.patter, read.sentence)[read.sentence])
+    gain += np.where(patter > _SURE_PATTER, IMPOSSIBLE, -_PATTER_COST * patter)
     tells = np.array([candidate.tells for candidate in story])[read.sentence]
     lost_before, lost_between, lost_after = _lost_qualifiers(read, kinds.qualifier > 0.5, origins)
     first = first + gain + _TELLING * np.log(tells + _UNLIKELY) - _LOST_QUALIFIER * lost_before
-    steps = np.where(
-        possible, steps + gain[:, None] - _GAP * (np.arange(REACH) > 0) - _LOST_QUALIFIER * lost_between, IMPOSSIBLE
-    )
-    for kept in _best_chains(first, steps, last - _LOST_QUALIFIER * lost_after[:, None], origins):
+    steps = steps + gain[:, None] - _GAP * (np.arange(REACH) > 0) - _LOST_QUALIFIER * lost_between
+    steps[~possible] = IMPOSSIBLE
+    last = last + _LENGTH_GAIN * np.log1p(np.arange(MOST_WORDS)) - _LOST_QUALIFIER * lost_after[:, None]
+    for kept in sorted(_best_chains(first, steps, last, origins), key=lambda kept: _repeats(read.words, kept)):
         yield _written(read.words, kept, kinds)
+
+
+def _repeats(words: Sequence[TitleWord], kept: Sequence[int]) -> bool:
+    stems = [stem for place in kept if display_width(stem := words[place].stem) > _LONGEST_PARTICLE]
+    return len(set(stems)) < len(stems)
 
 
 def _lost_qualifiers(read: StoryWords, qualifier: Array, origins: Array) -> tuple[Array, Array, Array]:
@@ -88,7 +102,9 @@ def _lost_qualifiers(read: StoryWords, qualifier: Array, origins: Array) -> tupl
     pauses = np.array([False, *(bool(word.pause) for word in read.words[:-1])])
     clause = np.cumsum(pauses) + read.sentence
     ahead = np.arange(len(clause)) - (places := np.flatnonzero(qualifier))[:, None]
-    governed = (clause == clause[places, None]) & (ahead <= _GOVERNED_AFTER) & (ahead >= -_GOVERNED_BEFORE)
+    closes = np.append(clause, [-1] * _CLOSING_WORDS)[places + _CLOSING_WORDS] != clause[places]
+    near = (ahead <= _GOVERNED_AFTER) & ((ahead >= -_GOVERNED_BEFORE) | closes[:, None])
+    governed = near & (clause == clause[places, None])
     so_far = np.cumsum(qualifier)
     skipped = (so_far - qualifier)[:, None] > so_far[origins]
     return (governed & (ahead > 0)).any(0), skipped, (governed & (ahead < 0)).any(0)
@@ -115,8 +131,8 @@ def _written(words: Sequence[TitleWord], kept: Sequence[int], kinds: WordKinds) 
     for place in kept:
         text = words[place].text
         if not cased:
-            restored = str.capitalize if kinds.capital[place] > 0.5 else str.lower
-            text = text.upper() if kinds.acronym[place] > 0.5 else restored(text)
+            with_capital = str.upper if kinds.acronym[place] > _ACRONYM else str.capitalize
+            text = with_capital(text) if kinds.capital[place] > 0.5 else text.lower()
         if title and not is_unspaced(text) and not is_unspaced(title[-1]):
             title += " "
         title += text + (words[place].pause if place + 1 in kept else "")
