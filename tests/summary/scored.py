@@ -47,7 +47,7 @@ def scored(turn, role, story, scores):
         SentenceScores(sentence.start, sentence.end, weight=WEIGHTS.get(each["story_id"], 0), **each)
         for sentence, each in zip(timed_sentences(turn), given, strict=True)
     )
-    score = max(each.tells for each in sentences) if story else 0.01
+    score = max((each.tells for each in sentences), default=0) if story else 0.01
     return Suggestion(
         score, role=Role(role), topic=story, story_id=story, filler=0 if story else 1, sentences=sentences
     )

@@ -161,6 +161,12 @@ def test_dropping_one_cut_of_a_turn_leaves_the_other():
     assert FLOOD in after and "thousand" not in after
 
 
+def test_headlines_are_offered_before_the_greeting_in_their_turn():
+    candidates = CandidateTurns([EVENING])
+    spares = [spare.turn.text for spare in editing.spare_turns(candidates, planned(8.5), "model", NONE)]
+    assert spares.index("Divers find a treasure ship.") < spares.index("Good evening.")
+
+
 def test_a_turn_that_was_left_out_comes_in_with_its_introduction():
     candidates = CandidateTurns([EVENING])
     before = plan(candidates, Length(17, "seconds"))
@@ -197,6 +203,39 @@ def test_any_edits_keep_the_length_and_play_nothing_twice(steps, length):
             else:
                 edits = (editing.toggle_pin, editing.drop)[action - 6](*arguments)
     assert msgspec.json.decode(msgspec.json.encode(edits), type=SummaryEdits) == edits
+
+
+CHANCES = st.sampled_from([0.0, 0.4, 1.0])
+ODD_TEXTS = ["", "…", "Yes.", "One, two three. four five six? Seven", "洪水来了。请看报道。", "a " * 90]
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.floats(0, 100),
+            st.sampled_from([0, 0.4, 3, 70]),
+            st.sampled_from(ODD_TEXTS),
+            st.sampled_from(["anchor", "soundbite"]),
+            st.sampled_from(["", "Flood", "Wreck"]),
+        ),
+        max_size=6,
+    ),
+    st.floats(0.05, 120),
+    st.booleans(),
+    st.data(),
+)
+def test_any_turns_and_scores_give_a_sound_plan(bulletin, rows, length, audible, data):
+    rows = sorted(rows)
+    turns = with_ids([Turn(at, at + size, "S", text) for at, size, text, *_ in rows])
+    optional = dict.fromkeys(("continues", "patter"), CHANCES) | {"story_id": st.sampled_from(["", "Flood"])}
+    scores = st.fixed_dictionaries({"tells": CHANCES}, optional=optional)
+    suggestions = [
+        scored(turn, role, story, [data.draw(scores) for _ in timed_sentences(turn)])
+        for turn, (*_, role, story) in zip(turns, rows, strict=True)
+    ]
+    broadcast = Broadcast("any", turns, audio=bulletin.audio if audible else None, music=bulletin.music)
+    summary = planned(length, analyses=(Analysis(broadcast, suggestions),))
+    assert summary.duration <= length and all(0 <= cut.start < cut.end for cut in summary.cuts)
 
 
 def with_sound(broadcast):

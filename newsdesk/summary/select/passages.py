@@ -122,7 +122,7 @@ def _linked(
         tail, least = replace(whole, start=tail.start, end=tail.end, tells=0.0, adds=0.0), 1.0
     elif is_question(last.text):
         least = _AFTER_QUESTION
-    elif next_turn.role is Role.SOUNDBITE is not turn.role and head.tells < LIKELY:
+    elif next_turn.role is Role.SOUNDBITE and turn.role is not Role.SOUNDBITE and head.tells < LIKELY:
         least = _AFTER_INTRODUCTION
     tail = replace(tail, continues=max(least, tail.continues))
     if tail.continues >= LIKELY > tail.patter and not tail.story_id:
@@ -132,6 +132,8 @@ def _linked(
 
 def _is_one_sentence(last: ScoredSentence, first: ScoredSentence, turn: Turn, next_turn: Turn) -> bool:
     """Whether they are parts of a very long sentence, or of one with a false full stop or a turn's edge in it."""
+    if max(last.scores.advert, first.scores.advert) >= LIKELY:
+        return False
     together = turn.speaker == next_turn.speaker and last.scores.story_id == first.scores.story_id
     if is_punctuated(last.text[-_CLOSING_CHARACTERS:]):
         # As in "iPhone", a capital may come second.
@@ -141,7 +143,9 @@ def _is_one_sentence(last: ScoredSentence, first: ScoredSentence, turn: Turn, ne
     # Where a recogniser has stopped punctuating, there are no commas either.
     if together and any(mark in last.text for mark in CLAUSE_MARKS):
         return True
-    stray = min(last.scores.duration, first.scores.duration) <= _STRAY_WORDS
+    # "Thank you." is short, but no sentence's stray ending.
+    is_ending = first.scores.duration <= _STRAY_WORDS and not (first.text[0].isupper() and " " in first.text)
+    stray = is_ending or last.scores.duration <= _STRAY_WORDS
     return stray and turn is not next_turn and first.scores.start - last.scores.end < _MID_SENTENCE_PAUSE
 
 
@@ -158,12 +162,17 @@ def _divided(
     groups = [(story, tuple(group)) for story, group in groupby(sentences, story_of)] or [(turn.story, ())]
     edges = [turn.start, *(group[0].scores.start for _, group in groups[1:]), turn.end]
     for (story, group), (start, end) in zip(groups, pairwise(edges), strict=True):
-        part = turn
+        part, score = turn, suggestion.score
         if len(groups) > 1:
+            score *= _best_news(group) / (_best_news(sentences) or 1)
             text = join_text(sentence.text for sentence in group)
             part = replace(part, start=start, end=end, text=text, words=(), recognised=None)
         if story and story != turn.story:
             predicted = tuple(dict.fromkeys((*turn.predicted, Kind.TOPIC)))
             part = replace(part, story_id=story.id, topic=story.title, predicted=predicted)
         key = turn.id if group is groups[0][1] else f"{turn.id}+{round(start * 1000)}"
-        yield Passage(part, suggestion, key, turn, part, group)
+        yield Passage(part, replace(suggestion, score=score), key, turn, part, group)
+
+
+def _best_news(sentences: Sequence[ScoredSentence]) -> float:
+    return max(sentence.scores.tells + sentence.scores.adds for sentence in sentences)

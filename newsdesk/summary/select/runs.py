@@ -103,12 +103,7 @@ class StoryVersions:
             self._heard.add(index)
         # What is heard already costs nothing more.
         self._start = self._start._replace(seconds=0.0, news=0.0)
-        news = (
-            first
-            for first in sorted(self._usable)
-            if lines[first].scores.patter < max(LIKELY, lines[first].scores.tells)
-        )
-        firsts = (first for first in news if lines[first].scores.tells >= _FAINTEST_TELLING)
+        firsts = (first for first in sorted(self._usable) if _may_tell(lines[first].scores))
         runs = (run for first in firsts for run in self._runs(first) if self._start.told < LIKELY)
         self._tellings = {run: self._plus(self._start, run, self._heard) for run in runs}
         surest = max((tally.told for tally in self._tellings.values()), default=0.0)
@@ -229,6 +224,10 @@ class StoryVersions:
             flaws += _COLD_START * max(0.0, 1 - scores.tells - scores.adds) + _REPEAT * told * tellings
             tellings *= 1 - told
         return _Tally(seconds, news, min(1.0, told + tellings), additions, flaws)
+
+
+def _may_tell(scores: SentenceScores) -> bool:
+    return scores.tells >= _FAINTEST_TELLING and scores.patter < max(LIKELY, scores.tells)
 
 
 def _repeats(line: Line, said: set[str]) -> bool:

@@ -73,9 +73,9 @@ def _lines(passages: Sequence[Passage], rows: list[int], sound_ends: float | Non
             last = None
         for sentence in passage.sentences:
             scores = sentence.scores
-            if sound_ends is not None and middle(scores) > sound_ends:
-                break
-            seconds, after = max(0.0, scores.duration) + overhead, None
+            if scores.duration <= 0 or (sound_ends is not None and middle(scores) > sound_ends):
+                continue
+            seconds, after = scores.duration + overhead, None
             if last and last.place + 1 == sentence.place:
                 same_cut = sentence is not passage.sentences[0] and scores.start - last.scores.end <= DEAD_AIR
                 after = scores.end - last.scores.end if same_cut and scores.end > last.scores.end else seconds
