@@ -57,7 +57,7 @@ def numbered_sentences(programme: Programme) -> list[tuple[int, str]]:
 
 
 def find_chain(title: str, read: StoryWords) -> list[int]:
-    """The closest-set words of one sentence that spell the title, whatever their endings; or none."""
+    """The closest-set words of one sentence that spell the title, whatever their English endings; or none."""
     wanted, found = _spelling(title), []
     spellings = [_spelling(word.text) for word in read.words]
     for start in range(len(spellings)):

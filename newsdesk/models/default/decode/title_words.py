@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -12,12 +12,12 @@ import numpy as np
 
 from newsdesk.models.arrays import Array
 from newsdesk.models.default.features.columns import directions
-from newsdesk.models.encoder.encoding import encoder
+from newsdesk.models.encoder.encoding import EncodedSentence, encoder
 from newsdesk.text.scripts import HAN, KANA, count_unspaced, is_unspaced
 from newsdesk.text.tokens import written_words
 
 # A title comes from one of so many sentences, and from its first so many words. Words are counted in so many.
-SHORTLIST, _WORDS_READ, _SENTENCES_COUNTED = 4, 60, 24
+_SHORTLIST, _WORDS_READ, _SENTENCES_COUNTED = 4, 60, 24
 # Words that begin with the same so many letters count as one.
 _STEM_LETTERS = 5
 # The first features are those of case and of punctuation, which a transcript may lack.
@@ -62,18 +62,17 @@ class StoryWords(NamedTuple):
     features: Array
 
 
-def shortlist(story: Sequence[Candidate]) -> list[int]:
-    """The first sentence after the headlines, and those likeliest to tell the story, or else the earliest."""
-    worded = [place for place, candidate in enumerate(story) if any(map(str.isalnum, candidate.text))]
-    lead = next((place for place in worded if not story[place].is_headline), None)
-    return sorted(sorted(worded, key=lambda place: (place != lead, -story[place].tells))[:SHORTLIST])
-
-
 def story_words(stories: Sequence[Sequence[Candidate]]) -> list[StoryWords | None]:
     """For all of a broadcast's stories, as a word that many of them use says little. None for one with no words."""
     uses = [_uses(story) for story in stories]
     spread = Counter(stem for used in uses for stem in used)
-    return [_story_words(story, used, spread) for story, used in zip(stories, uses, strict=True)]
+    shortlists = [_shortlist(story) for story in stories]
+    texts = [story[place].text for story, places in zip(stories, shortlists, strict=True) for place in places]
+    encoded = iter(list(encoder().encode(texts)))
+    return [
+        _story_words(story, {place: next(encoded) for place in places}, used, spread) if places else None
+        for story, places, used in zip(stories, shortlists, uses, strict=True)
+    ]
 
 
 def title_words(text: str) -> list[TitleWord]:
@@ -115,6 +114,13 @@ def _unspaced_words(text: str) -> Iterator[tuple[int, str]]:
     return ((start, "".join(written[start:end])) for start, end in pairwise([*starts, len(written)]))
 
 
+def _shortlist(story: Sequence[Candidate]) -> list[int]:
+    """The first sentence after the headlines, and those likeliest to tell the story, or else the earliest."""
+    worded = [place for place, candidate in enumerate(story) if any(map(str.isalnum, candidate.text))]
+    lead = next((place for place in worded if not story[place].is_headline), None)
+    return sorted(sorted(worded, key=lambda place: (place != lead, -story[place].tells))[:_SHORTLIST])
+
+
 def _uses(story: Sequence[Candidate]) -> Counter[str]:
     """In how many sentences each stem occurs, and each pair of them."""
     uses = Counter[str]()
@@ -126,19 +132,21 @@ def _uses(story: Sequence[Candidate]) -> Counter[str]:
     return uses
 
 
-def _story_words(story: Sequence[Candidate], uses: Counter[str], spread: Counter[str]) -> StoryWords | None:
-    sentences = {place: title_words(story[place].text)[:_WORDS_READ] for place in shortlist(story)}
-    if not (words := [word for sentence in sentences.values() for word in sentence]):
-        return None
+def _story_words(
+    story: Sequence[Candidate], encoded: Mapping[int, EncodedSentence], uses: Counter[str], spread: Counter[str]
+) -> StoryWords:
+    sentences = {place: title_words(story[place].text)[:_WORDS_READ] for place in encoded}
+    words = [word for sentence in sentences.values() for word in sentence]
     sizes = [len(sentence) for sentence in sentences.values()]
-    encoded = list(encoder().encode([story[place].text for place in sentences]))
-    parts = zip(encoded, sentences.values(), strict=True)
+    parts = zip(encoded.values(), sentences.values(), strict=True)
     states = np.concatenate([each.words[[word.place for word in sentence]] for each, sentence in parts], dtype="f")
-    means = np.array([each.mean for each in encoded], "f")
+    means = np.array([each.mean for each in encoded.values()], "f")
 
     headlines = np.array([candidate.is_headline for candidate in story])
     sentence = np.repeat(list(sentences), sizes)
-    order, place = np.cumsum(~headlines)[sentence] * ~headlines[sentence], np.concatenate([*map(np.arange, sizes)])
+    # Headlines count as 0, and the story's own sentences from 1.
+    order = (np.cumsum(~headlines) * ~headlines)[sentence]
+    place = np.concatenate([np.arange(size) for size in sizes])
     texts, stems = [word.text for word in words], [word.stem for word in words]
     capital, upper = np.array([[text[0].isupper() for text in texts], [text.isupper() for text in texts]])
     cased = has_case(words)
@@ -149,11 +157,13 @@ def _story_words(story: Sequence[Candidate], uses: Counter[str], spread: Counter
     # Less its sentence's mean, a state tells more of the word and less of the subject.
     own = states - np.repeat(means, sizes, 0)
     columns = [
+        # Case and punctuation.
         np.full(len(words), cased),
         cased & capital & (place > 0),
         cased & upper,
         pause,
         np.roll(pause, 1),
+        # The word's shape and place.
         [text[0].isdigit() for text in texts],
         np.log([len(text) * (3 if is_unspaced(text) else 1) for text in texts]) - 1.5,
         place == 0,
@@ -162,6 +172,7 @@ def _story_words(story: Sequence[Candidate], uses: Counter[str], spread: Counter
         np.repeat(np.log1p(sizes), sizes) - 3,
         *(order == number for number in range(4)),
         np.full(len(words), np.log(min(len(story), _SENTENCES_COUNTED)) - 2),
+        # How much the story, and the others, dwell on it.
         np.log(used),
         used / min(len(story), _SENTENCES_COUNTED),
         np.log([shortlisted[stem] for stem in stems]),
