@@ -57,18 +57,6 @@ class Tally:
         self.counts[f"soundbites, {name}"] += soundbite_counts([a for a, _ in pairs], [b for _, b in pairs])
         self.means[f"role accuracy, {name}"] += [a == b for a, b in pairs]
 
-    def names(self, name, broadcast, suggestions):
-        """Per speaker. A name is right when its last word is close to a word of the transcript's tag."""
-        guesses = {turn.speaker: guess.name for turn, guess in zip(broadcast.turns, suggestions, strict=True)}
-        for speaker, guess in guesses.items():
-            tag = (
-                []
-                if re.match("(?i)unidentified|question|crowd|announcer", speaker)
-                else words_of(speaker.split("(")[0])
-            )
-            right = guess and any(SequenceMatcher(None, word, words_of(guess)[-1]).ratio() > 0.75 for word in tag)
-            self.counts[f"names, {name}"] += Counts(int(bool(right)), int(bool(guess)), int(bool(tag)))
-
     def boundaries(self, name, model, broadcast):
         """On turns rejoined by speaker, whose cuts give nothing away. Returns the turns chosen from those."""
         analysis = analysis_of(replace(rejoined(broadcast.unlabelled()), audio=None), model)
@@ -95,7 +83,6 @@ class Tally:
         faulty = as_bare_words(broadcast, 0.07)
         self.roles("bare, 7% of the words wrong", faulty, suggest(faulty, model))
         found = suggest(broadcast, model)
-        self.names("CNN", broadcast, found)
         self.confidences += [(b.role_confidence, a.role == b.role) for a, b in zip(turns, found, strict=True) if a.role]
         picks = self.boundaries("CNN", model, broadcast)
         chosen = {max(range(len(turns)), key=lambda index: turns[index].overlap(pick)) for pick in picks}

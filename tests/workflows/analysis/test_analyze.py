@@ -46,8 +46,14 @@ def test_given_labels_never_change():
 def test_top_and_length_size_the_summary():
     command("bare.json -o top.json --keep-turns --top 25%")
     assert sum(turn.summary for turn in turns_in("top.json")) == 9
-    command("bare.json -o short.json --length 7s")
-    assert 0 < sum(turn.duration for turn in turns_in("short.json") if turn.summary) <= 7
+    command("bare.json -o short.json --keep-turns --length 9s")
+    assert 0 < sum(turn.duration for turn in turns_in("short.json") if turn.summary) <= 9
+    # Otherwise a summary may take some sentences of a longer turn.
+    command("bare.json -o cut.json --length 7s")
+    main(["summarize", "bare.json", "--length", "7s", "--cues", "cues.json"])
+    cues = turns_in("cues.json")
+    assert 0 < sum(cue.duration for cue in cues) <= 7
+    assert {turn.id for turn in turns_in("cut.json") if turn.summary} == {cue.extras["turn"] for cue in cues}
 
 
 def test_keep_turns_keeps_their_order(folder):

@@ -45,9 +45,9 @@ def test_predictions_fill_only_missing_labels_and_are_listed(tmp_path):
 def test_says_when_it_falls_back_on_structure():
     notices = []
     suggest(bulletin(), load_model(), notify=notices.append)
-    suggest(replace(bulletin(), language="fr"), load_model(), notify=notices.append)
+    suggest(replace(bulletin(), language="yo"), load_model(), notify=notices.append)
     assert len(notices) == 1
-    assert "(fr)" in notices[0]
+    assert "(yo)" in notices[0]
 
 
 @pytest.mark.parametrize(("name", "cause"), [("paper", "--project"), ("best", "no model called")])
