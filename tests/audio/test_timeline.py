@@ -101,6 +101,14 @@ def test_chained_vorbis_is_exact(tmp_path, rates):
     assert_seeks_agree(recording)
 
 
+def test_a_live_stream_that_was_joined_late_starts_at_once(tmp_path):
+    pages = muxed(tmp_path / "a.opus", Take(speech(12), codec="libopus")).read_bytes().split(b"OggS")
+    (tmp_path / "a.opus").write_bytes(b"OggS".join(pages[:3] + pages[8:]))
+    recording = Recording(tmp_path / "a.opus")
+    assert heard_at(recording, speech(12)[6 * 16000 :])[0] == pytest.approx(1, abs=0.02)
+    assert_seeks_agree(recording)
+
+
 def test_a_dropout_of_some_seconds_stays_and_is_named(tmp_path):
     recording = spliced(tmp_path, ".ts", {"start": 1}, {"start": HALF + 6})
     assert_heard(recording, 1, HALF + 5, within=0.05)
@@ -133,6 +141,8 @@ def test_mxf_is_read_with_its_frame_rate_and_timecode(tmp_path):
     recording = Recording(path)
     assert recording.duration == 8 and recording.deep
     np.testing.assert_allclose(recording.read(5.01, 6), speech(8, 48000)[240480:288000], atol=1e-6)
+    (cut := tmp_path / "cut.mxf").write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    assert len(Recording(cut).read(0, 8)) / 48000 == pytest.approx(4, abs=0.2)
     assert picture_of(path) == (25, "00:00:00:00")
     assert picture_of(muxed(tmp_path / "a.ts", half(0))) is None
 

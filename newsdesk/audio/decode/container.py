@@ -11,14 +11,7 @@ import numpy as np
 from av.container import InputContainer
 
 from newsdesk.audio.decode.decoder import Samples, damaged
-from newsdesk.audio.decode.ffmpeg import (
-    Packet,
-    PacketDecoder,
-    format_of,
-    open_container,
-    packets_of,
-    picture_stream,
-)
+from newsdesk.audio.decode.ffmpeg import Packet, PacketDecoder, format_of, open_container, packets_of, picture_stream
 from newsdesk.audio.decode.file_part import FilePart
 from newsdesk.audio.decode.packet_index import STREAMS, packet_indexes
 from newsdesk.audio.decode.timeline import LEAD_SECONDS, Piece, common_channels, unbroken
@@ -63,9 +56,8 @@ class _Run:
     def pieces(self) -> Iterator[Piece]:
         """What has been gathered."""
         for part in self._converter.resample(self._gathered.read()) if self.held else ():
-            yield Piece(
-                self._position, self._rate, np.asarray(part.to_ndarray(), np.float32).reshape(-1, self._channels)
-            )
+            samples = np.asarray(part.to_ndarray(), np.float32).reshape(-1, self._channels)
+            yield Piece(self._position, self._rate, samples)
             self._position += part.samples
         self.held = 0
 
@@ -233,10 +225,11 @@ class StampedTrack(TrackDecoder):
         return next((frame for each in packets_of(container, [stream]) for frame in decoder.decode(each) or ()), None)
 
     def _ends_before(self, stamp: int) -> bool:
-        """An MP4 that is still downloading already states its whole length."""
+        """A file that is still downloading already states its whole length."""
+        near = max(0, stamp - int(_WARM_UP_SECONDS / self._tick))
         with self._opened() as (container, stream), suppress(av.FFmpegError):
-            container.seek(max(0, stamp - int(_WARM_UP_SECONDS / self._tick)), stream=stream)
-            return not any(True for _ in packets_of(container, [stream]))
+            container.seek(near, stream=stream)
+            return not any((each.pts or 0) + (each.duration or 0) >= near for each in packets_of(container, [stream]))
         return True
 
     def _timed_frames(self, time: float) -> Iterator[_Timed]:
@@ -273,5 +266,3 @@ class StampedTrack(TrackDecoder):
                 if reached is not None:
                     yield reached, frame
                     reached += frame.samples / frame.sample_rate
-        if reached is not None and self.frames / self.rate - reached > _BRIEF_SECONDS:
-            raise damaged(self._path, reached)

@@ -64,15 +64,16 @@ def _scan(path: Path) -> NDArray[np.int64]:
     rows = []
     # The number of each stream's last page.
     numbers: dict[int, int] = {}
-    is_opening = has_sound = False
+    is_opening = has_sound = is_opus = False
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
         for offset, page in _pages(content):
             flags, granule, stream, number = _HEADER.unpack_from(page)
             if flags & _FIRST_PAGE and not is_opening:
                 rows.append((_LINK, offset))
-                numbers, has_sound = {}, False
-            # A listener who joins a live stream gets its headers, and then pages from further on.
-            elif has_sound and number != numbers.get(stream, -1) + 1:
+                numbers, has_sound, is_opus = {}, False, b"OpusHead" in page
+            # A listener who joins a live stream gets its headers, and then pages from further on. That loses nothing,
+            # but in Opus libsndfile then misplaces every seek.
+            elif (has_sound or is_opus) and number != numbers.get(stream, -1) + 1:
                 rows.append((_LOSS, offset))
             is_opening, numbers[stream], has_sound = bool(flags & _FIRST_PAGE), number, has_sound or granule > 0
     return np.array(rows, np.int64).reshape(-1, 2)

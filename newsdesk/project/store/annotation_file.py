@@ -42,8 +42,9 @@ class AnnotationFile:
         self.path = files.annotations(annotator, broadcast_id)
         self._on_disk: Entries = {}
         self._stamp: object = ()
-        self._retiming = self._retiming_of(broadcast_id)
-        self._unseen_changes = False
+        # As it was when the file was last read.
+        self._retiming = Retiming()
+        self._has_read = self._unseen_changes = False
         self._queued: Entries = {}
         self._queue_lock, self._file_lock = Lock(), Lock()
 
@@ -102,8 +103,9 @@ class AnnotationFile:
 
     def _catch_up(self) -> None:
         current, retiming = self._files.stamp(self.path), self._retiming_of(self._broadcast_id)
-        if retiming != self._retiming:
+        if self._has_read and retiming != self._retiming:
             self._follow(retiming)
+        self._retiming, self._has_read = retiming, True
         if current == self._stamp:
             return
         versions = self._files.read_versions(self.path, decode_entries) if current else [{}]
@@ -119,7 +121,7 @@ class AnnotationFile:
 
     def _follow(self, retiming: Retiming) -> None:
         """The broadcast has moved to the present timeline, as it does when its missing recording turns up."""
-        back, self._retiming = self._retiming.inverse(), retiming
+        back = self._retiming.inverse()
         with self._queue_lock:
             self._on_disk, self._queued = (
                 {key: retiming.applied(back.applied(entry)) for key, entry in entries.items()}
