@@ -9,18 +9,12 @@ import soxr
 from newsdesk.audio.decode.decoder import Samples
 
 
-def mixed_down(block: Samples) -> Samples:
-    """The mean of the channels."""
-    channels = block.shape[1]
-    return block[:, 0] if channels == 1 else block @ np.full(channels, 1 / channels, np.float32)
-
-
 def with_channels(block: Samples, channels: int) -> Samples:
     present = block.shape[1]
     if present == channels:
         return block
     # Surround files order their channels in several ways, so all are mixed alike, at equal power.
-    mono = mixed_down(block) * np.float32(math.sqrt(present) if present > 2 else 1)
+    mono = block @ np.full(present, 1 / (math.sqrt(present) if present > 2 else present), np.float32)
     return np.repeat(mono[:, None], channels, axis=1)
 
 

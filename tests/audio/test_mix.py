@@ -33,7 +33,7 @@ def test_opposite_polarity_does_not_cancel(tmp_path, span, signs):
     for channel, sign in zip(channels, signs, strict=True):
         channel[inside] *= sign
     mono = stereo(tmp_path / "a.wav", *channels).read(0, 12, mono=True)
-    assert mono[inside].std() > 0.9 * np.mean(np.abs(signs)) * VOICE[inside].std()
+    assert mono[inside].std() > 0.9 * {2: 1, 6: 4 / 6**0.5}[len(signs)] * VOICE[inside].std()
 
 
 def test_a_seek_turns_over_what_streaming_does_and_so_does_a_saved_clip(tmp_path):

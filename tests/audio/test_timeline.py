@@ -143,6 +143,7 @@ def test_mxf_is_read_with_its_frame_rate_and_timecode(tmp_path):
     np.testing.assert_allclose(recording.read(5.01, 6), speech(8, 48000)[240480:288000], atol=1e-6)
     (cut := tmp_path / "cut.mxf").write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     assert len(Recording(cut).read(0, 8)) / 48000 == pytest.approx(4, abs=0.2)
+    np.testing.assert_array_equal(Recording(cut).read(2.5, 3), recording.read(2.5, 3))
     assert picture_of(path) == (25, "00:00:00:00")
     assert picture_of(muxed(tmp_path / "a.ts", half(0))) is None
 

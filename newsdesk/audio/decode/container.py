@@ -84,15 +84,22 @@ class TrackDecoder(ABC):
 
     def _pieces(self, time: float, size: int) -> Iterator[Piece]:
         """From a little before that time."""
-        run = None
-        for heard_at, frame in self._timed_frames(time - LEAD_SECONDS):
-            if not (run and run.take(heard_at, frame)):
-                yield from run.pieces() if run else ()
-                layout = frame.layout if frame.layout.nb_channels in (1, self.channels) else self._layout
-                run = _Run(heard_at, frame, layout)
-            if run.held >= size:
-                yield from run.pieces()
-        yield from run.pieces() if run else ()
+        run, heard_at = None, time
+        try:
+            for heard_at, frame in self._timed_frames(time - LEAD_SECONDS):
+                if not (run and run.take(heard_at, frame)):
+                    yield from run.pieces() if run else ()
+                    run = _Run(heard_at, frame, self._layout_for(frame.layout))
+                if run.held >= size:
+                    yield from run.pieces()
+            yield from run.pieces() if run else ()
+        except av.FFmpegError as error:
+            raise damaged(self._path, heard_at) from error
+
+    def _layout_for(self, own: av.AudioLayout) -> av.AudioLayout:
+        """FFmpeg mixes surround by what each channel is for, which a layout such as "27 channels" does not say."""
+        is_named = not (own.name.endswith("channels") or self._layout.name.endswith("channels"))
+        return self._layout if is_named and own.nb_channels not in (1, self.channels) else own
 
     @abstractmethod
     def damage(self) -> list[float]: ...

@@ -14,7 +14,7 @@ import soundfile
 from newsdesk.audio.decode.decoder import Decoder, Samples, SndfileDecoder, damaged
 from newsdesk.audio.decode.mp3 import Mp3Decoder, NotPlainMp3Error, looks_like_mp3
 from newsdesk.audio.decode.ogg import ogg_chain
-from newsdesk.audio.mixing import mixed_down, resampled, sliced
+from newsdesk.audio.mixing import resampled, sliced, with_channels
 from newsdesk.audio.polarity import context_of, in_phase
 from newsdesk.core.errors import FileError
 from newsdesk.core.sound import Sound, Track
@@ -85,7 +85,9 @@ class Recording:
             blocks = sliced(blocks, first - before, stop - before)
         if len(self.track_channels) > 1:
             blocks = (block @ self._gains for block in blocks)
-        return resampled(map(mixed_down, blocks) if mono else blocks, self.rate, rate or self.rate)
+        if mono:
+            blocks = (with_channels(block, 1)[:, 0] for block in blocks)
+        return resampled(blocks, self.rate, rate or self.rate)
 
     def as_recorded(self, start: float = 0.0, end: float | None = None, *, seconds: float = 10.0) -> Iterator[Samples]:
         """Blocks with every channel of every track taken, and none turned over: for measuring, not for mixing."""

@@ -1,5 +1,6 @@
 """A file's sound tracks: which there are, which to take, and several as one."""
 
+import io
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -13,6 +14,7 @@ from newsdesk.audio.decode.chain import ChainDecoder
 from newsdesk.audio.decode.container import IndexedTrack, StampedTrack
 from newsdesk.audio.decode.decoder import Decoder, Samples
 from newsdesk.audio.decode.ffmpeg import format_of, opened, sound_streams
+from newsdesk.audio.decode.file_part import FilePart
 from newsdesk.audio.decode.microphones import Relation, relation_of
 from newsdesk.audio.decode.packet_index import INDEXED_FORMATS, packet_indexes
 from newsdesk.audio.decode.timeline import LEAD_SECONDS, pieces_of, unbroken
@@ -24,6 +26,8 @@ _DESCRIPTION_FLAGS = Disposition.visual_impaired | Disposition.descriptions
 # The codes under which British and French broadcasters send audio description.
 _DESCRIPTION_LANGUAGES = ("nar", "qad")
 _DESCRIPTION_TITLE = re.compile(r"\b(?:AD|DVS)\b|(?i:des[ck]ri[pbcçz]|hörfilm|visually.impaired)")
+# The key of the random index pack, whose length is in the file's last four bytes.
+_MXF_LAST_PACK = bytes.fromhex("060e2b34020501010d01020101110100")
 _UNKNOWN_LANGUAGES = ("und", "unk", "mis", "mul", "zxx")
 
 
@@ -64,13 +68,21 @@ def open_tracks(sound: Sound) -> tuple[list[Track], dict[int, Decoder]]:
 
 
 def _decoder(path: Path, number: int, format_name: str) -> Decoder:
-    if format_name not in INDEXED_FORMATS:
+    if format_name not in INDEXED_FORMATS and (format_name != "mxf" or _is_finished_mxf(path)):
         return StampedTrack(path, number)
     if format_name != "mpegts" or len(extents := services_of(path)) == 1:
         return IndexedTrack(path, number)
     # Another service numbers its tracks in its own way.
     numbers = [number if number in (known := packet_indexes(path, each)) else min(known) for each in extents]
     return ChainDecoder([IndexedTrack(path, *link) for link in zip(numbers, extents, strict=True)])
+
+
+def _is_finished_mxf(path: Path) -> bool:
+    """One that was cut short lacks its own index, and FFmpeg would guess where a seek has landed."""
+    with FilePart(path) as file:
+        file.seek(-4, io.SEEK_END)
+        file.seek(-int.from_bytes(file.read(4)), io.SEEK_END)
+        return file.read(len(_MXF_LAST_PACK)) == _MXF_LAST_PACK
 
 
 def _track(number: int, stream: av.AudioStream) -> Track:
