@@ -5,13 +5,11 @@ built without some of CNN's hours. Without an argument, only speed is measured.
 """
 
 import os
-import re
 import subprocess
 import sys
 import tempfile
 import time
 from collections import defaultdict
-from difflib import SequenceMatcher
 from itertools import combinations
 from pathlib import Path
 from statistics import fmean, median

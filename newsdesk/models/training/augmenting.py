@@ -38,7 +38,8 @@ def only(programme: Programme, kept: Sequence[int]) -> Programme:
         return [(part[0], part[-1]) for part in parts if part]
 
     stories = (replace(s, spans=left_of(s.spans), core=whole(s.core), more=whole(s.more)) for s in programme.stories)
-    sentences, time = [], 0.0
+    sentences: list[tuple[float, float, str, str]] = []
+    time = 0.0
     for index in kept:
         start, end, speaker, text = programme.sentences[index]
         time += max(0.0, start - programme.sentences[index - 1][1]) if sentences else 0

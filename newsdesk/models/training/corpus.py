@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 import msgspec
@@ -13,6 +14,7 @@ from msgspec.structs import replace
 from newsdesk.core.broadcast import Broadcast, Role, Turn, Word, story_runs
 from newsdesk.core.errors import FileError
 from newsdesk.formats.registry import read_broadcasts
+from newsdesk.models.default.features.broadcast_arrays import REJOIN_SECONDS
 from newsdesk.text.scripts import join_text
 from newsdesk.transcripts.estimate import speaking_time
 
@@ -158,10 +160,13 @@ def _transcript(name: str, data: Path) -> _Transcript:
     if not (path := data / source / f"{name}.json").exists():
         return msgspec.json.decode((data / "unlabelled" / path.name).read_bytes(), type=_Transcript)
     (broadcast,), sentences = read_broadcasts(path), []
-    for turn in broadcast.turns:
-        start = turn.start
-        for text in filter(None, _SENTENCE_END.split(turn.text)):
-            sentences.append((start, start := start + turn.duration * len(text) / len(turn.text), text))
+    for turn, following in pairwise((*broadcast.turns, None)):
+        # A speaker's run is cut only where the story changes, so a pause there would give the answer away.
+        goes_on = following and following.speaker == turn.speaker and following.start - turn.end < REJOIN_SECONDS
+        start, seconds = turn.start, following.start - turn.start if following and goes_on else turn.duration
+        texts = list(filter(None, _SENTENCE_END.split(turn.text)))
+        for text in texts:
+            sentences.append((start, start := start + seconds * len(text) / sum(map(len, texts)), text))
     return _Transcript(source, broadcast.date, broadcast.language, True, sentences)
 
 

@@ -22,7 +22,8 @@ from newsdesk.models.training.corpus import Programme, covered
 _TREES = {ROLE: 200, OPENING: 150, FILLER: 100, RANK: 150}
 # How much a broadcast counts whose turns were marked as such, and one whose marks follow from its sentences' labels.
 _MARKED, _DERIVED = 1.0, 0.15
-_PROGRAMMES_PER_SOURCE = 16
+# Derived marks must not outweigh the real ones, so only the first few of a source's programmes keep theirs.
+_PROGRAMMES_PER_SOURCE, _MARKED_PER_SOURCE = 16, 3
 
 
 def train_layers(
@@ -35,9 +36,11 @@ def train_layers(
         weighted += [(broadcast, _MARKED), (broadcast.with_turns(wordless), _MARKED)]
     for _, group in groupby(sorted(programmes, key=lambda each: each.source), lambda each: each.source):
         members = list(group)
-        for programme in random.sample(members, min(len(members), _PROGRAMMES_PER_SOURCE)):
+        for number, programme in enumerate(random.sample(members, min(len(members), _PROGRAMMES_PER_SOURCE))):
             for copy in (programme, augmenting.single_report(programme, random), augmenting.excerpt(programme, random)):
-                weighted.append((by_turn(copy), _DERIVED))
+                broadcast = by_turn(copy)
+                unmarked = broadcast.with_turns(replace(turn, summary=None) for turn in broadcast.turns)
+                weighted.append((broadcast if number < _MARKED_PER_SOURCE else unmarked, _DERIVED))
     model = DefaultModel(from_scratch=True)
     model.stages = list(_stages(tag))
     broadcasts, weights = zip(*weighted, strict=True)

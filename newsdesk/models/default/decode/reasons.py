@@ -19,9 +19,10 @@ from newsdesk.models.default.tasks import OPENING, RANK, ROLE, Task
 # The words, the range in which the first feature makes them true, and the features whose effects they stand for.
 _Wording = tuple[str, float, float, str]
 _LENGTH = "length substantial length_rank words content anchor_at_length"
+_TELLS = "tells tells_at_once tells_best tells_at_length tells_what_matters news"
 _FOR_SUMMARY: tuple[_Wording, ...] = (
-    ("tells its story's news on its own", 0.6, inf, "tells tells_at_once tells_best"),
-    ("adds facts to its story", log1p(1), inf, "adds adds_share"),
+    ("tells its story's news on its own", 0.6, inf, _TELLS),
+    ("adds facts to its story", log1p(1), inf, "adds adds_share adds_what_matters"),
     ("part of a leading story", 2.5, inf, "story_weight"),
     ("leads its story", 0.5, inf, "leads_story anchor_leads_story into_story"),
     ("opens a story", 0.5, inf, "opens_story story_opens_near cut_before"),
@@ -49,7 +50,7 @@ _AGAINST_SUMMARY: tuple[_Wording, ...] = (
     ("sounds like a teaser or a link", 0.5, inf, "filler pause_after"),
     ("a soundbite, which needs its introduction", 0.6, inf, "is_soundbite"),
     ("adds few of its story's key words", -inf, 0.15, "key_terms_share key_terms_brought key_terms"),
-    ("does not tell the news on its own", -inf, 0.2, "tells tells_at_once tells_best"),
+    ("does not tell the news on its own", -inf, 0.2, _TELLS),
     ("mostly greetings, links or teasers", 0.7, inf, "patter"),
     ("sounds like an advert", 0.7, inf, "advert"),
 )

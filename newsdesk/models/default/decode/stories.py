@@ -16,7 +16,7 @@ NO_TOPIC = 0
 _SPREAD_SECONDS = 12.0
 # The chances of an opening that is worth a look, that a neighbourhood needs in all, and that leaves no doubt.
 _POSSIBLE_CHANCE, _NEEDED_CHANCE, _SURE_CHANCE = 0.1, 0.4, 0.6
-_CROWDED_SECONDS, _SHORTEST_STORY_SECONDS = 5.0, 4.5
+_CROWDED_SECONDS, _SHORTEST_STORY_SECONDS = 10.0, 4.5
 _FILLER_CHANCE = 0.5
 # The cosine above which two stretches tell the same story, and the higher one for stretches that touch.
 _SAME_STORY, _STILL_SAME_STORY = 0.15, 0.25

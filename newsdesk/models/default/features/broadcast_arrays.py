@@ -22,7 +22,7 @@ AWAY = 150
 # Transcripts' shorter pauses are artefacts of their timing, and longer ones say no more.
 TELLING_PAUSES = (3, 60)
 # One speaker's turns that lie closer than this are one run, however the transcript cut it.
-_REJOIN_SECONDS = 5.0
+REJOIN_SECONDS = 5.0
 # The lengths of programme, in seconds, that the models tell apart.
 _DURATIONS = (180, 3600)
 _WORDED_SHARE = 0.6
@@ -98,7 +98,7 @@ class BroadcastArrays:
         # Turns without a speaker could be anybody's, so each is its own.
         numbers: dict[object, int] = {}
         speaker = np.array([numbers.setdefault(turn.speaker or i, len(numbers)) for i, turn in enumerate(turns)])
-        self.continues = (speaker == shifted(speaker, 1, -1)) & (self.turns.gap_before < _REJOIN_SECONDS)
+        self.continues = (speaker == shifted(speaker, 1, -1)) & (self.turns.gap_before < REJOIN_SECONDS)
         opening_turn = np.flatnonzero(~self.continues)
         self.run_of_turn = np.cumsum(~self.continues) - 1
         self.run_of_sentence = self.run_of_turn[self.turn_of_sentence]
@@ -119,7 +119,7 @@ class BroadcastArrays:
 
         A few such cuts mark changes of story. Many mean that the turns were cut at every breath.
         """
-        cuts = self.continues & (self.turns.gap_before < (_CUT_SECONDS if self.worded else _REJOIN_SECONDS))
+        cuts = self.continues & (self.turns.gap_before < (_CUT_SECONDS if self.worded else REJOIN_SECONDS))
         return np.asarray(cuts * np.interp(self.continues.mean(), _CUT_SHARES, (1, 0)))
 
     @cached_property
@@ -131,7 +131,7 @@ class BroadcastArrays:
     def embeddings(self) -> Array:
         """Each sentence's meaning, as a vector whose length nears 1 as the sentence has more words."""
         substance = self.sentences.words / (self.sentences.words + _FEW_WORDS)
-        return directions(self.vectors[:, -WIDTH:].astype(np.float32)) * substance[:, None].astype(np.float32)
+        return np.asarray(directions(self.vectors[:, -WIDTH:].astype(np.float32)) * substance[:, None], np.float32)
 
     @cached_property
     def terms(self) -> TermUses:

@@ -98,16 +98,21 @@ def tagged(state: PipelineState) -> FeatureTable:
     arrays, topic = state.arrays, state.stories.topic_of_turn
     turn, tells = arrays.turn_of_sentence, state.chance("tells")
     best, facts = group_maxima(tells, turn), np.bincount(turn, state.chance("adds"))
+    patter, weight = arrays.turn_means(state.chance("patter")), arrays.turn_means(state.story_weights) * (topic != NO_TOPIC)
     return {
+        "news": np.minimum(best + facts / 2, 2) * (1 - patter),
         "tells": best,
+        "tells_at_length": best * np.interp(arrays.turns.seconds, _SUBSTANTIAL, (0, 1)),
+        "tells_what_matters": best * weight * arrays.turns.length,
+        "adds_what_matters": np.log1p(facts) * weight,
         "tells_at_once": tells[arrays.opening_sentence],
         "tells_best": best / (group_maxima(best, topic)[topic] + TINY),
         "told_before": np.minimum(sums_before(best, topic), 2),
         "adds": np.log1p(facts),
         "adds_share": facts / (np.bincount(topic, facts)[topic] + 1),
-        "patter": arrays.turn_means(state.chance("patter")),
+        "patter": patter,
         "advert": arrays.turn_means(state.chance("advert")),
-        "story_weight": arrays.turn_means(state.story_weights) * (topic != NO_TOPIC),
+        "story_weight": weight,
     }
 
 
