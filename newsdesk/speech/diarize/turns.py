@@ -1,25 +1,21 @@
 """From a recording to speaker turns."""
 
-from pathlib import Path
-
 import numpy as np
 
 from newsdesk.audio.decode.recording import Recording
 from newsdesk.core.broadcast import Turn, with_ids
-from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Notify, Progress, portion
 from newsdesk.core.span import Span
-from newsdesk.runtime.downloads import ModelUnavailableError, fetch
-from newsdesk.runtime.networks import Network, open_network
+from newsdesk.runtime.networks import Network
 from newsdesk.speech.activity import Activity, Soundscape, SpeechRun, listen, speech_detector
 from newsdesk.speech.arrays import Indexes, equal_stretches
 from newsdesk.speech.diarize.embeddings import label_by_embeddings
 from newsdesk.speech.diarize.gaussians import label_by_cepstra
 from newsdesk.speech.diarize.microphones import nearest_microphones, split_by_microphone
 from newsdesk.speech.diarize.music import find_music
-from newsdesk.speech.pretrained import VOICES
-from newsdesk.speech.settings import BUILTIN, SpeechSettings
-from newsdesk.speech.spectra import BANDS, FRAME_RATE
+from newsdesk.speech.diarize.voice_models import voice_model
+from newsdesk.speech.settings import SpeechSettings
+from newsdesk.speech.spectra import FRAME_RATE
 
 # In frames. A shorter pause does not end a turn, and a shorter sound is not one.
 _LONGEST_BREATH = 3 * FRAME_RATE // 2
@@ -33,23 +29,23 @@ def find_turns(
 ) -> tuple[tuple[Turn, ...], tuple[Span, ...], Soundscape]:
     """The turns, with speakers named S1, S2... in order of appearance, the music, and what `transcribe` reuses."""
     detector = speech_detector(settings, portion(progress, 0, 0.03))
-    voice_model = _voice_model(settings, portion(progress, 0.03, 0.1), notify)
+    model = voice_model(settings, portion(progress, 0.03, 0.1), notify)
     activity = listen(recording, Span(0, recording.duration), detector, portion(progress, 0.1, 0.5))
-    speakers = label_speakers(activity, voice_model, portion(progress, 0.5, 1))
+    speakers = label_speakers(activity, model and model.network, portion(progress, 0.5, 1))
     if speakers and (nearest := nearest_microphones(recording)) is not None:
         speakers = split_by_microphone(activity.runs, speakers, nearest)
     sound = activity.soundscape()
     return join_turns(activity, speakers), find_music(activity, sound.level), sound
 
 
-def label_speakers(activity: Activity, voice_model: Network | None, progress: Progress) -> list[Indexes]:
+def label_speakers(activity: Activity, network: Network | None, progress: Progress) -> list[Indexes]:
     """The speaker of each frame of each run. A run too short to judge follows the nearest long one of its track."""
     if not activity.runs:
         return []
     well_heard = {run.track for run in activity.runs if len(run.clear) >= _SHORT_RUN}
     judged = [run for run in activity.runs if len(run.clear) >= _SHORT_RUN or run.track not in well_heard]
-    if voice_model:
-        labels = label_by_embeddings(activity, judged, voice_model, progress)
+    if network:
+        labels = label_by_embeddings(activity, judged, network, progress)
     else:
         labels = label_by_cepstra(activity, judged, progress)
     known = dict(zip(map(id, judged), labels, strict=True))
@@ -96,19 +92,3 @@ def join_turns(activity: Activity, speakers: list[Indexes]) -> tuple[Turn, ...]:
         if end - start >= _SHORTEST_TURN
     ]
     return with_ids(turns)
-
-
-def _voice_model(settings: SpeechSettings, progress: Progress, notify: Notify) -> Network | None:
-    if settings.voice_model.lower() == BUILTIN:
-        return None
-    try:
-        path = Path(settings.voice_model or fetch(VOICES, settings.models_folder, progress)).expanduser()
-    except ModelUnavailableError as error:
-        notify(f"using the less accurate builtin voices, because {error}")
-        return None
-    if not path.is_file():
-        raise FileError(path, f"there is no such voice model; name an ONNX file, or {BUILTIN}")
-    network = open_network(path)
-    if [entry.shape[2:] for entry in network.get_inputs()] != [[BANDS]] or len(network.get_outputs()[0].shape) != 2:
-        raise FileError(path, "this is not a voice model, which takes (batch, frames, 80) filter banks")
-    return network

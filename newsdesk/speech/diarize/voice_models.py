@@ -1,0 +1,51 @@
+"""The networks that turn a stretch of speech into an embedding of its voice."""
+
+import hashlib
+from pathlib import Path
+
+import numpy as np
+from msgspec import Struct
+
+from newsdesk.core.errors import FileError
+from newsdesk.core.progress import Notify, Progress
+from newsdesk.runtime.downloads import ModelUnavailableError, fetch
+from newsdesk.runtime.networks import Network, open_network
+from newsdesk.speech.arrays import Floats, Numbers
+from newsdesk.speech.pretrained import VOICES
+from newsdesk.speech.settings import BUILTIN, SpeechSettings
+from newsdesk.speech.spectra import BANDS
+
+
+class VoiceModel(Struct, frozen=True):
+    network: Network
+    # Embeddings can be compared only if this is the same.
+    identity: str
+    # The cosine above which two voiceprints are of one voice.
+    same_voice: float = 0.6
+
+    def embed(self, bands: Numbers) -> Floats:
+        """A unit vector for each of a batch of (frames, 80) filter banks."""
+        bands = bands.astype(np.float32)
+        name = self.network.get_inputs()[0].name
+        return unit(self.network.run(None, {name: bands - bands.mean(axis=1, keepdims=True)})[0])
+
+
+def unit(vectors: Numbers) -> Floats:
+    result: Floats = (vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9)).astype(np.float32)
+    return result
+
+
+def voice_model(settings: SpeechSettings, progress: Progress, notify: Notify) -> VoiceModel | None:
+    if settings.voice_model.lower() == BUILTIN:
+        return None
+    try:
+        path = Path(settings.voice_model or fetch(VOICES, settings.models_folder, progress)).expanduser()
+    except ModelUnavailableError as error:
+        notify(f"using the less accurate builtin voices, because {error}")
+        return None
+    if not path.is_file():
+        raise FileError(path, f"there is no such voice model; name an ONNX file, or {BUILTIN}")
+    network = open_network(path)
+    if [entry.shape[2:] for entry in network.get_inputs()] != [[BANDS]] or len(network.get_outputs()[0].shape) != 2:
+        raise FileError(path, "this is not a voice model, which takes (batch, frames, 80) filter banks")
+    return VoiceModel(network, hashlib.sha256(path.read_bytes()).hexdigest()[:16])
