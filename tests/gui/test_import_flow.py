@@ -1,6 +1,7 @@
 from newsdesk.gui.dialogs.import_flow import add_files
 from newsdesk.gui.dialogs.import_preview import PreviewDialog
 from newsdesk.gui.dialogs.report import ReportDialog
+from newsdesk.gui.shell.sidebar import ReviewProgress
 
 
 def test_clear_files_go_in_doubtful_ones_are_asked_about_and_bad_ones_reported(
@@ -35,6 +36,11 @@ def test_clear_files_go_in_doubtful_ones_are_asked_about_and_bad_ones_reported(
     assert project.broadcast_ids() == ["clear", "monday", "one", "two"]
     assert window.session.editor.id == "one"
     assert [turn.topic for turn in window.session.turns] == ["Flood", "Sport"]
+
+
+def test_the_list_gives_the_length_of_the_recording(project):
+    one_turn = (broadcast := project.found("monday")).with_turns(broadcast.turns[:1])
+    assert ReviewProgress.of(one_turn).detail == "0:24 · 1 turn"
 
 
 def test_a_long_report_opens_on_its_first_section_and_keeps_markup_as_text(qtbot):

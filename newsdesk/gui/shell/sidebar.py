@@ -15,6 +15,7 @@ from newsdesk.gui.kit.listing import Index
 from newsdesk.gui.kit.theme import theme
 from newsdesk.gui.kit.widgets import ShortenedLabel, column, named, row, timer, tooltip
 from newsdesk.gui.state.session import Session
+from newsdesk.text.english import plural
 
 # With fewer broadcasts than this, a filter would only be clutter.
 FILTER_FROM = 20
@@ -29,7 +30,9 @@ class ReviewProgress(NamedTuple):
     @classmethod
     def of(cls, broadcast: Broadcast) -> "ReviewProgress":
         turns = broadcast.turns
-        detail = f"{clock(turns[-1].end)} · {len(turns)} turns" if turns else "No turns yet"
+        # As in the player: the recording may go on after the last turn.
+        recorded = broadcast.fingerprint.seconds if broadcast.audio and broadcast.fingerprint else 0
+        detail = f"{clock(max(broadcast.duration, recorded))} · {plural(len(turns), 'turn')}" if turns else "No turns yet"
         return cls(detail, bool(broadcast.audio), sum(turn.summary is not None for turn in turns) / max(1, len(turns)))
 
     @property
