@@ -101,6 +101,24 @@ def test_chained_vorbis_is_exact(tmp_path, rates):
     assert_seeks_agree(recording)
 
 
+@pytest.mark.parametrize(
+    ("suffix", "codec"), [(".wav", "pcm_s16le"), (".aiff", "pcm_s16be"), (".flac", "flac"), (".m4a", "aac")]
+)
+def test_files_joined_end_to_end_are_heard_in_turn(tmp_path, suffix, codec):
+    recording = spliced(tmp_path, suffix, {"codec": codec}, {"codec": codec, "rate": 32000, "channels": 2})
+    assert recording.duration == pytest.approx(2 * HALF, abs=0.1)
+    assert_heard(recording, 0, 0, within=0.002)
+    assert_heard(recording, 1, HALF, within=0.05)
+    assert_seeks_agree(recording)
+
+
+def test_a_joined_file_that_cannot_be_read_is_named(tmp_path):
+    whole = muxed(tmp_path / "0.m4a", half(0, codec="aac")).read_bytes()
+    (path := tmp_path / "joined.m4a").write_bytes(whole + whole[:2000])
+    with pytest.raises(FileError, match=f"2 files joined end to end, and number 2, from byte {len(whole):,},"):
+        Recording(path)
+
+
 def test_a_live_stream_that_was_joined_late_starts_at_once(tmp_path):
     pages = muxed(tmp_path / "a.opus", Take(speech(12), codec="libopus")).read_bytes().split(b"OggS")
     (tmp_path / "a.opus").write_bytes(b"OggS".join(pages[:3] + pages[8:]))

@@ -6,6 +6,8 @@ from itertools import accumulate
 from newsdesk.audio.decode.decoder import Decoder, Samples
 from newsdesk.audio.decode.timeline import LEAD_SECONDS, Piece, common_channels, pieces_of, unbroken
 
+MOST_LINKS = 5000
+
 
 class ChainDecoder:
     def __init__(self, links: Sequence[Decoder]) -> None:

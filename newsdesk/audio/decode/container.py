@@ -198,8 +198,8 @@ class IndexedTrack(TrackDecoder):
 class StampedTrack(TrackDecoder):
     """Placed by its time stamps, which count samples."""
 
-    def __init__(self, path: Path, track: int) -> None:
-        super().__init__(path, track)
+    def __init__(self, path: Path, track: int, extent: range | None = None) -> None:
+        super().__init__(path, track, extent)
         with self._opened() as (container, stream):
             frame = self._first_frame(container, stream)
             if frame is None or stream.time_base is None:

@@ -15,12 +15,11 @@ import numpy as np
 import soundfile
 from numpy.typing import NDArray
 
-from newsdesk.audio.decode.chain import ChainDecoder
+from newsdesk.audio.decode.chain import MOST_LINKS, ChainDecoder
 from newsdesk.audio.decode.decoder import Decoder, SndfileDecoder, damaged
 from newsdesk.audio.decode.indexes import cached_index
 from newsdesk.core.errors import FileError
 
-MOST_LINKS = 5000
 _CAPTURE = b"OggS"
 # Flags, granule position, stream and page number. The checksum and the count of segments follow.
 _HEADER = struct.Struct("<5xBqII5x")

@@ -11,7 +11,9 @@ from typing import NamedTuple
 import numpy as np
 import soundfile
 
+from newsdesk.audio.decode.chain import ChainDecoder
 from newsdesk.audio.decode.decoder import Decoder, Samples, SndfileDecoder, damaged
+from newsdesk.audio.decode.joined import joined_parts
 from newsdesk.audio.decode.mp3 import Mp3Decoder, NotPlainMp3Error, looks_like_mp3
 from newsdesk.audio.decode.ogg import ogg_chain
 from newsdesk.audio.mixing import resampled, sliced, with_channels
@@ -158,6 +160,9 @@ def _plain_decoder(path: Path) -> Decoder | None:
             return Mp3Decoder(path)
         if chain := ogg_chain(path):
             return chain
+        if parts := joined_parts(path):
+            links = [SndfileDecoder(path, part) for part in parts]
+            return ChainDecoder(links) if all(each.is_measured for each in links) else None
         # libsndfile would guess the length of other MPEG audio, and print its doubts.
         if path.suffix.lower() not in (".mp3", ".mp2") and (decoder := SndfileDecoder(path)).is_measured:
             return decoder

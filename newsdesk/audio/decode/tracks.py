@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import av
@@ -15,6 +16,7 @@ from newsdesk.audio.decode.container import IndexedTrack, StampedTrack
 from newsdesk.audio.decode.decoder import Decoder, Samples
 from newsdesk.audio.decode.ffmpeg import format_of, opened, sound_streams
 from newsdesk.audio.decode.file_part import FilePart
+from newsdesk.audio.decode.joined import chain_of, joined_parts
 from newsdesk.audio.decode.microphones import Relation, relation_of
 from newsdesk.audio.decode.packet_index import INDEXED_FORMATS, packet_indexes
 from newsdesk.audio.decode.timeline import LEAD_SECONDS, pieces_of, unbroken
@@ -67,7 +69,18 @@ def open_tracks(sound: Sound) -> tuple[list[Track], dict[int, Decoder]]:
     return tracks, _programme(path, name, tracks)
 
 
+def _part_decoder(path: Path, number: int, part: range) -> Decoder:
+    """Of that track in one of several joined files, or of its first if it has no such track."""
+    with opened(path, part) as container:
+        numbers = sound_streams(container).keys()
+    if not numbers:
+        raise FileError(path, "this file has no sound track")
+    return StampedTrack(path, number if number in numbers else min(numbers), part)
+
+
 def _decoder(path: Path, number: int, format_name: str) -> Decoder:
+    if parts := joined_parts(path):
+        return chain_of(path, parts, partial(_part_decoder, path, number))
     if format_name not in INDEXED_FORMATS and (format_name != "mxf" or _is_finished_mxf(path)):
         return StampedTrack(path, number)
     if format_name != "mpegts" or len(extents := services_of(path)) == 1:
