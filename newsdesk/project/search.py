@@ -3,31 +3,26 @@
 import hashlib
 import re
 import sqlite3
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
 
 from newsdesk.core.broadcast import Broadcast, Kind, Label
-from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.core.variables import VARIABLES
 from newsdesk.project.editing.overlay import annotated
+from newsdesk.project.index import ProjectIndex
 from newsdesk.project.project import Project
 from newsdesk.project.store.entries import AGREED
 from newsdesk.project.team.consensus import consensus
-from newsdesk.storage.cache import cache_path
-from newsdesk.storage.files import naming_errors
 from newsdesk.text.scripts import spaced_out
 
 # A turn's rowid is its broadcast's number times this, plus its row, so hits come out in order with no sorting.
 _ROWS = 1 << 24
 _SCHEMA = """
-pragma journal_mode = wal;
-pragma synchronous = normal;
-create table if not exists broadcasts (number integer primary key, id text unique, stamp text);
 create table if not exists names (number integer, field text, name text);
 create index if not exists names_by_broadcast on names (number);
 create virtual table if not exists turns using fts5 (
@@ -63,22 +58,22 @@ SPEAKER = "speaker"
 _decode_hit, _encode_hit = msgspec.msgpack.Decoder(Hit).decode, msgspec.msgpack.Encoder().encode
 
 
-class SearchIndex:
+class SearchIndex(ProjectIndex):
     """Of the annotator's own turns and labels, and (unless `blind`) the team's in broadcasts they have not marked."""
 
     def __init__(self, project: Project, annotator: str, *, blind: bool = False) -> None:
-        self._project, self._annotator, self._blind = project, annotator, blind
-        self._path = cache_path("search", _SCHEMA, str(project.folder.resolve()), annotator, blind, suffix=".sqlite")
+        super().__init__(project, "search", _SCHEMA, annotator, blind)
+        self._annotator, self._blind = annotator, blind
 
     def update(self, *, progress: Progress = silent, notify: Notify = silent) -> Names:
-        """Index whatever has changed. A damaged index is built again."""
-        try:
-            return self._update(progress, notify)
-        except FileError:
-            with naming_errors(self._path):
-                for part in self._path.parent.glob(f"{self._path.name}*"):
-                    part.unlink()
-            return self._update(progress, notify)
+        """Index whatever has changed."""
+        annotators = [self._annotator, AGREED] if self._blind else self._project.files.annotators()
+        for error in self._refresh(annotators, "Indexing", progress):
+            notify(f"Not searched: {error}")
+        with self._connection() as database:
+            listing = "select distinct name from names where field = ? order by name collate nocase"
+            fields = (SPEAKER, *(kind for kind, variable in VARIABLES.items() if not variable.values))
+            return {field: [name for (name,) in database.execute(listing, (field,))] for field in fields}
 
     def find(self, query: Query, limit: int = -1) -> tuple[list[Hit], int]:
         """The first `limit` hits, and how many there are in all."""
@@ -97,54 +92,19 @@ class SearchIndex:
                 return hits, len(hits)
             return hits, database.execute("select count(*) from turns(?)", (expression,)).fetchone()[0]
 
-    def _update(self, progress: Progress, notify: Notify) -> Names:
-        files, names = self._project.files, self._project.broadcast_ids()
-        annotators = [self._annotator, AGREED] if self._blind else files.annotators()
-        with self._connection() as database:
-            known = {name: (number, seen) for number, name, seen in database.execute("select * from broadcasts")}
-            for name in known.keys() - set(names):
-                _forget(database, known[name][0])
-            for done, name in enumerate(names):
-                current = repr(
-                    [
-                        files.stamp(files.broadcast(name)),
-                        *(files.stamp(files.annotations(who, name)) for who in annotators),
-                    ]
-                )
-                number, seen = known.get(name, (None, None))
-                if seen != current:
-                    progress("Indexing", done / len(names))
-                    try:
-                        _store(database, number, current, self._view(name))
-                    except FileError as error:
-                        notify(f"Not searched: {error}")
-                    if done % 50 == 0:
-                        database.commit()
-            database.commit()
-            listing = "select distinct name from names where field = ? order by name collate nocase"
-            fields = (SPEAKER, *(kind for kind, variable in VARIABLES.items() if not variable.values))
-            return {field: [name for (name,) in database.execute(listing, (field,))] for field in fields}
+    def _prepare(self, name: str) -> Callable[[sqlite3.Connection, int], None]:
+        return partial(_store, self._view(name))
+
+    def _forget(self, database: sqlite3.Connection, number: int) -> None:
+        database.execute("delete from turns where rowid >= ? and rowid < ?", (number * _ROWS, (number + 1) * _ROWS))
+        database.execute("delete from names where number = ?", (number,))
 
     def _view(self, name: str) -> Broadcast:
         base, own = self._project.base(name), self._project.entries(name, self._annotator)
         return annotated(base, own) if own or self._blind else consensus(base, self._project.work(name)).broadcast
 
-    @contextmanager
-    def _connection(self) -> Iterator[sqlite3.Connection]:
-        with naming_errors(self._path):
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with closing(sqlite3.connect(self._path)) as database:
-                database.executescript(_SCHEMA)
-                yield database
-        except sqlite3.Error as error:
-            raise FileError(self._path, f"the search index cannot be used ({error})") from error
 
-
-def _store(database: sqlite3.Connection, number: int | None, seen: str, broadcast: Broadcast) -> None:
-    if number is not None:
-        _forget(database, number)
-    number = database.execute("insert into broadcasts values (?, ?, ?)", (number, broadcast.id, seen)).lastrowid or 0
+def _store(broadcast: Broadcast, database: sqlite3.Connection, number: int) -> None:
     rows = []
     names: set[tuple[str, str]] = set()
     for row, turn in enumerate(broadcast.turns):
@@ -157,12 +117,6 @@ def _store(database: sqlite3.Connection, number: int | None, seen: str, broadcas
         rows.append((number * _ROWS + row, spaced_out(" ".join((turn.text, *named.values()))), tags, _encode_hit(hit)))
     database.executemany("insert into turns (rowid, searched, tags, hit) values (?, ?, ?, ?)", rows)
     database.executemany("insert into names values (?, ?, ?)", [(number, *name) for name in names])
-
-
-def _forget(database: sqlite3.Connection, number: int) -> None:
-    database.execute("delete from turns where rowid >= ? and rowid < ?", (number * _ROWS, (number + 1) * _ROWS))
-    database.execute("delete from names where number = ?", (number,))
-    database.execute("delete from broadcasts where number = ?", (number,))
 
 
 def _tag(field: str, value: Label) -> str:
