@@ -1,0 +1,29 @@
+"""Which speakers' names say who somebody is."""
+
+import re
+import unicodedata
+
+_ROLES = """
+speaker spk spkr voice voiceover channel track talker person participant male female man woman boy girl child crowd all
+both audience member anchor host cohost presenter newsreader announcer narrator moderator reporter correspondent guest
+journalist soundbite interviewer interviewee caller translator interpreter the other none sprecher sprecherin
+moderatorin reporterin gast locuteur locutrice présentateur présentatrice journaliste invité invitée locutor locutora
+hablante presentador presentadora reportero reportera periodista
+说话人 发言人 播音 播音员 记者 主持人 主播 解说 同期 同期声 男 女"""
+_WORD = rf"(?:{'|'.join(_ROLES.split())}|[a-z]|\d+)"
+_PLACEHOLDER = re.compile(
+    rf"(?:{_WORD}\b\W*)*"
+    # Longer numbers, as in ls4077, are the ids of a whole corpus.
+    r"|[^\W\d]+\W*\d{1,2}"
+    r"|(?:unidentified|unknown|unnamed|anonymous|unbekannt|inconnu|desconocid).*"
+)
+
+
+def name_key(name: str) -> str:
+    """Equal for the spellings of one name, which differ in letter case, spacing or underscores for spaces."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
+
+
+def is_placeholder(name: str) -> bool:
+    """Whether it only tells the voices of one broadcast apart, as S1, Speaker B, Host and Unidentified Man do."""
+    return bool(_PLACEHOLDER.fullmatch(name_key(name[:100]).strip("()[]<>?: ")))
