@@ -21,7 +21,7 @@ from newsdesk.gui.state.playback import Playback
 from newsdesk.gui.state.saver import Saver
 from newsdesk.gui.state.tab import HIDDEN_WHEN_BLIND, Tab
 from newsdesk.project.editing.editor import AnnotationEditor, Change, Edit
-from newsdesk.project.editing.history import History, Reversal
+from newsdesk.project.editing.history import History, ProjectStep, Reversal
 from newsdesk.project.editing.labelling import Labeller
 from newsdesk.project.preferences import load_preferences, store_preferences
 from newsdesk.project.project import Project
@@ -265,13 +265,19 @@ class Session(QObject):
         self.open(broadcast_id)
         return self.editor_for(broadcast_id, annotator)
 
-    def _revert(self, revert: Callable[[], Reversal[Tab] | None], verb: str, did: str) -> None:
+    def _revert(self, revert: Callable[[], Reversal[Tab] | ProjectStep | None], verb: str, did: str) -> None:
+        if self.history.is_busy:
+            self.said.emit(f"The last change is still being saved; {verb} in a moment")
+            return
         self.leaving.emit()
         shown, tab = self.editor, self.tab
         try:
             reversal = revert()
         except NewsdeskError as error:
             self.failed.emit(error)
+            return
+        if isinstance(reversal, ProjectStep):
+            reversal.revert(did)
             return
         if not (reversal and (edit := reversal.step.change.edit)):
             self.said.emit(f"Nothing to {verb}")

@@ -16,6 +16,13 @@ class UndoStep(NamedTuple, Generic[View]):
     change: Change
 
 
+class ProjectStep(NamedTuple):
+    """An edit of many broadcasts, made in the background. `revert` begins to undo it, and the next time to redo it."""
+
+    # Takes what to say of it afterwards, as "Undid".
+    revert: Callable[[str], object]
+
+
 class Reversal(NamedTuple, Generic[View]):
     step: UndoStep[View]
     editor: AnnotationEditor
@@ -33,30 +40,39 @@ class History(Generic[View]):
 
     def __init__(self, editor_for: Callable[[str, str], AnnotationEditor]) -> None:
         self._editor_for = editor_for
-        self._done: list[UndoStep[View]] = []
-        self._undone: list[UndoStep[View]] = []
+        self._done: list[UndoStep[View] | ProjectStep] = []
+        self._undone: list[UndoStep[View] | ProjectStep] = []
+        # A `ProjectStep` is under way, and the steps beside it can be reverted only once it has ended.
+        self.is_busy = False
 
     def apply(self, editor: AnnotationEditor, edit: Edit, view: View) -> Change:
         change = editor.apply(edit)
         if change.edit:
-            self._done.append(UndoStep(editor.id, editor.annotator, view, change))
-            self._undone.clear()
+            self.record(UndoStep(editor.id, editor.annotator, view, change))
         return change
 
-    def undo(self) -> Reversal[View] | None:
+    def record(self, step: UndoStep[View] | ProjectStep) -> None:
+        self._done.append(step)
+        self._undone.clear()
+
+    def undo(self) -> Reversal[View] | ProjectStep | None:
         return self._revert(self._done, self._undone)
 
-    def redo(self) -> Reversal[View] | None:
+    def redo(self) -> Reversal[View] | ProjectStep | None:
         return self._revert(self._undone, self._done)
 
     def forget(self, broadcast_id: str) -> None:
         for steps in (self._done, self._undone):
-            steps[:] = [step for step in steps if step.broadcast != broadcast_id]
+            steps[:] = [step for step in steps if isinstance(step, ProjectStep) or step.broadcast != broadcast_id]
 
-    def _revert(self, source: list[UndoStep[View]], target: list[UndoStep[View]]) -> Reversal[View] | None:
+    def _revert(
+        self, source: list[UndoStep[View] | ProjectStep], target: list[UndoStep[View] | ProjectStep]
+    ) -> Reversal[View] | ProjectStep | None:
         if not source:
             return None
-        step = source.pop()
+        if isinstance(step := source.pop(), ProjectStep):
+            target.append(step)
+            return step
         editor = self._editor_for(step.broadcast, step.annotator)
         change = editor.revert(step.change)
         if change.edit:

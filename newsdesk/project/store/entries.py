@@ -67,6 +67,14 @@ class Rename(Struct, frozen=True, omit_defaults=True, tag="rename"):
     imported: bool = False
 
 
+class Declined(Struct, frozen=True, omit_defaults=True, tag="declined"):
+    """An unnamed speaker is not who they sound like or, with `naming`, their recurring voice is not worth a name."""
+
+    speaker: str
+    when: datetime
+    naming: bool = False
+
+
 class Note(Span, frozen=True, tag="note"):
     turn: str
     text: str
@@ -102,7 +110,7 @@ class Removal(Struct, frozen=True, omit_defaults=True, tag="removed"):
     earlier: tuple[datetime, ...] = ()
 
 
-Entry = Mark | TurnEdit | Rename | Note | StoredVerdict | StoredSummaryEdits | Boundary | Removal
+Entry = Mark | TurnEdit | Rename | Declined | Note | StoredVerdict | StoredSummaryEdits | Boundary | Removal
 E = TypeVar("E", bound=Entry)
 Entries = dict[Key, Entry]
 # New entries by key, with None to remove one.
@@ -123,6 +131,8 @@ def key_of(entry: Entry) -> Key:
             return "mend", entry.id
         case Rename():
             return "rename", entry.speaker
+        case Declined():
+            return "declined", entry.speaker
         case Note():
             return "note", entry.turn
         case StoredVerdict():
