@@ -5,6 +5,7 @@ import unicodedata
 from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
+from operator import add
 
 from newsdesk.formats.timecode import TIMECODE, FrameRate
 
@@ -30,6 +31,12 @@ def usual_time(spelling: str) -> float | None:
     if len(spelling) == 12 and _USUAL.fullmatch(spelling):
         return (_milliseconds_of(spelling[:5]) + int(spelling[6:8] + spelling[9:])) / 1000
     return None
+
+
+def usual_times(minutes: list[str], seconds: list[str], milliseconds: list[str]) -> list[float]:
+    """As `usual_time`, for many that are already cut into 00:01, 02 and 500."""
+    parts = zip(map(_milliseconds_of, minutes), map(int, map(add, seconds, milliseconds)), strict=True)
+    return [(whole + rest) / 1000 for whole, rest in parts]
 
 
 @lru_cache(maxsize=4)

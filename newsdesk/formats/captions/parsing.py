@@ -3,9 +3,12 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from operator import gt
 
 from newsdesk.formats.captions.block import Block
+from newsdesk.formats.limits import MAX_LINES
 from newsdesk.formats.source import SourceFile
+from newsdesk.formats.times import usual_times
 
 # A cue with such an identifier starts a turn.
 TURN_IDENTIFIER = "turn-"
@@ -14,9 +17,39 @@ TIMING = re.compile(r"[ \t]*+(-?\d[\d:;.,]*+)[ \t]*+(?:-{1,3}[ ]?>|[–—]>|→
 _BROKEN_TIMING = re.compile(r"\d+:[\d:]++[.,]\d+\s.{0,8}\d\d:\d\d|\S{0,16}\s*-->\s*[\d:]{3}")
 _NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION|WEBVTT)(?:\s|$)|X-TIMESTAMP-MAP")
 _UNPADDED = re.compile(r"\d+:(?:\d:\d\d?|\d\d:\d)\.\d+")
+_USUAL_TIME = r"(\d\d:\d\d):(\d\d)[.,](\d\d\d)"
+# As programs write a cue: perhaps an identifier, the times, lines that are nothing like times, and an empty line.
+_USUAL_CUE = re.compile(
+    rf"^([\w-]++\n)?+{_USUAL_TIME} --> {_USUAL_TIME}(?: .*+)?+\n"
+    r"((?:(?!-?\d[\d:;.,]*+[ \t]*+(?:[-–— ]++>|→)|\d++:[\d:]++[.,]\d)\S.*+(?<=\S)\n)++)(?:\n++|\Z)",
+    re.M,
+)
+_USUAL_HEAD = re.compile(r"(?:WEBVTT[^>→]*)?\n*")
 
 
-def blocks_of(source: SourceFile) -> Iterator[Block]:
+def blocks_of(source: SourceFile) -> list[Block]:
+    return _usual_blocks(source) or list(_any_blocks(source))
+
+
+def _usual_blocks(source: SourceFile) -> list[Block]:
+    """Nothing if any cue is unusual. A file with a cue for each word has too many to go through line by line."""
+    text, step = source.text, _USUAL_CUE.groups + 1
+    if text.count("\n") > MAX_LINES:
+        return []
+    parts = _USUAL_CUE.split(text)
+    if any(parts[step::step]) or text.count("-->") != len(parts) // step or not _USUAL_HEAD.fullmatch(parts[0]):
+        return []
+    starts, ends = (usual_times(*(parts[place::step] for place in range(first, first + 3))) for first in (2, 5))
+    if any(map(gt, starts, ends)):
+        return []
+    source.spells_clock = True
+    return [
+        Block(start, end, body[:-1].split("\n"), name is not None and name.startswith(TURN_IDENTIFIER))
+        for name, start, end, body in zip(parts[1::step], starts, ends, parts[8::step], strict=True)
+    ]
+
+
+def _any_blocks(source: SourceFile) -> Iterator[Block]:
     lines = [line.strip() for line in source.lines]
     timings = {
         i: match for i, line in enumerate(lines) if (">" in line or "→" in line) and (match := TIMING.match(line))

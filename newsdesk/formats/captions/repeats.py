@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
@@ -117,7 +118,9 @@ def _words(markup: str, start: float, end: float) -> list[Word]:
 
 def _unrolled(blocks: list[Block], source: SourceFile) -> list[Block]:
     """Roll-up captions, as on live television and YouTube, show a line until later ones push it off the screen."""
-    shown = [[plain(INNER_TIME.sub("", line) if "<" in line else line) for line in block.lines] for block in blocks]
+    # Rolling lines come again and again, and so do single words.
+    as_shown = cache(lambda line: plain(INNER_TIME.sub("", line) if "<" in line else line))
+    shown = [list(map(as_shown, block.lines)) for block in blocks]
     stays = (after.start - before.end < _BLINK for before, after in pairwise(blocks))
     repeats = _believed(
         [_repeat(*pair, may_grow) for pair, may_grow in zip(pairwise(shown), stays, strict=True)], shown

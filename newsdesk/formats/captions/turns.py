@@ -67,8 +67,8 @@ def _tag_names(blocks: list[Block]) -> None:
 
 
 def _pieces(caption: Block, names: set[str]) -> list[_Piece]:
-    if not any(map(_SPECIAL.search, caption.lines)):
-        text = " ".join(join_text(caption.lines).split())
+    if not _SPECIAL.search(text := caption.lines[0] if len(caption.lines) == 1 else join_text(caption.lines)):
+        text = " ".join(text.split())
         return [_Piece(caption.start, caption.end, text, opens=caption.opens)] if text else []
     # Each piece's voice, change mark and lines.
     drafts: list[tuple[str, str, list[str]]] = []
@@ -117,9 +117,9 @@ def _read_tags(pieces: list[_Piece]) -> None:
             speaker, role, piece.text = tag.name, tag.role, tag.rest
         elif piece.speaker or piece.change or always_named:
             speaker, role = piece.speaker, None
-        if "[" in piece.text or piece.text.startswith(speaker):
+        if "[" in piece.text or (speaker and piece.text.startswith(speaker)):
             piece.text = _spoken(piece.text, speaker)
-        if words := _timed_words(piece.text, piece.start, piece.end):
+        if "<" in piece.text and (words := _timed_words(piece.text, piece.start, piece.end)):
             piece.text, piece.words = text_of(words), words
         if piece.change == _NEW_STORY:
             story = new_story(opening_words(piece.text), piece.start, told)
@@ -166,7 +166,7 @@ def _without_bare_tags(cues: list[_Piece]) -> list[_Piece]:
 
 def _timed_words(text: str, start: float, end: float) -> tuple[Word, ...]:
     """The parts of a cue that has times inside it, as in `The<00:00:01.200> river`."""
-    if "<" not in text or len(parts := INNER_TIME.split(text)) == 1:
+    if len(parts := INNER_TIME.split(text)) == 1:
         return ()
     edges = sorted([start, *(min(end, max(start, parse_time(time) or start)) for time in parts[1::2]), end])
     words = (Word(*span, part.strip()) for span, part in zip(pairwise(edges), parts[::2], strict=True))
