@@ -7,12 +7,13 @@ from newsdesk.core.span import Span
 from newsdesk.core.suggestion import Suggestion
 from newsdesk.formats.registry import read_broadcasts, write_broadcast
 from newsdesk.formats.source import ReadOptions
+from newsdesk.jobs.batch import analyze_files
 from newsdesk.models.paper.settings import PaperSettings
 from newsdesk.project.project import Project
 from newsdesk.project.team.merging import merge
 from newsdesk.speech.settings import SpeechSettings
 from newsdesk.summary.summary import Cut, Summary
-from newsdesk.workflows.analysis.analyze import AnalysisOptions, analyze, analyze_files
+from newsdesk.workflows.analysis.analyze import AnalysisOptions, analyze
 from newsdesk.workflows.analysis.route import suggest
 from newsdesk.workflows.analysis.summarize import summarize
 from newsdesk.workflows.convert import convert

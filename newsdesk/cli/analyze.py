@@ -13,10 +13,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--beside-reference", action="store_true", help="also recognise turns that have text, and keep both"
     )
+    where = parser.add_argument_group("many files, or a folder of them").add_mutually_exclusive_group()
+    where.add_argument("--jobs", type=int, metavar="N", help="files at once (default: one a core, within memory)")
+    where.add_argument("--scheduler", metavar="ADDRESS", help="hand the files to the Dask cluster there")
 
 
 def run(arguments: Namespace) -> int:
-    from newsdesk.workflows.analysis.analyze import AnalysisOptions, analyze_files
+    from newsdesk.jobs.batch import analyze_files
+    from newsdesk.workflows.analysis.analyze import AnalysisOptions
 
     shared = route_options(arguments, beside_reference=arguments.beside_reference)
     options = AnalysisOptions(marked=arguments.marked, **shared)
@@ -26,6 +30,8 @@ def run(arguments: Namespace) -> int:
             arguments.output,
             options,
             overwrite=arguments.overwrite,
+            jobs=arguments.jobs,
+            scheduler=arguments.scheduler,
             progress=reporter.progress,
             notify=reporter.notify,
         )

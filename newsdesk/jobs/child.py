@@ -12,7 +12,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from threading import Lock, Thread
 
-from newsdesk.jobs.job import Done, Event, Failed, Progressed, Relayed, Scratch, explained
+from newsdesk.jobs.job import Call, Done, Event, Failed, Progressed, Relayed, Scratch, explained
 from newsdesk.storage.files import scratch_listeners
 
 PROGRESS_PERIOD_SECONDS = 0.1
@@ -35,12 +35,12 @@ def serve(connection: Connection) -> None:
             connection.send_bytes(b"ready")
             call = connection.recv_bytes()
             try:
-                send(Done(_run(call, send)))
+                send(run_job(pickle.loads(call), send))
             except Exception as error:
                 send(Failed(explained(error)))
 
 
-def _run(call: bytes, send: Callable[[Event], None]) -> object:
+def run_job(call: Call, send: Callable[[Event], None]) -> Done | Failed:
     last_progress = 0.0
 
     def progress(doing: str, done: float) -> None:
@@ -49,14 +49,17 @@ def _run(call: bytes, send: Callable[[Event], None]) -> object:
             last_progress = time.monotonic()
             send(Progressed(doing, done))
 
-    function, arguments, keywords, relayed = pickle.loads(call)
-    parameters = inspect.signature(function).parameters
+    keywords, relayed = dict(call.keywords), list(call.relayed)
+    parameters = inspect.signature(call.function).parameters
     if "progress" in parameters:
         keywords["progress"] = progress
     if "notify" in parameters:
         relayed.append("notify")
     keywords |= {name: lambda value, name=name: send(Relayed(name, value)) for name in relayed}
-    return function(*arguments, **keywords)
+    try:
+        return Done(call.function(*call.arguments, **keywords))
+    except Exception as error:
+        return Failed(explained(error))
 
 
 def _leave_with_parent() -> None:

@@ -22,6 +22,15 @@ class Relay(Generic[Value]):
         self._callback(value)
 
 
+class Call(NamedTuple):
+    """The part of a job that goes to another process."""
+
+    function: Callable[..., object]
+    arguments: tuple[object, ...]
+    keywords: dict[str, object]
+    relayed: tuple[str, ...]
+
+
 class Job(Generic[Result]):
     """`function(*arguments, **keywords)`, which is also given `progress` and `notify` if it takes them.
 
@@ -37,6 +46,10 @@ class Job(Generic[Result]):
         self.relays: dict[str, Relay[Any]] = {k: value for k, value in keywords.items() if isinstance(value, Relay)}
         self.keywords = {name: value for name, value in keywords.items() if name not in self.relays}
         self.cancelled = False
+
+    @property
+    def call(self) -> Call:
+        return Call(self.function, self.arguments, self.keywords, tuple(self.relays))
 
 
 class Progressed(NamedTuple):

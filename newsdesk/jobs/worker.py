@@ -3,19 +3,28 @@
 import atexit
 import multiprocessing
 import multiprocessing.util  # Its own exit handler must be registered first, so that it runs last.
-from collections.abc import Callable
-from contextlib import suppress
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Lock, Thread
+from types import ModuleType
 
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.progress import silent
 from newsdesk.jobs.child import serve
 from newsdesk.jobs.job import Cancelled, Ending, Event, Failed, Job, Scratch, explained
 from newsdesk.storage.files import patiently
+
+_starting = Lock()
+
+
+class ProcessDiedError(NewsdeskError):
+    def __str__(self) -> str:
+        return "the background process stopped unexpectedly; your labels and models are unchanged"
 
 
 class Worker:
@@ -84,7 +93,7 @@ class Worker:
             if connection not in wait([connection, process.sentinel]):
                 raise EOFError
             connection.recv_bytes()
-            connection.send((job.function, job.arguments, job.keywords, list(job.relays)))
+            connection.send(job.call)
             while not isinstance(event := connection.recv(), Ending):
                 if isinstance(event, Scratch):
                     self._scratch.append(event.path)
@@ -93,8 +102,7 @@ class Worker:
             return event
         except (EOFError, OSError):
             self._stop_child()
-            stopped = NewsdeskError("the background process stopped unexpectedly; your labels and models are unchanged")
-            return Cancelled() if job.cancelled else Failed(stopped)
+            return Cancelled() if job.cancelled else Failed(ProcessDiedError())
         except Exception as error:
             self._stop_child()
             return Failed(explained(error))
@@ -112,7 +120,8 @@ class Worker:
             context = multiprocessing.get_context("spawn")
             ours, theirs = context.Pipe()
             process = context.Process(target=serve, args=(theirs,), name="newsdesk worker")
-            process.start()
+            with _starting, _main_hidden():
+                process.start()
             theirs.close()
             self._child = process, ours
         return self._child
@@ -127,3 +136,13 @@ class Worker:
         while self._scratch:
             with suppress(OSError):
                 patiently(self._scratch.pop().unlink)
+
+
+@contextmanager
+def _main_hidden() -> Iterator[None]:
+    """A spawned child would first run the user's script again, which only a `__main__` guard makes harmless."""
+    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main

@@ -8,17 +8,20 @@ import hashlib
 import os
 import shutil
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from http import HTTPStatus
 from pathlib import Path
 from tempfile import TemporaryFile
 
+from filelock import FileLock
 from huggingface_hub import constants
 from msgspec import Struct
 
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.progress import Progress
 from newsdesk.storage.cache import cache_path, file_key
-from newsdesk.storage.files import replacing
+from newsdesk.storage.files import replacing, stamp
+from newsdesk.storage.home import home_folder
 
 
 class ModelFile(Struct, frozen=True):
@@ -53,8 +56,11 @@ def fetch(file: ModelFile, models_folder: str, progress: Progress) -> Path:
     for copy in (downloaded, try_to_load_from_cache(file.repository, file.name)):
         if isinstance(copy, str | Path) and Path(copy).is_file() and _sha256(Path(copy)) == file.sha256:
             return Path(copy)
-    with replacing(downloaded) as scratch:
-        _download(file, scratch, progress)
+    damaged = stamp(downloaded)
+    with _alone_with(downloaded):
+        if stamp(downloaded) in (damaged, None):
+            with replacing(downloaded) as scratch:
+                _download(file, scratch, progress)
     return downloaded
 
 
@@ -62,9 +68,20 @@ def prepared(source: Path, recipe: str, prepare: Callable[[Path], object], suffi
     """The file that `prepare` writes from `source`, made once. Rename the recipe whenever its result changes."""
     path = _lasting_path(file_key(source), recipe, suffix=suffix)
     if not path.is_file():
-        with replacing(path) as scratch:
-            prepare(scratch)
+        with _alone_with(path):
+            if not path.is_file():
+                with replacing(path) as scratch:
+                    prepare(scratch)
     return path
+
+
+@contextmanager
+def _alone_with(path: Path) -> Iterator[None]:
+    """The processes of a batch all want a model at once. One makes it, and the others wait."""
+    with ExitStack() as held:
+        with suppress(OSError):  # Without a lock the work is only repeated.
+            held.enter_context(FileLock(home_folder() / "locks" / path.name))
+        yield
 
 
 def _lasting_path(*key: object, suffix: str) -> Path:

@@ -1,8 +1,8 @@
 """Where results may be written: never over an input, a project's files, or anybody else's work."""
 
 import hashlib
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -38,14 +38,21 @@ class Results:
 
     def claim(self, outputs: Iterable[Path]) -> None:
         outputs = list(outputs)
+        self.reserve(outputs)
+        self.refuse_replacing(outputs)
+
+    def reserve(self, outputs: Iterable[Path]) -> None:
         for output in outputs:
             if _identity(output) in self._protected:
                 raise FileError(output, _IS_AN_INPUT)
             if _belongs_to_a_project(output.resolve()):
                 raise FileError(output, "a project keeps its own files here; choose another place")
-            if _identity(output) in self._claimed:
+            # A replaced file's inode may have gone to another since.
+            if (known := self._claimed.get(_identity(output))) and _identity(known[0]) == _identity(output):
                 raise FileError(output, "two results would get this name; rename one of the inputs")
             self._claimed[_identity(output)] = output, stamp(output)
+
+    def refuse_replacing(self, outputs: Iterable[Path]) -> None:
         if not self._overwrite and (foreign := list(filter(_is_somebodys_work, outputs))):
             more = f" (and {len(foreign) - 1} more like it)" if len(foreign) > 1 else ""
             cause = f"newsdesk did not write this file, or it has been changed since{more}"
@@ -56,11 +63,25 @@ class Results:
 
     def __exit__(self, *_: object) -> None:
         for output, before in self._claimed.values():
-            # Without its receipt a result is still good. Replacing it will only need the user's word.
-            with suppress(OSError):
-                if output.is_file() and stamp(output) != before:
-                    _receipt(output).parent.mkdir(parents=True, exist_ok=True)
-                    _receipt(output).write_bytes(_digest(output))
+            _sign(output, before)
+
+    @contextmanager
+    def writing(self, output: Path) -> Iterator[None]:
+        """In place of the `with` block, for a long task that may be killed between one result and the next."""
+        before = stamp(output)
+        try:
+            yield
+        finally:
+            _sign(output, before)
+            self._claimed[_identity(output)] = output, stamp(output)  # The new file has a new identity.
+
+
+def _sign(output: Path, before: object) -> None:
+    # Without its receipt a result is still good. Replacing it will only need the user's word.
+    with suppress(OSError):
+        if output.is_file() and stamp(output) != before:
+            _receipt(output).parent.mkdir(parents=True, exist_ok=True)
+            _receipt(output).write_bytes(_digest(output))
 
 
 def _is_somebodys_work(path: Path) -> bool:

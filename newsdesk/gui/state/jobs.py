@@ -12,7 +12,8 @@ from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.progress import silent
 from newsdesk.gui.state.saver import Saver
 from newsdesk.jobs.job import Done, Ending, Event, Failed, Job, Progressed, Relayed
-from newsdesk.jobs.worker import Worker
+from newsdesk.jobs.pool import Pool
+from newsdesk.runtime.parallel import CORES, WORKERS, processes_that_fit
 
 Result = TypeVar("Result")
 
@@ -22,7 +23,7 @@ QUICK_IDLE_SECONDS = 900
 
 
 class Lane(Enum):
-    """A child process, which runs its jobs in order."""
+    """A child process, which runs its jobs in order. Speech has as many as it takes to fill the cores."""
 
     QUICK = auto()
     # Changes or exports the project's files, and so refuses to while an edit cannot be saved.
@@ -58,9 +59,11 @@ class Jobs(QObject):
 
     def __init__(self, saver: Saver) -> None:
         super().__init__()
-        self._workers: dict[Lane, Worker] = {}
+        self._workers: dict[Lane, Pool] = {}
         self._saver = saver
         self._states: dict[Job[object], JobState] = {}
+        # By title, why a job failed when it last ran.
+        self.failures: dict[str, NewsdeskError] = {}
         self._closed = False
         self._heard.connect(self._hear, Qt.ConnectionType.QueuedConnection)
 
@@ -71,8 +74,8 @@ class Jobs(QObject):
 
     @property
     def titled(self) -> list[JobState]:
-        """Those that the status bar shows."""
-        return [state for state in self.tasks if state.title]
+        """Those that the status bar shows, with those that have begun first."""
+        return sorted((state for state in self.tasks if state.title), key=lambda state: not state.doing)
 
     def submit(
         self,
@@ -91,8 +94,11 @@ class Jobs(QObject):
         if not self._closed:
             if lane not in self._workers:
                 idle = QUICK_IDLE_SECONDS if lane is Lane.QUICK else IDLE_SECONDS
-                self._workers[lane] = Worker(self._heard.emit, partial(self._wait_for_saves, lane), idle)
+                self._workers[lane] = Pool(
+                    _processes(lane), self._heard.emit, partial(self._wait_for_saves, lane), idle
+                )
             self._states[job] = JobState(job, lane, title, on_done, on_failed or self.failed.emit, on_ended)
+            self.failures.pop(title, None)
             self._workers[lane].submit(job)
             self.changed.emit()
         return job
@@ -101,6 +107,14 @@ class Jobs(QObject):
         if job and (state := self._states.pop(job, None)):
             self._workers[state.lane].cancel(job)
             self._end(state)
+
+    def state_of(self, job: Job[object] | None) -> JobState | None:
+        return self._states.get(job) if job else None
+
+    def promote(self, job: Job[object] | None) -> None:
+        """Let it be the next of its lane to begin."""
+        if state := self.state_of(job):
+            self._workers[state.lane].promote(state.job)
 
     def close(self) -> None:
         self._closed = True
@@ -128,6 +142,7 @@ class Jobs(QObject):
                 if isinstance(event, Done):
                     state.on_done(event.value)
                 elif isinstance(event, Failed):
+                    self.failures[state.title] = event.error
                     state.on_failed(event.error)
             finally:
                 self._end(state)
@@ -135,6 +150,11 @@ class Jobs(QObject):
     def _end(self, state: JobState) -> None:
         state.on_ended()
         self.changed.emit()
+
+
+def _processes(lane: Lane) -> int:
+    # No more than leaves each its full speed, since somebody is waiting for the first.
+    return processes_that_fit(CORES // WORKERS) if lane is Lane.SPEECH else 1
 
 
 class JobSlot(QObject):

@@ -1,32 +1,31 @@
 """Everything that newsdesk can tell about an input: turns, words, roles, stories and a summary."""
 
-import os
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Turn
-from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.length import Length
 from newsdesk.core.progress import Notify, Progress, portion, silent
 from newsdesk.core.suggestion import filled
-from newsdesk.formats.registry import output_format, write_broadcast
 from newsdesk.formats.source import GUESS, ReadOptions
 from newsdesk.models.interface import Model
 from newsdesk.models.registry import DEFAULT_MODEL
-from newsdesk.speech.settings import DEFAULT_SPEECH, SpeechSettings
-from newsdesk.storage.names import file_name
-from newsdesk.storage.results import Results
+from newsdesk.speech.settings import BUILTIN, DEFAULT_SPEECH, SpeechSettings
+from newsdesk.storage.files import stamp
 from newsdesk.summary.select.candidates import CandidateTurns
 from newsdesk.summary.select.planning import plan
 from newsdesk.summary.summary import Analysis, recordings_of
-from newsdesk.workflows.analysis.checks import refuse_shared_turns, refuse_unmarked, with_usable_sound
+from newsdesk.workflows.analysis.checks import refuse_unmarked, with_usable_sound
 from newsdesk.workflows.analysis.model_choice import ready_model
 from newsdesk.workflows.analysis.route import analysis_of
-from newsdesk.workflows.importing.inputs import load_input, protected_files
+from newsdesk.workflows.analysis.sources import Source
+from newsdesk.workflows.importing.inputs import load, load_group
+from newsdesk.workflows.importing.pairing import Group, Neighbours
+from newsdesk.workflows.learning.loading import load_model
 
 _SUGGESTED_NAME = "suggested_name"
 
@@ -42,23 +41,43 @@ class AnalysisOptions(Struct, frozen=True, kw_only=True):
     # True returns exactly the given turns, in their order. Otherwise they are sorted, and split where a story starts.
     keep_turns: bool = False
     speech: SpeechSettings = DEFAULT_SPEECH
-    # These three are passed to `load_input`.
+    # These three are as for `load_input`.
     turns: str | Path | None = None
     words: str | Path | None = None
     reading: ReadOptions = GUESS
 
+    def absolute(self) -> "AnalysisOptions":
+        """For a process that has another working folder."""
 
-class AnalyzedFiles(Struct, frozen=True):
-    written: list[Path]
-    # One for each input that could not be analyzed.
-    faults: list[FileError]
+        def whole(path: str | Path | None) -> str:
+            return str(Path(path).expanduser().absolute()) if path else ""
+
+        speech = replace(self.speech, models_folder=whole(self.speech.models_folder))
+        if speech.voice_model != BUILTIN:
+            speech = replace(speech, voice_model=whole(speech.voice_model))
+        files = {name: whole(getattr(self, name)) or None for name in ("project", "turns", "words")}
+        return replace(self, speech=speech, **files)
 
 
-_DEFAULTS = AnalysisOptions()
+# By path, the time and size of each file. Empty for one that is missing.
+Stamps = dict[str, tuple[int, ...]]
+
+
+class Analyzed(Struct, frozen=True):
+    broadcasts: list[Broadcast]
+    # As they were before the work began.
+    recordings: Stamps
+
+
+DEFAULT_ANALYSIS = AnalysisOptions()
 
 
 def analyze(
-    source: str | Path, options: AnalysisOptions = _DEFAULTS, *, progress: Progress = silent, notify: Notify = silent
+    source: str | Path,
+    options: AnalysisOptions = DEFAULT_ANALYSIS,
+    *,
+    progress: Progress = silent,
+    notify: Notify = silent,
 ) -> list[Broadcast]:
     """The broadcasts of a recording or a file of turns, with whatever they lack found or predicted.
 
@@ -66,64 +85,40 @@ def analyze(
     predicted to be in the summary are those that `summarize` cuts from.
     """
     model = ready_model(options.project, options.model, progress, notify)
-    return _analyzed(_load(Path(source), options, notify), options, model, progress, notify)
+    return _analyzed(_load(Path(source), None, options, Neighbours(), notify), options, model, progress, notify)
 
 
-def analyze_files(
-    sources: Sequence[str | Path],
-    output: str | Path,
-    options: AnalysisOptions = _DEFAULTS,
-    *,
-    overwrite: bool = False,
-    progress: Progress = silent,
-    notify: Notify = silent,
-) -> AnalyzedFiles:
-    """`analyze` each source and write the result. A bad source does not stop the rest.
-
-    `output` is a file, or a folder that gets `<source's stem>.json`. A source that holds several recordings adds
-    `-<id>` to the stem. Without `overwrite`, only newsdesk's own unchanged results are replaced.
-    """
-    paths = [Path(source) for source in sources]
-    targets = _targets(paths, output)
-    results = Results(protected_files([*paths, options.turns, options.words]), overwrite=overwrite)
-    results.claim(targets)
-    refuse_shared_turns(paths, (options.turns, options.words), options.reading)
-    notify = cache(notify)  # A notice that holds for every input is given once.
-    model = ready_model(options.project, options.model, progress, notify)
-    outcome = AnalyzedFiles([], [])
-    with results:
-        for number, (path, target) in enumerate(zip(paths, targets, strict=True)):
-            step = portion(progress, number / len(paths), (number + 1) / len(paths))
-            try:
-                broadcasts = _load(path, options, notify)
-                results.protect(recordings_of(broadcasts))
-                files = [target]
-                if len(broadcasts) > 1:
-                    files = [target.with_stem(f"{target.stem}-{file_name(each.id)}") for each in broadcasts]
-                    results.claim(files)
-                for broadcast, file in zip(_analyzed(broadcasts, options, model, step, notify), files, strict=True):
-                    write_broadcast(broadcast, file, notify=notify)
-                    outcome.written.append(file)
-            except NewsdeskError as error:
-                outcome.faults.append(error if isinstance(error, FileError) else FileError(path, str(error)))
-    return outcome
+def analyze_source(
+    source: Source, options: AnalysisOptions, batch_id: str, *, progress: Progress = silent, notify: Notify = silent
+) -> Analyzed:
+    """One input of a batch, in whichever process it was given to."""
+    model, neighbours = _shared(batch_id, options.project, options.model)
+    broadcasts = _load(source.path, source.group, options, neighbours, notify)
+    recordings = stamps_of(recordings_of(broadcasts))
+    return Analyzed(_analyzed(broadcasts, options, model, progress, notify), recordings)
 
 
-def _targets(sources: list[Path], output: str | Path) -> list[Path]:
-    place = Path(output)
-    if str(output).endswith(("/", os.sep)) or place.is_dir() or not place.suffix:
-        if place.is_file():
-            raise FileError(place, "this is a file, so results cannot go into it")
-        return [place / f"{source.stem}.json" for source in sources]
-    if len(sources) > 1:
-        raise FileError(place, f"{len(sources)} inputs need a folder for their results; end its name with /")
-    output_format(place)
-    return [place]
+def stamps_of(files: Iterable[Path]) -> Stamps:
+    # Without the inode, which two machines may number differently.
+    return {str(path): (stamp(path) or ())[:2] for path in sorted(map(Path.resolve, files))}
 
 
-def _load(path: Path, options: AnalysisOptions, notify: Notify) -> list[Broadcast]:
+@lru_cache(maxsize=1)
+def _shared(_batch_id: str, project: str | Path | None, model: str) -> tuple[Model, Neighbours]:
+    """What a process keeps from one input to the next. A cluster's workers outlive the batch, hence its id."""
+    return load_model(project, model, notify=silent), Neighbours()
+
+
+def _load(
+    path: Path, group: Group | None, options: AnalysisOptions, neighbours: Neighbours, notify: Notify
+) -> list[Broadcast]:
     reading = replace(options.reading, keep_order=options.keep_turns)
-    broadcasts = load_input(path, options.turns, words=options.words, options=reading, notify=notify)
+    turns, words = (Path(name) if name else None for name in (options.turns, options.words))
+    if group and not turns:
+        loaded = load_group(group, words, reading, neighbours)
+    else:
+        loaded = load(path, turns, words, reading, neighbours)
+    broadcasts = loaded.announced(notify)
     if options.marked:
         refuse_unmarked(broadcasts, path)
     return broadcasts

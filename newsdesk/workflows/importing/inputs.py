@@ -42,6 +42,12 @@ class Loaded(Struct, frozen=True):
     # Says which files a recording was given, where there was a choice.
     pairing: str = ""
 
+    def announced(self, notify: Notify) -> list[Broadcast]:
+        """The broadcasts, once the user has been told how they were read."""
+        for note in filter(None, (self.pairing, *self.notes)):
+            notify(note)
+        return self.broadcasts
+
 
 def load_input(
     path: str | Path,
@@ -58,14 +64,12 @@ def load_input(
     that it names, or the one of its stem. The text of the file `words` is shared out among the turns by time.
     """
     loaded = load(Path(path), Path(turns) if turns else None, Path(words) if words else None, options, Neighbours())
-    for note in filter(None, (loaded.pairing, *loaded.notes)):
-        notify(note)
-    return loaded.broadcasts
+    return loaded.announced(notify)
 
 
-def protected_files(inputs: Iterable[str | Path | None]) -> list[Path]:
+def protected_files(inputs: Iterable[str | Path | None], neighbours: Neighbours | None = None) -> list[Path]:
     """The inputs, with the recordings and files of turns that are paired with them. No result may replace one."""
-    neighbours, files = Neighbours(), []
+    neighbours, files = neighbours or Neighbours(), []
     for path in map(Path, filter(None, inputs)):
         files.append(path)
         stem = neighbours.stem(path)

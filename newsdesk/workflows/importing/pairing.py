@@ -74,11 +74,14 @@ class Neighbours:
         return self._folders[folder]
 
 
-def groups_of(inputs: Sequence[Path], neighbours: Neighbours, notify: Notify) -> list[Group]:
-    """The files named and those in the folders named, paired by stem."""
+def groups_of(
+    inputs: Sequence[Path], neighbours: Neighbours, notify: Notify, without: Path | None = None
+) -> list[Group]:
+    """The files named and those in the folders named, paired by stem. The folder `without` is passed over."""
     named = {path for path in inputs if not path.is_dir()}
     found: dict[tuple[Path, str], list[Path]] = defaultdict(list)
-    for path in dict.fromkeys(file for each in inputs for file in ([each] if each in named else _walk(each, notify))):
+    listed = (file for each in inputs for file in ([each] if each in named else _walk(each, notify, without)))
+    for path in dict.fromkeys(listed):
         found[path.parent.resolve(), neighbours.stem(path).casefold()].append(path)
     by_stem: dict[str, list[Group]] = defaultdict(list)
     for (_, stem), paths in found.items():
@@ -104,11 +107,14 @@ def _paired_across_folders(groups: list[Group]) -> list[Group]:
     return [Group(recorded[0].recording, files, all(group.named for group in groups if group.files))]
 
 
-def _walk(folder: Path, notify: Notify) -> Iterator[Path]:
+def _walk(folder: Path, notify: Notify, without: Path | None) -> Iterator[Path]:
     others = []
     for parent, folders, names in os.walk(
         folder, onerror=lambda error: notify(f"left out {error.filename}: {error.strerror}")
     ):
+        if without and Path(parent).resolve() == without.resolve():
+            folders.clear()
+            continue
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
         paths = [Path(parent, name) for name in sorted(names) if not name.startswith((".", "~$"))]
         project = ProjectFolder(Path(parent))

@@ -11,7 +11,6 @@ from statistics import fmean
 import msgspec
 from msgspec.structs import replace
 
-import newsdesk
 from newsdesk.core.broadcast import Broadcast, Kind, Turn
 from newsdesk.core.errors import FileError, TooFewLabelsError
 from newsdesk.core.progress import Progress, portion, silent
@@ -121,7 +120,7 @@ def saying(doing: str, progress: Progress, start: float, end: float) -> Progress
 @cache
 def _code_version() -> list[object]:
     """Changes whenever the program does."""
-    return [stamp(path) for path in sorted(Path(newsdesk.__file__).parent.rglob("*.py"))]
+    return [stamp(path) for path in sorted(Path(__file__).parents[2].rglob("*.py"))]
 
 
 def _cached_fold(
