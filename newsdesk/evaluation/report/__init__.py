@@ -1,1 +1,1 @@
-"""An evaluation as charts and as files."""
+"""Evaluations and statistics as charts and as files."""

@@ -6,12 +6,12 @@ from typing import Literal
 
 from newsdesk.core.colours import Colours
 from newsdesk.evaluation.report import error_charts, label_charts, score_charts
-from newsdesk.evaluation.report.linked_chart import LinkedChart
+from newsdesk.evaluation.report.model_chart import ModelChart
 from newsdesk.evaluation.report.picture import Picture
 from newsdesk.evaluation.results import Evaluation
 
 # A picture that goes with a table has that table's key.
-_PLOTS: dict[str, Callable[[LinkedChart], None]] = {
+_PLOTS: dict[str, Callable[[ModelChart], None]] = {
     "confusion": error_charts.confusion,
     "precision-recall": error_charts.precision_and_recall,
     "breakdown": error_charts.breakdown,
@@ -28,4 +28,4 @@ _PLOTS: dict[str, Callable[[LinkedChart], None]] = {
 
 def pictures(evaluation: Evaluation, model: str, colours: Colours, suffix: Literal["png", "svg"]) -> Iterator[Picture]:
     """Drawn one at a time, leaving out those with no data."""
-    return filter(None, (LinkedChart(evaluation, model, colours).draw(*each, suffix) for each in _PLOTS.items()))
+    return filter(None, (ModelChart(evaluation, model, colours).draw(*each, suffix) for each in _PLOTS.items()))

@@ -8,7 +8,8 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from newsdesk.core.broadcast import Kind, Role
 from newsdesk.evaluation.errors.cases import LENGTHS, Case
-from newsdesk.evaluation.report.linked_chart import HALF, WIDE, LinkedChart
+from newsdesk.evaluation.report.linked_chart import HALF, WIDE
+from newsdesk.evaluation.report.model_chart import ModelChart
 from newsdesk.evaluation.scoring.scores import MEASURES
 
 _FIFTHS = ("0–20%", "20–40%", "40–60%", "60–80%", "80–100%")
@@ -20,7 +21,7 @@ _DIVISIONS: dict[str, tuple[tuple[str, ...], Callable[[Case], str | None]]] = {
 }
 
 
-def confusion(chart: LinkedChart) -> None:
+def confusion(chart: ModelChart) -> None:
     if not (roles := chart.where(kind=Kind.ROLE)):
         return
     made = {chart.cases[index].predicted for index in roles}
@@ -42,7 +43,7 @@ def confusion(chart: LinkedChart) -> None:
     axes.spines[:].set_visible(False)
 
 
-def precision_and_recall(chart: LinkedChart) -> None:
+def precision_and_recall(chart: ModelChart) -> None:
     curves = [
         ("Soundbites", Kind.ROLE, Role.SOUNDBITE, chart.colours.soundbite, "s"),
         ("Summary turns", Kind.SUMMARY, True, chart.colours.accent, "o"),
@@ -70,7 +71,7 @@ def precision_and_recall(chart: LinkedChart) -> None:
         axes.legend(loc="lower left")
 
 
-def breakdown(chart: LinkedChart) -> None:
+def breakdown(chart: ModelChart) -> None:
     groups = {kind: found for kind in MEASURES if (found := chart.where(kind=kind))}
     if not groups:
         return

@@ -7,7 +7,8 @@ import numpy as np
 
 from newsdesk.core.broadcast import Kind
 from newsdesk.evaluation.errors.cue_words import strongest_cues
-from newsdesk.evaluation.report.linked_chart import HALF, WIDE, LinkedChart, shortened
+from newsdesk.evaluation.report.linked_chart import HALF, WIDE, shortened
+from newsdesk.evaluation.report.model_chart import ModelChart
 from newsdesk.models.paper.network import PARENTS, Network
 from newsdesk.models.paper.structure import Feature
 
@@ -24,7 +25,7 @@ _PLACES = {
 _MOST_NUMBERED_CELLS = 200
 
 
-def network_graph(chart: LinkedChart) -> None:
+def network_graph(chart: ModelChart) -> None:
     if not (network := _network(chart)):
         return
     caption = "An arrow runs from a feature to each one that depends on it. Every feature has a table."
@@ -47,7 +48,7 @@ def network_graph(chart: LinkedChart) -> None:
     axes.axis("off")
 
 
-def network_tables(chart: LinkedChart) -> None:
+def network_tables(chart: ModelChart) -> None:
     if not (network := _network(chart)):
         return
     marked = _by_turn(chart, Kind.SUMMARY)
@@ -88,7 +89,7 @@ def network_tables(chart: LinkedChart) -> None:
         axes.spines[:].set_visible(False)
 
 
-def cue_words(chart: LinkedChart) -> None:
+def cue_words(chart: ModelChart) -> None:
     cues, cases = strongest_cues(chart.evaluation.splits.tested), _by_turn(chart, Kind.ROLE)
     if not cues:
         return
@@ -105,11 +106,11 @@ def cue_words(chart: LinkedChart) -> None:
             chart.link(axes, (0, row - 0.5, longest, 1), f"Turns that open or close with “{cue.words}”", turns)
 
 
-def _network(chart: LinkedChart) -> Network | None:
+def _network(chart: ModelChart) -> Network | None:
     tested = chart.evaluation.splits.tested
     is_marked = any(turn.summary for each in tested for turn in each.turns)
     return Network.fit(tested, chart.evaluation.paper) if is_marked else None
 
 
-def _by_turn(chart: LinkedChart, kind: Kind) -> dict[tuple[str, str], int]:
+def _by_turn(chart: ModelChart, kind: Kind) -> dict[tuple[str, str], int]:
     return {(case.broadcast, case.turn): index for index, case in enumerate(chart.cases) if case.kind == kind}

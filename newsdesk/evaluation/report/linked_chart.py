@@ -9,12 +9,10 @@ from typing import Any, Self, cast
 from matplotlib import font_manager, rc_context
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.colors import LinearSegmentedColormap, to_rgba
 from matplotlib.figure import Figure
 
 from newsdesk.core.colours import Colours
 from newsdesk.evaluation.report.picture import Picture, Spot
-from newsdesk.evaluation.results import Evaluation
 
 HALF, WIDE = 530, 1080
 _DOTS_PER_INCH = 96
@@ -32,10 +30,9 @@ Box = tuple[float, float, float, float]
 class LinkedChart:
     """A chart calls `start` unless it has nothing to show, draws on the axes, and calls `link` for each part."""
 
-    def __init__(self, evaluation: Evaluation, model: str, colours: Colours) -> None:
-        self.evaluation, self.model, self.colours, self.cases = evaluation, model, colours, evaluation.cases[model]
-        faint, strong = to_rgba(colours.accent, 0.04), to_rgba(colours.accent, 0.7)
-        self.shades = LinearSegmentedColormap.from_list("", [faint, strong])
+    def __init__(self, colours: Colours, scale: float = 2) -> None:
+        """`scale` is the image's pixels for each of the chart's."""
+        self.colours, self._scale = colours, scale
         self._figure: Figure | None = None
         self._heading = ("", "")
         self._links: list[tuple[Axes, Box, str, array[int]]] = []
@@ -49,16 +46,6 @@ class LinkedChart:
         self._figure = Figure(inches, _DOTS_PER_INCH, layout="constrained")
         return self._figure.subplots(rows, columns, squeeze=False, **how)
 
-    def where(self, among: Iterable[int] | None = None, **wanted: object) -> list[int]:
-        """The indexes of the cases whose fields have those values."""
-        found = list(range(len(self.cases)) if among is None else among)
-        for field, value in wanted.items():
-            found = [index for index in found if getattr(self.cases[index], field) == value]
-        return found
-
-    def errors(self, among: Iterable[int] | None = None, **wanted: object) -> list[int]:
-        return [index for index in self.where(among, **wanted) if self.cases[index].error]
-
     def link(self, axes: Axes, box: Box, title: str, cases: Iterable[int] = ()) -> None:
         self._links.append((axes, box, title, array("I", sorted(cases))))
 
@@ -70,8 +57,8 @@ class LinkedChart:
 
     def _picture(self, key: str, figure: Figure, image_format: str) -> Picture:
         FigureCanvasAgg(figure)
-        image = io.BytesIO()
-        figure.savefig(image, format=image_format, dpi=2 * _DOTS_PER_INCH, metadata={"Date": None, "Creator": None})
+        image, dpi = io.BytesIO(), self._scale * _DOTS_PER_INCH
+        figure.savefig(image, format=image_format, dpi=dpi, metadata={"Date": None, "Creator": None})
         width, height = map(float, figure.bbox.size)
         spots = []
         for axes, (x, y, across, up), title, cases in self._links:

@@ -9,7 +9,7 @@ class Spot(Struct, frozen=True, gc=False):
     # Left, top, width and height, as shares of the picture's.
     box: tuple[float, float, float, float]
     title: str
-    # Indexes into the model's cases.
+    # Indexes into what was charted, such as a model's cases.
     cases: "array[int]"
 
 

@@ -7,7 +7,8 @@ from typing import Any
 from matplotlib.ticker import PercentFormatter
 
 from newsdesk.core.broadcast import Kind
-from newsdesk.evaluation.report.linked_chart import HALF, WIDE, LinkedChart, shortened
+from newsdesk.evaluation.report.linked_chart import HALF, WIDE, shortened
+from newsdesk.evaluation.report.model_chart import ModelChart
 from newsdesk.evaluation.scoring.scores import BASELINES, MEASURES, Scorer, Scores, title_of
 from newsdesk.models.registry import MODELS
 
@@ -15,7 +16,7 @@ COMPRESSIONS = (0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5)
 MOST_BROADCASTS = 24
 
 
-def compression(chart: LinkedChart) -> None:
+def compression(chart: ModelChart) -> None:
     if chart.model not in chart.evaluation.summary:
         return
     caption = "Overlap is taken over the longer summary, so it peaks near the share that was marked."
@@ -37,7 +38,7 @@ def compression(chart: LinkedChart) -> None:
     axes.legend(ncols=2)
 
 
-def by_broadcast(chart: LinkedChart) -> None:
+def by_broadcast(chart: ModelChart) -> None:
     panels = {kind: scores for kind, scores in chart.evaluation.scores.items() if chart.model in scores}
     own = [_values(scores[chart.model]) for scores in panels.values()]
     # The weakest first, as those are the ones to open.
@@ -62,7 +63,7 @@ def by_broadcast(chart: LinkedChart) -> None:
     _legend_above(grid[0])
 
 
-def overlap_figure(chart: LinkedChart, number: int, part: str) -> None:
+def overlap_figure(chart: ModelChart, number: int, part: str) -> None:
     """Maskey and Hirschberg's figure of that number, with the papers' experiments."""
     columns = {name: scores.by_broadcast(part) for name, scores in chart.evaluation.summary.items()}
     if not (columns and chart.evaluation.experiments):
@@ -87,7 +88,7 @@ def overlap_figure(chart: LinkedChart, number: int, part: str) -> None:
     _legend_above(axes)
 
 
-def learning(chart: LinkedChart) -> None:
+def learning(chart: ModelChart) -> None:
     curve = chart.evaluation.learning_curve
     if not curve or curve.model != chart.model or not curve.advice:
         return
@@ -120,7 +121,7 @@ def _legend_above(axes: Any) -> None:
     axes.figure.legend(*axes.get_legend_handles_labels(), loc="outside upper right", ncols=len(MODELS) + len(BASELINES))
 
 
-def _look(name: str, chart: LinkedChart) -> dict[str, Any]:
+def _look(name: str, chart: ModelChart) -> dict[str, Any]:
     colours = chart.colours
     for_models = cycle([(colours.accent, "o", "-"), (colours.soundbite, "s", "-"), (colours.story, "v", "-")])
     colour, marker, line = {
