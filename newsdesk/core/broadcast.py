@@ -1,6 +1,6 @@
 """A broadcast and its speaker turns."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 from functools import lru_cache
 from itertools import groupby
@@ -22,15 +22,16 @@ class Role(StrEnum):
 
 
 class Kind(StrEnum):
-    """A kind of label. Its value names the `Turn` field that holds it."""
+    """The names of the built-in variables, and of the `Turn` fields that hold their labels."""
 
     SUMMARY = "summary"
     ROLE = "role"
     TOPIC = "topic"
 
 
-# The value of a label: a summary mark, a `Role` or a topic.
-Label = bool | str
+BUILT_IN_NAMES = frozenset(kind.value for kind in Kind)
+# The value of a label: a flag, a value's name, free text or a number.
+Label = bool | str | int | float
 
 
 class Story(NamedTuple):
@@ -64,8 +65,8 @@ class Turn(Span, frozen=True, omit_defaults=True):
     role: Role | None = None
     topic: str | None = None
     summary: bool | None = None
-    # The labels above that a model gave, and no person has accepted.
-    predicted: tuple[Kind, ...] = ()
+    # The variables whose labels a model gave, and no person has accepted.
+    predicted: tuple[str, ...] = ()
     # Unique within the broadcast, and kept when times or words change.
     id: str = ""
     # True when the times come from word counts.
@@ -78,18 +79,33 @@ class Turn(Span, frozen=True, omit_defaults=True):
     story_id: str = ""
     # Keys of other programs, carried through unchanged.
     extras: dict[str, Any] = {}  # noqa: RUF012 (msgspec copies the default)
+    # The labels of a study's own variables, by name.
+    codes: dict[str, Label] = {}  # noqa: RUF012
 
     @property
     def story(self) -> Story | None:
         return story_of(self.story_id, self.topic)
 
-    def label(self, kind: Kind) -> Label | None:
+    def value(self, name: str) -> Label | None:
+        """That variable's label or prediction."""
+        return getattr(self, name) if name in BUILT_IN_NAMES else self.codes.get(name)
+
+    def label(self, name: str) -> Label | None:
         """The label that a person gave, never a prediction."""
-        value: Label | None = getattr(self, kind)
-        return None if kind in self.predicted else value
+        return None if name in self.predicted else self.value(name)
+
+    def with_labels(self, labels: Mapping[str, Label | None], *, predicted: bool = False) -> "Turn":
+        """None takes a label away."""
+        fields: dict[str, Any] = {str(name): value for name, value in labels.items() if name in BUILT_IN_NAMES}
+        if len(fields) < len(labels):
+            codes = {**self.codes, **labels}.items()
+            fields["codes"] = {name: value for name, value in codes if value is not None and name not in fields}
+        kept = [name for name in self.predicted if name not in labels]
+        new = [name for name, value in labels.items() if value is not None] if predicted else []
+        return replace(self, predicted=(*kept, *new), **fields)
 
     def unlabelled(self) -> "Turn":
-        return replace(self, role=None, topic=None, summary=None, predicted=(), story_id="")
+        return replace(self, role=None, topic=None, summary=None, predicted=(), story_id="", codes={})
 
 
 class Broadcast(Struct, frozen=True):
@@ -109,6 +125,8 @@ class Broadcast(Struct, frozen=True):
     fingerprint: Fingerprint | None = None
     # Where that recording was, if another has taken its place. `audio` is then None, so that nothing plays it.
     replaced_audio: Path | None = None
+    # The station or programme.
+    outlet: str = ""
 
     @property
     def sound(self) -> Sound | None:

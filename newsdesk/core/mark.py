@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from newsdesk.core.broadcast import Kind, Label, Story, Turn
+from newsdesk.core.broadcast import Label, Story, Turn
 from newsdesk.core.recut import TurnIndex
 from newsdesk.core.span import Span
 from newsdesk.core.variables import VARIABLES
@@ -26,7 +26,8 @@ class Mark(Span, frozen=True, omit_defaults=True, tag="mark"):
     """Its span and speaker are its turn's, so that it can find another turn if that one goes."""
 
     turn: str
-    kind: Kind
+    # The variable's name.
+    kind: str
     # None where a label was taken away, which an import or a merge must not undo.
     value: Label | None
     how: Origin
@@ -37,14 +38,16 @@ class Mark(Span, frozen=True, omit_defaults=True, tag="mark"):
     spread: bool = False
     # Of a topic: which story it is the title of.
     story_id: str = ""
+    # What the file holds, where the codebook has since renamed, merged or removed that value. Never stored.
+    made_as: Label | None = None
 
     def __post_init__(self) -> None:
-        if self.value is not None and not VARIABLES[self.kind].allows(self.value):
+        if self.value is not None and self.kind in VARIABLES and not VARIABLES[self.kind].allows(self.value):
             raise ValueError(f"{self.value!r} is not a {self.kind} label")
 
     @classmethod
     def of(
-        cls, turn: Turn, kind: Kind, value: Label | Story | None, how: Origin, when: datetime, spread: bool = False
+        cls, turn: Turn, kind: str, value: Label | Story | None, how: Origin, when: datetime, spread: bool = False
     ) -> "Mark":
         story_id, value = value if isinstance(value, Story) else ("", value)
         story_id = "" if story_id == value else story_id
@@ -66,7 +69,7 @@ class Mark(Span, frozen=True, omit_defaults=True, tag="mark"):
         return self.turn == turn.id and (self.estimated or (self.start == turn.start and self.end == turn.end))
 
 
-MarksByTurn = dict[tuple[str, Kind], Mark]
+MarksByTurn = dict[tuple[str, str], Mark]
 
 
 class Attachment(NamedTuple):
@@ -107,17 +110,25 @@ def prevailing(marks: Sequence[Mark], turn: Span) -> Mark:
     return max(marks, key=lambda mark: (mark.value is True, mark.value is not None, mark.overlap(turn)))
 
 
-def with_marks(turn: Turn, marks: MarksByTurn) -> Turn:
+def with_marks(turns: Iterable[Turn], marks: MarksByTurn, names: Iterable[str] | None = None) -> list[Turn]:
+    """The turns with their marks as labels. Given the variables' `names`, it need not look through all the marks."""
+    coded = sorted(set((name for _, name in marks) if names is None else names) - VARIABLES.keys())
+    return [_marked(turn, marks, coded) for turn in turns]
+
+
+def _marked(turn: Turn, marks: MarksByTurn, names: Sequence[str]) -> Turn:
     labels: dict[str, Any] = dict.fromkeys(VARIABLES)
     story_id = ""
     for kind in VARIABLES:
         if mark := marks.get((turn.id, kind)):
             labels[kind] = _CANONICAL.get((kind, mark.value), mark.value)
             story_id = story_id or mark.story_id
-    return replace(turn, predicted=(), story_id=story_id, **labels)
+    coded = (marks.get((turn.id, name)) for name in names)
+    codes = {mark.kind: mark.value for mark in coded if mark and mark.value is not None}
+    return replace(turn, predicted=(), story_id=story_id, codes=codes, **labels)
 
 
 # A mark read from a file holds "anchor" where a turn holds `Role.ANCHOR`.
-_CANONICAL: dict[tuple[Kind, Label | None], Label] = {
+_CANONICAL: dict[tuple[str, Label | None], Label] = {
     (kind, value): value for kind, variable in VARIABLES.items() for value in variable.values
 }

@@ -1,19 +1,19 @@
 """What a model thinks of a turn. Never a label until a person accepts it."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from newsdesk.core.broadcast import Kind, Label, Role, Story, Turn, story_of, story_runs
+from newsdesk.core.broadcast import BUILT_IN_NAMES, Kind, Label, Role, Story, Turn, story_of, story_runs
 from newsdesk.core.span import Span
 
 _KINDS = tuple(Kind)
 
 
 class Reason(Struct, frozen=True, array_like=True):
-    kind: Kind
+    # The variable's name.
+    kind: str
     # In plain words, such as "opens a story".
     text: str
 
@@ -33,6 +33,12 @@ class SentenceScores(Span, frozen=True, array_like=True):
     story_id: str = ""
     # How much that story matters, from 1 for a light item to 3 for a lead. 0 from a model that ranks turns alone.
     weight: float = 0.0
+
+
+class Guess(Struct, frozen=True, array_like=True):
+    value: Label
+    # The chance that it is right.
+    confidence: float
 
 
 class Suggestion(Struct, frozen=True, omit_defaults=True):
@@ -57,14 +63,27 @@ class Suggestion(Struct, frozen=True, omit_defaults=True):
     story_id: str = ""
     # One for each of the turn's `timed_sentences`; none if it has no words.
     sentences: tuple[SentenceScores, ...] = ()
+    # For a study's own variables, by name. Every turn of a speaker, story or broadcast has its copy.
+    codes: dict[str, Guess] = {}
 
     @property
     def story(self) -> Story | None:
         return story_of(self.story_id, self.topic)
 
-    def label(self, kind: Kind) -> Label | None:
-        value: Label | None = getattr(self, kind)
-        return value
+    def label(self, name: str) -> Label | None:
+        if name in self.codes:
+            return self.codes[name].value
+        return getattr(self, name) if name in BUILT_IN_NAMES else None
+
+    def confidence(self, name: str) -> float:
+        """The chance that its label is right. For a topic, that a story does or does not start here."""
+        if self.label(name) is None:
+            return 0.0
+        if name in self.codes:
+            return self.codes[name].confidence
+        if name == Kind.SUMMARY:
+            return self.score if self.summary else 1 - self.score
+        return self.role_confidence if name == Kind.ROLE else max(self.story_start, 1 - self.story_start)
 
 
 def filled(turns: Sequence[Turn], suggestions: Sequence[Suggestion]) -> tuple[Turn, ...]:
@@ -75,11 +94,11 @@ def filled(turns: Sequence[Turn], suggestions: Sequence[Suggestion]) -> tuple[Tu
 
 
 def filled_turn(turn: Turn, suggestion: Suggestion, story: Story | None) -> Turn:
-    fields: dict[str, Any] = {kind: suggestion.label(kind) for kind in _KINDS if turn.label(kind) is None}
-    if Kind.TOPIC in fields:
-        fields["story_id"], fields[Kind.TOPIC] = story or ("", None)
-    predicted = tuple(kind for kind in _KINDS if fields.get(kind) is not None)
-    return replace(turn, predicted=predicted, **fields) if fields else turn
+    labels = {name: suggestion.label(name) for name in (*_KINDS, *suggestion.codes) if turn.label(name) is None}
+    if Kind.TOPIC in labels:
+        story_id, labels[Kind.TOPIC] = story or ("", None)
+        turn = replace(turn, story_id=story_id)
+    return turn.with_labels(labels, predicted=True) if labels else turn
 
 
 def filled_stories(turns: Sequence[Turn], suggestions: Sequence[Suggestion]) -> list[Story | None]:

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from newsdesk.core.broadcast import Kind, Label
+from newsdesk.core.broadcast import Label
 
 
 class Judgement(StrEnum):
@@ -17,7 +17,7 @@ class Verdict(Struct, frozen=True, omit_defaults=True):
     """Kept per annotator under `(turn_id, kind)`. It names no training run, so it outlasts retraining."""
 
     turn_id: str
-    kind: Kind
+    kind: str
     judgement: Judgement
     note: str = ""
     # The two sides as they stood. For a topic, whether a story starts at the turn.

@@ -10,14 +10,18 @@ from msgspec.structs import replace
 
 from newsdesk.audio.fingerprint import fingerprinted, up_to_date, verified
 from newsdesk.core.broadcast import Broadcast, with_ids
+from newsdesk.core.codebook import Codebook
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.retiming import Retiming
+from newsdesk.core.variables import Variables
 from newsdesk.project.editing.overlay import annotated, edited_turns
+from newsdesk.project.editing.recoding import admit, set_codebook
 from newsdesk.project.editing.reimport import reimport
 from newsdesk.project.editing.three_way import Conflict
 from newsdesk.project.preferences import default_annotator
 from newsdesk.project.store.annotation_file import AnnotationFile, decode_entries
 from newsdesk.project.store.broadcast_file import BroadcastFile, Revision
+from newsdesk.project.store.codebook_log import CodebookLog, decode_patches
 from newsdesk.project.store.entries import AGREED, Entries, Updates, now
 from newsdesk.project.store.folder import ProjectFolder
 from newsdesk.project.store.identity import Identity
@@ -46,7 +50,7 @@ class Project:
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder).absolute()
         self.files = ProjectFolder(self.folder)
-        self.runs = Runs(self.files)
+        self.runs, self.codebook_log = Runs(self.files), CodebookLog(self.files)
         self._identities: dict[str, tuple[object, Identity]] = {}
 
     def __reduce__(self) -> tuple[type["Project"], tuple[Path]]:
@@ -84,6 +88,22 @@ class Project:
     def store_settings(self, settings: Settings) -> None:
         with self.files.locked():
             self.files.write(self.files.settings, settings.encode())
+
+    @property
+    def codebook(self) -> Codebook:
+        return self.codebook_log.read().codebook
+
+    @property
+    def variables(self) -> Variables:
+        """The built-in ones, and then the codebook's."""
+        return self.codebook_log.read().variables
+
+    def set_codebook(self, codebook: Codebook, *, removing: bool = False) -> list[str]:
+        """Labels follow a variable or value that names their own in `formerly`. Returns what became of any others.
+
+        Those are set aside until their value returns, and only when `removing`.
+        """
+        return set_codebook(self, codebook, removing=removing)
 
     def broadcast_ids(self) -> list[str]:
         return self.files.broadcast_ids()
@@ -161,6 +181,7 @@ class Project:
         annotator = self.annotator(annotator)
         broadcast = up_to_date(verified(broadcast)).with_turns(with_ids(broadcast.turns))
         is_former = bool(broadcast.fingerprint and broadcast.fingerprint.is_former)
+        broadcast, admitted = admit(self, broadcast)
         found, is_new = self.add_found(broadcast, is_former=is_former)
         name, work = found.id, self.work(found.id)
         if is_former and (retiming := self.revision(name).former_retiming()):
@@ -168,7 +189,7 @@ class Project:
         base = found.with_turns(edited_turns(found.turns, work.get(AGREED, {})))
         updates, labels, changes, conflicts = reimport(found, base, work, annotator, broadcast, holds_turns)
         self.store_entries(name, annotator, updates)
-        return Added(name, is_new, labels, changes, [replace(each, broadcast=name) for each in conflicts])
+        return Added(name, is_new, labels, changes + admitted, [replace(each, broadcast=name) for each in conflicts])
 
     def add_found(self, broadcast: Broadcast, *, is_former: bool = False) -> tuple[Broadcast, bool]:
         """Store the broadcast or, if it is here, what it lacks. Returns it as stored, and whether it is new.
@@ -218,6 +239,7 @@ class Project:
         kept = Project.open_or_create(self.files.inside(self.folder / "removed" / f"{now():%Y%m%d-%H%M%S-%f}"))
         with self.files.locked(), naming_errors(self.folder):
             BroadcastFile(kept.files, broadcast_id).write(*self.revision(broadcast_id))
+            kept.codebook_log.take_in(self.codebook_log)
             annotators = self.files.annotators()
             for name in annotators:
                 file = AnnotationFile(kept.files, name, broadcast_id)
@@ -237,6 +259,7 @@ class Project:
         decoders: dict[str, Callable[[bytes], object]] = {
             "broadcasts": BroadcastFile(self.files, path.stem).decode,
             "annotators": decode_entries,
+            "codebook": decode_patches,
         }
         with self.files.locked():
             self.files.restore(path, decoders.get(path.relative_to(self.folder).parts[0], decode_settings))
@@ -259,4 +282,5 @@ def _completed(known: Broadcast, arrived: Broadcast) -> Broadcast:
     ):
         fingerprint = known.fingerprint or arrived.fingerprint
         known = replace(known, audio=arrived.audio, replaced_audio=None, fingerprint=fingerprint)
-    return replace(known, language=known.language or arrived.language, date=known.date or arrived.date)
+    details = {name: getattr(known, name) or getattr(arrived, name) for name in ("language", "date", "outlet")}
+    return replace(known, **details)

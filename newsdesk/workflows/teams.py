@@ -118,7 +118,7 @@ def agreed_answer(disagreement: Disagreement, agreed: Entries) -> Label | None:
 
 def _labelled(turns: Sequence[Turn], entries: Entries) -> list[Turn]:
     marks = reviewed(marks_on(entries, turns), turns)
-    return [with_marks(turn, marks) for turn in turns]
+    return with_marks(turns, marks)
 
 
 def _agreed_answers(turns: Sequence[Turn], entries: Entries, kind: Kind) -> list[Label | None]:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
-from newsdesk.core.variables import VARIABLES, Unit, Variable
+from newsdesk.core.variables import VARIABLES, Unit, Value, Variable
 from newsdesk.gui.actions import table
 from newsdesk.gui.actions.keyboard import MACOS, SYSTEM
 from newsdesk.gui.actions.table import SPECS
@@ -61,9 +61,9 @@ def test_stored_names_stay():
 
 
 def test_a_new_closed_variable_gets_its_actions_and_the_next_free_keys(monkeypatch):
-    monkeypatch.setitem(VARIABLES, "tone", Variable("tone", "tone", Unit.STORY, {"grave": "grave", "light": "light"}))
-    monkeypatch.setitem(VARIABLES, "live", Variable("live", "live mark", Unit.TURN, {True: "live", False: "taped"}))
-    monkeypatch.setitem(VARIABLES, "error", Variable("error", "error", Unit.TURN, {True: "wrong", False: "right"}))
+    monkeypatch.setitem(VARIABLES, "tone", Variable.closed("tone", Unit.STORY, ["grave", "light"]))
+    monkeypatch.setitem(VARIABLES, "live", Variable("live", Unit.TURN, {True: Value("live"), False: Value("taped")}))
+    monkeypatch.setitem(VARIABLES, "error", Variable("error", Unit.TURN, {True: Value("wrong"), False: Value("right")}))
     specs = runpy.run_path(table.__file__)["SPECS"]
     added = {name: specs[name].key for name in specs.keys() - SPECS.keys()}
     assert added == {"tone.grave": "4", "tone.light": "5", "live": "L", "error": ""}

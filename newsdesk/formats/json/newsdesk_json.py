@@ -25,17 +25,22 @@ class _StoredBroadcast(Struct):
     newsdesk: float = VERSION
     id: str | int | None = None
     date: str | None = None
+    outlet: str | None = None
     language: str | None = None
     audio: str | None = None
     music: tuple[Span, ...] | None = None
     audio_fingerprint: Fingerprint | None = None
 
 
+def _default(field: msgspec.structs.FieldInfo) -> object:
+    return {} if field.default_factory is dict else field.default
+
+
 # A turn as the file holds it: with no `extras`, and where `recognised` is true for a copy of `words`.
 _StoredTurn: Any = msgspec.defstruct(
     "_StoredTurn",
     [
-        (field.name, field.type | bool if field.name == "recognised" else field.type, field.default)
+        (field.name, field.type | bool if field.name == "recognised" else field.type, _default(field))
         for field in msgspec.structs.fields(Turn)
         if field.name != "extras"
     ],
@@ -55,6 +60,7 @@ def encode(broadcast: Broadcast, folder: Path) -> bytes:
         "newsdesk": VERSION,
         "id": broadcast.id,
         "date": broadcast.date,
+        "outlet": broadcast.outlet or None,
         "language": broadcast.language or None,
         "audio": audio and relative_path(audio, folder),
         "audio_fingerprint": broadcast.fingerprint,
@@ -96,6 +102,7 @@ def decode(content: bytes, path: Path) -> Broadcast:
         turns=tuple(turns),
         language=head.language or "",
         date=head.date,
+        outlet=head.outlet or "",
         audio=absolute_path(head.audio, path.parent) if head.audio else None,
         music=head.music or (),
         extras={key: value for key, value in rest.items() if key not in _BROADCAST_KEYS},
@@ -134,7 +141,7 @@ def _fields(turn: Turn) -> dict[str, Any]:
     for key in LABELS:
         if (label := getattr(turn, key)) is not None:
             fields[key] = label
-    for key in ("story_id", "predicted", "id", "estimated", "words"):
+    for key in ("story_id", "codes", "predicted", "id", "estimated", "words"):
         if value := getattr(turn, key):
             fields[key] = value
     if turn.recognised is not None:

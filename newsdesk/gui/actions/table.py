@@ -40,7 +40,8 @@ def _label_specs() -> Iterator[ActionSpec]:
             yield ActionSpec(label_action(variable, True), noun.capitalize(), "" if initial in taken else initial, menu)
             taken.add(initial)
             continue
-        for value, wording in variable.values.items():
+        for value in variable.values:
+            wording = variable.wording(value)
             digit, title = next(digits, ""), f"{variable.unit.value.capitalize()}'s {noun}: {wording}"
             yield ActionSpec(label_action(variable, value), title, digit, menu)
             if variable.unit is Unit.SPEAKER:

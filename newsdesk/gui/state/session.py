@@ -8,12 +8,13 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
 from newsdesk.audio.play.player import Player
-from newsdesk.core.broadcast import Kind, Turn
+from newsdesk.core.broadcast import Turn
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.recut import TurnIndex
 from newsdesk.core.sound import Sound
 from newsdesk.core.span import Span
 from newsdesk.core.suggestion import Suggestion
+from newsdesk.core.variables import Variables
 from newsdesk.gui.actions.registry import Actions
 from newsdesk.gui.kit.widgets import timer
 from newsdesk.gui.state.jobs import Jobs
@@ -36,7 +37,7 @@ class Miss(NamedTuple):
     """A model's error, for the timeline to show."""
 
     span: Span
-    kind: Kind
+    kind: str
     text: str
 
 
@@ -54,6 +55,8 @@ class Session(QObject):
     changed = Signal(object)
     # An edit was undone or redone, and its broadcast and tab are on show; carries the `Reversal`.
     reverted = Signal(object)
+    # `variables` are others, and labels anywhere may have changed with them.
+    codebook_changed = Signal()
     suggestions_changed = Signal()
     row_changed = Signal()
     misses_changed = Signal()
@@ -68,6 +71,7 @@ class Session(QObject):
         super().__init__()
         self.project, self.annotator = project, project.annotator(annotator)
         self.preferences = load_preferences()
+        self.variables: Variables = project.variables
         self.actions = Actions(self.preferences.keys)
         self.saver, self.playback = Saver(), Playback(player or Player())
         self.jobs = Jobs(self.saver)

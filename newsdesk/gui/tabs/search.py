@@ -79,7 +79,7 @@ class SearchView(PassageList[Hit]):
     def _filter(self, variable: Variable) -> QLineEdit | Choice:
         if not variable.values:
             return self._field(f"Any {variable.noun}", variable.noun.capitalize())
-        options = {"": f"any {variable.noun}", **variable.values}
+        options = {"": f"any {variable.noun}", **{value: variable.wording(value) for value in variable.values}}
         box = Choice(variable.noun.capitalize(), {value: wording.capitalize() for value, wording in options.items()})
         box.currentIndexChanged.connect(self._find)
         return box

@@ -24,15 +24,7 @@ _DETAIL_PIXELS = 12
 
 
 def label_colour(variable: Variable, value: Label | None) -> str:
-    c = theme.colours
-    if value is None:
-        return c.muted
-    if variable.is_flag:
-        return c.star
-    if not variable.values:
-        return c.story
-    hues = (c.anchor, c.reporter, c.soundbite, c.story, c.error, c.star)
-    return hues[list(variable.values).index(value) % len(hues)]
+    return theme.colours.of(variable, value)
 
 
 def blank_picture(size: QSize, ratio: float, colour: str) -> QPixmap:

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import replace
 
-from newsdesk.core.broadcast import Broadcast, Kind, Turn
+from newsdesk.core.broadcast import Broadcast, Turn
 from newsdesk.core.cuts import SummaryEdits
 from newsdesk.core.mark import Mark, MarksByTurn, with_marks
 from newsdesk.core.recut import TurnIndex
+from newsdesk.core.variables import Variables
 from newsdesk.core.verdict import Verdict
 from newsdesk.project.editing.overlay import attached_marks, edited_turns
 from newsdesk.project.store.annotation_file import AnnotationFile
@@ -77,6 +78,7 @@ class AnnotationEditor:
         self.project, self.id, self.annotator = project, broadcast_id, annotator
         self.file = AnnotationFile(project.files, annotator, broadcast_id)
         self._save = save
+        self.variables: Variables
         self.base: Broadcast
         self.entries: Entries
         # The annotator's turns, with their labels.
@@ -99,7 +101,7 @@ class AnnotationEditor:
         return entry.edits if isinstance(entry, StoredSummaryEdits) else SummaryEdits()
 
     @property
-    def verdicts(self) -> dict[tuple[str, Kind], Verdict]:
+    def verdicts(self) -> dict[tuple[str, str], Verdict]:
         given = (ruling.verdict for ruling in of_type(self.entries, StoredVerdict))
         return {(verdict.turn_id, verdict.kind): verdict for verdict in given}
 
@@ -129,7 +131,7 @@ class AnnotationEditor:
         stamps = self._stamps_beneath()
         # The team's own edits lie directly on the found turns.
         self.base = (self.project.found if self.annotator == AGREED else self.project.base)(self.id)
-        self.entries = self.file.read()
+        self.variables, self.entries = self.project.variables, self.file.read()
         self._seen = stamps, self._recording_stamp()
         self._lay_out()
         if not self.file.saved:
@@ -139,7 +141,7 @@ class AnnotationEditor:
     def _stamps_beneath(self) -> tuple[object, ...]:
         files = self.project.files
         team = () if self.annotator == AGREED else files.stamp(files.annotations(AGREED, self.id))
-        return files.stamp(files.broadcast(self.id)), team
+        return files.stamp(files.broadcast(self.id)), team, files.codebook_stamp()
 
     def _recording_stamp(self) -> object:
         recording = self.base.audio or self.base.replaced_audio
@@ -177,14 +179,14 @@ class AnnotationEditor:
         self.marks.update({(mark.turn, mark.kind): mark for mark in marks})
         turns = list(self.turns)
         for row in {self.rows[mark.turn] for mark in marks}:
-            turns[row] = with_marks(turns[row], self.marks)
+            [turns[row]] = with_marks([turns[row]], self.marks, self.variables)
         self.broadcast = self.broadcast.with_turns(turns)
         return True
 
     def _lay_out(self) -> None:
         turns = edited_turns(self.base.turns, self.entries)
         self.marks, self.strays = attached_marks(self.entries, turns)
-        self.broadcast = self.base.with_turns(with_marks(turn, self.marks) for turn in turns)
+        self.broadcast = self.base.with_turns(with_marks(turns, self.marks))
         self.index = TurnIndex(turns)
         self.rows, self.notes = self.index.row_by_id, {}
         for note in of_type(self.entries, Note) if turns else ():

@@ -10,7 +10,7 @@ from newsdesk.core.cuts import SummaryEdits
 from newsdesk.core.mark import Mark, Origin
 from newsdesk.core.span import clock
 from newsdesk.core.suggestion import Suggestion, filled_stories, filled_turn
-from newsdesk.core.variables import VARIABLES, Unit
+from newsdesk.core.variables import Unit
 from newsdesk.core.verdict import Verdict
 from newsdesk.project.editing.editor import AnnotationEditor, Change, Edit
 from newsdesk.project.store.entries import Note, StoredSummaryEdits, StoredVerdict, Updates, keyed, now
@@ -57,20 +57,20 @@ class Labeller:
         """The unbroken stretch of turns shown as one story with this one."""
         return self.runs[bisect_right(self.runs, row, key=lambda run: run[1].start) - 1][1]
 
-    def label(self, rows: Iterable[int], kind: Kind, value: Label | Story | None) -> Edit:
+    def label(self, rows: Iterable[int], kind: str, value: Label | Story | None) -> Edit:
         rows = list(rows)
         updates = self._marks((row, kind, value, self._by_hand) for row in rows)
-        return Edit(VARIABLES[kind].noun, updates, self._turns[rows[0]].id if rows else None)
+        return Edit(self._editor.variables[kind].noun, updates, self._turns[rows[0]].id if rows else None)
 
-    def choose(self, row: int, kind: Kind, value: Label = True) -> Edit:
+    def choose(self, row: int, kind: str, value: Label = True) -> Edit:
         """For the whole unit that the turn is in: itself, its speaker or its story. A flag that is set is unset."""
-        turn, variable = self._turns[row], VARIABLES[kind]
+        turn, variable = self._turns[row], self._editor.variables[kind]
         rows: Iterable[int] = self.story(row) if variable.unit is Unit.STORY else [row]
         # Turns with no speaker named are not one person's.
         if variable.unit is Unit.SPEAKER and turn.speaker:
             rows = (other for other, each in enumerate(self._turns) if each.speaker == turn.speaker)
         updates = self._spread(row, rows, kind, not turn.label(kind) if variable.is_flag else value)
-        if variable.is_flag and getattr(self.shown(row), kind):
+        if variable.is_flag and self.shown(row).value(kind):
             updates |= self._accepting([(row, kind)])
         return Edit(variable.noun, updates, turn.id)
 
@@ -114,28 +114,32 @@ class Labeller:
         return Edit("renaming a story", keyed(*renamed), self._turns[row].id, remark)
 
     def clear(self, row: int) -> Edit:
-        cleared = [(row, kind, None, self._by_hand) for kind in VARIABLES if self._turns[row].label(kind) is not None]
+        cleared = [
+            (row, kind, None, self._by_hand)
+            for kind in self._editor.variables
+            if self._turns[row].label(kind) is not None
+        ]
         return Edit("clearing labels", self._marks(cleared), self._turns[row].id)
 
     def accept(self, rows: Sequence[int]) -> Edit:
         """Take the turns as shown. A flag that is not shown is thereby reviewed as a no."""
-        flags = [kind for kind, variable in VARIABLES.items() if variable.is_flag]
+        flags = [kind for kind, variable in self._editor.variables.items() if variable.is_flag]
         unset = ((row, kind) for row, kind in product(rows, flags) if self._turns[row].label(kind) is None)
         updates = self._marks((row, kind, False, self._by_hand) for row, kind in unset)
-        updates |= self._accepting(product(rows, VARIABLES))
+        updates |= self._accepting(product(rows, self._editor.variables))
         return Edit("accepting", updates, self._turns[rows[0]].id if rows else None)
 
     def accept_confident(self) -> Edit:
         sure = []
         for _, rows in self.runs if self._suggestions else ():
             # A story is only as sure as its start and every turn since.
-            doubted: set[Kind] = set()
-            for row, kind in product(rows, VARIABLES):
+            doubted: set[str] = set()
+            for row, kind in product(rows, self._editor.variables):
                 if self._turns[row].label(kind) is not None:
                     continue
                 if self._confidence(row, kind) >= CONFIDENT and kind not in doubted:
                     sure.append((row, kind))
-                elif VARIABLES[kind].unit is Unit.STORY:
+                elif self._editor.variables[kind].unit is Unit.STORY:
                     doubted.add(kind)
         updates = self._accepting(sure)
         return Edit("accepting confident suggestions", updates, remark=f"Accepted {len(updates)} suggestions")
@@ -146,7 +150,7 @@ class Labeller:
         open_kinds = {
             row: kinds
             for row, turn in enumerate(self._turns)
-            if row not in skipped and (kinds := [kind for kind in VARIABLES if self._is_open(turn, kind)])
+            if row not in skipped and (kinds := [kind for kind in self._editor.variables if self._is_open(turn, kind)])
         }
         if not self._suggestions:
             return next(iter(open_kinds), None)
@@ -157,22 +161,22 @@ class Labeller:
 
         return max(open_kinds, key=doubt, default=None)
 
-    def _confidence(self, row: int, kind: Kind) -> float:
+    def _confidence(self, row: int, kind: str) -> float:
         """The model's own chance that its suggestion is right."""
         suggestion = self._suggestions[row]
         if suggestion.label(kind) is None:
             return 0.0
-        if kind is Kind.TOPIC and row:
+        if kind == Kind.TOPIC and row:
             starts = self.stories[row] != self.stories[row - 1]
             return suggestion.story_start if starts else 1 - suggestion.story_start
         summary = suggestion.score if suggestion.summary else 1 - suggestion.score
         return {Kind.SUMMARY: summary, Kind.ROLE: suggestion.role_confidence, Kind.TOPIC: 1.0}.get(kind, 0.0)
 
-    def _is_open(self, turn: Turn, kind: Kind) -> bool:
+    def _is_open(self, turn: Turn, kind: str) -> bool:
         """A topic that only ran on over an unreviewed turn leaves open whether a story starts there."""
         if turn.label(kind) is None:
             return True
-        return kind is Kind.TOPIC and turn.summary is None and self._editor.marks[turn.id, kind].spread
+        return kind == Kind.TOPIC and turn.summary is None and self._editor.marks[turn.id, kind].spread
 
     def _titled(self, story: Story, stretches: list[range]) -> tuple[Story, str]:
         """Next to its namesake, a story is another. Apart from it, it is that story returning."""
@@ -190,25 +194,25 @@ class Labeller:
     def _rows_labelled(self, story: Story) -> list[int]:
         return [row for row, turn in enumerate(self._turns) if turn.story == story]
 
-    def _accepting(self, places: Iterable[tuple[int, Kind]]) -> Updates:
+    def _accepting(self, places: Iterable[tuple[int, str]]) -> Updates:
         shown = ((row, kind, self.shown(row)) for row, kind in places)
         return self._marks(
             (row, kind, _value(turn, kind), Origin.ACCEPTED) for row, kind, turn in shown if kind in turn.predicted
         )
 
-    def _marks(self, labels: Iterable[tuple[int, Kind, Label | Story | None, Origin]]) -> Updates:
+    def _marks(self, labels: Iterable[tuple[int, str, Label | Story | None, Origin]]) -> Updates:
         when = now()
         return keyed(*(Mark.of(self._turns[row], kind, value, how, when) for row, kind, value, how in labels))
 
-    def _spread(self, row: int, rows: Iterable[int], kind: Kind, value: Label | Story) -> Updates:
+    def _spread(self, row: int, rows: Iterable[int], kind: str, value: Label | Story) -> Updates:
         when = now()
         changed = (other for other in rows if other == row or _value(self._turns[other], kind) != value)
         return keyed(*(Mark.of(self._turns[r], kind, value, self._by_hand, when, spread=r != row) for r in changed))
 
 
-def _value(turn: Turn, kind: Kind) -> Label | Story | None:
+def _value(turn: Turn, kind: str) -> Label | Story | None:
     """A topic is only a title, so a mark takes the story."""
-    return turn.story if kind is Kind.TOPIC else getattr(turn, kind)
+    return turn.story if kind == Kind.TOPIC else turn.value(kind)
 
 
 def set_note(editor: AnnotationEditor, row: int, text: str | None) -> Edit:

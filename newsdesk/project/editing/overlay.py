@@ -54,7 +54,7 @@ def attached_marks(entries: Entries, turns: Sequence[Turn]) -> Attachment:
 def annotated(base: Broadcast, entries: Entries) -> Broadcast:
     turns = edited_turns(base.turns, entries)
     marks = attached_marks(entries, turns).marks
-    return base.with_turns(with_marks(turn, marks) for turn in turns)
+    return base.with_turns(with_marks(turns, marks))
 
 
 def new_names(entries: Entries) -> dict[str, str]:

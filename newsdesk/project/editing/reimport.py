@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from newsdesk.core.broadcast import Broadcast, Turn, with_ids
+from newsdesk.core.broadcast import Broadcast, Kind, Turn, with_ids
 from newsdesk.core.mark import Mark, MarksByTurn, Origin
 from newsdesk.core.recut import TurnIndex
 from newsdesk.core.span import clock
-from newsdesk.core.variables import VARIABLES, Unit
+from newsdesk.core.variables import VARIABLES, variable_called
 from newsdesk.project.editing.corrections import reworded, words_in
 from newsdesk.project.editing.overlay import (
     annotated,
@@ -132,11 +132,11 @@ def _as_known(arrived: Sequence[Turn], known: Sequence[Turn]) -> tuple[Turn, ...
             if written_words(turn.text) not in ([], written_words(twin.text)):
                 [twin] = reworded([twin], words_in([turn])) if twin.words else [replace(twin, words=turn.words)]
                 twin = replace(twin, text=turn.text)
-            labels = {kind.value: turn.label(kind) for kind in VARIABLES}
+            labels = {kind: turn.label(kind) for kind in (*VARIABLES, *turn.codes)}
             # A file from before the speaker was named does not take the name away.
             unnamed = _PLACEHOLDER.fullmatch(turn.speaker) and not _PLACEHOLDER.fullmatch(twin.speaker)
             speaker = twin.speaker if not turn.speaker or (unnamed and turn.speaker not in names) else turn.speaker
-            turn = replace(twin, speaker=speaker, story_id=turn.story_id, **labels)
+            turn = replace(twin, speaker=speaker, story_id=turn.story_id).with_labels(labels)
             used.add(turn.id)
         result.append((turn, bool(twins)))
     return with_ids([replace(turn, id="") if turn.id in used and not twinned else turn for turn, twinned in result])
@@ -210,9 +210,9 @@ def _labels(entries: Entries, turns: Sequence[Turn], arrived: Sequence[Turn]) ->
     """Marks for the arrived labels, which replace only those of an earlier import."""
     when = now()
     marks = [
-        Mark.of(turn, kind, turn.story if variable.unit is Unit.STORY else value, Origin.IMPORTED, when)
+        Mark.of(turn, kind, turn.story if kind == Kind.TOPIC else value, Origin.IMPORTED, when)
         for turn in arrived
-        for kind, variable in VARIABLES.items()
+        for kind in (*VARIABLES, *turn.codes)
         if (value := turn.label(kind)) is not None
     ]
     by_id, kinds = {turn.id: turn for turn in turns}, {mark.kind for mark in marks}
@@ -224,11 +224,11 @@ def _labels(entries: Entries, turns: Sequence[Turn], arrived: Sequence[Turn]) ->
     for key, mark in _with_held_story_ids(offered, held).items():
         old, turn = held.get(key), by_id[key[0]]
         is_about_it = mark.fits(turn) or mark.covers(turn)
-        if old is None or (_was_imported(old) and is_about_it):
+        if old is None or (old.value is None and old.made_as is not None) or (_was_imported(old) and is_about_it):
             if not (old and old.fits(turn) and (old.value, old.story_id) == (mark.value, mark.story_id)):
                 updates |= keyed(mark.moved_to(turn))
         elif old.value != mark.value:
-            variable = VARIABLES[mark.kind]
+            variable = variable_called(mark.kind)
             text = f"the file's {variable.noun}, “{variable.wording(mark.value)}”, was not taken over your edit"
             conflicts.append(Conflict(turn.start, turn.end, text))
     # An earlier import's marks on turns that the file has cut afresh have done their work.
@@ -242,7 +242,7 @@ def _labels(entries: Entries, turns: Sequence[Turn], arrived: Sequence[Turn]) ->
 
 def _with_held_story_ids(offered: MarksByTurn, held: MarksByTurn) -> MarksByTurn:
     """A story keeps the id that it has here, whether the file gives it another or none."""
-    titled = {key: mark for key, mark in offered.items() if VARIABLES[mark.kind].unit is Unit.STORY}
+    titled = {key: mark for key, mark in offered.items() if mark.kind == Kind.TOPIC}
     twins = {key: held[key] for key, mark in titled.items() if key in held and held[key].value == mark.value}
     ours: dict[tuple[object, str], tuple[object, str]] = {}
     for key, twin in twins.items():

@@ -5,9 +5,9 @@ from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
-from newsdesk.core.broadcast import Turn, Word, with_ids
+from newsdesk.core.broadcast import Kind, Turn, Word, with_ids
 from newsdesk.core.span import Span, clock
-from newsdesk.core.variables import VARIABLES, Unit
+from newsdesk.core.variables import VARIABLES
 from newsdesk.project.editing.corrections import combine_words, reworded, words_in
 from newsdesk.transcripts.words import split_turn, text_of
 
@@ -132,8 +132,8 @@ def _loses_a_label(view: Sequence[Turn], before: list[Turn], after: list[Turn]) 
     held: dict[tuple[str, str], object] = {}
     for turn in (each for each in view if any(old.overlap(each) > each.duration / 2 for old in before)):
         heir = _counterpart(turn, after)
-        for kind, variable in VARIABLES.items():
-            label = turn.story if variable.unit is Unit.STORY else turn.label(kind)
+        for kind in (*VARIABLES, *turn.codes):
+            label = turn.story if kind == Kind.TOPIC else turn.label(kind)
             if label is not None and (not heir or held.setdefault((heir.id, kind), label) != label):
                 return True
     return False

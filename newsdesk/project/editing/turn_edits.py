@@ -9,7 +9,7 @@ from newsdesk.core.broadcast import Turn, Word
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.mark import Mark, prevailing
 from newsdesk.core.span import Span
-from newsdesk.core.variables import VARIABLES, Unit
+from newsdesk.core.variables import Unit
 from newsdesk.project.editing.corrections import with_text
 from newsdesk.project.editing.editor import AnnotationEditor, Edit
 from newsdesk.project.editing.overlay import renaming, replacing
@@ -55,7 +55,7 @@ def merge_with_next(editor: AnnotationEditor, row: int) -> Edit:
         replace(replacing(editor.entries, shorter, None), merged=True, marks_taken=taken)
     )
     kept = []
-    for kind, variable in VARIABLES.items():
+    for kind, variable in editor.variables.items():
         given = {turn.label(kind) for turn in pair} - {None}
         # One speaker's role says nothing of another's.
         sources = [longer] if variable.unit is Unit.SPEAKER and longer.speaker != shorter.speaker else pair
@@ -63,7 +63,7 @@ def merge_with_next(editor: AnnotationEditor, row: int) -> Edit:
         winner = prevailing(marks, merged) if marks else None
         updates |= keyed(winner.moved_to(merged)) if winner else {}
         if given - {winner and winner.value}:
-            value = (winner and winner.value) or "none"
+            value = variable.wording(winner and winner.value) or "none"
             kept.append(f"the {variable.noun}" if variable.is_flag else f"the longer turn's {variable.noun} ({value})")
     notes = [note for note in (editor.notes.get(row), editor.notes.get(row + 1)) if note]
     updates |= {key_of(note): None for note in notes}
@@ -126,7 +126,7 @@ def add_turn(editor: AnnotationEditor, span: Span, speaker: str) -> Edit:
 
 def delete_turn(editor: AnnotationEditor, row: int) -> Edit:
     turn = editor.turns[row]
-    labelled = any(turn.label(kind) is not None for kind in VARIABLES)
+    labelled = any(turn.label(kind) is not None for kind in editor.variables)
     remark = "Deleted the turn" + ("; its marks are kept on the timeline" if labelled else "")
     return Edit(
         "deleting a turn",
@@ -170,7 +170,7 @@ def _edits(editor: AnnotationEditor, turns: Iterable[Turn]) -> Updates:
 
 
 def _marks_moved(editor: AnnotationEditor, source: Turn, target: Turn) -> Updates:
-    return keyed(*(mark.moved_to(target) for kind in VARIABLES if (mark := editor.marks.get((source.id, kind)))))
+    return keyed(*(mark.moved_to(target) for kind in editor.variables if (mark := editor.marks.get((source.id, kind)))))
 
 
 def _cues(turn: Turn) -> tuple[Word, ...]:

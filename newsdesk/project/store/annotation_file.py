@@ -8,6 +8,7 @@ import msgspec
 
 from newsdesk.core.retiming import Retiming
 from newsdesk.project.store.broadcast_file import BroadcastFile
+from newsdesk.project.store.codebook_log import CodebookLog
 from newsdesk.project.store.entries import Entries, Entry, Removal, Updates, key_of, now, superseding, updated
 from newsdesk.project.store.folder import ProjectFolder
 from newsdesk.project.store.former_times import retimed_entries
@@ -44,6 +45,7 @@ class AnnotationFile:
         self._stamp: object = ()
         # As it was when the file was last read.
         self._retiming = Retiming()
+        self._codebook = CodebookLog(files)
         self._has_read = self._unseen_changes = False
         self._queued: Entries = {}
         self._queue_lock, self._file_lock = Lock(), Lock()
@@ -53,11 +55,12 @@ class AnnotationFile:
         return not self._queued
 
     def read(self) -> Entries:
-        """The entries that stand, saved or not."""
-        return updated({}, self.history())
+        """The entries that stand, saved or not, under the names that the codebook has now."""
+        history = self.history()
+        return updated({}, self._codebook.read().shown(history))
 
     def history(self) -> Entries:
-        """The same, with the records of those that were removed."""
+        """The entries as they are stored, with the records of those that were removed."""
         replaced = self._on_disk and self._files.stamp(self.path) != self._stamp
         with self._files.locked() if replaced else nullcontext(), self._file_lock:
             self._catch_up()
@@ -69,14 +72,17 @@ class AnnotationFile:
         return self.saved and (self._unseen_changes or self._files.stamp(self.path) != self._stamp)
 
     def queue(self, updates: Updates) -> Entries:
-        """Changes to what was last read. Returns them as they will be stored."""
+        """Changes to what was last read. Returns them as they will be read."""
+        ledger = self._codebook.read()
+        stored = [ledger.stored(entry or Removal(key, now())) for key, entry in updates.items()]
         with self._queue_lock:
             entries = {
-                key: superseding(self._queued.get(key) or self._on_disk.get(key), entry or Removal(key, now()))
-                for key, entry in updates.items()
+                key: superseding(self._queued.get(key) or self._on_disk.get(key), entry)
+                for entry in stored
+                for key in [key_of(entry)]
             }
             self._queued |= entries
-        return entries
+        return ledger.shown(entries)
 
     def queue_merged(self, entries: Entries) -> None:
         """Entries from another history, which keep their dates."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import unquote
 
 import msgspec
@@ -14,9 +14,12 @@ from filelock import FileLock, Timeout
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.fingerprint import Fingerprint
 from newsdesk.core.retiming import Retiming
-from newsdesk.project.store.rival_versions import conflict_copies, numbered_stems, original_stems, sides
+from newsdesk.project.store.rival_versions import conflict_copies, json_stems, numbered_stems, original_stems, sides
 from newsdesk.storage.files import PROJECT_FILE, naming_errors, patiently, stamp, write_atomically
 from newsdesk.storage.names import file_name
+
+if TYPE_CHECKING:
+    from newsdesk.project.store.codebook_ledger import Ledger
 
 T = TypeVar("T")
 
@@ -34,12 +37,15 @@ class ProjectFolder:
         self.root = root
         self.settings = root / PROJECT_FILE
         self.runs = root / "runs"
+        self.codebook = root / "codebook"
         # What belongs to this computer alone: the lock, backups and automatic runs.
         self.local = root / ".local"
         # By broadcast, with the stamp of the file that it was read from.
         self.retimings: dict[str, tuple[object, Retiming]] = {}
         # By broadcast: what another copy of it says of its recording, for one whose own is missing.
         self.borrowed: dict[str, tuple[Retiming, Fingerprint | None]] = {}
+        # The codebook as last read, with its stamp.
+        self.ledger: tuple[object, Ledger] | None = None
 
     def broadcast(self, broadcast_id: str) -> Path:
         return self.root / "broadcasts" / f"{file_name(broadcast_id)}.json"
@@ -63,6 +69,10 @@ class ProjectFolder:
     def stamp(self, path: Path) -> tuple[object, ...]:
         """Changes whenever the file or a conflict copy of it does. Empty while there is neither."""
         return tuple(filter(None, map(stamp, (path, *conflict_copies(path)))))
+
+    def codebook_stamp(self) -> tuple[str, ...]:
+        """The names of the codebook's changes. A new one may change labels, although no annotator's file does."""
+        return tuple(json_stems(self.codebook))
 
     def read(self, path: Path, decode: Callable[[bytes], T]) -> T:
         """Of a file with git's conflict markers, our side."""

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from newsdesk.core.broadcast import Turn
 from newsdesk.core.mark import Mark
 from newsdesk.core.span import Span
-from newsdesk.core.variables import VARIABLES
+from newsdesk.core.variables import variable_called
 from newsdesk.project.editing.overlay import new_names
 from newsdesk.project.editing.three_way import Conflict, combine, content, extent, stretches
 from newsdesk.project.store.entries import (
@@ -70,7 +70,7 @@ def _take(result: Reconciled, ours: Entries, entry: Entry) -> None:
         result.taken[key] = entry
     earlier, later = sorted((old or entry, entry), key=lambda each: each.when)
     if isinstance(earlier, Mark) and isinstance(later, Mark) and earlier.value != later.value:
-        variable = VARIABLES[later.kind]
+        variable = variable_called(later.kind)
         was, now = (variable.wording(mark.value) or "none" for mark in (earlier, later))
         result.conflicts.append(Conflict(later.start, later.end, f"the {variable.noun} is “{now}”, and was “{was}”"))
     elif isinstance(earlier, Rename) and isinstance(later, Rename) and earlier.name != later.name:

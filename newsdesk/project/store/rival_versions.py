@@ -46,7 +46,7 @@ def numbered_stems(path: Path) -> list[str]:
 
 def original_stems(folder: Path) -> list[str]:
     """Of the folder's JSON files that are no conflict copies."""
-    stems = _stems(folder)
+    stems = json_stems(folder)
     extended = (stem for stem, following in pairwise(stems) if following.startswith(stem))
     copies = {copy.stem for stem in extended for copy in conflict_copies(folder / f"{stem}.json")}
     return [stem for stem in stems if stem not in copies]
@@ -54,11 +54,11 @@ def original_stems(folder: Path) -> list[str]:
 
 def _endings(path: Path) -> list[str]:
     """What is left of each stem in the file's folder that begins with the file's own."""
-    stems, stem = _stems(path.parent), path.stem
+    stems, stem = json_stems(path.parent), path.stem
     return [each[len(stem) :] for each in stems[bisect_left(stems, stem) : bisect_left(stems, f"{stem}\U0010ffff")]]
 
 
-def _stems(folder: Path) -> list[str]:
+def json_stems(folder: Path) -> list[str]:
     version = stamp(folder)
     settled = version and abs(time_ns() - version[0]) > _SETTLED_NANOSECONDS
     return (_listing if settled else _listing.__wrapped__)(folder, version)

@@ -47,7 +47,7 @@ def consensus(base: Broadcast, work: Mapping[str, Entries], *, reviewed_only: bo
             chosen.update((key, mark) for mark in rivals if mark.value == value)
             ties += value is None
     chosen = chosen | agreed
-    labelled = [with_marks(turn, chosen) for turn in turns]
+    labelled = with_marks(turns, chosen)
     if len(given) > 1 or boundaries:
         views = {name: [_story_in(marks, turn) for turn in turns] for name, marks in given.items()}
         stories, tied = _stories(turns, list(views.values()), boundaries_by_row(turns, boundaries))

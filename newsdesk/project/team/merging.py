@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from newsdesk.core.broadcast import Broadcast
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Progress, silent
+from newsdesk.project.editing.recoding import merge_codebooks
 from newsdesk.project.project import Project
 from newsdesk.project.store.annotation_file import AnnotationFile
 from newsdesk.project.store.broadcast_file import Revision
@@ -49,7 +50,7 @@ def merge(project: Project | str | Path, copy: Project | str | Path, *, progress
         copy.found(name), copy.work(name)
     removed = project.removed()
     brings_back = copy.folder.resolve() in (each.folder.resolve() for each in removed)
-    merged = Merged()
+    merged = Merged(notes=merge_codebooks(project, copy))
     for done, name in enumerate(names):
         progress("Merging", done / len(names))
         found, _, retiming = copy.revision(name)
