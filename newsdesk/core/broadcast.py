@@ -81,6 +81,8 @@ class Turn(Span, frozen=True, omit_defaults=True):
     extras: dict[str, Any] = {}  # noqa: RUF012 (msgspec copies the default)
     # The labels of a study's own variables, by name.
     codes: dict[str, Label] = {}  # noqa: RUF012
+    # A person's note. Empty for a flag with no words, and None where the turn is not flagged.
+    note: str | None = None
 
     @property
     def story(self) -> Story | None:
@@ -105,7 +107,7 @@ class Turn(Span, frozen=True, omit_defaults=True):
         return replace(self, predicted=(*kept, *new), **fields)
 
     def unlabelled(self) -> "Turn":
-        return replace(self, role=None, topic=None, summary=None, predicted=(), story_id="", codes={})
+        return replace(self, role=None, topic=None, summary=None, predicted=(), story_id="", codes={}, note=None)
 
 
 class Broadcast(Struct, frozen=True):

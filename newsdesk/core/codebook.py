@@ -28,7 +28,7 @@ MAX_VARIABLES, MAX_VALUES, MAX_NAME_LENGTH = 200, 1000, 100
 # Tables have a column for each variable beside these.
 RESERVED_NAMES = frozenset(
     (*VARIABLES, "speaker", "story", "story id", "broadcast", "date", "outlet", "start", "end", "duration", "text")
-) | {"id", "predicted", "estimated", "flag", "note", "coder", "seconds", "share", "turns", "median seconds"}
+) | {"turn", "id", "predicted", "estimated", "flag", "note", "coder", "seconds", "share", "turns", "median seconds"}
 # An undeclared variable with more different labels than this is taken to be free text.
 _MOST_GUESSED_VALUES = 40
 

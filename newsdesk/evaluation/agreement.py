@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Sequence
 
 from msgspec import Struct
 
-from newsdesk.core.broadcast import Kind, Label, Turn
+from newsdesk.core.broadcast import Label, Turn
 from newsdesk.core.variables import VARIABLES, Unit
 from newsdesk.evaluation.scoring.metrics import Counts, story_changes
 
@@ -23,7 +23,7 @@ class Agreement(Struct, frozen=True):
     boundary_f1: float | None = None
 
 
-def answers(turns: Sequence[Turn], kind: Kind) -> list[Label | None]:
+def answers(turns: Sequence[Turn], kind: str) -> list[Label | None]:
     """What an annotator said of each turn. Titles are free, so of stories it is whether another one starts."""
     return list(story_changes(turns)) if _is_by_story(kind) else [turn.label(kind) for turn in turns]
 
@@ -32,7 +32,7 @@ def tally(first: Iterable[Label | None], second: Iterable[Label | None]) -> Cont
     return Counter(pair for pair in zip(first, second, strict=True) if None not in pair)
 
 
-def agreement(table: Contingency, kind: Kind) -> Agreement:
+def agreement(table: Contingency, kind: str) -> Agreement:
     """Cohen's kappa is (observed - chance) / (1 - chance), with chance from each annotator's own shares."""
     total = table.total()
     if not total:
@@ -59,5 +59,5 @@ def mean_agreement(pairs: Sequence[Agreement]) -> Agreement:
     return Agreement(sum(pair.compared for pair in pairs), mean("observed"), mean("kappa"), mean("boundary_f1"))
 
 
-def _is_by_story(kind: Kind) -> bool:
+def _is_by_story(kind: str) -> bool:
     return VARIABLES[kind].unit is Unit.STORY

@@ -73,7 +73,10 @@ class ProjectIndex(ABC):
         files, names = self._project.files, self._project.broadcast_ids()
         paths = [files.broadcast(name) for name in names]
         folders = [paths[0].parent, *(files.annotations(who, names[0]).parent for who in annotators)] if names else []
-        shared, stems = repr((version, annotators)), [path.stem for path in paths]
+        shared, stems = (
+            repr((version, annotators, len(files.codebook_stamp()), files.codebook_stamp()[-1:])),
+            [path.stem for path in paths],
+        )
         listed = zip(names, *(_stamps_in(folder, stems) for folder in folders), strict=True)
         return {name: f"{shared} {each}" for name, *each in listed}
 

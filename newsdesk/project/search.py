@@ -10,7 +10,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from newsdesk.core.broadcast import Broadcast, Kind, Label
+from newsdesk.core.broadcast import Broadcast, Label
 from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.core.variables import VARIABLES
 from newsdesk.project.editing.overlay import annotated
@@ -35,7 +35,7 @@ class Query(NamedTuple):
     # Every word must begin a word of the turn's text, speaker or labels. Quotes keep a phrase whole.
     text: str = ""
     speaker: str = ""
-    labels: Mapping[Kind, Label] = {}
+    labels: Mapping[str, Label] = {}
 
     def terms(self) -> list[str]:
         return [term for match in _TERM.findall(self.text) if re.search(r"[^\W_]", term := "".join(match))]
@@ -48,7 +48,7 @@ class Hit(Struct, frozen=True, array_like=True):
     end: float
     speaker: str
     # Those that it has.
-    labels: dict[Kind, Label]
+    labels: dict[str, Label]
     text: str
 
 

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from msgspec import Struct
 
-from newsdesk.core.broadcast import Broadcast, Kind, Label, Turn
+from newsdesk.core.broadcast import Broadcast, Label, Turn
 from newsdesk.core.mark import Mark, Origin, with_marks
 from newsdesk.core.progress import Progress, silent
 from newsdesk.core.variables import VARIABLES, Unit
@@ -40,7 +40,7 @@ class PairAgreement(Struct, frozen=True):
 class Disagreement(Struct, frozen=True):
     broadcast: str
     turn: Turn
-    kind: Kind
+    kind: str
     # By annotator. For a topic, whether a story starts at the turn.
     answers: dict[str, Label]
     # The adjudicated answer, once there is one.
@@ -66,7 +66,7 @@ class TeamReport(PairAgreement, frozen=True):
 def agreement(project: Project | str | Path, *, progress: Progress = silent) -> TeamReport:
     """Agreement for each pair of annotators and over all pairs, with every place where they differ."""
     project = Project.open(project)
-    tables: defaultdict[tuple[str, str], defaultdict[Kind, Contingency]] = defaultdict(lambda: defaultdict(Counter))
+    tables: defaultdict[tuple[str, str], defaultdict[str, Contingency]] = defaultdict(lambda: defaultdict(Counter))
     disagreements: list[Disagreement] = []
     names, ties, conflicts = project.broadcast_ids(), 0, []
     for done, name in enumerate(names):
@@ -121,7 +121,7 @@ def _labelled(turns: Sequence[Turn], entries: Entries) -> list[Turn]:
     return with_marks(turns, marks)
 
 
-def _agreed_answers(turns: Sequence[Turn], entries: Entries, kind: Kind) -> list[Label | None]:
+def _agreed_answers(turns: Sequence[Turn], entries: Entries, kind: str) -> list[Label | None]:
     if VARIABLES[kind].unit is not Unit.STORY:
         return answers(_labelled(turns, entries), kind)
     rulings = boundaries_by_row(turns, of_type(entries, Boundary))

@@ -18,7 +18,7 @@ from newsdesk.evaluation.scoring.scores import Scorer
 
 _EXCERPT = 240
 # The broadcast's id, the turn's id and the variable.
-CaseKey = tuple[str, str, Kind]
+CaseKey = tuple[str, str, str]
 # Where each bin of turn length ends.
 LENGTHS = {"under 5 s": 5, "5–15 s": 15, "15–30 s": 30, "30–60 s": 60, "over 60 s": inf}
 

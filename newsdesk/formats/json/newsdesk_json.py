@@ -144,6 +144,8 @@ def _fields(turn: Turn) -> dict[str, Any]:
     for key in ("story_id", "codes", "predicted", "id", "estimated", "words"):
         if value := getattr(turn, key):
             fields[key] = value
+    if turn.note is not None:
+        fields["note"] = turn.note
     if turn.recognised is not None:
         fields["recognised"] = True if turn.words and turn.recognised == turn.words else turn.recognised
     return fields | {key: value for key, value in turn.extras.items() if key not in _TURN_KEYS}

@@ -12,7 +12,7 @@ from newsdesk.core.mark import Mark, MarksByTurn, with_marks
 from newsdesk.core.recut import TurnIndex
 from newsdesk.core.variables import Variables
 from newsdesk.core.verdict import Verdict
-from newsdesk.project.editing.overlay import attached_marks, edited_turns
+from newsdesk.project.editing.overlay import attached_marks, attached_notes, edited_turns, with_notes
 from newsdesk.project.store.annotation_file import AnnotationFile
 from newsdesk.project.store.entries import (
     AGREED,
@@ -186,12 +186,6 @@ class AnnotationEditor:
     def _lay_out(self) -> None:
         turns = edited_turns(self.base.turns, self.entries)
         self.marks, self.strays = attached_marks(self.entries, turns)
-        self.broadcast = self.base.with_turns(with_marks(turns, self.marks))
-        self.index = TurnIndex(turns)
-        self.rows, self.notes = self.index.row_by_id, {}
-        for note in of_type(self.entries, Note) if turns else ():
-            # A note outlives its turn, on the nearest one.
-            row = self.index.counterpart(note.turn, note)
-            row = min(range(len(turns)), key=lambda row: abs(turns[row].start - note.start)) if row is None else row
-            other = self.notes.get(row)
-            self.notes[row] = replace(other, text=f"{other.text} / {note.text}".strip(" /")) if other else note
+        self.notes, self.index = attached_notes(of_type(self.entries, Note), turns), TurnIndex(turns)
+        self.broadcast = self.base.with_turns(with_notes(with_marks(turns, self.marks), self.notes))
+        self.rows = self.index.row_by_id

@@ -169,8 +169,7 @@ class Labeller:
         if kind == Kind.TOPIC and row:
             starts = self.stories[row] != self.stories[row - 1]
             return suggestion.story_start if starts else 1 - suggestion.story_start
-        summary = suggestion.score if suggestion.summary else 1 - suggestion.score
-        return {Kind.SUMMARY: summary, Kind.ROLE: suggestion.role_confidence, Kind.TOPIC: 1.0}.get(kind, 0.0)
+        return 1.0 if kind == Kind.TOPIC else suggestion.confidence(kind)
 
     def _is_open(self, turn: Turn, kind: str) -> bool:
         """A topic that only ran on over an unreviewed turn leaves open whether a story starts there."""

@@ -10,7 +10,18 @@ from newsdesk.core.broadcast import Broadcast, Turn, with_ids
 from newsdesk.core.mark import Attachment, Mark, attach, with_marks
 from newsdesk.core.recut import TurnIndex
 from newsdesk.core.span import Span
-from newsdesk.project.store.entries import Entries, Original, Rename, TurnEdit, Updates, keyed, now, of_type, updated
+from newsdesk.project.store.entries import (
+    Entries,
+    Note,
+    Original,
+    Rename,
+    TurnEdit,
+    Updates,
+    keyed,
+    now,
+    of_type,
+    updated,
+)
 from newsdesk.transcripts.join import with_recognised
 from newsdesk.transcripts.words import split_turn, words_within
 
@@ -54,7 +65,23 @@ def attached_marks(entries: Entries, turns: Sequence[Turn]) -> Attachment:
 def annotated(base: Broadcast, entries: Entries) -> Broadcast:
     turns = edited_turns(base.turns, entries)
     marks = attached_marks(entries, turns).marks
-    return base.with_turns(with_marks(turns, marks))
+    return base.with_turns(with_notes(with_marks(turns, marks), attached_notes(of_type(entries, Note), turns)))
+
+
+def attached_notes(notes: Sequence[Note], turns: Sequence[Turn]) -> dict[int, Note]:
+    """By row. A note outlives its turn, on the nearest one, and those that meet there are joined."""
+    index, attached = TurnIndex(turns if notes else ()), dict[int, Note]()
+    for note in notes if turns else ():
+        row = index.counterpart(note.turn, note)
+        row = min(range(len(turns)), key=lambda row: abs(turns[row].start - note.start)) if row is None else row
+        other = attached.setdefault(row, note)
+        if note.text not in other.text:
+            attached[row] = replace(other, text=f"{other.text} / {note.text}".strip(" /"))
+    return attached
+
+
+def with_notes(turns: Iterable[Turn], notes: Mapping[int, Note]) -> list[Turn]:
+    return [replace(turn, note=notes[row].text) if row in notes else turn for row, turn in enumerate(turns)]
 
 
 def new_names(entries: Entries) -> dict[str, str]:

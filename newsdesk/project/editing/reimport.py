@@ -18,6 +18,7 @@ from newsdesk.project.editing.corrections import reworded, words_in
 from newsdesk.project.editing.overlay import (
     annotated,
     attached_marks,
+    attached_notes,
     edited_turns,
     edits_towards,
     names_changed,
@@ -27,6 +28,7 @@ from newsdesk.project.editing.three_way import Conflict, combine, content, stret
 from newsdesk.project.store.entries import (
     Entries,
     Entry,
+    Note,
     Rename,
     TurnEdit,
     Updates,
@@ -86,8 +88,10 @@ def reimport(
                 updates[key] = replace(edit, imported=True)
         result = Reimport(updates, 0, _changes(shown, turns), result.conflicts + conflicts)
         entries = updated(entries, updates)
-    marks, conflicts = _labels(entries, edited_turns(base.turns, entries), arrived)
-    return Reimport(result.updates | marks, len(of_type(marks, Mark)), result.changes, result.conflicts + conflicts)
+    shown = edited_turns(base.turns, entries)
+    marks, conflicts = _labels(entries, shown, arrived)
+    updates = result.updates | marks | _notes(entries, shown, arrived)
+    return Reimport(updates, len(of_type(marks, Mark)), result.changes, result.conflicts + conflicts)
 
 
 def _on_our_clock(arrived: Sequence[Turn], known: Sequence[Turn], conflicts: list[Conflict]) -> Sequence[Turn]:
@@ -136,7 +140,7 @@ def _as_known(arrived: Sequence[Turn], known: Sequence[Turn]) -> tuple[Turn, ...
             # A file from before the speaker was named does not take the name away.
             unnamed = _PLACEHOLDER.fullmatch(turn.speaker) and not _PLACEHOLDER.fullmatch(twin.speaker)
             speaker = twin.speaker if not turn.speaker or (unnamed and turn.speaker not in names) else turn.speaker
-            turn = replace(twin, speaker=speaker, story_id=turn.story_id).with_labels(labels)
+            turn = replace(twin, speaker=speaker, story_id=turn.story_id, note=turn.note).with_labels(labels)
             used.add(turn.id)
         result.append((turn, bool(twins)))
     return with_ids([replace(turn, id="") if turn.id in used and not twinned else turn for turn, twinned in result])
@@ -238,6 +242,20 @@ def _labels(entries: Entries, turns: Sequence[Turn], arrived: Sequence[Turn]) ->
     )
     inherited = keyed(*(mark.moved_to(by_id[key[0]]) for key, mark in held.items() if mark.turn in recut))
     return dict.fromkeys(map(key_of, spent)) | inherited | updates, conflicts
+
+
+def _notes(entries: Entries, turns: Sequence[Turn], arrived: Sequence[Turn]) -> Updates:
+    """A note that the file has lengthened takes the place of the one here. Any other is added to it."""
+    given = [Note(turn.start, turn.end, turn.id, turn.note, now()) for turn in arrived if turn.note is not None]
+    held = attached_notes(of_type(entries, Note), turns)
+    updates: Updates = {}
+    for row, note in attached_notes(given, turns).items():
+        old, turn = held.get(row), turns[row]
+        if not old or note.text not in old.text:
+            text = f"{old.text} / {note.text}" if old and old.text not in note.text else note.text
+            updates |= {key_of(old): None} if old else {}
+            updates |= keyed(Note(turn.start, turn.end, turn.id, text, note.when))
+    return updates
 
 
 def _with_held_story_ids(offered: MarksByTurn, held: MarksByTurn) -> MarksByTurn:

@@ -63,7 +63,7 @@ def merge_with_next(editor: AnnotationEditor, row: int) -> Edit:
         winner = prevailing(marks, merged) if marks else None
         updates |= keyed(winner.moved_to(merged)) if winner else {}
         if given - {winner and winner.value}:
-            value = variable.wording(winner and winner.value) or "none"
+            value = variable.wording(winner.value if winner else None) or "none"
             kept.append(f"the {variable.noun}" if variable.is_flag else f"the longer turn's {variable.noun} ({value})")
     notes = [note for note in (editor.notes.get(row), editor.notes.get(row + 1)) if note]
     updates |= {key_of(note): None for note in notes}

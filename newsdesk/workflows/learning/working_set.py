@@ -18,7 +18,7 @@ def working_set(project: Project) -> list[Broadcast]:
     The variables take turns to add the one in which each was labelled last, so that none is crowded out.
     """
     names = project.broadcast_ids()
-    latest: defaultdict[Kind, dict[str, float]] = defaultdict(dict)
+    latest: defaultdict[str, dict[str, float]] = defaultdict(dict)
     for name in names:
         for entries in project.work(name).values():
             for mark in (entry for entry in entries.values() if isinstance(entry, Mark)):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from newsdesk.core.broadcast import Kind, Label
+from newsdesk.core.broadcast import Label
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.span import Span
 from newsdesk.core.variables import VARIABLES, Unit
@@ -60,7 +60,7 @@ class Commands:
     def add_turn(self, span: Span, speaker: str) -> None:
         self._apply(lambda editor, _: turn_edits.add_turn(editor, span, speaker), select=True)
 
-    def _label(self, kind: Kind, value: Label, _: AnnotationEditor, row: int, *, alone: bool = False) -> Edit:
+    def _label(self, kind: str, value: Label, _: AnnotationEditor, row: int, *, alone: bool = False) -> Edit:
         labeller = self._session.labeller
         return labeller.label([row], kind, value) if alone else labeller.choose(row, kind, value)
 

@@ -194,7 +194,7 @@ class Inspector(QFrame):
         return lines
 
 
-def _explanation(suggestion: Suggestion, kind: Kind) -> str:
+def _explanation(suggestion: Suggestion, kind: str) -> str:
     reasons = "; ".join(reason.text for reason in suggestion.reasons if reason.kind == kind)
     heading = {
         Kind.SUMMARY: f"Score {suggestion.score:.2f}",
