@@ -17,13 +17,22 @@ BANDS = 80
 
 def kaldi_bands(samples: Floats) -> Floats:
     """Log mel energies (frames, 80) as Kaldi computes them, on which voice models are trained."""
+    return mel_bands(kaldi_power(samples))
+
+
+def kaldi_power(samples: Floats) -> Floats:
+    """The power spectrum (frames, 257) under `kaldi_bands`."""
     frames = _frames(samples)
     shaped = np.zeros((len(frames), 512), np.float32)
     # Pre-emphasis and removing each frame's mean are both linear, so the order is free.
     shaped[:, 1:_WINDOW] = _frames(np.diff(samples, prepend=samples[:1]) * 0.97 + samples * 0.03)[:, 1:]
     shaped[:, :_WINDOW] -= 0.03 * frames.mean(axis=1, keepdims=True)
     shaped[:, :_WINDOW] *= np.hanning(_WINDOW).astype(np.float32) ** 0.85
-    bands: Floats = np.log(np.maximum(_power(shaped) @ _kaldi_filters(), np.finfo(np.float32).eps))
+    return _power(shaped)
+
+
+def mel_bands(power: Floats) -> Floats:
+    bands: Floats = np.log(np.maximum(power @ _kaldi_filters(), np.finfo(np.float32).eps))
     return bands
 
 

@@ -17,9 +17,9 @@ _FEWEST_TO_ROUND = 2000
 
 
 def export_network(
-    module: torch.nn.Module, example: Mapping[str, torch.Tensor], outputs: Sequence[str], path: Path
+    module: torch.nn.Module, example: Mapping[str, torch.Tensor], outputs: Sequence[str], path: Path, free_axes: int = 1
 ) -> None:
-    """Inputs take the names in `example`, and may have any length along their first axis. Weights take a byte each."""
+    """Inputs take the names in `example`, and may have any length along their first axes. Weights take a byte each."""
     exported = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):  # The exporter that keeps an LSTM's length free is the older one.
         torch.onnx.export(
@@ -28,7 +28,7 @@ def export_network(
             exported,
             input_names=list(example),
             output_names=outputs,
-            dynamic_axes={name: [0] for name in example},
+            dynamic_axes={name: list(range(free_axes)) for name in example},
             opset_version=20,
             dynamo=False,
         )
@@ -40,7 +40,8 @@ def export_network(
     for tensor in list(graph.initializer):
         name, weights = tensor.name, numpy_helper.to_array(tensor)
         if weights.dtype == np.float32 and weights.size >= _FEWEST_TO_ROUND:
-            steps = np.maximum(abs(weights).max(-1, keepdims=True), 1e-9) / np.float32(127)
+            within = (1, 2, 3) if weights.ndim == 4 else -1
+            steps = np.maximum(abs(weights).max(within, keepdims=True), 1e-9) / np.float32(127)
             tensor.CopyFrom(numpy_helper.from_array(np.rint(weights / steps).astype(np.int8), f"{name} rounded"))
             graph.initializer.append(numpy_helper.from_array(steps, f"{name} steps"))
             graph.node.insert(0, helper.make_node("Mul", [f"{name} cast", f"{name} steps"], [name]))
