@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from PySide6.QtCore import QModelIndex, QPointF, QRectF, QSize, QStringListModel, Qt
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, QPointF, QRectF, QSize, QStringListModel, Qt
 from PySide6.QtGui import QFontMetrics, QPainter
 from PySide6.QtWidgets import QLineEdit, QListView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
@@ -14,6 +14,8 @@ from newsdesk.gui.kit.drawing import draw_chip, draw_icon, smaller, write
 from newsdesk.gui.kit.listing import Index
 from newsdesk.gui.kit.theme import theme
 from newsdesk.gui.kit.widgets import ShortenedLabel, column, named, row, timer, tooltip
+from newsdesk.gui.state.background import Background
+from newsdesk.gui.state.batch import BatchAnalysis
 from newsdesk.gui.state.session import Session
 from newsdesk.text.english import plural
 
@@ -32,7 +34,9 @@ class ReviewProgress(NamedTuple):
         turns = broadcast.turns
         # As in the player: the recording may go on after the last turn.
         recorded = broadcast.fingerprint.seconds if broadcast.audio and broadcast.fingerprint else 0
-        detail = f"{clock(max(broadcast.duration, recorded))} · {plural(len(turns), 'turn')}" if turns else "No turns yet"
+        detail = (
+            f"{clock(max(broadcast.duration, recorded))} · {plural(len(turns), 'turn')}" if turns else "No turns yet"
+        )
         return cls(detail, bool(broadcast.audio), sum(turn.summary is not None for turn in turns) / max(1, len(turns)))
 
     @property
@@ -44,9 +48,9 @@ class ReviewProgress(NamedTuple):
 class BroadcastList(QStringListModel):
     """Reads a broadcast only once its row is drawn, and one at a time, so that a big project opens at once."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, batch: BatchAnalysis) -> None:
         super().__init__()
-        self._session = session
+        self._session, self.batch = session, batch
         self.all_names: list[str] = []
         self.names: list[str] = []
         self._progress: dict[str, ReviewProgress] = {}
@@ -55,7 +59,10 @@ class BroadcastList(QStringListModel):
         self._timer = timer(self, 2, self._read_one, repeats=True)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
-        return tooltip(self.names[index.row()]) if role == Qt.ItemDataRole.ToolTipRole else super().data(index, role)
+        if role != Qt.ItemDataRole.ToolTipRole:
+            return super().data(index, role)
+        name = self.names[index.row()]
+        return tooltip(f"{name}: {error}" if (error := self.batch.failure(name)) else name)
 
     def progress(self, name: str) -> ReviewProgress:
         editor = self._session.editor
@@ -72,8 +79,11 @@ class BroadcastList(QStringListModel):
         self._fresh.clear()
 
     def show_matching(self, text: str) -> None:
-        self.names = [name for name in self.all_names if text.strip().casefold() in name.casefold()]
-        self.setStringList(self.names)
+        names = [name for name in self.all_names if text.strip().casefold() in name.casefold()]
+        # Setting the list clears the selection, and every analysis that ends has it reloaded.
+        if names != self.names:
+            self.names = names
+            self.setStringList(names)
 
     def _read_one(self) -> None:
         if not self._wanted:
@@ -101,10 +111,11 @@ class _Delegate(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         c, name = theme.colours, self._model.names[index.row()]
         progress, box = self._model.progress(name), QRectF(option.rect).adjusted(0, 1, 0, -1)
-        if index == self._view.currentIndex():
+        is_current = index == self._view.currentIndex()
+        if is_current or self._view.selectionModel().isSelected(index):
             draw_chip(painter, box, c.selection, solid=True, radius=6)
-            if self._view.hasFocus():
-                draw_chip(painter, box, c.accent, solid=False, radius=6)
+        if is_current and self._view.hasFocus():
+            draw_chip(painter, box, c.accent, solid=False, radius=6)
         top = QRectF(box.left() + 8, box.top() + 4, box.width() - 14, box.height() / 2 - 3)
         painter.setFont(option.font)
         write(painter, top, option.fontMetrics.elidedText(name, Qt.TextElideMode.ElideMiddle, int(top.width())), c.text)
@@ -114,6 +125,9 @@ class _Delegate(QStyledItemDelegate):
         bottom = top.translated(0, top.height())
         picture = "sound" if progress.has_sound else "text"
         draw_icon(painter, picture, c.muted, QPointF(bottom.left() + 5, bottom.center().y()), 12)
+        if (stage := self._model.batch.stage(name)) or self._model.batch.failure(name):
+            write(painter, bottom.adjusted(15, 0, 0, 0), stage or "Analysis failed", c.muted if stage else c.error)
+            return
         width = 16 if progress.done == 1 else QFontMetrics(small).horizontalAdvance(progress.wording) + 2
         write(painter, bottom.adjusted(15, 0, -width - 2, 0), progress.detail, c.muted)
         end = bottom.adjusted(bottom.width() - width, 0, 0, 0)
@@ -124,9 +138,10 @@ class _Delegate(QStyledItemDelegate):
 
 
 class Sidebar(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, background: Background) -> None:
         super().__init__()
-        self._session, self.broadcasts = session, BroadcastList(session)
+        self._session, self._batch = session, BatchAnalysis(session, background)
+        self.broadcasts = BroadcastList(session, self._batch)
         self.list = named(QListView(uniformItemSizes=True), "Broadcasts")
         self.list.setModel(self.broadcasts)
         self.list.setItemDelegate(_Delegate(self.broadcasts, self.list))
@@ -134,7 +149,8 @@ class Sidebar(QWidget):
         self.list.setProperty(OWN_KEYS, True)
         self.list.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.list.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.list.setSelectionMode(QListView.SelectionMode.NoSelection)
+        self.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
+        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.selectionModel().currentChanged.connect(self._open)
         self.list.activated.connect(lambda: session.actions["focus.main"].trigger())
@@ -150,16 +166,30 @@ class Sidebar(QWidget):
         session.broadcasts_changed.connect(self.reload)
         session.opened.connect(self._mark_open)
         session.changed.connect(lambda: self.list.update(self.list.currentIndex()))
+        session.jobs.changed.connect(self.list.viewport().update)
+        commands = {
+            "analyze.selected": lambda: self._batch.start(self.selected),
+            "analyze.all": lambda: self._batch.start(self.broadcasts.all_names),
+            "analyze.stop": self._batch.stop,
+        }
+        session.actions.bind(commands)
+        self.list.addActions([session.actions[name] for name in commands])
         self.reload()
+
+    @property
+    def selected(self) -> list[str]:
+        rows = sorted(index.row() for index in self.list.selectionModel().selectedRows())
+        return [self.broadcasts.names[number] for number in rows]
 
     def reload(self) -> None:
         self.broadcasts.reload()
         self._filter.setVisible(len(self.broadcasts.all_names) >= FILTER_FROM or bool(self._filter.text()))
         self._show_matching()
+        self.list.viewport().update()
 
     def step(self, rows: int) -> None:
         if 0 <= (wanted := self.list.currentIndex().row() + rows) < len(self.broadcasts.names):
-            self.list.setCurrentIndex(self.broadcasts.index(wanted))
+            self._go_to(wanted)
 
     def _show_matching(self) -> None:
         self.broadcasts.show_matching(self._filter.text())
@@ -167,7 +197,13 @@ class Sidebar(QWidget):
 
     def _mark_open(self) -> None:
         if (editor := self._session.editor) and editor.id in self.broadcasts.names:
-            self.list.setCurrentIndex(self.broadcasts.index(self.broadcasts.names.index(editor.id)))
+            self._go_to(self.broadcasts.names.index(editor.id))
+
+    def _go_to(self, number: int) -> None:
+        # A row that was just clicked is current already, and the rows selected with it stay so.
+        if number != self.list.currentIndex().row():
+            only = QItemSelectionModel.SelectionFlag.ClearAndSelect
+            self.list.selectionModel().setCurrentIndex(self.broadcasts.index(number), only)
 
     def _open(self, index: QModelIndex) -> None:
         if index.isValid():

@@ -44,7 +44,7 @@ class Window(QMainWindow):
         self.annotate = AnnotateView(self.timeline_state)
         self.views: dict[Tab, TabView] = {Tab.ANNOTATE: self.annotate}
         self.header, self.status = Header(self.timeline_state), StatusLine(session)
-        self.sidebar: Sidebar = Sidebar(session)
+        self.sidebar: Sidebar = Sidebar(session, self.background)
         self.banners: Banners = Banners(session, self.background, self.commands.add)
         self._pages, self._empty = QStackedWidget(), empty_project_page(session.actions)
         self._pages.addWidget(self._empty)
