@@ -1,68 +1,78 @@
-"""One embedding for each speaker of given turns, by which a voice is known in another recording."""
+"""Voiceprints, by which the speaker of given turns is known in another recording."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
-from msgspec import Struct
 
 from newsdesk.audio.decode.recording import Recording
 from newsdesk.core.broadcast import Turn
-from newsdesk.core.progress import Notify, Progress, silent
+from newsdesk.core.recut import TurnIndex
 from newsdesk.core.span import Span
-from newsdesk.runtime.parallel import in_parallel
 from newsdesk.speech.arrays import Floats
-from newsdesk.speech.diarize.voice_models import unit, voice_model
-from newsdesk.speech.settings import SpeechSettings
-from newsdesk.speech.spectra import RATE, kaldi_bands
+from newsdesk.speech.spectra import FRAME_RATE, RATE, kaldi_bands
 
-# In seconds. A speaker is heard in at most so many clips, spread over their turns.
-_SHORTEST_CLIP, _CLIP, _CLIPS = 1.0, 4.0, 8
+if TYPE_CHECKING:
+    from newsdesk.speech.diarize.voice_models import VoiceModel
 
+# The starts and ends of the stretches in which a speaker is heard, packed, since a project keeps thousands.
+Excerpts = bytes
 
-class Voiceprints(Struct, frozen=True):
-    # Voiceprints can be compared only if this is the same.
-    model: str
-    # The dot product above which two of them are one voice.
-    same_voice: float
-    # For each speaker, a unit vector, and the seconds of speech that went into it.
-    vectors: dict[str, Floats]
-    seconds: dict[str, float]
-
-
-def voiceprints(
-    recording: Recording,
-    turns: Sequence[Turn],
-    settings: SpeechSettings,
-    progress: Progress = silent,
-    notify: Notify = silent,
-) -> Voiceprints:
-    """A speaker who has no turn of a second, with known times inside the recording, gets none."""
-    if not (model := voice_model(settings, progress, notify)):
-        return Voiceprints("none", 1, {}, {})
-    clips = _clips(turns, recording.duration)
-
-    def voiceprint(spans: list[Span]) -> Floats:
-        sounds = (recording.read(span.start, span.end, rate=RATE, mono=True) for span in spans)
-        return unit(sum(len(sound) * model.embed(kaldi_bands(sound)[None])[0] for sound in sounds))
-
-    vectors = {}
-    for speaker, vector in zip(clips, in_parallel(voiceprint, clips.values()), strict=True):
-        vectors[speaker] = vector
-        progress("Listening to the voices", len(vectors) / len(clips))
-    seconds = {speaker: sum(span.duration for span in spans) for speaker, spans in clips.items()}
-    return Voiceprints(model.identity, model.same_voice, vectors, seconds)
+# In seconds. A speaker is heard in at most so many excerpts, spread over their turns.
+_SHORTEST, _EXCERPT, _EXCERPTS = 1.0, 4.0, 8
+_MOST_OVERLAP = 0.25
+# In nepers. The spectrum of speech varies more than this, and that of silence, hum or hiss less.
+_LEAST_VARIATION = 0.5
+# Hertz and gains of a telephone line, and the level of its noise.
+_LINE, _LINE_NOISE = ([150, 350, 3200, 3600], [0, 1, 1, 0]), 10 ** (-50 / 20)
+# Embeddings of d seconds of one voice have a cosine near d / (d + _NOISE).
+_NOISE = 0.6
 
 
-def _clips(turns: Sequence[Turn], duration: float) -> dict[str, list[Span]]:
-    clips: dict[str, list[Span]] = {}
+def excerpts_of(turns: Sequence[Turn]) -> dict[str, Excerpts]:
+    """For each speaker who has a second to themselves, at known times."""
+    index, spans = TurnIndex(turns), defaultdict(list)
     for turn in turns:
-        length = min(turn.end, duration) - turn.start
-        if turn.speaker and not turn.estimated and length >= _SHORTEST_CLIP:
-            edges = np.linspace(turn.start, turn.start + length, 1 + max(1, round(length / _CLIP))).tolist()
-            clips.setdefault(turn.speaker, []).extend(map(Span, edges, edges[1:]))
-    return {
-        speaker: [spans[int((each + 0.5) * len(spans) / _CLIPS)] for each in range(_CLIPS)]
-        if len(spans) > _CLIPS
-        else spans
-        for speaker, spans in clips.items()
-    }
+        if turn.speaker and not turn.estimated and turn.duration >= _SHORTEST:
+            others = [other for other in index.touching(turn) if other.speaker != turn.speaker]
+            count = max(1, round(turn.duration / _EXCERPT))
+            for start, end in pairwise(turn.start + turn.duration * step / count for step in range(count + 1)):
+                if not others or sum(map(Span(start, end).overlap, others)) <= _MOST_OVERLAP * (end - start):
+                    spans[turn.speaker].append((start, end))
+    return {speaker: np.array(_spread(own), np.float32).tobytes() for speaker, own in spans.items()}
+
+
+def voiceprint(recording: Recording, excerpts: Excerpts, model: "VoiceModel") -> Floats:
+    """Two embeddings (2, size): of the voice as it was recorded, and as over a telephone. Empty if nothing is heard."""
+    heard, seconds = [], []
+    for start, end in np.frombuffer(excerpts, np.float32).reshape(-1, 2).tolist():
+        sound = recording.read(start, end, rate=RATE, mono=True)
+        if len(sound) >= RATE * _SHORTEST / 2 and (bands := kaldi_bands(sound)).mean(axis=1).std() > _LEAST_VARIATION:
+            heard.append(model.embed(np.stack([bands, kaldi_bands(_by_telephone(sound))])))
+            seconds.append(len(bands) / FRAME_RATE)
+    if not heard:
+        return np.zeros((2, 0), np.float32)
+    means = np.average(heard, axis=0, weights=seconds)
+    # Undoes the noise of a short sample, so that one threshold serves a soundbite and a long report.
+    scaled: Floats = means * np.sqrt(1 + _NOISE / sum(seconds)) / np.linalg.norm(means, axis=1, keepdims=True)
+    return scaled.astype(np.float32)
+
+
+def similarities(these: Floats, those: Floats) -> Floats:
+    """Of each of these voiceprints to each of those: near 1 for one voice."""
+    result: Floats = np.maximum(these[:, 0] @ those[:, 0].T, these[:, 1] @ those[:, 1].T - 0.05)
+    return result
+
+
+def _spread(spans: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    count = min(len(spans), _EXCERPTS)
+    return [spans[int((each + 0.5) * len(spans) / count)] for each in range(count)]
+
+
+def _by_telephone(sound: Floats) -> Floats:
+    gains = np.interp(np.fft.rfftfreq(len(sound), 1 / RATE), *_LINE)
+    narrow = np.fft.irfft(np.fft.rfft(sound) * gains, len(sound))
+    noisy: Floats = (narrow + np.random.default_rng(0).normal(0, narrow.std() * _LINE_NOISE, len(sound))).astype("f")
+    return noisy

@@ -1,0 +1,1 @@
+"""A project's people: where they speak, and their voices in other broadcasts."""
