@@ -41,7 +41,19 @@ class ModelUnavailableError(NewsdeskError):
 
 
 def fetch(file: ModelFile, models_folder: str, progress: Progress) -> Path:
-    """The file from the models folder, or else as it was downloaded before. Only then is the hub asked."""
+    """Only a file that is not on this machine is asked of the hub."""
+    if path := on_hand(file, models_folder):
+        return path
+    damaged = stamp(downloaded := _downloaded(file))
+    with _alone_with(downloaded):
+        if stamp(downloaded) in (damaged, None):
+            with replacing(downloaded) as scratch:
+                _download(file, scratch, progress)
+    return downloaded
+
+
+def on_hand(file: ModelFile, models_folder: str) -> Path | None:
+    """The file from the models folder, or else as it was downloaded before."""
     if chosen := models_folder or os.environ.get("NEWSDESK_MODELS"):
         folder = Path(chosen).expanduser()
         if not folder.is_dir():
@@ -52,16 +64,10 @@ def fetch(file: ModelFile, models_folder: str, progress: Progress) -> Path:
 
     from huggingface_hub import try_to_load_from_cache
 
-    downloaded = _lasting_path(file.sha256, suffix=Path(file.name).suffix)
-    for copy in (downloaded, try_to_load_from_cache(file.repository, file.name)):
+    for copy in (_downloaded(file), try_to_load_from_cache(file.repository, file.name)):
         if isinstance(copy, str | Path) and Path(copy).is_file() and _sha256(Path(copy)) == file.sha256:
             return Path(copy)
-    damaged = stamp(downloaded)
-    with _alone_with(downloaded):
-        if stamp(downloaded) in (damaged, None):
-            with replacing(downloaded) as scratch:
-                _download(file, scratch, progress)
-    return downloaded
+    return None
 
 
 def prepared(source: Path, recipe: str, prepare: Callable[[Path], object], suffix: str = ".onnx") -> Path:
@@ -82,6 +88,10 @@ def _alone_with(path: Path) -> Iterator[None]:
         with suppress(OSError):  # Without a lock the work is only repeated.
             held.enter_context(FileLock(home_folder() / "locks" / path.name))
         yield
+
+
+def _downloaded(file: ModelFile) -> Path:
+    return _lasting_path(file.sha256, suffix=Path(file.name).suffix)
 
 
 def _lasting_path(*key: object, suffix: str) -> Path:

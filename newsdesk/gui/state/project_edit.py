@@ -1,16 +1,11 @@
 """An edit of many broadcasts, made by a job, which is one step to undo."""
 
-from collections.abc import Callable, Mapping
-
 from newsdesk.gui.state.jobs import Lane
 from newsdesk.gui.state.session import Session
 from newsdesk.jobs.job import Job, Relay
-from newsdesk.project.editing.editor import AnnotationEditor, Change
 from newsdesk.project.editing.history import ProjectStep
-from newsdesk.project.editing.project_edits import Changes, edit_broadcasts, reverting
+from newsdesk.project.editing.project_edits import Changes, Edits, edit_broadcasts, reverting
 from newsdesk.text.english import plural
-
-Edits = Mapping[str, Callable[[AnnotationEditor], Change]]
 
 
 class ProjectEdit:

@@ -10,13 +10,14 @@ from newsdesk.project.editing.editor import AnnotationEditor, Change
 from newsdesk.project.project import Project
 
 # By broadcast.
+Edits = Mapping[str, Callable[[AnnotationEditor], Change]]
 Changes = dict[str, Change]
 
 
 def edit_broadcasts(
     project: Project,
     annotator: str,
-    edits: Mapping[str, Callable[[AnnotationEditor], Change]],
+    edits: Edits,
     *,
     planned: Callable[[Changes], object] = silent,
     progress: Progress = silent,
@@ -36,7 +37,7 @@ def edit_broadcasts(
     return changes
 
 
-def reverting(project: Project, changes: Changes) -> dict[str, Callable[[AnnotationEditor], Change]]:
+def reverting(project: Project, changes: Changes) -> Edits:
     """The edits that undo those changes, in the broadcasts that are still in the project."""
     present = changes.keys() & project.broadcast_ids()
     return {name: partial(AnnotationEditor.revert, change=changes[name]) for name in sorted(present)}

@@ -1,0 +1,72 @@
+"""What the project's people say of one broadcast's speakers: who they are, and their usual roles."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from newsdesk.core.broadcast import Kind, Role
+from newsdesk.core.suggestion import Reason, Suggestion
+from newsdesk.summary.summary import Analysis
+from newsdesk.text.english import plural
+from newsdesk.text.speakers import name_key
+from newsdesk.workflows.people.appearances import Appearance
+
+
+class UsualRole(Struct, frozen=True):
+    role: Role
+    # The appearances in which they had it, and those in which they had any.
+    times: int
+    of: int
+
+
+class Identities(Struct, frozen=True):
+    # By unnamed speaker: the person whose voice it is. Empty where the annotator has declined that.
+    names: dict[str, str] = {}
+    # By `name_key`.
+    roles: dict[str, UsualRole] = {}
+
+    def applied(self, analysis: Analysis) -> Analysis:
+        """A known voice outranks the name and the role that a model gathered from the words."""
+        turns, suggestions = analysis.broadcast.turns, analysis.suggestions
+        if not (suggestions and (self.names or self.roles)):
+            return analysis
+        by_voice = set(map(name_key, self.names.values()))
+        speakers = {turn.speaker for turn in turns}
+        usual_roles = {speaker: self.roles.get(name_key(self.names.get(speaker) or speaker)) for speaker in speakers}
+        result = []
+        for turn, suggestion in zip(turns, suggestions, strict=True):
+            if turn.speaker in self.names or (suggestion.name and name_key(suggestion.name) in by_voice):
+                suggestion = replace(suggestion, name=self.names.get(turn.speaker) or None)
+            if usual := usual_roles[turn.speaker]:
+                suggestion = _with_role(suggestion, usual, self.names.get(turn.speaker) or turn.speaker)
+            result.append(suggestion)
+        return replace(analysis, suggestions=tuple(result))
+
+
+def usual_role(appearances: Iterable[Appearance]) -> UsualRole | None:
+    """None if they have had no role, or two equally often."""
+    counts = Counter(each.role for each in appearances if each.role)
+    ranked = counts.most_common(2)
+    if not ranked or (len(ranked) > 1 and ranked[0][1] == ranked[1][1]):
+        return None
+    return UsualRole(*ranked[0], counts.total())
+
+
+def usual_roles(people: Mapping[str, Sequence[Appearance]], but_in: str = "") -> dict[str, UsualRole]:
+    """By `name_key`, leaving out one broadcast."""
+    roles = {name: usual_role(each for each in own if each.broadcast != but_in) for name, own in people.items()}
+    return {name_key(name): role for name, role in roles.items() if role}
+
+
+def _with_role(suggestion: Suggestion, usual: UsualRole, name: str) -> Suggestion:
+    # Laplace's rule of succession.
+    confidence, agrees = (usual.times + 1) / (usual.of + 2), suggestion.role is usual.role
+    reason = Reason(Kind.ROLE, f"{name}'s role in {usual.times} of {plural(usual.of, 'broadcast')}")
+    return replace(
+        suggestion,
+        role=usual.role,
+        role_confidence=round(max(confidence, suggestion.role_confidence * agrees), 4),
+        reasons=(reason, *(each for each in suggestion.reasons if agrees or each.kind != Kind.ROLE)),
+    )

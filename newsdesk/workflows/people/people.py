@@ -1,0 +1,190 @@
+"""A project's people, and the unnamed speakers who sound like them or like each other."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from msgspec import Struct
+
+from newsdesk.audio.decode.recording import Recording
+from newsdesk.core.broadcast import Broadcast, Role
+from newsdesk.core.errors import FileError
+from newsdesk.core.progress import Notify, Progress, portion, silent
+from newsdesk.project.project import Project
+from newsdesk.runtime.parallel import in_parallel
+from newsdesk.speech.arrays import Floats
+from newsdesk.speech.diarize.voiceprints import excerpts_of, voiceprint
+from newsdesk.speech.settings import DEFAULT_SPEECH, SpeechSettings
+from newsdesk.summary.summary import Analysis
+from newsdesk.text.speakers import is_placeholder, name_key
+from newsdesk.workflows.people.appearances import Appearance, AppearanceIndex, by_person
+from newsdesk.workflows.people.identities import Identities, usual_role, usual_roles
+from newsdesk.workflows.people.matching import Gallery, group_voices
+from newsdesk.workflows.people.voices import Voices, comparing_model
+
+
+class Person(Struct, frozen=True, array_like=True):
+    # Empty for a voice that recurs, and that nobody has named.
+    name: str
+    role: Role | None
+    appearances: list[Appearance]
+    # Unnamed speakers who sound like them.
+    suggested: list[Appearance] = []
+    # Another person who does, and may be the same.
+    double: str = ""
+
+
+class People:
+    """As that annotator sees them, or else the team. Nothing is listened to, and no model opened, until it is needed.
+
+    Unless it `may_download` the voice model that `speech` names, it makes do with the builtin one.
+    """
+
+    def __init__(
+        self,
+        project: Project,
+        speech: SpeechSettings = DEFAULT_SPEECH,
+        annotator: str | None = None,
+        *,
+        may_download: bool = True,
+        progress: Progress = silent,
+        notify: Notify = silent,
+    ) -> None:
+        self._project, self._speech, self._may_download = project, speech, may_download
+        self._progress, self._notify = progress, notify
+        self._appearances = AppearanceIndex(project, annotator).appearances(progress, notify)
+        self.named = by_person(self._appearances)
+        self._has_voices = any(each.name and each.excerpts for each in self._appearances)
+
+    def listen(self, broadcast_id: str | None = None, seconds: float = math.inf) -> int:
+        """To what it takes to know that broadcast's speakers, or everybody. Returns how many speakers are left."""
+        unnamed = self._unnamed(broadcast_id)
+        if broadcast_id:
+            return self._hear((*unnamed, *self._enrolling()), seconds) if unnamed and self._has_voices else 0
+        return self._hear((*self._enrolling(), *unnamed), seconds) if unnamed or self._has_voices else 0
+
+    def identities(self, broadcast_id: str) -> Identities:
+        """Of one of the project's broadcasts, as far as its voices have been listened to."""
+        own = [each for each in self._appearances if each.broadcast == broadcast_id and is_placeholder(each.speaker)]
+        names = {each.speaker: name for each, name in self._matches(self._unnamed(broadcast_id)) if name}
+        # What a colleague calls them needs no voice.
+        names |= {each.speaker: each.name for each in own if each.name}
+        names |= {each.speaker: "" for each in own if _is_set_apart(each)}
+        return Identities(names, usual_roles(self.named, but_in=broadcast_id))
+
+    def identify(self, broadcast: Broadcast) -> Identities:
+        """Of any broadcast. Its speakers' voiceprints are not kept."""
+        excerpts = {speaker: own for speaker, own in excerpts_of(broadcast.turns).items() if is_placeholder(speaker)}
+        names = {}
+        if self._has_voices and excerpts and broadcast.sound:
+            self._hear(self._enrolling(), math.inf)
+            try:
+                recording, model = Recording(broadcast.sound), self._voices.model
+                made = in_parallel(lambda own: voiceprint(recording, own, model), excerpts.values())
+                heard = {speaker: each for speaker, each in zip(excerpts, made, strict=True) if each.size}
+            except FileError as error:
+                self._notify(f"No name is suggested by voice: {error}")
+            else:
+                present = {("", name_key(turn.speaker)) for turn in broadcast.turns}
+                found = self._gallery.identify(list(heard.values()), [""] * len(heard), present)
+                names = {speaker: name for speaker, name in zip(heard, found, strict=True) if name}
+        return Identities(names, usual_roles(self.named))
+
+    def listed(self) -> list[Person]:
+        """The unnamed voices that recur, and then the people, the most heard first. As far as they are listened to."""
+        suggested = defaultdict(list)
+        for appearance, name in self._matches(self._unnamed()):
+            suggested[name].append(appearance)
+        doubles = self._gallery.doubles() if self._has_voices else {}
+        groups = [*(("", group) for group in self._recurring(suggested.pop("", []))), *self.named.items()]
+        return [
+            Person(name, (usual := usual_role(own)) and usual.role, own, suggested[name], doubles.get(name, ""))
+            for name, own in groups
+        ]
+
+    @cached_property
+    def _voices(self) -> Voices:
+        model = comparing_model(self._speech, self._may_download, self._progress, self._notify)
+        return Voices(self._project, model)
+
+    @cached_property
+    def _gallery(self) -> Gallery:
+        return self._voices.gallery(self._voices.enrolled(self.named))
+
+    def _enrolling(self) -> Iterable[Appearance]:
+        """Everybody's best appearance comes before anybody's second, so that suggestions begin soon."""
+        enrolled = self._voices.enrolled(self.named).values()
+        ranked = sorted(((rank, each) for own in enrolled for rank, each in enumerate(own)), key=lambda pair: pair[0])
+        return (each for _, each in ranked)
+
+    def _hear(self, appearances: Iterable[Appearance], seconds: float) -> int:
+        if not ((unheard := self._voices.unheard(appearances)) and seconds):
+            return len(unheard)
+        self.__dict__.pop("_gallery", None)
+        return self._voices.listen(unheard, seconds, self._progress, self._notify)
+
+    def _unnamed(self, broadcast_id: str | None = None) -> list[Appearance]:
+        return [
+            each
+            for each in self._appearances
+            if broadcast_id in (None, each.broadcast) and each.excerpts and not (each.name or _is_set_apart(each))
+        ]
+
+    def _heard(self, appearances: Sequence[Appearance]) -> tuple[list[Appearance], list[Floats]]:
+        pairs = [(each, heard) for each in appearances if (heard := self._voices.voiceprint(each)) is not None]
+        return [each for each, _ in pairs], [heard for _, heard in pairs]
+
+    def _matches(self, appearances: Sequence[Appearance]) -> Iterable[tuple[Appearance, str]]:
+        if not (self._has_voices and appearances):
+            return ((each, "") for each in appearances)
+        appearances, voiceprints = self._heard(appearances)
+        broadcasts = [each.broadcast for each in appearances]
+        wanted = set(broadcasts)
+        present = {(each.broadcast, name_key(each.name)) for each in self._appearances if each.broadcast in wanted}
+        return zip(appearances, self._gallery.identify(voiceprints, broadcasts, present), strict=True)
+
+    def _recurring(self, strangers: Sequence[Appearance]) -> list[list[Appearance]]:
+        appearances, voiceprints = self._heard(sorted(strangers, key=lambda each: -each.seconds))
+        groups = defaultdict(list)
+        if appearances:
+            for appearance, group in zip(
+                appearances, group_voices(voiceprints, self._voices.model.same_voice), strict=True
+            ):
+                groups[group].append(appearance)
+        recurring = (
+            sorted(group, key=lambda each: each.broadcast)
+            for group in groups.values()
+            if len({each.recording for each in group}) > 1 and not any(each.declined for each in group)
+        )
+        return sorted(recurring, key=lambda group: -sum(each.seconds for each in group))
+
+
+def people(
+    project: Project | str | Path,
+    *,
+    annotator: str | None = None,
+    speech: SpeechSettings = DEFAULT_SPEECH,
+    progress: Progress = silent,
+    notify: Notify = silent,
+) -> list[Person]:
+    """The unnamed voices that recur in a project, and then its people, as that annotator or else the team has them."""
+    project = Project.open(project)
+    found = People(project, speech, annotator and project.annotator(annotator), progress=progress, notify=notify)
+    found.listen()
+    return found.listed()
+
+
+def with_people(
+    analysis: Analysis, project: Project | str | Path | None, speech: SpeechSettings, progress: Progress, notify: Notify
+) -> Analysis:
+    """With the names and usual roles of the project's people among its suggestions."""
+    if project is None:
+        return analysis
+    known = People(Project.open(project), speech, progress=portion(progress, 1, 1), notify=notify)
+    return known.identify(analysis.broadcast).applied(analysis)
+
+
+def _is_set_apart(appearance: Appearance) -> bool:
+    return bool(appearance.declined and not appearance.declined.naming)
