@@ -53,6 +53,26 @@ class Codebook(Struct, frozen=True):
             self, variables=tuple(({v.name: v for v in self.variables} | {variable.name: variable}).values())
         )
 
+    def renaming(self, old: str, new: str) -> "Codebook":
+        """Given another's name, a variable is merged into that one, which gains the values that it lacks."""
+        variable, heir = self.all[old], next((v for v in self.variables if folded(v.name) == folded(new)), None)
+        if heir and _shape(heir) != _shape(variable):
+            raise NewsdeskError(f"{old} and {heir.name} differ in unit or type, so they cannot be merged")
+        return replace(self, variables=tuple(_renamed(self.variables, old, new)))
+
+    def renaming_value(self, name: str, old: str, new: str) -> "Codebook":
+        """Given another's name, a value is merged into that one."""
+        variable = self.all[name]
+        return self.with_variable(replace(variable, values=by_name(_renamed([*variable.values.values()], old, new))))
+
+    def without(self, name: str, value: str | None = None) -> "Codebook":
+        """Less that variable, or that value of it."""
+        if value is None:
+            return replace(self, variables=tuple(each for each in self.variables if each.name != name))
+        if not (values := {key: each for key, each in self.all[name].values.items() if key != value}):
+            raise NewsdeskError(f"{name} needs at least one value")
+        return self.with_variable(replace(self.all[name], values=values))
+
     def admitting(self, turns: Sequence[Turn]) -> "Codebook":
         """With whatever variables and values the turns' labels need."""
         given: dict[str, dict[Label, None]] = defaultdict(dict)
@@ -77,7 +97,7 @@ class Codebook(Struct, frozen=True):
 
     def check(self) -> None:
         """Raises the first thing that is wrong with it."""
-        _check_all(self.variables, "variable", MAX_VARIABLES, "")
+        check_names(self.variables)
         for variable in self.variables:
             if folded(variable.name) in RESERVED_NAMES:
                 raise NewsdeskError(f"newsdesk uses the name “{variable.name}” itself; give the variable another")
@@ -85,7 +105,7 @@ class Codebook(Struct, frozen=True):
                 raise NewsdeskError(f"the name of a variable cannot have a comma, as “{variable.name}” does")
             if variable.is_number and variable.values:
                 raise NewsdeskError(f"{variable.name} is a number, so it cannot have a list of values")
-            _check_all(list(variable.values.values()), "value", MAX_VALUES, f" of {variable.name}")
+            check_names(list(variable.values.values()), variable.name)
             for value in variable.values.values():
                 if not re.fullmatch("(#[0-9a-fA-F]{6})?", value.colour):
                     raise NewsdeskError(f"“{value.colour[:40]}”, of {value.name}, is not a colour: write it as #0b6cb5")
@@ -95,7 +115,9 @@ def tidy(name: str) -> str:
     return " ".join(name.split())
 
 
-def _check_all(things: Sequence[Named], noun: str, most: int, whose: str) -> None:
+def check_names(things: Sequence[Named], variable: str = "") -> None:
+    """Of a codebook's variables, or of that variable's values."""
+    noun, most, whose = ("value", MAX_VALUES, f" of {variable}") if variable else ("variable", MAX_VARIABLES, "")
     if len(things) > most:
         raise NewsdeskError(f"there can be at most {most:,} {noun}s{whose}")
     names: set[str] = set()
@@ -109,6 +131,18 @@ def _check_all(things: Sequence[Named], noun: str, most: int, whose: str) -> Non
         names.add(folded(each.name))
         if each.key and not re.fullmatch("[0-9A-Za-z]", each.key):
             raise NewsdeskError(f"the key of {each.name}, “{each.key[:40]}”, must be one of A to Z or 0 to 9")
+
+
+def _renamed(things: Sequence[Named], old: str, new: str) -> list[Named]:
+    by_old = {each.name: each for each in things}
+    heir = next((each.name for each in things if folded(each.name) == folded(new)), old)
+    name = tidy(new) if heir == old else heir
+    by_old[heir] = replace(by_old[heir], name=name, formerly=(*by_old[heir].formerly, by_old[old].name))
+    return [each for key, each in by_old.items() if key == heir or key != old]
+
+
+def _shape(variable: Variable) -> object:
+    return variable.unit, variable.is_text, variable.is_number
 
 
 def _guessed(name: str, labels: Sequence[Label], turns: Sequence[Turn]) -> Variable:

@@ -44,7 +44,8 @@ class Edit(Struct, frozen=True):
 
     def plus(self, other: "Edit") -> "Edit":
         """Both, as one step to undo."""
-        return Edit(self.title, self.updates | other.updates, self.turn or other.turn, self.remark or other.remark)
+        remark = ". ".join(dict.fromkeys(filter(None, (self.remark, other.remark))))
+        return Edit(self.title, self.updates | other.updates, self.turn or other.turn, remark)
 
 
 class Change(Struct, frozen=True):

@@ -1,32 +1,34 @@
-"""Edits that set labels, and what a turn shows when labels and suggestions meet."""
+"""Edits that set labels."""
 
-from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache
 from itertools import count, product
 
-from newsdesk.core.broadcast import NO_STORY, Kind, Label, Story, Turn, story_runs
+from newsdesk.core.broadcast import NO_STORY, Kind, Label, Story, Turn
 from newsdesk.core.cuts import SummaryEdits
 from newsdesk.core.mark import Mark, Origin
 from newsdesk.core.span import clock
-from newsdesk.core.suggestion import Suggestion, filled_stories, filled_turn
+from newsdesk.core.suggestion import Suggestion
 from newsdesk.core.variables import Unit
 from newsdesk.core.verdict import Verdict
 from newsdesk.project.editing.editor import AnnotationEditor, Change, Edit
+from newsdesk.project.editing.regrouping import regrouped
+from newsdesk.project.editing.shown_labels import ShownLabels
 from newsdesk.project.store.entries import Note, StoredSummaryEdits, StoredVerdict, Updates, keyed, now
+from newsdesk.text.english import plural
 
 # A suggestion at least this sure is taken by "accept all confident".
 CONFIDENT = 0.9
 
 
-class Labeller:
+class Labeller(ShownLabels):
     """Builds the edits of a person who sees `suggestions`: one per turn, or none at all."""
 
     def __init__(
         self, editor: AnnotationEditor, suggestions: Sequence[Suggestion] = (), *, blind: bool = False
     ) -> None:
-        self._editor, self._turns, self._blind = editor, editor.turns, blind
-        self._suggestions = () if blind else suggestions
+        super().__init__(editor, () if blind else suggestions)
+        self._editor, self._blind = editor, blind
         self._by_hand = Origin.BLIND if blind else Origin.HAND
 
     def after(self, change: Change) -> "Labeller":
@@ -34,51 +36,49 @@ class Labeller:
         new = Labeller(self._editor, self._suggestions, blind=self._blind)
         labels = ((new._turns[row].story, self._turns[row].story, self.stories[row]) for row in change.rows)
         if not change.turns and all(story in (before, shown) for story, before, shown in labels):
-            new.stories, new.runs = self.stories, self.runs
+            new.stories, new.runs, new._units = self.stories, self.runs, self._units
         return new
-
-    @cached_property
-    def stories(self) -> Sequence[Story | None]:
-        """The story shown for each turn."""
-        if self._suggestions:
-            return filled_stories(self._turns, self._suggestions)
-        return [turn.story for turn in self._turns]
-
-    @cached_property
-    def runs(self) -> list[tuple[Story | None, range]]:
-        return story_runs(self.stories)
-
-    def shown(self, row: int) -> Turn:
-        """The turn, with suggestions for the labels that it lacks."""
-        turn = self._turns[row]
-        return filled_turn(turn, self._suggestions[row], self.stories[row]) if self._suggestions else turn
-
-    def story(self, row: int) -> range:
-        """The unbroken stretch of turns shown as one story with this one."""
-        return self.runs[bisect_right(self.runs, row, key=lambda run: run[1].start) - 1][1]
 
     def label(self, rows: Iterable[int], kind: str, value: Label | Story | None) -> Edit:
         rows = list(rows)
         updates = self._marks((row, kind, value, self._by_hand) for row in rows)
-        return Edit(self._editor.variables[kind].noun, updates, self._turns[rows[0]].id if rows else None)
+        return Edit(self._variables[kind].noun, updates, self._turns[rows[0]].id if rows else None)
 
-    def choose(self, row: int, kind: str, value: Label = True) -> Edit:
-        """For the whole unit that the turn is in: itself, its speaker or its story. A flag that is set is unset."""
-        turn, variable = self._turns[row], self._editor.variables[kind]
-        rows: Iterable[int] = self.story(row) if variable.unit is Unit.STORY else [row]
-        # Turns with no speaker named are not one person's.
-        if variable.unit is Unit.SPEAKER and turn.speaker:
-            rows = (other for other, each in enumerate(self._turns) if each.speaker == turn.speaker)
+    def choose(self, row: int, kind: str, value: Label | None = True) -> Edit:
+        """For the whole unit that the turn is in. A flag that is set is unset, and None clears the unit's label."""
+        turn, variable = self._turns[row], self._variables[kind]
+        rows, remark = self.reach(row, kind), ""
         updates = self._spread(row, rows, kind, not turn.label(kind) if variable.is_flag else value)
         if variable.is_flag and self.shown(row).value(kind):
             updates |= self._accepting([(row, kind)])
-        return Edit(variable.noun, updates, turn.id)
+        if not variable.is_built_in:
+            remark = f"{kind}: {variable.wording(value) or 'cleared'}, for {self.scope(row, kind)}"
+            if variable.unit is Unit.STORY and value is not None:
+                # Or the story could shift from under its code when the model next learns.
+                updates |= self._accepting(((other, Kind.TOPIC) for other in rows), at=row)
+        return Edit(variable.noun, updates, turn.id, remark)
+
+    def reach(self, row: int, kind: str) -> Sequence[int]:
+        """The rows that a label chosen here goes to. With no story shown, a story's code runs on to the next one."""
+        variable = self._variables[kind]
+        if variable.unit is not Unit.STORY or self.stories[row] is not None:
+            return self.story(row) if variable.is_title else self.unit(row, variable.unit)
+        marks = ((r, self._editor.marks.get((self._turns[r].id, kind))) for r in range(row + 1, self.story(row).stop))
+        return range(row, next((r for r, mark in marks if mark and not mark.spread), self.story(row).stop))
+
+    def scope(self, row: int, kind: str) -> str:
+        """The `reach` in words."""
+        unit, count = self._variables[kind].unit, len(self.reach(row, kind))
+        if unit is Unit.STORY and self.stories[row] is None:
+            return f"{plural(count, 'turn')} from here on, as no story is marked"
+        return f"this {unit.value}" + (f"'s {count:,} turns" if count > 1 and unit is not Unit.BROADCAST else "")
 
     def start_story(self, row: int, title: str) -> Edit:
         """From this turn to the end of the story shown."""
         story, remark = self.story_starting(row, title.strip())
-        updates = self._spread(row, range(row, self.story(row).stop), Kind.TOPIC, story)
-        return Edit("topic", updates, self._turns[row].id, remark)
+        rows = range(row, self.story(row).stop)
+        edit = Edit("topic", self._spread(row, rows, Kind.TOPIC, story), self._turns[row].id, remark)
+        return edit.plus(self._moving(rows, story))
 
     def story_starting(self, row: int, title: str) -> tuple[Story, str]:
         """The story that a person means by typing that title at this turn, and anything that they should be told."""
@@ -100,76 +100,69 @@ class Labeller:
         rows = [*self.story(run.start - 1), *run]
         if story and story.title == before.title:
             rows += self._rows_labelled(story)
-        return Edit("joining stories", self._spread(row, rows, Kind.TOPIC, before), self._turns[row].id)
+        edit = Edit("joining stories", self._spread(row, rows, Kind.TOPIC, before), self._turns[row].id)
+        return edit.plus(self._moving(rows, before))
 
     def rename_story(self, row: int, title: str) -> Edit:
-        """The story that the turn is labelled with keeps its id, unless the title is that of one told elsewhere."""
-        old, title = self._turns[row].story, title.strip()
+        """The story shown keeps its id, unless the title is that of one told elsewhere. A suggested one is accepted."""
+        old, title = self.stories[row], title.strip()
         if not old or not old.title or title in ("", old.title):
             return Edit("renaming a story", {})
         new, remark = self._titled(Story(old.id, title), [rows for story, rows in self.runs if story == old])
-        turns = [self._turns[other] for other in self._rows_labelled(old)]
-        marks = ((turn, self._editor.marks[turn.id, Kind.TOPIC]) for turn in turns)
-        renamed = (Mark.of(turn, Kind.TOPIC, new, mark.how, now(), mark.spread) for turn, mark in marks)
-        return Edit("renaming a story", keyed(*renamed), self._turns[row].id, remark)
+        rows = self.unit(row, Unit.STORY)
+        updates = {} if self._turns[row].story else self._spread(row, rows, Kind.TOPIC, new)
+        for turn in (self._turns[other] for other in self._rows_labelled(old)):
+            mark = self._editor.marks[turn.id, Kind.TOPIC]
+            updates |= keyed(Mark.of(turn, Kind.TOPIC, new, mark.how, now(), mark.spread))
+        return Edit("renaming a story", updates, self._turns[row].id, remark).plus(self._moving(rows, new))
 
     def clear(self, row: int) -> Edit:
         cleared = [
-            (row, kind, None, self._by_hand)
-            for kind in self._editor.variables
-            if self._turns[row].label(kind) is not None
+            (row, kind, None, self._by_hand) for kind in self._variables if self._turns[row].label(kind) is not None
         ]
         return Edit("clearing labels", self._marks(cleared), self._turns[row].id)
 
     def accept(self, rows: Sequence[int]) -> Edit:
         """Take the turns as shown. A flag that is not shown is thereby reviewed as a no."""
-        flags = [kind for kind, variable in self._editor.variables.items() if variable.is_flag]
+        flags = [kind for kind, variable in self._variables.items() if variable.is_flag]
         unset = ((row, kind) for row, kind in product(rows, flags) if self._turns[row].label(kind) is None)
         updates = self._marks((row, kind, False, self._by_hand) for row, kind in unset)
-        updates |= self._accepting(product(rows, self._editor.variables))
+        updates |= self._accepting(product(rows, self._variables))
         return Edit("accepting", updates, self._turns[rows[0]].id if rows else None)
 
     def accept_confident(self) -> Edit:
         sure = []
         for _, rows in self.runs if self._suggestions else ():
             # A story is only as sure as its start and every turn since.
-            doubted: set[str] = set()
-            for row, kind in product(rows, self._editor.variables):
-                if self._turns[row].label(kind) is not None:
+            is_doubted = False
+            for row, (kind, variable) in product(rows, self._variables.items()):
+                if self._turns[row].label(kind) is not None or (is_doubted and variable.unit is Unit.STORY):
                     continue
-                if self._confidence(row, kind) >= CONFIDENT and kind not in doubted:
+                if (self.confidence(row, kind) or 0) >= CONFIDENT:
                     sure.append((row, kind))
-                elif self._editor.variables[kind].unit is Unit.STORY:
-                    doubted.add(kind)
+                elif variable.is_title:
+                    is_doubted = True
         updates = self._accepting(sure)
-        return Edit("accepting confident suggestions", updates, remark=f"Accepted {len(updates)} suggestions")
+        return Edit("accepting confident suggestions", updates, remark=f"Accepted {plural(len(updates), 'suggestion')}")
 
     def most_doubtful(self, skipping: Iterable[int] = ()) -> int | None:
         """The turn whose unlabelled parts are likeliest to be wrong, so that its labels teach the most."""
-        skipped = set(skipping)
-        open_kinds = {
-            row: kinds
-            for row, turn in enumerate(self._turns)
-            if row not in skipped and (kinds := [kind for kind in self._editor.variables if self._is_open(turn, kind)])
-        }
-        if not self._suggestions:
-            return next(iter(open_kinds), None)
+        kinds = [kind for kind, variable in self._variables.items() if variable.values or variable.is_title]
+        open_kinds: dict[int, list[str]] = {}
+        # A code is asked for once, at the first turn of its unit that lacks it.
+        asked: set[tuple[str, int]] = set()
+        for (row, turn), kind in product(enumerate(self._turns), kinds):
+            if self._is_open(turn, kind):
+                first = self.unit(row, self._variables[kind].unit)[0] if kind in self._codes else row
+                if (kind, first) not in asked:
+                    asked.add((kind, first))
+                    open_kinds.setdefault(row, []).append(kind)
 
         def doubt(row: int) -> float:
-            suggested = [kind for kind in open_kinds[row] if self._suggestions[row].label(kind) is not None]
-            return sum(1 - self._confidence(row, kind) for kind in suggested) if suggested else -1.0
+            chances = [chance for kind in open_kinds[row] if (chance := self.confidence(row, kind)) is not None]
+            return len(chances) - sum(chances) if chances else -1.0
 
-        return max(open_kinds, key=doubt, default=None)
-
-    def _confidence(self, row: int, kind: str) -> float:
-        """The model's own chance that its suggestion is right."""
-        suggestion = self._suggestions[row]
-        if suggestion.label(kind) is None:
-            return 0.0
-        if kind == Kind.TOPIC and row:
-            starts = self.stories[row] != self.stories[row - 1]
-            return suggestion.story_start if starts else 1 - suggestion.story_start
-        return 1.0 if kind == Kind.TOPIC else suggestion.confidence(kind)
+        return max(sorted(open_kinds.keys() - set(skipping)), key=doubt, default=None)
 
     def _is_open(self, turn: Turn, kind: str) -> bool:
         """A topic that only ran on over an unreviewed turn leaves open whether a story starts there."""
@@ -193,17 +186,41 @@ class Labeller:
     def _rows_labelled(self, story: Story) -> list[int]:
         return [row for row, turn in enumerate(self._turns) if turn.story == story]
 
-    def _accepting(self, places: Iterable[tuple[int, str]]) -> Updates:
-        shown = ((row, kind, self.shown(row)) for row, kind in places)
-        return self._marks(
-            (row, kind, _value(turn, kind), Origin.ACCEPTED) for row, kind, turn in shown if kind in turn.predicted
+    def _moving(self, rows: Sequence[int], story: Story) -> Edit:
+        """What becomes of the stories' codes when those turns go to that story."""
+        if not (moved := {row for row in rows if self.stories[row] != story}):
+            return Edit("codes", {})
+        left = (row for row in self.unit(min(moved), Unit.STORY) if row not in moved)
+        hosts = (row for row, other in enumerate(self.stories) if other == story and story.title)
+        turns, behind, theirs = ([self._turns[row] for row in some] for some in (sorted(moved), left, hosts))
+        return regrouped(self._editor, Unit.STORY, turns, left=behind, hosts=theirs)
+
+    def _accepting(self, places: Iterable[tuple[int, str]], at: int | None = None) -> Updates:
+        """A code is accepted for all its unit, but for no turn that is only suggested to be in its story.
+
+        With `at`, the other turns are accepted unheard.
+        """
+        shown, when = cache(self.shown), now()
+        wanted = {(row, kind): at not in (None, row) for row, kind in places if kind in shown(row).predicted}
+        units = {(self.unit(row, self._variables[kind].unit)[0], kind) for row, kind in wanted if kind in self._codes}
+        for first, kind in sorted(units):
+            unit = self._variables[kind].unit
+            for row in self.unit(first, unit):
+                is_member = unit is not Unit.STORY or self._turns[row].story or (row, Kind.TOPIC) in wanted
+                if is_member and kind in shown(row).predicted:
+                    wanted.setdefault((row, kind), True)
+        return keyed(
+            *(
+                Mark.of(self._turns[row], kind, _value(shown(row), kind), Origin.ACCEPTED, when, spread)
+                for (row, kind), spread in wanted.items()
+            )
         )
 
     def _marks(self, labels: Iterable[tuple[int, str, Label | Story | None, Origin]]) -> Updates:
         when = now()
         return keyed(*(Mark.of(self._turns[row], kind, value, how, when) for row, kind, value, how in labels))
 
-    def _spread(self, row: int, rows: Iterable[int], kind: str, value: Label | Story) -> Updates:
+    def _spread(self, row: int, rows: Iterable[int], kind: str, value: Label | Story | None) -> Updates:
         when = now()
         changed = (other for other in rows if other == row or _value(self._turns[other], kind) != value)
         return keyed(*(Mark.of(self._turns[r], kind, value, self._by_hand, when, spread=r != row) for r in changed))

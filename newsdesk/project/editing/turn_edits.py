@@ -13,6 +13,7 @@ from newsdesk.core.variables import Unit
 from newsdesk.project.editing.corrections import with_text
 from newsdesk.project.editing.editor import AnnotationEditor, Edit
 from newsdesk.project.editing.overlay import renaming, replacing
+from newsdesk.project.editing.regrouping import regrouped
 from newsdesk.project.store.entries import Note, Original, TurnEdit, Updates, key_of, keyed, now, of_type
 from newsdesk.text.scripts import join_text
 from newsdesk.transcripts.words import split_turn
@@ -33,7 +34,7 @@ def split(editor: AnnotationEditor, row: int, time: float) -> Edit:
 
 
 def merge_with_next(editor: AnnotationEditor, row: int) -> Edit:
-    """Keeps the summary mark of either, and the speaker, role and topic of the longer."""
+    """Keeps the summary mark of either, and the speaker and other labels of the longer."""
     if row + 1 >= len(editor.turns):
         raise NewsdeskError("This is the last turn, so there is none to merge it with")
     first, second = pair = editor.turns[row : row + 2]
@@ -55,10 +56,14 @@ def merge_with_next(editor: AnnotationEditor, row: int) -> Edit:
         replace(replacing(editor.entries, shorter, None), merged=True, marks_taken=taken)
     )
     kept = []
+    # What is said of one speaker or story says nothing of another.
+    apart = {
+        Unit.SPEAKER: longer.speaker != shorter.speaker,
+        Unit.STORY: longer.story is not None and shorter.story not in (None, longer.story),
+    }
     for kind, variable in editor.variables.items():
         given = {turn.label(kind) for turn in pair} - {None}
-        # One speaker's role says nothing of another's.
-        sources = [longer] if variable.unit is Unit.SPEAKER and longer.speaker != shorter.speaker else pair
+        sources = [longer] if apart.get(variable.unit) else pair
         marks = [mark.moved_to(turn) for turn in sources if (mark := editor.marks.get((turn.id, kind)))]
         winner = prevailing(marks, merged) if marks else None
         updates |= keyed(winner.moved_to(merged)) if winner else {}
@@ -121,7 +126,9 @@ def add_turn(editor: AnnotationEditor, span: Span, speaker: str) -> Edit:
     turn = Turn(round(span.start, 3), round(span.end, 3), speaker, id=_new_id(span.start))
     # Before there are base turns, it claims its stretch from those that will be found.
     claimed = None if editor.base.turns else Original(turn.start, turn.end, "", "")
-    return Edit("adding a turn", keyed(TurnEdit(turn.id, now(), turn, claimed)), turn.id)
+    edit = Edit("adding a turn", keyed(TurnEdit(turn.id, now(), turn, claimed)), turn.id)
+    edit = edit.plus(regrouped(editor, Unit.BROADCAST, [turn], hosts=editor.turns))
+    return edit.plus(regrouped(editor, Unit.SPEAKER, [turn], hosts=_turns_of(editor, speaker)))
 
 
 def delete_turn(editor: AnnotationEditor, row: int) -> Edit:
@@ -145,15 +152,22 @@ def reassign(editor: AnnotationEditor, row: int, speaker: str) -> Edit:
     """Give this turn alone to another speaker."""
     turn = editor.turns[row]
     moved = replace(turn, speaker=speaker.strip())
-    return Edit("reassigning a turn", _edits(editor, [moved]) | _marks_moved(editor, turn, moved), turn.id)
+    edit = Edit("reassigning a turn", _edits(editor, [moved]) | _marks_moved(editor, turn, moved), turn.id)
+    if moved == turn:
+        return edit
+    left = [other for other in _turns_of(editor, turn.speaker) if other is not turn]
+    return edit.plus(regrouped(editor, Unit.SPEAKER, [moved], left=left, hosts=_turns_of(editor, moved.speaker)))
 
 
 def rename_speaker(editor: AnnotationEditor, old: str, new: str) -> Edit:
     """Renaming to a speaker who exists merges the two."""
     new = new.strip()
     updates = renaming(editor.base.turns, editor.entries, {old: new}) if old != new else {}
-    merges = updates and any(turn.speaker == new for turn in editor.turns)
-    return Edit("renaming a speaker", updates, remark=f"Merged {old} into {new}" if merges else "")
+    if not (updates and (hosts := _turns_of(editor, new))):
+        return Edit("renaming a speaker", updates)
+    moved = [replace(turn, speaker=new) for turn in _turns_of(editor, old)]
+    codes = regrouped(editor, Unit.SPEAKER, moved, hosts=hosts)
+    return Edit("renaming a speaker", updates, remark=f"Merged {old} into {new}").plus(codes)
 
 
 def place_strays(editor: AnnotationEditor, marks: Sequence[Mark], row: int | None) -> Edit:
@@ -162,6 +176,10 @@ def place_strays(editor: AnnotationEditor, marks: Sequence[Mark], row: int | Non
     if row is not None:
         updates |= keyed(*(replace(mark.moved_to(editor.turns[row]), when=now()) for mark in marks))
     return Edit("discarding marks" if row is None else "placing marks", updates)
+
+
+def _turns_of(editor: AnnotationEditor, speaker: str) -> list[Turn]:
+    return [turn for turn in editor.turns if speaker and turn.speaker == speaker]
 
 
 def _edits(editor: AnnotationEditor, turns: Iterable[Turn]) -> Updates:

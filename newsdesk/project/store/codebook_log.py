@@ -49,7 +49,7 @@ class CodebookLog:
         with self._files.locked():
             ledger = self.read()
             (codebook := change(ledger.codebook)).check()
-            return CodebookChange() if codebook == ledger.codebook else self._write(ledger.towards(codebook))
+            return self._write(ledger.towards(codebook))
 
     def revert(self, change: CodebookChange) -> CodebookChange:
         """Undo a change, and redo it by reverting the result. What has been changed elsewhere since is spared."""
