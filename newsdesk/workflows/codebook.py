@@ -5,7 +5,7 @@ from pathlib import Path
 from newsdesk.core.codebook import Codebook
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.progress import Notify, silent
-from newsdesk.project.codebook_file import read_codebook
+from newsdesk.formats.json.codebook_json import read_codebook
 from newsdesk.project.project import Project
 
 

@@ -28,21 +28,31 @@ def read_codebook(path: str | Path) -> Codebook:
     source = SourceFile(path := Path(path))
     if len(source.content) > MAX_BYTES:
         raise FileError(path, f"a codebook can be at most {MAX_BYTES // 1_000_000} MB")
-    content = parse_json(source.json_content, path) if source.is_json else None
-    fields, extras = _split(content if isinstance(content, dict) else {"variables": content}, ["variables"])
-    if not isinstance(variables := fields.get("variables"), list):
-        raise FileError(path, f"not a codebook, which is JSON such as {_EXAMPLE}")
     try:
-        codebook = Codebook(tuple(_variable(each, number) for number, each in enumerate(variables, 1)), extras)
-        codebook.check()
-        _check_keys(codebook.variables)
+        return codebook_of(parse_json(source.json_content, path) if source.is_json else None)
+    except FileError:
+        raise
     except NewsdeskError as error:
         raise FileError(path, str(error)) from None
+
+
+def codebook_of(content: object) -> Codebook:
+    """From decoded JSON."""
+    fields, extras = _split(content if isinstance(content, dict) else {"variables": content}, ["variables"])
+    if not isinstance(variables := fields.get("variables"), list):
+        raise NewsdeskError(f"not a codebook, which is JSON such as {_EXAMPLE}")
+    codebook = Codebook(tuple(_variable(each, number) for number, each in enumerate(variables, 1)), extras)
+    codebook.check()
+    _check_keys(codebook.variables)
     return codebook
 
 
 def codebook_text(codebook: Codebook) -> str:
-    """What `read_codebook` reads back as the same."""
+    return json.dumps(as_json(codebook), ensure_ascii=False, indent=2) + "\n"
+
+
+def as_json(codebook: Codebook) -> Fields:
+    """What `codebook_of` reads back as the same, less the former names."""
 
     def described(each: Variable | Value, **fields: object) -> Fields:
         own = {"name": each.name, "unit": fields.pop("unit", ""), "description": each.description, "key": each.key}
@@ -55,7 +65,7 @@ def codebook_text(codebook: Codebook) -> str:
         kind = "" if values else "number" if variable.is_number else "text"
         plain = [each if len(each) > 1 else each["name"] for each in values]
         variables.append(described(variable, unit=variable.unit.value, type=kind, values=plain))
-    return json.dumps(codebook.extras | {"variables": variables}, ensure_ascii=False, indent=2) + "\n"
+    return codebook.extras | {"variables": variables}
 
 
 def _variable(content: object, number: int) -> Variable:
