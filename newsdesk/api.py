@@ -24,12 +24,12 @@ from newsdesk.workflows.learning.evaluate import evaluate, write_report
 from newsdesk.workflows.learning.loading import load_model
 from newsdesk.workflows.learning.train import train, train_if_needed
 from newsdesk.workflows.search import search
-from newsdesk.workflows.teams import agreement
+from newsdesk.workflows.teams import agreement, set_rules
 
 __all__ = [
     "AnalysisOptions", "Broadcast", "Cut", "FileError", "Kind", "Length", "NewsdeskError", "PaperSettings", "Project",
     "ReadOptions", "Role", "Span", "SpeechSettings", "Suggestion", "Summary", "TooFewLabelsError", "Turn", "Word",
     "agreement", "analyze", "analyze_files", "convert", "evaluate", "export", "import_files", "load_model", "merge",
-    "read_broadcasts", "sample_project", "search", "suggest", "summarize", "train", "train_if_needed",
+    "read_broadcasts", "sample_project", "search", "set_rules", "suggest", "summarize", "train", "train_if_needed",
     "write_broadcast", "write_report",
 ]  # fmt: skip

@@ -20,6 +20,7 @@ COMMANDS = {
     "train": ("train", "train the models on a project's labels"),
     "evaluate": ("evaluate", "score the models on broadcasts that they did not train on"),
     "agreement": ("agreement", "measure how far a project's annotators agree"),
+    "team": ("team", "show or set a project's rules for blind and double coding"),
     "merge": ("merge", "bring in the work done in a copy of a project"),
 }
 

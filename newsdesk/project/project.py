@@ -157,7 +157,7 @@ class Project:
             file.save()
 
     def consensus(self, broadcast_id: str, *, reviewed_only: bool = False) -> Consensus:
-        return consensus(self.base(broadcast_id), self.work(broadcast_id), reviewed_only=reviewed_only)
+        return consensus(self.base(broadcast_id), self.work(broadcast_id), self.variables, reviewed_only=reviewed_only)
 
     def labelled(self, broadcast_id: str, annotator: str | None = None) -> Broadcast:
         """The broadcast with one annotator's turns and labels, or with the team's."""

@@ -17,7 +17,6 @@ from newsdesk.project.editing.overlay import annotated
 from newsdesk.project.index import ProjectIndex
 from newsdesk.project.project import Project
 from newsdesk.project.store.entries import AGREED
-from newsdesk.project.team.consensus import consensus
 from newsdesk.text.scripts import spaced_out
 
 # A turn's rowid is its broadcast's number times this, plus its row, so hits come out in order with no sorting.
@@ -101,7 +100,7 @@ class SearchIndex(ProjectIndex):
 
     def _view(self, name: str) -> Broadcast:
         base, own = self._project.base(name), self._project.entries(name, self._annotator)
-        return annotated(base, own) if own or self._blind else consensus(base, self._project.work(name)).broadcast
+        return annotated(base, own) if own or self._blind else self._project.labelled(name)
 
 
 def _store(broadcast: Broadcast, database: sqlite3.Connection, number: int) -> None:

@@ -21,6 +21,7 @@ def test_the_queue_plays_each_disagreement_and_writes_the_agreed_label(project, 
     assert team.count.text().startswith("1 of 2 disagreements to settle")
     press("2")
     qtbot.waitUntil(lambda: team.count.text() == "0 of 2 disagreements to settle", timeout=60_000)
+    window.session.saver.wait()
     agreed = project.labelled("monday").turns
     assert (agreed[1].summary, agreed[6].role) == (False, Role.ANCHOR)
     assert project.labelled("monday", "ann").turns == bulletin(labelled=True).turns

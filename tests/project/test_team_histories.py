@@ -68,7 +68,7 @@ class Copy:
 
         def is_kept(number, person, kind, span, value):
             replaced = any(n > number and (p, k) == (person, kind) and s.overlap(span) for n, p, k, s, _ in self.labels)
-            strays = [mark.value for mark in editors[person].strays if mark.kind is kind and mark.overlap(span)]
+            strays = [mark.value for mark in editors[person].strays if mark.kind == kind and mark.overlap(span)]
             return replaced or value in strays + [t.label(kind) for t in editors[person].turns if t.overlap(span)]
 
         return {label for label in self.labels - self.excused if not is_kept(*label)}

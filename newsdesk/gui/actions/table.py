@@ -61,6 +61,7 @@ _EVERYWHERE = (
     ActionSpec("track", "Choose the sound track…", "", "File/broadcast"),
     ActionSpec("remove", "Remove this broadcast…", "", "File/broadcast"),
     ActionSpec("annotator", "Change annotator…", "", "File/team"),
+    ActionSpec("team.rules", "Rules for the team…", "", "File/team"),
     ActionSpec("project.merge", "Merge a copy of this project…", "", "File/team"),
     ActionSpec("adopt", "Make my turns the team's…", "", "File/team"),
     ActionSpec("quit", "Quit", "Ctrl+Q", "File/quit"),
@@ -82,6 +83,7 @@ _EVERYWHERE = (
     *(ActionSpec(f"tab.{tab}", tab.title(), f"Ctrl+{n}", "View/tabs") for n, tab in enumerate(Tab, 1)),
     ActionSpec("blind", "Blind mode", "Ctrl+B", "View/blind", checkable=True),
     ActionSpec("sidebar", "List of broadcasts", "F9", "View/blind", checkable=True),
+    ActionSpec("set_aside", "List only the broadcasts to double-code", "Ctrl+D", "View/blind", checkable=True),
     ActionSpec("focus.next", "Move to the next control", "F6", "View/focus"),
     ActionSpec("focus.main", "Back to the list; dismiss messages", "Esc", "View/focus"),
     ActionSpec("help", "Show the keys", "?", "Help/keys"),
@@ -189,12 +191,14 @@ _SEARCH = (
     ActionSpec("search.clips", "Save the hits as clips…", "", "Search/hits"),
 )
 
-# One for each answer that annotators can give, which is as many as a variable has values.
-SETTLE_ACTIONS = [f"team.settle.{n + 1}" for n in range(max(len(variable.values) for variable in VARIABLES.values()))]
+# One for each answer that annotators may have given.
+SETTLE_ACTIONS = [f"team.settle.{n}" for n in range(1, 7)]
 
 _TEAM = (
     *(ActionSpec(name, f"Agree on answer {n}", str(n), "Team/settle") for n, name in enumerate(SETTLE_ACTIONS, 1)),
+    ActionSpec("team.other", "Agree on another answer…", "O", "Team/settle"),
     ActionSpec("team.next", "Next unsettled disagreement", "N", "Team/go"),
+    ActionSpec("team.about", "List the next variable's disagreements", "V", "Team/go"),
     ActionSpec("team.replay", "Replay it", "Tab", "Team/go"),
     ActionSpec("team.open", "Open it in Annotate", "Return", "Team/go"),
 )

@@ -12,6 +12,8 @@ ROOT = QModelIndex()
 Item = TypeVar("Item")
 _DISPLAY = int(Qt.ItemDataRole.DisplayRole)
 _MOST_CHARACTERS = 400
+_MEASURED_ROWS = 200
+_GAP = 14
 
 
 class _Rows(QAbstractTableModel, Generic[Item]):
@@ -84,6 +86,15 @@ class Listing(QTableView, Generic[Item]):
         self._rows.items, self._rows.headings = items, headings or self._rows.headings
         self._rows.endResetModel()
         self.go(min(row, len(items) - 1))
+
+    def fit_columns(self, widest: Sequence[float] = ()) -> None:
+        """Make each column but the last as wide as its text, and at most its share in `widest` of the whole."""
+        room = self.viewport().width()
+        self.horizontalHeader().setResizeContentsPrecision(_MEASURED_ROWS)
+        for column in range(self._rows.columnCount() - 1):
+            wanted = max(self.sizeHintForColumn(column), self.horizontalHeader().sectionSizeHint(column)) + _GAP
+            most = min(room * widest[column], room - self.columnViewportPosition(column)) if widest else wanted
+            self.setColumnWidth(column, int(min(wanted, most)))
 
     def go(self, row: int) -> None:
         self.setCurrentIndex(self._rows.index(row, 0))

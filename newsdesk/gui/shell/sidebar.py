@@ -21,6 +21,8 @@ from newsdesk.text.english import plural
 
 # With fewer broadcasts than this, a filter would only be clutter.
 FILTER_FROM = 20
+# Marks a broadcast that is set aside for double coding.
+_TWICE = "2×"
 
 
 class ReviewProgress(NamedTuple):
@@ -62,7 +64,11 @@ class BroadcastList(QStringListModel):
         if role != Qt.ItemDataRole.ToolTipRole:
             return super().data(index, role)
         name = self.names[index.row()]
-        return tooltip(f"{name}: {error}" if (error := self.batch.failure(name)) else name)
+        remark = self.batch.failure(name) or ("set aside for double coding" if self.is_set_aside(name) else "")
+        return tooltip(f"{name}: {remark}" if remark else name)
+
+    def is_set_aside(self, name: str) -> bool:
+        return self._session.rules.sets_aside(name)
 
     def progress(self, name: str) -> ReviewProgress:
         editor = self._session.editor
@@ -78,8 +84,9 @@ class BroadcastList(QStringListModel):
         self.all_names = self._session.project.broadcast_ids()
         self._fresh.clear()
 
-    def show_matching(self, text: str) -> None:
+    def show_matching(self, text: str, *, set_aside: bool = False) -> None:
         names = [name for name in self.all_names if text.strip().casefold() in name.casefold()]
+        names = list(filter(self.is_set_aside, names)) if set_aside else names
         # Setting the list clears the selection, and every analysis that ends has it reloaded.
         if names != self.names:
             self.names = names
@@ -118,7 +125,11 @@ class _Delegate(QStyledItemDelegate):
             draw_chip(painter, box, c.accent, solid=False, radius=6)
         top = QRectF(box.left() + 8, box.top() + 4, box.width() - 14, box.height() / 2 - 3)
         painter.setFont(option.font)
-        write(painter, top, option.fontMetrics.elidedText(name, Qt.TextElideMode.ElideMiddle, int(top.width())), c.text)
+        room = top.width()
+        if self._model.is_set_aside(name):
+            room -= option.fontMetrics.horizontalAdvance(_TWICE) + 4
+            write(painter, top.adjusted(room + 3, 0, 0, 0), _TWICE, c.story)
+        write(painter, top, option.fontMetrics.elidedText(name, Qt.TextElideMode.ElideMiddle, int(room)), c.text)
         if not progress.detail:
             return
         painter.setFont(small := smaller(option.font))
@@ -160,7 +171,10 @@ class Sidebar(QWidget):
         add = session.actions.button("add", look="flat", picture="add")
         name = ShortenedLabel(session.project.folder.name, "heading")
         top = row(name, add, spacing=2, margins=(8, 3, 0, 3), grow=name)
-        self.setLayout(column(top, self._filter, self.list, spacing=6))
+        self.set_aside = session.actions.button("set_aside", "To double-code")
+        session.actions["set_aside"].toggled.connect(self._list_set_aside)
+        session.rules_changed.connect(self.reload)
+        self.setLayout(column(top, self._filter, self.set_aside, self.list, spacing=6))
         self.setFocusProxy(self.list)
         self.setMinimumWidth(150)
         session.broadcasts_changed.connect(self.reload)
@@ -184,6 +198,9 @@ class Sidebar(QWidget):
     def reload(self) -> None:
         self.broadcasts.reload()
         self._filter.setVisible(len(self.broadcasts.all_names) >= FILTER_FROM or bool(self._filter.text()))
+        drawn = sum(map(self.broadcasts.is_set_aside, self.broadcasts.all_names))
+        self.set_aside.set_text(f"{_TWICE} {drawn:,} to double-code")
+        self.set_aside.setVisible(drawn > 0)
         self._show_matching()
         self.list.viewport().update()
 
@@ -192,8 +209,16 @@ class Sidebar(QWidget):
             self._go_to(wanted)
 
     def _show_matching(self) -> None:
-        self.broadcasts.show_matching(self._filter.text())
+        only = self._session.actions["set_aside"].isChecked() and not self.set_aside.isHidden()
+        self.broadcasts.show_matching(self._filter.text(), set_aside=only)
         self._mark_open()
+
+    def _list_set_aside(self, only: bool) -> None:
+        self._show_matching()
+        if only and self.set_aside.isHidden():
+            self._session.said.emit("No broadcast is set aside. File → Rules for the team draws some")
+        elif only and self.list.currentIndex().row() < 0:
+            self.step(1)
 
     def _mark_open(self) -> None:
         if (editor := self._session.editor) and editor.id in self.broadcasts.names:

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from newsdesk.gui.tabs.listen.view import ListenView
     from newsdesk.gui.tabs.review.view import ReviewView
     from newsdesk.gui.tabs.search import SearchView
-    from newsdesk.gui.tabs.team import TeamView
+    from newsdesk.gui.tabs.team.view import TeamView
 
     TabView: TypeAlias = AnnotateView | ListenView | ReviewView | SearchView | TeamView
 
@@ -54,7 +54,10 @@ class Window(QMainWindow):
         session.actions.install(self)
         session.tab_changed.connect(self._show_tab)
         session.opened.connect(self._opened)
-        self._set_blind(session.blind)
+        session.rules_changed.connect(self._show_blind)
+        session.actions["blind"].toggled.connect(self._switch_blind)
+        session.follow_rules()
+        self._show_blind()
         session.actions["sidebar"].setChecked(True)
         session.actions["sidebar"].toggled.connect(self.sidebar.setVisible)
         session.open_where_left()
@@ -107,7 +110,7 @@ class Window(QMainWindow):
                 "broadcast.previous": lambda: self.sidebar.step(-1),
                 "broadcast.next": lambda: self.sidebar.step(1),
                 **{f"tab.{tab}": partial(session.show_tab, tab) for tab in Tab},
-                "blind": lambda: self._set_blind(not session.blind),
+                "team.rules": self._open_rules,
                 "focus.next": self.focusNextChild,
                 "focus.main": self._escape,
                 "help": lambda: KeysOverlay(session, self).open(),
@@ -128,14 +131,28 @@ class Window(QMainWindow):
 
         SettingsDialog(self.session, self).open()
 
+    def _open_rules(self) -> None:
+        from newsdesk.gui.tabs.team.rules_dialog import RulesDialog
+
+        RulesDialog(self.session, self).open()
+
     def _find(self) -> None:
         self.session.show_tab(Tab.SEARCH)
         if isinstance(field := self.focusWidget(), QLineEdit):
             field.selectAll()
 
-    def _set_blind(self, blind: bool) -> None:
-        if blind != self.session.blind:
-            self.session.prefer(blind=blind)
+    def _switch_blind(self, blind: bool) -> None:
+        if blind == self.session.blind:
+            return
+        question = "This project asks for blind coding. Leave blind mode?"
+        detail = "You will see suggestions and colleagues' labels, and what you label next will not count as blind."
+        if blind or not self.session.rules.blind or ask(self, question, detail, "Leave blind mode", risky=True):
+            self.session.set_blind(blind)
+        # Other slots have yet to hear of this switch, and must not hear of its reversal first.
+        QTimer.singleShot(0, self, self._show_blind)
+
+    def _show_blind(self) -> None:
+        blind = self.session.blind
         self.session.actions["blind"].setChecked(blind)
         if blind and self.session.tab in HIDDEN_WHEN_BLIND:
             self.session.show_tab(Tab.ANNOTATE)
@@ -155,6 +172,7 @@ class Window(QMainWindow):
         self.setWindowTitle(" – ".join(part for part in parts if part))
 
     def _notice_new_broadcasts(self) -> None:
+        self.session.follow_rules()
         if self.session.project.broadcast_ids() != self.sidebar.broadcasts.all_names:
             self.session.broadcasts_changed.emit()
 
@@ -169,6 +187,6 @@ def _view_class(tab: Tab) -> "Callable[[Session], TabView]":
 
         return ReviewView
     from newsdesk.gui.tabs.search import SearchView
-    from newsdesk.gui.tabs.team import TeamView
+    from newsdesk.gui.tabs.team.view import TeamView
 
     return SearchView if tab == Tab.SEARCH else TeamView

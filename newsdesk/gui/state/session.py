@@ -27,6 +27,7 @@ from newsdesk.project.editing.labelling import Labeller
 from newsdesk.project.preferences import load_preferences, store_preferences
 from newsdesk.project.project import Project
 from newsdesk.project.store.place import load_place, store_place
+from newsdesk.project.team.rules import Rules, load_rules
 
 WATCH_MILLISECONDS = 200
 # After a reload, since a download or an analysis goes on changing its file.
@@ -63,6 +64,8 @@ class Session(QObject):
     # A training run ended, or another was put to use.
     model_changed = Signal()
     tab_changed = Signal()
+    # The team's rules changed, or blind mode was switched.
+    rules_changed = Signal()
     said = Signal(str)
     # Carries a `NewsdeskError`, which stays on show until dismissed.
     failed = Signal(object)
@@ -87,6 +90,8 @@ class Session(QObject):
         # By broadcast and annotator: those in use, and those with edits that are not yet saved.
         self._editors: dict[tuple[str, str], AnnotationEditor] = {}
         self.place = load_place(project.files, self.annotator)
+        # Until `follow_rules` has read them.
+        self.rules = Rules()
         self._place_timer = timer(self, 400, lambda: Thread(target=self._store_place).start())
         self._watch = timer(self, WATCH_MILLISECONDS, self.catch_up, repeats=True)
         self._watch.start()
@@ -103,7 +108,7 @@ class Session(QObject):
 
     @property
     def blind(self) -> bool:
-        return self.preferences.blind
+        return not self.place.left_blind if self.rules.blind else self.preferences.blind
 
     @property
     def suggestions(self) -> tuple[Suggestion, ...]:
@@ -204,6 +209,7 @@ class Session(QObject):
     def refresh(self) -> None:
         """Take in what a job has done to any of the project's broadcasts."""
         self.catch_up()
+        self.follow_rules()
         self.broadcasts_changed.emit()
         if not self.editor:
             self.open_where_left()
@@ -225,9 +231,33 @@ class Session(QObject):
             store_preferences(replace(load_preferences(), **choices))
         except NewsdeskError as error:
             self.failed.emit(error)
-        if self.blind != was_blind:
-            self._labeller = None
-            self.suggestions_changed.emit()
+        self._follow_blind(was_blind)
+
+    def set_blind(self, blind: bool) -> None:
+        """Where it is the rule, this is one annotator's choice for this project alone."""
+        if self.rules.blind:
+            was_blind, self.place.left_blind = self.blind, not blind
+            self.keep_place()
+            self._follow_blind(was_blind)
+        elif blind != self.blind:
+            self.prefer(blind=blind)
+
+    def follow_rules(self, *, keep_mode: bool = False) -> None:
+        """Read the team's rules again. `keep_mode` leaves this annotator in or out of blind mode, as they are."""
+        before, was_blind = self.rules, self.blind
+        try:
+            self.rules = load_rules(self.project.files)
+        except NewsdeskError as error:
+            # What has been seen cannot be unseen, so rules that cannot be read are taken to ask for blind mode.
+            self.rules = Rules(blind=True)
+            if self.rules != before:
+                self.failed.emit(error)
+        if keep_mode and self.rules.blind:
+            self.place.left_blind = not was_blind
+            self.keep_place()
+        if self.rules != before:
+            self.rules_changed.emit()
+        self._follow_blind(was_blind)
 
     def keep_place(self) -> None:
         """Store `place` shortly."""
@@ -241,6 +271,12 @@ class Session(QObject):
         self.playback.close()
         self.jobs.close()
         self.saver.close()
+
+    def _follow_blind(self, was_blind: bool) -> None:
+        if self.blind != was_blind:
+            self._labeller = None
+            self.rules_changed.emit()
+            self.suggestions_changed.emit()
 
     def _set_row(self, row: int) -> None:
         self.row = max(0, min(row, len(self.turns) - 1))

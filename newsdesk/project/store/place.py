@@ -14,6 +14,8 @@ class Place(msgspec.Struct):
     turns: dict[str, str] = {}
     # The broadcasts whose analysis had not ended.
     analyzing: tuple[str, ...] = ()
+    # They chose to leave blind mode, which the project makes the rule.
+    left_blind: bool = False
 
 
 def load_place(files: ProjectFolder, annotator: str) -> Place:

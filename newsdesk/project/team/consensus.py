@@ -1,64 +1,61 @@
 """One set of labels from several annotators', for training, scoring and export."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from newsdesk.core.broadcast import Broadcast, Kind, Story, Turn, story_of, with_ids
-from newsdesk.core.mark import MarksByTurn, with_marks
-from newsdesk.core.variables import VARIABLES, Unit
-from newsdesk.project.editing.overlay import attached_marks
-from newsdesk.project.editing.three_way import SAME_CUT_SECONDS, Conflict
-from newsdesk.project.store.entries import AGREED, Boundary, Entries, of_type
+from newsdesk.core.broadcast import Broadcast, Kind, Label, Turn
+from newsdesk.core.mark import MarksByTurn, Origin, with_marks
+from newsdesk.core.variables import Unit, Variable, Variables
+from newsdesk.project.editing.overlay import attached_marks, attached_notes, with_notes
+from newsdesk.project.editing.three_way import Conflict
+from newsdesk.project.store.entries import AGREED, Boundary, Entries, Note, of_type
+from newsdesk.project.team.stories import (
+    boundaries_by_row,
+    cut_at,
+    in_story,
+    story_titled,
+    titles_not_taken,
+    voted_stories,
+)
 from newsdesk.project.team.turns import by_effort, team_turns
+from newsdesk.project.team.votes import Dispute, Question, majority, questions, ruling
 from newsdesk.text.english import plural
-from newsdesk.transcripts.words import split_turn
-
-V = TypeVar("V", bound=Hashable)
-
-_OF_STORIES = {kind for kind, variable in VARIABLES.items() if variable.unit is Unit.STORY}
 
 
 class Consensus(NamedTuple):
     broadcast: Broadcast
-    # Labels and story starts that are left open, because the annotators are evenly divided.
+    # Turns' labels and story starts that are left open, because the annotators are evenly divided.
     ties: int
     # Edits and titles that gave way to somebody else's.
     conflicts: list[Conflict]
+    # What each annotator gave on the team's turns, and what was adjudicated.
+    marks: dict[str, MarksByTurn]
+    # The labels on which annotators differ, adjudicated or not. Those of a story wait until its start is settled.
+    disputes: list[Dispute]
 
 
-def consensus(base: Broadcast, work: Mapping[str, Entries], *, reviewed_only: bool = False) -> Consensus:
+def consensus(
+    base: Broadcast, work: Mapping[str, Entries], variables: Variables, *, reviewed_only: bool = False
+) -> Consensus:
     """Everybody's edits, with the adjudicated labels or else the majority's."""
     boundaries = of_type(work.get(AGREED, {}), Boundary)
     turns, conflicts = team_turns(base, work)
     turns = cut_at(turns, [boundary.start for boundary in boundaries if boundary.starts])
     given = {name: marks_on(entries, turns) for name, entries in by_effort(work).items()}
-    checked = {name: reviewed(marks, turns) for name, marks in given.items()}
+    checked = {name: reviewed(marks, turns, variables) for name, marks in given.items()}
     given = checked if reviewed_only else {name: _run_on(name, given[name], checked, turns) for name in given}
     agreed = marks_on(work.get(AGREED, {}), turns)
-    chosen, ties = next(iter(given.values()), {}), 0
-    if len(given) > 1:
-        chosen = {}
-        for key in {key for marks in given.values() for key in marks if key[1] not in _OF_STORIES} - agreed.keys():
-            rivals = [marks[key] for marks in given.values() if key in marks]
-            value = _majority(mark.value for mark in rivals)
-            chosen.update((key, mark) for mark in rivals if mark.value == value)
-            ties += value is None
-    chosen = chosen | agreed
-    labelled = with_marks(turns, chosen)
     if len(given) > 1 or boundaries:
-        views = {name: [_story_in(marks, turn) for turn in turns] for name, marks in given.items()}
-        stories, tied = _stories(turns, list(views.values()), boundaries_by_row(turns, boundaries))
-        labelled = [
-            replace(turn, topic=story.title, story_id="" if story.id == story.title else story.id)
-            if story
-            else replace(turn, topic=None, story_id="")
-            for turn, story in zip(labelled, stories, strict=True)
-        ]
-        ties, conflicts = ties + tied, [*conflicts, *_titles_not_taken(labelled, views)]
-    return Consensus(base.with_turns(labelled), ties, [replace(each, broadcast=base.id) for each in conflicts])
+        vote = _Vote(turns, given, agreed, boundaries, variables)
+        labelled, ties, disputes, conflicts = vote.turns, vote.ties, vote.disputes, conflicts + vote.conflicts
+    else:
+        labelled, ties, disputes = with_marks(turns, next(iter(given.values()), {}) | agreed), 0, []
+    if notes := [note for entries in work.values() for note in of_type(entries, Note)]:
+        labelled = with_notes(labelled, attached_notes(notes, turns))
+    conflicts = [replace(each, broadcast=base.id) for each in conflicts]
+    return Consensus(base.with_turns(labelled), ties, conflicts, given | {AGREED: agreed}, disputes)
 
 
 def unsettled_notice(ties: int) -> str:
@@ -69,104 +66,93 @@ def marks_on(entries: Entries, turns: Sequence[Turn]) -> MarksByTurn:
     return {key: mark for key, mark in attached_marks(entries, turns).marks.items() if mark.value is not None}
 
 
-def reviewed(marks: MarksByTurn, turns: Sequence[Turn]) -> MarksByTurn:
-    """Without the stories that merely ran on past the last turn that the annotator reached."""
+def reviewed(marks: MarksByTurn, turns: Sequence[Turn], variables: Variables) -> MarksByTurn:
+    """Without the story that merely ran on past the last turn that the annotator reached, and its codes."""
     if not any(mark.spread for mark in marks.values()):
         return marks
     rows = {turn.id: row for row, turn in enumerate(turns)}
-    reached = max((rows[turn_id] for (turn_id, _), mark in marks.items() if not mark.spread), default=-1)
-    return {k: m for k, m in marks.items() if not (m.spread and m.kind in _OF_STORIES and rows[k[0]] > reached)}
-
-
-def cut_at(turns: Sequence[Turn], times: Iterable[float]) -> tuple[Turn, ...]:
-    """The turns, split at each of those times that is not at a turn's edge already."""
-    times = sorted(set(times) - {turn.start for turn in turns})
-    if not times:
-        return tuple(turns)
-    result = []
-    for turn in turns:
-        for time in times:
-            if turn.start + SAME_CUT_SECONDS < time < turn.end - SAME_CUT_SECONDS:
-                head, turn = split_turn(turn, time)
-                result.append(head)
-        result.append(turn)
-    return with_ids(sorted(result, key=lambda turn: turn.start))
-
-
-def boundaries_by_row(turns: Sequence[Turn], boundaries: Iterable[Boundary]) -> dict[int, Boundary]:
-    found = {}
-    for boundary in sorted(boundaries, key=lambda each: each.when):
-        distances = ((t.id != boundary.turn, abs(t.start - boundary.start), row) for row, t in enumerate(turns))
-        if near := [each for each in distances if each[1] <= SAME_CUT_SECONDS]:
-            found[min(near)[2]] = boundary
-    return found
+    # A suggested story that was accepted has an end of its own.
+    seen = (turn_id for (turn_id, _), mark in marks.items() if not mark.spread or mark.how is Origin.ACCEPTED)
+    reached = max((rows[turn_id] for turn_id in seen), default=-1)
+    run_on = [turn.id for turn in turns[reached + 1 :] if (turn.id, Kind.TOPIC) in marks]
+    unreviewed = {(turn_id, name) for name, each in variables.items() if each.unit is Unit.STORY for turn_id in run_on}
+    return {key: mark for key, mark in marks.items() if key not in unreviewed}
 
 
 def _run_on(name: str, marks: MarksByTurn, checked: Mapping[str, MarksByTurn], turns: Sequence[Turn]) -> MarksByTurn:
     """What was reviewed, and the last story running on until a colleague takes over."""
-    result = dict(checked[name])
-    for key in ((turn.id, kind) for turn in turns for kind in _OF_STORIES if len(result) < len(marks)):
-        if key in marks and key not in result:
-            if any(key in others for others in checked.values()):
-                break
-            result[key] = marks[key]
-    return result
+    unreviewed, reach = marks.keys() - checked[name].keys(), set()
+    for key in ((turn.id, Kind.TOPIC) for turn in turns if (turn.id, Kind.TOPIC) in unreviewed):
+        if any(key in others for others in checked.values()):
+            break
+        reach.add(key[0])
+    return checked[name] | {key: marks[key] for key in unreviewed if key[0] in reach}
 
 
-def _story_in(marks: MarksByTurn, turn: Turn) -> Story | None:
-    mark = marks.get((turn.id, Kind.TOPIC))
-    return story_of(mark.story_id, str(mark.value)) if mark else None
+class _Vote:
+    """First on where stories start, then on their titles, and then on the other variables."""
 
+    def __init__(
+        self,
+        turns: Sequence[Turn],
+        given: Mapping[str, MarksByTurn],
+        agreed: MarksByTurn,
+        boundaries: Sequence[Boundary],
+        variables: Variables,
+    ) -> None:
+        self._views = {name: with_marks(turns, marks) for name, marks in given.items()}
+        self._agreed = with_marks(turns, agreed) if agreed else turns
+        self._stories = {name: [turn.story for turn in view] for name, view in self._views.items()}
+        self.disputes: list[Dispute] = []
+        stories, self.ties = voted_stories(turns, list(self._stories.values()), boundaries_by_row(turns, boundaries))
+        self.turns = list(map(in_story, turns, stories))
+        settled = self._take_titles(variables[Kind.TOPIC])
+        self.conflicts = titles_not_taken(self.turns, self._stories, settled)
+        used = {name for marks in (*given.values(), agreed) for _, name in marks} - {Kind.TOPIC}
+        columns = {name: self._labels(variable) for name, variable in variables.items() if name in used}
+        self.turns = [
+            turn.with_labels({name: column[row] for name, column in columns.items()})
+            for row, turn in enumerate(self.turns)
+        ]
 
-def _majority(votes: Iterable[V]) -> V | None:
-    """None for a tie."""
-    (winner, most), *others = Counter(votes).most_common(2)
-    return None if others and others[0][1] == most else winner
+    def _take_titles(self, variable: Variable) -> set[int]:
+        """Returns the rows whose title was adjudicated."""
+        settled: set[int] = set()
+        for question in self._questions(variable):
+            self._is_dispute(variable, question)
+            if (title := self._ruling(variable, question)) is not None:
+                story = story_titled(self.turns, question.rows, str(title))
+                for row in question.rows:
+                    self.turns[row] = in_story(self.turns[row], story)
+                settled.update(question.rows)
+        return settled
 
+    def _labels(self, variable: Variable) -> list[Label | None]:
+        labels = [turn.value(variable.name) for turn in self._agreed]
+        for question in self._questions(variable):
+            value: Label | None = next(iter(question.answers.values()))
+            if self._is_dispute(variable, question) and (value := self._ruling(variable, question)) is None:
+                value = majority(question.answers.values())
+            for row in question.rows:
+                if labels[row] is None:
+                    labels[row] = value
+                    self.ties += value is None
+        return labels
 
-def _stories(
-    turns: Sequence[Turn], views: Sequence[Sequence[Story | None]], rulings: Mapping[int, Boundary]
-) -> tuple[list[Story | None], int]:
-    """Each turn's story, and the number of ties. Titles are free, so the vote is on whether a story starts.
+    def _questions(self, variable: Variable) -> list[Question]:
+        said = {name: [turn.value(variable.name) for turn in view] for name, view in self._views.items()}
+        agreed = [turn.value(variable.name) for turn in self._agreed]
+        return list(questions(variable, self.turns, said, self._stories, agreed))
 
-    After a tie the story is unknown, until those who saw no start have begun a new story too.
-    """
-    stories: list[Story | None] = []
-    current: Story | None = None
-    holding_out: set[int] = set()
-    ties = 0
-    for row, turn in enumerate(turns):
-        said = {who: story for who, view in enumerate(views) if (story := view[row])}
-        votes = {who: story != views[who][row - 1] for who, story in said.items() if row and views[who][row - 1]}
-        titles = Counter(story.title for story in said.values())
-        if ruling := rulings.get(row):
-            starts: bool | None = ruling.starts
-        else:
-            starts = _majority(votes.values()) if votes else bool(said) and not (current and current.title in titles)
-        staying = {who for who, vote in votes.items() if not vote}
-        ties += starts is None
-        if holding_out and not starts:
-            holding_out = set() if len(titles) == 1 and starts is not None else holding_out & staying
-            starts = not holding_out
-        elif starts is None:
-            holding_out = staying
-        if starts or (said and current is None):
-            offered = [story for who, story in said.items() if who not in staying]
-            offered = offered if offered or ruling else list(said.values())
-            story = max(offered, key=lambda each: titles[each.title], default=None)
-            story = story or Story(turn.id, ruling.topic if ruling else "")
-            current = Story(turn.id, story.title) if story == current and starts and not holding_out else story
-            holding_out = set()
-        stories.append(current if (said or ruling) and not holding_out else None)
-    return stories, ties
+    def _is_dispute(self, variable: Variable, question: Question) -> bool:
+        """If so it is listed, unless it waits for its story."""
+        if len(set(question.answers.values())) == 1:
+            return False
+        row = question.rows[0]
+        is_story_open = self.turns[row].story is None and any(each[row] for each in self._stories.values())
+        if not (variable.unit is Unit.STORY and is_story_open):
+            self.disputes.append(Dispute(variable.name, *question, self._ruling(variable, question)))
+        return True
 
-
-def _titles_not_taken(turns: Sequence[Turn], views: Mapping[str, Sequence[Story | None]]) -> list[Conflict]:
-    taken, conflicts = {turn.topic for turn in turns}, []
-    for name, view in views.items():
-        for turn, story in zip(turns, view, strict=True):
-            if story and turn.topic is not None and story.title and story.title not in taken:
-                taken.add(story.title)
-                text = f"{name}'s title is “{story.title}”, and the team's “{turn.topic or 'no story'}”"
-                conflicts.append(Conflict(turn.start, turn.end, text))
-    return conflicts
+    def _ruling(self, variable: Variable, question: Question) -> Label | None:
+        return ruling([self._agreed[row] for row in question.rows], variable.name)

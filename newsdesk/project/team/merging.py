@@ -17,6 +17,7 @@ from newsdesk.project.store.broadcast_file import Revision
 from newsdesk.project.store.entries import AGREED
 from newsdesk.project.store.migration import adopted_in_format_1
 from newsdesk.project.store.reconcile import reconcile
+from newsdesk.project.team.rules import load_rules, merge_rules
 from newsdesk.text.english import plural
 
 
@@ -48,9 +49,12 @@ def merge(project: Project | str | Path, copy: Project | str | Path, *, progress
     # Read it all first, so that a damaged copy changes nothing.
     for name in names:
         copy.found(name), copy.work(name)
+    rules = load_rules(copy.files)
     removed = project.removed()
     brings_back = copy.folder.resolve() in (each.folder.resolve() for each in removed)
     merged = Merged(notes=merge_codebooks(project, copy))
+    if merge_rules(project.files, rules):
+        merged.notes.append("The copy's rules for the team are the later, and now hold here")
     for done, name in enumerate(names):
         progress("Merging", done / len(names))
         found, _, retiming = copy.revision(name)

@@ -9,6 +9,12 @@ from newsdesk.project.editing.three_way import Combined, Conflict, combine, cont
 from newsdesk.project.store.entries import AGREED, Entries, Note, Rename, TurnEdit, of_type
 
 
+class NameConflict(Conflict, frozen=True):
+    """A name for a speaker that gave way to somebody else's."""
+
+    speaker: str = ""
+
+
 def by_effort(work: Mapping[str, Entries]) -> dict[str, Entries]:
     """People's entries, from whoever has done most. That order settles what no vote can."""
     return dict(sorted(((name, each) for name, each in work.items() if name != AGREED), key=lambda x: -len(x[1])))
@@ -53,7 +59,8 @@ def _team_names(
         for speaker, wanted in new_names(entries).items():
             if wanted != speaker and (name := names.setdefault(speaker, wanted)) != wanted:
                 turn = first_turns.get(speaker) or first_turns.get(name) or Turn(0, 0)
-                conflicts.append(Conflict(turn.start, turn.end, f"{person}'s name for {name} is {wanted}"))
+                text = f"{person}'s name for {name} is {wanted}"
+                conflicts.append(NameConflict(turn.start, turn.end, text, speaker=speaker))
     return names | {old: names.get(new, new) for old, new in adopted.items()}, conflicts
 
 
