@@ -26,6 +26,7 @@ from newsdesk.workflows.analysis.sources import Source
 from newsdesk.workflows.importing.inputs import load, load_group
 from newsdesk.workflows.importing.pairing import Group, Neighbours
 from newsdesk.workflows.learning.loading import load_model
+from newsdesk.workflows.people.people import with_people
 
 _SUGGESTED_NAME = "suggested_name"
 
@@ -35,7 +36,7 @@ class AnalysisOptions(Struct, frozen=True, kw_only=True):
     length: Length | None = None
     # True takes the summary from the input's marks, and not from the model.
     marked: bool = False
-    # The folder of a project whose models to use, in place of the starter models.
+    # The folder of a project whose models to use, in place of the starter models, and whose people to suggest.
     project: str | Path | None = None
     model: str = DEFAULT_MODEL
     # True returns exactly the given turns, in their order. Otherwise they are sorted, and split where a story starts.
@@ -135,7 +136,7 @@ def _analyzed(
         analysis = analysis_of(
             broadcast, model, options.speech, keep_turns=options.keep_turns, progress=step, notify=notify
         )
-        turns = _with_predictions(analysis, options)
+        turns = _with_predictions(with_people(analysis, options.project, options.speech, step, notify), options)
         if options.keep_turns and given.turns:
             by_id = {turn.id: turn for turn in turns}
             turns = [by_id[turn.id] for turn in given.turns]

@@ -60,7 +60,8 @@ def _project_state(options: AnalysisOptions) -> object:
         return None
     project = Project.open(options.project)
     run = project.runs.in_use(options.model)
-    files = (path for pattern in ("*.json", "annotators/**/*.json") for path in project.folder.glob(pattern))
+    patterns = "*.json", "broadcasts/*.json", "annotators/**/*.json"
+    files = (path for pattern in patterns for path in project.folder.glob(pattern))
     return run and run.name, stamps_of(files)
 
 

@@ -10,6 +10,7 @@ from newsdesk.core.cuts import Selection, SummaryEdits
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.length import Length
 from newsdesk.core.progress import Progress, silent
+from newsdesk.project.preferences import load_preferences
 from newsdesk.project.project import Project
 from newsdesk.storage.results import Results
 from newsdesk.summary.editing import Spare, spare_turns
@@ -64,10 +65,13 @@ def stored_analyses(
     project: Project, broadcast_ids: Sequence[str], annotator: str, *, progress: Progress = silent
 ) -> list[Analysis]:
     """Of those broadcasts, with that annotator's turns and labels."""
+    from newsdesk.workflows.people.people import People  # The window imports this module, and compares no voices.
+
     model, analyses = ready_model(project, project.settings.model), []
+    people = People(project, load_preferences().speech, annotator, may_download=False)
     for number, name in enumerate(broadcast_ids):
         progress(f"Reading {name}", number / len(broadcast_ids))
-        analyses.append(analysis_of(project.labelled(name, annotator), model))
+        analyses.append(people.identities(name).applied(analysis_of(project.labelled(name, annotator), model)))
     return analyses
 
 

@@ -24,6 +24,7 @@ from newsdesk.workflows.analysis.checks import refuse_shared_turns, refuse_unmar
 from newsdesk.workflows.analysis.model_choice import ready_model
 from newsdesk.workflows.analysis.route import analysis_of
 from newsdesk.workflows.importing.inputs import load_input, protected_files, refuse_pairing
+from newsdesk.workflows.people.people import with_people
 
 Paths = str | Path | Sequence[str | Path]
 
@@ -107,7 +108,8 @@ def summarize(
         step = portion(portion(progress, 0, 1 - _SAVING_SHARE), number / len(given), (number + 1) / len(given))
         if any(analysis.broadcast.id == broadcast.id for analysis in analyses):
             broadcast = replace(broadcast, id=f"{broadcast.id}-{number + 1}")
-        analyses.append(analysis_of(broadcast, ranker, speech, keep_turns=keep_turns, progress=step, notify=notify))
+        analysis = analysis_of(broadcast, ranker, speech, keep_turns=keep_turns, progress=step, notify=notify)
+        analyses.append(with_people(analysis, project, speech, step, notify))
     candidates = CandidateTurns(analyses, whole_turns=keep_turns)
     summary = plan(candidates, length, selection)
     if not summary.cuts:

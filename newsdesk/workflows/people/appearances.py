@@ -14,10 +14,10 @@ from msgspec import Struct
 from newsdesk.core.broadcast import Role, Turn
 from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.project.editing.overlay import annotated
+from newsdesk.project.editing.suggested_names import unnamed_speakers
 from newsdesk.project.index import ProjectIndex
 from newsdesk.project.project import Project
 from newsdesk.project.store.entries import Declined, of_type
-from newsdesk.project.team.consensus import consensus
 from newsdesk.speech.diarize.voiceprints import Excerpts, excerpts_of
 from newsdesk.storage.cache import cache_path
 from newsdesk.text.speakers import is_placeholder, name_key
@@ -25,7 +25,7 @@ from newsdesk.text.speakers import is_placeholder, name_key
 T = TypeVar("T")
 
 # Raise it when the same files would give other appearances.
-_VERSION = 1
+_VERSION = 2
 _SCHEMA = "create table if not exists appearances (number integer primary key, packed blob);"
 _SAMPLE_SECONDS, _SAMPLE_CHARACTERS = 12.0, 160
 
@@ -50,7 +50,10 @@ class Appearance(Struct, frozen=True, array_like=True, gc=False):
     audio: str
     recording: str
     excerpts: Excerpts
-    declined: Declined | None
+    # Whether a name may be suggested: none has been given or typed, and none declined.
+    is_open: bool
+    # Whether the annotator has chosen to leave their recurring voice unnamed.
+    is_passed_over: bool
 
 
 _decode = msgspec.msgpack.Decoder(list[Appearance]).decode
@@ -88,11 +91,12 @@ class AppearanceIndex(ProjectIndex):
     def _read(self, broadcast_id: str) -> Iterator[Appearance]:
         base, work, annotator = self._project.base(broadcast_id), self._project.work(broadcast_id), self._annotator
         own = work.get(annotator or "", {})
-        turns = team = annotated(base, own).turns if annotator else consensus(base, work).broadcast.turns
+        turns = team = (annotated(base, own) if annotator else self._project.labelled(broadcast_id)).turns
         if annotator and work.keys() - {annotator}:
-            team = consensus(base, work).broadcast.turns
+            team = self._project.labelled(broadcast_id).turns
         teams = {turn.id: turn for turn in team}
-        declined = {each.speaker: each for entries in (*work.values(), own) for each in of_type(entries, Declined)}
+        declined = [each for entries in work.values() for each in of_type(entries, Declined)]
+        unnamed = unnamed_speakers(base.turns, own) - {each.speaker for each in declined if not each.naming}
         excerpts = excerpts_of(turns) if base.fingerprint else {}
         recording = hashlib.blake2b(repr(base.fingerprint).encode(), digest_size=8).hexdigest()
         spoken = defaultdict(list)
@@ -102,12 +106,13 @@ class AppearanceIndex(ProjectIndex):
         for speaker, said in spoken.items():
             theirs = [teams[turn.id] for turn in said if turn.id in teams]
             names = speaker, _longest((turn.speaker, turn) for turn in theirs) or ""
+            name = next((name for name in names if not is_placeholder(name)), "")
             sample = max(said, key=lambda turn: turn.duration)
             yield Appearance(
                 broadcast_id,
                 base.date,
                 speaker,
-                next((name for name in names if not is_placeholder(name)), ""),
+                name,
                 _longest((turn.role, turn) for turn in said) or _longest((turn.role, turn) for turn in theirs),
                 sum(turn.duration for turn in said),
                 sample.id,
@@ -117,7 +122,8 @@ class AppearanceIndex(ProjectIndex):
                 str(base.audio or base.replaced_audio or ""),
                 recording,
                 excerpts.get(speaker, b""),
-                declined.get(speaker),
+                speaker in unnamed and not name,
+                any(each.speaker == speaker for each in declined),
             )
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,7 +12,9 @@ from newsdesk.core.suggestion import Reason, Suggestion
 from newsdesk.summary.summary import Analysis
 from newsdesk.text.english import plural
 from newsdesk.text.speakers import name_key
-from newsdesk.workflows.people.appearances import Appearance
+
+if TYPE_CHECKING:
+    from newsdesk.workflows.people.appearances import Appearance
 
 
 class UsualRole(Struct, frozen=True):
@@ -22,7 +25,7 @@ class UsualRole(Struct, frozen=True):
 
 
 class Identities(Struct, frozen=True):
-    # By unnamed speaker: the person whose voice it is. Empty where the annotator has declined that.
+    # By unnamed speaker: the person whose voice it is. Empty where no name is wanted.
     names: dict[str, str] = {}
     # By `name_key`.
     roles: dict[str, UsualRole] = {}
@@ -45,7 +48,7 @@ class Identities(Struct, frozen=True):
         return replace(analysis, suggestions=tuple(result))
 
 
-def usual_role(appearances: Iterable[Appearance]) -> UsualRole | None:
+def usual_role(appearances: Iterable["Appearance"]) -> UsualRole | None:
     """None if they have had no role, or two equally often."""
     counts = Counter(each.role for each in appearances if each.role)
     ranked = counts.most_common(2)
@@ -54,7 +57,7 @@ def usual_role(appearances: Iterable[Appearance]) -> UsualRole | None:
     return UsualRole(*ranked[0], counts.total())
 
 
-def usual_roles(people: Mapping[str, Sequence[Appearance]], but_in: str = "") -> dict[str, UsualRole]:
+def usual_roles(people: Mapping[str, Sequence["Appearance"]], but_in: str = "") -> dict[str, UsualRole]:
     """By `name_key`, leaving out one broadcast."""
     roles = {name: usual_role(each for each in own if each.broadcast != but_in) for name, own in people.items()}
     return {name_key(name): role for name, role in roles.items() if role}

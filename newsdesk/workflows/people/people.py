@@ -69,16 +69,15 @@ class People:
         """Of one of the project's broadcasts, as far as its voices have been listened to."""
         own = [each for each in self._appearances if each.broadcast == broadcast_id and is_placeholder(each.speaker)]
         names = {each.speaker: name for each, name in self._matches(self._unnamed(broadcast_id)) if name}
-        # What a colleague calls them needs no voice.
-        names |= {each.speaker: each.name for each in own if each.name}
-        names |= {each.speaker: "" for each in own if _is_set_apart(each)}
+        # What a colleague calls them needs no voice, and the others who are not open get no name at all.
+        names |= {each.speaker: each.name for each in own if not each.is_open}
         return Identities(names, usual_roles(self.named, but_in=broadcast_id))
 
     def identify(self, broadcast: Broadcast) -> Identities:
         """Of any broadcast. Its speakers' voiceprints are not kept."""
         excerpts = {speaker: own for speaker, own in excerpts_of(broadcast.turns).items() if is_placeholder(speaker)}
         names = {}
-        if self._has_voices and excerpts and broadcast.sound:
+        if self._has_voices and excerpts and broadcast.sound and self._voices.model.network:
             self._hear(self._enrolling(), math.inf)
             try:
                 recording, model = Recording(broadcast.sound), self._voices.model
@@ -129,7 +128,7 @@ class People:
         return [
             each
             for each in self._appearances
-            if broadcast_id in (None, each.broadcast) and each.excerpts and not (each.name or _is_set_apart(each))
+            if broadcast_id in (None, each.broadcast) and each.excerpts and each.is_open
         ]
 
     def _heard(self, appearances: Sequence[Appearance]) -> tuple[list[Appearance], list[Floats]]:
@@ -156,7 +155,7 @@ class People:
         recurring = (
             sorted(group, key=lambda each: each.broadcast)
             for group in groups.values()
-            if len({each.recording for each in group}) > 1 and not any(each.declined for each in group)
+            if len({each.recording for each in group}) > 1 and not any(each.is_passed_over for each in group)
         )
         return sorted(recurring, key=lambda group: -sum(each.seconds for each in group))
 
@@ -184,7 +183,3 @@ def with_people(
         return analysis
     known = People(Project.open(project), speech, progress=portion(progress, 1, 1), notify=notify)
     return known.identify(analysis.broadcast).applied(analysis)
-
-
-def _is_set_apart(appearance: Appearance) -> bool:
-    return bool(appearance.declined and not appearance.declined.naming)

@@ -39,14 +39,12 @@ _Stored = dict[str, dict[Excerpts, bytes]]
 def comparing_model(speech: SpeechSettings, may_download: bool, progress: Progress, notify: Notify) -> "VoiceModel":
     # The window imports this module, and runs no network.
     from newsdesk.runtime.downloads import on_hand
-    from newsdesk.speech.diarize.voice_models import voice_model
+    from newsdesk.speech.diarize.voice_models import VoiceModel, voice_model
     from newsdesk.speech.pretrained import VOICES
 
     if not (may_download or speech.voice_model or on_hand(VOICES, speech.models_folder)):
         speech = SpeechSettings(voice_model=BUILTIN)
-    model = voice_model(speech, progress, notify)
-    assert model
-    return model
+    return voice_model(speech, progress, notify) or VoiceModel(None, "none")
 
 
 class Voices:
@@ -65,7 +63,7 @@ class Voices:
         return [
             each
             for each in appearances
-            if each.excerpts and each.excerpts not in self._of_recording(each) and self._is_present(each.audio)
+            if self.model.network and each.excerpts and each.excerpts not in self._of_recording(each) and self._is_present(each.audio)
         ]
 
     def enrolled(self, people: Mapping[str, Sequence[Appearance]]) -> dict[str, list[Appearance]]:
