@@ -90,9 +90,10 @@ def test_a_whole_story_is_accepted_in_one_step(window, press, stored):
 
 def test_y_takes_a_suggested_name_or_split(window, press, stored):
     others = [Suggestion()] * 10
-    window.session.set_suggestions(window.session.turns, [Suggestion(name="Ada Vale"), Suggestion(), *others])
+    names = [Suggestion(name="Eve Vale"), Suggestion(name="Ben Okoro")]
+    window.session.set_suggestions(window.session.turns, [*names, *others])
     press("Y", "Down", "Y", "M")
-    assert [turn.speaker for turn in stored()[:2]] == ["Ada Vale", "Reporter 1"]
+    assert [turn.speaker for turn in stored()[:2]] == ["Ada", "Ben Okoro"]
     window.session.set_suggestions(window.session.turns, [Suggestion(), Suggestion(story_cuts=(4.0,)), *others[1:]])
     press("Y")
     assert [turn.start for turn in stored()[:3]] == [0, 2, 4] and len(stored()) == 12

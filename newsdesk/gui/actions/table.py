@@ -122,6 +122,7 @@ _ANNOTATE = (
     ActionSpec("speaker", "Rename or reassign the speaker…", "R", "Turn/words"),
     ActionSpec("words", "Edit the words", "E", "Turn/words"),
     ActionSpec("offer", "Take the suggested split or name", "Y", "Turn/words"),
+    ActionSpec("offer.names", "Take every suggested name", "Shift+Y", "Turn/words"),
     ActionSpec("turn.add", "Add a turn at the playhead", "I", "Turn/count"),
     ActionSpec("turn.delete", "Delete this turn", "Del", "Turn/count"),
     ActionSpec("zoom.out", "Zoom out", "-", "View/zoom", repeats=True),

@@ -24,10 +24,13 @@ from newsdesk.gui.state.tab import HIDDEN_WHEN_BLIND, Tab
 from newsdesk.project.editing.editor import AnnotationEditor, Change, Edit
 from newsdesk.project.editing.history import History, ProjectStep, Reversal
 from newsdesk.project.editing.labelling import Labeller
+from newsdesk.project.editing.suggested_names import suggested_names
 from newsdesk.project.preferences import load_preferences, store_preferences
 from newsdesk.project.project import Project
 from newsdesk.project.store.place import load_place, store_place
 from newsdesk.project.team.rules import Rules, load_rules
+from newsdesk.summary.summary import Analysis
+from newsdesk.workflows.people.identities import Identities
 
 WATCH_MILLISECONDS = 200
 # After a reload, since a download or an analysis goes on changing its file.
@@ -59,6 +62,8 @@ class Session(QObject):
     # `variables` are others, and labels anywhere may have changed with them.
     codebook_changed = Signal()
     suggestions_changed = Signal()
+    # The project's people were looked over again; carries the `Survey`.
+    surveyed = Signal(object)
     row_changed = Signal()
     misses_changed = Signal()
     # A training run ended, or another was put to use.
@@ -82,7 +87,12 @@ class Session(QObject):
         self.tab, self.row = Tab.ANNOTATE, 0
         self.history = History[Tab](self._open_for_undo)
         self.misses: Sequence[Miss] = ()
+        # The model's, and the same with what is known of the project's people.
+        self._modelled: tuple[Suggestion, ...] = ()
         self._suggestions: tuple[Suggestion, ...] = ()
+        self._suggested_names: dict[str, str] = {}
+        self.identities = Identities()
+        self.people_names: Sequence[str] = ()
         # The turns that `row` and the suggestions refer to, until they have followed a change.
         self._turns_before: tuple[Turn, ...] = ()
         self._labeller: Labeller | None = None
@@ -116,6 +126,11 @@ class Session(QObject):
         return () if self.blind else self._suggestions
 
     @property
+    def suggested_names(self) -> dict[str, str]:
+        """For the unnamed speakers of the open broadcast."""
+        return self._suggested_names if self.suggestions else {}
+
+    @property
     def labeller(self) -> Labeller:
         """Only while a broadcast is open."""
         assert self.editor
@@ -139,7 +154,8 @@ class Session(QObject):
                 self.failed.emit(error)
                 return False
             self.editor, self.misses, self._labeller = editor, (), None
-            self._suggestions, self._turns_before = (), editor.turns
+            self._modelled, self._suggestions, self._turns_before = (), (), editor.turns
+            self.identities = Identities()
             self.row = editor.rows.get(turn_id or self.place.turns.get(broadcast_id, ""), 0)
             self.playback.load(self._present_sound())
             self.opened.emit()
@@ -216,9 +232,15 @@ class Session(QObject):
 
     def set_suggestions(self, turns: tuple[Turn, ...], suggestions: Sequence[Suggestion]) -> None:
         """`turns` are those that the suggestions were made for, which may have been edited since."""
-        self._suggestions = tuple(suggestions)
+        self._modelled = tuple(suggestions)
         self._align_suggestions(turns)
         self.suggestions_changed.emit()
+
+    def set_identities(self, identities: Identities) -> None:
+        before, self.identities = self._suggestions, identities
+        self._align_suggestions(self.turns)
+        if self._suggestions != before:
+            self.suggestions_changed.emit()
 
     def show_misses(self, misses: Sequence[Miss]) -> None:
         self.misses = misses
@@ -340,10 +362,14 @@ class Session(QObject):
     def _align_suggestions(self, made_for: Sequence[Turn]) -> None:
         """Until the model has seen edited turns, each borrows the suggestion of the turn that it overlaps most."""
         self._labeller = None
-        if self._suggestions:
+        if self._modelled:
             index = TurnIndex(made_for)
             rows = (index.counterpart(turn.id, turn) for turn in self.turns)
-            self._suggestions = tuple(Suggestion() if row is None else self._suggestions[row] for row in rows)
+            self._modelled = tuple(Suggestion() if row is None else self._modelled[row] for row in rows)
+        if self.editor:
+            analysis = self.identities.applied(Analysis(self.editor.broadcast, self._modelled))
+            self._suggestions = tuple(analysis.suggestions)
+            self._suggested_names = suggested_names(self.editor, self._suggestions)
 
     def _present_sound(self) -> Sound | None:
         sound = self.editor.broadcast.sound if self.editor else None

@@ -12,6 +12,7 @@ from newsdesk.gui.state.session import Session
 from newsdesk.gui.tabs.annotate.transport import TurnTransport
 from newsdesk.project.editing import turn_edits
 from newsdesk.project.editing.editor import AnnotationEditor, Edit
+from newsdesk.project.editing.suggested_names import take_names
 
 NEW_TURN_SECONDS = 5.0
 # Makes an edit, given the current row.
@@ -29,6 +30,7 @@ class Commands:
             "merge": turn_edits.merge_with_next,
             "edge.start": lambda editor, row: turn_edits.move_edge(editor, row, playback.time, is_start=True),
             "edge.end": lambda editor, row: turn_edits.move_edge(editor, row, playback.time, is_start=False),
+            "offer.names": lambda editor, _: take_names(editor, session.suggested_names),
             "turn.delete": turn_edits.delete_turn,
         }
         for kind, variable in VARIABLES.items():

@@ -165,7 +165,7 @@ class Inspector(QFrame):
         turn, suggestion = session.turn, session.suggestions[session.row]
         if cuts := [time for time in suggestion.story_cuts if turn.start + 1 < time < turn.end - 1]:
             return _Offer(f"Split where a story starts, at {clock(cuts[0])}", partial(commands.split, cuts[0]))
-        if (name := suggestion.name) and turn.speaker and name.casefold() not in turn.speaker.casefold():
+        if suggestion.name and (name := session.suggested_names.get(turn.speaker)):
             rename = partial(commands.edit, lambda editor, _: turn_edits.rename_speaker(editor, turn.speaker, name))
             return _Offer(f"Name this speaker {name[:28]}", rename)
         return None

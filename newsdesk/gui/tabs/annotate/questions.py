@@ -97,6 +97,7 @@ class Questions:
 
     def _speaker(self, turn: Turn) -> _Question:
         others = [other.speaker for other in self._session.turns if other.speaker != turn.speaker]
+        others += [name for name in self._session.people_names if name != turn.speaker]
 
         def build(editor: AnnotationEditor, row: int, answer: Answer) -> Edit:
             old = editor.turns[row].speaker

@@ -52,6 +52,7 @@ class _Row(NamedTuple):
     labels: tuple[tuple[Label | None, bool], ...]
     time: str
     speaker: str
+    suggested_name: str
     words: str
     seconds: int
     # Also true of the top row, so that the story in view is always named.
@@ -86,7 +87,10 @@ def _picture(row: _Row, look: _Look) -> QPixmap:
             draw_icon(painter, "flag", c.accent, QPointF(words.left() + 6, height / 2), 14)
             words.setLeft(words.left() + 18)
         painter.setFont(look.font)
-        write(painter, boxes[SPEAKER.name], row.speaker, c.text)
+        if row.suggested_name:
+            write(painter, boxes[SPEAKER.name], f"{row.suggested_name}?", c.muted)
+        else:
+            write(painter, boxes[SPEAKER.name], row.speaker, c.text)
         write(painter, words, row.words or f"{row.seconds} s, no words", c.text if row.words else c.muted)
         painter.setFont(smaller(look.font))
         write(painter, boxes[TIME.name], row.time, c.muted)
@@ -143,7 +147,7 @@ class TurnTable(Listing[int]):
             return
         edges = (0, *accumulate(map(self.columnWidth, range(len(COLUMNS)))))
         look, labeller = _Look(edges, height, self.devicePixelRatioF(), self.font(), theme.colours), session.labeller
-        top = self.rowViewportPosition(first)
+        top, names = self.rowViewportPosition(first), session.suggested_names
         with QPainter(self.viewport()) as painter:
             for row in range(len(session.turns))[first : first + self.height() // height + 1]:
                 turn = labeller.shown(row)
@@ -151,6 +155,7 @@ class TurnTable(Listing[int]):
                     tuple((getattr(turn, kind), kind not in turn.predicted) for kind in VARIABLES),
                     start_time(turn),
                     turn.speaker,
+                    names.get(turn.speaker, ""),
                     turn.text,
                     round(turn.duration),
                     starts_story=row == first or labeller.stories[row] != labeller.stories[row - 1],

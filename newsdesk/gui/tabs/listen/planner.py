@@ -152,7 +152,7 @@ class Planner(QObject):
 
         def done(split: Analysis) -> None:
             if version == self._version:
-                self._maker = LineupMaker([split, *gathered])
+                self._maker = LineupMaker([session.identities.applied(split), *gathered])
 
         def ended() -> None:
             self._splitting = None
