@@ -68,7 +68,7 @@ def story_words(stories: Sequence[Sequence[Candidate]]) -> list[StoryWords | Non
     spread = Counter(stem for used in uses for stem in used)
     shortlists = [_shortlist(story) for story in stories]
     texts = [story[place].text for story, places in zip(stories, shortlists, strict=True) for place in places]
-    encoded = iter(list(encoder().encode(texts)))
+    encoded = iter(list(encoder().encode(texts)) if texts else ())
     return [
         _story_words(story, {place: next(encoded) for place in places}, used, spread) if places else None
         for story, places, used in zip(stories, shortlists, uses, strict=True)
