@@ -95,7 +95,7 @@ class TeamReport(PairAgreement, frozen=True):
     def double_coding(self) -> str:
         done = sum(len(who) > 1 for who in self.set_aside.values())
         count = plural(len(self.set_aside), "broadcast")
-        return f"{count} set aside for double coding, {done} labelled by two or more" if self.set_aside else ""
+        return f"{count} set aside for double coding, {done} coded by two or more" if self.set_aside else ""
 
 
 def figures(variable: Variable, scores: Reliability) -> tuple[str, ...]:
@@ -122,28 +122,35 @@ def agreement(project: Project | str | Path, *, set_aside: bool = False, progres
         progress("Comparing annotators", done / len(names))
         work = project.work(name)
         if name in drawn:
-            drawn[name] = coders(work)
+            drawn[name] = coders(work, project.variables)
         if len(work) > 1:
             comparison.add(name, work)
     return comparison.report(drawn)
 
 
-def settlement(disagreement: Disagreement, annotator: str) -> Edit:
-    """The edit to the agreed labels that sides with that annotator."""
-    return disagreement.settled(disagreement.answers[annotator])
+def settlement(disagreement: Disagreement, annotator: str, agreed: Entries | None = None) -> Edit:
+    """The edit to the team's file that sides with that annotator. A clash of edits needs its present entries."""
+    return disagreement.settled(disagreement.answers[annotator], agreed or {})
 
 
-def coders(work: Mapping[str, Entries]) -> tuple[str, ...]:
-    """Those whose work on a broadcast has any label."""
+def coders(work: Mapping[str, Entries], variables: Variables) -> tuple[str, ...]:
+    """Those whose work on a broadcast has a code or, in a project with no codebook, any label."""
+    names = variables.keys() - VARIABLES.keys() or variables.keys()
     marks = {who: of_type(entries, Mark) for who, entries in work.items() if who != AGREED}
-    return tuple(who for who in marks if any(mark.value is not None for mark in marks[who]))
+    return tuple(who for who in marks if any(mark.value is not None and mark.kind in names for mark in marks[who]))
 
 
-def set_rules(project: Project | str | Path, *, blind: bool | None = None, double_coding: float | None = None) -> Rules:
+def set_rules(
+    project: Project | str | Path,
+    *,
+    blind: bool | None = None,
+    share_stories: bool | None = None,
+    double_coding: float | None = None,
+) -> Rules:
     """Change those that are given, and return them all. `double_coding` is the share to set aside, from 0 to 1."""
     project = Project.open(project)
-    before = load_rules(project.files)
-    rules = before if blind is None else replace(before, blind=blind)
+    before, switches = load_rules(project.files), {"blind": blind, "share_stories": share_stories}
+    rules = replace(before, **{name: value for name, value in switches.items() if value is not None})
     if double_coding is not None:
         rules = rules.with_share(double_coding, project.broadcast_ids())
     if rules != before:

@@ -28,6 +28,8 @@ from newsdesk.project.store.entries import (
     AGREED,
     Boundary,
     Entries,
+    Entry,
+    Key,
     Note,
     TurnEdit,
     Updates,
@@ -80,15 +82,15 @@ class Disagreement(Struct, frozen=True):
         """Whether an answer that nobody gave can settle it."""
         return not self.variable.is_flag
 
-    def settled(self, answer: Label) -> Edit:
-        """The edit to the team's file that agrees on that answer."""
-        return Edit("adjudication", self._updates(answer), self.turn.id)
+    def settled(self, answer: Label, agreed: Entries) -> Edit:
+        """The edit to those entries of the team's file that agrees on that answer."""
+        return Edit("adjudication", self._updates(answer, agreed), self.turn.id)
 
     def given(self, agreed: Entries) -> "Disagreement":
         """With the answer that those entries of the team's file hold."""
         return replace(self, agreed=self._answer_in(agreed)) if agreed or self.agreed is not None else self
 
-    def _updates(self, answer: Label) -> Updates:
+    def _updates(self, answer: Label, agreed: Entries) -> Updates:
         when = now()
         return keyed(*(Mark.of(turn, self.kind, answer, Origin.HAND, when) for turn in self.turns))
 
@@ -104,7 +106,7 @@ class StoryStart(Disagreement, frozen=True):
     # By annotator, of the story that they have there.
     titles: dict[str, str] = {}
 
-    def _updates(self, answer: Label) -> Updates:
+    def _updates(self, answer: Label, agreed: Entries) -> Updates:
         title = next(self.titles[who] for who, given in self.answers.items() if given == answer)
         return keyed(Boundary(self.turn.start, self.turn.end, self.turn.id, bool(answer), title, now()))
 
@@ -114,10 +116,8 @@ class StoryStart(Disagreement, frozen=True):
 
 
 class EditClash(Disagreement, frozen=True):
-    """About a speaker's name, or a stretch's cuts and words. Settling it makes one version everybody's."""
+    """About edits that contradict each other. Settling it makes one version everybody's."""
 
-    # What the team's file needs for each answer.
-    versions: dict[Label, Updates] = {}
     # What was not taken, and why.
     conflicts: tuple[str, ...] = ()
 
@@ -125,22 +125,42 @@ class EditClash(Disagreement, frozen=True):
     def is_tied(self) -> bool:
         return False
 
+
+class NameClash(EditClash, frozen=True):
+    # Their name in the turns that the annotators renamed.
+    speaker: str = ""
+
+    def _updates(self, answer: Label, agreed: Entries) -> Updates:
+        shown = new_names(agreed).get(self.speaker, self.speaker)
+        return renaming([replace(self.turn, speaker=self.speaker)], agreed, {shown: str(answer)})
+
+    def _answer_in(self, agreed: Entries) -> Label | None:
+        return new_names(agreed).get(self.speaker)
+
+
+class TurnClash(EditClash, frozen=True):
+    # What the team's file needs for each answer.
+    versions: dict[Label, Updates] = {}
+
     @property
     def is_open_ended(self) -> bool:
         return False
 
-    def _updates(self, answer: Label) -> Updates:
+    def _updates(self, answer: Label, agreed: Entries) -> Updates:
         # Whatever an earlier ruling put there goes.
-        cleared: Updates = {key: None for version in self.versions.values() for key in version}
-        return cleared | {key: entry and replace(entry, when=now()) for key, entry in self.versions[answer].items()}
+        cleared: Updates = {key: None for version in self.versions.values() for key in version if key[0] == "mend"}
+        return cleared | {key: each and replace(each, when=now()) for key, each in self._version(answer, agreed)}
 
     def _answer_in(self, agreed: Entries) -> Label | None:
-        held = (
-            answer
-            for answer, version in self.versions.items()
-            if all(is_same(agreed.get(key), entry) for key, entry in version.items())
-        )
-        return next(held, None)
+        def holds(answer: Label) -> bool:
+            return all(is_same(agreed.get(key), entry) for key, entry in self._version(answer, agreed))
+
+        return next(filter(holds, self.versions), None)
+
+    def _version(self, answer: Label, agreed: Entries) -> Iterator[tuple[Key, Entry | None]]:
+        """A name may have been settled since it was drawn up."""
+        for key, entry in self.versions[answer].items():
+            yield key, entry.renamed(new_names(agreed)) if isinstance(entry, TurnEdit) else entry
 
 
 def label_disagreements(team: Consensus, variables: Variables) -> Iterator[Disagreement]:
@@ -173,64 +193,50 @@ def start_disagreements(
 
 
 def edit_clashes(found: Broadcast, work: Mapping[str, Entries], team: Consensus) -> Iterator[EditClash]:
-    agreed = work.get(AGREED, {})
+    agreed, turns = work.get(AGREED, {}), team.broadcast.turns
     people = {name: entries for name, entries in work.items() if name != AGREED}
-    base = edited_turns(found.turns, agreed)
     places: defaultdict[str | Span, list[Conflict]] = defaultdict(list)
     for each in team.conflicts:
         if not isinstance(each, TitleConflict):
             places[each.speaker if isinstance(each, NameConflict) else Span(each.start, each.end)].append(each)
     for place, conflicts in places.items():
-        first = conflicts[0]
-        if isinstance(place, str):
-            variable, options = SPEAKER_NAME, _names(found, agreed, people, place)
-        else:
-            variable, options = CUTS_AND_WORDS, _versions(found, base, work, team.broadcast.turns, place)
-        turns = _light(_within(team.broadcast.turns, first)) or (Turn(first.start, first.end),)
-        answers = {who: answer for who, (answer, _) in options.items()}
+        there = _light(_within(turns, conflicts[0])) or (Turn(conflicts[0].start, conflicts[0].end),)
         texts = tuple(each.text for each in conflicts)
-        yield EditClash(found.id, turns, variable, answers, None, dict(options.values()), texts).given(agreed)
-
-
-_Options = dict[str, tuple[Label, Updates]]
-
-
-def _names(found: Broadcast, agreed: Entries, people: Mapping[str, Entries], speaker: str) -> _Options:
-    wanted = {who: new_names(entries).get(speaker, speaker) for who, entries in people.items()}
-    wanted = {who: name for who, name in wanted.items() if name != speaker}
-    shown = new_names(agreed).get(speaker, speaker)
-    if shown not in (speaker, *wanted.values()):
-        wanted[THE_TEAM] = shown
-    return {who: (name, renaming(found.turns, agreed, {shown: name})) for who, name in wanted.items()}
+        answers: dict[str, Label]
+        if isinstance(place, str):
+            answers = {who: name for who in people if (name := new_names(people[who]).get(place, place)) != place}
+            yield NameClash(found.id, there, SPEAKER_NAME, answers, None, texts, place).given(agreed)
+        else:
+            base = edited_turns(found.turns, agreed)
+            versions = _versions(base, agreed, people, turns, place)
+            answers = {who: _described(version) for who, version in versions.items()}
+            updates = {answers[who]: _adopting(found, agreed, place, version) for who, version in versions.items()}
+            yield TurnClash(found.id, there, CUTS_AND_WORDS, answers, None, texts, updates).given(agreed)
 
 
 def _versions(
-    found: Broadcast, base: Sequence[Turn], work: Mapping[str, Entries], team: Sequence[Turn], span: Span
-) -> _Options:
+    base: Sequence[Turn], agreed: Entries, people: Mapping[str, Entries], team: Sequence[Turn], span: Span
+) -> dict[str, list[Turn]]:
     """That of each person who edited the stretch, and the team's present one if it is none of those."""
-    agreed, versions = work.get(AGREED, {}), {}
-    for who, entries in work.items():
-        edited = (each for edit in of_type(entries, TurnEdit) for each in (edit.turn, edit.original) if each)
-        if who != AGREED and _within(edited, span):
-            versions[who] = _under_old_names(_within(edited_turns(base, entries), span), [entries])
-    present = _under_old_names(_within(team, span), [each for who, each in work.items() if who != AGREED])
-    if _described(present) not in map(_described, versions.values()):
+    # Names are settled apart from cuts and words.
+    names = {new: new_names(agreed).get(old, old) for each in people.values() for old, new in new_names(each).items()}
+    versions = {}
+    for who, entries in people.items():
+        if _within((each for edit in of_type(entries, TurnEdit) for each in (edit.turn, edit.original) if each), span):
+            versions[who] = renamed(_within(edited_turns(base, entries), span), names)
+    if _described(present := renamed(_within(team, span), names)) not in map(_described, versions.values()):
         versions[THE_TEAM] = present
+    return versions
+
+
+def _adopting(found: Broadcast, agreed: Entries, span: Span, version: Sequence[Turn]) -> Updates:
+    base = edited_turns(found.turns, agreed)
     inside = _within(base, span)
-    outside = [turn for turn in base if turn not in inside]
+    wanted = [*(turn for turn in base if turn not in inside), *(turn.unlabelled() for turn in version)]
+    # Keeping the turns as they are is a ruling too, and goes on record.
+    kept = keyed(*(replacing(agreed, turn, turn) for turn in inside))
     flags: Updates = {key_of(note): None for note in _within(of_type(agreed, Note), span)}
-    options: _Options = {}
-    for who, turns in versions.items():
-        wanted = sorted([*outside, *(turn.unlabelled() for turn in turns)], key=lambda turn: turn.start)
-        # Keeping the turns as they are is a ruling too, and goes on record.
-        kept = keyed(*(replacing(agreed, turn, turn) for turn in inside))
-        options[who] = _described(turns), kept | edits_towards(found.turns, agreed, with_ids(wanted)) | flags
-    return options
-
-
-def _under_old_names(turns: Sequence[Turn], work: Iterable[Entries]) -> list[Turn]:
-    """Names are settled apart from cuts and words."""
-    return renamed(turns, {new: old for entries in work for old, new in new_names(entries).items()})
+    return kept | edits_towards(found.turns, agreed, with_ids(sorted(wanted, key=lambda turn: turn.start))) | flags
 
 
 def _within(spans: Iterable[S], stretch: Span) -> list[S]:

@@ -20,6 +20,8 @@ RULES_FILE = "team.json"
 class Rules(msgspec.Struct, frozen=True):
     # Whether people start in blind mode.
     blind: bool = False
+    # Whether, in blind mode too, they may take the team's stories, and so all code the same units.
+    share_stories: bool = False
     # The share of the broadcasts that is set aside. Each is drawn by its id alone, so that every copy draws alike.
     double_coding: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.0
     # Exceptions to the draw, which made the share exact when it was set.

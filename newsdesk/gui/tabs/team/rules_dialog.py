@@ -10,6 +10,7 @@ from newsdesk.text.english import plural
 from newsdesk.workflows.teams import set_rules
 
 _BLIND = "Suggestions and colleagues' labels stay hidden from each person until they choose to leave it."
+_STORIES = "{} then gives them its starts and titles and no other label, so that all code the same stories."
 _DRAW = "Every copy of the project draws the same ones, and those added later are drawn with the same chance."
 
 
@@ -20,6 +21,8 @@ class RulesDialog(Dialog):
         self._names = session.project.broadcast_ids()
         self.blind = QCheckBox("Everybody else starts in blind mode")
         self.blind.setChecked(self._rules.blind)
+        self.stories = QCheckBox("Blind coders may take the team's stories")
+        self.stories.setChecked(self._rules.share_stories)
         self.share = named(QSpinBox(suffix="%", maximum=100, singleStep=5), "Share set aside for double coding")
         self.share.setValue(round(100 * self._rules.double_coding))
         self._first_share = self.share.value()
@@ -27,12 +30,15 @@ class RulesDialog(Dialog):
         save = Button("Save", self._save, look="primary")
         save.setDefault(True)
         blind = self.blind, label(_BLIND, "muted", wrap=True)
+        stories = self.stories, label(_STORIES.format(session.actions.key_text("team.stories")), "muted", wrap=True)
         draw = (
             row(label("Set aside for double coding"), self.share, self.count, STRETCH),
             label(_DRAW, "muted", wrap=True),
         )
         buttons = row(STRETCH, Button("Cancel", self.reject), save)
-        self.setLayout(column(*blind, 10, *draw, self.error, buttons, spacing=6, margins=(16, 16, 16, 14)))
+        self.setLayout(
+            column(*blind, 10, *stories, 10, *draw, self.error, buttons, spacing=6, margins=(16, 16, 16, 14))
+        )
         self.setMinimumWidth(480)
         self.share.valueChanged.connect(self._show_count)
         self._show_count()
@@ -48,7 +54,12 @@ class RulesDialog(Dialog):
     def _save(self) -> None:
         session = self._session
         try:
-            set_rules(session.project, blind=self.blind.isChecked(), double_coding=self._wanted_share())
+            set_rules(
+                session.project,
+                blind=self.blind.isChecked(),
+                share_stories=self.stories.isChecked(),
+                double_coding=self._wanted_share(),
+            )
         except NewsdeskError as error:
             self.error.setText(str(error))
             return

@@ -157,7 +157,7 @@ class TeamView(PassageList[Disagreement]):
 
     def _settle(self, item: Disagreement, answer: Label) -> None:
         at, editor = self.listing.row, self.session.editor_for(item.broadcast, AGREED)
-        self.session.apply(item.settled(answer), editor)
+        self.session.apply(item.settled(answer, editor.entries), editor)
         self._take_in(editor, item.turn.id)
         # Where settled rows are hidden, the next has moved up into this one's place.
         self._next(at - 1 if self._open_only.isChecked() else at)
