@@ -24,12 +24,15 @@ from newsdesk.workflows.learning.evaluate import evaluate, write_report
 from newsdesk.workflows.learning.loading import load_model
 from newsdesk.workflows.learning.train import train, train_if_needed
 from newsdesk.workflows.search import search
+from newsdesk.workflows.statistics.counting import stats
+from newsdesk.workflows.statistics.files import write_stats
+from newsdesk.workflows.statistics.tidy import turn_table
 from newsdesk.workflows.teams import agreement, set_rules
 
 __all__ = [
     "AnalysisOptions", "Broadcast", "Cut", "FileError", "Kind", "Length", "NewsdeskError", "PaperSettings", "Project",
     "ReadOptions", "Role", "Span", "SpeechSettings", "Suggestion", "Summary", "TooFewLabelsError", "Turn", "Word",
     "agreement", "analyze", "analyze_files", "convert", "evaluate", "export", "import_files", "load_model", "merge",
-    "read_broadcasts", "sample_project", "search", "set_rules", "suggest", "summarize", "train", "train_if_needed",
-    "write_broadcast", "write_report",
+    "read_broadcasts", "sample_project", "search", "set_rules", "stats", "suggest", "summarize", "train",
+    "train_if_needed", "turn_table", "write_broadcast", "write_report", "write_stats",
 ]  # fmt: skip

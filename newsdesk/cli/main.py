@@ -21,6 +21,7 @@ COMMANDS = {
     "evaluate": ("evaluate", "score the models on broadcasts that they did not train on"),
     "agreement": ("agreement", "measure how far a project's annotators agree"),
     "team": ("team", "show or set a project's rules for blind and double coding"),
+    "stats": ("stats", "count airtime by speaker, role, story, date, outlet or any variable"),
     "merge": ("merge", "bring in the work done in a copy of a project"),
 }
 

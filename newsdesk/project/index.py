@@ -30,7 +30,7 @@ class ProjectIndex(ABC):
         self._path = cache_path(section, self._schema, str(project.folder.resolve()), *key, suffix=".sqlite")
 
     @abstractmethod
-    def _prepare(self, name: str) -> Callable[[sqlite3.Connection, int], None]:
+    def _prepare(self, name: str) -> Callable[[sqlite3.Connection, int], object]:
         """Read that broadcast, and return what stores it under a number. Other processes wait only for the latter."""
 
     @abstractmethod
@@ -73,12 +73,10 @@ class ProjectIndex(ABC):
         files, names = self._project.files, self._project.broadcast_ids()
         paths = [files.broadcast(name) for name in names]
         folders = [paths[0].parent, *(files.annotations(who, names[0]).parent for who in annotators)] if names else []
-        shared, stems = (
-            repr((version, annotators, len(files.codebook_stamp()), files.codebook_stamp()[-1:])),
-            [path.stem for path in paths],
-        )
+        codebook, stems = files.codebook_stamp(), [path.stem for path in paths]
+        shared = repr((version, len(codebook), codebook[-1:]))
         listed = zip(names, *(_stamps_in(folder, stems) for folder in folders), strict=True)
-        return {name: f"{shared} {each}" for name, *each in listed}
+        return {name: shared + "".join(each) for name, *each in listed}
 
     def _catch_up(
         self, stamps: dict[str, str], only: Collection[str] | None, doing: str, progress: Progress
@@ -113,12 +111,11 @@ class ProjectIndex(ABC):
         return None
 
 
-def _stamps_in(folder: Path, stems: Sequence[str]) -> Iterator[list[object]]:
-    """For each stem, those of the files whose names begin with it, as its conflict copies do. Lists the folder once."""
+def _stamps_in(folder: Path, stems: Sequence[str]) -> Iterator[str]:
+    """For each stem, that of the files whose names begin with it, as its conflict copies do. Lists the folder once."""
     names: list[str] = []
     with suppress(OSError):
         names = sorted(os.listdir(folder))  # noqa: PTH208 (ten times as quick)
     for stem in stems:
-        yield [
-            stamp(folder / name) for name in names[bisect_left(names, stem) : bisect_left(names, f"{stem}\U0010ffff")]
-        ]
+        found = names[bisect_left(names, stem) : bisect_left(names, f"{stem}\U0010ffff")]
+        yield "".join(f" {folder.name} {stamp(folder / name)}" for name in found)

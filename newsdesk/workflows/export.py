@@ -29,9 +29,7 @@ def export(
     """
     project, folder = Project.open(project), Path(folder)
     suffix = output_format(folder, format).suffixes[0]
-    if annotator not in (None, AGREED) and project.annotator(annotator) not in project.files.annotators():
-        known = ", ".join(project.annotators()) or "nobody"
-        raise FileError(project.folder, f"it has no labels by {annotator!r}; its annotators are: {known}")
+    annotator = whose_labels(project, annotator)
     paths = {name: folder / f"{file_name(name)}{suffix}" for name in project.broadcast_ids()}
     told: set[str] = set()
     ties = 0
@@ -40,7 +38,7 @@ def export(
         results.claim(paths.values())
         for done, (name, path) in enumerate(paths.items()):
             progress("Exporting", done / len(paths))
-            if annotator in (None, AGREED):
+            if annotator is None:
                 team = project.consensus(name)
                 broadcast, notices = team.broadcast, [str(conflict) for conflict in team.conflicts]
                 ties += team.ties
@@ -54,3 +52,13 @@ def export(
     if ties:
         notify(unsettled_notice(ties))
     return list(paths.values())
+
+
+def whose_labels(project: Project, annotator: str | None) -> str | None:
+    """The project's spelling of the name, or None for the team. Raises if nobody of that name has labels."""
+    if annotator in (None, AGREED):
+        return None
+    if (name := project.annotator(annotator)) not in project.files.annotators():
+        known = ", ".join(project.annotators()) or "nobody"
+        raise FileError(project.folder, f"it has no labels by {annotator!r}; its annotators are: {known}")
+    return name

@@ -94,6 +94,7 @@ def _style(colours: Colours) -> dict[str, Any]:
         "legend.fontsize": 8.5,
         "lines.markersize": 5,
         "grid.linewidth": 0.6,
+        "hatch.linewidth": 0.5,
         **dict.fromkeys(("xtick.major.size", "ytick.major.size"), 0),
         **dict.fromkeys(("figure.facecolor", "axes.facecolor", "savefig.facecolor"), colours.surface),
         **dict.fromkeys(("axes.edgecolor", "grid.color"), colours.border),

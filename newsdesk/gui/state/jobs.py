@@ -35,6 +35,7 @@ class Lane(Enum):
     REVIEW = auto()
     EVALUATE = auto()
     REPORT = auto()
+    STATISTICS = auto()
 
 
 @dataclass(eq=False)

@@ -12,7 +12,7 @@ from newsdesk.evaluation.report.picture import Picture, Spot
 from newsdesk.gui.actions.registry import OWN_KEYS
 from newsdesk.gui.kit.theme import theme, tint
 
-_STEPS = {Qt.Key.Key_Right: 1, Qt.Key.Key_Down: 1, Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1}
+STEPS = {Qt.Key.Key_Right: 1, Qt.Key.Key_Down: 1, Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1}
 # Past this, a chart's lettering would dwarf the window's.
 _MOST_ENLARGEMENT = 1.3
 
@@ -31,12 +31,14 @@ class Plot(QWidget):
         self._spots: Sequence[Spot] = ()
         self.image = self._fitted = QImage()
         self._spot: Spot | None = None
+        self.is_decoding = False
         self._decoded.connect(self._take_image)
 
     def show_picture(self, picture: Picture) -> None:
         self.picture, self._spots, self._spot = picture, picture.spots, None
         self.setAccessibleName(picture.title)
-        self.setFixedHeight(round(self._area().height()))
+        self._fit()
+        self.is_decoding = True
         Thread(target=self._decode, args=(picture,)).start()
 
     def box(self, spot: Spot) -> QRectF:
@@ -44,7 +46,7 @@ class Plot(QWidget):
         return QRectF(area.x() + left * area.width(), top * area.height(), width * area.width(), height * area.height())
 
     def resizeEvent(self, event: QEvent) -> None:
-        self.setFixedHeight(round(self._area().height()))
+        self._fit()
 
     def paintEvent(self, event: QEvent) -> None:
         area = self._area()
@@ -71,19 +73,27 @@ class Plot(QWidget):
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         if event.reason() != Qt.FocusReason.MouseFocusReason and self._spots:
-            self._point_at(self._spots[0])
+            self._point_at(self._first_spot())
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self._point_at(None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        spots = self._spots
-        if (step := _STEPS.get(Qt.Key(event.key()))) and spots:
-            self._point_at(spots[(spots.index(self._spot) + step) % len(spots) if self._spot else 0])
+        if (key := Qt.Key(event.key())) in STEPS and self._spots:
+            self._point_at(self._next_spot(self._spot, key) if self._spot else self._first_spot())
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space) and self._spot:
             self.opened.emit(self._spot)
         else:
             super().keyPressEvent(event)
+
+    def _first_spot(self) -> Spot:
+        return self._spots[0]
+
+    def _next_spot(self, spot: Spot, key: Qt.Key) -> Spot:
+        return self._spots[(self._spots.index(spot) + STEPS[key]) % len(self._spots)]
+
+    def _fit(self) -> None:
+        self.setFixedHeight(round(self._area().height()))
 
     def _area(self) -> QRectF:
         width, height = self.picture.size if self.picture else (1, 0)
@@ -110,5 +120,5 @@ class Plot(QWidget):
 
     def _take_image(self, picture: Picture, image: QImage) -> None:
         if picture is self.picture:
-            self.image, self._fitted = image, QImage()
+            self.image, self._fitted, self.is_decoding = image, QImage(), False
             self.update()

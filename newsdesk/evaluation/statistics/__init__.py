@@ -1,0 +1,1 @@
+"""Who was heard on what, and for how long."""

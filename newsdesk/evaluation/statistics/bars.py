@@ -1,0 +1,227 @@
+"""What the charts of airtime show: bars made of parts, each of which stands for some turns."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from datetime import date, timedelta
+from enum import StrEnum, auto
+from math import ceil, inf
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsdesk.core.variables import Variable
+from newsdesk.evaluation.statistics.airtime import share_text, time_text
+from newsdesk.evaluation.statistics.turns import (
+    DATE,
+    MODEL,
+    Level,
+    Mask,
+    Selection,
+    Turns,
+    column_of,
+    is_value,
+    wording,
+)
+from newsdesk.text.english import plural
+
+MOST_SERIES, MOST_PERIODS, MOST_BINS = 12, 62, 24
+# The least height of a bar that has its name beside it.
+BAR_PIXELS = 20
+_BIN_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800)
+# Each with the first day of the one that holds a day, its most days, and how it is written.
+_PERIODS: dict[str, tuple[Callable[[date], date], int, str]] = {
+    "day": (lambda day: day, 1, "{0.day} {0:%b} {0.year}"),
+    "week": (lambda day: day - timedelta(day.weekday()), 7, "{0.day} {0:%b} {0.year}"),
+    "month": (lambda day: day.replace(day=1), 31, "{0:%b} {0.year}"),
+    "year": (lambda day: day.replace(month=1, day=1), 366, "{0.year}"),
+}
+
+
+class Chart(StrEnum):
+    AIRTIME = auto()
+    LENGTHS = auto()
+    TIME = auto()
+
+
+class Category(NamedTuple):
+    """One bar, or one colour in the bars."""
+
+    label: str
+    selection: Selection = Selection()
+    # True for uncoded time and for time in no story, which `level` then tells apart.
+    lacks_value: bool = False
+    # None for several together.
+    level: Level = None
+
+
+class Part(NamedTuple):
+    bar: int
+    # None for the whole bar.
+    series: int | None
+    # In the chart's unit; the second is the model's part of the first.
+    size: float
+    by_model: float
+    title: str
+    figures: str
+    selection: Selection
+
+
+class Bars(NamedTuple):
+    chart: Chart
+    title: str
+    caption: str
+    # "seconds", "share" or "turns".
+    unit: str
+    bars: list[Category]
+    # Empty where the bars are not divided.
+    series: list[Category]
+    # Each whole bar, followed by its parts.
+    parts: list[Part]
+    # That whose values give the colours.
+    variable: Variable | None
+    # Where the median lies among the bars, each being 1 wide.
+    median: tuple[float, str] | None = None
+
+
+class _Axis(NamedTuple):
+    categories: list[Category]
+    # Each turn's index among them, or -1.
+    places: NDArray[np.intp]
+
+
+def airtime_bars(turns: Turns, by: Sequence[str], selection: Selection, most: int, shares: bool) -> Bars:
+    """A bar for each of the first name's `most` longest levels, divided by the second name."""
+    mask = turns.selected(selection)
+    bars, count = _levels(turns, by[0], mask, most, pooling=False)
+    shown = sum(not bar.lacks_value for bar in bars.categories)
+    caption = f"The longest {shown} of {count:,}." if shown < count else ""
+    unit = "share" if shares and len(by) > 1 else "seconds"
+    title = f"{'Share of airtime' if unit == 'share' else 'Airtime'} by {' and '.join(by[:2])}"
+    chart = _divided(Chart.AIRTIME, title, caption, unit, turns, bars, by[1] if by[1:] else None, selection, by[:1])
+    return chart if by[1:] else chart._replace(variable=turns.variables.get(column_of(by[0])))
+
+
+def length_bars(turns: Turns, name: str | None, selection: Selection, noun: str) -> Bars:
+    """A histogram. Its last bar takes in the longest few turns, which would else squeeze the rest."""
+    seconds = turns.seconds[turns.selected(selection)]
+    usual, median = np.percentile(seconds, [97, 50]).tolist() if len(seconds) else (0, 0)
+    step = next((step for step in _BIN_SECONDS if usual < step * MOST_BINS), ceil(usual / MOST_BINS) + 1)
+    last = int(usual // step) + (seconds.max(initial=0) >= step * (usual // step + 1))
+    bins = [
+        Category(f"{at * step}–{(at + 1) * step} s", Selection({}, at * step, (at + 1) * step)) for at in range(last)
+    ]
+    bins.append(Category(f"{last * step} s or more", Selection({}, last * step, inf)))
+    bars = _Axis(bins, np.minimum(turns.seconds // step, last).astype(np.intp))
+    title = f"Length of {noun}s" + (f" by {name}" if name else "")
+    chart = _divided(Chart.LENGTHS, title, "", "turns", turns, bars, name, selection)
+    return chart._replace(median=(median / step, f"median {time_text(median)}"))
+
+
+def time_bars(turns: Turns, name: str | None, selection: Selection, shares: bool) -> Bars:
+    """A bar for each day or, where those would be too many, each week, month or year."""
+    mask, (levels, codes) = turns.selected(selection), turns.factor(DATE)
+    days = {code: day for code in turns.ranked(DATE, mask) if (day := _day(levels[code]))}
+    for period, (first_day, length, _) in _PERIODS.items():  # noqa: B007 (the one that it stops at is used)
+        starts = _starts(sorted(days.values()), first_day, length)
+        if len(starts) <= MOST_PERIODS:
+            break
+    place_by_code, members = np.full(len(levels), -1), defaultdict(list)
+    for code, day in days.items():
+        place_by_code[code] = starts.index(first_day(day))
+        members[first_day(day)].append(levels[code])
+    periods = [Category(_PERIODS[period][2].format(start), Selection({DATE: members[start]})) for start in starts]
+    bars = _Axis(periods, place_by_code[codes])
+    undated = turns.seconds[mask & (bars.places < 0)].sum()
+    caption = f"Without {time_text(undated)} of broadcasts that have no date." if undated else ""
+    unit = "share" if shares and name else "seconds"
+    title = f"{'Share of airtime' if unit == 'share' else 'Airtime'} per {period}" + (f" by {name}" if name else "")
+    prefix = "Week of " if period == "week" else ""
+    return _divided(Chart.TIME, title, caption, unit, turns, bars, name, selection, prefix=prefix)
+
+
+def _day(level: Level) -> date | None:
+    try:
+        return date.fromisoformat(str(level))
+    except ValueError:
+        return None
+
+
+def _starts(days: Sequence[date], first_day: Callable[[date], date], length: int) -> list[date]:
+    """Of every period from the first day's to the last's, so that a gap shows. Where too many, of those with days."""
+    starts = [first_day(day) for day in days[:1]]
+    while starts and starts[-1] < first_day(days[-1]) and len(starts) <= MOST_PERIODS:
+        starts.append(first_day(starts[-1] + timedelta(length)))
+    return starts if len(starts) <= MOST_PERIODS or length < 366 else sorted(set(map(first_day, days)))
+
+
+def _levels(turns: Turns, name: str, mask: Mask, most: int, *, pooling: bool) -> tuple[_Axis, int]:
+    """The longest values, the others as one if `pooling`, and what lacks a value. Also how many values there are."""
+    levels, codes = turns.factor(name)
+    ranked = turns.ranked(name, mask)
+    values, lacking = [c for c in ranked if is_value(levels[c])], [c for c in ranked if not is_value(levels[c])]
+    seconds = np.bincount(codes[mask], turns.seconds[mask], len(levels)).tolist()
+    room = most - (len(values) > most) if pooling else max(1, most - len(lacking))
+    kept = set(sorted(values, key=lambda code: -seconds[code])[:room])
+    others = [code for code in values if code not in kept] if pooling else []
+    categories, place_by_code = [], np.full(len(levels), -1)
+    for members in filter(None, (*([code] for code in values if code in kept), others, *([c] for c in lacking))):
+        place_by_code[members] = len(categories)
+        selection, level = Selection({name: [levels[code] for code in members]}), levels[members[0]]
+        if members is others:
+            categories.append(Category(f"{len(others):,} others", selection))
+        else:
+            categories.append(Category(wording(name, level, turns.variables), selection, not is_value(level), level))
+    return _Axis(categories, place_by_code[codes]), len(values)
+
+
+def _divided(
+    chart: Chart,
+    title: str,
+    caption: str,
+    unit: str,
+    turns: Turns,
+    bars: _Axis,
+    name: str | None,
+    selection: Selection,
+    names: Sequence[str] = (),
+    prefix: str = "",
+) -> Bars:
+    """The bars, each divided by `name`. `names` are those that the bars themselves go by."""
+    selected = turns.selected(selection)
+    mask = selected & (bars.places >= 0)
+    series = _levels(turns, name, mask, MOST_SERIES, pooling=True)[0] if name else _Axis([], bars.places * 0)
+    shape = len(bars.categories), max(1, len(series.categories))
+    cells = (bars.places * shape[1] + series.places)[mask]
+    by_model = turns.from_origin([*names, *selection.where, *filter(None, [name])], MODEL)[mask]
+
+    def summed(weights: NDArray[np.float64]) -> NDArray[np.float64]:
+        return np.bincount(cells, weights, shape[0] * shape[1]).reshape(shape).astype(float)
+
+    ones, lengths = np.ones(len(cells)), turns.seconds[mask]
+    counts, seconds, weights = summed(ones), summed(lengths), ones if unit == "turns" else lengths
+    sizes, modelled = summed(weights), summed(weights * by_model)
+    has_value = np.array([not each.lacks_value for each in series.categories] or [True])
+    coded_in_bar = (seconds * has_value).sum(axis=1)
+    coded = turns.seconds[selected & ~turns.having(names, None) & ~turns.having(names, "")].sum()
+    parts = []
+    for at, bar in enumerate(bars.categories):
+        if not counts[at].any():
+            continue
+        # Shares are of the bar's coded time. A bar with none shows what it has instead.
+        counted = has_value if unit == "share" and coded_in_bar[at] else np.ones_like(has_value)
+        scale = counted / ((sizes[at] * counted).sum() or 1) if unit == "share" else counted
+        size, model, whole = sizes[at] * scale, modelled[at] * scale, bar.selection.within(selection)
+        figures = time_text(seconds[at].sum()) if unit != "turns" else f"{counts[at].sum():,.0f}"
+        if chart is Chart.AIRTIME and not name and not bar.lacks_value:
+            figures += f" · {share_text(seconds[at].sum(), coded)}"
+        parts.append(Part(at, None, float(size.sum()), float(model.sum()), prefix + bar.label, figures, whole))
+        for within, each in enumerate(series.categories):
+            if counts[at, within] and counted[within]:
+                figures = time_text(seconds[at, within]) if unit != "turns" else plural(int(counts[at, within]), "turn")
+                if unit != "turns" and not each.lacks_value:
+                    figures += f" · {share_text(seconds[at, within], coded_in_bar[at])} of the bar's coded time"
+                amounts, called = (float(size[within]), float(model[within])), f"{prefix}{bar.label}, {each.label}"
+                parts.append(Part(at, within, *amounts, called, figures, each.selection.within(whole)))
+    variable = turns.variables.get(column_of(name or ""))
+    return Bars(chart, title, caption, unit, bars.categories, series.categories, parts, variable)

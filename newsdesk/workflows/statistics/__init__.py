@@ -1,0 +1,1 @@
+"""Counting a project's airtime, for the command, the tab and the API."""
