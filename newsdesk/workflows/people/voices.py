@@ -102,7 +102,7 @@ class Voices:
             if isinstance(result, FileError):
                 notify(f"Its voices are left out: {result}")
             elif result is not None:
-                self._keep(appearance, result)
+                self.keep(appearance, result)
             left -= 1
             progress("Listening to the project's voices", 1 - left / len(appearances))
             if time.monotonic() > deadline:
@@ -117,7 +117,7 @@ class Voices:
                 self._stored[name] = msgspec.msgpack.decode(content, type=_Stored)
         return self._stored[name].setdefault(f"{_VERSION} {self.model.identity} {appearance.recording}", {})
 
-    def _keep(self, appearance: Appearance, heard: Floats) -> None:
+    def keep(self, appearance: Appearance, heard: Floats) -> None:
         self._of_recording(appearance)[appearance.excerpts] = heard.astype(np.float16).tobytes()
         content = msgspec.msgpack.encode(self._stored[appearance.broadcast])
         write_atomically(voiceprints_path(self._project, appearance.broadcast), content)
