@@ -2,7 +2,7 @@
 
 import textwrap
 from collections import defaultdict
-from math import ceil
+from math import ceil, isinf
 from typing import Any
 
 from matplotlib.collections import PolyCollection
@@ -18,7 +18,8 @@ from newsdesk.evaluation.statistics.bars import BAR_PIXELS, Bars, Category, Char
 # A fill, and its hatching.
 _Look = tuple[str, str]
 _THICKNESS = 0.72
-_CHARACTER_PIXELS = 6.6
+_CHARACTER_PIXELS = 6.3
+_MARGIN_INCHES = 0.12
 # A few bars keep the thickness of many.
 _WIDEST_COLUMN_PIXELS, _TALLEST_ROW_PIXELS = 90, 1.9 * BAR_PIXELS
 
@@ -53,9 +54,11 @@ class _BarChart(LinkedChart):
         self._fill(axes)
         self._add_legend(axes.figure)
         if self._notes is not None:
-            axes.figure.suptitle(bars.title, x=0.008, ha="left", fontsize=12, fontweight="bold")
+            axes.figure.get_layout_engine().set(w_pad=_MARGIN_INCHES, h_pad=_MARGIN_INCHES)
+            left = _MARGIN_INCHES / axes.figure.get_figwidth()
+            axes.figure.suptitle(bars.title, x=left, ha="left", fontsize=12, fontweight="bold")
             notes = textwrap.fill(f"{bars.caption} {self._notes}".strip(), int(self._size[0] / _CHARACTER_PIXELS))
-            axes.figure.supxlabel(notes, x=0.008, ha="left", fontsize=8.5, color=self.colours.muted)
+            axes.figure.supxlabel(notes, x=left, ha="left", fontsize=8.5, color=self.colours.muted)
 
     def _lay_out_rows(self, axes: Any) -> None:
         bars = self._bars.bars
@@ -69,7 +72,8 @@ class _BarChart(LinkedChart):
         for part in self._wholes:
             end = min(part.size, self._longest), part.bar
             beside = {"xytext": (5, 0), "textcoords": "offset points", "va": "center_baseline", "in_layout": False}
-            axes.annotate(part.figures, end, color=self.colours.muted, fontsize=8.5, **beside)
+            backing = {"facecolor": self.colours.surface, "linewidth": 0, "pad": 1.5}
+            axes.annotate(part.figures, end, color=self.colours.muted, fontsize=8.5, bbox=backing, **beside)
             if part.size > self._longest:
                 gap = [0.93 * self._longest, 0.94 * self._longest], [part.bar + 0.45, part.bar - 0.45]
                 axes.plot(*gap, color=self.colours.surface, linewidth=4, zorder=3)
@@ -87,11 +91,13 @@ class _BarChart(LinkedChart):
             axes.axvline(median[0] + shift, color=self.colours.text, linewidth=1, linestyle=(0, (4, 3)), zorder=3)
             top = {"xycoords": ("data", "axes fraction"), "textcoords": "offset points", "va": "top"}
             axes.annotate(median[1], (median[0] + shift, 1), (5, 0), **top)
-            labels[-1] += "+"
+            labels[-1] += "+" * isinf(bars[-1].selection.longest)
         else:
             labels, shift = [bar.label for bar in bars], 0
-        every = ceil((max(map(len, labels)) + 2) * _CHARACTER_PIXELS * (len(bars) + spare) / width)
-        axes.set_xticks([at + shift for at in range(0, len(bars), every)], labels[::every])
+        longest = max(len(label if median else label[:-5] or label) for label in labels)
+        every = ceil((longest + 2) * _CHARACTER_PIXELS * (len(bars) + spare) / width)
+        shown = labels[::every] if median else _years_once(labels[::every])
+        axes.set_xticks([at + shift for at in range(0, len(bars), every)], shown)
         axes.tick_params(axis="x", length=3, color=self.colours.border)
 
     def _scale_axis(self, axis: Any) -> None:
@@ -132,13 +138,15 @@ class _BarChart(LinkedChart):
     def _add_legend(self, figure: Any) -> None:
         bars = self._bars
         shown = {part.series for part in bars.parts}
-        entries = [(each.label, self._series_look(at)) for at, each in enumerate(bars.series) if at in shown]
+        entries = [
+            (each.label, each.remark, self._series_look(at)) for at, each in enumerate(bars.series) if at in shown
+        ]
         entries = entries if self._lying else entries[::-1]
         if any(part.by_model for part in bars.parts):
-            entries.append(("paler: the model's", (self._paler(self.colours.muted), "")))
+            entries.append(("paler: the model's", "", (self._paler(self.colours.muted), "")))
         if entries:
-            labels = [shortened(" ".join(label.split()), 24) for label, _ in entries]
-            patches = [Patch(**self._paint(look)) for _, look in entries]
+            labels = [shortened(" ".join(label.split()), 24) + remark for label, remark, _ in entries]
+            patches = [Patch(**self._paint(look)) for *_, look in entries]
             figure.legend(patches, labels, loc="outside right center", handlelength=1, handleheight=1)
 
     def _box(self, part: Part, start: float, size: float, thickness: float) -> Box:
@@ -172,3 +180,11 @@ class _BarChart(LinkedChart):
             0.45 * a + 0.55 * b for a, b in zip(to_rgb(colour), to_rgb(self.colours.surface), strict=True)
         )
         return to_hex((red, green, blue))
+
+
+def _years_once(dates: list[str]) -> list[str]:
+    """Each year goes on a second line, under the first of its dates."""
+    parts = [text.rpartition(" ") for text in dates]
+    return [
+        day if at and year == parts[at - 1][2] else f"{day}\n{year}".strip() for at, (day, _, year) in enumerate(parts)
+    ]

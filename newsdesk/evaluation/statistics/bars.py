@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from datetime import date, timedelta
 from enum import StrEnum, auto
+from itertools import pairwise
 from math import ceil, inf
 from typing import NamedTuple
 
@@ -53,6 +54,8 @@ class Category(NamedTuple):
     lacks_value: bool = False
     # None for several together.
     level: Level = None
+    # To follow the label in a legend.
+    remark: str = ""
 
 
 class Part(NamedTuple):
@@ -107,15 +110,28 @@ def length_bars(turns: Turns, name: str | None, selection: Selection, noun: str)
     seconds = turns.seconds[turns.selected(selection)]
     usual, median = np.percentile(seconds, [97, 50]).tolist() if len(seconds) else (0, 0)
     step = next((step for step in _BIN_SECONDS if usual < step * MOST_BINS), ceil(usual / MOST_BINS) + 1)
-    last = int(usual // step) + (seconds.max(initial=0) >= step * (usual // step + 1))
-    bins = [
-        Category(f"{at * step}–{(at + 1) * step} s", Selection({}, at * step, (at + 1) * step)) for at in range(last)
-    ]
-    bins.append(Category(f"{last * step} s or more", Selection({}, last * step, inf)))
+    last = int(usual // step) + 1
+    edges = pairwise(range(0, last * step + 1, step))
+    bins = [Category(f"{low}–{high} s", Selection({}, low, high)) for low, high in edges]
+    if seconds.max(initial=0) >= last * step:
+        bins.append(Category(f"{last * step} s or more", Selection({}, last * step, inf)))
     bars = _Axis(bins, np.minimum(turns.seconds // step, last).astype(np.intp))
     title = f"Length of {noun}s" + (f" by {name}" if name else "")
-    chart = _divided(Chart.LENGTHS, title, "", "turns", turns, bars, name, selection)
-    return chart._replace(median=(median / step, f"median {time_text(median)}"))
+    chart = _divided(
+        Chart.LENGTHS,
+        title,
+        "The legend gives each one's median." if name else "",
+        "turns",
+        turns,
+        bars,
+        name,
+        selection,
+    )
+    medians = (np.median(turns.seconds[turns.selected(each.selection.within(selection))]) for each in chart.series)
+    series = [
+        each._replace(remark=f" · {time_text(float(own))}") for each, own in zip(chart.series, medians, strict=True)
+    ]
+    return chart._replace(series=series, median=(median / step, f"median {time_text(median)}"))
 
 
 def time_bars(turns: Turns, name: str | None, selection: Selection, shares: bool) -> Bars:

@@ -97,6 +97,10 @@ class Count:
         self.question = self.question._replace(selection=selection._replace(where=where))
         return self
 
+    @property
+    def title(self) -> str:
+        return f"Airtime by {' and '.join(self.question.by)}{self._condition()}"
+
     def groups(self) -> list[Group]:
         return groups(self.turns, self.question.by, self.question.selection)
 
@@ -114,22 +118,21 @@ class Count:
     def table(self) -> ResultTable:
         by, with_model = self.question.by, self.question.use_model
         rows: list[Row] = [tuple(each.texts(by, self.turns.variables, with_model)) for each in self.groups()]
-        return ResultTable("airtime", f"Airtime by {' and '.join(by)}", tuple(headings(by, with_model)), rows)
+        return ResultTable("airtime", self.title, tuple(headings(by, with_model)), rows)
 
     def bars(self, chart: Chart, most: int, shares: bool) -> Bars:
         """The question must be `for_chart`."""
         by, selection = self.question.by, self.question.selection
-        only = {name: [self._wording(name, level) for level in levels] for name, levels in selection.where.items()}
         if chart is Chart.LENGTHS:
-            roles = only.pop(Kind.ROLE)
-            noun = "soundbite" if roles == [Role.SOUNDBITE] else f"{' and '.join(roles)} turn"
+            roles = self._selected(Kind.ROLE)
+            noun = roles if roles == Role.SOUNDBITE else f"{roles} turn"
             bars = length_bars(self.turns, by[0] if by else None, selection, noun)
-        elif chart is Chart.TIME:
+            return bars._replace(title=bars.title + self._condition(but=Kind.ROLE))
+        if chart is Chart.TIME:
             bars = time_bars(self.turns, by[0] if by[1:] else None, selection, shares)
         else:
             bars = airtime_bars(self.turns, by, selection, most, shares)
-        where = " and ".join(f"{name} is {' or '.join(levels)}" for name, levels in only.items())
-        return bars._replace(title=f"{bars.title}, where {where}") if where else bars
+        return bars._replace(title=bars.title + self._condition())
 
     def notes(self) -> list[str]:
         notes, covered = [], self.coverage
@@ -156,8 +159,12 @@ class Count:
         )
         return [f"{time_text(seconds)} {text}." for seconds, text in cautions if seconds]
 
-    def _wording(self, name: str, level: Level) -> str:
-        return wording(name, level, self.turns.variables)
+    def _condition(self, but: str = "") -> str:
+        parts = [f"{name} is {self._selected(name)}" for name in self.question.selection.where if name != but]
+        return f", where {' and '.join(parts)}" if parts else ""
+
+    def _selected(self, name: str) -> str:
+        return " or ".join(wording(name, each, self.turns.variables) for each in self.question.selection.where[name])
 
 
 def stats(

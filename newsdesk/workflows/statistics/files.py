@@ -86,7 +86,7 @@ def _picture(count: Count, chart: Chart, shares: bool, path: Path) -> bytes:
     if not bars.parts:
         raise FileError(path, " ".join(["there are no turns to chart.", bars.caption, *notes]).strip())
     rows = max(len(bars.bars) * (BAR_PIXELS + 6), len(bars.series) * BAR_PIXELS)
-    size = _CHART_WIDTH, 130 + rows if chart is Chart.AIRTIME else _CHART_HEIGHT
+    size = _CHART_WIDTH, 160 + rows if chart is Chart.AIRTIME else _CHART_HEIGHT
     return draw_bars(bars, LIGHT, size, path.suffix.lower()[1:], notes=" ".join(notes)).image
 
 

@@ -34,6 +34,7 @@ class Look(NamedTuple):
 class Overview(NamedTuple):
     # As the page asks it.
     question: Question
+    title: str
     coverage: Coverage
     accuracy: list[str]
     cautions: list[str]
@@ -73,7 +74,18 @@ def overview(
     bars = look.chart and count.bars(look.chart, (look.size[1] - _AXIS_PIXELS) // BAR_PIXELS, look.shares)
     groups = [] if look.chart else count.groups()
     notes = count.accuracy(), count.cautions()
-    counted(Overview(question, count.coverage, *notes, choices, bars, groups[:MOST_ROWS], len(groups)))
+    counted(
+        Overview(
+            question,
+            bars.title if bars else count.title,
+            count.coverage,
+            *notes,
+            choices,
+            bars,
+            groups[:MOST_ROWS],
+            len(groups),
+        )
+    )
     if not (bars and bars.parts):
         return None
     from newsdesk.evaluation.report.bar_chart import draw_bars

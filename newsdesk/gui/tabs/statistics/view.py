@@ -164,9 +164,9 @@ class StatisticsView(QWidget):
     def _show_figures(self, found: Overview) -> None:
         if self._is_outdated:
             return
-        self.overview, bars, by = found, found.bars, found.question.by
+        self.overview, bars = found, found.bars
         self.panel.show_overview(found)
-        self.title.setText(bars.title if bars else f"Airtime by {' and '.join(by)}")
+        self.title.setText(found.title)
         self.shares.setVisible(bool(bars and bars.series and bars.chart is not Chart.LENGTHS))
         self._save_chart.setEnabled(bool(bars and bars.parts))
         self._describe(None)
