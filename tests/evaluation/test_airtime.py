@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsdesk.core.variables import VARIABLES
+from newsdesk.core.variables import VARIABLES, Unit, Variable
 from newsdesk.evaluation.statistics.airtime import groups, share_text, time_text
 from newsdesk.evaluation.statistics.bars import airtime_bars, length_bars, time_bars
 from newsdesk.evaluation.statistics.turns import Selection, Turns, origin_of
@@ -18,14 +18,17 @@ ROWS = st.lists(
         st.sampled_from([None, "anchor", "soundbite"]),
         st.sampled_from(["hand", "model"]),
         st.sampled_from([None, "spring", "2026-03-02", "2026-03-09", "2026-12-31", "1950-01-01"]),
+        st.none() | st.integers(-50, 99).map(lambda tenths: tenths / 10),
     ),
     max_size=40,
 )
 
 
 def turns_of(rows):
-    names = "duration", "speaker", "role", origin_of("role"), "date"
-    return Turns({name: [row[at] for row in rows] for at, name in enumerate(names)}, VARIABLES)
+    names = "duration", "speaker", "role", origin_of("role"), "date", "age", origin_of("age")
+    rows = [(*row, None, None) for row in rows]
+    variables = VARIABLES | {"age": Variable("age", Unit.SPEAKER, is_number=True)}
+    return Turns({name: [row[at] for row in rows] for at, name in enumerate(names)}, variables)
 
 
 @given(ROWS)
@@ -48,6 +51,8 @@ def test_every_part_of_a_bar_is_as_large_as_the_turns_that_it_leads_to(rows):
         airtime_bars(turns, ["role", "speaker"], everything, 4, False),
         time_bars(turns, "role", everything, False),
         length_bars(turns, "speaker", everything, "turn"),
+        airtime_bars(turns, ["age", "role"], everything, 4, False),
+        airtime_bars(turns, ["date", "age"], everything, 3, False),
     )
     for chart in charts:
         for part in chart.parts:
@@ -70,6 +75,13 @@ def test_a_longer_study_gets_longer_periods(days, period):
     dates = date(1900, 1, 31), date(1900, 1, 31) + timedelta(days)
     chart = time_bars(turns_of([(1, "a", None, "hand", str(day)) for day in dates]), None, Selection(), False)
     assert (chart.title, len(chart.parts)) == (f"Airtime per {period}", 2)
+
+
+def test_numbers_that_are_too_many_for_their_bars_fall_into_round_ranges():
+    turns = turns_of([(1, "a", None, "hand", None, age) for age in (18, 19, 20, 39, 44, None)])
+    chart = airtime_bars(turns, ["age"], Selection(), 5, False)
+    sizes = {"10 to under 20": 2, "20 to under 30": 1, "30 to under 40": 1, "40 to under 50": 1, "(uncoded)": 1}
+    assert {part.title: part.size for part in chart.parts} == sizes
 
 
 def test_rounding_never_misleads():

@@ -5,6 +5,7 @@ from collections import defaultdict
 from math import ceil, isinf
 from typing import Any
 
+from matplotlib import colormaps
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_hex, to_rgb
 from matplotlib.patches import Patch
@@ -93,7 +94,7 @@ class _BarChart(LinkedChart):
             axes.annotate(median[1], (median[0] + shift, 1), (5, 0), **top)
             labels[-1] += "+" * isinf(bars[-1].selection.longest)
         else:
-            labels, shift = [bar.label for bar in bars], 0
+            labels, shift = [bar.label.removeprefix("Week of ") for bar in bars], 0
         longest = max(len(label if median else label[:-5] or label) for label in labels)
         every = ceil((longest + 2) * _CHARACTER_PIXELS * (len(bars) + spare) / width)
         shown = labels[::every] if median else _years_once(labels[::every])
@@ -160,6 +161,9 @@ class _BarChart(LinkedChart):
 
     def _series_look(self, at: int) -> _Look:
         category = self._bars.series[at]
+        if self._bars.is_graded and not category.lacks_value:
+            steps = sum(not each.lacks_value for each in self._bars.series)
+            return to_hex(colormaps["viridis"](0.15 + 0.75 * at / max(1, steps - 1))), ""
         return self._category_look(category, self.colours.wave if category.level is None else self.colours.hue(at))
 
     def _category_look(self, category: Category, usual: str) -> _Look:

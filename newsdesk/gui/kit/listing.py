@@ -1,6 +1,6 @@
 """A read-only table of text, which asks for a row only when it is drawn."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QAbstractItemView, QDialog, QHeaderView, QTableVie
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 Item = TypeVar("Item")
-_DISPLAY = int(Qt.ItemDataRole.DisplayRole)
+_DISPLAY, _ALIGNMENT = int(Qt.ItemDataRole.DisplayRole), int(Qt.ItemDataRole.TextAlignmentRole)
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _MOST_CHARACTERS = 400
 _MEASURED_ROWS = 200
 _GAP = 14
@@ -21,6 +22,7 @@ class _Rows(QAbstractTableModel, Generic[Item]):
         super().__init__()
         self.headings, self._cells = headings, cells
         self.items: Sequence[Item] = ()
+        self.figures: Collection[int] = ()
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.items)
@@ -28,12 +30,14 @@ class _Rows(QAbstractTableModel, Generic[Item]):
     def columnCount(self, parent: Index = ROOT) -> int:
         return len(self.headings)
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> str | None:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> object:
+        if role == _ALIGNMENT and section in self.figures:
+            return _RIGHT
         return self.headings[section] if role == _DISPLAY and orientation == Qt.Orientation.Horizontal else None
 
-    def data(self, index: Index, role: int = _DISPLAY) -> str | None:
+    def data(self, index: Index, role: int = _DISPLAY) -> object:
         if role != _DISPLAY:
-            return None
+            return _RIGHT if role == _ALIGNMENT and index.column() in self.figures else None
         return " ".join(self._cells(self.items[index.row()])[index.column()][:_MOST_CHARACTERS].split())
 
 
@@ -95,6 +99,10 @@ class Listing(QTableView, Generic[Item]):
             wanted = max(self.sizeHintForColumn(column), self.horizontalHeader().sectionSizeHint(column)) + _GAP
             most = min(room * widest[column], room - self.columnViewportPosition(column)) if widest else wanted
             self.setColumnWidth(column, int(min(wanted, most)))
+
+    def align_figures(self, columns: Collection[int]) -> None:
+        """Set those columns flush right."""
+        self._rows.figures = columns
 
     def go(self, row: int) -> None:
         self.setCurrentIndex(self._rows.index(row, 0))

@@ -1,7 +1,7 @@
 """A chart of bars that fills its place, and remembers which part was chosen."""
 
 from PySide6.QtCore import QEvent, QRectF, Qt, Signal
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtGui import QKeyEvent, QPainter, QPen
 from PySide6.QtWidgets import QSizePolicy
 
 from newsdesk.evaluation.report.picture import Picture, Spot
@@ -13,6 +13,7 @@ from newsdesk.gui.tabs.plot import STEPS, Plot
 
 class BarPlot(Plot):
     resized = Signal()
+    space_pressed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -50,6 +51,19 @@ class BarPlot(Plot):
                 )
                 painter.setBrush(tint(theme.colours.accent, 0.1 * is_whole))
                 painter.drawRoundedRect(self.box(spot), 3, 3)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and self._chosen:
+            self.space_pressed.emit()
+        else:
+            super().keyPressEvent(event)
+
+    def box(self, spot: Spot) -> QRectF:
+        """A bar that lies takes in its name."""
+        box = super().box(spot)
+        if self.bars and self.bars.chart is Chart.AIRTIME and self.part(spot).series is None:
+            box.setLeft(1)
+        return box
 
     def _spot_of(self, selection: Selection | None) -> Spot | None:
         return next((spot for spot in self._spots if self.part(spot).selection == selection), None)

@@ -7,7 +7,7 @@ from newsdesk.evaluation.statistics.airtime import time_text
 from newsdesk.evaluation.statistics.turns import Selection
 from newsdesk.gui.kit.listing import Listing
 from newsdesk.gui.kit.widgets import ShortenedLabel, column, row
-from newsdesk.gui.state.jobs import Lane
+from newsdesk.gui.state.jobs import JobSlot, Lane
 from newsdesk.gui.state.session import Session
 from newsdesk.gui.tabs.annotate.transport import ONE_TURN
 from newsdesk.gui.tabs.passage_list import Passage, PassageList
@@ -23,6 +23,9 @@ class TurnList(PassageList[Heard]):
     def __init__(self, session: Session) -> None:
         super().__init__(session, Listing("Turns of the chosen figure", _WIDTHS, _cells))
         self._chosen: tuple[str, Question, Selection] | None = None
+        self._asked, self._is_new = self._chosen, False
+        self._finding = JobSlot(session.jobs, Lane.STATISTICS)
+        self._finding.changed.connect(self._ask)
         # The row that is being heard, as long as the next should follow it.
         self._playing: int | None = None
         self.heading = ShortenedLabel(look="muted")
@@ -38,9 +41,9 @@ class TurnList(PassageList[Heard]):
         return Passage(item.broadcast, item.turn, Span(item.start, item.end))
 
     def show_turns(self, title: str, question: Question, selection: Selection) -> None:
-        self._chosen = title, question, selection
+        self._chosen, self._is_new = (title, question, selection), True
         self.heading.setText(f"{title} · finding the turns…")
-        self._ask(is_new=True)
+        self._ask()
 
     def clear(self) -> None:
         self._chosen = self._playing = None
@@ -49,7 +52,8 @@ class TurnList(PassageList[Heard]):
         self._open.setEnabled(False)
 
     def refresh(self) -> None:
-        self._ask(is_new=False)
+        self._asked = None
+        self._ask()
 
     def play(self) -> None:
         self._playing = None
@@ -60,14 +64,16 @@ class TurnList(PassageList[Heard]):
             else:
                 self.session.said.emit(f"{item.broadcast} has no sound")
 
-    def _ask(self, *, is_new: bool) -> None:
-        if chosen := self._chosen:
-            job = Job(turns_of, self.session.project, *chosen[1:])
-            self.session.jobs.submit(job, lane=Lane.STATISTICS, on_done=partial(self._show, chosen, is_new))
+    def _ask(self) -> None:
+        """One request at a time, so that a held arrow key queues none."""
+        if (chosen := self._chosen) and not self._finding.busy and chosen is not self._asked:
+            self._asked = chosen
+            self._finding.submit(Job(turns_of, self.session.project, *chosen[1:]), partial(self._show, chosen))
 
-    def _show(self, chosen: tuple[str, Question, Selection], is_new: bool, found: tuple[list[Heard], int]) -> None:
+    def _show(self, chosen: tuple[str, Question, Selection], found: tuple[list[Heard], int]) -> None:
         if chosen is not self._chosen:
             return
+        is_new, self._is_new = self._is_new, False
         turns, count = found
         audible = next((at for at, turn in enumerate(turns) if turn.has_sound), None)
         facts = [chosen[0], plural(count, "turn")]
@@ -79,7 +85,9 @@ class TurnList(PassageList[Heard]):
         self._open.setEnabled(bool(turns))
         if is_new and self.isVisible():
             self._playing = None
-            self.session.playback.stop() if audible is None else self.play()
+            self.session.playback.stop()
+            if audible is not None:
+                self.play()
 
     def _play_on(self) -> None:
         playback, turns = self.session.playback, self.listing.items

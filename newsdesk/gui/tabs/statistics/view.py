@@ -33,6 +33,12 @@ PAGES = {
 }
 _RESIZING_PAUSE_MILLISECONDS = 120
 _FIGURE_WIDTH = 104
+# By the unit of a chart that has nothing else to say.
+_EXPLANATIONS = {
+    "seconds": "The summed length of the turns. Shares are of the coded time.",
+    "share": "Each bar's coded time counts as 100%.",
+    "turns": "How many turns have each length.",
+}
 
 
 class StatisticsView(QWidget):
@@ -81,6 +87,7 @@ class StatisticsView(QWidget):
         self.plot.resized.connect(lambda: self._pause.start(_RESIZING_PAUSE_MILLISECONDS if self.overview else 0))
         self.plot.pointed.connect(self._describe)
         self.plot.opened.connect(self._open_spot)
+        self.plot.space_pressed.connect(self.toggle_play)
         self.table.row_chosen.connect(self._open_row)
 
     @property
@@ -184,10 +191,11 @@ class StatisticsView(QWidget):
     def _show_table(self, found: Overview) -> None:
         titles, names = headings(found.question.by, found.question.use_model), len(found.question.by)
         self._tabled = found.question
+        self.table.align_figures(range(names, len(titles)))
         self.table.show_items(found.groups, self.table.row if self.turns.listing.items else -1, titles)
         spare = self._pages.width() - 16 - _FIGURE_WIDTH * (len(titles) - names)
         for at in range(len(titles)):
-            self.table.setColumnWidth(at, min(320, spare // names) if at < names else _FIGURE_WIDTH)
+            self.table.setColumnWidth(at, spare // names if at < names else _FIGURE_WIDTH)
         self._turn_to(self.table)
 
     def _fail(self, error: NewsdeskError) -> None:
@@ -217,11 +225,11 @@ class StatisticsView(QWidget):
             part = self.plot.part(spot)
             line = f"{part.title}: {part.figures}"
         elif (found := self.overview) and found.bars:
-            line = found.bars.caption
+            line = found.bars.caption or _EXPLANATIONS[found.bars.unit]
         elif found and found.group_count > len(found.groups):
             line = f"The first {len(found.groups):,} of {found.group_count:,} rows. Saving the table gives them all."
         else:
-            line = "Shares are of the coded time."
+            line = _EXPLANATIONS["seconds"] if found else ""
         self.caption.setText(line)
         self.plot.setAccessibleDescription(line)
 
