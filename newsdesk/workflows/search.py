@@ -1,21 +1,22 @@
 """Searching a project, and saving what is found."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from msgspec.structs import astuple
 
 from newsdesk.audio.render.clips import Clip
 from newsdesk.audio.render.encode import write_sound
-from newsdesk.core.broadcast import Kind
-from newsdesk.core.errors import FileError
+from newsdesk.core.broadcast import Kind, Label
+from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.core.sound import Sound
 from newsdesk.core.span import clock
-from newsdesk.core.variables import VARIABLES
+from newsdesk.core.variables import named
 from newsdesk.formats.tables.csv_text import csv_bytes
 from newsdesk.project.project import Project
-from newsdesk.project.search import Hit, Query, SearchIndex
+from newsdesk.project.query import Query
+from newsdesk.project.search import DATE, OUTLET, Hit, SearchIndex
 from newsdesk.storage.files import write_atomically
 from newsdesk.storage.names import file_name
 from newsdesk.storage.results import Results
@@ -29,26 +30,38 @@ def search(
     speaker: str = "",
     role: str = "",
     topic: str = "",
+    codes: Mapping[str, Label | None] | None = None,
+    date: str = "",
+    outlet: str = "",
     annotator: str | None = None,
 ) -> list[Hit]:
-    """The turns that have every word of `text`, and exactly that speaker, role and topic where those are given."""
+    """The turns that have every word of `text`, and exactly that speaker, role, topic and outlet where those are given.
+
+    `codes` gives other variables' values by name, with None for a turn that is not coded. A number or a date may be a
+    range, as ">3" or "2026-03-02..2026-03-08".
+    """
     project = Project.open(project)
+    labels: dict[str, Label | None] = {Kind.ROLE: role, Kind.TOPIC: topic, DATE: date, OUTLET: outlet}
+    for name, value in (codes or {}).items():
+        if not (variable := named(project.variables.values(), name)):
+            raise NewsdeskError(f"there is no variable {name!r}; the project has {', '.join(project.variables)}")
+        labels[variable.name] = value
     index = SearchIndex(project, project.annotator(annotator))
     index.update()
-    return index.find(Query(text, speaker, {Kind.ROLE: role, Kind.TOPIC: topic}))[0]
+    return index.find(Query(text, speaker, labels))[0]
 
 
 def save_table(project: Project, index: SearchIndex, query: Query, path: Path, *, overwrite: bool = False) -> int:
     """Write every hit as a row of CSV, and return how many."""
-    hits = index.find(query)[0]
+    hits, variables = index.find(query)[0], project.variables
     rows = [
-        (*astuple(hit)[:5], *(each.wording(hit.labels.get(kind)) for kind, each in VARIABLES.items()), hit.text)
+        (*astuple(hit)[:5], *(each.wording(hit.labels.get(kind)) for kind, each in variables.items()), hit.text)
         for hit in hits
     ]
     protected = protected_files(sound.path for sound in _recordings(project, hits).values())
     with Results(protected, overwrite=overwrite) as results:
         results.claim([path])
-        write_atomically(path, csv_bytes([(*Hit.__struct_fields__[:5], *VARIABLES, "text"), *rows]))
+        write_atomically(path, csv_bytes([(*Hit.__struct_fields__[:5], *variables, "text"), *rows]))
     return len(hits)
 
 

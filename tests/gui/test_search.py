@@ -22,11 +22,30 @@ def test_labels_filter_the_hits_and_the_edit_just_made_is_found(project, open_wi
     window = open_window(project)
     press("Down", "Shift+3", "Ctrl+F")
     search = window.view("search")
-    search.filters["role"].setCurrentText("Soundbite")
+    search.filters.boxes["role"].setCurrentText("Soundbite")
     qtbot.waitUntil(lambda: search.count.text() == "1 turn", timeout=60_000)
     assert search.listing.item.start == 2
-    search.filters["summary"].setCurrentText("In the summary")
+    search.filters.boxes["summary"].setCurrentText("In the summary")
     assert search.count.text() == "0 turns"
+
+
+def test_a_variable_of_the_codebook_filters_and_matches_are_highlighted(project, open_window, press, qtbot):
+    def marked_pixels():
+        image = search.listing.viewport().grab().toImage()
+        row = (image.pixelColor(x, search.listing.rowHeight(0) // 2) for x in range(image.width()))
+        return sum(colour.red() > colour.blue() + 30 and colour.green() > colour.blue() + 15 for colour in row)
+
+    turns = [turn.with_labels({"section": "war" if turn.start < 8 else "sport"}) for turn in bulletin().turns]
+    project.add(bulletin().with_turns(turns), "ann")
+    window = open_window(project)
+    press("Ctrl+F")
+    search = window.view("search")
+    search.filters.boxes["section"].setCurrentText("Section: war")
+    qtbot.waitUntil(lambda: search.count.text() == "4 turns", timeout=60_000)
+    before = marked_pixels()
+    press(text="river")
+    qtbot.waitUntil(lambda: search.count.text() == "1 turn")
+    assert marked_pixels() > before + 10
 
 
 def test_clips_replace_somebodys_file_only_when_told_to(

@@ -7,7 +7,8 @@ from newsdesk.core.broadcast import Broadcast, Turn
 from newsdesk.project.editing import turn_edits
 from newsdesk.project.editing.editor import AnnotationEditor
 from newsdesk.project.project import Project
-from newsdesk.project.search import Query, SearchIndex
+from newsdesk.project.query import Query
+from newsdesk.project.search import SearchIndex
 from newsdesk.storage.cache import cache_folder
 from newsdesk.workflows.search import save_clips, save_table, search
 from tests.building import bulletin, write_tones
@@ -42,6 +43,34 @@ def test_every_soundbite_by_one_person_on_one_topic(project):
 )  # fmt: skip
 def test_what_is_typed_is_only_ever_text_to_find(project, typed, found):
     assert starts(project, typed) == found
+
+
+def test_any_variable_the_date_and_the_outlet_filter(project):
+    codes = [{"section": "war", "age": 0}, {"section": "sport", "age": 41.5}, {"age": 100}]
+    turns = tuple(Turn(start, start + 1, "Cy", "Hello", codes=each) for start, each in enumerate(codes))
+    project.add(Broadcast("coded", turns, date="2026-03-22", outlet="BBC"), "ann")
+
+    def found(**filters):
+        return [start for _, start in starts(project, "hello", **filters)]
+
+    assert (found(codes={"Section": "WAR"}), found(codes={"section": None})) == ([0], [2])
+    assert [found(codes={"age": age}) for age in (0, ">0", "41,5..", "..99", "x")] == [[0], [1, 2], [1, 2], [0, 1], []]
+    dates = "2026-03", "22.03.2026", "2026-03-01..2026-03", "2026-03-23..", "2025"
+    assert [len(found(date=date)) for date in dates] == [3, 3, 3, 0, 0]
+    assert (found(outlet="bbc", codes={"age": 100}), found(outlet="CNN")) == ([2], [])
+
+
+@pytest.mark.parametrize(
+    ("typed", "text", "marked"),
+    [
+        ("riv TOWN", "The driver saw the River in town.", ["Riv", "town"]),
+        ('"lower town"', "The lower, town and the lower township", ["lower, town"]),
+        ("cafe", "Le Café, le cafe\u0301.", ["Café", "cafe\u0301"]),
+        ("水位", "长江水位今天上涨。", ["水位"]),
+    ],
+)
+def test_what_is_highlighted_is_what_was_found(typed, text, marked):
+    assert [text[each.start : each.stop] for each in Query(typed).matches(text)] == marked
 
 
 def test_the_index_follows_edits_and_removals_and_mends_itself(project):

@@ -1,22 +1,25 @@
 """Search: find turns across the whole project, and hear them."""
 
-import re
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCompleter, QFileDialog, QLineEdit
 
+from newsdesk.core.broadcast import Kind
 from newsdesk.core.span import Span, clock
-from newsdesk.core.variables import VARIABLES, Variable
+from newsdesk.core.variables import variable_called
 from newsdesk.gui.dialogs.confirmation import REPLACING, submit_or_ask
+from newsdesk.gui.kit.highlighting import Highlighter
 from newsdesk.gui.kit.listing import Listing
-from newsdesk.gui.kit.widgets import STRETCH, Choice, column, label, named, row, timer
+from newsdesk.gui.kit.widgets import STRETCH, column, label, row, timer
 from newsdesk.gui.state.jobs import JobSlot, Lane
 from newsdesk.gui.state.session import Session
 from newsdesk.gui.tabs.passage_list import Passage, PassageList
+from newsdesk.gui.tabs.search_filters import VariableFilters, search_field
 from newsdesk.jobs.job import Job
-from newsdesk.project.search import SPEAKER, Hit, Names, Query, SearchIndex
+from newsdesk.project.query import Query
+from newsdesk.project.search import DATE, OUTLET, SPEAKER, Hit, Names, SearchIndex
 from newsdesk.text.english import plural
 from newsdesk.workflows.search import save_clips, save_table
 
@@ -27,16 +30,24 @@ _LEAD_CHARACTERS = 24
 
 class SearchView(PassageList[Hit]):
     def __init__(self, session: Session) -> None:
-        labels = {variable.noun.capitalize(): 110 if variable.values else 140 for variable in VARIABLES.values()}
-        widths = {"Broadcast": 170, "Time": 64, "Speaker": 140, **labels, "Words": 0}
+        widths = {"Broadcast": 170, "Time": 64, "Speaker": 120, "Topic": 140, "Labels": 190, "Words": 0}
         super().__init__(session, Listing("Hits", widths, self._cells))
         self._indexing = JobSlot(session.jobs, Lane.REPORT)
         self._indexing.changed.connect(self._find)
-        self._terms = re.compile("")
+        self._shown = Query()
+        highlighter = Highlighter(self.listing, lambda text: self._shown.matches(text))
+        for searched in range(list(widths).index("Speaker"), len(widths)):
+            self.listing.setItemDelegateForColumn(searched, highlighter)
         self._pause = timer(self, TYPING_PAUSE_MILLISECONDS, self._find)
-        self.text = self._field("Words, speakers or topics; “quotes” for a phrase", "Words to find")
+        self.text = self._field("Words, speakers or labels; “quotes” for a phrase", "Words to find")
         self.speaker = self._field("Any speaker", "Speaker")
-        self.filters = {name: self._filter(variable) for name, variable in VARIABLES.items()}
+        self.outlet = self._field("Any outlet", "Outlet")
+        self.date = self._field("Any date", "Date", "As 2026-03-22, 2026-03 or 2026-03-02..2026-03-08")
+        self.filters = VariableFilters()
+        self.filters.offer(session.project.variables)
+        self.filters.chosen.connect(self._find)
+        self.filters.typed.connect(self._pause.start)
+        self.filters.entered.connect(self._go_to_results)
         self.count = label(look="muted")
         actions = session.actions
         actions.bind(
@@ -52,47 +63,45 @@ class SearchView(PassageList[Hit]):
             actions.button("search.table", "Save table…", picture="save"),
             actions.button("search.clips", "Save clips…", picture="save"),
         )
-        fields = row(self.text, self.speaker, *self.filters.values(), grow=self.text)
-        self.setLayout(column(fields, self.listing, row(self.count, STRETCH, *self._buttons)))
+        fields = row(self.text, self.speaker, self.outlet, self.date, grow=self.text)
+        for place, share in enumerate((3, 1, 1, 1)):
+            fields.setStretch(place, share)
+        self.setLayout(column(fields, self.filters, self.listing, row(self.count, STRETCH, *self._buttons)))
         self.setFocusProxy(self.text)
+        session.codebook_changed.connect(self.refresh_if_shown)
         actions["blind"].toggled.connect(self.refresh_if_shown)
 
     @property
     def query(self) -> Query:
-        labels = {
-            name: box.currentData() if isinstance(box, Choice) else box.text().strip()
-            for name, box in self.filters.items()
+        aired = {
+            name: text for name, field in ((DATE, self.date), (OUTLET, self.outlet)) if (text := field.text().strip())
         }
-        wanted = {name: value for name, value in labels.items() if value != ""}
-        return Query(self.text.text(), self.speaker.text().strip(), wanted)
+        return Query(self.text.text(), self.speaker.text().strip(), self.filters.labels | aired)
 
     def passage(self, item: Hit) -> Passage:
         return Passage(item.broadcast, item.turn, Span(item.start, item.end))
 
     def refresh(self) -> None:
+        self.filters.offer(self.session.project.variables)
         self._indexing.submit(Job(self._index.update), self._offer, "Indexing")
 
     @property
     def _index(self) -> SearchIndex:
         return SearchIndex(self.session.project, self.session.annotator, blind=self.session.blind)
 
-    def _filter(self, variable: Variable) -> QLineEdit | Choice:
-        if not variable.values:
-            return self._field(f"Any {variable.noun}", variable.noun.capitalize())
-        options = {"": f"any {variable.noun}", **{value: variable.wording(value) for value in variable.values}}
-        box = Choice(variable.noun.capitalize(), {value: wording.capitalize() for value, wording in options.items()})
-        box.currentIndexChanged.connect(self._find)
-        return box
-
-    def _field(self, placeholder: str, name: str) -> QLineEdit:
-        field = named(QLineEdit(placeholderText=placeholder, clearButtonEnabled=True), name)
-        field.setMinimumWidth(180)
+    def _field(self, placeholder: str, name: str, tip: str = "") -> QLineEdit:
+        field = search_field(placeholder, name, tip)
         field.textChanged.connect(lambda: self._pause.start())
         field.returnPressed.connect(self._go_to_results)
         return field
 
     def _offer(self, names: Names) -> None:
-        for name, field in ((SPEAKER, self.speaker), *self.filters.items()):
+        for name, field in (
+            (SPEAKER, self.speaker),
+            (OUTLET, self.outlet),
+            (DATE, self.date),
+            *self.filters.boxes.items(),
+        ):
             if isinstance(field, QLineEdit):
                 completer = QCompleter(names.get(name, []), field)
                 completer.setFilterMode(Qt.MatchFlag.MatchContains)
@@ -101,9 +110,8 @@ class SearchView(PassageList[Hit]):
 
     def _find(self) -> None:
         self._pause.stop()
-        query = self.query
+        query = self._shown = self.query
         hits, total = self._index.find(query, MOST_SHOWN)
-        self._terms = re.compile("|".join(map(re.escape, query.terms())), re.IGNORECASE)
         self.listing.show_items(hits, 0)
         found = plural(total, "turn") + (f"; the first {MOST_SHOWN:,} are shown" if total > MOST_SHOWN else "")
         state = found if any(query) else "Search every broadcast in the project"
@@ -113,10 +121,22 @@ class SearchView(PassageList[Hit]):
 
     def _cells(self, hit: Hit) -> tuple[str, ...]:
         """The words start shortly before the first match."""
-        start = max(0, (match.start() if (match := self._terms.search(hit.text)) else 0) - _LEAD_CHARACTERS)
+        start = max(0, next((match.start for match in self._shown.matches(hit.text)), 0) - _LEAD_CHARACTERS)
         start = max(start, hit.text.find(" ", start, start + _LEAD_CHARACTERS) + 1) if start else 0
-        labels = (each.wording(hit.labels.get(name) or None) for name, each in VARIABLES.items())
-        return hit.broadcast, clock(hit.start), hit.speaker, *labels, f"…{hit.text[start:]}" if start else hit.text
+        labels = {
+            name: variable_called(name).wording(value) for name, value in hit.labels.items() if value is not False
+        }
+        topic = str(hit.labels.get(Kind.TOPIC, ""))
+        # The summary mark comes last, as it is the longest.
+        others = " · ".join(labels[name] for name in sorted(labels, key=Kind.SUMMARY.__eq__) if name != Kind.TOPIC)
+        return (
+            hit.broadcast,
+            clock(hit.start),
+            hit.speaker,
+            topic,
+            others,
+            f"…{hit.text[start:]}" if start else hit.text,
+        )
 
     def _go_to_results(self) -> None:
         if self._pause.isActive():
