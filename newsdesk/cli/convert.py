@@ -11,9 +11,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "output",
         metavar="OUTPUT",
-        help="ends in .json, .eaf, .TextGrid, .rttm, .vtt, .srt, .txt (Audacity labels), .csv or .tsv",
+        help="ends in .json, .eaf, .TextGrid, .rttm, .vtt, .srt, .txt (Audacity labels), .csv, .tsv or .xlsx",
     )
-    parser.add_argument("--format", metavar="FORMAT", help="the format to write, whatever OUTPUT ends in, such as label-studio")
+    parser.add_argument(
+        "--format", metavar="FORMAT", help="the format to write, whatever OUTPUT ends in, such as label-studio"
+    )
     parser.add_argument("--turns", metavar="FILE", help="take the turns from this file, and the words from INPUT")
     add_reading_options(parser)
     add_overwrite_option(parser)

@@ -25,7 +25,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--completed-by", metavar="USER", help="take this Label Studio user's annotations")
     track = "the sound track to take, or tracks to mix (default: the file's default track)"
     group.add_argument("--track", metavar="N|N+M|LANGUAGE", help=track)
-    labels = ", ".join([*sorted(VARIABLES), "story_id"])
+    labels = ", ".join([*sorted(VARIABLES), "story_id", "flag", "note", "a variable's name", "variable (a new one)"])
     tiers = f"what an EAF or TextGrid tier holds: speaker, text, names, words, {labels} or ignore"
     columns = (
         "what a column (by header or number) or a Label Studio control holds: "
@@ -33,6 +33,8 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--tier", action="append", type=_name_and_use, metavar="NAME=USE", help=tiers)
     group.add_argument("--column", action="append", type=_name_and_use, metavar="NAME=USE", help=columns)
+    variables = "take each unknown column, tier or ELAN vocabulary as the codes of a new variable"
+    group.add_argument("--make-variables", action="store_true", help=variables)
 
 
 def read_options(arguments: argparse.Namespace) -> "ReadOptions":
@@ -47,6 +49,7 @@ def read_options(arguments: argparse.Namespace) -> "ReadOptions":
         frame_rate=arguments.frame_rate,
         completed_by=arguments.completed_by,
         track=arguments.track,
+        make_variables=arguments.make_variables,
     )
 
 
@@ -66,4 +69,6 @@ def _name_and_use(text: str) -> tuple[str, str]:
     name, equals, use = text.rpartition("=")
     if not equals:
         raise argparse.ArgumentTypeError(f"write {text!r} as NAME=USE")
-    return name.strip(), use.strip().lower()
+    # In variable:NAME, the name keeps its letter case.
+    kind, colon, variable = use.strip().partition(":")
+    return name.strip(), kind.lower() + colon + variable

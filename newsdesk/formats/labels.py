@@ -3,20 +3,18 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 from typing import Any
 
-from msgspec.structs import replace
-
 from newsdesk.core.broadcast import Kind, Label, Role, Turn
-from newsdesk.core.variables import VARIABLES, Unit, Variable
+from newsdesk.core.variables import VARIABLES, Unit, Variable, spelled
 
 # The variables in the order of their columns and tiers, which is that of a turn's fields.
 LABELS: dict[str, Variable] = {field: VARIABLES[Kind(field)] for field in Turn.__struct_fields__ if field in VARIABLES}
 # The fields of a turn that say which story it tells.
 STORY_FIELDS = (*(field for field, variable in LABELS.items() if variable.unit is Unit.STORY), "story_id")
-YES, NO = "yes", "no"
+YES = "yes"
 # Stands for the empty topic, since an empty cell or interval means not labelled.
 _NO_STORY = "(no story)"
 _ROLE_NAMES = {
@@ -61,7 +59,7 @@ def _parse_choice(noun: str, values: tuple[Label, ...], spelling: str) -> Label 
     raise ValueError(f"{spelling[:40]!r} is not a {noun}: write {', '.join(others)} or {last}")
 
 
-def _parse_text(spelling: str) -> str | None:
+def parse_text(spelling: str) -> str | None:
     """None for an empty cell, and empty for no story."""
     text = spelling.strip()
     if not _RESERVED.fullmatch(text):
@@ -72,12 +70,14 @@ def _parse_text(spelling: str) -> str | None:
 # How each field of a turn that tiers and columns carry is read.
 PARSERS: dict[str, Callable[[str], Any]] = {
     **{
-        field: partial(_parse_choice, variable.noun, tuple(variable.values)) if variable.values else _parse_text
+        field: partial(_parse_choice, variable.noun, tuple(variable.values)) if variable.values else parse_text
         for field, variable in LABELS.items()
     },
-    "story_id": lambda spelling: _parse_text(spelling) or "",
-    "predicted": lambda spelling: tuple(map(Kind, re.findall("|".join(LABELS), spelling.lower()))),
+    "story_id": lambda spelling: parse_text(spelling) or "",
+    "predicted": lambda spelling: tuple(filter(None, map(str.strip, re.split("[,;]", spelling)))),
     "estimated": lambda spelling: bool(_parse_choice("mark", (True, False), spelling)),
+    "flag": lambda spelling: bool(_parse_choice("flag", (True, False), spelling)),
+    "note": lambda spelling: parse_text(spelling) or None,
 }
 
 
@@ -95,23 +95,4 @@ def mostly_parse(field: str, spellings: Iterable[str]) -> bool:
 def spelling_of(value: Label | None) -> str:
     if isinstance(value, str):
         return f"'{value}" if _RESERVED.fullmatch(value) else str(value) or _NO_STORY
-    return "" if value is None else YES if value else NO
-
-
-def spelled(turn: Turn) -> dict[str, str]:
-    """The fields of `PARSERS` as they are written; empty where the turn has no value."""
-    return {field: spelling_of(getattr(turn, field)) for field in LABELS} | {
-        "story_id": spelling_of(turn.story_id or None),
-        "predicted": " ".join(turn.predicted),
-        "estimated": YES if turn.estimated else "",
-    }
-
-
-def to_write(turns: Sequence[Turn]) -> tuple[list[Turn], list[str]]:
-    """The turns, with story ids only where titles cannot tell the stories apart, and the fields to write.
-
-    Those are all the labels, so that they can be filled in elsewhere, and the others where a turn has them.
-    """
-    uses = Counter(story.title for story in {turn.story for turn in turns} if story)
-    kept = [replace(turn, story_id="") if turn.story_id and uses[turn.topic or ""] < 2 else turn for turn in turns]
-    return kept, [field for field in PARSERS if field in LABELS or any(getattr(turn, field) for turn in kept)]
+    return "" if value is None else spelled(value)

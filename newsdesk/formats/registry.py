@@ -1,7 +1,7 @@
 """Every format, and reading and writing through the right one."""
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from operator import attrgetter
 from pathlib import Path
@@ -12,10 +12,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Turn, with_ids
+from newsdesk.core.codebook import Codebook
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.progress import Notify, silent
 from newsdesk.formats import limits
 from newsdesk.formats.clock import programme_offset, shifted
+from newsdesk.formats.codes import as_in, numbers_among, with_predicted_named
 from newsdesk.formats.encoding import EncodingError, accented_words
 from newsdesk.formats.labels import LABELS
 from newsdesk.formats.source import (
@@ -37,9 +39,9 @@ _PREVIEWED_WORDS = 20
 _ANY_XML = ".xml"
 # The fields of a turn that a format may not hold, as a warning names them.
 _LOSSES = {"text": "text", "words": "word times", "estimated": "that times are estimated", "speaker": "spaces in names"}
-_LOSSES |= {field: f"{variable.noun}s" for field, variable in LABELS.items()}
-_LOST_AS_TEXT = (*LABELS, "estimated", "words")
-_LOST_IN_RTTM = ("text", *LABELS, "estimated", "speaker")
+_LOSSES |= {field: f"{variable.noun}s" for field, variable in LABELS.items()} | {"codes": "codes", "note": "notes"}
+_LOST_AS_TEXT = (*LABELS, "codes", "note", "estimated", "words")
+_LOST_IN_RTTM = ("text", *LABELS, "codes", "note", "estimated", "speaker")
 
 
 class Format(Struct, frozen=True):
@@ -51,7 +53,7 @@ class Format(Struct, frozen=True):
     module: str
     # Of several files beside a recording, the richest gives the turns.
     richness: int
-    # As "module:function", which gives the content of a file from a broadcast and its path.
+    # As "module:function", which gives the content of a file from a broadcast, its path and the codebook.
     writer: str = ""
     loses: tuple[str, ...] = ()
     # False where the file has cues or words, and the reader infers the turns.
@@ -71,7 +73,7 @@ class Format(Struct, frozen=True):
 FORMATS = {
     entry.name: entry
     for entry in (
-        Format("xlsx", "XLSX", (".xlsx",), "tables.xlsx", 7),
+        Format("xlsx", "XLSX", (".xlsx",), "tables.xlsx", 7, "tables.xlsx_writer:write", ("words",)),
         Format("textgrid", "Praat TextGrid", (".TextGrid",), "tiers.textgrid", 8, "tiers.textgrid_writer:write"),
         Format("json", "newsdesk JSON", (".json",), "json.newsdesk_json", 11, "json.newsdesk_json:write"),
         Format(
@@ -125,11 +127,13 @@ class FileContents(Struct, frozen=True):
     guessed_encoding: str = ""
     # The people whose work it holds, if several marked one recording. `ReadOptions.completed_by` takes each one's.
     annotators: list[str] = []
+    # The variables of its codes, as far as it describes them.
+    codebook: Codebook = Codebook()
 
     @property
     def is_doubtful(self) -> bool:
         """Whether a person should check how it was read."""
-        return bool(self.guessed_encoding or (self.layout and self.layout.ambiguous))
+        return bool(self.guessed_encoding or (self.layout and self.layout.is_doubtful))
 
 
 class Preview(Struct, frozen=True):
@@ -150,7 +154,7 @@ class Preview(Struct, frozen=True):
 
     @property
     def is_doubtful(self) -> bool:
-        return self.encoding_in_doubt or bool(self.layout and self.layout.ambiguous)
+        return self.encoding_in_doubt or bool(self.layout and self.layout.is_doubtful)
 
 
 def read_file(path: Path, options: ReadOptions = GUESS, recording: PairedRecording | None = None) -> FileContents:
@@ -199,15 +203,31 @@ def output_format(path: Path, name: str | None = None) -> Format:
 
 
 def write_broadcast(
-    broadcast: Broadcast, path: str | Path, format: str | None = None, *, notify: Notify = silent
+    broadcast: Broadcast,
+    path: str | Path,
+    format: str | None = None,
+    *,
+    codebook: Codebook | None = None,
+    notify: Notify = silent,
 ) -> None:
-    """Write the file atomically, and tell `notify` what its format cannot hold."""
+    """Write the file atomically, and tell `notify` what its format cannot hold.
+
+    Each variable of `codebook` gets its column or tier, whether or not a turn has a code for it.
+    """
     path = Path(path)
     entry = output_format(path, format)
+    codebook = codebook or Codebook()
+    if any(turn.codes for turn in broadcast.turns):
+        codebook = codebook.admitting([replace(turn, predicted=()) for turn in broadcast.turns])
+        broadcast = broadcast.with_turns(as_in(codebook, turn) for turn in broadcast.turns)
     with _collector_paused():
-        write_atomically(path, resolve_name(f"{__package__}.{entry.writer}")(broadcast, path))
-    if lost := [_LOSSES[field] for field in entry.loses if any(_would_lose(turn, field) for turn in broadcast.turns)]:
-        notify(f"{path.name}: {entry.title} cannot hold {', '.join(lost)}")
+        write_atomically(path, resolve_name(f"{__package__}.{entry.writer}")(broadcast, path, codebook))
+    if lost := [field for field in entry.loses if any(_would_lose(turn, field) for turn in broadcast.turns)]:
+        notify(f"{path.name}: {entry.title} cannot hold {named_losses(lost)}")
+
+
+def named_losses(fields: Iterable[str]) -> str:
+    return ", ".join(_LOSSES[field] for field in fields)
 
 
 def _read(source: SourceFile) -> FileContents:
@@ -218,11 +238,34 @@ def _read(source: SourceFile) -> FileContents:
         if source.options.offset is None and entry.name != "json":
             source.offset = programme_offset(broadcasts, source)
         broadcasts = [_finished(shifted(each, source) if source.offset else each, source) for each in broadcasts]
+        # Only JSON can tell a number from its spelling.
+        broadcasts = broadcasts if entry.name == "json" else _with_numbers(broadcasts, source)
     if entry.name != "json" and not any(broadcast.turns for broadcast in broadcasts):
         raise source.error(f"there are no turns in it, read as {entry.title}")
-    return FileContents(
-        source.path, entry.name, broadcasts, source.notes(), source.layout, source.guessed_encoding, source.annotators
+    found = source.notes(), source.layout, source.guessed_encoding, source.annotators, _described(broadcasts, source)
+    return FileContents(source.path, entry.name, broadcasts, *found)
+
+
+def _with_numbers(broadcasts: list[Broadcast], source: SourceFile) -> list[Broadcast]:
+    known = Codebook((*source.codebook.variables, *source.vocabularies.values()))
+    if not (numbers := numbers_among([turn for each in broadcasts for turn in each.turns], known)):
+        return broadcasts
+
+    def numbered(turn: Turn) -> Turn:
+        return replace(turn, codes={name: numbers.get(name, {}).get(code, code) for name, code in turn.codes.items()})
+
+    return [each.with_turns(map(numbered, each.turns)) for each in broadcasts]
+
+
+def _described(broadcasts: list[Broadcast], source: SourceFile) -> Codebook:
+    """A vocabulary has no unit, so its codes must show that."""
+    guessed = Codebook().admitting(broadcasts[0].turns) if source.vocabularies else Codebook()
+    listed = (
+        replace(variable, unit=(guessed.find(name) or variable).unit)
+        for name, variable in source.vocabularies.items()
+        if not source.declared.find(name)
     )
+    return Codebook((*source.declared.variables, *listed))
 
 
 def _input_format(source: SourceFile) -> Format:
@@ -243,12 +286,19 @@ def _input_format(source: SourceFile) -> Format:
                 source.note(f"read as {entry.title}, despite its name")
             return entry
     first_line = next((number for number, line in enumerate(source.lines, 1) if line.strip()), 1)
+    if source.path.suffix.lower() == ".json" and not source.is_json:
+        opening = source.lines[first_line - 1].strip()[:40]
+        raise UnknownFormatError(
+            source.path, f"not JSON, which would start with {{ or [ and not {opening!r}", first_line
+        )
     cause = f"named as {own[0].title}, but in no format" if own else "not in a format"
     raise (FileError if own else UnknownFormatError)(source.path, f"{cause} that newsdesk reads", first_line)
 
 
 def _would_lose(turn: Turn, field: str) -> bool:
     value = getattr(turn, field)
+    if field == "note":
+        return value is not None
     return " " in value if field == "speaker" else bool(value) or (value is False and field in LABELS)
 
 
@@ -272,6 +322,8 @@ def _finished(broadcast: Broadcast, source: SourceFile) -> Broadcast:
         turns.sort(key=attrgetter("start"))
     for field in ("speaker", *(field for field, variable in LABELS.items() if not variable.values)):
         turns = _spelled_alike(turns, field)
+    codebook = source.codebook
+    turns = [with_predicted_named(turn, codebook) if turn.predicted else turn for turn in turns]
     return replace(broadcast, turns=with_ids(turns))
 
 

@@ -1,6 +1,7 @@
 """One file being read: its text, the user's choices, and what reading it had to guess or repair."""
 
 import re
+import shlex
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
@@ -9,8 +10,11 @@ from typing import Any
 from msgspec import Raw, Struct
 
 from newsdesk.core.broadcast import Broadcast, Turn
+from newsdesk.core.codebook import Codebook
 from newsdesk.core.errors import FileError, NewsdeskError
+from newsdesk.core.variables import Variable
 from newsdesk.formats import limits
+from newsdesk.formats.codes import CODE, NEW_VARIABLE, parse_code, use_named
 from newsdesk.formats.encoding import accented_words, decode
 from newsdesk.formats.json.parsing import parse_json, refuse_deep_nesting, without_nan
 from newsdesk.formats.labels import PARSERS
@@ -50,6 +54,10 @@ class ReadOptions(Struct, frozen=True):
     completed_by: str | None = None
     # The recording's sound track to take: a number from 1, numbers joined by + to mix them, or a language code.
     track: str | None = None
+    # The variables that are known. A column or tier with the name of one holds its codes.
+    codebook: Codebook = Codebook()
+    # Makes a variable of each unknown column, tier or vocabulary that could be one.
+    make_variables: bool = False
 
 
 GUESS = ReadOptions()
@@ -76,6 +84,8 @@ class LayoutPart(Struct, frozen=True):
     name: str
     use: str
     sample: str
+    # Of one that is left out but could be a variable: the use to propose.
+    offer: str = ""
 
 
 class FileLayout(Struct, frozen=True):
@@ -88,6 +98,14 @@ class FileLayout(Struct, frozen=True):
     uses: dict[str, str]
     # Whether a person should check the guess.
     ambiguous: bool
+
+    @property
+    def offers(self) -> list[str]:
+        return [part.name for part in self.parts if part.offer]
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.ambiguous or bool(self.offers)
 
 
 class SourceFile:
@@ -102,6 +120,10 @@ class SourceFile:
         self.spells_clock = self.tells_time_of_day = False
         # The people whose work it holds, if several of them marked one recording.
         self.annotators: list[str] = []
+        # The variables that it describes as newsdesk does, and those of which it only lists the values.
+        self.declared = Codebook()
+        self.vocabularies: dict[str, Variable] = {}
+        self._codes: dict[tuple[str, str], Any] = {}
         self._notes: dict[str, list[int | None]] = {}
         refuse_undecodable(path)
         with naming_errors(path):
@@ -159,6 +181,11 @@ class SourceFile:
         is_object = self.is_json and self.head.startswith("{")
         return parse_json(self.json_content, self.path, dict[str, Raw]) if is_object else {}
 
+    @property
+    def codebook(self) -> Codebook:
+        """The known variables, and then those that the file declares."""
+        return Codebook((*self.options.codebook.variables, *self.declared.variables))
+
     def json_as(self, shape: Any) -> Any:
         """The JSON as that type, whose numbers may be written as strings."""
         return parse_json(self.json_content, self.path, shape, strict=False)
@@ -184,15 +211,34 @@ class SourceFile:
     def choices(self, noun: str, choices: dict[str, str], names: list[str], uses: dict[str, str]) -> dict[str, str]:
         """The user's choices by folded name. Refuses an unknown use, and choices of which none is for this file."""
         known = {name.casefold() for name in names}
+        chosen = {}
         for name, use in choices.items():
-            if use not in uses:
-                raise NewsdeskError(f"{use!r} is not a use of a {noun}; choose from {', '.join(uses)}")
+            if not (found := use if use in uses or use == NEW_VARIABLE else use_named(use, self.codebook)):
+                listed = ", ".join([*uses, NEW_VARIABLE, *(variable.name for variable in self.codebook.variables)])
+                raise NewsdeskError(f"{use!r} is not a use of a {noun}; choose from {listed}")
+            chosen[name.casefold()] = found
             if name.casefold() not in known:
                 lack = f"it has no {noun} {name!r}, only {', '.join(names[:12])}"
                 if known.isdisjoint(map(str.casefold, choices)):
                     raise self.error(lack)
                 self.note(lack)
-        return {name.casefold(): use for name, use in choices.items()}
+        return chosen
+
+    def lay_out(self, noun: str, parts: Iterable[LayoutPart], uses: dict[str, str], *, ambiguous: bool) -> FileLayout:
+        """Record how the tiers or columns were read, and say which could be variables."""
+        parts = tuple(parts)
+        names = [CODE + variable.name for variable in self.options.codebook.variables]
+        names += [part.use for part in parts if part.use.startswith(CODE)]
+        uses = uses | {use: f"Variable: {use.removeprefix(CODE)}" for use in names} | {NEW_VARIABLE: "A new variable"}
+        # Leaving out stays last.
+        uses["ignore"] = uses.pop("ignore")
+        self.layout = FileLayout(noun, parts, uses, ambiguous)
+        if offers := self.layout.offers:
+            option = shlex.quote(f"{offers[0]}={NEW_VARIABLE}")
+            self.note(
+                f"{', '.join(offers[:12])} could be imported as codes: add --make-variables, or --{noun} {option}"
+            )
+        return self.layout
 
     def time(self, spelling: str, line: int | None) -> float:
         if (seconds := usual_time(spelling)) is not None:
@@ -218,9 +264,17 @@ class SourceFile:
         return date
 
     def label(self, field: str, spelling: str, line: int | None, place: str = "") -> Any:
-        """The value of one of `PARSERS`."""
+        """The value of one of `PARSERS`, or a code."""
         try:
-            return PARSERS[field](spelling)
+            if field in PARSERS:
+                return PARSERS[field](spelling)
+            if (field, spelling) not in self._codes:
+                name = field.removeprefix(CODE)
+                place = place or f"in {name}, "
+                self._codes[field, spelling] = parse_code(
+                    self.codebook.find(name) or self.vocabularies.get(name), spelling
+                )
+            return self._codes[field, spelling]
         except ValueError as error:
             raise self.error(f"{place}{error}", line) from None
 

@@ -24,6 +24,14 @@ _SPACED = re.compile(r"\d{1,3}(?:[ '’\u00a0\u202f]\d{3})+")
 _MINUS = ("-", "−", "–")
 _DATE_FORMS = ("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d %b %Y", "%d %B %Y", "%B %d, %Y")
 _AFTER_DATE = re.compile(r"(?<=^\d{4}-\d\d-\d\d).+| \d\d?:\d\d.*")
+_YEAR, _DAY = r"((?:19[2-9]|20[0-4])\d)", r"(\d\d?)(?:st|nd|rd|th)?"
+# The hour, or the whole time, may follow at once.
+_YEAR_FIRST = re.compile(
+    rf"(?<!\d){_YEAR}([-_. 年]?)(\d\d)(?:\2|月)(\d\d)(?:(?:[01]\d|2[0-3])(?:[0-5]\d){{0,2}})?(?!\d)"
+)
+_YEAR_LAST = re.compile(rf"(?<!\d)\d\d?([-_.])\d\d?\1{_YEAR}(?!\d)")
+_DAY_AND_MONTH = re.compile(rf"(?<!\d){_DAY} ?([a-z]{{3,9}}) ?{_YEAR}(?!\d)", re.I)
+_MONTH_AND_DAY = re.compile(rf"([a-z]{{3,9}}) ?{_DAY} {_YEAR}(?!\d)", re.I)
 
 
 def usual_time(spelling: str) -> float | None:
@@ -83,6 +91,17 @@ def parse_date(spelling: str) -> str | None:
         with suppress(ValueError):
             days.add(datetime.strptime(_AFTER_DATE.sub("", spelling.strip()), form).date().isoformat())
     return days.pop() if len(days) == 1 else None
+
+
+def date_in(name: str) -> str | None:
+    """The one day that a name such as voa-20260322, 2026_03_22 1800 or News 22 March 2026 plainly gives."""
+    days = {parse_date("-".join(match.group(1, 3, 4))) for match in _YEAR_FIRST.finditer(name)}
+    if not days:
+        spaced = re.sub(r"[\s_.,-]+", " ", name)
+        days = {parse_date(re.sub("[-_]", "/", match[0])) for match in _YEAR_LAST.finditer(name)}
+        days |= {parse_date(f"{match[1]} {match[2]} {match[3]}") for match in _DAY_AND_MONTH.finditer(spaced)}
+        days |= {parse_date(f"{match[2]} {match[1]} {match[3]}") for match in _MONTH_AND_DAY.finditer(spaced)}
+    return days.pop() if len(days := days - {None}) == 1 else None
 
 
 def timestamp(seconds: float, decimal_mark: str = ".") -> str:

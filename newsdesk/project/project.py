@@ -14,6 +14,8 @@ from newsdesk.core.codebook import Codebook
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.retiming import Retiming
 from newsdesk.core.variables import Variables
+from newsdesk.formats.times import date_in
+from newsdesk.project.editing.details import with_details
 from newsdesk.project.editing.overlay import annotated, edited_turns
 from newsdesk.project.editing.recoding import admit, set_codebook
 from newsdesk.project.editing.reimport import reimport
@@ -138,8 +140,8 @@ class Project:
 
     def base(self, broadcast_id: str) -> Broadcast:
         """The broadcast with the team's edits, and nobody's own."""
-        found = self.found(broadcast_id)
-        return found.with_turns(edited_turns(found.turns, self.entries(broadcast_id, AGREED)))
+        found, agreed = self.found(broadcast_id), self.entries(broadcast_id, AGREED)
+        return with_details(found, agreed).with_turns(edited_turns(found.turns, agreed))
 
     def entries(self, broadcast_id: str, annotator: str) -> Entries:
         return AnnotationFile(self.files, annotator, broadcast_id).read()
@@ -223,9 +225,16 @@ class Project:
             version = self.files.stamp(self.files.broadcast(name))
             if self._identities.get(name, (None,))[0] != version:
                 self._identities[name] = version, Identity(self.found(name))
-            if identity and identity.matches(self._identities[name][1]):
+            known = self._identities[name][1]
+            if identity and identity.matches(known, any_date=self._may_be_redated(name, known.date, broadcast.date)):
                 return name
         return None
+
+    def _may_be_redated(self, name: str, known: str | None, arrived: str | None) -> bool:
+        """Another date shows another programme, unless the one here was only read off its name, or was corrected."""
+        if not (known and arrived) or known == arrived:
+            return False
+        return known == date_in(name) or ("detail", "date") in self.entries(name, AGREED)
 
     def _is_free(self, name: str, broadcast: Broadcast) -> bool:
         """A colleague's work on a removed broadcast may arrive later through git, and must not fall to another."""

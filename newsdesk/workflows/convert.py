@@ -8,7 +8,8 @@ from newsdesk.formats.registry import output_format, write_broadcast
 from newsdesk.formats.source import GUESS, ReadOptions
 from newsdesk.storage.names import file_name
 from newsdesk.storage.results import Results
-from newsdesk.workflows.importing.inputs import load_input, protected_files
+from newsdesk.workflows.importing.inputs import load, protected_files
+from newsdesk.workflows.importing.pairing import Neighbours
 
 
 def convert(
@@ -29,7 +30,8 @@ def convert(
     """
     output = Path(output)
     name = output_format(output, format).name
-    broadcasts = load_input(source, turns, words=words, options=options, notify=notify)
+    loaded = load(Path(source), Path(turns) if turns else None, Path(words) if words else None, options, Neighbours())
+    broadcasts = loaded.announced(notify)
     if not any(broadcast.turns for broadcast in broadcasts):
         raise FileError(Path(source), "there are no turns to convert; `newsdesk analyze` finds them in a recording")
     outputs = [output]
@@ -39,5 +41,5 @@ def convert(
     with Results([*protected_files([source, turns, words]), *recordings], overwrite=overwrite) as results:
         results.claim(outputs)
         for broadcast, path in zip(broadcasts, outputs, strict=True):
-            write_broadcast(broadcast, path, name, notify=notify)
+            write_broadcast(broadcast, path, name, codebook=loaded.codebook, notify=notify)
     return outputs

@@ -1,12 +1,14 @@
 """Writing a project's labelled broadcasts out."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.formats.registry import output_format, write_broadcast
+from newsdesk.project.editing.overlay import attached_notes, with_notes
 from newsdesk.project.project import Project
-from newsdesk.project.store.entries import AGREED
+from newsdesk.project.store.entries import AGREED, Note, of_type
 from newsdesk.project.team.consensus import unsettled_notice
 from newsdesk.storage.names import file_name
 from newsdesk.storage.results import Results
@@ -19,20 +21,23 @@ def export(
     *,
     annotator: str | None = None,
     format: str = "json",
+    broadcasts: Sequence[str] | None = None,
     overwrite: bool = False,
     progress: Progress = silent,
     notify: Notify = silent,
 ) -> list[Path]:
-    """Write each broadcast as `<id>.<ext>` in `folder`, with one annotator's labels or else the team's.
+    """Write each broadcast, or those with the ids `broadcasts`, as `<id>.<ext>` in `folder`.
 
+    The labels and notes are one annotator's, or else the team's.
     Only `overwrite` replaces a file that newsdesk did not write, or that has been changed since.
     """
     project, folder = Project.open(project), Path(folder)
     suffix = output_format(folder, format).suffixes[0]
     annotator = whose_labels(project, annotator)
-    paths = {name: folder / f"{file_name(name)}{suffix}" for name in project.broadcast_ids()}
+    names = project.broadcast_ids() if broadcasts is None else broadcasts
+    paths = {name: folder / f"{file_name(name)}{suffix}" for name in names}
     told: set[str] = set()
-    ties = 0
+    ties, codebook = 0, project.codebook
     recordings = (found.audio or found.replaced_audio for found in map(project.found, paths))
     with Results(protected_files(recordings), overwrite=overwrite) as results:
         results.claim(paths.values())
@@ -40,11 +45,13 @@ def export(
             progress("Exporting", done / len(paths))
             if annotator is None:
                 team = project.consensus(name)
-                broadcast, notices = team.broadcast, [str(conflict) for conflict in team.conflicts]
+                notes = [note for entries in project.work(name).values() for note in of_type(entries, Note)]
+                turns = with_notes(team.broadcast.turns, attached_notes(notes, team.broadcast.turns))
+                broadcast, notices = team.broadcast.with_turns(turns), [str(conflict) for conflict in team.conflicts]
                 ties += team.ties
             else:
                 broadcast, notices = project.labelled(name, annotator), []
-            write_broadcast(broadcast, path, format, notify=notices.append)
+            write_broadcast(broadcast, path, format, codebook=codebook, notify=notices.append)
             for notice in notices:
                 if (cause := notice.replace(str(path), "").replace(path.name, "")) not in told:
                     told.add(cause)

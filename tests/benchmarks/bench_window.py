@@ -22,7 +22,8 @@ from PySide6.QtWidgets import QApplication
 import newsdesk
 from newsdesk.core.broadcast import Kind, with_ids
 from newsdesk.gui.state.tab import Tab
-from newsdesk.project.search import Query, SearchIndex
+from newsdesk.project.query import Query
+from newsdesk.project.search import SearchIndex
 from tests.benchmarks.bench_sound import repeated, report, timed
 from tests.benchmarks.driving import press, wait, wait_until, window_on
 

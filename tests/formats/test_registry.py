@@ -9,7 +9,7 @@ from newsdesk.formats.times import parse_time
 from tests.formats.examples import AWKWARD
 
 
-@pytest.mark.parametrize("name", [name for name in WRITABLE if name != "tsv"])
+@pytest.mark.parametrize("name", [name for name in WRITABLE if name not in ("tsv", "xlsx")])
 @pytest.mark.parametrize(("encoding", "line_end"), [("utf-8-sig", "\r\n"), ("utf-16", "\r"), ("utf-16-le", "\n")])
 def test_content_tells_the_format_in_any_encoding(read, tmp_path, name, encoding, line_end):
     write_broadcast(AWKWARD, tmp_path / "clean", name)

@@ -6,7 +6,6 @@ import pytest
 from PySide6.QtWidgets import QFileDialog, QInputDialog
 
 from newsdesk.audio.play.player import Player
-from newsdesk.formats.registry import WRITABLE, read_broadcasts
 from newsdesk.gui.dialogs.report import ReportDialog
 from newsdesk.gui.shell import project_commands
 from newsdesk.gui.shell.application import Launcher
@@ -26,35 +25,6 @@ def answer(monkeypatch):
         monkeypatch.setattr(QInputDialog, "getItem", lambda *_, **__: (text, True))
 
     return give
-
-
-def test_export_writes_the_edit_just_made(project, open_window, press, answer, qtbot, tmp_path):
-    window = open_window(project)
-    answer(tmp_path / "out", WRITABLE["eaf"].title)
-    press("S", "Ctrl+E")
-    qtbot.waitUntil(lambda: window.status.message.text().startswith("Exported 1"), timeout=60_000)
-    assert read_broadcasts(tmp_path / "out" / "monday.eaf")[0].turns[0].summary is True
-
-
-def test_export_asks_only_before_replacing_somebodys_file(project, open_window, press, answer, reply, qtbot, tmp_path):
-    def export():
-        with qtbot.waitSignal(window.session.said, check_params_cb=lambda line: "Exported" in line, timeout=60_000):
-            press("Ctrl+E")
-
-    window, target = open_window(project), tmp_path / "out" / "monday.json"
-    answer(target.parent, WRITABLE["json"].title)
-    export()
-    export()
-    target.write_text("mine")
-    press("Ctrl+E")
-    question = reply()
-    assert "monday.json" in question and "--overwrite" not in question
-    qtbot.waitUntil(lambda: not window.session.jobs.tasks, timeout=60_000)
-    assert target.read_text() == "mine"
-    window.session.actions["export"].trigger()
-    reply("Replace")
-    qtbot.waitUntil(lambda: not window.session.jobs.tasks, timeout=60_000)
-    assert len(read_broadcasts(target)[0].turns) == 12
 
 
 def test_another_recording_is_linked_only_if_the_user_insists(project, open_window, answer, reply, qtbot, tmp_path):

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from newsdesk.core.broadcast import Broadcast
+from newsdesk.core.codebook import Codebook
 from newsdesk.formats.captions.layout import captions_of, two_lines
 from newsdesk.formats.captions.parsing import TIMING, blocks_of
 from newsdesk.formats.captions.turns import turns_of
@@ -19,7 +20,7 @@ def read(source: SourceFile) -> list[Broadcast]:
     return [source.broadcast(turns_of(blocks_of(source), source))]
 
 
-def write(broadcast: Broadcast, path: Path) -> bytes:
+def write(broadcast: Broadcast, path: Path, codebook: Codebook) -> bytes:
     blocks, speaker = [], ""
     for number, caption in enumerate(captions_of(broadcast.turns), 1):
         tag = ""

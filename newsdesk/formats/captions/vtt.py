@@ -5,6 +5,7 @@ from itertools import count
 from pathlib import Path
 
 from newsdesk.core.broadcast import Broadcast
+from newsdesk.core.codebook import Codebook
 from newsdesk.formats.captions.block import escaped
 from newsdesk.formats.captions.layout import captions_of, two_lines
 from newsdesk.formats.captions.parsing import TURN_IDENTIFIER, blocks_of
@@ -23,7 +24,7 @@ def read(source: SourceFile) -> list[Broadcast]:
     return [source.broadcast(turns_of(blocks_of(source), source), language=language_code(stated and stated[1]))]
 
 
-def write(broadcast: Broadcast, path: Path) -> bytes:
+def write(broadcast: Broadcast, path: Path, codebook: Codebook) -> bytes:
     blocks, numbers, speaker = ["WEBVTT\n"], count(1), ""
     for caption in captions_of(broadcast.turns):
         identifier = f"{TURN_IDENTIFIER}{next(numbers)}\n" if caption.opens_turn else ""

@@ -47,6 +47,14 @@ def codebook_of(content: object) -> Codebook:
     return codebook
 
 
+def declare(source: SourceFile, codebook: object) -> None:
+    """Take in the codebook that a file of turns carries, as JSON text or decoded. Its codes can do without."""
+    try:
+        source.declared = codebook_of(json.loads(codebook) if isinstance(codebook, str) else codebook)
+    except (NewsdeskError, ValueError, RecursionError) as error:
+        source.note(f"left out its codebook: {error}")
+
+
 def codebook_text(codebook: Codebook) -> str:
     return json.dumps(as_json(codebook), ensure_ascii=False, indent=2) + "\n"
 

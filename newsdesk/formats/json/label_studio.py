@@ -6,6 +6,9 @@ from collections import Counter, defaultdict
 from urllib.parse import unquote
 
 from newsdesk.core.broadcast import Broadcast
+from newsdesk.core.codebook import Codebook
+from newsdesk.formats.codes import CODE, is_label, use_named
+from newsdesk.formats.json.codebook_json import declare
 from newsdesk.formats.json.label_studio_tasks import Annotation, Task, tasks_of
 from newsdesk.formats.labels import LABELS, PARSERS, mostly_parse
 from newsdesk.formats.source import SourceFile
@@ -36,14 +39,16 @@ def recognises(source: SourceFile) -> bool:
 
 def read(source: SourceFile) -> list[Broadcast]:
     tasks = tasks_of(source)
-    typed: set[str] = set()
-    marked = [_regions(task, typed, source) for task in tasks]
+    if codebook := next(filter(None, (task.data.get("codebook") for task in tasks)), None):
+        declare(source, codebook)
+    typed, of_tasks = set[str](), set[str]()
+    marked = [_regions(task, typed, of_tasks, source) for task in tasks]
     cells: dict[str, list[str]] = defaultdict(list, {time: [] for time in _TIMES})
     for region in (region for regions in marked for region in regions):
         for control, cell in region.items():
             if control != _PREDICTED:
                 cells[control].append(cell)
-    guess, doubtful = _guess_uses(cells, typed)
+    guess, doubtful = _guess_uses(cells, typed, of_tasks, source.codebook)
     uses = dict(zip(cells, chosen_uses(list(cells), list(cells.values()), guess, doubtful, source), strict=True))
     names = [_name(task, source) for task in tasks]
     counts = Counter(names)
@@ -72,8 +77,11 @@ def _chosen(task: Task, source: SourceFile) -> Annotation | None:
     return max(reversed(done), key=lambda each: (each.ground_truth, each.updated_at or ""), default=None)
 
 
-def _regions(task: Task, typed: set[str], source: SourceFile) -> list[_Region]:
-    """Those of its annotation, with a prediction's labels where it has none. Adds the controls for text to `typed`."""
+def _regions(task: Task, typed: set[str], of_tasks: set[str], source: SourceFile) -> list[_Region]:
+    """Those of its annotation, with a prediction's labels where it has none.
+
+    Adds the controls for text to `typed`, and those that are about the whole task to `of_tasks`.
+    """
     annotation = _chosen(task, source)
     regions = _by_id(annotation, typed, source) if annotation else {}
     if task.predictions and (annotation or not task.annotations or source.options.completed_by is None):
@@ -81,8 +89,15 @@ def _regions(task: Task, typed: set[str], source: SourceFile) -> list[_Region]:
             if annotation is None or key in regions:
                 region = regions.setdefault(key, {})
                 added = {control: cell for control, cell in guessed.items() if control not in region}
-                region |= added | {_PREDICTED: "\n".join(added)}
-    return [region for region in regions.values() if all(time in region for time in _TIMES)]
+                region |= added | ({_PREDICTED: "\n".join(added)} if added else {})
+    timed = [region for region in regions.values() if all(time in region for time in _TIMES)]
+    # What is said of the whole task, such as its genre, holds for each of its regions.
+    untimed = [region for region in regions.values() if "start" not in region and _PREDICTED not in region]
+    whole = {control: cell for region in untimed for control, cell in region.items() if control not in typed}
+    if len(whole) < len(regions) - len(timed):
+        source.note("left out results that are about no stretch of time")
+    of_tasks.update(whole)
+    return [whole | region for region in timed]
 
 
 def _by_id(annotation: Annotation, typed: set[str], source: SourceFile) -> dict[object, _Region]:
@@ -99,28 +114,29 @@ def _by_id(annotation: Annotation, typed: set[str], source: SourceFile) -> dict[
         # One control may offer both speakers and roles.
         for place, value in enumerate(sorted(values, key=lambda value: mostly_parse("role", [value]))):
             regions[key][result.from_name + (f" {place + 1}" if place else "")] = value
-    if any("start" not in region for region in regions.values()):
-        source.note("left out results that are about no stretch of time")
     return regions
 
 
-def _guess_uses(cells: dict[str, list[str]], typed: set[str]) -> tuple[list[str], bool]:
+def _guess_uses(
+    cells: dict[str, list[str]], typed: set[str], of_tasks: set[str], codebook: Codebook
+) -> tuple[list[str], bool]:
     """A use for each control, by its name or else by its values, and whether a person should check them."""
     uses = {time: time for time in _TIMES}
     for control, values in cells.items():
-        use = (header_use(control) or ("",))[0]
+        use = use_named(control, codebook) or (header_use(control) or ("",))[0]
         fits = mostly_parse(use, values) if use in PARSERS else use == "speaker" or (use == "text" and control in typed)
-        if fits and use not in uses.values():
+        if (fits or use.startswith(CODE)) and use not in uses.values():
             uses[control] = use
     doubtful = False
     for control in [control for control in cells if control not in uses]:
         values = cells[control]
         if control in typed:
             use = "text"
-        elif _SOUNDS.issuperset(map(str.lower, values)):
+        elif control in of_tasks or _SOUNDS.issuperset(map(str.lower, values)):
             use = "ignore"
         else:
-            use = next((field for field in LABELS if LABELS[field].values and mostly_parse(field, values)), "speaker")
+            closed = (field for field in LABELS if LABELS[field].values)
+            use = next((f for f in closed if all(mostly_parse(f, [value]) for value in set(values))), "speaker")
         uses[control] = "ignore" if use in uses.values() else use
         # Any labels might be something other than speakers.
         is_plain = use != "speaker" or all(value.lower().startswith("speaker") for value in values)
@@ -133,10 +149,9 @@ def _records(regions: list[_Region], uses: dict[str, str], source: SourceFile) -
     records = []
     for region in regions:
         record = {uses[control]: cell for control, cell in region.items() if uses.get(control, "ignore") != "ignore"}
-        if guessed := [
-            use for control in region.get(_PREDICTED, "").split("\n") if (use := uses.get(control)) in LABELS
-        ]:
-            record["predicted"] = " ".join(map(str, guessed))
+        guessed = (uses.get(control, "") for control in region.get(_PREDICTED, "").split("\n"))
+        if names := [use.removeprefix(CODE) for use in guessed if is_label(use)]:
+            record["predicted"] = ",".join(names)
         if record.keys() - _TIMES or "speech" in map(str.lower, region.values()):
             records.append(record)
         else:

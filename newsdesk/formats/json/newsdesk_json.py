@@ -1,5 +1,6 @@
 """newsdesk JSON: one broadcast, one turn a line, with every field of `Broadcast` and `Turn`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -7,11 +8,13 @@ import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import asdict, replace
 
-from newsdesk.core.broadcast import Broadcast, Turn
+from newsdesk.core.broadcast import Broadcast, Label, Turn
+from newsdesk.core.codebook import Codebook
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.fingerprint import Fingerprint
 from newsdesk.core.span import Span
 from newsdesk.formats import limits
+from newsdesk.formats.json.codebook_json import as_json, declare
 from newsdesk.formats.json.parsing import line_at, parse_json
 from newsdesk.formats.labels import LABELS, PARSERS
 from newsdesk.formats.paths import absolute_path, relative_path
@@ -47,6 +50,8 @@ _StoredTurn: Any = msgspec.defstruct(
     forbid_unknown_fields=True,
 )
 _TURN_KEYS = frozenset(_StoredTurn.__struct_fields__)
+# Other programs use these two keys for other things, which are carried through.
+_OWN_KEYS = _TURN_KEYS - {"codes", "note"}
 _BROADCAST_KEYS = frozenset((*_StoredBroadcast.__struct_fields__, "turns"))
 _decode_turn = msgspec.json.Decoder(_StoredTurn).decode
 # numpy's scalars are the only other values that reach a turn.
@@ -123,13 +128,48 @@ def read(source: SourceFile) -> list[Broadcast]:
     for span in broadcast.music:
         if cause := limits.impossible(span.start, span.end):
             raise source.error(f"a stretch of music {cause}")
+    broadcast = _with_all_codes(broadcast, source)
     date = parse_date(broadcast.date or "")
     # A time of day may follow the date.
     return [replace(broadcast, date=date) if date and date not in str(broadcast.date) else broadcast]
 
 
-def write(broadcast: Broadcast, path: Path) -> bytes:
-    return encode(broadcast, path.parent)
+def write(broadcast: Broadcast, path: Path, codebook: Codebook) -> bytes:
+    extras = broadcast.extras | ({"codebook": as_json(codebook)} if codebook.variables else {})
+    return encode(replace(broadcast, extras=extras), path.parent)
+
+
+def _with_all_codes(broadcast: Broadcast, source: SourceFile) -> Broadcast:
+    """Codes may also stand on the broadcast, for all its turns, or beside `role`, if their variable is known."""
+    extras = dict(broadcast.extras)
+    if isinstance(extras.get("codebook"), dict):
+        declare(source, extras.pop("codebook"))
+    codebook = source.codebook
+    try:
+        shared = _codes(extras.pop("codes", {}))
+    except ValueError as error:
+        raise source.error(str(error), 1) from None
+    turns = []
+    for number, turn in enumerate(broadcast.turns, 1):
+        if shared or turn.extras:
+            loose = {key: value for key, value in turn.extras.items() if codebook.find(key)}
+            try:
+                codes = shared | _codes(turn.extras.get("codes", {})) | _codes(loose) | turn.codes
+            except ValueError as error:
+                raise source.error(f"turn {number}: {error}") from None
+            turn = replace(turn, codes=codes, extras={key: turn.extras[key] for key in turn.extras if key not in loose})
+        turns.append(turn)
+    return replace(broadcast, turns=tuple(turns), extras=extras)
+
+
+def _codes(given: Any) -> dict[str, Label]:
+    """Raises ValueError."""
+    if not isinstance(given, dict):
+        raise ValueError('write its codes as {"section": "war"}')
+    for name, value in given.items():
+        if isinstance(value, list | dict):
+            raise ValueError(f"the code for {name[:40]!r} must be one value, as text or a number")
+    return {name: value for name, value in given.items() if value not in (None, "")}
 
 
 def _line(fields: dict[str, Any]) -> bytes:
@@ -145,10 +185,10 @@ def _fields(turn: Turn) -> dict[str, Any]:
         if value := getattr(turn, key):
             fields[key] = value
     if turn.note is not None:
-        fields["note"] = turn.note
+        fields |= {"flag": True, "note": turn.note} if turn.note else {"flag": True}
     if turn.recognised is not None:
         fields["recognised"] = True if turn.words and turn.recognised == turn.words else turn.recognised
-    return fields | {key: value for key, value in turn.extras.items() if key not in _TURN_KEYS}
+    return fields | {key: value for key, value in turn.extras.items() if key not in fields and key not in _OWN_KEYS}
 
 
 def _turn(raw: Raw) -> Turn:
@@ -157,8 +197,15 @@ def _turn(raw: Raw) -> Turn:
         stored = _decode_turn(raw)
     except msgspec.ValidationError:
         fields = msgspec.json.decode(raw, type=dict[str, Any])
-        extras = {key: value for key, value in fields.items() if key not in _TURN_KEYS}
-        known = {key: _tidied(key, value) for key, value in fields.items() if key in _TURN_KEYS and value is not None}
+        extras = {key: value for key, value in fields.items() if key not in _OWN_KEYS}
+        known = {key: _tidied(key, value) for key, value in fields.items() if key in _OWN_KEYS and value is not None}
+        with suppress(ValueError):
+            known["codes"] = _codes(extras.get("codes") or {})
+            extras.pop("codes", None)
+        if isinstance(extras.get("note"), str | None):
+            known["note"] = extras.pop("note", None)
+        if isinstance(extras.get("flag"), bool) and extras.pop("flag"):
+            known["note"] = known.get("note") or ""
         stored = msgspec.convert(known, _StoredTurn)
     if cause := limits.impossible(stored.start, stored.end):
         raise ValueError(f"it {cause}")
@@ -171,6 +218,8 @@ def _tidied(key: str, value: Any) -> Any:
     """A value as a script or a person wrote it, such as "Anchor" or "1:02", in its stored form."""
     if key == "words" and isinstance(value, list):
         return [_word(word) if isinstance(word, dict) else word for word in value]
+    if key == "predicted" and isinstance(value, str):
+        return PARSERS[key](value)
     if isinstance(value, bool | list | dict):
         return value
     if key in ("start", "end") and isinstance(value, str):

@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Turn
+from newsdesk.core.codebook import Codebook
 from newsdesk.formats import limits
 from newsdesk.formats.nist import RECORDING_KEY
 from newsdesk.formats.nist.records import ABSENT, as_broadcasts, mostly_fit, record_span, records
@@ -53,7 +54,7 @@ def read(source: SourceFile) -> list[Broadcast]:
     return as_broadcasts(source, {name: _joined(turns[name], words[name]) for name in list(turns | words)})
 
 
-def write(broadcast: Broadcast, path: Path) -> bytes:
+def write(broadcast: Broadcast, path: Path, codebook: Codebook) -> bytes:
     recording = _field(str(broadcast.extras.get(RECORDING_KEY, broadcast.id)))
     return "".join(
         f"SPEAKER {recording} 1 {turn.start:.3f} {round(turn.end, 3) - round(turn.start, 3):.3f} "

@@ -6,6 +6,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Turn
+from newsdesk.core.codebook import Codebook
+from newsdesk.formats.codes import is_label, turn_fields
 from newsdesk.formats.labels import LABELS
 from newsdesk.formats.source import SourceFile
 from newsdesk.formats.speaker_tags import with_tags, written_tag
@@ -45,18 +47,18 @@ def read(source: SourceFile) -> list[Broadcast]:
     columns = [[f"{turn.start:g}" for turn in turns[:6]], [f"{turn.end:g}" for turn in turns[:6]], texts]
     guess = ["start", "end", "speaker" if are_names else "text"]
     *times, use = chosen_uses(["start", "end", "label"], columns, guess, are_names, source)
-    if times != guess[:2] or use not in (*_LABEL_USES, "ignore"):
+    if times != guess[:2] or not (use in (*_LABEL_USES, "ignore") or is_label(use)):
         raise source.error(f"only the label's use can be chosen, from {', '.join(_LABEL_USES)}")
     if use == "text":
         return [source.broadcast(_extended(tagged or turns, source))]
     turns = []
     for line, turn in labels.items():
-        value = source.label(use, turn.text, line) if use in LABELS else turn.text
-        turns.append(replace(turn, text="", **({} if use == "ignore" else {use: value})))
+        fields = turn_fields({use: source.label(use, turn.text, line)}) if is_label(use) else {use: turn.text}
+        turns.append(replace(turn, text="", **({} if use == "ignore" else fields)))
     return [source.broadcast(_extended(turns, source))]
 
 
-def write(broadcast: Broadcast, path: Path) -> bytes:
+def write(broadcast: Broadcast, path: Path, codebook: Codebook) -> bytes:
     def label(turn: Turn) -> str:
         return " ".join(f"{written_tag(turn.speaker) if turn.speaker else ''}{turn.text}".split())
 

@@ -4,13 +4,18 @@ import re
 from collections.abc import Sequence
 from statistics import fmean
 
+from newsdesk.core.codebook import RESERVED_NAMES, Codebook
+from newsdesk.core.variables import folded
+from newsdesk.formats.codes import CODE, NEW_VARIABLE, use_named
 from newsdesk.formats.labels import LABELS, PARSERS, mostly_parse
 from newsdesk.formats.times import is_time, parse_time
 from newsdesk.text.sentences import SENTENCE_MARKS
 
 TIMES = ("start", "end", "duration")
 # What a row says of its whole broadcast.
-SHARED = ("broadcast", "date", "language")
+SHARED = ("broadcast", "date", "outlet", "language")
+# How the tables that newsdesk writes begin.
+OWN_HEADERS = ("start", "end", "speaker", "text", *LABELS)
 USES = {
     **{time: time.capitalize() for time in TIMES},
     **{f"{time}-ms": f"{time.capitalize()}, in milliseconds" for time in TIMES},
@@ -19,7 +24,7 @@ USES = {
     "story_id": "Story id",
     "predicted": "Which labels are predictions",
     "estimated": "Whether times are estimated",
-    **{field: field.capitalize() for field in SHARED},
+    **{field: field.capitalize() for field in ("flag", "note", *SHARED)},
     "ignore": "Leave out",
 }
 
@@ -36,6 +41,9 @@ _HEADERS = {
     "topic": "topic|story|subject|slug|sujet|thema|主题",
     "summary": "summary|in summary|is summary|summary mark|summary worthy|摘要",
     "story_id": "story id|topic id",
+    "flag": "flag|flagged",
+    "note": "note|notes|comment|comments|remark|remarks|memo",
+    "outlet": "outlet|station|network|broadcaster",
     "broadcast": "broadcast|recording|file|filename|episode|programme|program|uri",
 }
 _RANKS = {use: (use, 0) for use in (*PARSERS, *SHARED)}
@@ -63,10 +71,12 @@ def header_strength(cells: Sequence[str]) -> int:
     return 0 if any(map(is_time, cells)) else len(uses)
 
 
-def guess_uses(headers: Sequence[str], columns: Sequence[Sequence[str]]) -> tuple[list[str], bool]:
+def guess_uses(headers: Sequence[str], columns: Sequence[Sequence[str]], codebook: Codebook) -> tuple[list[str], bool]:
     """A use for each column, given its header and filled cells, and whether a person should check them."""
-    uses = ["ignore"] * len(columns)
-    named = sorted((found[1], index, found[0]) for index, name in enumerate(headers) if (found := header_use(name)))
+    coded = _coded(headers, codebook)
+    uses = [coded.get(index, "ignore") for index in range(len(columns))]
+    others = ((index, name) for index, name in enumerate(headers) if index not in coded)
+    named = sorted((found[1], index, found[0]) for index, name in others if (found := header_use(name)))
     taken: set[str] = set()
     for _, index, use in named:
         field = use.removesuffix("-ms")
@@ -76,9 +86,38 @@ def guess_uses(headers: Sequence[str], columns: Sequence[Sequence[str]]) -> tupl
             taken.add(field)
     if "story_id" in taken and "topic" not in taken:
         uses[uses.index("story_id")] = "topic"
-    free = {i: cells for i, cells in enumerate(columns) if cells and not (headers and header_use(headers[i]))}
+    free = {
+        i: cells
+        for i, cells in enumerate(columns)
+        if cells and not (headers and (i in coded or header_use(headers[i])))
+    }
     guessed = _by_content(free, taken)
     return [guessed.get(index, use) for index, use in enumerate(uses)], bool(guessed)
+
+
+def variable_offer(header: str, cells: Sequence[str]) -> str:
+    """For a column that is left out: the use to propose, or none if it is no variable at all."""
+    if not header or is_time(header) or header.lower().startswith("unnamed:") or folded(header) in RESERVED_NAMES:
+        return ""
+    if (header_use(header) or ("",))[0].removesuffix("-ms") in TIMES:
+        return ""
+    if _are_times(cells):
+        return "" if _counts_rows(cells[0], [parse_time(cell) or 0.0 for cell in cells[:_SAMPLE]]) else "ignore"
+    return NEW_VARIABLE if holds_names(cells) else "ignore"
+
+
+def _coded(headers: Sequence[str], codebook: Codebook) -> dict[int, str]:
+    """The columns that are named after a variable, or stand where newsdesk writes its variables."""
+    is_own = tuple(headers[: len(OWN_HEADERS)]) == OWN_HEADERS and SHARED[0] in headers
+    own = range(len(OWN_HEADERS), headers.index(SHARED[0]) if is_own else 0)
+    coded: dict[int, str] = {}
+    for index, header in enumerate(headers):
+        is_new = index in own and header and folded(header) not in RESERVED_NAMES
+        if (
+            use := use_named(CODE + header.removeprefix(CODE) if is_new else header, codebook)
+        ) and use not in coded.values():
+            coded[index] = use
+    return coded
 
 
 def _are_times(cells: Sequence[str]) -> bool:

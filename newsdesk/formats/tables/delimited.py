@@ -7,12 +7,13 @@ from itertools import islice
 from pathlib import Path
 
 from newsdesk.core.broadcast import Broadcast
+from newsdesk.core.codebook import Codebook
 from newsdesk.formats import limits
-from newsdesk.formats.labels import spelled, to_write
 from newsdesk.formats.source import SourceFile
 from newsdesk.formats.tables.columns import header_strength, header_use
 from newsdesk.formats.tables.csv_text import csv_bytes, unguarded
 from newsdesk.formats.tables.rows import HEADER_ROWS, TableRow, header_index, read_table
+from newsdesk.formats.tables.table import table_of
 from newsdesk.formats.times import is_time
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_BYTES))
@@ -39,19 +40,12 @@ def read(source: SourceFile) -> list[Broadcast]:
     return read_table([(line, [unguarded(cell.strip()) for cell in cells]) for line, cells in rows], source)
 
 
-def write_tsv(broadcast: Broadcast, path: Path) -> bytes:
-    return write(broadcast, path, "\t")
+def write_tsv(broadcast: Broadcast, path: Path, codebook: Codebook) -> bytes:
+    return csv_bytes(table_of(broadcast, codebook), "\t")
 
 
-def write(broadcast: Broadcast, path: Path, separator: str = ",") -> bytes:
-    turns, fields = to_write(broadcast.turns)
-    about = {"broadcast": broadcast.id, "date": broadcast.date, "language": broadcast.language}
-    shared = {key: value for key, value in about.items() if value}
-    rows: list[list[object]] = [["start", "end", "speaker", "text", *fields, *shared]]
-    for turn in turns:
-        labels = map(spelled(turn).get, fields)
-        rows.append([float(turn.start), float(turn.end), turn.speaker, turn.text, *labels, *shared.values()])
-    return csv_bytes(rows, separator)
+def write(broadcast: Broadcast, path: Path, codebook: Codebook) -> bytes:
+    return csv_bytes(table_of(broadcast, codebook))
 
 
 def _sample(source: SourceFile, separator: str) -> list[TableRow]:

@@ -7,10 +7,11 @@ from itertools import pairwise
 
 from newsdesk.core.broadcast import Broadcast, Turn
 from newsdesk.formats import limits
-from newsdesk.formats.labels import PARSERS, is_missing
-from newsdesk.formats.source import FileLayout, LayoutPart, SourceFile
+from newsdesk.formats.codes import CODE, NEW_VARIABLE, is_label, turn_fields, use_named
+from newsdesk.formats.labels import is_missing
+from newsdesk.formats.source import LayoutPart, SourceFile
 from newsdesk.formats.speaker_tags import with_tags
-from newsdesk.formats.tables.columns import SHARED, TIMES, USES, guess_uses, header_strength
+from newsdesk.formats.tables.columns import SHARED, TIMES, USES, guess_uses, header_strength, variable_offer
 from newsdesk.formats.times import is_time
 from newsdesk.text.languages import language_code
 from newsdesk.transcripts.cues import Cue, group_cues
@@ -48,7 +49,7 @@ def read_table(rows: list[TableRow], source: SourceFile) -> list[Broadcast]:
         for column, cell in zip(columns, cells, strict=False):
             if cell:
                 column.append(cell)
-    uses, doubtful = guess_uses(headers and headers + [""] * (width - len(headers)), columns)
+    uses, doubtful = guess_uses(headers and headers + [""] * (width - len(headers)), columns, source.codebook)
     if _in_milliseconds(uses, columns):
         uses, doubtful = [f"{use}-ms" if use in TIMES else use for use in uses], True
     uses = chosen_uses(headers, columns, uses, doubtful or not _ESSENTIAL.intersection(uses), source)
@@ -75,18 +76,28 @@ def chosen_uses(
     names = [title if title and titles.count(title) == 1 else n for title, n in zip(titles, numbers, strict=True)]
     chosen = source.choices("column", source.options.columns, list(dict.fromkeys(names + numbers)), USES)
     picks = [chosen.get(name.casefold()) or chosen.get(number) for name, number in zip(names, numbers, strict=True)]
+    offers = [
+        variable_offer(title, cells) if cells and use == "ignore" and not pick else ""
+        for title, cells, use, pick in zip(titles, columns, guessed, picks, strict=True)
+    ]
+    for index, title in enumerate(titles):
+        if picks[index] == NEW_VARIABLE or (offers[index] and source.options.make_variables):
+            picks[index], offers[index] = use_named(CODE + (title or f"column {index + 1}"), source.codebook), ""
     fields = [pick.removesuffix("-ms") for pick in picks if pick and pick != "ignore"]
     if twice := [field for field in fields if fields.count(field) > 1]:
         raise source.error(f"two columns are chosen as {twice[0]}; choose one")
     guessed = ["ignore" if use.removesuffix("-ms") in fields else use for use in guessed]
     uses = [pick or use for pick, use in zip(picks, guessed, strict=True)]
-    filled = [(name, use, cells) for name, use, cells in zip(names, uses, columns, strict=True) if cells]
-    parts = tuple(LayoutPart(name, use, " · ".join(cell[:60] for cell in cells[:6])) for name, use, cells in filled)
-    source.layout = FileLayout("column", parts, USES, doubtful and not chosen)
-    if source.layout.ambiguous:
+    parts = [
+        LayoutPart(name, use, " · ".join(cell[:60] for cell in cells[:6]), offer)
+        for name, use, cells, offer in zip(names, uses, columns, offers, strict=True)
+        if cells
+    ]
+    if ambiguous := doubtful and not chosen:
         source.note("guessed the columns: " + ", ".join(f"{p.name}={p.use}" for p in parts[:12] if p.name != p.use))
     elif left := [part.name for part in parts if part.use == "ignore"]:
-        source.note(f"left out the columns {', '.join(left[:12])}")
+        source.note(f"left out the columns {', '.join(left[:12])}" + (", …" if len(left) > 12 else ""))
+    source.lay_out("column", parts, USES, ambiguous=ambiguous)
     return uses
 
 
@@ -149,7 +160,7 @@ def broadcast_of(
         source.note("estimated the times that rows lack")
     turns = []
     for (line, record), text, times, start in zip(records, texts, fill_times(given, texts), starts, strict=True):
-        labels = {field: source.label(field, record[field], line) for field in PARSERS if field in record}
+        labels = turn_fields({use: source.label(use, cell, line) for use, cell in record.items() if is_label(use)})
         labels["estimated"] = start is None or labels.get("estimated", False)
         turns.append(Turn(*source.span(*times, line), record.get("speaker", ""), text, **labels))
     if "speaker" not in uses and "role" not in uses and (tagged := with_tags(turns)):
@@ -158,7 +169,7 @@ def broadcast_of(
         turns = group_cues(Cue(turn.start, turn.end, turn.text, turn.speaker) for turn in turns)
     first = records[0][1]
     language, date = language_code(first.get("language")), source.date(first.get("date"))
-    return source.broadcast(turns, name, language=language, date=date)
+    return source.broadcast(turns, name, language=language, date=date, outlet=first.get("outlet", ""))
 
 
 def _seconds(
@@ -184,6 +195,6 @@ def _in_order(values: Iterable[float | None]) -> bool:
 
 def _are_cues(turns: list[Turn], uses: list[str]) -> bool:
     """Whether the rows are captions or single words, and not turns."""
-    if PARSERS.keys() & set(uses) or any(turn.estimated or not turn.text for turn in turns):
+    if any(map(is_label, uses)) or any(turn.estimated or not turn.text for turn in turns):
         return False
     return "speaker" not in uses or (len(turns) > 20 and all(" " not in t.text and t.duration < 3 for t in turns[:200]))

@@ -10,24 +10,43 @@ from urllib.parse import unquote
 from msgspec import Struct
 
 from newsdesk.core.broadcast import Broadcast
+from newsdesk.core.codebook import tidy
+from newsdesk.core.variables import Unit, Value, Variable, folded
+from newsdesk.formats.json.codebook_json import declare
+from newsdesk.formats.labels import parse_text
 from newsdesk.formats.limits import MAX_DEPTH
 from newsdesk.formats.paths import absolute_path
 from newsdesk.formats.source import SourceFile
+from newsdesk.formats.tiers.tier import Tier, TierEntry
 from newsdesk.formats.tiers.turns import turns_of
-from newsdesk.formats.tiers.uses import Tier, TierEntry
 from newsdesk.formats.tiers.xml import Content, has_root, scan_xml
 from newsdesk.transcripts.estimate import fill_times
 
 # Header properties with this prefix carry these fields of a broadcast.
-PROPERTY, PROPERTIES = "newsdesk.", ("id", "date", "language")
+PROPERTY, PROPERTIES = "newsdesk.", ("id", "date", "outlet", "language")
 
 _PLAIN_SLOT = re.compile(r'<TIME_SLOT TIME_SLOT_ID="(\w++)" TIME_VALUE="(\d++)" ?/>')
+_OF_VOCABULARIES = ("DESCRIPTION", "CV_ENTRY", "CV_ENTRY_ML", "CVE_VALUE")
 
 # Its attributes, the pieces of its text, and its line.
 _Annotation = tuple[dict[str, str], list[str], int]
 
 
+class _Vocabulary(Struct):
+    description: list[str]
+    # Each entry's value in each language, as its description and the pieces of its text.
+    entries: list[list[tuple[str, list[str]]]] = []
+
+    def variable(self, name: str) -> Variable:
+        given = ((parse_text("".join(text)) or "", about) for entry in self.entries for about, text in entry[:1])
+        values = {folded(text): Value(tidy(text), about) for text, about in given if text}
+        return Variable.closed(name, Unit.TURN, values.values(), "".join(self.description).strip())
+
+
 class _Document(Struct):
+    vocabularies: dict[str, _Vocabulary] = {}
+    # The name of each tier type's vocabulary.
+    types: dict[str, str] = {}
     media: list[dict[str, str]] = []
     properties: dict[str, list[str]] = {}
     slots: dict[str, str | None] = {}
@@ -40,13 +59,15 @@ def recognises(source: SourceFile) -> bool:
 
 def read(source: SourceFile) -> list[Broadcast]:
     document = _scan(source)
+    if codebook := "".join(document.properties.get(f"{PROPERTY}codebook", ())):
+        declare(source, codebook)
     audio, origin = _recording(document.media, source)
     slots = {name: (source.time(ms, None) + origin) / 1000 if ms else None for name, ms in document.slots.items()}
     parents = {attributes.get("TIER_ID", ""): attributes.get("PARENT_REF", "") for attributes, _ in document.tiers}
     lineages = {name: _ancestors(name, parents) for name in parents}
     # The times of each annotation, by its tier and id: some programs use an id twice.
     placed: dict[str, dict[str | None, TierEntry]] = {}
-    tiers = {}
+    tiers, listed = {}, {name: vocabulary.variable(name) for name, vocabulary in document.vocabularies.items()}
     with_children = set(parents.values())
     depths = [len(lineages[attributes.get("TIER_ID", "")]) for attributes, _ in document.tiers]
     for number in sorted(range(len(depths)), key=depths.__getitem__):
@@ -60,10 +81,10 @@ def read(source: SourceFile) -> list[Broadcast]:
         top = lineages[name][-1] if lineages[name] else ""
         entries = sorted([entry for entry in entries if entry.text or not top], key=attrgetter("start"))
         participant, kind = attributes.get("PARTICIPANT", "").strip(), attributes.get("LINGUISTIC_TYPE_REF", "")
-        tiers[number] = Tier(name, entries, participant, top, kind, aligned)
+        tiers[number] = Tier(name, entries, participant, top, kind, aligned, listed.get(document.types.get(kind, "")))
     turns = turns_of([tiers[number] for number in sorted(tiers)], source)
-    name, date, language = ("".join(document.properties.get(PROPERTY + key, ())).strip() for key in PROPERTIES)
-    return [source.broadcast(turns, name, language=language, date=date or None, audio=audio)]
+    name, date, outlet, language = ("".join(document.properties.get(PROPERTY + key, ())).strip() for key in PROPERTIES)
+    return [source.broadcast(turns, name, language=language, date=date or None, outlet=outlet, audio=audio)]
 
 
 def _scan(source: SourceFile) -> _Document:
@@ -83,10 +104,29 @@ def _scan(source: SourceFile) -> _Document:
             document.media.append(attributes)
         elif tag == "PROPERTY":
             return document.properties.setdefault(attributes.get("NAME", ""), []).append
+        elif tag == "LINGUISTIC_TYPE":
+            document.types[attributes.get("LINGUISTIC_TYPE_ID", "")] = attributes.get("CONTROLLED_VOCABULARY_REF", "")
+        elif tag == "CONTROLLED_VOCABULARY":
+            document.vocabularies[attributes.get("CV_ID", "")] = _Vocabulary([attributes.get("DESCRIPTION", "")])
+        elif tag in _OF_VOCABULARIES and document.vocabularies:
+            return _in_vocabulary(next(reversed(document.vocabularies.values())), tag, attributes)
         return parent
 
     scan_xml(source, _thinned(source.text, document), opened)
     return document
+
+
+def _in_vocabulary(vocabulary: _Vocabulary, tag: str, attributes: dict[str, str]) -> Content:
+    """Until EAF 2.8 an entry had one language, and held its value itself."""
+    if tag == "DESCRIPTION":
+        return None if any(vocabulary.description) else vocabulary.description.append
+    if tag != "CVE_VALUE" or not vocabulary.entries:
+        vocabulary.entries.append([])
+    if tag == "CV_ENTRY_ML":
+        return None
+    text: list[str] = []
+    vocabulary.entries[-1].append((attributes.get("DESCRIPTION", ""), text))
+    return text.append
 
 
 def _thinned(text: str, document: _Document) -> str:

@@ -4,8 +4,8 @@ import re
 
 from newsdesk.core.broadcast import Broadcast
 from newsdesk.formats.source import BINARY_PRAAT, SourceFile
+from newsdesk.formats.tiers.tier import Tier, TierEntry
 from newsdesk.formats.tiers.turns import turns_of
-from newsdesk.formats.tiers.uses import Tier, TierEntry
 
 # As in Praat, only strings and free-standing numbers count; the rest is commentary. The second form of string is one
 # whose inner quotes a script did not double.

@@ -4,15 +4,16 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from newsdesk.core.broadcast import Broadcast
-from newsdesk.formats.labels import spelled, to_write
+from newsdesk.core.codebook import Codebook
+from newsdesk.formats.fields import spelled, to_write
 from newsdesk.formats.tiers.lanes import NO_SPEAKER, fitted_words, lanes
 
 
-def write(broadcast: Broadcast, path: Path) -> bytes:
-    turns, fields = to_write(broadcast.turns)
+def write(broadcast: Broadcast, path: Path, codebook: Codebook) -> bytes:
+    turns, fields = to_write(broadcast.turns, codebook)
     tiers: dict[str, list[tuple[float, float, str]]] = {}
     for ending, lane in (lanes(turns) or {"": []}).items():
-        rows = [{"speaker": turn.speaker or NO_SPEAKER, "text": turn.text, **spelled(turn)} for turn in lane]
+        rows = [spelled(turn) | {"speaker": turn.speaker or NO_SPEAKER, "text": turn.text} for turn in lane]
         for field in ("speaker", "text", *fields):
             tiers[field + ending] = [(t.start, t.end, row[field]) for t, row in zip(lane, rows, strict=True)]
         if words := [(word.start, word.end, word.text) for turn in lane for word in fitted_words(turn)]:

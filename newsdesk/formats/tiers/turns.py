@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Turn
+from newsdesk.formats.codes import is_label, turn_fields
 from newsdesk.formats.labels import PARSERS, STORY_FIELDS
 from newsdesk.formats.source import SourceFile
 from newsdesk.formats.tiers.lanes import LANE, NO_SPEAKER
-from newsdesk.formats.tiers.uses import SILENCE, Tier, TierEntry, decide_uses, owner_name
+from newsdesk.formats.tiers.tier import Tier, TierEntry
+from newsdesk.formats.tiers.uses import SILENCE, decide_uses, owner_name
 from newsdesk.transcripts.cues import Cue, group_cues, story_id_at
 from newsdesk.transcripts.join import join_words, transcript_of
 
@@ -33,7 +35,7 @@ def turns_of(tiers: list[Tier], source: SourceFile) -> list[Turn]:
     decide_uses(tiers, source)
     tiers = [tier for tier in tiers if tier.use != "ignore"]
     # A file with tiers for labels was divided into turns on purpose, so its entries are not grouped.
-    as_given = any(tier.use in PARSERS and tier.use not in STORY_FIELDS for tier in tiers)
+    as_given = any(tier.use in PARSERS and tier.use not in (*STORY_FIELDS, "flag", "note") for tier in tiers)
     speakers = {_speaker(tier): tier.name for tier in tiers if tier.use == "speaker"}
     by_name = {tier.name: tier for tier in tiers if tier.name}
     families: dict[str, list[Tier]] = defaultdict(list)
@@ -50,8 +52,19 @@ def turns_of(tiers: list[Tier], source: SourceFile) -> list[Turn]:
         if tier.use == "words" and tier.entries:
             turns = _with_words(turns, [tier], source)
     turns = _labelled(turns, loose, source)
-    cues = (Cue(turn.start, turn.end, turn.text, turn.speaker, turn.words, story=turn.story) for turn in turns)
-    return turns if as_given else group_cues(cues)
+    return turns if as_given else _grouped(turns)
+
+
+def _grouped(pieces: list[Turn]) -> list[Turn]:
+    """A turn also ends where its speaker's codes or note change, so that it has those of its first piece."""
+    cues, last = [], dict[str, Turn]()
+    for piece in sorted(pieces, key=lambda piece: piece.start):
+        before, last[piece.speaker] = last.get(piece.speaker, piece), piece
+        opens = (before.codes, before.note) != (piece.codes, piece.note)
+        cues.append(Cue(piece.start, piece.end, piece.text, piece.speaker, piece.words, story=piece.story, opens=opens))
+    coded = {(piece.speaker, piece.start): piece for piece in pieces if piece.codes or piece.note is not None}
+    firsts = ((turn, coded.get((turn.speaker, turn.start))) for turn in group_cues(cues))
+    return [replace(turn, codes=first.codes, note=first.note) if first else turn for turn, first in firsts]
 
 
 def _speaker(tier: Tier) -> str:
@@ -115,7 +128,7 @@ def _with_words(turns: list[Turn], tiers: list[Tier], source: SourceFile) -> lis
 
 
 def _labelled(turns: list[Turn], tiers: list[Tier], source: SourceFile) -> list[Turn]:
-    tiers = [tier for tier in tiers if tier.use in PARSERS and tier.entries]
+    tiers = [tier for tier in tiers if is_label(tier.use) and tier.entries]
     if not tiers:
         return turns
     turns = sorted(turns, key=lambda turn: turn.start)
@@ -131,14 +144,17 @@ def _labelled(turns: list[Turn], tiers: list[Tier], source: SourceFile) -> list[
             if not found:
                 source.note(f"left out labels of the tier {tier.name!r} that are on no turn", entry.line)
             for index in found:
-                if labels[index].get(tier.use) not in (None, value):
+                held = labels[index].get(tier.use)
+                if held not in (None, value) and tier.use != "note":
                     source.note(f"kept the last of the labels of the tier {tier.name!r} on one turn", entry.line)
-                labels[index][tier.use] = value
+                labels[index][tier.use] = f"{held} / {value}" if tier.use == "note" and held and value else value
         if tier.use in STORY_FIELDS and not has_ids and max(map(len, rows)) > 1:
             topics = [_Topic(value, found) for value, found in zip(values, rows, strict=True) if found]
             for index, story_id in _story_ids(topics, turns):
                 labels[index]["story_id"] = story_id
-    return [replace(turn, **found) for turn, found in zip(turns, labels, strict=True)]
+    fields = zip(turns, map(turn_fields, labels), strict=True)
+    # The tiers of its own speaker may have given it codes already.
+    return [replace(turn, **found | {"codes": found.get("codes", {}) | turn.codes}) for turn, found in fields]
 
 
 def _story_ids(topics: list[_Topic], turns: list[Turn]) -> Iterator[tuple[int, str]]:

@@ -1,13 +1,14 @@
-"""What ELAN and Praat files share: tiers of timed text, and a guess at what each holds."""
+"""A guess at what each tier holds."""
 
 import re
 from bisect import bisect_left
 
-from msgspec import Struct
-
+from newsdesk.formats.codes import NEW_VARIABLE
 from newsdesk.formats.labels import LABELS, PARSERS, mostly_parse
-from newsdesk.formats.source import FileLayout, LayoutPart, SourceFile
+from newsdesk.formats.source import LayoutPart, SourceFile
+from newsdesk.formats.tiers.coded import SPEECH, find_codes, new_use, note_vocabularies, offer_variables
 from newsdesk.formats.tiers.lanes import LANE
+from newsdesk.formats.tiers.tier import Tier
 
 USES = {
     "speaker": "One speaker's speech",
@@ -18,6 +19,8 @@ USES = {
     "story_id": "Story ids",
     "predicted": "Which labels are predictions",
     "estimated": "Which times are estimated",
+    "flag": "Flags",
+    "note": "Notes",
     "ignore": "Leave out",
 }
 SILENCE = {"sil", "sp", "<sil>", "<eps>", "<p:>", "<p>", "#", "_", "silent", "pau", "[sil]"}
@@ -26,7 +29,7 @@ _NAME_WORDS = {
     "ignore": "phone|phon|phoneme|phonetic|ipa|mau|kan|syll|syllable|tone|tobi|pitch|stress|prosody|morph|morpheme"
     "|gloss|pos|lemma|translation|ft|comment|note|noise|event|gesture|gaze|misc|traduction|kommentar",
     "story_id": "(?:story|topic)[ _]id",
-    **{field: field for field in PARSERS if field != "story_id"},
+    **{field: field for field in PARSERS if field not in ("story_id", "note")},
     "topic": "topic|story|stories",
     "words": "word|token|ort|mot|wort|palabra",
     "text": "text|tx|transcript|transcription|trans|utterance|utt|sentence|phrase|ortho|orthography|ipu|default|speech",
@@ -41,31 +44,6 @@ _SAME_BOUNDARY = 0.03
 _MOST_COMPARED = 40
 
 
-class TierEntry(Struct, frozen=True):
-    start: float
-    end: float
-    text: str
-    line: int
-
-
-class Tier(Struct):
-    name: str
-    entries: list[TierEntry]
-    # Who the file says is speaking.
-    participant: str = ""
-    # The top tier that this one depends on.
-    parent: str = ""
-    # The name of an ELAN tier's type.
-    kind: str = ""
-    # Whether its entries have times of their own, and are not points.
-    aligned: bool = True
-    use: str = "ignore"
-
-    @property
-    def characters(self) -> int:
-        return len("".join("".join([entry.text for entry in self.entries]).split()))
-
-
 def decide_uses(tiers: list[Tier], source: SourceFile) -> None:
     """Set each tier's use, from the user's choices and else by guessing, and record the layout on `source`."""
     labelled = {tier.parent for tier in tiers if tier.name == f"role@{tier.parent}"}
@@ -75,26 +53,36 @@ def decide_uses(tiers: list[Tier], source: SourceFile) -> None:
         # Beside a tier named text, this one names speakers, however long the names.
         if LANE.sub("", tier.name) == "speaker" and tier.use == "speaker" and "text" in by_name and not labelled:
             tier.use = "names"
+    find_codes(tiers, labelled, source.codebook)
     if not any(tier.use == "topic" for tier in tiers):
         for tier in tiers:
             tier.use = "topic" if tier.use == "story_id" else tier.use
     doubtful = _drop_layers([tier for tier in tiers if tier.entries and tier.name not in labelled])
     filled = [tier for tier in tiers if tier.entries]
-    if filled and not any(tier.use in ("speaker", "text", "names", "words") for tier in filled):
+    if filled and not any(tier.use in SPEECH for tier in filled):
         max(filled, key=lambda tier: (tier.aligned, tier.characters)).use, doubtful = "text", True
     doubtful |= any(tier.use == "ignore" and tier.aligned and not tier.parent for tier in filled)
     chosen = source.choices("tier", source.options.tiers, [tier.name for tier in tiers], USES)
+    offer_variables(tiers)
     for tier in tiers:
-        tier.use = source.options.tiers.get(tier.name) or chosen.get(tier.name.casefold(), tier.use)
+        # Tiers may differ in letter case alone.
+        exact = source.options.tiers.get(tier.name)
+        pick = exact if exact in USES else chosen.get(tier.name.casefold())
+        if pick == NEW_VARIABLE or (not pick and tier.offer and source.options.make_variables):
+            pick = new_use(tier, source.codebook)
+        tier.use = pick or tier.use
+        tier.offer = "" if pick or tier.use != "ignore" else tier.offer
+    note_vocabularies(tiers, source)
     for tier in tiers:
         if tier.parent in by_name and by_name[tier.parent].use == "ignore" and tier.use != "speaker":
             tier.use = "ignore"
     if left := [tier.name or "(unnamed)" for tier in filled if tier.use == "ignore"]:
         source.note(f"left out the tiers {', '.join(left[:12])}" + (", …" if len(left) > 12 else ""))
     parts = (
-        LayoutPart(tier.name, tier.use, " · ".join(e.text[:60] for e in tier.entries[:6] if e.text)) for tier in filled
+        LayoutPart(tier.name, tier.use, " · ".join(e.text[:60] for e in tier.entries[:6] if e.text), tier.offer)
+        for tier in filled
     )
-    source.layout = FileLayout("tier", tuple(parts), USES, doubtful and not chosen)
+    source.lay_out("tier", parts, USES, ambiguous=doubtful and not chosen)
 
 
 def owner_name(tier: Tier) -> str:
@@ -114,6 +102,8 @@ def _guess(tier: Tier, parent: Tier | None) -> str:
     name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower().strip()
     if tier.participant and tier.participant == tier.name and not parent:
         return "speaker"
+    if name in ("note", "notes") and (tier.aligned or parent):
+        return "note"
     # The word tier of the MAUS aligner.
     name = name.replace("ort-mau", "words")
     use = next((use for use, pattern in _KINDS.items() if pattern.search(name)), None)

@@ -57,6 +57,7 @@ _EVERYWHERE = (
     ActionSpec("project.open", "Open project…", "Ctrl+Shift+O", "File/project"),
     ActionSpec("project.close", "Close project", "Ctrl+W", "File/project"),
     ActionSpec("export", "Export the labels…", "Ctrl+E", "File/export"),
+    ActionSpec("details", "Date and outlet…", "Ctrl+I", "File/broadcast"),
     ActionSpec("relink", "Link a recording to this broadcast…", "", "File/broadcast"),
     ActionSpec("track", "Choose the sound track…", "", "File/broadcast"),
     ActionSpec("remove", "Remove this broadcast…", "", "File/broadcast"),

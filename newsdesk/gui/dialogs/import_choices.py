@@ -1,6 +1,6 @@
 """The controls that replace the guesses made in reading a file of turns."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QScrollArea, QWidget
 
 from newsdesk.formats.registry import Preview
@@ -111,6 +111,10 @@ class LayoutChoices(QWidget):
         uses = {part.name: box.currentData() for part, box in zip(self._offered.parts, self.boxes, strict=True)}
         return {"tiers" if self._offered.noun == "tier" else "columns": uses}
 
+    def reveal(self, box: QWidget) -> None:
+        """Scroll to it, once the list has its size."""
+        QTimer.singleShot(0, box, lambda: self._area.ensureWidgetVisible(box, 0, self._area.height() // 2))
+
     def forget(self) -> None:
         """The next layout that is offered replaces this one."""
         self._offered = None
@@ -122,7 +126,7 @@ class LayoutChoices(QWidget):
         for index, part in enumerate(layout.parts):
             is_numbered = layout.noun == "column" and part.name.isdigit()
             name = f"Column {part.name}" if is_numbered else part.name or "(unnamed)"
-            self.boxes.append(box := Choice(f"What {name} holds", layout.uses, part.use))
+            self.boxes.append(box := Choice(f"What {name} holds", layout.uses, part.offer or part.use))
             box.currentIndexChanged.connect(self.changed)
             for place, widget in enumerate((ShortenedLabel(name), box, ShortenedLabel(part.sample, "muted"))):
                 grid.addWidget(widget, index, place)

@@ -46,6 +46,7 @@ class _Flow:
         self._report.pairings += report.pairings
         self._report.notes += report.notes
         self._report.faults += report.faults
+        self._report.gains += report.gains
         if report.imported:
             self._show([entry.id for entry in report.imported])
         alike: dict[object, list[Doubt]] = defaultdict(list)
@@ -76,6 +77,7 @@ class _Flow:
             sections = {
                 "Not imported": [str(fault).replace(str(fault.path), fault.path.name, 1) for fault in report.faults],
                 "Updated": [str(entry) for entry in report.imported if entry.changes],
+                "Codebook": report.gains,
                 "Conflicts, repairs and omissions": report.notes,
             }
             if any(sections.values()):

@@ -33,7 +33,8 @@ class ProjectCommands(QObject):
                 "add": self._choose_files,
                 "add.folder": self._choose_folder,
                 "add.options": partial(self._choose_files, with_options=True),
-                "export": self._export,
+                "export": self._ask_export,
+                "details": self._ask_details,
                 "relink": self._relink,
                 "track": self._choose_track,
                 "remove": self._remove,
@@ -58,23 +59,36 @@ class ProjectCommands(QObject):
         if folder := QFileDialog.getExistingDirectory(self._window, "Add a folder of recordings and transcripts"):
             self.add([Path(folder)])
 
-    def _export(self) -> None:
-        from newsdesk.formats.registry import WRITABLE
+    def _ask_details(self) -> None:
+        from newsdesk.gui.dialogs.details import DetailsDialog
+
+        if editor := self._session.editor:
+            DetailsDialog(self._session, editor.broadcast, self._window).open()
+
+    def _ask_export(self) -> None:
+        from newsdesk.gui.dialogs.export import ExportDialog
+
+        dialog = ExportDialog(self._session, self._window)
+        choices = dialog.format, dialog.whose, dialog.broadcasts
+        dialog.accepted.connect(lambda: self._export(dialog.destination, *(each.currentData() for each in choices)))
+        dialog.open()
+
+    def _export(self, folder: Path, format: str, annotator: str | None, only: str | None) -> None:
         from newsdesk.workflows.export import export
 
-        session, annotators = self._session, self._session.project.annotators()
-        formats = {format.title: name for name, format in WRITABLE.items()}
-        title, chosen = QInputDialog.getItem(self._window, "Export the labels", "Format", list(formats), editable=False)
-        whose = "The team's" if chosen else None
-        if chosen and session.annotator in annotators and len(annotators) > 1:
-            whose = ask(self._window, "Whose labels?", "", "Mine", "The team's")
-        if not (whose and (folder := QFileDialog.getExistingDirectory(self._window, "Export into"))):
-            return
-        annotator, notes = session.annotator if whose == "Mine" else None, list[str]()
-        what, format, notify = (session.project, folder), formats[title], Relay(notes.append)
+        session, notes = self._session, list[str]()
 
         def job(overwrite: bool) -> Job[list[Path]]:
-            return Job(export, *what, annotator=annotator, format=format, overwrite=overwrite, notify=notify)
+            return Job(
+                export,
+                session.project,
+                folder,
+                annotator=annotator,
+                format=format,
+                broadcasts=[only] if only else None,
+                overwrite=overwrite,
+                notify=Relay(notes.append),
+            )
 
         def done(paths: list[Path]) -> None:
             self._report("Export", f"Exported {plural(len(paths), 'broadcast')} to {folder}", notes)

@@ -30,6 +30,8 @@ class ReviewProgress(NamedTuple):
     has_sound: bool = False
     # The share of turns reviewed.
     done: float = 0.0
+    # Its outlet and date.
+    aired: str = ""
 
     @classmethod
     def of(cls, broadcast: Broadcast) -> "ReviewProgress":
@@ -39,7 +41,8 @@ class ReviewProgress(NamedTuple):
         detail = (
             f"{clock(max(broadcast.duration, recorded))} · {plural(len(turns), 'turn')}" if turns else "No turns yet"
         )
-        return cls(detail, bool(broadcast.audio), sum(turn.summary is not None for turn in turns) / max(1, len(turns)))
+        done = sum(turn.summary is not None for turn in turns) / max(1, len(turns))
+        return cls(detail, bool(broadcast.audio), done, ", ".join(filter(None, (broadcast.outlet, broadcast.date))))
 
     @property
     def wording(self) -> str:
@@ -65,7 +68,7 @@ class BroadcastList(QStringListModel):
             return super().data(index, role)
         name = self.names[index.row()]
         remark = self.batch.failure(name) or ("set aside for double coding" if self.is_set_aside(name) else "")
-        return tooltip(f"{name}: {remark}" if remark else name)
+        return tooltip("\n".join((f"{name}: {remark}" if remark else name, self.progress(name).aired)).strip())
 
     def is_set_aside(self, name: str) -> bool:
         return self._session.rules.sets_aside(name)

@@ -11,8 +11,8 @@ from newsdesk.text.english import plural
 class ProjectEdit:
     """`title` completes "Undid …". Each of the edits, by broadcast, must be fit to pickle."""
 
-    def __init__(self, session: Session, title: str) -> None:
-        self._session, self._title = session, title
+    def __init__(self, session: Session, title: str, annotator: str | None = None) -> None:
+        self._session, self._title, self._annotator = session, title, annotator or session.annotator
         self._changes: Changes = {}
         self._last_did = "Redid"
 
@@ -49,6 +49,6 @@ class ProjectEdit:
 
         session.history.is_busy = True
         # With no title it has no Cancel button, which would leave it half made.
-        job = Job(edit_broadcasts, session.project, session.annotator, edits, planned=planned)
+        job = Job(edit_broadcasts, session.project, self._annotator, edits, planned=planned)
         session.jobs.submit(job, lane=Lane.FILES, on_done=done, on_ended=ended)
         session.said.emit(f"Changing {plural(len(edits), 'broadcast')}…")

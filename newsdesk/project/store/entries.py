@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -101,6 +101,14 @@ class Boundary(Span, frozen=True, tag="boundary"):
     when: datetime
 
 
+class Detail(Struct, frozen=True, tag="detail"):
+    """The team's correction of a broadcast's date or outlet. Empty where it has none."""
+
+    name: Literal["date", "outlet"]
+    value: str
+    when: datetime
+
+
 class Removal(Struct, frozen=True, omit_defaults=True, tag="removed"):
     """Stands in the file for an entry that was taken away, so that merging an older copy does not bring it back."""
 
@@ -110,7 +118,7 @@ class Removal(Struct, frozen=True, omit_defaults=True, tag="removed"):
     earlier: tuple[datetime, ...] = ()
 
 
-Entry = Mark | TurnEdit | Rename | Declined | Note | StoredVerdict | StoredSummaryEdits | Boundary | Removal
+Entry = Mark | TurnEdit | Rename | Declined | Note | StoredVerdict | StoredSummaryEdits | Boundary | Detail | Removal
 E = TypeVar("E", bound=Entry)
 Entries = dict[Key, Entry]
 # New entries by key, with None to remove one.
@@ -141,6 +149,8 @@ def key_of(entry: Entry) -> Key:
             return SUMMARY_EDITS_KEY
         case Boundary():
             return "boundary", entry.turn
+        case Detail():
+            return "detail", entry.name
         case Removal():
             return entry.key
 

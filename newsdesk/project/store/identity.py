@@ -35,16 +35,17 @@ class Identity:
 
     def __init__(self, broadcast: Broadcast) -> None:
         self._head, self._duration = broadcast.with_turns(()), broadcast.duration
+        self.date = broadcast.date
         self._edges = sorted({edge for turn in broadcast.turns for edge in (turn.start, turn.end)})
         self._timed = not any(turn.estimated for turn in broadcast.turns)
         self._turns = [Word(turn.start, turn.end, turn.text) for turn in broadcast.turns]
         self._text = " ".join(turn.text for turn in broadcast.turns).strip()
 
-    def matches(self, other: "Identity") -> bool:
+    def matches(self, other: "Identity", *, any_date: bool = False) -> bool:
         ours, theirs = self._head, other._head
         if ours.fingerprint and theirs.fingerprint:
             return same_recording(ours, theirs)
-        if ours.date and theirs.date and ours.date != theirs.date:
+        if ours.date and theirs.date and ours.date != theirs.date and not any_date:
             return False
         if self._text and self._text == other._text:
             return True

@@ -14,6 +14,9 @@ class Place(msgspec.Struct):
     turns: dict[str, str] = {}
     # The broadcasts whose analysis had not ended.
     analyzing: tuple[str, ...] = ()
+    # Of the last export.
+    export_format: str = ""
+    export_folder: str = ""
     # They chose to leave blind mode, which the project makes the rule.
     left_blind: bool = False
 

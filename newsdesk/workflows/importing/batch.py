@@ -11,15 +11,20 @@ from msgspec.structs import replace
 from newsdesk.audio.decode.recording import is_recording
 from newsdesk.audio.fingerprint import same_recording
 from newsdesk.core.broadcast import Broadcast
+from newsdesk.core.codebook import Codebook
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.formats.registry import FORMATS, Preview, preview
 from newsdesk.formats.source import GUESS, ReadOptions
+from newsdesk.project.editing.details import with_details
 from newsdesk.project.project import Project
+from newsdesk.project.store.entries import AGREED
 from newsdesk.project.store.identity import is_same_broadcast
 from newsdesk.project.team.consensus import unsettled_notice
 from newsdesk.storage.names import file_name
 from newsdesk.transcripts.join import join_words, lacks_speakers
+from newsdesk.workflows.importing.codes import extended, gains
+from newsdesk.workflows.importing.details import with_plain_details
 from newsdesk.workflows.importing.inputs import Loaded, load_group, overrun, paired_recording
 from newsdesk.workflows.importing.pairing import Group, Neighbours, groups_of
 from newsdesk.workflows.importing.relink import recordings_of
@@ -49,6 +54,8 @@ class Doubt(Struct, frozen=True):
     path: Path
     recording: Path | None
     preview: Preview
+    # The project's, which the preview went by.
+    codebook: Codebook
 
 
 class ImportReport(Struct):
@@ -59,6 +66,8 @@ class ImportReport(Struct):
     notes: list[str] = []
     # One for each input that was refused. It changed nothing.
     faults: list[FileError] = []
+    # The variables and values that the codebook gained, a line each.
+    gains: list[str] = []
     doubts: list[Doubt] = []
 
 
@@ -83,7 +92,8 @@ def import_files(
     the report's `faults` and does not stop the others.
 
     `turns` and `words` name the files for a single input. With `hold_doubtful`, a file whose tiers, columns or
-    encoding are in doubt is not read by the guess, but listed in `doubts`. With `hold_all`, every file of turns is.
+    encoding are in doubt, or could be new variables, is not read by the guess, but listed in `doubts`.
+    With `hold_all`, every file of turns is.
     """
     paths = [Path(path) for path in ([inputs] if isinstance(inputs, str | Path) else inputs)]
     batch = _Batch(project, annotator, notify, hold_doubtful=hold_doubtful, hold_all=hold_all)
@@ -149,6 +159,7 @@ class _Batch:
         for done, (group, options) in enumerate(ordered):
             if done:
                 progress("Importing", done / len(ordered))
+            options = replace(options, codebook=self._codebook())
             if (loaded := self._load(group, words, options)) is None:
                 continue
             if loaded.pairing:
@@ -164,10 +175,19 @@ class _Batch:
     def _add_loaded(self, loaded: Loaded, annotator: str | None, track: str | None) -> None:
         for line in loaded.notes:
             self.note(line)
+        if any(turn.codes for broadcast in loaded.broadcasts for turn in broadcast.turns):
+            self._admit(loaded)
         holds_turns = all(FORMATS[reading.format].holds_turns for reading in loaded.readings[:1])
         for broadcast in loaded.broadcasts:
             broadcast = broadcast if loaded.readings else self._under_known_name(broadcast)
             self._add(broadcast, annotator, holds_turns, track)
+
+    def _admit(self, loaded: Loaded) -> None:
+        before, path = self._codebook(), loaded.readings[0].path
+        self._opened().codebook_log.change(lambda now: extended(now, loaded.broadcasts, loaded.codebook, path))
+        for line in gains(before, self._codebook()):
+            self._report.gains.append(f"{path.name}: {line}")
+            self._notify(f"{path.name}: {line}")
 
     def _add_each(self, people: list[str], group: Group, words: Path | None, options: ReadOptions) -> None:
         """Where one file holds several people's work on a recording, each is an annotator."""
@@ -184,6 +204,8 @@ class _Batch:
             loaded = load_group(group, words, options, self.neighbours)
             for broadcast in loaded.broadcasts:
                 loaded.notes.extend(_checked(broadcast, group.recording or group.files[0]))
+            if loaded.readings:
+                extended(options.codebook, loaded.broadcasts, loaded.codebook, loaded.readings[0].path)
         except FileError as error:
             if not (error.path in group.files and self._holds(group, error.path, options)):
                 self._report.faults.append(error)
@@ -197,9 +219,14 @@ class _Batch:
         with suppress(FileError):
             recording = group.recording or self.neighbours.recording_of(path)
             if (seen := preview_beside(path, recording, options)).is_doubtful or self._hold_all:
-                self._report.doubts.append(Doubt(group, path, recording, seen))
+                self._report.doubts.append(Doubt(group, path, recording, seen, options.codebook))
                 return True
         return False
+
+    def _codebook(self) -> Codebook:
+        place = self._project or self._place
+        exists = isinstance(place, Project) or Project(place).files.settings.exists()
+        return self._opened().codebook if exists else Codebook()
 
     def _opened(self) -> Project:
         """Created only once there is something to put in it."""
@@ -229,6 +256,10 @@ class _Batch:
                 changes.append("joined the words and the speakers' turns")
             elif broadcast.audio and not (known.audio and known.audio.exists()) and broadcast.audio.exists():
                 changes.append(f"linked {broadcast.audio.name}")
+            changes += self._correct_details(known, broadcast)
+        # A guess must not make a known broadcast look like another day's.
+        guessed = with_plain_details(broadcast)
+        broadcast = replace(guessed, date=broadcast.date) if known_id and known.date else guessed
         added = project.add(broadcast, annotator, holds_turns=holds_turns)
         if broadcast.audio:
             stored = replace(broadcast, id=added.id) if added.is_new else project.found(added.id)
@@ -249,6 +280,20 @@ class _Batch:
             labels=earlier.labels + added.labels,
             changes=", ".join(filter(None, (earlier.changes, *changes, *added.changes))),
         )
+
+    def _correct_details(self, known: Broadcast, arrived: Broadcast) -> list[str]:
+        """Take the date and outlet that a file states, unless they were set in the window. Returns what changed."""
+        project, taken = self._opened(), {}
+        shown = with_details(known, project.entries(known.id, AGREED))
+        for name in ("date", "outlet"):
+            found, held, stated = (getattr(each, name) for each in (known, shown, arrived))
+            if stated and stated not in (found, held) and found == held:
+                taken[name] = stated
+            elif stated and stated not in (found, held):
+                self.note(f"{known.id}: the file's {name}, {stated}, was not taken over the one set in the window")
+        if taken:
+            project.update_found(known.id, lambda found: replace(found, **taken))
+        return [f"the {name}" for name in taken]
 
     def _settle_sound(self, stored: Broadcast, track: str | None) -> list[str]:
         """Choose that track and say which is heard, since the project may remember another. Returns what changed."""

@@ -12,6 +12,7 @@ from newsdesk.audio.decode.recording import Recording, is_recording
 from newsdesk.audio.fingerprint import holds
 from newsdesk.audio.picture import picture_of
 from newsdesk.core.broadcast import Broadcast, with_ids
+from newsdesk.core.codebook import Codebook
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Notify, silent
 from newsdesk.core.span import clock
@@ -41,6 +42,11 @@ class Loaded(Struct, frozen=True):
     notes: list[str]
     # Says which files a recording was given, where there was a choice.
     pairing: str = ""
+
+    @property
+    def codebook(self) -> Codebook:
+        """The variables that its file describes."""
+        return self.readings[0].codebook if self.readings else Codebook()
 
     def announced(self, notify: Notify) -> list[Broadcast]:
         """The broadcasts, once the user has been told how they were read."""
@@ -211,7 +217,7 @@ def _has(reading: FileContents, field: str) -> bool:
 
 
 def _richness(reading: FileContents) -> tuple[int, ...]:
-    labelled = any(_has(reading, field) for field in ("role", "topic", "summary"))
+    labelled = any(_has(reading, field) for field in ("role", "topic", "summary", "codes"))
     timed = not _has(reading, "estimated")
     is_json = reading.format == "json"
     return is_json, timed, labelled, _has(reading, "speaker"), _has(reading, "text"), FORMATS[reading.format].richness
