@@ -53,6 +53,9 @@ def run(arguments: argparse.Namespace) -> None:
     for name, score in result.scores.items():
         before = f"  (before: {result.scores_before[name]:.3f})" if name in result.scores_before else ""
         print(f"  held-out {_SCORE_NAMES[name]:<18}{score:.3f}{before}")
+    for name, found in result.codes.items():
+        beside = f"majority {found.baseline:.3f}; {plural(found.labels, 'label')}"
+        print(f"  held-out accuracy of {name} {found.accuracy:.3f}  ({beside})")
     print("Now in use." if result.accepted else "Kept, but not in use.")
 
 

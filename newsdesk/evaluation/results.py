@@ -8,7 +8,8 @@ import msgspec
 
 from newsdesk.core.broadcast import Kind
 from newsdesk.core.verdict import Judgement, Verdict
-from newsdesk.evaluation.errors.cases import Case, CaseKey, ErrorType, cases_of, wording
+from newsdesk.evaluation.errors.cases import Case, CaseKey, ErrorType, cases_of, code_cases, wording
+from newsdesk.evaluation.scoring.codes import CodeScores, code_scores
 from newsdesk.evaluation.scoring.held_out import Predictions
 from newsdesk.evaluation.scoring.learning_curve import LearningCurve
 from newsdesk.evaluation.scoring.metrics import BOUNDARY_TOLERANCE
@@ -52,6 +53,8 @@ class Evaluation(msgspec.Struct, dict=True):
     learning_curve: LearningCurve | None = None
     # The team's.
     verdicts: dict[CaseKey, Verdict] = {}
+    # The held-out codes, which are the same whichever the model.
+    coded: Predictions = {}
 
     @cached_property
     def scores(self) -> dict[Kind, dict[str, Scores]]:
@@ -69,6 +72,13 @@ class Evaluation(msgspec.Struct, dict=True):
     def stories(self) -> dict[str, StoryScores]:
         return cast(dict[str, StoryScores], self.scores[Kind.TOPIC])
 
+    @cached_property
+    def codes(self) -> dict[str, CodeScores]:
+        """By the name of each of the study's variables that was tested."""
+        tested, seed = self.splits.tested, self.splits.method.seed
+        found = {each.name: code_scores(tested, each, self.coded, seed) for each in self.splits.variables}
+        return {name: scores for name, scores in found.items() if scores}
+
     @property
     def notes(self) -> list[str]:
         return [*self.splits.describe(), *self.remarks]
@@ -76,7 +86,10 @@ class Evaluation(msgspec.Struct, dict=True):
     @cached_property
     def cases(self) -> dict[str, list[Case]]:
         """For each model, every label beside its prediction: the errors first, the most confident at the top."""
-        return {model: cases_of(self.splits.scorer, predictions) for model, predictions in self.predictions.items()}
+        codes = list(code_cases(self.splits.scorer, self.splits.variables, self.coded))
+        return {
+            model: cases_of(self.splits.scorer, predictions, codes) for model, predictions in self.predictions.items()
+        }
 
     def errors(self, model: str = DEFAULT_MODEL) -> list[Case]:
         return [case for case in self.cases[model] if case.error]
@@ -87,7 +100,7 @@ class Evaluation(msgspec.Struct, dict=True):
 
     @property
     def tables(self) -> list[ResultTable]:
-        main = *map(self._score_table, MEASURES), self._error_table()
+        main = *map(self._score_table, MEASURES), self._code_table(), self._error_table()
         curve = [self.learning_curve.table()] if self.learning_curve else []
         return [*(table for table in main if table.rows), *curve, *self.experiments]
 
@@ -98,6 +111,7 @@ class Evaluation(msgspec.Struct, dict=True):
         """Plain values, as `newsdesk evaluate --json` prints them."""
         result = {
             **{measure.key: self.scores[kind] for kind, measure in MEASURES.items()},
+            "codes": self.codes,
             "from_scratch": self.splits.from_scratch,
             "seed": self.splits.method.seed,
             "top": self.splits.scorer.share.amount,
@@ -117,6 +131,12 @@ class Evaluation(msgspec.Struct, dict=True):
         ]
         title = _TITLES[kind].format(100 * self.splits.scorer.share.amount)
         return ResultTable(MEASURES[kind].key, title, ("Model", headline, *details, "Broadcasts"), rows)
+
+    def _code_table(self) -> ResultTable:
+        rows: list[Row] = [
+            (name, each.headline, each.majority_accuracy, each.units) for name, each in self.codes.items()
+        ]
+        return ResultTable("codes", "Codes", ("Variable", "Accuracy", title_of("majority"), "Coded units"), rows)
 
     def _error_table(self) -> ResultTable:
         rows: list[Row] = []

@@ -3,12 +3,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence, Set
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from newsdesk.core.broadcast import Broadcast, Kind
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Progress, silent
 from newsdesk.core.suggestion import Suggestion
+
+if TYPE_CHECKING:
+    from newsdesk.models.codes.coder import Coder
 
 
 class StaleModelError(FileError):
@@ -25,6 +28,8 @@ class Model(ABC):
     out_of_fold: Mapping[str, Sequence[Suggestion]] = {}
     # Names whatever its weights depend on: the version of its features, and the starter weights that it corrects.
     basis: str = ""
+    # Suggests a study's own variables. It is the same for every model, and is set when a project's model is loaded.
+    coder: "Coder | None" = None
 
     @property
     @abstractmethod

@@ -9,8 +9,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Kind, Label, Role
-from newsdesk.core.variables import VARIABLES, Unit
+from newsdesk.core.variables import Variable, variable_called
 from newsdesk.core.verdict import Judgement, Verdict
+from newsdesk.evaluation.scoring.codes import tested_units
 from newsdesk.evaluation.scoring.held_out import EVEN_CHANCE, HeldOut, Opening, Predictions, row_at, why
 from newsdesk.evaluation.scoring.intervals import DECIMALS
 from newsdesk.evaluation.scoring.metrics import boundary_times, match_boundaries
@@ -29,6 +30,7 @@ class ErrorType(StrEnum):
     WRONG_ROLE = "wrong role"
     MISSED_BOUNDARY = "missed story start"
     FALSE_BOUNDARY = "false story start"
+    WRONG_CODE = "wrong code"
 
 
 # A label, a prediction and the error between them.
@@ -40,7 +42,7 @@ class Case(Struct, frozen=True, gc=False):
 
     broadcast: str
     turn: str
-    kind: Kind
+    kind: str
     label: Label
     # None is the binary classifier's "not a soundbite".
     predicted: Label | None
@@ -72,13 +74,18 @@ class Case(Struct, frozen=True, gc=False):
 
     @property
     def is_boundary(self) -> bool:
-        return VARIABLES[self.kind].unit is Unit.STORY
+        return variable_called(self.kind).is_title
+
+    @property
+    def heading(self) -> str:
+        """The kind of error, which for a code names its variable."""
+        return f"wrong {self.kind}" if self.error == ErrorType.WRONG_CODE else str(self.error or "no error")
 
     def says(self, value: Label | None) -> str:
         """The label or the prediction, in words."""
         if self.is_boundary:
             return "the story changes" if value else "the story goes on"
-        return VARIABLES[self.kind].wording(value) or "not a soundbite"
+        return variable_called(self.kind).wording(value) or "not a soundbite"
 
     def verdict_in(self, verdicts: Mapping[CaseKey, Verdict]) -> Verdict | None:
         """A verdict lasts while the label stays. Only "model wrong" also covers another wrong prediction."""
@@ -100,15 +107,24 @@ def matching(cases: Iterable[Case], **wanted: object) -> list[Case]:
     return list(cases)
 
 
-def cases_of(scorer: Scorer, predictions: Predictions) -> list[Case]:
+def cases_of(scorer: Scorer, predictions: Predictions, more: Iterable[Case] = ()) -> list[Case]:
     """Errors first, the most confident at the top, and then the cases that the model got right."""
-    cases: list[Case] = []
+    cases = list(more)
     for broadcast in scorer.broadcasts:
         if held_out := predictions.get(broadcast.id):
             cases += _summary_cases(broadcast, held_out, scorer.share.turn_count(len(broadcast.turns)))
             cases += _role_cases(broadcast, held_out)
             cases += _story_cases(broadcast, held_out)
     return sorted(cases, key=lambda case: (case.error is None, -case.confidence))
+
+
+def code_cases(scorer: Scorer, variables: Iterable[Variable], predictions: Predictions) -> Iterator[Case]:
+    """One for each coded unit, on its first turn."""
+    for variable in variables:
+        for broadcast, unit, suggestion in tested_units(scorer.broadcasts, variable, predictions):
+            guess = suggestion.codes[variable.name]
+            sides = unit.label, guess.value, None if guess.value == unit.label else ErrorType.WRONG_CODE
+            yield _case(broadcast, unit.rows[0], variable.name, sides, guess.confidence)
 
 
 def _summary_cases(broadcast: Broadcast, held_out: HeldOut, size: int) -> Iterator[Case]:
@@ -158,7 +174,7 @@ def _passed_over(openings: Sequence[Opening], time: float) -> Opening:
     return replace(here, reasons=(reason,))
 
 
-def _case(broadcast: Broadcast, row: int, kind: Kind, sides: _Sides, confidence: float, **more: Any) -> Case:
+def _case(broadcast: Broadcast, row: int, kind: str, sides: _Sides, confidence: float, **more: Any) -> Case:
     turn = broadcast.turns[row]
     excerpt = turn.text if len(turn.text) <= _EXCERPT else f"{turn.text[:_EXCERPT]}…"
     fields: dict[str, Any] = {"time": turn.start, "start": turn.start, "end": turn.end, "rows": len(broadcast.turns)}

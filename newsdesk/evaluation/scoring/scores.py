@@ -16,6 +16,7 @@ from newsdesk.evaluation.scoring import metrics
 from newsdesk.evaluation.scoring.held_out import HeldOut, Opening, Predictions, rejoined
 from newsdesk.evaluation.scoring.intervals import DECIMALS, Estimate, Ratio, estimate
 from newsdesk.evaluation.scoring.metrics import Counts, Overlap
+from newsdesk.models.codes.units import Accuracy
 
 RANDOM_DRAWS = 100
 # Half-done broadcasts say little of a summary's size, as people tend to mark the best turns first.
@@ -102,8 +103,11 @@ class Scorer:
     def headlines(self, predictions: Predictions) -> dict[str, float]:
         """As a run's record has them: each measure, and the accuracy with every role told apart."""
         found = {MEASURES[kind].run_key: each.headline.value for kind, each in self.scores(predictions).items()}
-        right = [label == guess for pairs in self._role_pairs(predictions).values() for label, guess in pairs]
-        return found | ({"role_accuracy": round(fmean(right), DECIMALS)} if right else {})
+        roles = self.role_accuracy(predictions)
+        return found | ({"role_accuracy": roles.accuracy} if roles else {})
+
+    def role_accuracy(self, predictions: Predictions) -> Accuracy | None:
+        return Accuracy.of([pair for pairs in self._role_pairs(predictions).values() for pair in pairs])
 
     def summary(self, predictions: Predictions) -> SummaryScores | None:
         overlaps = {

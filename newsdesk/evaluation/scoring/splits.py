@@ -8,8 +8,9 @@ from msgspec import Struct
 
 from newsdesk.core.broadcast import Broadcast
 from newsdesk.core.errors import NewsdeskError, TooFewLabelsError
-from newsdesk.core.variables import VARIABLES
+from newsdesk.core.variables import VARIABLES, Variable
 from newsdesk.evaluation.scoring.scores import Scorer
+from newsdesk.models.codes.units import is_coded
 from newsdesk.models.folds import folds_by_date
 from newsdesk.text.english import plural
 
@@ -39,15 +40,24 @@ class Splits(Struct, frozen=True, dict=True):
     from_scratch: bool
     # How many of the tested broadcasts the starter models were trained on.
     seen_by_starter: int = 0
+    # The study's own that are learned.
+    variables: tuple[Variable, ...] = ()
 
     @classmethod
     def make(
-        cls, broadcasts: Sequence[Broadcast], method: Method, from_scratch: bool, is_seen: Callable[[Broadcast], bool]
+        cls,
+        broadcasts: Sequence[Broadcast],
+        method: Method,
+        from_scratch: bool,
+        is_seen: Callable[[Broadcast], bool],
+        variables: tuple[Variable, ...] = (),
     ) -> Self:
         """`is_seen` says which broadcasts the starter models know. Testing on any of them rules the starter out."""
-        labelled = [index for index, broadcast in enumerate(broadcasts) if is_labelled(broadcast)]
+        labelled = [index for index, each in enumerate(broadcasts) if is_labelled(each) or is_coded(each, variables)]
         if not labelled:
-            raise TooFewLabelsError("there is nothing to evaluate: no turn has a summary mark, a role or a topic")
+            raise TooFewLabelsError(
+                "there is nothing to evaluate: no turn has a summary mark, a role, a topic or a code"
+            )
         if method.folds is not None and method.folds < 2:
             raise NewsdeskError("cross-validation takes at least 2 folds")
         if method.test:
@@ -57,7 +67,7 @@ class Splits(Struct, frozen=True, dict=True):
             dealt = folds_by_date([broadcasts[index] for index in labelled], most, method.seed)
             folds = [[labelled[place] for place in fold] for fold in dealt]
         known = sum(is_seen(broadcasts[index]) for fold in folds for index in fold)
-        splits = cls(list(broadcasts), folds, method, from_scratch or known > 0, known)
+        splits = cls(list(broadcasts), folds, method, from_scratch or known > 0, known, variables)
         if splits.from_scratch and not splits.trains:
             why = "the starter models have seen these broadcasts, so " if known else ""
             need = "a labelled broadcast outside the test set"
@@ -81,7 +91,7 @@ class Splits(Struct, frozen=True, dict=True):
     @property
     def trains(self) -> bool:
         """Whether any labels are left to learn from."""
-        return any(map(is_labelled, self.training(self.tests[0])))
+        return any(is_labelled(each) or is_coded(each, self.variables) for each in self.training(self.tests[0]))
 
     def training(self, tests: Sequence[Broadcast], source: Sequence[Broadcast] | None = None) -> list[Broadcast]:
         """The broadcasts, or those of `source`, outside a fold's tests and (in cross-validation) their dates."""

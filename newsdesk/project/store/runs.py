@@ -16,6 +16,7 @@ import msgspec
 from msgspec.structs import replace
 
 from newsdesk.core.errors import FileError, NewsdeskError
+from newsdesk.models.codes.units import CODES_BASIS, Accuracy
 from newsdesk.models.registry import DEFAULT_MODEL, ModelSettings
 from newsdesk.project.store.folder import ProjectFolder
 from newsdesk.storage.files import naming_errors, write_atomically
@@ -44,6 +45,12 @@ class Run(ModelSettings, frozen=True, kw_only=True):
     accepted: bool
     # What lacked labels.
     missing: tuple[str, ...] = ()
+    # Held out, with every role told apart.
+    roles: Accuracy | None = None
+    # By name, the held-out accuracy of each of the study's variables that it learned. Then, as above, for those.
+    codes: dict[str, Accuracy] = msgspec.field(default_factory=dict)
+    codes_basis: str = ""
+    codes_digest: str = ""
 
     @property
     def settings(self) -> ModelSettings:
@@ -52,7 +59,7 @@ class Run(ModelSettings, frozen=True, kw_only=True):
     @property
     def is_outdated(self) -> bool:
         """Whether its weights have lost their meaning. Its record and its labels still hold."""
-        return self.basis != self.build().basis
+        return self.basis != self.build().basis or (bool(self.codes) and self.codes_basis != CODES_BASIS)
 
 
 def new_run_name() -> str:

@@ -51,7 +51,7 @@ def cross_validate(
     versions = {each.id: each for each in (splits.tested if tests is None else tests)}
     result, count = CrossValidation(), len(splits.folds)
     for number, fold in enumerate(splits.tests):
-        if held := [versions[each.id] for each in fold if each.id in versions]:
+        if held := [versions[each.id] for each in fold if each.id in versions and is_labelled(each)]:
             step = portion(progress, number / count, (number + 1) / count)
             part = _cached_fold(settings, (training or splits.training)(fold), held, step)
             result = CrossValidation(result.predictions | part.predictions, result.missing or part.missing)

@@ -14,6 +14,7 @@ from newsdesk.evaluation.report import files
 from newsdesk.evaluation.results import Evaluation
 from newsdesk.evaluation.scoring.held_out import Predictions
 from newsdesk.evaluation.scoring.splits import Method, Splits
+from newsdesk.models.codes.units import coded_variables
 from newsdesk.models.paper.settings import PaperSettings
 from newsdesk.models.registry import MODELS, ModelSettings, model_spec
 from newsdesk.project.project import Project
@@ -22,6 +23,7 @@ from newsdesk.storage.files import write_atomically
 from newsdesk.storage.results import Results
 from newsdesk.workflows.analysis.recognise import recognise
 from newsdesk.workflows.importing.inputs import protected_files
+from newsdesk.workflows.learning.codes import cross_validate_codes
 from newsdesk.workflows.learning.cross_validation import cross_validate, measure_learning, saying
 from newsdesk.workflows.learning.verdicts import team_verdicts
 
@@ -66,7 +68,7 @@ def evaluate(
         splits, progress = splits_for(project, method, from_scratch), portion(progress, _RECOGNITION_SHARE, 1)
 
     # Each cross-validation takes an equal share of the bar. The learning curve is worth about two.
-    done, total = 0, len(names) + 2 * learning_curve + VARIANTS * experiments
+    done, total = 0, len(names) + bool(splits.variables) + 2 * learning_curve + VARIANTS * experiments
 
     def step(doing: str, size: int = 1) -> Progress:
         nonlocal done
@@ -82,6 +84,8 @@ def evaluate(
         found = cross_validate(splits, settings, step(f"Testing the {settings.model} model"))
         result.predictions[settings.model] = found.predictions
         result.remarks += [f"Not run in some or all folds: {lack}." for lack in found.missing if splits.trains]
+    if splits.variables:
+        result.coded = cross_validate_codes(splits, step("Testing the codes"))
     if learning_curve:
         result.learning_curve = measure_learning(splits, chosen[0], step("Learning curve", 2))
     if experiments:
@@ -93,7 +97,10 @@ def splits_for(project: Project, method: Method, from_scratch: bool | None = Non
     starters = [ModelSettings(spec.name).build() for spec in MODELS.values() if spec.has_starter]
     from_scratch = project.settings.from_scratch if from_scratch is None else from_scratch
     broadcasts = project.training_broadcasts()
-    return Splits.make(broadcasts, method, from_scratch, lambda each: any(model.has_seen(each) for model in starters))
+    variables = coded_variables(project.variables.values(), broadcasts)
+    return Splits.make(
+        broadcasts, method, from_scratch, lambda each: any(model.has_seen(each) for model in starters), variables
+    )
 
 
 def write_report(

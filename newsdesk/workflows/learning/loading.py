@@ -5,6 +5,7 @@ from pathlib import Path
 
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.progress import Notify
+from newsdesk.models.codes.units import learnable
 from newsdesk.models.interface import Model, StaleModelError
 from newsdesk.models.registry import DEFAULT_MODEL, ModelSettings, model_spec
 from newsdesk.project.project import Project
@@ -27,12 +28,12 @@ def load_model(
     project = Project.open(project)
     run = project.runs.in_use(name)
     if run and not (run.is_outdated and spec.has_starter):
-        return run_model(project, run)
+        return _with_coder(run_model(project, run), project, run)
     if not spec.has_starter:
         raise NewsdeskError(f"{spec.title.lower()} have not been trained here: run `newsdesk train --model {name}`")
     if run:
         notify(f"Run {run.name} {OUTDATED}, so the untrained models serve until the project is trained again.")
-    return ModelSettings(name, project.settings.from_scratch).build()
+    return _with_coder(ModelSettings(name, project.settings.from_scratch).build(), project, None)
 
 
 def run_model(project: Project, run: Run) -> Model:
@@ -40,3 +41,12 @@ def run_model(project: Project, run: Run) -> Model:
     if run.is_outdated:
         raise StaleModelError(folder, f"this run {OUTDATED}; train again")
     return run.spec.model_class.load(folder)
+
+
+def _with_coder(model: Model, project: Project, run: Run | None) -> Model:
+    """For the codebook as it is today, whatever it was when the run was trained."""
+    if variables := learnable(project.variables.values()):
+        from newsdesk.models.codes.coder import Coder
+
+        model.coder = Coder.load(project.runs.folder(run.name), variables) if run and run.codes else Coder(variables)
+    return model

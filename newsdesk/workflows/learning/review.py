@@ -21,12 +21,13 @@ from newsdesk.evaluation.results import Evaluation
 from newsdesk.evaluation.scoring.intervals import Estimate
 from newsdesk.evaluation.scoring.splits import Method
 from newsdesk.evaluation.tables import ResultTable
+from newsdesk.models.codes.units import coded_variables
 from newsdesk.models.registry import MODELS
 from newsdesk.project.project import Project
 from newsdesk.speech.settings import SpeechSettings
 from newsdesk.storage.cache import cache_path
 from newsdesk.storage.files import write_atomically
-from newsdesk.workflows.learning.snapshots import labels_digest
+from newsdesk.workflows.learning.snapshots import codes_digest, labels_digest
 from newsdesk.workflows.learning.verdicts import team_verdicts
 
 # The window is held up while it unpickles a message, so cases go to it this many at a time.
@@ -44,6 +45,8 @@ class ReviewOverview(msgspec.Struct, frozen=True):
     notes: list[str]
     # For each variable, the score of each model and baseline.
     headlines: dict[Kind, dict[str, Estimate]]
+    # For each of the study's variables, its accuracy and that of its commonest value.
+    codes: dict[str, tuple[Estimate, float]]
     tables: list[ResultTable]
     has_experiments: bool
     has_learning_curve: bool
@@ -101,6 +104,7 @@ def load(
         from_scratch=splits.from_scratch,
         notes=sorted(evaluation.notes, key=lambda note: note != _CHANGED),
         headlines={kind: {name: each[name].headline for name in each} for kind, each in evaluation.scores.items()},
+        codes={name: (each.headline, each.majority_accuracy) for name, each in evaluation.codes.items()},
         tables=evaluation.tables,
         has_experiments=bool(evaluation.experiments),
         has_learning_curve=curve is not None and curve.model == model,
@@ -136,12 +140,22 @@ def _on_todays_labels(project: Project) -> Evaluation | None:
     for old in kept.splits.tested:
         today = now.get(old.id, old)
         if [(t.id, t.start, t.end) for t in today.turns] != [(t.id, t.start, t.end) for t in old.turns]:
-            for predictions in kept.predictions.values():
+            for predictions in (*kept.predictions.values(), kept.coded):
                 if held_out := predictions.get(old.id):
                     suggestions = carried(held_out.suggestions, old.turns, today.turns)
                     predictions[old.id] = with_ranking(today, suggestions, held_out.openings)
     changed = labels_digest(kept.splits.broadcasts) != labels_digest(now.values())
-    splits = replace(kept.splits, broadcasts=[now.get(old.id, old) for old in kept.splits.broadcasts])
+    variables = coded_variables(project.variables.values(), list(now.values()))
+    changed |= codes_digest(kept.splits.broadcasts, kept.splits.variables) != codes_digest(now.values(), variables)
+    # Suggestions made for other values would be scored, and could be taken, under names that are gone.
+    same = [
+        each
+        for each in variables
+        for old in kept.splits.variables
+        if (old.name, old.unit, old.values.keys()) == (each.name, each.unit, each.values.keys())
+    ]
+    broadcasts = [now.get(old.id, old) for old in kept.splits.broadcasts]
+    splits = replace(kept.splits, broadcasts=broadcasts, variables=tuple(same))
     remarks = [*kept.remarks, _CHANGED] if changed else kept.remarks
     return replace(kept, splits=splits, remarks=remarks, verdicts=team_verdicts(project, splits.tested))
 

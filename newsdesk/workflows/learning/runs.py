@@ -6,12 +6,14 @@ from pathlib import Path
 
 from msgspec.structs import asdict, replace
 
-from newsdesk.core.broadcast import Broadcast
+from newsdesk.core.broadcast import Broadcast, Kind
 from newsdesk.core.progress import Notify, Progress, silent
+from newsdesk.core.variables import Variable
 from newsdesk.evaluation.errors.comparison import Comparison, compare
 from newsdesk.evaluation.scoring.scores import MEASURES
 from newsdesk.evaluation.scoring.splits import Method
 from newsdesk.evaluation.tables import ResultTable, Row
+from newsdesk.models.codes.units import Accuracy, learnable
 from newsdesk.models.registry import ModelSettings
 from newsdesk.project.project import Project
 from newsdesk.project.store.runs import OUTDATED, Run
@@ -22,23 +24,38 @@ def runs_table(project: Project | str | Path) -> ResultTable:
     """The project's runs, the newest first. The first cell of each row is the run's name."""
     project = Project.open(project)
     runs = list(project.runs)[::-1]
+    variables = learnable(project.variables.values())
     rows: list[Row] = [
         (
             run.name,
             _when(run),
             _state(project, run),
             run.counts.get("broadcasts", 0),
-            sum(run.counts.values()) - run.counts.get("broadcasts", 0),
+            sum(run.counts.values())
+            - run.counts.get("broadcasts", 0)
+            + sum(each.labels for each in run.codes.values()),
             *(run.scores.get(measure.run_key, "") for measure in MEASURES.values()),
+            *(found.accuracy if (found := _accuracy(run, variable)) else "" for variable in variables),
             _settings(run),
         )
         for run in runs
     ]
-    columns = "Run", "Trained", "State", "Broadcasts", "Labels", *(each.title for each in MEASURES.values()), "Settings"
+    titles = *(each.title for each in MEASURES.values()), *(f"Accuracy of {each.name}" for each in variables)
+    columns = "Run", "Trained", "State", "Broadcasts", "Labels", *titles, "Settings"
     note = "Scores are each run's own quick validation, on the labels of its time. Compare two for a fair test."
     if any(run.is_outdated for run in runs):
         note += f" An outdated run {OUTDATED}, and is trained again when needed."
     return ResultTable("runs", "Training runs", columns, rows, note if rows else "None yet.")
+
+
+def held_out_accuracy(project: Project | str | Path) -> dict[str, Accuracy]:
+    """Of the run in use, for the role and each closed variable on which it was tested."""
+    project = Project.open(project)
+    if not (run := project.runs.in_use(project.settings.model)) or run.is_outdated:
+        return {}
+    variables = learnable(project.variables.values())
+    found = {variable.name: accuracy for variable in variables if (accuracy := _accuracy(run, variable))}
+    return found | ({Kind.ROLE: run.roles} if run.roles else {})
 
 
 def compare_runs(
@@ -77,6 +94,11 @@ def return_to_run(project: Project | str | Path, name: str, *, notify: Notify = 
     project.store_settings(replace(settings, model=run.model, from_scratch=from_scratch, **own))
     if run.is_outdated:
         notify(f"Run {name} {OUTDATED}, so its first use trains again with its settings.")
+
+
+def _accuracy(run: Run, variable: Variable) -> Accuracy | None:
+    """It may have been renamed since."""
+    return next((run.codes[name] for name in (variable.name, *variable.formerly) if name in run.codes), None)
 
 
 def _when(run: Run) -> str:

@@ -15,8 +15,10 @@ from msgspec.structs import replace
 from newsdesk.core.broadcast import Broadcast, Turn
 from newsdesk.core.span import Span
 from newsdesk.core.suggestion import Suggestion
+from newsdesk.core.variables import Variable
 from newsdesk.evaluation.scoring.held_out import HeldOut, Opening
 from newsdesk.evaluation.scoring.splits import is_labelled
+from newsdesk.models.codes.units import is_coded
 from newsdesk.project.project import Project
 from newsdesk.project.store.folder import MAX_FILE_BYTES
 from newsdesk.project.store.runs import Run
@@ -38,7 +40,7 @@ class Snapshot(Struct, frozen=True, omit_defaults=True):
 
     @classmethod
     def of(cls, broadcast: Broadcast, found: HeldOut | None = None) -> Self:
-        turns = tuple(replace(turn, recognised=None, extras={}) for turn in broadcast.turns)
+        turns = tuple(replace(turn, recognised=None, extras={}, codes={}) for turn in broadcast.turns)
         seen = cls(broadcast.id, broadcast.language, broadcast.date, broadcast.music, turns)
         return replace(seen, held_out=found.suggestions, story_starts=found.openings) if found else seen
 
@@ -47,6 +49,21 @@ def labels_digest(broadcasts: Iterable[Broadcast]) -> str:
     """Equal wherever the labelled broadcasts have the same turns and labels."""
     snapshots = [Snapshot.of(each) for each in broadcasts if is_labelled(each)]
     return hashlib.blake2b(msgspec.json.encode(snapshots), digest_size=16).hexdigest()
+
+
+def codes_digest(broadcasts: Iterable[Broadcast], variables: Sequence[Variable]) -> str:
+    """Equal wherever the coder would learn the same. Empty if nothing is coded."""
+    coded = [
+        (each.id, each.date, [(turn.speaker, turn.text, turn.role, turn.story, turn.codes) for turn in each.turns])
+        for each in broadcasts
+        if is_coded(each, variables)
+    ]
+    wording = [
+        (each.name, each.unit, [(value.name, value.description) for value in each.values.values()])
+        for each in variables
+    ]
+    content = msgspec.json.encode((wording, coded), order="deterministic")
+    return hashlib.blake2b(content, digest_size=16).hexdigest() if coded else ""
 
 
 def write_snapshots(folder: Path, snapshots: Sequence[Snapshot]) -> None:

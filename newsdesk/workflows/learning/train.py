@@ -1,8 +1,10 @@
 """Train a project's models on its labels."""
 
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 from msgspec.structs import asdict
 
@@ -13,18 +15,24 @@ from newsdesk.core.variables import VARIABLES
 from newsdesk.evaluation.scoring.held_out import Predictions, openings_of
 from newsdesk.evaluation.scoring.scores import Scorer
 from newsdesk.evaluation.scoring.splits import Method, Splits, is_labelled
+from newsdesk.models.codes.coder import Coder
+from newsdesk.models.codes.units import CODES_BASIS, learnable
 from newsdesk.models.interface import Model
 from newsdesk.models.paper.settings import PaperSettings
 from newsdesk.models.registry import DEFAULT_MODEL, ModelSettings, model_spec
 from newsdesk.project.project import Project
 from newsdesk.project.store.runs import OUTDATED, Run, new_run_name
+from newsdesk.storage.files import naming_errors
+from newsdesk.workflows.learning.codes import fitted_coder
 from newsdesk.workflows.learning.cross_validation import carried, cross_validate, predict, saying, with_ranking
 from newsdesk.workflows.learning.loading import run_model
-from newsdesk.workflows.learning.snapshots import Snapshot, labels_digest, read_snapshots, write_snapshots
-from newsdesk.workflows.learning.working_set import working_set
+from newsdesk.workflows.learning.snapshots import Snapshot, codes_digest, labels_digest, read_snapshots, write_snapshots
+from newsdesk.workflows.learning.working_set import coded_set, working_set
 
 # A smaller fall in the mean score is the noise of retraining.
 TOLERANCE = 0.01
+# Of the time, roughly, where there are codes to learn.
+_CODES_SHARE = 0.2
 _VALIDATION = Method(folds=3)
 
 
@@ -43,7 +51,8 @@ def train(
     `model` ("default" or "paper"), `from_scratch` (without the starter models) and `paper` default to the project's
     settings. A run with other settings than the one in use always replaces it. An `automatic` run takes that one's
     settings and stays on this computer; it is skipped, and the last run returned, if no label has changed. Of a
-    large project, it adapts the default models to the `working_set` alone.
+    large project, it adapts the default models to the `working_set` alone. Every run also learns the study's
+    closed variables, and those are put to use however the rest validates.
     Raises `TooFewLabelsError` when there is nothing to learn from.
     """
     project = Project.open(project)
@@ -58,13 +67,32 @@ def train(
     # The papers' models are there to be compared with the papers, so they always see every label.
     recent = working_set(project) if settings.spec.has_starter else None
     broadcasts = recent if automatic and recent is not None else project.training_broadcasts()
-    labelled, digest = list(filter(is_labelled, broadcasts)), labels_digest(recent or broadcasts)
-    if automatic and in_use:
+    variables = learnable(project.variables.values())
+    coded = coded_set(project, variables)
+    digests = {"digest": labels_digest(recent or broadcasts), "codes_digest": codes_digest(coded, variables)}
+    # The run whose model can be kept, with only the codes learned anew.
+    kept = in_use if in_use and in_use.settings == settings and not in_use.is_outdated else None
+    has_new_codes = digests["codes_digest"] != (kept.codes_digest if kept else "")
+    is_current = False
+    if automatic and kept:
         last = [run for run in project.runs if run.model == settings.model][-1]
-        if (last.digest, last.settings) == (digest, settings) and not (last.is_outdated or in_use.is_outdated):
+        is_current = (last.digest, last.settings) == (digests["digest"], settings) and not last.is_outdated
+        if is_current and last.codes_digest == digests["codes_digest"]:
             return last
 
-    fitted = settings.build().fit(broadcasts, portion(progress, 0.05, 0.85))
+    share = _CODES_SHARE if coded else 0
+    coder = fitted_coder(variables, coded, portion(progress, 0, share))
+    progress = portion(progress, share, 1)
+    own: dict[str, Any] = {"automatic": automatic, "codes": coder.accuracy, "codes_basis": CODES_BASIS, **digests}
+    if is_current:
+        return _recoded(project, kept, settings, coder, own)
+    try:
+        fitted = settings.build().fit(broadcasts, portion(progress, 0.05, 0.85))
+    except TooFewLabelsError:
+        if not (coder.accuracy and settings.spec.has_starter):
+            raise
+        return _recoded(project, None, settings, coder, own)
+    labelled = list(filter(is_labelled, broadcasts))
     for lack in fitted.missing:
         notify(f"Not trained: {lack}.")
     held_out = _held_out(fitted, settings, labelled, saying("Validating", progress, 0.85, 1))
@@ -82,22 +110,26 @@ def train(
         **asdict(settings),
         name=new_run_name(),
         basis=fitted.basis,
-        automatic=automatic,
+        **own,
         counts=_counts(labelled),
-        digest=digest,
         scores=scores,
         scores_before=before,
+        roles=scorer.role_accuracy(held_out),
         accepted=not changes or fmean(changes) >= -TOLERANCE,
         missing=tuple(fitted.missing),
     )
 
     def write_files(folder: Path) -> None:
         fitted.save(folder)
+        coder.save(folder)
         write_snapshots(folder, [Snapshot.of(each, held_out.get(each.id)) for each in labelled])
 
     project.runs.add(run, write_files)
     if not run.accepted:
         notify("This run validated worse than the model in use, which stays.")
+        if has_new_codes:
+            notify("What it learned of the codes is put to use all the same, as a run of its own.")
+            run = _recoded(project, kept, settings, coder, own)
     progress("Trained", 1)
     return run
 
@@ -132,9 +164,28 @@ def train_if_needed(
         notify(f"Not trained: {lack}.")
 
 
+def _recoded(project: Project, kept: Run | None, settings: ModelSettings, coder: Coder, own: dict[str, Any]) -> Run:
+    """Add a run with that coder, and the model of the run `kept` or else the untrained one."""
+
+    def write_files(folder: Path) -> None:
+        if kept:
+            with naming_errors(folder):
+                shutil.copytree(project.runs.folder(kept.name), folder, symlinks=True, dirs_exist_ok=True)
+        else:
+            settings.build().save(folder)
+            write_snapshots(folder, [])
+        coder.save(folder)
+
+    fields = asdict(kept or settings) | own | {"name": new_run_name(), "scores_before": {}, "accepted": True}
+    run = Run(**{"basis": settings.build().basis, "counts": _counts([]), "scores": {}} | fields)
+    project.runs.add(run, write_files)
+    return run
+
+
 def _is_behind(project: Project, model: str) -> bool:
     runs = list(project.runs)
-    return [run for run in runs if run.model == model][-1].digest != runs[-1].digest
+    own = [run for run in runs if run.model == model][-1]
+    return (own.digest, own.codes_digest) != (runs[-1].digest, runs[-1].codes_digest)
 
 
 def _held_out(fitted: Model, settings: ModelSettings, labelled: Sequence[Broadcast], progress: Progress) -> Predictions:

@@ -8,10 +8,11 @@ from newsdesk.core.broadcast import Broadcast, Story
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.mark import Mark, Origin
 from newsdesk.core.span import Span
-from newsdesk.core.variables import VARIABLES
+from newsdesk.core.variables import VARIABLES, Unit, unit_rows
 from newsdesk.core.verdict import Judgement, Verdict
 from newsdesk.evaluation.errors.cases import Case, CaseKey
 from newsdesk.evaluation.scoring.held_out import row_at
+from newsdesk.models.codes.units import coded_units
 from newsdesk.project.editing.editor import AnnotationEditor, Change, Edit
 from newsdesk.project.editing.labelling import Labeller, set_verdict
 from newsdesk.project.editing.turn_edits import split
@@ -62,7 +63,7 @@ def judge(editor: AnnotationEditor, case: Case, judgement: Judgement, note: str 
     if value is None:
         raise NewsdeskError("The model only says that this is no soundbite; give it its role in Annotate")
     remark = f"The label is now: {case.says(value)}"
-    return replace(edit.plus(Labeller(editor).label([row], case.kind, value)), remark=remark)
+    return replace(edit.plus(Labeller(editor).label(_rows_judged(editor, row, case), case.kind, value)), remark=remark)
 
 
 def judged_in(editor: AnnotationEditor, change: Change) -> CaseKey | None:
@@ -70,6 +71,21 @@ def judged_in(editor: AnnotationEditor, change: Change) -> CaseKey | None:
     edits = filter(None, (change.edit, change.inverse))
     verdicts = (entry.verdict for edit in edits for entry in of_type(edit.updates, StoredVerdict))
     return next(((editor.id, verdict.turn_id, verdict.kind) for verdict in verdicts), None)
+
+
+def _rows_judged(editor: AnnotationEditor, row: int, case: Case) -> list[int]:
+    """A code is corrected for its whole unit."""
+    if not (variable := editor.variables.get(case.kind)):
+        raise NewsdeskError(f"The codebook no longer has {case.kind}; evaluate again")
+    if variable.is_built_in:
+        return [row]
+    coded = (unit.rows for unit in coded_units(editor.turns, variable))
+    if rows := next((rows for rows in coded if row in rows), None):
+        return rows
+    # The label is somebody else's, and so may the story be.
+    if variable.unit is Unit.STORY:
+        _check_own_topics(editor, [row])
+    return next(rows for rows in unit_rows(editor.turns, variable.unit) if row in rows)
 
 
 def _join_stories(editor: AnnotationEditor, row: int) -> Edit:

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QTextEdit
 
 from newsdesk.core.broadcast import Turn
 from newsdesk.core.span import clock
-from newsdesk.core.variables import VARIABLES
 from newsdesk.core.verdict import Judgement, Verdict
 from newsdesk.evaluation.errors.cases import Case, wording
 from newsdesk.evaluation.scoring.held_out import row_at
@@ -60,7 +59,7 @@ class CaseDetail(QFrame):
                 f"at once, and {keys('undo')} takes that back."
             )
             return
-        self.heading.setText(str(case.error or "no error").capitalize())
+        self.heading.setText(case.heading.capitalize())
         self._where.setText(f"{case.broadcast} · {clock(case.time)} · {case.end - case.start:.0f} s")
         self.words.setHtml(self._sides(case) + self._context(case))
 
@@ -84,8 +83,10 @@ class CaseDetail(QFrame):
             return f"<p>{escape(case.text)}</p>"
 
         def passage(turn: Turn, text: str, own: bool) -> str:
-            labels = ((each, turn.label(kind)) for kind, each in VARIABLES.items())
-            about = " · ".join(each.wording(value) for each, value in labels if value not in (None, False))
+            labels = ((each, turn.label(kind)) for kind, each in editor.variables.items())
+            about = " · ".join(
+                each.wording(value) for each, value in labels if value is not None and value is not False
+            )
             return (
                 f'<p style="margin: 10px 0 0; color: {colours.text if own else colours.muted}">'
                 f'<b style="color: {colours.role(turn.role if own else None)}">{escape(turn.speaker or "Speaker")}</b>'

@@ -26,7 +26,9 @@ COLUMNS = {"Error": 172, "Sure": 54, "Verdict": 112, "Speaker": 124, "Words": 40
 LEAD_IN, LEAD_OUT, AROUND_BOUNDARY = 3.0, 2.0, 8.0
 _OWNER = "review"
 # The fields of a `Case` to filter by, each with its wording.
-_FILTERS = {"error": "kind"} | {field: field for field in ("broadcast", "speaker", "role", "topic", "length")}
+_FILTERS = {"error": "kind", "kind": "variable"} | {
+    field: field for field in ("broadcast", "speaker", "role", "topic", "length")
+}
 _FIXED_VALUES: dict[str, list[Any]] = {"error": list(ErrorType), "role": list(Role), "length": list(LENGTHS)}
 _WHEN_EMPTY = {"speaker": "(no speaker)", "topic": "(no story)"}
 
@@ -161,7 +163,8 @@ class ErrorQueue(QWidget):
             self._record(judgement)
 
     def _cells(self, case: Case) -> tuple[str, ...]:
-        error = f"{case.label} → {case.predicted or 'other'}" if case.error == ErrorType.WRONG_ROLE else case.error
+        is_choice = case.error in (ErrorType.WRONG_ROLE, ErrorType.WRONG_CODE)
+        error = f"{case.label} → {case.predicted or 'other'}" if is_choice else case.error
         verdict = case.verdict_in(self._state.verdicts)
         judged = VERDICTS[verdict.judgement] + (" ✎" if verdict.note else "") if verdict else ""
         words = case.text.strip() or f"{case.broadcast}, {clock(case.time)}"

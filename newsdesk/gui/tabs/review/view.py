@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QStackedWidget, QTabBar
 
 from newsdesk.core.span import Span
 from newsdesk.core.verdict import Judgement
+from newsdesk.evaluation.scoring.intervals import Estimate
 from newsdesk.evaluation.scoring.scores import MEASURES, title_of
 from newsdesk.gui.kit.theme import theme
 from newsdesk.gui.kit.widgets import (
@@ -64,6 +65,7 @@ class ReviewView(QWidget):
         self.queue = ErrorQueue(state, partial(self.show_page, 0))
         self._built: dict[str, QWidget] = {"errors": self.queue}
         self.tiles = {kind: ScoreTile(measure.title) for kind, measure in MEASURES.items()}
+        self.codes = ShortenedLabel()
         self.notes = ShortenedLabel(look="muted")
         self.model = Choice("Model to review", {name: f"{title_of(name)} model" for name in MODELS}, state.model)
         self._evaluate = session.actions.button("review.evaluate", "Evaluate")
@@ -123,7 +125,7 @@ class ReviewView(QWidget):
         tiles = row()
         for tile in self.tiles.values():
             tiles.addWidget(tile, stretch=1)
-        self._scores = frame(column(tiles, self.notes, spacing=6))
+        self._scores = frame(column(tiles, self.codes, self.notes, spacing=6))
         self.setLayout(column(self._scores, bar, self._pages, spacing=6, grow=self._pages))
 
     def _update(self) -> None:
@@ -144,6 +146,7 @@ class ReviewView(QWidget):
         if overview:
             for kind, tile in self.tiles.items():
                 tile.show_scores(overview.model, overview.headlines[kind])
+            self._show_codes(overview.codes)
             self.notes.setText(" ".join(overview.notes))
             self.notes.setToolTip(tooltip("\n".join(overview.notes)))
         elif state.evaluating.busy or state.loading.busy:
@@ -153,6 +156,12 @@ class ReviewView(QWidget):
             self._explain("Nothing to review yet", f"{state.failure[:1].upper()}{state.failure[1:]}.\n\n{_ABOUT}")
         else:
             self._explain("Not evaluated yet", _ABOUT)
+
+    def _show_codes(self, codes: dict[str, tuple[Estimate, float]]) -> None:
+        brief = (f"{name} {own.value:.2f} (majority class {usual:.2f})" for name, (own, usual) in codes.items())
+        self.codes.setText(f"Accuracy of codes: {' · '.join(brief)}")
+        self.codes.setToolTip(tooltip("\n".join(f"{name}: {own}" for name, (own, _) in codes.items())))
+        self.codes.setVisible(bool(codes))
 
     def _explain(self, title: str, text: str) -> None:
         self.waiting_title.setText(title)
@@ -183,7 +192,7 @@ class ReviewView(QWidget):
             if case.is_boundary:
                 misses.append(Miss(Span(case.time, case.time + 1), case.kind, str(case.error).capitalize()))
             elif editor.turns[at].label(case.kind) in (case.label, None):
-                text = f"{str(case.error).capitalize()}: the model says {case.says(case.predicted)}"
+                text = f"{case.heading.capitalize()}: the model says {case.says(case.predicted)}"
                 misses.append(Miss(Span(case.start, case.end), case.kind, text))
         if misses != list(session.misses):
             session.show_misses(misses)
