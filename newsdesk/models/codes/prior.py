@@ -10,7 +10,7 @@ from newsdesk.models.default.features.columns import directions
 from newsdesk.models.encoder.weights import WIDTH
 
 # What the unit's subject and its words weigh; and for who is speaking, the introduction and the role as well.
-_BY_SUBJECT, _BY_WORDS, _BY_INTRODUCTION, _BY_ROLE = 0.7, 0.2, 0.4, 1.5
+_BY_SUBJECT, _BY_WORDS, _BY_INTRODUCTION, _BY_ROLE = 0.7, 0.2, 0.4, 2.5
 _JOURNALIST = "journalist", "A news presenter or reporter"
 # A value that is less like it than this has nothing to do with roles.
 _LEAST_LIKENESS = 0.3

@@ -62,7 +62,7 @@ def _project_state(options: AnalysisOptions) -> object:
     run = project.runs.in_use(options.model)
     patterns = "*.json", "broadcasts/*.json", "annotators/**/*.json"
     files = (path for pattern in patterns for path in project.folder.glob(pattern))
-    return run and run.name, stamps_of(files)
+    return run and run.name, project.codebook, stamps_of(files)
 
 
 def _place(source: Source) -> Path:
