@@ -43,6 +43,11 @@ class Colours:
             return self.story
         return variable.values[value].colour or self.hue(list(variable.values).index(value))
 
+    def ink_on(self, colour: str) -> str:
+        """For text on a fill of that colour, which may be anything that a codebook asks for."""
+        red, green, blue = bytes.fromhex(colour[1:])
+        return DARK.surface if 0.299 * red + 0.587 * green + 0.114 * blue > 140 else LIGHT.surface
+
     def hue(self, number: int) -> str:
         hues = (self.anchor, self.reporter, self.soundbite, *self.more_hues)
         return hues[number % len(hues)]

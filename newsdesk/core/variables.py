@@ -62,6 +62,10 @@ class Variable(Struct, frozen=True):
         return f"{self.name} mark" if self.is_flag else str(self.name)
 
     @property
+    def heading(self) -> str:
+        return self.name[:1].upper() + self.name[1:]
+
+    @property
     def is_built_in(self) -> bool:
         return self.name in BUILT_IN_NAMES
 

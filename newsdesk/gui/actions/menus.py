@@ -24,4 +24,6 @@ def fill_menu_bar(bar: QMenuBar, actions: Actions, tab: str) -> None:
         if any(SPECS[name].tab in ("", tab) for names in groups.values() for name in names):
             at = next((index for index, letter in enumerate(title.lower()) if letter not in letters), 0)
             letters.add(title[at].lower())
-            fill_menu(bar.addMenu(f"{title[:at]}&{title[at:]}"), actions, groups.values())
+            fill_menu(menu := bar.addMenu(f"{title[:at]}&{title[at:]}"), actions, groups.values())
+            if title == "Label":
+                menu.aboutToShow.connect(lambda menu=menu: menu.addActions(actions.added))

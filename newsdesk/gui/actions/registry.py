@@ -1,6 +1,6 @@
 """The table's actions at work in one window: their keys, their buttons, and which are live."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
@@ -18,15 +18,20 @@ from PySide6.QtWidgets import (
 )
 
 from newsdesk.gui.actions.keyboard import key_names, key_text
-from newsdesk.gui.actions.table import SPECS
-from newsdesk.gui.kit.widgets import Button, tooltip
+from newsdesk.gui.actions.table import SPECS, ActionSpec
+from newsdesk.gui.kit.widgets import Button, literal, tooltip
+from newsdesk.gui.state.tab import Tab
 
 # Set this property on a list that should keep Enter, Space, Tab and the arrows while it has the focus.
 OWN_KEYS = "ownKeys"
+# Set this one on a widget that takes keys as a text field does.
+ALL_KEYS = "allKeys"
 _CONTROL_KEYS = {"Return", "Space", "Tab", "Up", "Down", "Left", "Right", "Home", "End", "PgUp", "PgDown"}
 # With Ctrl, these edit text.
 _EDITING_KEYS = {*_CONTROL_KEYS, "Backspace", "Del", "Ins", *"ACVXYZ"}
 _PRESSES = (QEvent.Type.ShortcutOverride, QEvent.Type.KeyPress)
+# Given the keys that are taken in Annotate, more actions for it with their slots.
+Extension = Callable[[Collection[str]], Mapping[ActionSpec, Callable[[], object]]]
 
 
 class Actions(QObject):
@@ -34,16 +39,26 @@ class Actions(QObject):
 
     def __init__(self, remapped: Mapping[str, str]) -> None:
         super().__init__()
-        self._actions = {name: QAction(spec.title, self, checkable=spec.checkable) for name, spec in SPECS.items()}
-        for action in self._actions.values():
-            # Qt only shows the keys in menus; `eventFilter` answers them.
-            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        # The table's, and then the extension's.
+        self.specs = dict(SPECS)
+        self._actions = {name: self._action(spec) for name, spec in SPECS.items()}
+        self._extension: Extension = lambda _: {}
         self._window: QWidget | None = None
         self.show_tab("")
         self.remap(remapped)
 
     def __getitem__(self, name: str) -> QAction:
         return self._actions[name]
+
+    @property
+    def added(self) -> list[QAction]:
+        """The extension's."""
+        return [action for name, action in self._actions.items() if name not in SPECS]
+
+    def extend(self, extension: Extension) -> None:
+        """In place of the last one. It is asked again whenever keys are remapped."""
+        self._extension = extension
+        self.remap(self._remapped)
 
     def bind(self, slots: Mapping[str, Callable[[], object]]) -> None:
         for name, slot in slots.items():
@@ -61,7 +76,7 @@ class Actions(QObject):
 
     def show_tab(self, tab: str) -> None:
         self.tab = tab
-        for name, spec in SPECS.items():
+        for name, spec in self.specs.items():
             self[name].setEnabled(spec.tab in ("", tab))
 
     def remap(self, remapped: Mapping[str, str]) -> None:
@@ -69,6 +84,15 @@ class Actions(QObject):
         # A key that the user chose wins over a default that has come to clash with it.
         by_choice = sorted(SPECS, key=remapped.__contains__)
         self._names = {(SPECS[name].tab, self._keys[name]): name for name in by_choice if self._keys[name]}
+        self._remapped = remapped
+        for name in self.specs.keys() - SPECS.keys():
+            del self.specs[name]
+            self._actions.pop(name).deleteLater()
+        for spec, slot in self._extension({key for tab, key in self._names if tab in ("", Tab.ANNOTATE)}).items():
+            self.specs[spec.name], self._actions[spec.name] = spec, self._action(spec)
+            self._keys[spec.name], self._names[spec.tab, spec.key] = spec.key, spec.name
+            self[spec.name].setEnabled(spec.tab == self.tab)
+            self.bind({spec.name: slot})
         for name, key in self._keys.items():
             self[name].setShortcut(QKeySequence(key))
         self.keys_changed.emit()
@@ -80,12 +104,14 @@ class Actions(QObject):
         return key_text(self.key(name))
 
     def tip(self, name: str) -> str:
-        title = SPECS[name].title.rstrip("…")
+        title = self.specs[name].title.rstrip("…")
         return f"{title} ({key})" if (key := self.key_text(name)) else title
 
     def meant_by(self, keys: list[str]) -> str | None:
         """The live action for a press, given its `key_names`."""
-        return next((name for key in keys for tab in (self.tab, "") if (name := self._names.get((tab, key)))), None)
+        return next(
+            (name for key in keys if key for tab in (self.tab, "") if (name := self._names.get((tab, key)))), None
+        )
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Takes a key before the widget in focus sees it, unless it means something to that widget."""
@@ -99,9 +125,15 @@ class Actions(QObject):
             event.accept()
         elif _keeps(focus, event, keys[0].rpartition("+")[2]):
             return False
-        elif SPECS[name].repeats or not event.isAutoRepeat():
+        elif self.specs[name].repeats or not event.isAutoRepeat():
             self[name].trigger()
         return True
+
+    def _action(self, spec: ActionSpec) -> QAction:
+        action = QAction(literal(spec.title), self, checkable=spec.checkable)
+        # Qt only shows the keys in menus; `eventFilter` answers them.
+        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        return action
 
     def _follow_focus(self, _old: QWidget | None, new: QWidget | None) -> None:
         # A filter on the whole application would put Python in the way of every event.
@@ -126,7 +158,10 @@ def _keeps(focus: QWidget, event: QKeyEvent, key: str) -> bool:
     modifiers = event.modifiers()
     # Ctrl with Alt is AltGr on Windows, which types.
     is_command = modifiers & Qt.KeyboardModifier.ControlModifier and not modifiers & Qt.KeyboardModifier.AltModifier
-    if isinstance(focus, QLineEdit | QPlainTextEdit | QAbstractSpinBox) and not focus.isReadOnly():
+    if focus.property(ALL_KEYS) and is_command:
+        return False
+    is_field = isinstance(focus, QLineEdit | QPlainTextEdit | QAbstractSpinBox) and not focus.isReadOnly()
+    if is_field or focus.property(ALL_KEYS):
         return key in _EDITING_KEYS if is_command else not Qt.Key.Key_F1 <= event.key() <= Qt.Key.Key_F35
     is_control = isinstance(focus, QAbstractButton | QComboBox | QAbstractSlider | QTabBar) or focus.property(OWN_KEYS)
     return not is_command and (isinstance(focus, QMenuBar) or (bool(is_control) and key in _CONTROL_KEYS))

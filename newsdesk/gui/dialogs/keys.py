@@ -27,8 +27,11 @@ class KeysOverlay(Dialog):
         self._actions = actions = session.actions
         columns: list[list[tuple[str, str]]] = [[] for _ in range(COLUMNS)]
         for title in sorted(MENUS, key=lambda title: title not in ("Label", "Go", "Turn", actions.tab.title())):
-            names = [name for name in chain(*MENUS[title].values()) if actions.key(name) and actions[name].isEnabled()]
-            if lines := [(actions.key_text(name), SPECS[name].title.rstrip("…")) for name in names]:
+            listed = chain(
+                *MENUS[title].values(), (name for name in actions.specs if title == "Label" and name not in SPECS)
+            )
+            names = [name for name in listed if actions.key(name) and actions[name].isEnabled()]
+            if lines := [(actions.key_text(name), actions.specs[name].title.rstrip("…")) for name in names]:
                 min(columns, key=len).extend([("", title), *lines])
         grid, align = QGridLayout(), Qt.AlignmentFlag
         grid.setVerticalSpacing(4)

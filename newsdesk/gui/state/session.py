@@ -1,6 +1,7 @@
 """What a window's views share: the project, the open broadcast, the current turn, playback and jobs."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from threading import Thread
 from typing import NamedTuple
 
@@ -9,12 +10,13 @@ from PySide6.QtCore import QObject, Signal
 
 from newsdesk.audio.play.player import Player
 from newsdesk.core.broadcast import Turn
+from newsdesk.core.codebook import Codebook
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.recut import TurnIndex
 from newsdesk.core.sound import Sound
 from newsdesk.core.span import Span
 from newsdesk.core.suggestion import Suggestion
-from newsdesk.core.variables import Variables
+from newsdesk.core.variables import VARIABLES, Variable, Variables
 from newsdesk.gui.actions.registry import Actions
 from newsdesk.gui.kit.widgets import timer
 from newsdesk.gui.state.jobs import Jobs
@@ -79,7 +81,8 @@ class Session(QObject):
         super().__init__()
         self.project, self.annotator = project, project.annotator(annotator)
         self.preferences = load_preferences()
-        self.variables: Variables = project.variables
+        # Until the codebook has been read.
+        self.variables: Variables = VARIABLES
         self.actions = Actions(self.preferences.keys)
         self.saver, self.playback = Saver(), Playback(player or Player())
         self.jobs = Jobs(self.saver)
@@ -107,6 +110,7 @@ class Session(QObject):
         self._watch.start()
         self.jobs.noticed.connect(self.said)
         self.jobs.failed.connect(self.failed)
+        self.catch_up()
 
     @property
     def turns(self) -> tuple[Turn, ...]:
@@ -115,6 +119,11 @@ class Session(QObject):
     @property
     def turn(self) -> Turn | None:
         return self.turns[self.row] if self.turns else None
+
+    @property
+    def codes(self) -> list[Variable]:
+        """The study's own variables."""
+        return [variable for variable in self.variables.values() if not variable.is_built_in]
 
     @property
     def blind(self) -> bool:
@@ -158,6 +167,7 @@ class Session(QObject):
             self.identities = Identities()
             self.row = editor.rows.get(turn_id or self.place.turns.get(broadcast_id, ""), 0)
             self.playback.load(self._present_sound())
+            self._take_variables(editor.variables)
             self.opened.emit()
             self.select(self.row)
         elif turn_id in self.editor.rows:
@@ -202,6 +212,26 @@ class Session(QObject):
             self.said.emit(edit.remark)
         return change
 
+    def change_codebook(self, title: str, change: Callable[[Codebook], Codebook]) -> bool:
+        """As a step to undo, which `title` names. False if nothing changed. Raises `NewsdeskError`."""
+        log = self.project.codebook_log
+        last = log.change(change)
+
+        def revert(did: str) -> None:
+            nonlocal last
+            try:
+                last = log.revert(last)
+            except NewsdeskError as error:
+                self.failed.emit(error)
+                return
+            self.catch_up()
+            self.said.emit(f"{did} {title}" if last.made else f"{title.capitalize()} has been changed elsewhere since")
+
+        if last.made:
+            self.history.record(ProjectStep(revert))
+            self.catch_up()
+        return bool(last.made)
+
     def undo(self) -> None:
         self._revert(self.history.undo, "undo", "Undid")
 
@@ -210,6 +240,9 @@ class Session(QObject):
 
     def catch_up(self) -> None:
         """Take in whatever a worker, another window or a sync tool has done to the open broadcast or its recording."""
+        if not self.editor:
+            with suppress(NewsdeskError):  # A damaged codebook is named when a broadcast is opened.
+                self._take_variables(self.project.variables)
         changed = self.editor and self.editor.changed_elsewhere()
         self._watch.setInterval(REST_MILLISECONDS if changed else WATCH_MILLISECONDS)
         if not (self.editor and changed):
@@ -321,7 +354,13 @@ class Session(QObject):
             self._set_row(self.row if row is None else row)
             if (sound := self._present_sound()) != self.playback.sound:
                 self.playback.load(sound)
+        self._take_variables(editor.variables)
         self.changed.emit(change)
+
+    def _take_variables(self, variables: Variables) -> None:
+        before, self.variables = self.variables, variables
+        if before is not variables and (self.codes or len(before) > len(variables)):
+            self.codebook_changed.emit()
 
     def _open_for_undo(self, broadcast_id: str, annotator: str) -> AnnotationEditor:
         self.open(broadcast_id)

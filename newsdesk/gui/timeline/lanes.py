@@ -153,7 +153,10 @@ class Lanes(QWidget):
         if (row := places.row_at(x, y)) is None:
             return ""
         turn = session.labeller.shown(row)
-        labels = (variable.wording(getattr(turn, kind) or None) for kind, variable in VARIABLES.items())
+        labels = [variable.wording(turn.value(kind) or None) for kind, variable in VARIABLES.items()]
+        labels += (
+            f"{each.name}: {each.wording(turn.value(each.name))}" for each in session.codes if each.name in turn.codes
+        )
         heading = " · ".join(filter(None, (f"{clock(turn.start)}–{clock(turn.end)}", turn.speaker, *labels)))
         misses = [miss.text for miss in session.misses if miss.span.overlap(turn) and not session.blind]
         words = turn.text if len(turn.text) <= TOOLTIP_CHARACTERS else f"{turn.text[:TOOLTIP_CHARACTERS]}…"

@@ -9,22 +9,17 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
 
 from newsdesk.audio.peaks import Peaks
-from newsdesk.core.broadcast import Label
 from newsdesk.core.span import clock
-from newsdesk.core.variables import Variable
+from newsdesk.core.variables import Unit
 from newsdesk.gui.kit.drawing import draw_bars, draw_chip, draw_icon, fill_all, smaller, write
 from newsdesk.gui.kit.theme import theme, tint
 from newsdesk.gui.state.session import Session
 from newsdesk.gui.timeline.layout import LaneLayout
-from newsdesk.gui.timeline.scene import BAR_VALUES, BAR_VARIABLE
 
 _TICK_SECONDS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400)
 # Narrower bars are drawn in bulk, as plain strokes.
 _DETAIL_PIXELS = 12
-
-
-def label_colour(variable: Variable, value: Label | None) -> str:
-    return theme.colours.of(variable, value)
+_MOST_COLOURS = 127
 
 
 def blank_picture(size: QSize, ratio: float, colour: str) -> QPixmap:
@@ -40,8 +35,9 @@ def paint_lanes(painter: QPainter, layout: LaneLayout, session: Session, peaks: 
     painter.setClipRect(QRectF(layout.left, 0, layout.width, layout.scores.bottom() + 6))
     _ruler(painter, layout)
     _waveform(painter, layout, session, peaks)
-    _stories(painter, layout)
-    _turns(painter, layout)
+    colours = layout.scene.colouring.colours()
+    _stories(painter, layout, colours)
+    _turns(painter, layout, colours)
     _scores(painter, layout)
     _flags(painter, layout, session)
 
@@ -119,18 +115,23 @@ def _waveform(painter: QPainter, layout: LaneLayout, session: Session, peaks: Pe
     painter.drawImage(box, image)
 
 
-def _stories(painter: QPainter, layout: LaneLayout) -> None:
+def _stories(painter: QPainter, layout: LaneLayout, colours: list[str]) -> None:
     c, lane, stories = theme.colours, layout.stories, layout.scene.stories
     seen = (stories.ends > layout.span.start) & (stories.starts < layout.span.end)
     lefts, rights = layout.xs(stories.starts[seen]), layout.xs(stories.ends[seen])
     titles, labelled, runs = stories.titles[seen], stories.labelled[seen], stories.runs[seen]
     named, wide = titles != "", np.bincount(runs, rights - lefts)[runs] >= _DETAIL_PIXELS
-    for chosen, box, colour in (
-        (~named & labelled, QRectF(lane.left(), lane.center().y() - 1, lane.width(), 2), QColor(c.border)),
-        (named & ~wide & labelled, lane, QColor(c.story)),
-        (named & ~wide & ~labelled, lane, tint(c.story, 0.4)),
-    ):
-        draw_bars(painter, box, lefts[chosen], rights[chosen], colour)
+    # A variable of stories colours them too.
+    colouring, shades = layout.scene.colouring, np.zeros(len(titles), np.int64)
+    if colouring.variable.unit is Unit.STORY:
+        shades = colouring.shades[stories.first_rows[seen]]
+    else:
+        colours = [c.story]
+    chosen, line = ~named & labelled, QRectF(lane.left(), lane.center().y() - 1, lane.width(), 2)
+    draw_bars(painter, line, lefts[chosen], rights[chosen], QColor(c.border))
+    chosen = named & ~wide
+    tinted, tints = _tinted(colours, shades[chosen], labelled[chosen])
+    draw_bars(painter, lane, lefts[chosen], rights[chosen], *tints, shades=tinted)
 
     def chip(first: int, last: int) -> QRectF:
         return QRectF(lefts[first], lane.top(), max(1, rights[last] - lefts[first] - 2), lane.height())
@@ -138,23 +139,25 @@ def _stories(painter: QPainter, layout: LaneLayout) -> None:
     # One outline and one title for a story, however much of it is labelled, so that two of each mean two stories.
     for _, group in groupby(np.flatnonzero(named & wide).tolist(), runs.__getitem__):
         parts = list(group)
+        colour = colours[shades[parts[0]]]
         if len(parts) > 1 or not labelled[parts[0]]:
-            draw_chip(painter, chip(parts[0], parts[-1]), c.story, solid=False, radius=4)
+            draw_chip(painter, chip(parts[0], parts[-1]), colour, solid=False, radius=4)
         for part in filter(labelled.__getitem__, parts):
-            draw_chip(painter, chip(part, part), c.story, solid=True, radius=4)
+            draw_chip(painter, chip(part, part), colour, solid=True, radius=4)
         part = max(parts, key=lambda part: rights[part] - lefts[part])
         if (box := chip(part, part) & lane).width() > 34:
-            write(painter, box.adjusted(7, 0, -3, 0), titles[part], c.surface if labelled[part] else c.story)
+            write(painter, box.adjusted(7, 0, -3, 0), titles[part], c.ink_on(colour) if labelled[part] else colour)
 
 
-def _turns(painter: QPainter, layout: LaneLayout) -> None:
+def _turns(painter: QPainter, layout: LaneLayout, colours: list[str]) -> None:
     c, scene, wide = theme.colours, layout.scene, layout.rights - layout.lefts >= _DETAIL_PIXELS
-    colours = [label_colour(BAR_VARIABLE, value) for value in BAR_VALUES]
+    colouring, values = scene.colouring, scene.colouring.values
     _narrow_turns(painter, layout, ~wide, colours)
     for seen in np.flatnonzero(wide).tolist():
         row, box = layout.rows[seen], layout.bar(layout.lefts[seen], layout.rights[seen], layout.lanes[seen])
-        shade, solid = scene.shades[row], bool(scene.solid[row])
-        if wording := BAR_VARIABLE.wording(BAR_VALUES[shade]).capitalize():
+        shade, solid = colouring.shades[row], bool(colouring.solid[row])
+        ink = c.ink_on(colours[shade]) if solid else colours[shade]
+        if wording := colouring.variable.wording(values[shade]):
             draw_chip(painter, box, colours[shade], solid=solid)
         else:
             painter.fillRect(box, tint(c.muted, 0.35))
@@ -162,22 +165,30 @@ def _turns(painter: QPainter, layout: LaneLayout) -> None:
         if scene.marked[row] or scene.suggested[row]:
             centre = QPointF(box.left() + min(9, box.width() / 2), box.center().y())
             star = "star" if scene.marked[row] else "star-outline"
-            draw_icon(painter, star, c.surface if solid else c.star, centre, 12)
+            draw_icon(painter, star, ink if solid else c.star, centre, 12)
             box.setLeft(box.left() + 13)
         if wording and box.width() >= 14:
-            text = wording if box.width() > 66 else wording[0]
-            write(painter, box.adjusted(4, 0, 4, 0), text, c.surface if solid else colours[shade])
+            text = wording if box.width() > 66 or colouring.variable.is_number else wording[0]
+            write(painter, box.adjusted(4, 0, 0 if text[1:] else 4, 0), text[:1].upper() + text[1:], ink)
 
 
 def _narrow_turns(painter: QPainter, layout: LaneLayout, narrow: NDArray[np.bool_], colours: list[str]) -> None:
     rows, scene = layout.rows[narrow], layout.scene
     lefts, rights, lanes = layout.lefts[narrow], layout.rights[narrow], layout.lanes[narrow]
-    shades = 2 * scene.shades[rows] + scene.solid[rows]
-    tints = [tint(colour, opacity) for colour in colours for opacity in (0.45, 1)]
+    shades, tints = _tinted(colours, scene.colouring.shades[rows], scene.colouring.solid[rows])
     for lane in np.unique(lanes).tolist():
         box = QRectF(layout.left, layout.lane_top(lane) + 1, layout.width, layout.lane_height - 2)
         own = lanes == lane
         draw_bars(painter, box, lefts[own], rights[own], *tints, shades=shades[own])
+
+
+def _tinted(
+    colours: list[str], shades: NDArray[np.int64], solid: NDArray[np.bool_]
+) -> tuple[NDArray[np.int64], list[QColor]]:
+    """For `draw_bars`, whose palette is small."""
+    palette, numbers = np.unique(colours, return_inverse=True)
+    tints = [tint(colour, opacity) for colour in palette[:_MOST_COLOURS].tolist() for opacity in (0.45, 1)]
+    return 2 * (numbers[shades] % _MOST_COLOURS) + solid, tints
 
 
 def _scores(painter: QPainter, layout: LaneLayout) -> None:

@@ -8,15 +8,11 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
 
 from newsdesk.audio.peaks import Peaks
-from newsdesk.core.broadcast import Story
-from newsdesk.core.variables import VARIABLES, Unit
+from newsdesk.core.broadcast import Kind, Story
+from newsdesk.core.variables import Variable, named
 from newsdesk.gui.state.session import Session
+from newsdesk.gui.timeline.colouring import Colouring
 from newsdesk.project.editing.editor import Change
-
-# The variable that colours the speakers' bars.
-BAR_VARIABLE = next(variable for variable in VARIABLES.values() if variable.unit is Unit.SPEAKER)
-BAR_VALUES = (None, *BAR_VARIABLE.values)
-_SHADES = {value: number for number, value in enumerate(BAR_VALUES)}
 
 
 class StoryBars(NamedTuple):
@@ -28,11 +24,12 @@ class StoryBars(NamedTuple):
     labelled: NDArray[np.bool_]
     # Which unbroken stretch of a story each is part of.
     runs: NDArray[np.intp]
+    first_rows: NDArray[np.intp]
 
 
 class Scene:
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, session: Session, coloured_by: Variable) -> None:
+        self._session, self.colouring = session, Colouring(session, coloured_by)
         turns, suggestions = session.turns, session.suggestions
         self.starts = np.array([turn.start for turn in turns], float)
         self.ends = np.array([turn.end for turn in turns], float)
@@ -41,23 +38,17 @@ class Scene:
         # In order of first appearance.
         self.names = list(numbers)
         self.scores = np.array([suggestion.score for suggestion in suggestions], float)
-        nothing, kind = [0] * len(turns), BAR_VARIABLE.name
-        self._suggested_shades = np.array([_SHADES[getattr(each, kind)] for each in suggestions] or nothing, int)
-        self._suggested = np.array([bool(each.summary) for each in suggestions] or nothing, bool)
-        self._labels = np.zeros((len(turns), 4), int)
+        self._suggested = np.array([bool(each.summary) for each in suggestions] or [False] * len(turns), bool)
+        self._labels = np.zeros((len(turns), 3), bool)
         self.relabel(range(len(turns)))
 
     def relabel(self, rows: Collection[int]) -> None:
         """Take in new labels on those turns."""
-        all_turns, kind = self._session.turns, BAR_VARIABLE.name
+        all_turns = self._session.turns
         if turns := [all_turns[row] for row in rows]:
-            self._labels[list(rows)] = [
-                (_SHADES[getattr(t, kind)], t.summary is True, t.summary is not None, t.topic is not None)
-                for t in turns
-            ]
-        self.solid, self.marked, self.reviewed, story_labelled = self._labels.T > 0
-        # Indexes into BAR_VALUES, of the label or else the suggestion.
-        self.shades = np.where(self.solid, self._labels[:, 0], self._suggested_shades)
+            self._labels[list(rows)] = [(t.summary is True, t.summary is not None, t.topic is not None) for t in turns]
+            self.colouring.relabel(rows)
+        self.marked, self.reviewed, story_labelled = self._labels.T.copy()
         self.suggested = self._suggested & ~self.reviewed
         self.stories = self._story_bars(self._session.labeller.runs if all_turns else [], story_labelled)
 
@@ -67,7 +58,7 @@ class Scene:
         firsts, lasts = edges[:-1], edges[1:] - 1
         numbers = np.searchsorted(run_starts, firsts, "right") - 1
         titles = np.array([story and story.title for story, _ in runs], object)[numbers]
-        bars = self.starts[firsts], self.ends[lasts], titles, labelled[firsts], numbers
+        bars = self.starts[firsts], self.ends[lasts], titles, labelled[firsts], numbers, firsts
         known = np.not_equal(titles, np.array(None))
         return StoryBars(*(column[known] for column in bars))
 
@@ -83,14 +74,26 @@ class TimelineState(QObject):
         self.peaks: Peaks | None = None
         self._scene: Scene | None = None
         session.opened.connect(self._outdate)
+        session.codebook_changed.connect(self._outdate)
         session.suggestions_changed.connect(self._outdate)
         session.changed.connect(self._take_in)
         session.misses_changed.connect(self.changed)
 
     @property
     def scene(self) -> Scene:
-        self._scene = self._scene or Scene(self.session)
+        self._scene = self._scene or Scene(self.session, self.variable)
         return self._scene
+
+    @property
+    def variable(self) -> Variable:
+        """The one that colours the turns."""
+        name, variables = self.session.place.coloured_by, self.session.variables
+        return variables.get(name) or named(self.session.codes, name) or variables[Kind.ROLE]
+
+    def colour_by(self, name: str) -> None:
+        self.session.place.coloured_by = name
+        self.session.keep_place()
+        self._outdate()
 
     @property
     def duration(self) -> float:

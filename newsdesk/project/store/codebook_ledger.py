@@ -85,6 +85,10 @@ class Ledger:
         stored = _renamed(entry, address[0], lambda value: (self._find(address, spelled(value)) or (value,))[-1])
         return replace(stored, made_as=None) if isinstance(stored, Mark) else stored
 
+    def knows(self, name: str) -> bool:
+        """Whether any variable has, or has had, that name."""
+        return bool(self._find((), name))
+
     def variable(self, variable_id: str) -> Variable | None:
         """What it has become."""
         return self._variables.get(self._final((variable_id,))) if (variable_id,) in self.records else None

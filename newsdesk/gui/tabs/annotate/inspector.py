@@ -4,81 +4,27 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QResizeEvent
-from PySide6.QtWidgets import QAbstractButton, QFrame, QSizePolicy
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea
 
-from newsdesk.core.broadcast import Kind, Label, Turn
+from newsdesk.core.broadcast import Label, Turn
 from newsdesk.core.errors import NewsdeskError
-from newsdesk.core.mark import Mark, MarksByTurn, Origin
+from newsdesk.core.mark import MarksByTurn
 from newsdesk.core.span import clock
-from newsdesk.core.suggestion import Suggestion
 from newsdesk.core.variables import VARIABLES, Variable
-from newsdesk.gui.actions.registry import Actions
-from newsdesk.gui.actions.table import SPECS, label_action
-from newsdesk.gui.kit.drawing import draw_chip, write
-from newsdesk.gui.kit.theme import theme, tint
-from newsdesk.gui.kit.widgets import ShortenedLabel, column, label, named, row, tooltip
+from newsdesk.gui.kit.widgets import ShortenedLabel, column, frame, label, named, row, tooltip
 from newsdesk.gui.state.session import Session
+from newsdesk.gui.tabs.annotate.chips import LabelButton
 from newsdesk.gui.tabs.annotate.commands import Commands
-from newsdesk.gui.tabs.annotate.table import caption, start_time
+from newsdesk.gui.tabs.annotate.table import start_time
 from newsdesk.gui.tabs.annotate.words import Words
-from newsdesk.gui.timeline.painting import label_colour
 from newsdesk.project.editing import turn_edits
 from newsdesk.project.editing.overlay import attached_marks
 
 _LONGEST_REMARK = 160
 _ROOM_FOR_REMARKS = 230
-_HOW = {Origin.HAND: "by hand", Origin.BLIND: "blind", Origin.ACCEPTED: "by accepting", Origin.IMPORTED: "by import"}
-
-
-class LabelButton(QAbstractButton):
-    """Solid for a label, outlined for a suggestion, and plain otherwise. Free text has one button, with no `value`."""
-
-    def __init__(self, actions: Actions, variable: Variable, value: Label = "") -> None:
-        super().__init__()
-        self._actions, self.variable, self._value = actions, variable, value
-        self.action = name = label_action(variable, value) if value else variable.name
-        self._caption, self._shown, self._labelled = "", False, False
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setFixedHeight(self.fontMetrics().height() + 12)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.setAccessibleName(SPECS[name].title)
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.clicked.connect(actions[name].trigger)
-
-    def show_turn(self, turn: Turn, mark: Mark | None) -> None:
-        kind, value = self.variable.name, getattr(turn, self.variable.name)
-        self._shown = value == self._value if self._value else value is not None
-        self._labelled = self._shown and kind not in turn.predicted
-        if self.variable.is_flag:
-            self._caption = kind.title()
-        elif self._value or self._shown:
-            self._caption = caption(self.variable, self._value or value)
-        else:
-            self._caption = f"{kind.title()}…"
-        state = "labelled" if self._labelled else "suggested" if self._shown else "not set"
-        self.setAccessibleDescription(f"{self._caption}, {state}")
-        tip = self._actions.tip(self.action)
-        if mark and self._labelled:
-            tip += f"\nLabelled {_HOW[mark.how]}, {mark.when.astimezone():%d %b %Y %H:%M}"
-        self.setToolTip(tooltip(tip))
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        c, box, colour = theme.colours, QRectF(self.rect()), label_colour(self.variable, self._value)
-        ink = c.surface if self._labelled else colour if self._shown else c.muted
-        with QPainter(self) as painter:
-            solid = self._labelled or not self._shown
-            draw_chip(painter, box, colour if self._shown else c.raised, solid=solid, radius=6)
-            key = self._actions.key_text(self.action)
-            key_width = painter.fontMetrics().horizontalAdvance(key) + 9
-            write(painter, box.adjusted(8, 0, -key_width - 1, 0), self._caption, ink)
-            write(painter, box.adjusted(box.width() - key_width + 2, 0, 0, 0), key, tint(ink, 0.7))
-            if self.hasFocus():
-                painter.setPen(QPen(QColor(c.text), 2))
-                painter.setBrush(Qt.BrushStyle.NoBrush)
-                painter.drawRoundedRect(box.adjusted(1, 1, -1, -1), 5, 5)
+_LINES_OF_CODES = 3
 
 
 class _Offer(NamedTuple):
@@ -96,13 +42,17 @@ class Inspector(QFrame):
         # Each variable with a choice of values has a line of buttons. The others share the last.
         lines, last = [], row(spacing=5)
         for variable in VARIABLES.values():
-            values = [True] if variable.is_flag else list(variable.values) or [""]
+            values: list[Label | None] = [True] if variable.is_flag else list(variable.values) or [None]
             buttons = [LabelButton(session.actions, variable, value) for value in values]
             self.buttons |= {button.action: button for button in buttons}
             if len(buttons) > 1:
                 lines.append(row(*buttons, spacing=5))
             else:
                 last.addWidget(buttons[0], 1 if variable.is_flag else 2)
+        self._codes = named(QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus), "Codes")
+        self._codes.setStyleSheet(
+            "QScrollArea > QWidget > QFrame, QScrollArea > QWidget#qt_scrollarea_viewport { background: transparent }"
+        )
         self.remarks = named(label(look="muted", wrap=True), "Reasons, notes and colleagues' labels")
         self.remarks.setStyleSheet("font-size: 8.7pt")
         self.remarks.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -110,7 +60,9 @@ class Inspector(QFrame):
         self._offer = session.actions.button("offer", "Take the suggestion")
         session.actions.bind({"offer": self._take_offer})
         top = row(self._speaker, self._time, grow=self._speaker)
-        self.setLayout(column(top, *lines, last, words, self._offer, self.remarks, spacing=6, margins=(12, 9, 12, 9)))
+        self.setLayout(
+            column(top, *lines, last, self._codes, words, self._offer, self.remarks, spacing=6, margins=(12, 9, 12, 9))
+        )
         self.setProperty("look", "card")
         self.setAccessibleName("This turn")
         self.setMinimumWidth(310)
@@ -120,12 +72,34 @@ class Inspector(QFrame):
         for signal in (session.row_changed, session.suggestions_changed, session.actions.keys_changed):
             signal.connect(self._refresh)
         session.playback.moved.connect(self._words.follow)
-        self._refresh()
+        session.codebook_changed.connect(self._lay_out_codes)
+        self._lay_out_codes()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """On a small screen the words come first, and the remarks are left to the tooltip."""
-        self.remarks.setVisible(self.height() >= _ROOM_FOR_REMARKS)
-        self.remarks.setMaximumHeight(max(1, self.height() - _ROOM_FOR_REMARKS + 40))
+        self._fit_remarks()
+
+    def _fit_remarks(self) -> None:
+        spare = self.height() - _ROOM_FOR_REMARKS - self._codes.maximumHeight()
+        self.remarks.setVisible(spare >= 0)
+        self.remarks.setMaximumHeight(max(1, spare + 40))
+
+    def _lay_out_codes(self) -> None:
+        """Two to a line."""
+        session, grid = self._session, QGridLayout()
+        buttons = [LabelButton(session.actions, variable) for variable in session.codes]
+        self.buttons = {name: button for name, button in self.buttons.items() if button.variable.is_built_in}
+        self.buttons |= {button.action: button for button in buttons}
+        grid.setSpacing(5)
+        grid.setContentsMargins(0, 0, 0, 0)
+        for number, button in enumerate(buttons):
+            grid.addWidget(button, *divmod(number, 2), 1, 2 if number % 2 == 0 and button is buttons[-1] else 1)
+        self._codes.setWidget(frame(grid))
+        lines = min(_LINES_OF_CODES, (len(buttons) + 1) // 2)
+        self._codes.setFixedHeight(lines * (buttons[0].height() + 5) - 5 if buttons else 0)
+        self._codes.setVisible(bool(buttons))
+        self._fit_remarks()
+        self._forget_colleagues()
 
     def _forget_colleagues(self) -> None:
         self._colleagues = None
@@ -148,13 +122,14 @@ class Inspector(QFrame):
         self._time.setText(f"{start_time(turn)} · {turn.duration:.0f} s")
         self._time.setToolTip("Estimated from word counts" if turn.estimated else "")
         shown = session.labeller.shown(session.row)
-        for button in self.buttons.values():
+        # The keys change before the buttons do, when the codebook does.
+        for button in (button for name, button in self.buttons.items() if name in session.actions.specs):
             button.show_turn(shown, session.editor.marks.get((turn.id, button.variable.name)))
         note = session.editor.notes.get(session.row)
         lines = [_headed("Flagged", note.text)] if note else []
         lines += self._colleagues_labels(turn)
         if session.suggestions:
-            lines += [_explanation(session.suggestions[session.row], kind) for kind in VARIABLES]
+            lines += [self._explanation(variable) for variable in (*session.codes, *VARIABLES.values())]
         self.remarks.setText("\n".join(line[:_LONGEST_REMARK] for line in lines if line))
         self.setToolTip(tooltip("\n".join(filter(None, lines))))
 
@@ -188,20 +163,30 @@ class Inspector(QFrame):
                     session.failed.emit(error)
         lines = []
         for name, marks in sorted(self._colleagues.items()):
-            given = (marks.get((turn.id, kind)) for kind in VARIABLES)
-            if said := [VARIABLES[mark.kind].wording(mark.value) for mark in given if mark and mark.value is not None]:
+            given = ((variable, marks.get((turn.id, kind))) for kind, variable in session.variables.items())
+            if said := [variable.wording(mark.value) for variable, mark in given if mark and mark.value is not None]:
                 lines.append(f"{name}: {' · '.join(said)}")
         return lines
 
-
-def _explanation(suggestion: Suggestion, kind: str) -> str:
-    reasons = "; ".join(reason.text for reason in suggestion.reasons if reason.kind == kind)
-    heading = {
-        Kind.SUMMARY: f"Score {suggestion.score:.2f}",
-        Kind.ROLE: suggestion.role and f"Suggests {suggestion.role}, {min(suggestion.role_confidence, 0.99):.0%}",
-        Kind.TOPIC: reasons and f"New story {min(suggestion.story_start, 0.99):.0%}",
-    }.get(kind)
-    return _headed(heading, reasons) if heading else ""
+    def _explanation(self, variable: Variable) -> str:
+        session, kind = self._session, variable.name
+        suggestion = session.suggestions[session.row]
+        reasons = "; ".join(reason.text for reason in suggestion.reasons if reason.kind == kind)
+        if variable.is_flag:
+            return _headed(f"Score {suggestion.score:.2f}", reasons)
+        if variable.is_title:
+            return reasons and _headed(f"New story {min(suggestion.story_start, 0.99):.0%}", reasons)
+        value = suggestion.label(kind)
+        if not variable.is_built_in:
+            value = (
+                None
+                if session.turns[session.row].label(kind) is not None
+                else session.labeller.shown(session.row).value(kind)
+            )
+        if value is None:
+            return ""
+        chance = min(session.labeller.confidence(session.row, kind) or 0, 0.99)
+        return _headed(f"Suggests {variable.wording(value)}, {chance:.0%}", reasons)
 
 
 def _headed(heading: str, detail: str) -> str:

@@ -12,6 +12,7 @@ from newsdesk.gui.kit.widgets import STRETCH, Button, ShortenedLabel, column, fr
 
 MOST_MATCHES = 4
 BRIEF_ABSENCES = (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason)
+Choices = Iterable[str | None]
 
 
 class Answer(NamedTuple):
@@ -41,7 +42,8 @@ class Prompt(QFrame):
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             button.setCheckable(True)
             button.clicked.connect(lambda _, number=number: self._close(Answer(self._matches[number])))
-        self._choices: list[str] = []
+        # Each with whether it is a fallback.
+        self._choices: dict[str, bool] = {}
         self._matches: list[str] = []
         self._picked = -1
         # While it is open, the turn that it asks about.
@@ -55,8 +57,13 @@ class Prompt(QFrame):
         self._match_row.setFixedHeight(self._buttons[0].sizeHint().height() + 4)
         self.hide()
 
-    def ask(self, turn: Turn, title: str, help_text: str, text: str, choices: Iterable[str | None]) -> None:
-        self.turn, self._given, self._choices = turn, text, list(dict.fromkeys(filter(None, choices)))
+    def ask(self, turn: Turn, title: str, help_text: str, text: str, choices: Choices, fallbacks: Choices = ()) -> None:
+        """`fallbacks` come after every choice that matches, and the best of them always has a place."""
+        spellings: dict[str, tuple[str, bool]] = {}
+        for is_fallback, names in enumerate((choices, fallbacks)):
+            for name in filter(None, names):
+                spellings.setdefault(name.casefold(), (name, bool(is_fallback)))
+        self.turn, self._given, self._choices = turn, text, dict(spellings.values())
         self._title.setText(title)
         keys = "Tab completes · Esc cancels" if self._choices else "Esc cancels"
         self._help.setText(f"{help_text} · {keys}")
@@ -98,7 +105,9 @@ class Prompt(QFrame):
     def _match(self, typed: str) -> None:
         typed = typed.strip().casefold()
         found = [choice for choice in self._choices if typed in choice.casefold()]
-        self._matches = sorted(found, key=lambda choice: not choice.casefold().startswith(typed))[:MOST_MATCHES]
+        found.sort(key=lambda choice: (self._choices[choice], not choice.casefold().startswith(typed)))
+        fallback = [choice for choice in found if self._choices[choice]][:1]
+        self._matches = list(dict.fromkeys([*found[: MOST_MATCHES - 1], *fallback, *found]))[:MOST_MATCHES]
         self._picked = -1
         self._match_row.setVisible(bool(self._choices))
         for number, button in enumerate(self._buttons):

@@ -1,25 +1,30 @@
 """What is typed about a turn: a story's title, a speaker, a note, its words. Only Esc throws any of it away."""
 
 from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
 from PySide6.QtGui import QGuiApplication
 
-from newsdesk.core.broadcast import Turn
+from newsdesk.core.broadcast import Label, Turn
 from newsdesk.core.errors import NewsdeskError
+from newsdesk.core.progress import silent
 from newsdesk.core.span import clock
 from newsdesk.core.suggestion import Suggestion
+from newsdesk.core.variables import Variable
 from newsdesk.gui.actions.table import SPECS
 from newsdesk.gui.state.session import Session
-from newsdesk.gui.tabs.annotate.prompt import Answer, Prompt
+from newsdesk.gui.tabs.annotate.prompt import Answer, Choices, Prompt
 from newsdesk.gui.tabs.annotate.words import Words
 from newsdesk.project.editing import turn_edits
 from newsdesk.project.editing.editor import AnnotationEditor, Edit
 from newsdesk.project.editing.labelling import set_note
+from newsdesk.project.topics import recent_topics
 
 Build = Callable[[AnnotationEditor, int, Answer], Edit]
+TOPICS_PATIENCE_SECONDS = 0.04
 
 
 class _Question(NamedTuple):
@@ -27,8 +32,12 @@ class _Question(NamedTuple):
     help: str
     build: Build
     text: str = ""
-    choices: Iterable[str | None] = ()
+    choices: Choices = ()
+    fallbacks: Choices = ()
     shift_accepts: bool = False
+    # Raises ValueError for an answer that will not do.
+    check: Callable[[str], object] = str
+    then: Callable[[], object] = silent
 
 
 class Questions:
@@ -41,6 +50,8 @@ class Questions:
         questions = {"topic": self._story, "topic.rename": self._title, "speaker": self._speaker, "flag": self._note}
         session.actions.bind({name: partial(self._ask, question) for name, question in questions.items()})
         session.actions.bind({"words": self.words.begin})
+        self._reader, self._topics = ThreadPoolExecutor(max_workers=1), list[str]()
+        session.opened.connect(self._read_topics)
         session.leaving.connect(self.finish)
         session.row_changed.connect(self._finish_if_turn_left)
         self.prompt.answered.connect(self._answer)
@@ -53,6 +64,28 @@ class Questions:
             self.prompt.leave()
             self.words.finish()
 
+    def ask_code(self, variable: Variable, title: str, then: Callable[[], object]) -> None:
+        session, name = self._session, variable.name
+        used = (variable.wording(turn.label(name)) for turn in session.turns if variable.is_text)
+        what = "a number" if variable.is_number else "a value" if variable.values else "the text"
+
+        def parse(text: str) -> Label | None:
+            if name not in session.variables:
+                raise ValueError(f"The codebook no longer has {name}")
+            return session.variables[name].parse(text)
+
+        question = _Question(
+            title,
+            variable.description or f"Type {what}, or nothing to clear it",
+            lambda _, row, answer: session.labeller.choose(row, name, parse(answer.text)),
+            variable.wording(session.labeller.shown(session.row).value(name)),
+            [*map(variable.wording, variable.values), *used],
+            shift_accepts=True,
+            check=parse,
+            then=then,
+        )
+        self._ask(lambda _: question)
+
     def _finish_if_turn_left(self) -> None:
         turn, editor = self.prompt.turn or self.words.edited, self._session.editor
         if turn and editor and editor.index.counterpart(turn.id, turn) != self._session.row:
@@ -61,11 +94,32 @@ class Questions:
     def _ask(self, question_about: Callable[[Turn], _Question]) -> None:
         if turn := self._session.turn:
             self._asked = asked = question_about(turn)
-            self.prompt.ask(turn, asked.title, asked.help, asked.text, asked.choices)
+            self.prompt.ask(turn, asked.title, asked.help, asked.text, asked.choices, asked.fallbacks)
 
     def _answer(self, turn: Turn, answer: Answer) -> None:
-        if self._apply(turn, answer, self._asked.build) and answer.shifted and self._asked.shift_accepts:
-            self._session.actions["accept"].trigger()
+        asked = self._asked
+        try:
+            asked.check(answer.text)
+        except ValueError as error:
+            self._session.said.emit(str(error))
+            if not answer.unfinished:
+                self.prompt.ask(turn, asked.title, str(error), answer.text, asked.choices)
+            return
+        if self._apply(turn, answer, asked.build) and not answer.unfinished:
+            (self._session.actions["accept"].trigger if answer.shifted and asked.shift_accepts else asked.then)()
+
+    def _read_topics(self) -> Future[list[str]]:
+        session = self._session
+        assert session.editor
+        return self._reader.submit(recent_topics, session.editor.file.path, own_only=session.blind)
+
+    def _other_topics(self) -> list[str]:
+        """Of the rest of the project. A slow disk is not waited for."""
+        if wait([reading := self._read_topics()], TOPICS_PATIENCE_SECONDS).done:
+            self._topics = reading.result()
+        elif self._session.blind:
+            return []
+        return self._topics
 
     @property
     def _suggestion(self) -> Suggestion:
@@ -75,23 +129,27 @@ class Questions:
         session = self._session
         # The nearest stories first, since a story that returns is usually a recent one.
         labelled = [turn.topic for turn in (*reversed(session.turns[: session.row]), *session.turns[session.row :])]
+        labelled += self._other_topics()
         return _Question(
             "A story starts here",
             "Type its title, or nothing for no story · Shift+Enter also accepts and goes on",
             lambda _, row, answer: session.labeller.start_story(row, _known_spelling(answer.text, labelled)),
-            choices=[self._suggestion.topic, *labelled, *(story and story.title for story, _ in session.labeller.runs)],
+            choices=labelled,
+            fallbacks=[self._suggestion.topic, *(story and story.title for story, _ in session.labeller.runs)],
             shift_accepts=True,
         )
 
     def _title(self, turn: Turn) -> _Question:
-        if not turn.topic:
+        story = self._session.labeller.stories[self._session.row]
+        if not (story and story.title):
             return self._story(turn)
-        titles = [other.topic for other in self._session.turns if other.story != turn.story]
+        titles = [other.topic for other in self._session.turns if other.story != story]
+        titles += (title for title in self._other_topics() if title.casefold() != story.title.casefold())
         return _Question(
             "Rename this story",
             "The title of a story elsewhere means that it returns",
             lambda _, row, answer: self._session.labeller.rename_story(row, _known_spelling(answer.text, titles)),
-            turn.topic,
+            story.title,
             titles,
         )
 

@@ -1,12 +1,13 @@
 """The lines above the timeline: progress and the summary's budget, and the hint for first use."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
 from newsdesk.core.length import TOP_TENTH
 from newsdesk.core.span import clock
 from newsdesk.core.variables import VARIABLES
 from newsdesk.gui.actions.table import MENUS
-from newsdesk.gui.kit.widgets import Button, ShortenedLabel, label, named, row, set_look
+from newsdesk.gui.kit.widgets import Button, Choice, ShortenedLabel, label, named, row, set_look, tooltip
 from newsdesk.gui.state.session import Session
 from newsdesk.gui.timeline.scene import TimelineState
 
@@ -31,10 +32,28 @@ class ProgressStrip(QWidget):
         self.reviewed, self.budget = label(look="muted"), label(look="muted")
         self._bar = named(QProgressBar(textVisible=False), "Turns reviewed")
         self._bar.setFixedWidth(70)
-        switches = actions.button("skim", "Skim"), actions.button("blind", "Blind")
+        self.colouring = Choice("Colour the timeline by", {})
+        self.colouring.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.colouring.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self.colouring.setMaximumWidth(190)
+        self.colouring.activated.connect(lambda: timeline_state.colour_by(self.colouring.currentData()))
+        actions.bind({"colour": self._colour_by_next})
+        for signal in (self._session.codebook_changed, actions.keys_changed):
+            signal.connect(self._offer_colourings)
+        self._offer_colourings()
+        switches = self.colouring, actions.button("skim", "Skim"), actions.button("blind", "Blind")
         counts = self._bar, self.reviewed, 10, self.budget
         self.setLayout(row(self._title, *counts, 6, *switches, margins=(2, 0, 0, 0), grow=self._title))
         timeline_state.changed.connect(self._refresh)
+
+    def _offer_colourings(self) -> None:
+        options = {str(name): f"Colour: {name}" for name in self._session.variables}
+        self.colouring.offer(options, self._timeline_state.variable.name)
+        self.colouring.setToolTip(tooltip(self._session.actions.tip("colour")))
+
+    def _colour_by_next(self) -> None:
+        self.colouring.setCurrentIndex((self.colouring.currentIndex() + 1) % self.colouring.count())
+        self._timeline_state.colour_by(self.colouring.currentData())
 
     def _refresh(self) -> None:
         scene, editor, turns = self._timeline_state.scene, self._session.editor, len(self._session.turns)

@@ -5,8 +5,9 @@ from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
 from newsdesk.gui.actions.menus import fill_menu
-from newsdesk.gui.actions.table import MENUS
+from newsdesk.gui.actions.table import MENUS, label_action
 from newsdesk.gui.kit.widgets import column, frame, splitter
+from newsdesk.gui.tabs.annotate.coding import Coding
 from newsdesk.gui.tabs.annotate.commands import Commands
 from newsdesk.gui.tabs.annotate.inspector import Inspector
 from newsdesk.gui.tabs.annotate.questions import Questions
@@ -25,10 +26,12 @@ class AnnotateView(QWidget):
         self.prompt, self.words = self._questions.prompt, self._questions.words
         self.transport = TurnTransport(session)
         self.commands = Commands(session, self.transport)
+        self._coding = Coding(session, self._questions)
+        self.picker = self._coding.picker
         self.timeline, self.table = Timeline(timeline_state), TurnTable(session)
         self.inspector = Inspector(session, self.commands, self.words)
 
-        turns = frame(column(self.prompt, self.table, spacing=6))
+        turns = frame(column(self.prompt, self.picker, self.table, spacing=6))
         lower = splitter(turns, self.inspector, (780, 340))
         lower.setStretchFactor(0, 1)
         whole = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)
@@ -50,15 +53,24 @@ class AnnotateView(QWidget):
         self.table.cell_clicked.connect(self._click)
         self.table.cell_opened.connect(self._open)
         self.prompt.toggled.connect(self._hold_while_typing)
+        self.picker.toggled.connect(self._hold_while_typing)
+        self._coding.began.connect(self.table.reveal)
+        session.actions.bind({"codebook": self._edit_codebook})
         self.words.toggled.connect(self._hold_while_typing)
         self.words.sought.connect(transport.seek)
 
     def toggle_play(self) -> None:
         self.transport.toggle()
 
+    def _edit_codebook(self) -> None:
+        from newsdesk.gui.dialogs.codebook import CodebookDialog
+
+        self._session.leaving.emit()
+        CodebookDialog(self._session, self.window()).open()
+
     def _hold_while_typing(self) -> None:
-        self.transport.holding = bool(self.prompt.turn or self.words.edited)
-        if not self.transport.holding and self.window().focusWidget() in (self.prompt.field, self.words):
+        self.transport.holding = bool(self.prompt.turn or self.words.edited or self.picker.variable)
+        if not self.transport.holding and self.window().focusWidget() in (self.prompt.field, self.words, self.picker):
             self.table.setFocus()
 
     def _click(self, row: int, cell: Column) -> None:
@@ -68,8 +80,8 @@ class AnnotateView(QWidget):
             return
         # Labelling by mouse leaves the sound alone, as labelling by key does.
         self._session.select(row)
-        if variable.is_flag:
-            actions[variable.name].trigger()
+        if variable.is_flag or not variable.is_built_in:
+            actions[label_action(variable)].trigger()
         else:
             menu = QMenu(self)
             fill_menu(menu, actions, [MENUS["Label"].get(group, []) for group in (cell.name, f"{cell.name} alone")])
@@ -77,13 +89,14 @@ class AnnotateView(QWidget):
 
     def _open(self, row: int, cell: Column) -> None:
         if cell is SPEAKER or (cell.variable and not cell.variable.values):
-            self._session.actions[cell.name].trigger()
+            self._session.actions[label_action(cell.variable) if cell.variable else cell.name].trigger()
         elif not (cell.variable and cell.variable.is_flag):
             self.transport.go(row, play=True)
 
     def _show_menu(self, point: QPoint) -> None:
         menu = QMenu(self)
         fill_menu(menu, self._session.actions, MENUS["Label"].values())
+        menu.addActions(self._session.actions.added)
         menu.addSeparator()
         fill_menu(menu.addMenu("Edit this turn"), self._session.actions, MENUS["Turn"].values())
         self._pop_up(menu, point)
