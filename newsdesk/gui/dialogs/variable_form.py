@@ -125,21 +125,18 @@ class VariableForm(QWidget):
         return self._change(title, lambda old: old.with_variable(replace(old.all[name], **fields)))
 
     def _take_typed(self) -> None:
-        variable, typed = (
-            self._variable,
-            [each for each in (self.name, self.description, self.key) if each.isModified()],
-        )
-        for field in typed:
-            field.setModified(False)
-            text = tidy(field.text())
-            if field is self.description:
-                self._update("changing a description", description=text)
-            elif field is self.key:
-                self._change(
-                    "changing a key", lambda old: replace(old, variables=_with_key(old.variables, variable.name, text))
-                )
-            elif text != variable.name:
-                self._rename(variable.name, text)
+        """Of the field that is being left."""
+        name, fields = self._variable.name, (self.name, self.description, self.key)
+        if not (field := next((each for each in fields if each.isModified()), None)):
+            return
+        field.setModified(False)
+        text = tidy(field.text())
+        if field is self.description:
+            self._update("changing a description", description=text)
+        elif field is self.key:
+            self._change("changing a key", lambda old: replace(old, variables=_with_key(old.variables, name, text)))
+        elif text != name:
+            self._rename(name, text)
 
     def _rename(self, old: str, new: str) -> None:
         heir = next((v.name for v in self._session.codes if v.name != old and folded(v.name) == folded(new)), "")
