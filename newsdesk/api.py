@@ -1,10 +1,13 @@
 """The Python API. Use these names from `newsdesk`; the modules that they come from may move."""
 
 from newsdesk.core.broadcast import Broadcast, Kind, Role, Turn, Word
+from newsdesk.core.codebook import Codebook
 from newsdesk.core.errors import FileError, NewsdeskError, TooFewLabelsError
 from newsdesk.core.length import Length
 from newsdesk.core.span import Span
 from newsdesk.core.suggestion import Suggestion
+from newsdesk.core.variables import Unit, Value, Variable
+from newsdesk.formats.json.codebook_json import read_codebook
 from newsdesk.formats.registry import read_broadcasts, write_broadcast
 from newsdesk.formats.source import ReadOptions
 from newsdesk.jobs.batch import analyze_files
@@ -16,6 +19,7 @@ from newsdesk.summary.summary import Cut, Summary
 from newsdesk.workflows.analysis.analyze import AnalysisOptions, analyze
 from newsdesk.workflows.analysis.route import suggest
 from newsdesk.workflows.analysis.summarize import summarize
+from newsdesk.workflows.codebook import set_codebook
 from newsdesk.workflows.convert import convert
 from newsdesk.workflows.export import export
 from newsdesk.workflows.importing.batch import import_files
@@ -30,9 +34,10 @@ from newsdesk.workflows.statistics.tidy import turn_table
 from newsdesk.workflows.teams import agreement, set_rules
 
 __all__ = [
-    "AnalysisOptions", "Broadcast", "Cut", "FileError", "Kind", "Length", "NewsdeskError", "PaperSettings", "Project",
-    "ReadOptions", "Role", "Span", "SpeechSettings", "Suggestion", "Summary", "TooFewLabelsError", "Turn", "Word",
-    "agreement", "analyze", "analyze_files", "convert", "evaluate", "export", "import_files", "load_model", "merge",
-    "read_broadcasts", "sample_project", "search", "set_rules", "stats", "suggest", "summarize", "train",
-    "train_if_needed", "turn_table", "write_broadcast", "write_report", "write_stats",
+    "AnalysisOptions", "Broadcast", "Codebook", "Cut", "FileError", "Kind", "Length", "NewsdeskError", "PaperSettings",
+    "Project", "ReadOptions", "Role", "Span", "SpeechSettings", "Suggestion", "Summary", "TooFewLabelsError", "Turn",
+    "Unit", "Value", "Variable", "Word", "agreement", "analyze", "analyze_files", "convert", "evaluate", "export",
+    "import_files", "load_model", "merge", "read_broadcasts", "read_codebook", "sample_project", "search",
+    "set_codebook", "set_rules", "stats", "suggest", "summarize", "train", "train_if_needed", "turn_table",
+    "write_broadcast", "write_report", "write_stats",
 ]  # fmt: skip

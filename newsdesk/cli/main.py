@@ -15,6 +15,7 @@ COMMANDS = {
     "summarize": ("summarize", "cut a spoken or written summary from broadcasts"),
     "analyze": ("analyze", "find turns, words, roles, stories and summary-worthy turns"),
     "convert": ("convert", "write a file of turns in another format"),
+    "codebook": ("codebook", "print or set the variables that a project codes"),
     "import": ("importing", "add recordings and files of turns to a project"),
     "export": ("export", "write a project's labelled broadcasts"),
     "train": ("train", "train the models on a project's labels"),

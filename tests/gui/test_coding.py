@@ -35,6 +35,17 @@ def window(project, open_window):
     return window
 
 
+@pytest.fixture
+def open_editor(qtbot, press, shown):
+    def opened():
+        press("Ctrl+K")
+        dialog = shown(CodebookDialog)
+        qtbot.waitUntil(lambda: QApplication.activeWindow() is dialog)
+        return dialog
+
+    return opened
+
+
 def saved(window, name):
     window.session.saver.wait()
     return [turn.label(name) for turn in window.session.project.labelled("monday", "ann").turns]
@@ -116,11 +127,10 @@ def test_ctrl_r_renames_the_whole_of_a_suggested_story(window, press):
 
 
 def test_the_editor_starts_from_the_news_codebook_and_builds_a_variable_by_keys(
-    project, open_window, press, shown, click
+    project, open_window, press, open_editor, click
 ):
     window = open_window(project, jobs=False)
-    press("Ctrl+K")
-    dialog = shown(CodebookDialog)
+    dialog = open_editor()
     press("Return")
     assert project.codebook == NEWS
     click(dialog, "Add")
@@ -141,9 +151,9 @@ def test_the_editor_starts_from_the_news_codebook_and_builds_a_variable_by_keys(
     assert window.session.turn.codes == {"frame": "hope"}
 
 
-def test_labels_follow_what_the_editor_does_to_a_value_and_its_undo(window, press, shown, click, qtbot):
-    press("4", "S", "Ctrl+K")
-    dialog = shown(CodebookDialog)
+def test_labels_follow_what_the_editor_does_to_a_value_and_its_undo(window, press, open_editor, click, qtbot):
+    press("4", "S")
+    dialog = open_editor()
     dialog.form.table.setFocus()
     press("Return")
     press("Return", text="games")
