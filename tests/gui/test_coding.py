@@ -10,6 +10,7 @@ from newsdesk.core.variables import Unit, Value, Variable
 from newsdesk.gui.actions.code_keys import first_keys, value_keys
 from newsdesk.gui.dialogs.codebook import CodebookDialog
 from newsdesk.gui.kit.theme import theme
+from newsdesk.gui.tabs.annotate.strip import ProgressStrip
 from tests.building import bulletin
 
 STUDY = Codebook(
@@ -55,7 +56,8 @@ def test_two_keys_code_a_story_and_a_values_own_key_needs_no_other(window, press
     press("4", "C", "P", "Down", "L")
     assert saved(window, "section") == ["science"] * 4 + [None] * 8
     assert saved(window, "live")[:3] == ["taped", "live", None]
-    assert window.annotate.inspector.buttons["code,section"].accessibleDescription() == "Section: science, labelled"
+    assert window.annotate.inspector.buttons["code,section"].accessibleDescription() == "science, labelled"
+    assert window.annotate.findChild(ProgressStrip).coded.text() == "· 12 codes to go"
     press("4", "Backspace")
     assert not any(saved(window, "section"))
     press("Ctrl+Z", "4", "Esc", "S")

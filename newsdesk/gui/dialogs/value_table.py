@@ -31,6 +31,7 @@ class ValueTable(QTableWidget):
     def __init__(self) -> None:
         super().__init__(0, len(_COLUMNS))
         self._variable = Variable("", Unit.TURN)
+        self._tally: Tally | None = None
         self.setAccessibleName("Values")
         self.setHorizontalHeaderLabels([heading for heading, _ in _COLUMNS.values()])
         for number, (_, width) in enumerate(_COLUMNS.values()):
@@ -52,7 +53,7 @@ class ValueTable(QTableWidget):
         """The one in the current row."""
         return self._value_in(self.currentRow())
 
-    def show_variable(self, variable: Variable) -> None:
+    def show_variable(self, variable: Variable, tally: Tally | None) -> None:
         """Stays on the current value, or on the last row while values are being added."""
         current, at, is_same = self.value, self.currentRow(), variable.name == self._variable.name
         self._variable, keys, c = variable, value_keys(variable), theme.colours
@@ -62,9 +63,15 @@ class ValueTable(QTableWidget):
                 self._set(row, _NAME, value.name).setData(Qt.ItemDataRole.DecorationRole, QColor(c.of(variable, label)))
                 self._set(row, _KEY, keys[label], is_muted=not value.key)
                 self._set(row, _DESCRIPTION, value.description).setToolTip(tooltip(value.description))
-                self._set(row, _COUNT, "", is_muted=True, is_fixed=True)
             for column in range(len(_COLUMNS)):
-                self._set(len(variable.values), column, "", is_fixed=column != _NAME)
+                self._set(
+                    len(variable.values),
+                    column,
+                    "" if column else "New value…",
+                    is_muted=True,
+                    is_fixed=column != _NAME,
+                )
+        self.show_tally(tally)
         names = [*variable.values, None]
         wanted = current and current.name
         self.setCurrentCell(
@@ -72,6 +79,7 @@ class ValueTable(QTableWidget):
         )
 
     def show_tally(self, tally: Tally | None) -> None:
+        self._tally = tally
         with QSignalBlocker(self):
             for row, label in enumerate(self._variable.values):
                 text = "" if tally is None else f"{tally[self._variable.name, label]:,}"
@@ -118,8 +126,5 @@ class ValueTable(QTableWidget):
     def _take(self, item: QTableWidgetItem) -> None:
         """The cell goes back to what it was, and changes only if the codebook does."""
         value, field, text = self._value_in(item.row()), list(_COLUMNS)[item.column()], item.text()
-        with QSignalBlocker(self):
-            item.setText(
-                value_keys(self._variable)[value.name] if value and field == "key" else getattr(value, field, "")
-            )
+        self.show_variable(self._variable, self._tally)
         self.edited.emit(value.name if value else "", field, tidy(text) if value else text)

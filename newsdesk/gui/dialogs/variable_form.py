@@ -82,8 +82,8 @@ class VariableForm(QWidget):
         self.unit.setCurrentIndex(list(Unit).index(variable.unit))
         self.type.offer(_TYPES, _CLOSED if is_closed else _NUMBER if variable.is_number else _TEXT)
         self._values.setVisible(is_closed)
-        self.table.show_variable(variable)
-        self.show_tally(tally)
+        self._tally = tally
+        self.table.show_variable(variable, tally)
 
     def show_tally(self, tally: Tally | None) -> None:
         self._tally = tally

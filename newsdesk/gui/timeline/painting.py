@@ -15,6 +15,7 @@ from newsdesk.gui.kit.drawing import draw_bars, draw_chip, draw_icon, fill_all, 
 from newsdesk.gui.kit.theme import theme, tint
 from newsdesk.gui.state.session import Session
 from newsdesk.gui.timeline.layout import LaneLayout
+from newsdesk.gui.timeline.scene import Scene
 
 _TICK_SECONDS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400)
 # Narrower bars are drawn in bulk, as plain strokes.
@@ -29,15 +30,21 @@ def blank_picture(size: QSize, ratio: float, colour: str) -> QPixmap:
     return picture
 
 
+def story_colours(scene: Scene) -> tuple[list[str], NDArray[np.int64]]:
+    """The colours, and which each story's bar has. A variable of stories colours them as it does the turns."""
+    if scene.colouring.variable.unit is Unit.STORY:
+        return scene.colouring.colours(), scene.colouring.shades[scene.stories.first_rows]
+    return [theme.colours.story], np.zeros(len(scene.stories.titles), np.int64)
+
+
 def paint_lanes(painter: QPainter, layout: LaneLayout, session: Session, peaks: Peaks | None) -> None:
     painter.setFont(smaller(painter.font()))
     _gutter(painter, layout, session)
     painter.setClipRect(QRectF(layout.left, 0, layout.width, layout.scores.bottom() + 6))
     _ruler(painter, layout)
     _waveform(painter, layout, session, peaks)
-    colours = layout.scene.colouring.colours()
-    _stories(painter, layout, colours)
-    _turns(painter, layout, colours)
+    _stories(painter, layout)
+    _turns(painter, layout)
     _scores(painter, layout)
     _flags(painter, layout, session)
 
@@ -115,23 +122,19 @@ def _waveform(painter: QPainter, layout: LaneLayout, session: Session, peaks: Pe
     painter.drawImage(box, image)
 
 
-def _stories(painter: QPainter, layout: LaneLayout, colours: list[str]) -> None:
+def _stories(painter: QPainter, layout: LaneLayout) -> None:
     c, lane, stories = theme.colours, layout.stories, layout.scene.stories
     seen = (stories.ends > layout.span.start) & (stories.starts < layout.span.end)
     lefts, rights = layout.xs(stories.starts[seen]), layout.xs(stories.ends[seen])
     titles, labelled, runs = stories.titles[seen], stories.labelled[seen], stories.runs[seen]
     named, wide = titles != "", np.bincount(runs, rights - lefts)[runs] >= _DETAIL_PIXELS
-    # A variable of stories colours them too.
-    colouring, shades = layout.scene.colouring, np.zeros(len(titles), np.int64)
-    if colouring.variable.unit is Unit.STORY:
-        shades = colouring.shades[stories.first_rows[seen]]
-    else:
-        colours = [c.story]
+    colours, shades = story_colours(layout.scene)
+    shades = shades[seen]
     chosen, line = ~named & labelled, QRectF(lane.left(), lane.center().y() - 1, lane.width(), 2)
     draw_bars(painter, line, lefts[chosen], rights[chosen], QColor(c.border))
     chosen = named & ~wide
-    tinted, tints = _tinted(colours, shades[chosen], labelled[chosen])
-    draw_bars(painter, lane, lefts[chosen], rights[chosen], *tints, shades=tinted)
+    numbers, tints = tinted(colours, shades[chosen], labelled[chosen])
+    draw_bars(painter, lane, lefts[chosen], rights[chosen], *tints, shades=numbers)
 
     def chip(first: int, last: int) -> QRectF:
         return QRectF(lefts[first], lane.top(), max(1, rights[last] - lefts[first] - 2), lane.height())
@@ -149,9 +152,9 @@ def _stories(painter: QPainter, layout: LaneLayout, colours: list[str]) -> None:
             write(painter, box.adjusted(7, 0, -3, 0), titles[part], c.ink_on(colour) if labelled[part] else colour)
 
 
-def _turns(painter: QPainter, layout: LaneLayout, colours: list[str]) -> None:
+def _turns(painter: QPainter, layout: LaneLayout) -> None:
     c, scene, wide = theme.colours, layout.scene, layout.rights - layout.lefts >= _DETAIL_PIXELS
-    colouring, values = scene.colouring, scene.colouring.values
+    colouring, values, colours = scene.colouring, scene.colouring.values, scene.colouring.colours()
     _narrow_turns(painter, layout, ~wide, colours)
     for seen in np.flatnonzero(wide).tolist():
         row, box = layout.rows[seen], layout.bar(layout.lefts[seen], layout.rights[seen], layout.lanes[seen])
@@ -175,14 +178,14 @@ def _turns(painter: QPainter, layout: LaneLayout, colours: list[str]) -> None:
 def _narrow_turns(painter: QPainter, layout: LaneLayout, narrow: NDArray[np.bool_], colours: list[str]) -> None:
     rows, scene = layout.rows[narrow], layout.scene
     lefts, rights, lanes = layout.lefts[narrow], layout.rights[narrow], layout.lanes[narrow]
-    shades, tints = _tinted(colours, scene.colouring.shades[rows], scene.colouring.solid[rows])
+    shades, tints = tinted(colours, scene.colouring.shades[rows], scene.colouring.solid[rows])
     for lane in np.unique(lanes).tolist():
         box = QRectF(layout.left, layout.lane_top(lane) + 1, layout.width, layout.lane_height - 2)
         own = lanes == lane
         draw_bars(painter, box, lefts[own], rights[own], *tints, shades=shades[own])
 
 
-def _tinted(
+def tinted(
     colours: list[str], shades: NDArray[np.int64], solid: NDArray[np.bool_]
 ) -> tuple[NDArray[np.int64], list[QColor]]:
     """For `draw_bars`, whose palette is small."""

@@ -12,7 +12,7 @@ from newsdesk.gui.kit.theme import theme, tint
 from newsdesk.gui.kit.widgets import STRETCH, column, frame, row
 from newsdesk.gui.timeline.lanes import Lanes
 from newsdesk.gui.timeline.layout import GUTTER, RIGHT_MARGIN, USUAL_SECONDS, Viewport
-from newsdesk.gui.timeline.painting import blank_picture
+from newsdesk.gui.timeline.painting import blank_picture, story_colours, tinted
 from newsdesk.gui.timeline.scene import TimelineState
 
 Times = NDArray[np.float64]
@@ -71,9 +71,10 @@ class OverviewStrip(QWidget):
             def band(top: int, height: int, starts: Times, ends: Times, colour: QColor) -> None:
                 draw_bars(painter, QRectF(0, top, self.width(), height), starts * scale, ends * scale, colour)
 
-            for labelled, opacity in ((False, 0.3), (True, 0.85)):
-                chosen = (stories.titles != "") & (stories.labelled == labelled)
-                band(13, 7, stories.starts[chosen], stories.ends[chosen], tint(c.story, opacity))
+            (colours, shades), named = story_colours(scene), stories.titles != ""
+            shades, tints = tinted(colours, shades[named], stories.labelled[named])
+            lefts, rights = stories.starts[named] * scale, stories.ends[named] * scale
+            draw_bars(painter, QRectF(0, 13, self.width(), 7), lefts, rights, *tints, shades=shades)
             for chosen, height, opacity in ((scene.suggested, 4, 0.55), (scene.marked, 8, 1)):
                 band(11 - height, height, scene.starts[chosen], scene.starts[chosen] + 3 / scale, tint(c.star, opacity))
             runs = np.flatnonzero(np.diff(scene.reviewed, prepend=False, append=False)).reshape(-1, 2)

@@ -52,7 +52,7 @@ class Labeller(ShownLabels):
         if variable.is_flag and self.shown(row).value(kind):
             updates |= self._accepting([(row, kind)])
         if not variable.is_built_in:
-            remark = f"{kind}: {variable.wording(value) or 'cleared'}, for {self.scope(row, kind)}"
+            remark = f"{variable.heading}: {variable.wording(value) or 'cleared'}, for {self.scope(row, kind)}"
             if variable.unit is Unit.STORY and value is not None:
                 # Or the story could shift from under its code when the model next learns.
                 updates |= self._accepting(((other, Kind.TOPIC) for other in rows), at=row)

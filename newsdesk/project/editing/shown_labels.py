@@ -7,7 +7,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from newsdesk.core.broadcast import Kind, Label, Story, Turn, story_runs
+from newsdesk.core.broadcast import NO_STORY, Kind, Label, Story, Turn, story_runs
 from newsdesk.core.suggestion import Guess, Suggestion, filled_stories, filled_turn
 from newsdesk.core.variables import Unit, unit_rows
 from newsdesk.project.editing.editor import AnnotationEditor
@@ -48,12 +48,18 @@ class ShownLabels:
 
     def unit(self, row: int, unit: Unit) -> list[int]:
         """The rows of the turn's speaker, story or broadcast."""
-        if unit is Unit.TURN:
-            return [row]
-        if unit not in self._units:
-            groups = unit_rows(self._turns, unit, self.stories if unit is Unit.STORY else None)
-            self._units[unit] = {each: rows for rows in groups for each in rows}
-        return self._units[unit][row]
+        return self._rows_by_row(unit)[row]
+
+    def missing(self) -> dict[str, int]:
+        """For each closed variable of the study, how many units lack a code. What is no story needs none."""
+        counts = {}
+        for name in (name for name in self._codes if self._variables[name].values):
+            unit = self._variables[name].unit
+            rows = [row for row, turn in enumerate(self._turns) if name not in turn.codes]
+            rows = [row for row in rows if self.stories[row] != NO_STORY] if unit is Unit.STORY else rows
+            units = self._rows_by_row(unit)
+            counts[name] = len({units[row][0] for row in rows})
+        return counts
 
     def guess(self, row: int, name: str) -> Guess | None:
         """One code for all the turn's unit: the one that a part of it has, or else the model's vote by duration."""
@@ -77,6 +83,12 @@ class ShownLabels:
         if not row:
             return 1.0
         return suggestion.story_start if self.stories[row] != self.stories[row - 1] else 1 - suggestion.story_start
+
+    def _rows_by_row(self, unit: Unit) -> dict[int, list[int]]:
+        if unit not in self._units:
+            groups = unit_rows(self._turns, unit, self.stories if unit is Unit.STORY else None)
+            self._units[unit] = {each: rows for rows in groups for each in rows}
+        return self._units[unit]
 
     def _pooled(self, rows: Sequence[int], name: str) -> Guess | None:
         votes: defaultdict[Label, float] = defaultdict(float)

@@ -81,10 +81,10 @@ class LabelButton(Chip):
         if self._asks:
             self.value = turn.value(name)
         if self.value is None or variable.is_flag:
-            text = variable.heading + "…" * self._asks
+            text = variable.heading + "…" * (self._asks and variable.is_built_in)
         else:
             text = caption(variable, self.value)
-            text = text if variable.is_built_in else f"{variable.heading}: {text}"
+            text = text if variable.is_built_in or variable.values else f"{variable.heading}: {text}"
         self.show_state(text, self._actions.key_text(self.action), turn)
         lines = [self._actions.tip(self.action), variable.description, "" if variable.is_built_in else text]
         if mark and self.is_labelled:

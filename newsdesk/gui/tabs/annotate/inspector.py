@@ -1,5 +1,6 @@
 """The current turn: its labels, what the model suggests and why, and what colleagues said."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -24,7 +25,7 @@ from newsdesk.project.editing.overlay import attached_marks
 
 _LONGEST_REMARK = 160
 _ROOM_FOR_REMARKS = 230
-_LINES_OF_CODES = 3
+_LINES_OF_CODES, _CODES_ACROSS = 3, 3
 
 
 class _Offer(NamedTuple):
@@ -85,7 +86,6 @@ class Inspector(QFrame):
         self.remarks.setMaximumHeight(max(1, spare + 40))
 
     def _lay_out_codes(self) -> None:
-        """Two to a line."""
         session, grid = self._session, QGridLayout()
         buttons = [LabelButton(session.actions, variable) for variable in session.codes]
         self.buttons = {name: button for name, button in self.buttons.items() if button.variable.is_built_in}
@@ -93,9 +93,9 @@ class Inspector(QFrame):
         grid.setSpacing(5)
         grid.setContentsMargins(0, 0, 0, 0)
         for number, button in enumerate(buttons):
-            grid.addWidget(button, *divmod(number, 2), 1, 2 if number % 2 == 0 and button is buttons[-1] else 1)
+            grid.addWidget(button, *divmod(number, _CODES_ACROSS))
         self._codes.setWidget(frame(grid))
-        lines = min(_LINES_OF_CODES, (len(buttons) + 1) // 2)
+        lines = min(_LINES_OF_CODES, math.ceil(len(buttons) / _CODES_ACROSS))
         self._codes.setFixedHeight(lines * (buttons[0].height() + 5) - 5 if buttons else 0)
         self._codes.setVisible(bool(buttons))
         self._fit_remarks()

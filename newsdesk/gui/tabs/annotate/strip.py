@@ -10,11 +10,13 @@ from newsdesk.gui.actions.table import MENUS
 from newsdesk.gui.kit.widgets import Button, Choice, ShortenedLabel, label, named, row, set_look, tooltip
 from newsdesk.gui.state.session import Session
 from newsdesk.gui.timeline.scene import TimelineState
+from newsdesk.text.english import plural
 
 _HINTS = {
     "accept and go on": ["accept"],
     **{variable.noun: MENUS["Label"][kind] for kind, variable in VARIABLES.items() if variable.values},
     "new story": ["topic"],
+    "codes": ["code"],
     "play": ["play"],
     "all keys": ["help"],
 }
@@ -30,6 +32,7 @@ class ProgressStrip(QWidget):
         )
         self._title = ShortenedLabel(look="heading")
         self.reviewed, self.budget = label(look="muted"), label(look="muted")
+        self.coded = label(look="muted")
         self._bar = named(QProgressBar(textVisible=False), "Turns reviewed")
         self._bar.setFixedWidth(70)
         self.colouring = Choice("Colour the timeline by", {})
@@ -42,7 +45,7 @@ class ProgressStrip(QWidget):
             signal.connect(self._offer_colourings)
         self._offer_colourings()
         switches = self.colouring, actions.button("skim", "Skim"), actions.button("blind", "Blind")
-        counts = self._bar, self.reviewed, 10, self.budget
+        counts = self._bar, self.reviewed, self.coded, 10, self.budget
         self.setLayout(row(self._title, *counts, 6, *switches, margins=(2, 0, 0, 0), grow=self._title))
         timeline_state.changed.connect(self._refresh)
 
@@ -64,6 +67,10 @@ class ProgressStrip(QWidget):
         self._bar.setRange(0, max(1, turns))
         self._bar.setValue(reviewed)
         self.reviewed.setText(f"{reviewed} of {turns} reviewed")
+        missing = self._session.labeller.missing() if turns else {}
+        self.coded.setVisible(bool(missing))
+        self.coded.setText(f"· {plural(total, 'code')} to go" if (total := sum(missing.values())) else "· all coded")
+        self.coded.setToolTip(tooltip("\n".join(f"{name}: {count:,} to go" for name, count in missing.items())))
         seconds = float((scene.ends - scene.starts)[scene.marked].sum())
         self.budget.setText(
             f"★ {marked} · {clock(seconds)} · {marked / max(1, turns):.0%} of turns, budget {TOP_TENTH.amount:.0%}"

@@ -7,7 +7,17 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QMouseEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QFont,
+    QFontMetrics,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPixmap,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QAbstractItemView
 
 from newsdesk.core.broadcast import Label, Turn
@@ -28,14 +38,25 @@ class Column(NamedTuple):
     variable: Variable | None = None
 
 
-TIME, SPEAKER, WORDS = Column("time", 64), Column("speaker", 128), Column("text", 20)
-_USUAL_WIDTH, _LEAST_FOR_WORDS, _NARROWEST_SHARE = 790, 210, 0.72
+TIME, SPEAKER, WORDS = Column("time", 60), Column("speaker", 128), Column("text", 20)
+_USUAL_WIDTH, _LEAST_FOR_WORDS = 790, 160
+# Columns of free text give way down to this share of their width. None of the others is as wide as they are.
+_NARROWEST_SHARE, _WIDEST_FIXED = 0.72, 120
 
 
-def _columns(variables: Collection[Variable]) -> list[Column]:
+def _columns(variables: Collection[Variable], metrics: QFontMetrics) -> list[Column]:
+    def width(variable: Variable) -> int:
+        texts = [variable.heading, *(caption(variable, value) for value in variable.values)]
+        return 140 if variable.is_text else min(_WIDEST_FIXED, max(36, *map(metrics.horizontalAdvance, texts)) + 26)
+
     flags = (Column(each.name, 32, each) for each in variables if each.is_flag)
-    others = (Column(each.name, 140 if each.is_title else 100, each) for each in variables if not each.is_flag)
-    return [*flags, TIME, SPEAKER, *others, WORDS]
+    return [
+        *flags,
+        TIME,
+        SPEAKER,
+        *(Column(each.name, width(each), each) for each in variables if not each.is_flag),
+        WORDS,
+    ]
 
 
 def start_time(turn: Turn) -> str:
@@ -218,7 +239,7 @@ class TurnTable(Listing[int]):
         self.menu_wanted.emit(event.globalPos())
 
     def _set_columns(self) -> None:
-        self._columns = _Columns(_columns(self._session.variables.values()))
+        self._columns = _Columns(_columns(self._session.variables.values(), QFontMetrics(smaller(self.font()))))
         named = {TIME.name: "Time", SPEAKER.name: "Speaker", WORDS.name: "Words"}
         headings = [
             "★" if each and each.is_flag else each.heading if each else named[name] for name, _, each in self.columns
@@ -230,16 +251,19 @@ class TurnTable(Listing[int]):
     def _fit_columns(self) -> None:
         """Names give way in a narrow window, and grow in a wide one. Last to go are the variables coded lately."""
         codes = [each.name for each in reversed(self._session.codes) if each.name not in self._coded] + self._coded
-        fixed = {column.name: column.width for column in self.columns if column.width <= TIME.width}
-        flexible = {column.name: column.width for column in self.columns if column.name not in fixed}
-        room = max(self.width(), _USUAL_WIDTH / 2) - sum(fixed.values()) - _LEAST_FOR_WORDS
+        shown = {column.name: column.width for column in self.columns}
+
+        def share() -> float:
+            fixed = sum(width for width in shown.values() if width <= _WIDEST_FIXED)
+            return (self.width() - _LEAST_FOR_WORDS - fixed) / (sum(shown.values()) - fixed)
+
         for name in codes[:-1]:
-            if _NARROWEST_SHARE * sum(flexible.values()) > room:
-                flexible.pop(name, None)
-        share = max(0.6, min(1.3, self.width() / _USUAL_WIDTH, room / sum(flexible.values())))
-        for number, column in enumerate(self.columns):
-            self.setColumnHidden(number, column.name not in fixed | flexible)
-            self.setColumnWidth(number, fixed.get(column.name) or round(share * column.width))
+            if share() < _NARROWEST_SHARE:
+                shown.pop(name, None)
+        scale = max(0.55, min(1.4, self.width() / _USUAL_WIDTH, share()))
+        for number, (name, width, _) in enumerate(self.columns):
+            self.setColumnHidden(number, name not in shown)
+            self.setColumnWidth(number, round(scale * width) if width > _WIDEST_FIXED else width)
         self.viewport().update()
 
     def _cells(self, row: int) -> list[str]:
