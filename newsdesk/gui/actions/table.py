@@ -22,9 +22,12 @@ class ActionSpec(NamedTuple):
     repeats: bool = False
 
 
-def label_action(variable: Variable, value: Label, *, alone: bool = False) -> str:
-    """The action that sets that value, or toggles a flag. `alone` spares the speaker's other turns."""
-    if variable.is_flag:
+def label_action(variable: Variable, value: Label | None = None, *, alone: bool = False) -> str:
+    """The action that sets that value, asks for one, or toggles a flag. `alone` spares the speaker's other turns."""
+    if variable.name not in VARIABLES:
+        # No variable's name has a comma.
+        return f"code,{variable.name}" + ("" if value is None else f",{value}")
+    if variable.is_flag or value is None:
         return variable.name
     return f"{variable.name}.{value}.alone" if alone else f"{variable.name}.{value}"
 
@@ -69,6 +72,7 @@ _EVERYWHERE = (
     ActionSpec("undo", "Undo", "Ctrl+Z", "Edit/undo", repeats=True),
     ActionSpec("redo", "Redo", "Ctrl+Shift+Z", "Edit/undo", repeats=True),
     ActionSpec("find", "Search the project", "Ctrl+F", "Edit/find"),
+    ActionSpec("codebook", "Codebook…", "Ctrl+K", "Edit/settings"),
     ActionSpec("settings", "Settings…", "Ctrl+,", "Edit/settings"),
     ActionSpec("play", "Play or pause", "Space", "Go/play"),
     ActionSpec("slower", "Slower", "[", "Go/speed"),
@@ -104,6 +108,7 @@ _ANNOTATE = (
     ActionSpec("topic.rename", "Rename this story…", "Ctrl+R", "Label/topic"),
     ActionSpec("flag", "Flag with a note…", "F", "Label/other"),
     ActionSpec("clear", "Clear this turn's labels", "Backspace", "Label/other"),
+    ActionSpec("code", "Ask for each missing code…", "C", "Label/codes"),
     ActionSpec("replay", "Replay this turn", "Tab", "Go/play"),
     ActionSpec("back", "Back two seconds", "Left", "Go/play", repeats=True),
     ActionSpec("forward", "Forward two seconds", "Right", "Go/play", repeats=True),
@@ -126,6 +131,7 @@ _ANNOTATE = (
     ActionSpec("offer.names", "Take every suggested name", "Shift+Y", "Turn/words"),
     ActionSpec("turn.add", "Add a turn at the playhead", "I", "Turn/count"),
     ActionSpec("turn.delete", "Delete this turn", "Del", "Turn/count"),
+    ActionSpec("colour", "Colour the timeline by the next variable", "V", "View/colour"),
     ActionSpec("zoom.out", "Zoom out", "-", "View/zoom", repeats=True),
     # "+" does the same. It is not the key shown because Czech and Swiss layouts have it on the key of a role.
     ActionSpec("zoom.in", "Zoom in", "=", "View/zoom", repeats=True),

@@ -19,6 +19,8 @@ class Place(msgspec.Struct):
     export_folder: str = ""
     # They chose to leave blind mode, which the project makes the rule.
     left_blind: bool = False
+    # The variable that colours the timeline.
+    coloured_by: str = ""
 
 
 def load_place(files: ProjectFolder, annotator: str) -> Place:
