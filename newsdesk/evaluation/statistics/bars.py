@@ -22,6 +22,7 @@ from newsdesk.evaluation.statistics.turns import (
     Selection,
     Turns,
     column_of,
+    day_of,
     is_value,
     wording,
 )
@@ -153,7 +154,7 @@ def _periods(turns: Turns, mask: Mask, most: int) -> tuple[_Axis, str]:
     A period without broadcasts is kept, so that the gap shows, unless even the years are too many.
     """
     levels, codes = turns.factor(DATE)
-    days = {code: day for code in turns.ranked(DATE, mask) if (day := _day(levels[code]))}
+    days = {code: day for code in turns.ranked(DATE, mask) if (day := day_of(levels[code]))}
     for period, (first_day, length, _) in _PERIODS.items():  # noqa: B007 (the one that it stops at is used)
         held = sorted(set(map(first_day, days.values())))
         starts = held[:1]
@@ -188,13 +189,6 @@ def _ranges(turns: Turns, name: str, mask: Mask, most: int) -> _Axis:
         label = f"{at * width:,.12g} to under {(at + 1) * width:,.12g}"
         categories.append(Category(label, Selection({name: [levels[code] for code in held]})))
     return _Axis(categories, place_by_code[codes])
-
-
-def _day(level: Level) -> date | None:
-    try:
-        return date.fromisoformat(str(level))
-    except ValueError:
-        return None
 
 
 def _levels(turns: Turns, name: str, mask: Mask, most: int, *, pooling: bool) -> tuple[_Axis, int]:

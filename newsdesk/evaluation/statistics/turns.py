@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Mapping, Sequence
+from datetime import date
 from math import inf
 from typing import Any, NamedTuple
 
@@ -67,6 +68,13 @@ def coder_of(name: str) -> str:
 
 def is_value(level: Level) -> bool:
     return level is not None and level != ""
+
+
+def day_of(level: Level) -> date | None:
+    try:
+        return date.fromisoformat(str(level))
+    except ValueError:
+        return None
 
 
 class Turns:

@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from newsdesk.core.colours import LIGHT
-from newsdesk.core.errors import FileError
+from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.evaluation.statistics.bars import BAR_PIXELS, Chart
 from newsdesk.evaluation.statistics.turns import (
+    DATE,
     column_of,
+    day_of,
     wording,
 )
 from newsdesk.formats.tables.csv_text import csv_bytes
@@ -22,7 +25,7 @@ from newsdesk.workflows.statistics.columns import RECORDING
 from newsdesk.workflows.statistics.counting import FIGURES, Count, Question, Where
 from newsdesk.workflows.statistics.tidy import count_everything, tidy_columns, tidy_rows
 
-TABLES, PICTURES = (".csv", ".tsv", ".json"), (".png", ".svg")
+TABLES, PICTURES = (".csv", ".tsv", ".xlsx", ".json"), (".png", ".svg")
 _CHART_WIDTH, _CHART_HEIGHT, _MOST_BARS = 900, 480, 30
 
 
@@ -73,7 +76,7 @@ def save(
             count = count_everything(project, question, progress=progress, notify=notify).understood()
         results.protect(protected_files(set(count.turns.columns[RECORDING])))
         progress("Writing", 1)
-        content = _picture(count, chart, shares, path) if suffix in PICTURES else _table(count, suffix)
+        content = _picture(count, chart, shares, path) if suffix in PICTURES else _table(count, path)
         write_atomically(path, content)
     for note in count.notes():
         notify(note)
@@ -90,8 +93,8 @@ def _picture(count: Count, chart: Chart, shares: bool, path: Path) -> bytes:
     return draw_bars(bars, LIGHT, size, path.suffix.lower()[1:], notes=" ".join(notes)).image
 
 
-def _table(count: Count, suffix: str) -> bytes:
-    by = count.question.by
+def _table(count: Count, path: Path) -> bytes:
+    by, suffix = count.question.by, path.suffix.lower()
     found = count.rows() if by else tidy_rows(count)
     if suffix == ".json":
         return msgspec.json.encode(found) + b"\n"
@@ -101,4 +104,18 @@ def _table(count: Count, suffix: str) -> bytes:
     for at in (at for at, name in enumerate(headings) if column_of(name) in count.turns.variables):
         for row in (row for row in rows if row[at] == ""):
             row[at] = wording(headings[at], "", count.turns.variables)
+    if suffix == ".xlsx":
+        return _workbook(headings, rows, path)
     return csv_bytes([headings, *rows], "\t" if suffix == ".tsv" else ",")
+
+
+def _workbook(headings: list[str], rows: list[list[Any]], path: Path) -> bytes:
+    from newsdesk.formats.tables.xlsx_writer import xlsx_bytes
+
+    for at in (at for at, name in enumerate(headings) if name == DATE):
+        for row in rows:
+            row[at] = day_of(row[at]) or row[at]
+    try:
+        return xlsx_bytes([headings, *rows])
+    except NewsdeskError as error:
+        raise FileError(path, str(error)) from error

@@ -4,6 +4,7 @@ from collections import Counter
 from xml.etree import ElementTree
 
 import pytest
+from openpyxl import load_workbook
 
 from newsdesk import stats, write_stats
 from newsdesk.cli.main import main
@@ -43,6 +44,15 @@ def test_the_table_of_every_turn_gives_the_commands_figures(project, capsys, tmp
         totals[row["section"]] += float(row["duration"])
     assert totals == {row["section"]: float(row["seconds"]) for row in read(tmp_path / "sections.CSV")}
     assert totals == {"war": 69, "sport": 16, "(no story)": 6, "": 100}
+
+
+def test_a_workbook_has_numbers_dates_and_no_formulas(project, tmp_path):
+    project.add(programme("friday", [(5, "=1+1", ANCHOR, "Siege", "war")], "2026-03-06"), "ann")
+    write_stats(project, tmp_path / "turns.xlsx")
+    headings, first, *_ = load_workbook(tmp_path / "turns.xlsx").active.iter_rows()
+    cells = {heading.value: cell for heading, cell in zip(headings, first, strict=True)}
+    assert (cells["duration"].value, cells["speaker"].value, cells["speaker"].data_type) == (5, "=1+1", "s")
+    assert cells["date"].value.day == 6
 
 
 def test_a_chart_stands_on_its_own(project, tmp_path):
