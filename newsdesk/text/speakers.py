@@ -1,7 +1,8 @@
 """Which speakers' names say who somebody is."""
 
 import re
-import unicodedata
+
+from newsdesk.core.variables import folded
 
 _ROLES = """
 speaker spk spkr voice voiceover channel track talker person participant male female man woman boy girl child crowd all
@@ -19,11 +20,6 @@ _PLACEHOLDER = re.compile(
 )
 
 
-def name_key(name: str) -> str:
-    """Equal for the spellings of one name, which differ in letter case, spacing or underscores for spaces."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
-
-
 def is_placeholder(name: str) -> bool:
     """Whether it only tells the voices of one broadcast apart, as S1, Speaker B, Host and Unidentified Man do."""
-    return bool(_PLACEHOLDER.fullmatch(name_key(name[:100]).strip("()[]<>?: ")))
+    return bool(_PLACEHOLDER.fullmatch(folded(name[:100]).strip("()[]<>?: ")))

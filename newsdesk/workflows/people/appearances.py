@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from newsdesk.core.broadcast import Role, Turn
 from newsdesk.core.progress import Notify, Progress, silent
+from newsdesk.core.variables import folded
 from newsdesk.project.editing.overlay import annotated
 from newsdesk.project.editing.suggested_names import unnamed_speakers
 from newsdesk.project.index import ProjectIndex
@@ -20,7 +21,7 @@ from newsdesk.project.project import Project
 from newsdesk.project.store.entries import Declined, of_type
 from newsdesk.speech.diarize.voiceprints import Excerpts, excerpts_of
 from newsdesk.storage.cache import cache_path
-from newsdesk.text.speakers import is_placeholder, name_key
+from newsdesk.text.speakers import is_placeholder
 
 T = TypeVar("T")
 
@@ -136,7 +137,7 @@ def by_person(appearances: Iterable[Appearance]) -> dict[str, list[Appearance]]:
     groups = defaultdict(list)
     for appearance in appearances:
         if appearance.name:
-            groups[name_key(appearance.name)].append(appearance)
+            groups[folded(appearance.name)].append(appearance)
     ranked = sorted(groups.values(), key=lambda group: -sum(each.seconds for each in group))
     return {_best_spelling(Counter(each.name for each in group)): group for group in ranked}
 

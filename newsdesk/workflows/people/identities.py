@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Kind, Role
 from newsdesk.core.suggestion import Reason, Suggestion
+from newsdesk.core.variables import folded
 from newsdesk.summary.summary import Analysis
 from newsdesk.text.english import plural
-from newsdesk.text.speakers import name_key
 
 if TYPE_CHECKING:
     from newsdesk.workflows.people.appearances import Appearance
@@ -27,7 +27,7 @@ class UsualRole(Struct, frozen=True):
 class Identities(Struct, frozen=True):
     # By unnamed speaker: the person whose voice it is. Empty where no name is wanted.
     names: dict[str, str] = {}
-    # By `name_key`.
+    # By `folded` name.
     roles: dict[str, UsualRole] = {}
 
     def applied(self, analysis: Analysis) -> Analysis:
@@ -35,12 +35,12 @@ class Identities(Struct, frozen=True):
         turns, suggestions = analysis.broadcast.turns, analysis.suggestions
         if not (suggestions and (self.names or self.roles)):
             return analysis
-        by_voice = set(map(name_key, self.names.values()))
+        by_voice = set(map(folded, self.names.values()))
         speakers = {turn.speaker for turn in turns}
-        usual_roles = {speaker: self.roles.get(name_key(self.names.get(speaker) or speaker)) for speaker in speakers}
+        usual_roles = {speaker: self.roles.get(folded(self.names.get(speaker) or speaker)) for speaker in speakers}
         result = []
         for turn, suggestion in zip(turns, suggestions, strict=True):
-            if turn.speaker in self.names or (suggestion.name and name_key(suggestion.name) in by_voice):
+            if turn.speaker in self.names or (suggestion.name and folded(suggestion.name) in by_voice):
                 suggestion = replace(suggestion, name=self.names.get(turn.speaker) or None)
             if usual := usual_roles[turn.speaker]:
                 suggestion = _with_role(suggestion, usual, self.names.get(turn.speaker) or turn.speaker)
@@ -58,9 +58,9 @@ def usual_role(appearances: Iterable["Appearance"]) -> UsualRole | None:
 
 
 def usual_roles(people: Mapping[str, Sequence["Appearance"]], but_in: str = "") -> dict[str, UsualRole]:
-    """By `name_key`, leaving out one broadcast."""
+    """By `folded` name, leaving out one broadcast."""
     roles = {name: usual_role(each for each in own if each.broadcast != but_in) for name, own in people.items()}
-    return {name_key(name): role for name, role in roles.items() if role}
+    return {folded(name): role for name, role in roles.items() if role}
 
 
 def _with_role(suggestion: Suggestion, usual: UsualRole, name: str) -> Suggestion:

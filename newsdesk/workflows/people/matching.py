@@ -5,9 +5,9 @@ from itertools import groupby
 
 import numpy as np
 
+from newsdesk.core.variables import folded
 from newsdesk.speech.arrays import Floats, Indexes
 from newsdesk.speech.diarize.voiceprints import similarities
-from newsdesk.text.speakers import name_key
 
 # Among thousands of people somebody always sounds like a stranger, but so do several others. A match must therefore
 # lead the person of this rank, which leaves room for one voice that goes by two or three names.
@@ -28,7 +28,7 @@ class Gallery:
     def identify(
         self, voiceprints: Sequence[Floats], broadcasts: Sequence[str], present: set[tuple[str, str]]
     ) -> list[str]:
-        """A name for each, or "" for a stranger. `present` has each broadcast with the `name_key`s in it."""
+        """A name for each, or "" for a stranger. `present` has each broadcast with the `folded` names in it."""
         names, taken = [""] * len(voiceprints), set(present)
         matches = []
         for first, scores in self._scores(voiceprints):
@@ -36,7 +36,7 @@ class Gallery:
             margins = scores.max(axis=1) - np.maximum(self._same_voice, rival + _LEAD)
             matches += [(margins[row], first + row, scores[row].argmax()) for row in np.flatnonzero(margins > 0)]
         for margin, row, person in sorted(matches, reverse=True):
-            if (place := (broadcasts[row], name_key(self.names[person]))) not in taken or margin > _CAUTION:
+            if (place := (broadcasts[row], folded(self.names[person]))) not in taken or margin > _CAUTION:
                 names[row] = self.names[person]
                 taken.add(place)
         return names

@@ -12,13 +12,14 @@ from newsdesk.audio.decode.recording import Recording
 from newsdesk.core.broadcast import Broadcast, Role
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Notify, Progress, portion, silent
+from newsdesk.core.variables import folded
 from newsdesk.project.project import Project
 from newsdesk.runtime.parallel import in_parallel
 from newsdesk.speech.arrays import Floats
 from newsdesk.speech.diarize.voiceprints import excerpts_of, voiceprint
 from newsdesk.speech.settings import DEFAULT_SPEECH, SpeechSettings
 from newsdesk.summary.summary import Analysis
-from newsdesk.text.speakers import is_placeholder, name_key
+from newsdesk.text.speakers import is_placeholder
 from newsdesk.workflows.people.appearances import Appearance, AppearanceIndex, by_person
 from newsdesk.workflows.people.identities import Identities, usual_role, usual_roles
 from newsdesk.workflows.people.matching import Gallery, group_voices
@@ -86,7 +87,7 @@ class People:
             except FileError as error:
                 self._notify(f"No name is suggested by voice: {error}")
             else:
-                present = {("", name_key(turn.speaker)) for turn in broadcast.turns}
+                present = {("", folded(turn.speaker)) for turn in broadcast.turns}
                 found = self._gallery.identify(list(heard.values()), [""] * len(heard), present)
                 names = {speaker: name for speaker, name in zip(heard, found, strict=True) if name}
         return Identities(names, usual_roles(self.named))
@@ -141,7 +142,7 @@ class People:
         appearances, voiceprints = self._heard(appearances)
         broadcasts = [each.broadcast for each in appearances]
         wanted = set(broadcasts)
-        present = {(each.broadcast, name_key(each.name)) for each in self._appearances if each.broadcast in wanted}
+        present = {(each.broadcast, folded(each.name)) for each in self._appearances if each.broadcast in wanted}
         return zip(appearances, self._gallery.identify(voiceprints, broadcasts, present), strict=True)
 
     def _recurring(self, strangers: Sequence[Appearance]) -> list[list[Appearance]]:

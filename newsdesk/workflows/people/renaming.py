@@ -6,12 +6,13 @@ from functools import partial
 from pathlib import Path
 
 from newsdesk.core.errors import NewsdeskError
+from newsdesk.core.variables import folded
 from newsdesk.project.editing.editor import AnnotationEditor, Change, Edit
 from newsdesk.project.editing.overlay import renaming
 from newsdesk.project.editing.project_edits import Edits, edit_broadcasts
 from newsdesk.project.project import Project
 from newsdesk.project.store.entries import Declined, keyed, now
-from newsdesk.text.speakers import is_placeholder, name_key
+from newsdesk.text.speakers import is_placeholder
 from newsdesk.workflows.people.appearances import Appearance, AppearanceIndex, by_person
 
 
@@ -29,10 +30,10 @@ def rename_person(project: Project | str | Path, old: str, new: str, *, annotato
     """In every broadcast, as that annotator's edit. Another person's name merges the two. Returns the ids changed."""
     project = Project.open(project)
     annotator = project.annotator(annotator)
-    people = {name_key(name): own for name, own in by_person(AppearanceIndex(project, annotator).appearances()).items()}
-    if name_key(old) not in people:
+    people = {folded(name): own for name, own in by_person(AppearanceIndex(project, annotator).appearances()).items()}
+    if folded(old) not in people:
         raise NewsdeskError(f"nobody in {project.folder.name} is called “{old}”")
-    appearances = [*people[name_key(old)], *people.get(name_key(new), ())]
+    appearances = [*people[folded(old)], *people.get(folded(new), ())]
     return list(edit_broadcasts(project, annotator, naming(appearances, " ".join(new.split()))))
 
 
