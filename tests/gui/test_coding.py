@@ -64,6 +64,15 @@ def test_two_keys_code_a_story_and_a_values_own_key_needs_no_other(window, press
     assert (saved(window, "section")[0], saved(window, "summary")[1]) == ("science", True)
 
 
+def test_a_click_on_a_codes_cell_lists_its_values(window, qtbot):
+    table = window.annotate.table
+    cell = table.model().index(5, [each.name for each in table.columns].index("section"))
+    qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=table.visualRect(cell).center())
+    for key in (Qt.Key.Key_Down, Qt.Key.Key_Return):
+        qtbot.keyClick(QApplication.activePopupWidget(), key)
+    assert saved(window, "section")[3:9] == [None, *["sport"] * 4, None]
+
+
 def test_c_asks_for_each_missing_code_and_a_number_until_it_is_one(window, press):
     press("C", "Return")
     press("Return", text="old")

@@ -105,6 +105,15 @@ def test_edits_made_meanwhile_do_not_cost_a_merged_or_removed_label(project, cha
     assert codes(project) == ["war", "war", "sport"]
 
 
+def test_a_label_given_after_a_rename_can_be_undone_and_redone(project):
+    project.set_codebook(project.codebook.renaming_value("section", "war", "conflict").renaming("section", "desk"))
+    editor = AnnotationEditor(project, "monday", "ann")
+    undoing = editor.revert(editor.apply(Labeller(editor).label([1], "desk", "conflict")))
+    assert codes(project, name="desk")[1] == "sport"
+    editor.revert(undoing)
+    assert codes(project, name="desk")[1] == "conflict"
+
+
 def test_merged_variables_pool_their_values_and_the_later_label_holds(project):
     project.set_codebook(project.codebook.with_variable(sections("War", "health", name="desk")))
     code(project, "bo", "health", None, "War", name="desk")

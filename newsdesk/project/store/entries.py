@@ -177,6 +177,8 @@ def is_same(one: Entry | None, other: Entry | None) -> bool:
     """Whether they say the same, whenever they were made."""
     if isinstance(one, TurnEdit) and isinstance(other, TurnEdit):
         one = replace(one, earlier=other.earlier)
+    if isinstance(one, Mark) and isinstance(other, Mark):
+        one = replace(one, made_as=other.made_as)
     return one == other or bool(one and other and replace(one, when=other.when) == other)
 
 

@@ -4,11 +4,13 @@ from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QMenu
 
 from newsdesk.core.broadcast import Label
 from newsdesk.core.variables import Variable
 from newsdesk.gui.actions.code_keys import MOST_KEYED_VALUES, first_keys
 from newsdesk.gui.actions.table import ActionSpec, label_action
+from newsdesk.gui.kit.widgets import literal
 from newsdesk.gui.state.session import Session
 from newsdesk.gui.state.tab import Tab
 from newsdesk.gui.tabs.annotate.picker import Picker
@@ -29,9 +31,16 @@ class Coding(QObject):
         session.codebook_changed.connect(lambda: session.actions.extend(self._actions))
         for signal in (session.leaving, session.row_changed, session.codebook_changed):
             signal.connect(self.picker.leave)
-        session.changed.connect(lambda change: change.turns and self.picker.leave())
+        session.changed.connect(lambda change: self.picker.leave() if change.turns else None)
         self.picker.picked.connect(self._picked)
         self.picker.skipped.connect(lambda: self._ask(self._following))
+
+    def fill_menu(self, menu: QMenu, variable: Variable) -> None:
+        """With its values, for the mouse."""
+        for value in variable.values:
+            menu.addAction(literal(variable.wording(value)), partial(self._code, variable, value))
+        menu.addSeparator()
+        menu.addAction("Clear", partial(self._code, variable, None))
 
     def _actions(self, taken: Collection[str]) -> dict[ActionSpec, Callable[[], object]]:
         actions: dict[ActionSpec, Callable[[], object]] = {}

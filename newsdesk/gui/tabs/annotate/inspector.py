@@ -50,7 +50,8 @@ class Inspector(QFrame):
                 lines.append(row(*buttons, spacing=5))
             else:
                 last.addWidget(buttons[0], 1 if variable.is_flag else 2)
-        self._codes = named(QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus), "Codes")
+        self._codes = named(QScrollArea(widgetResizable=True), "Codes")
+        self._codes.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._codes.setStyleSheet(
             "QScrollArea > QWidget > QFrame, QScrollArea > QWidget#qt_scrollarea_viewport { background: transparent }"
         )

@@ -80,12 +80,15 @@ class AnnotateView(QWidget):
             return
         # Labelling by mouse leaves the sound alone, as labelling by key does.
         self._session.select(row)
-        if variable.is_flag or not variable.is_built_in:
-            actions[label_action(variable)].trigger()
-        else:
-            menu = QMenu(self)
+        if variable.is_flag:
+            actions[variable.name].trigger()
+            return
+        menu = QMenu(self)
+        if variable.is_built_in:
             fill_menu(menu, actions, [MENUS["Label"].get(group, []) for group in (cell.name, f"{cell.name} alone")])
-            self._pop_up(menu, QCursor.pos())
+        else:
+            self._coding.fill_menu(menu, variable)
+        self._pop_up(menu, QCursor.pos())
 
     def _open(self, row: int, cell: Column) -> None:
         if cell is SPEAKER or (cell.variable and not cell.variable.values):
