@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from msgspec.structs import replace
@@ -12,18 +13,20 @@ from newsdesk.core.broadcast import BUILT_IN_NAMES, Label, Turn
 from newsdesk.core.codebook import RESERVED_NAMES, Codebook
 from newsdesk.core.variables import Unit, Variable, folded, named, spelled
 from newsdesk.formats.labels import PARSERS, is_missing, parse_text
+from newsdesk.formats.times import is_time, ungrouped
 
 # The use of a column or tier that is to be a variable of its own name. One that names its variable is `CODE + name`.
 NEW_VARIABLE = "variable"
 CODE = f"{NEW_VARIABLE}:"
 # A column, tier or control of such a name would be taken for something else.
-_TAKEN = re.compile(r"words|speech|language|transcription|audio|.*[@:].*|.* \(overlap \d+\)")
+_TAKEN = re.compile(r"words|speech|language|transcription|audio|.*[@:].*")
 _ANY_NUMBER = Variable("", Unit.TURN, is_number=True)
 
 
+@lru_cache(maxsize=1024)
 def heading_of(name: str) -> str:
     """What a variable's column or tier is called."""
-    return CODE + name if folded(name) in RESERVED_NAMES or _TAKEN.fullmatch(folded(name)) else name
+    return CODE + name if folded(name) in RESERVED_NAMES or _TAKEN.fullmatch(folded(name)) or is_time(name) else name
 
 
 def use_named(heading: str, codebook: Codebook) -> str | None:
@@ -42,7 +45,7 @@ def parse_code(variable: Variable | None, spelling: str) -> Label | None:
     """A value that the variable lacks is kept as it is spelled. Raises ValueError for what should be a number."""
     text = parse_text(spelling) or None
     if variable and variable.is_number:
-        return None if is_missing(spelling) else variable.parse(text)
+        return None if is_missing(spelling) else variable.parse(ungrouped(text or ""))
     if variable and variable.values:
         # pandas and Excel have their own ways with 1 and yes.
         for name in (spelling, text or "", spelling.removesuffix(".0"), _yes_or_no(spelling)):
@@ -82,7 +85,7 @@ def numbers_among(turns: Sequence[Turn], codebook: Codebook) -> dict[str, dict[L
         # 007 is a name.
         if not (codebook.find(name) or any(re.match(r"0\d", spelled(value)) for value in given)):
             with suppress(ValueError):
-                numbers[name] = {value: _ANY_NUMBER.parse(value) or 0 for value in given}
+                numbers[name] = {value: _ANY_NUMBER.parse(ungrouped(spelled(value))) or 0 for value in given}
     return numbers
 
 

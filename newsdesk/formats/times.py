@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import lru_cache
 from operator import add
 
@@ -23,6 +23,8 @@ _GROUPED = re.compile(r"(\d{1,3}(?:([,. '’\u00a0\u202f])\d{3})+)(?!\2)[.,](\d+
 _SPACED = re.compile(r"\d{1,3}(?:[ '’\u00a0\u202f]\d{3})+")
 _MINUS = ("-", "−", "–")
 _DATE_FORMS = ("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d %b %Y", "%d %B %Y", "%B %d, %Y")
+# A spreadsheet's own count of days, from 1954 to 2064, shows where a cell has lost its format.
+_DAY_NUMBER, _DAY_ZERO = re.compile(r"[2-5][0-9]{4}"), datetime(1899, 12, 30)
 _AFTER_DATE = re.compile(r"(?<=^\d{4}-\d\d-\d\d).+| \d\d?:\d\d.*")
 _YEAR, _DAY = r"((?:19[2-9]|20[0-4])\d)", r"(\d\d?)(?:st|nd|rd|th)?"
 # The hour, or the whole time, may follow at once.
@@ -68,9 +70,14 @@ def parse_time(spelling: str) -> float | None:
         return parse_time(f"{match[1]}.{match[2]}")
     if match := _MILLISECONDS.fullmatch(text):
         return _number(match[1]) / 1000
-    if match := _GROUPED.fullmatch(text):
-        return float(f"{match[1].replace(match[2], '')}.{match[3]}")
-    return float(re.sub(r"\D", "", text)) if _SPACED.fullmatch(text) else None
+    return None if (plain := ungrouped(text)) == text else float(plain)
+
+
+def ungrouped(number: str) -> str:
+    """1234.5 for 1,234.5, 1.234,5 or 1 234,5. Any other text stays as it is."""
+    if match := _GROUPED.fullmatch(number):
+        return f"{match[1].replace(match[2], '')}.{match[3]}"
+    return re.sub(r"\D", "", number) if _SPACED.fullmatch(number) else number
 
 
 def is_time(spelling: str) -> bool:
@@ -86,6 +93,8 @@ def parse_offset(spelling: str) -> float | None:
 
 def parse_date(spelling: str) -> str | None:
     """As 2026-03-22, from that, 22.03.2026, 3/22/2026 or 22 March 2026. None for 3/4/2026, which may be two days."""
+    if _DAY_NUMBER.fullmatch(spelling):
+        return (_DAY_ZERO + timedelta(int(spelling))).date().isoformat()
     days = set()
     for form in _DATE_FORMS:
         with suppress(ValueError):

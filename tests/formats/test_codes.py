@@ -1,8 +1,10 @@
 """Codes, flags and notes go through every format that can hold them, and none is dropped in silence."""
 
 import json
+from random import Random
 
 import pytest
+from msgspec.structs import replace
 from openpyxl import load_workbook
 from pympi import Eaf
 
@@ -40,7 +42,7 @@ TABLE = "start,end,speaker,text,{}\n0,4,Ann,Good evening.,{}\n4,9,Bob,It rose.,{
 
 
 def coding(turns):
-    return [(turn.start, turn.speaker, turn.text, turn.codes, turn.note, turn.predicted) for turn in turns]
+    return [(turn.start, turn.speaker, turn.text, turn.codes, turn.note, set(turn.predicted)) for turn in turns]
 
 
 def codes(found):
@@ -55,6 +57,43 @@ def test_round_trip(tmp_path, name, known):
     assert coding(found.broadcasts[0].turns) == coding(CODED.turns)
     assert found.broadcasts[0].outlet == ("" if name == "x.TextGrid" else "Radio 4")
     assert not (found.notes or found.is_doubtful)
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_random_variables_and_values_come_back(tmp_path, name):
+    names = ["name", "time", "who", "comment", "language", "speech", "phones", "word", "a:b", "政治"]
+    names += ["source", "source type", "role played", "story type", "file", "label", "text type", "<b>&", "Ann", "7"]
+    texts = [
+        "none",
+        "NA",
+        "-",
+        "?",
+        "1",
+        "2.0",
+        "007",
+        "yes",
+        "sil",
+        "(no story)",
+        "'x",
+        '"q"',
+        "a;b",
+        "+3",
+        "#REF!",
+        "é",
+    ]
+    for chance in map(Random, range(6)):
+        values = {each: chance.sample(texts, 3) for each in chance.sample(names, 4)}
+        codebook = Codebook(tuple(Variable.closed(each, Unit.TURN, listed) for each, listed in values.items()))
+        turns = []
+        for start in range(0, 12, 3):
+            given = {each: chance.choice(listed) for each, listed in values.items() if chance.random() < 0.7}
+            turn = Turn(start, start + chance.choice([2, 4]), chance.choice(["Ann", "Bob"]), "It rose.", codes=given)
+            turns.append(
+                replace(turn, predicted=tuple(given)[: chance.randrange(3)], note=chance.choice([None, *texts]))
+            )
+        write_broadcast(Broadcast("x", tuple(turns)), tmp_path / name, FORMATS[name], codebook=codebook)
+        [found] = read_file(tmp_path / name, ReadOptions(codebook=codebook)).broadcasts
+        assert coding(found.turns) == coding(turns)
 
 
 @pytest.mark.parametrize("name", ["x.json", "x.eaf", "ls.json"])
@@ -82,6 +121,12 @@ def test_a_format_says_that_it_cannot_hold_them(tmp_path):
 def test_a_column_is_matched_in_any_case_and_keeps_a_strange_value(read):
     found = read("x.csv", TABLE.format("Source_Type", "OFFICIAL", "witness"), codebook=CODEBOOK)
     assert codes(found) == [{"source type": "official"}, {"source type": "witness"}]
+
+
+def test_a_table_that_went_through_a_spreadsheet_or_r(read):
+    header = ",Start,End,Speaker,Text,Role,Topic,Summary,score,Broadcast,date,outlet\n"
+    found = read("x.csv", header + '1,0,4,Ann,Hello.,NA,NA,NA,"1,200.5",x,46103,NA\n')
+    assert (codes(found), found.broadcast.date, found.broadcast.outlet) == ([{"score": 1200.5}], "2026-03-22", "")
 
 
 def test_what_is_no_number_is_refused_with_its_line(refusal):

@@ -15,7 +15,7 @@ TIMES = ("start", "end", "duration")
 # What a row says of its whole broadcast.
 SHARED = ("broadcast", "date", "outlet", "language")
 # How the tables that newsdesk writes begin.
-OWN_HEADERS = ("start", "end", "speaker", "text", *LABELS)
+_OWN_HEADERS = ("start", "end", "speaker", "text", *LABELS)
 USES = {
     **{time: time.capitalize() for time in TIMES},
     **{f"{time}-ms": f"{time.capitalize()}, in milliseconds" for time in TIMES},
@@ -108,8 +108,10 @@ def variable_offer(header: str, cells: Sequence[str]) -> str:
 
 def _coded(headers: Sequence[str], codebook: Codebook) -> dict[int, str]:
     """The columns that are named after a variable, or stand where newsdesk writes its variables."""
-    is_own = tuple(headers[: len(OWN_HEADERS)]) == OWN_HEADERS and SHARED[0] in headers
-    own = range(len(OWN_HEADERS), headers.index(SHARED[0]) if is_own else 0)
+    names = tuple(map(str.lower, headers))
+    # R and pandas put a column of row numbers first.
+    ends = (at + len(_OWN_HEADERS) for at in (0, 1) if names[at : at + len(_OWN_HEADERS)] == _OWN_HEADERS)
+    own = range(next(ends, len(names)), names.index("broadcast") if "broadcast" in names else 0)
     coded: dict[int, str] = {}
     for index, header in enumerate(headers):
         is_new = index in own and header and folded(header) not in RESERVED_NAMES

@@ -8,7 +8,7 @@ from itertools import pairwise
 from newsdesk.core.broadcast import Broadcast, Turn
 from newsdesk.formats import limits
 from newsdesk.formats.codes import CODE, NEW_VARIABLE, is_label, turn_fields, use_named
-from newsdesk.formats.labels import is_missing
+from newsdesk.formats.labels import is_missing, parse_text
 from newsdesk.formats.source import LayoutPart, SourceFile
 from newsdesk.formats.speaker_tags import with_tags
 from newsdesk.formats.tables.columns import SHARED, TIMES, USES, guess_uses, header_strength, variable_offer
@@ -169,7 +169,7 @@ def broadcast_of(
         turns = group_cues(Cue(turn.start, turn.end, turn.text, turn.speaker) for turn in turns)
     first = records[0][1]
     language, date = language_code(first.get("language")), source.date(first.get("date"))
-    return source.broadcast(turns, name, language=language, date=date, outlet=first.get("outlet", ""))
+    return source.broadcast(turns, name, language=language, date=date, outlet=parse_text(first.get("outlet", "")) or "")
 
 
 def _seconds(
