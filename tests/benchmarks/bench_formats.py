@@ -1,9 +1,10 @@
-"""Times reading and importing a synthetic ten-hour transcript in each format, beside other libraries' readers.
+"""CPU seconds to read and import a synthetic ten-hour transcript in each format, beside other libraries' readers.
 
 Peers that are not installed are left out: pip install pympi-ling praatio webvtt-py pysubs2
 """
 
 import json
+import os
 import random
 import subprocess
 import sys
@@ -16,7 +17,6 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 from msgspec.structs import replace
-from openpyxl import Workbook
 
 from newsdesk.core.broadcast import Broadcast, Role, Turn, Word
 from newsdesk.formats.registry import read_broadcasts, write_broadcast
@@ -98,6 +98,7 @@ def caption_files(turns):
     return {
         "turns.ttml": f'<tt xmlns="http://www.w3.org/ns/ttml"><body><div>{"".join(paragraphs)}</div></body></tt>',
         "turns.scc": "Scenarist_SCC V1.0\n\n" + "".join(map(sent, lines)),
+        "words.srt": "".join(cue(word, word.text) for line in lines for word in line),
         "words-highlighted.srt": "".join(starmap(cue, marked)),
         "words-growing.srt": "".join(starmap(cue, grown)),
     }
@@ -108,7 +109,7 @@ def make_files(folder):
     turns = whole.turns
     for suffix in ("json", "eaf", "TextGrid"):
         write_broadcast(whole, folder / f"words.{suffix}")
-    for suffix in ("eaf", "TextGrid", "vtt", "srt", "rttm", "csv", "txt"):
+    for suffix in ("eaf", "TextGrid", "vtt", "srt", "rttm", "csv", "txt", "xlsx"):
         write_broadcast(whole.with_turns(replace(turn, words=()) for turn in turns), folder / f"turns.{suffix}")
     segments = [
         {"start": t.start, "end": t.end, "text": t.text, "speaker": t.speaker}
@@ -137,20 +138,24 @@ def make_files(folder):
     write_broadcast(whole, folder / "turns-label-studio.json", "label-studio")
     for name, text in texts.items():
         (folder / name).write_text(text, encoding="utf-8")
-    book = Workbook()
-    book.active.append(["start", "end", "speaker", "text", "role", "topic", "summary"])
-    for turn in turns:
-        book.active.append([turn.start, turn.end, turn.speaker, turn.text, str(turn.role), turn.topic, turn.summary])
-    book.save(folder / "turns.xlsx")
+    codes = ({"section": f"s{int(t.start) // 120 % 9}", "source type": t.speaker[-1:] + "x", "age": 40} for t in turns)
+    coded = whole.with_turns(replace(turn, words=(), codes=each) for turn, each in zip(turns, codes, strict=True))
+    for suffix in ("eaf", "csv"):
+        write_broadcast(coded, folder / f"turns-coded.{suffix}")
     return sorted(folder.iterdir())
+
+
+def cpu_seconds():
+    """Of this process and, except on Windows, the commands that it has run."""
+    return time.process_time() + os.times().children_user + os.times().children_system
 
 
 def best_of_three(work, *arguments):
     times = []
     for _ in range(3):
-        began = time.perf_counter()
+        began = cpu_seconds()
         work(*arguments)
-        times.append(time.perf_counter() - began)
+        times.append(cpu_seconds() - began)
     return min(times)
 
 

@@ -89,7 +89,7 @@ def chosen_uses(
     guessed = ["ignore" if use.removesuffix("-ms") in fields else use for use in guessed]
     uses = [pick or use for pick, use in zip(picks, guessed, strict=True)]
     parts = [
-        LayoutPart(name, use, " · ".join(cell[:60] for cell in cells[:6]), offer)
+        LayoutPart(name, use, " · ".join(cell[:60] for cell in list(dict.fromkeys(cells[:50]))[:6]), offer)
         for name, use, cells, offer in zip(names, uses, columns, offers, strict=True)
         if cells
     ]

@@ -23,7 +23,7 @@ class DetailsDialog(Dialog):
         self._alike = [name for name in session.project.broadcast_ids() if name != self._id and _series(name) == series]
         self.date = named(QLineEdit(broadcast.date or "", placeholderText="As 2026-03-22"), "Date")
         self.outlet = named(QLineEdit(broadcast.outlet, placeholderText="The station or programme"), "Outlet")
-        self.share = QCheckBox(f"Also for the {plural(len(self._alike), 'other broadcast')} named like it")
+        self.share = QCheckBox(f"Give this outlet to the {plural(len(self._alike), 'other broadcast')} named like it")
         self.share.setToolTip("Those whose names differ only in their numbers")
         self.error = label(look="error", wrap=True)
         form = QFormLayout(verticalSpacing=8, horizontalSpacing=12)

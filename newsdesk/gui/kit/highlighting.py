@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyledItemDelegate, QS
 from newsdesk.gui.kit.listing import Index
 from newsdesk.gui.kit.theme import theme, tint
 
-_MARGIN = 6
+# As Qt leaves in the cells that it draws itself.
+_MARGIN = 3
 
 
 class Highlighter(QStyledItemDelegate):
@@ -27,10 +28,10 @@ class Highlighter(QStyledItemDelegate):
         layout = QTextLayout(text, option.font)
         layout.setFormats([_marking(text, part) for part in self._marked(text)])
         layout.beginLayout()
-        height = layout.createLine().height()
+        line = layout.createLine()
         layout.endLayout()
         painter.setPen(theme.colours.text)
-        layout.draw(painter, QPointF(box.left(), box.top() + (box.height() - height) / 2))
+        layout.draw(painter, QPointF(box.left(), box.top() + (box.height() - line.height()) / 2))
 
 
 def _marking(text: str, part: range) -> QTextLayout.FormatRange:

@@ -30,7 +30,7 @@ _LEAD_CHARACTERS = 24
 
 class SearchView(PassageList[Hit]):
     def __init__(self, session: Session) -> None:
-        widths = {"Broadcast": 170, "Time": 64, "Speaker": 120, "Topic": 140, "Labels": 190, "Words": 0}
+        widths = {"Broadcast": 170, "Time": 64, "Speaker": 120, "Topic": 140, "Labels": 220, "Words": 0}
         super().__init__(session, Listing("Hits", widths, self._cells))
         self._indexing = JobSlot(session.jobs, Lane.REPORT)
         self._indexing.changed.connect(self._find)
@@ -63,9 +63,10 @@ class SearchView(PassageList[Hit]):
             actions.button("search.table", "Save table…", picture="save"),
             actions.button("search.clips", "Save clips…", picture="save"),
         )
-        fields = row(self.text, self.speaker, self.outlet, self.date, grow=self.text)
-        for place, share in enumerate((3, 1, 1, 1)):
-            fields.setStretch(place, share)
+        fields = row(self.text, row(self.speaker, self.outlet, self.date))
+        # In line with the filters below.
+        for half in range(2):
+            fields.setStretch(half, 1)
         self.setLayout(column(fields, self.filters, self.listing, row(self.count, STRETCH, *self._buttons)))
         self.setFocusProxy(self.text)
         session.codebook_changed.connect(self.refresh_if_shown)
