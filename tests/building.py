@@ -4,6 +4,7 @@ import numpy as np
 import soundfile
 
 from newsdesk.core.broadcast import Broadcast, Role, Turn, with_ids
+from newsdesk.core.variables import Unit, Variable
 
 STORIES = {
     "Flood": "The river rose over its banks in the night and flooded the lower town.",
@@ -11,6 +12,8 @@ STORIES = {
     "Harvest": "Farmers expect the best wheat harvest for a decade.",
 }
 TURN_SECONDS = 2.0
+# Its values say nothing of the stories that take them.
+DESK = Variable.closed("desk", Unit.STORY, ["north", "south", "west"])
 
 
 def bulletin(name="monday", *, labelled=False, audio=None, date=None, repeats=1):
@@ -28,6 +31,11 @@ def bulletin(name="monday", *, labelled=False, audio=None, date=None, repeats=1)
             labels = {"role": role, "topic": topic, "summary": role is Role.ANCHOR} if labelled else {}
             turns.append(Turn(start, start + TURN_SECONDS, speaker, text, **labels))
     return Broadcast(name, with_ids(turns), "en", date, audio)
+
+
+def coded_bulletin(name, date):
+    labelled, desks = bulletin(name, labelled=True, date=date), dict(zip(STORIES, DESK.values, strict=True))
+    return labelled.with_turns(turn.with_labels({DESK.name: desks[turn.topic]}) for turn in labelled.turns)
 
 
 def write_tones(path, seconds=12 * TURN_SECONDS, rate=8000):

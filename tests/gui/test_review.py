@@ -1,12 +1,14 @@
 import shutil
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QFileDialog
 
 from newsdesk.core.broadcast import Kind, Role
+from newsdesk.core.codebook import Codebook
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.progress import silent
 from newsdesk.core.span import Span
@@ -21,7 +23,7 @@ from newsdesk.project.editing.turn_edits import split
 from newsdesk.project.project import Project
 from newsdesk.workflows.learning import evaluate as workflow
 from newsdesk.workflows.learning.train import train
-from tests.building import bulletin
+from tests.building import DESK, bulletin, coded_bulletin
 from tests.evaluation.mistakes import evaluation
 
 
@@ -36,7 +38,7 @@ def labelled(project):
 def review(open_window, press, monkeypatch):
     """Opens the tab on a model whose mistakes are known. From then on every job runs, at once and in this process."""
 
-    def opened(project, *, pictures=False):
+    def opened(project, *, pictures=False, evaluate=None):
         def at_once(job, *, on_done=silent, on_failed=None, on_ended=silent, **_):
             window.session.saver.wait()
             try:
@@ -49,7 +51,9 @@ def review(open_window, press, monkeypatch):
 
         if not pictures:
             monkeypatch.setattr(charts, "pictures", lambda *_: ())
-        monkeypatch.setattr(workflow, "evaluate", lambda *_, **__: evaluation(project.training_broadcasts()))
+        monkeypatch.setattr(
+            workflow, "evaluate", lambda *_, **__: evaluate() if evaluate else evaluation(project.training_broadcasts())
+        )
         window = open_window(project, jobs=False)
         monkeypatch.setattr(window.session.jobs, "submit", at_once)
         press("Ctrl+3")
@@ -73,6 +77,23 @@ def test_n_plays_the_most_confident_error_in_its_context(review, labelled, press
     assert not session.playback.playing
     press("A")
     assert not view.isVisible()
+
+
+def test_a_wrong_code_is_corrected_for_its_whole_story(review, project, press):
+    project.set_codebook(Codebook((DESK,)))
+    for day in range(1, 5):
+        coded = coded_bulletin(f"day{day}", f"2026-03-0{day}")
+        slips = [turn.with_labels({"desk": "west"}) for turn in coded.turns[: 4 * (day == 4)]]
+        project.add(coded.with_turns([*slips, *coded.turns[len(slips) :]]), "ann")
+    session, view = review(project, evaluate=partial(workflow.evaluate, project, models=["default"]))
+    assert view.codes.text() == "Accuracy of codes: desk 0.92 (majority class 0.42)"
+    view.queue.filters.boxes["kind"].setCurrentText("desk")
+    press("N")
+    assert view.queue.detail.heading.text() == "Wrong desk"
+    press("L")
+    assert [turn.label("desk") for turn in session.turns[:5]] == ["north"] * 4 + ["south"]
+    press("Ctrl+Z")
+    assert session.turns[3].label("desk") == "west"
 
 
 def test_verdicts_are_saved_undone_across_broadcasts_and_outlast_a_new_evaluation(review, labelled, press):

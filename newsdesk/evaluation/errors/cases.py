@@ -124,7 +124,7 @@ def code_cases(scorer: Scorer, variables: Iterable[Variable], predictions: Predi
         for broadcast, unit, suggestion in tested_units(scorer.broadcasts, variable, predictions):
             guess = suggestion.codes[variable.name]
             sides = unit.label, guess.value, None if guess.value == unit.label else ErrorType.WRONG_CODE
-            yield _case(broadcast, unit.rows[0], variable.name, sides, guess.confidence)
+            yield _case(broadcast, unit.rows[0], variable.name, sides, guess.confidence, reasons=())
 
 
 def _summary_cases(broadcast: Broadcast, held_out: HeldOut, size: int) -> Iterator[Case]:

@@ -7,7 +7,7 @@ from typing import Literal
 from newsdesk.core.colours import Colours
 from newsdesk.evaluation.report import error_charts, label_charts, score_charts
 from newsdesk.evaluation.report.model_chart import ModelChart
-from newsdesk.evaluation.report.picture import Picture
+from newsdesk.evaluation.report.picture import CODE_PICTURES, Picture
 from newsdesk.evaluation.results import Evaluation
 
 # A picture that goes with a table has that table's key.
@@ -28,4 +28,9 @@ _PLOTS: dict[str, Callable[[ModelChart], None]] = {
 
 def pictures(evaluation: Evaluation, model: str, colours: Colours, suffix: Literal["png", "svg"]) -> Iterator[Picture]:
     """Drawn one at a time, leaving out those with no data."""
-    return filter(None, (ModelChart(evaluation, model, colours).draw(*each, suffix) for each in _PLOTS.items()))
+    codes = {
+        f"{CODE_PICTURES}{number}": partial(error_charts.code_confusion, variable=variable)
+        for number, variable in enumerate(evaluation.splits.variables)
+    }
+    plots = (codes | _PLOTS).items()
+    return filter(None, (ModelChart(evaluation, model, colours).draw(*each, suffix) for each in plots))

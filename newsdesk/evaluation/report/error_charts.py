@@ -1,17 +1,21 @@
 """Charts of where one model goes wrong."""
 
-from collections import defaultdict
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from newsdesk.core.broadcast import Kind, Role
+from newsdesk.core.broadcast import Kind, Label, Role
+from newsdesk.core.variables import Variable
 from newsdesk.evaluation.errors.cases import LENGTHS, Case
-from newsdesk.evaluation.report.linked_chart import HALF, WIDE
+from newsdesk.evaluation.report.linked_chart import HALF, WIDE, shortened
 from newsdesk.evaluation.report.model_chart import ModelChart
 from newsdesk.evaluation.scoring.scores import MEASURES
 
+# What a wide chart has room for.
+_MOST_VALUES, _LETTERS_ACROSS = 20, 140
 _FIFTHS = ("0–20%", "20–40%", "40–60%", "60–80%", "80–100%")
 # Each way to divide the cases: its bins, and the bin of a case.
 _DIVISIONS: dict[str, tuple[tuple[str, ...], Callable[[Case], str | None]]] = {
@@ -26,20 +30,40 @@ def confusion(chart: ModelChart) -> None:
         return
     made = {chart.cases[index].predicted for index in roles}
     guesses = [guess for guess in (None, *Role) if guess in made | {Role.SOUNDBITE}] if None in made else list(Role)
-    cells = [[chart.where(roles, label=label, predicted=guess) for guess in guesses] for label in Role]
+    axes = chart.start("Which roles are confused", "Shaded by the share of each labelled role.", (HALF, 300))[0][0]
+    _draw_confusion(chart, axes, roles, list(Role), guesses, 12)
+
+
+def code_confusion(chart: ModelChart, variable: Variable) -> None:
+    cases = chart.where(kind=variable.name)
+    uses = Counter(value for index in cases for value in (chart.cases[index].label, chart.cases[index].predicted))
+    commonest = dict(uses.most_common(_MOST_VALUES))
+    if values := [value for value in variable.values if value in commonest]:
+        caption = f"Each {variable.unit.value} counts once. Shaded by the share of each labelled value."
+        caption += f" The {_MOST_VALUES} commonest are shown." * (len(uses) > _MOST_VALUES)
+        axes = chart.start(f"Which values of {variable.name} are confused", caption, (WIDE, 110 + 26 * len(values)))[0][
+            0
+        ]
+        _draw_confusion(chart, axes, cases, values, values, 9)
+        if len(values) * max(len(str(value)) for value in values) > _LETTERS_ACROSS:
+            axes.tick_params(axis="x", labelrotation=30)
+
+
+def _draw_confusion(
+    chart: ModelChart, axes: Axes, cases: list[int], labels: Sequence[Label], guesses: Sequence[Label | None], font: int
+) -> None:
+    cells = [[chart.where(cases, label=label, predicted=guess) for guess in guesses] for label in labels]
     counts = np.array([list(map(len, row)) for row in cells])
     shares = counts / np.maximum(1, counts.sum(axis=1, keepdims=True))
-    [[axes]] = chart.start("Which roles are confused", "Shaded by the share of each labelled role.", (HALF, 300))
     axes.pcolormesh(shares, cmap=chart.shades, vmin=0, vmax=1, edgecolors=chart.colours.surface, linewidth=3)
     names = [str(guess or "not a soundbite") for guess in guesses]
     for (row, column), count in np.ndenumerate(counts):
-        label = list(Role)[row]
-        axes.text(column + 0.5, row + 0.5, f"{count:,}", ha="center", va="center", fontsize=12)
-        title = f"Labelled {label}, predicted {names[column]}"
-        chart.link(axes, (column, row, 1, 1), title, cells[row][column])
-    axes.set_xticks(np.arange(len(names)) + 0.5, names)
-    axes.set_yticks(np.arange(len(Role)) + 0.5, list(Role))
-    axes.set(xlabel="Predicted", ylabel="Labelled", ylim=(len(Role), 0))
+        colour = chart.colours.text if count else chart.colours.muted
+        axes.text(column + 0.5, row + 0.5, f"{count:,}", ha="center", va="center", fontsize=font, color=colour)
+        chart.link(axes, (column, row, 1, 1), f"Labelled {labels[row]}, predicted {names[column]}", cells[row][column])
+    axes.set_xticks(np.arange(len(names)) + 0.5, list(map(shortened, names)))
+    axes.set_yticks(np.arange(len(labels)) + 0.5, [shortened(str(label)) for label in labels])
+    axes.set(xlabel="Predicted", ylabel="Labelled", ylim=(len(labels), 0))
     axes.spines[:].set_visible(False)
 
 

@@ -4,6 +4,9 @@ from array import array
 
 from msgspec import Struct
 
+# The picture of each of a study's variables has this key, and a number.
+CODE_PICTURES = "codes-"
+
 
 class Spot(Struct, frozen=True, gc=False):
     # Left, top, width and height, as shares of the picture's.

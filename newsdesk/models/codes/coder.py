@@ -13,7 +13,7 @@ from newsdesk.core.broadcast import Broadcast
 from newsdesk.core.progress import Progress, portion, silent
 from newsdesk.core.softmax import softmax
 from newsdesk.core.suggestion import Guess, Suggestion, filled
-from newsdesk.core.variables import Unit, Variable, named, unit_rows
+from newsdesk.core.variables import Unit, Value, Variable, named, unit_rows
 from newsdesk.models.arrays import Array
 from newsdesk.models.codes.features import Features, features_of
 from newsdesk.models.codes.prior import prior_scores
@@ -29,9 +29,18 @@ _SUREST_UNTAUGHT = 0.75
 
 class Learned(Struct, frozen=True):
     unit: Unit
-    # The name of the value in each column of the weights.
-    values: list[str]
+    # As they were worded then, since the regression corrects the prior of that wording.
+    values: list[Value]
     regression: Regression
+
+    def chances(self, features: Features, today: Sequence[Value]) -> Array:
+        """Merged values share theirs, and a value that is new has none."""
+        fitted, prior = self.regression, prior_scores(self.unit, self.values, features)
+        renaming = np.array([[new is named(today, old.name) for new in today] for old in self.values])
+        return np.asarray(softmax(fitted.scale * (fitted.trust * prior + fitted.correction(features))) @ renaming)
+
+    def suits(self, variable: Variable) -> bool:
+        return variable.unit is self.unit and any(named(variable.values.values(), old.name) for old in self.values)
 
     def is_sound(self) -> bool:
         examples = self.regression.examples
@@ -82,13 +91,11 @@ class Coder:
         if not (units := [rows for rows in units if learned or arrays.turns.words[rows].any()]):
             return {}
         features = features_of(arrays, variable.unit, units)
-        prior, labels = prior_scores(variable, features), list(variable.values)
+        labels, values = list(variable.values), list(variable.values.values())
         if learned:
-            fitted = learned.regression
-            correction = fitted.correction(features) @ _renaming(learned.values, variable)
-            chances = softmax(fitted.scale * (fitted.trust * prior + correction))
+            chances = learned.chances(features, values)
         else:
-            chances = softmax(USUAL_SCALE * prior)
+            chances = softmax(USUAL_SCALE * prior_scores(variable.unit, values, features))
         sure = chances.max(axis=1).clip(max=1 if learned else _SUREST_UNTAUGHT)
         found = (
             Guess(labels[best], round(float(own), 4)) for best, own in zip(chances.argmax(axis=1), sure, strict=True)
@@ -105,8 +112,12 @@ class Coder:
         stored = read_weights(
             folder / _FILE, CODES_BASIS, dict[str, Learned], lambda found: all(map(Learned.is_sound, found.values()))
         )
-        pairs = ((named(variables, name), learned) for name, learned in stored.items())
-        return cls(variables, {each.name: learned for each, learned in pairs if each and each.unit is learned.unit})
+        kept = {
+            variable.name: learned
+            for name, learned in stored.items()
+            if (variable := named(variables, name)) and learned.suits(variable)
+        }
+        return cls(variables, kept)
 
     def _fit(self, variable: Variable, broadcasts: Sequence[Broadcast], progress: Progress) -> None:
         parts, labels, groups = list[Features](), list[int](), list[str]()
@@ -122,14 +133,9 @@ class Coder:
             labels += [columns[unit.label] for unit in units]
             groups += [broadcast.date or broadcast.id] * len(units)
         if parts:
-            examples = Features.joined(parts)
-            regression, held_out = fit_regression(examples, prior_scores(variable, examples), np.array(labels), groups)
-            self._learned[variable.name] = Learned(variable.unit, list(map(str, variable.values)), regression)
+            examples, values = Features.joined(parts), list(variable.values.values())
+            prior = prior_scores(variable.unit, values, examples)
+            regression, held_out = fit_regression(examples, prior, np.array(labels), groups)
+            self._learned[variable.name] = Learned(variable.unit, values, regression)
             if accuracy := Accuracy.of(list(zip(labels, held_out.argmax(axis=1).tolist(), strict=True))):
                 self.accuracy[variable.name] = accuracy
-
-
-def _renaming(names: Sequence[str], variable: Variable) -> Array:
-    """A matrix that takes scores for those values to scores for the variable's values of today."""
-    today = list(variable.values.values())
-    return np.array([[value is named(today, name) for value in today] for name in names], float)

@@ -1,8 +1,10 @@
 """Scores for a variable's values from their names and descriptions alone."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from newsdesk.core.variables import Unit, Variable
+from newsdesk.core.variables import Unit, Value
 from newsdesk.models.arrays import Array
 from newsdesk.models.codes.features import ROLE_COLUMNS, Features
 from newsdesk.models.codes.subjects import embedded, subjects
@@ -16,13 +18,13 @@ _JOURNALIST = "journalist", "A news presenter or reporter"
 _LEAST_LIKENESS = 0.3
 
 
-def prior_scores(variable: Variable, features: Features) -> Array:
+def prior_scores(unit: Unit, wording: Sequence[Value], features: Features) -> Array:
     """A row for each unit and a column for each value. Each row sums to 0."""
-    values = np.array([embedded(value.name, value.description) for value in variable.values.values()])
+    values = np.array([embedded(value.name, value.description) for value in wording])
     apart = directions(values - values.mean(axis=0)).T
     by_subject, by_words = features.subjects @ subjects().shares(values), features.meaning[:, -WIDTH:] @ apart
     scores = _BY_SUBJECT * by_subject + _BY_WORDS * by_words
-    if variable.unit in (Unit.TURN, Unit.SPEAKER):
+    if unit in (Unit.TURN, Unit.SPEAKER):
         anchor, reporter, soundbite = features.structure[:, ROLE_COLUMNS].T
         journalistic = (embedded(*_JOURNALIST) @ apart - _LEAST_LIKENESS).clip(min=0)
         by_role = np.outer(anchor + reporter - soundbite, journalistic)

@@ -20,8 +20,8 @@ _RIDGE = 0.5
 # The weights of the kernel's parts, in the order of `_likenesses`. The first suits what is said, the second who says it
 # and the third how it stands in the programme.
 _MIXES = ((1, 1, 2, 0, 0), (1, 0.3, 1, 0.7, 0.5), (0.2, 0, 0.2, 0.1, 1))
-_TRUSTS = (1.0, 0.5, 0.0)
-# In squared error: what another setting must gain over the first, which keeps a few labels from choosing it by luck.
+_TRUSTS = (1.0, 0.5, 0.1)
+# What another setting must gain over the usual one in squared error, so that a few labels do not choose it by luck.
 _MARGIN = 1.0
 # A softmax turns scores into chances. Its scale is drawn to the usual one as if by so many labels.
 USUAL_SCALE, _SCALE_PULL = 5.0, 2.0
@@ -55,13 +55,14 @@ def fit_regression(
     targets = np.eye(prior.shape[1])[answers] - 1 / prior.shape[1]
     members = [np.flatnonzero([each == group for each in groups]) for group in dict.fromkeys(groups)]
     likenesses, trials = list(_likenesses(examples, examples)), list[_Trial]()
+    usual = _MIXES[1 if examples.introduction.any() else 0]
     for mix in _MIXES:
         inverse = np.linalg.inv(_kernel(mix, likenesses) + _RIDGE * np.eye(len(examples)))
         for trust in _TRUSTS:
             weights, held_out = inverse @ (targets - trust * prior), targets.copy()
             for rows in members:
                 held_out[rows] -= np.linalg.solve(inverse[np.ix_(rows, rows)], weights[rows])
-            error = float(np.square(held_out - targets).sum()) + _MARGIN * bool(trials)
+            error = float(np.square(held_out - targets).sum()) + _MARGIN * ((mix, trust) != (usual, 1))
             trials.append(_Trial(error, mix, trust, weights, held_out))
     best = min(trials, key=lambda trial: trial.error)
     scale = _calibrated(best.held_out, answers)

@@ -176,8 +176,9 @@ def _recoded(project: Project, kept: Run | None, settings: ModelSettings, coder:
             write_snapshots(folder, [])
         coder.save(folder)
 
-    fields = asdict(kept or settings) | own | {"name": new_run_name(), "scores_before": {}, "accepted": True}
-    run = Run(**{"basis": settings.build().basis, "counts": _counts([]), "scores": {}} | fields)
+    untrained: dict[str, Any] = {"basis": settings.build().basis, "counts": _counts([]), "scores": {}}
+    new: dict[str, Any] = {"name": new_run_name(), "scores_before": {}, "accepted": True}
+    run = Run(**untrained | asdict(kept or settings) | own | new)
     project.runs.add(run, write_files)
     return run
 

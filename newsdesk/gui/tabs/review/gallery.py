@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QScrollArea
 
+from newsdesk.evaluation.report.picture import CODE_PICTURES
 from newsdesk.gui.kit.widgets import STRETCH, column, frame, label, row, timer
 from newsdesk.gui.tabs.review.picture_card import PictureCard
 from newsdesk.gui.tabs.review.state import ReviewState
@@ -28,6 +29,7 @@ class Gallery(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._state = state
         self.cards: dict[str, PictureCard] = {}
+        self._codes = column(spacing=8)
         self._grid = QGridLayout()
         self._grid.setSpacing(8)
         for side in (0, 1):
@@ -39,7 +41,7 @@ class Gallery(QScrollArea):
         parts = heading, about, STRETCH, row(STRETCH, self.measure, STRETCH), STRETCH
         self._offer = frame(column(*parts, spacing=2, margins=(12, 9, 12, 9)), "card")
         self._grid.addWidget(self._offer, *PLACES["learning"][:2])
-        self.setWidget(frame(column(self._status, self._grid, STRETCH, spacing=6, margins=(0, 0, 4, 0))))
+        self.setWidget(frame(column(self._status, self._codes, self._grid, STRETCH, spacing=6, margins=(0, 0, 4, 0))))
         self._timer = timer(self, 20, self._add_next, repeats=True)
         self._timer.start()
         state.drawn.connect(lambda: self._timer.start())
@@ -49,7 +51,7 @@ class Gallery(QScrollArea):
 
     def _add_next(self) -> None:
         """One picture at a time, so that the window never waits for them all."""
-        wanted = (each for key, each in self._state.pictures.items() if key in PLACES)
+        wanted = (each for key, each in self._state.pictures.items() if key in PLACES or key.startswith(CODE_PICTURES))
         shown = {key: card.plot.picture for key, card in self.cards.items()}
         picture = next((each for each in wanted if shown.get(each.key) is not each), None)
         if picture is None:
@@ -57,8 +59,11 @@ class Gallery(QScrollArea):
             return
         if picture.key not in self.cards:
             card = self.cards[picture.key] = PictureCard(self._state)
-            line, side, width = PLACES[picture.key]
-            self._grid.addWidget(card, line, side, 1, width)
+            if picture.key in PLACES:
+                line, side, width = PLACES[picture.key]
+                self._grid.addWidget(card, line, side, 1, width)
+            else:
+                self._codes.addWidget(card)
         self.cards[picture.key].show_picture(picture)
         self.cards[picture.key].show()
 
