@@ -61,8 +61,13 @@ def voiceprint(recording: Recording, excerpts: Excerpts, model: "VoiceModel") ->
 
 
 def similarities(these: Floats, those: Floats) -> Floats:
-    """Of each of these voiceprints to each of those: near 1 for one voice."""
-    result: Floats = np.maximum(these[:, 0] @ those[:, 0].T, these[:, 1] @ those[:, 1].T - 0.05)
+    """Of each of these voiceprints to each of those: near 1 for one voice.
+
+    Either may have come over a telephone. The two imitations are never compared, since a line makes voices alike.
+    """
+    result: Floats = these[:, 0] @ those[:, 0].T
+    for ours, theirs in ((0, 1), (1, 0)):
+        np.maximum(result, these[:, ours] @ those[:, theirs].T, out=result)
     return result
 
 

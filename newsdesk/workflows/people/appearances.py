@@ -69,7 +69,7 @@ class AppearanceIndex(ProjectIndex):
 
     def appearances(self, progress: Progress = silent, notify: Notify = silent) -> list[Appearance]:
         for error in self._refresh(self._project.files.annotators(), "Finding the people", progress):
-            notify(f"Its people are left out: {error}")
+            notify(f"The people of one broadcast are unknown: {error}")
         with self._connection() as database:
             rows = database.execute("select packed from appearances join broadcasts using (number) order by id")
             return [appearance for (packed,) in rows for appearance in _decode(packed)]

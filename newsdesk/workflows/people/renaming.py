@@ -30,7 +30,11 @@ def rename_person(project: Project | str | Path, old: str, new: str, *, annotato
     """In every broadcast, as that annotator's edit. Another person's name merges the two. Returns the ids changed."""
     project = Project.open(project)
     annotator = project.annotator(annotator)
-    people = {folded(name): own for name, own in by_person(AppearanceIndex(project, annotator).appearances()).items()}
+    faults: list[str] = []
+    found = by_person(AppearanceIndex(project, annotator).appearances(notify=faults.append))
+    if faults:
+        raise NewsdeskError(f"nobody was renamed. {faults[0]}")
+    people = {folded(name): own for name, own in found.items()}
     if folded(old) not in people:
         raise NewsdeskError(f"nobody in {project.folder.name} is called “{old}”")
     appearances = [*people[folded(old)], *people.get(folded(new), ())]

@@ -103,7 +103,7 @@ class Voices:
 
         for appearance, result in zip(appearances, in_parallel(heard, appearances), strict=True):
             if isinstance(result, FileError):
-                notify(f"Its voices are left out: {result}")
+                notify(f"The voices of one broadcast are unknown: {result}")
             elif result is not None:
                 self.keep(appearance, result)
             left -= 1
