@@ -183,7 +183,8 @@ def _ranges(turns: Turns, name: str, mask: Mask, most: int) -> _Axis:
     members = defaultdict(list)
     for code, number in numbers.items():
         members[floor(round(number / width, 9))].append(code)
-    categories, place_by_code = [], np.full(len(levels), -1)
+    categories: list[Category] = []
+    place_by_code = np.full(len(levels), -1)
     for at, held in members.items():
         place_by_code[held] = len(categories)
         label = f"{at * width:,.12g} to under {(at + 1) * width:,.12g}"

@@ -3,20 +3,24 @@
 from collections.abc import Iterable
 
 from newsdesk.core.broadcast import Kind
-from newsdesk.evaluation.statistics.turns import MODEL, Turns, column_of
+from newsdesk.evaluation.scoring.scores import MEASURES
+from newsdesk.evaluation.statistics.turns import column_of
 from newsdesk.project.project import Project
+from newsdesk.text.english import plural
+from newsdesk.workflows.learning.runs import held_out_accuracy
 
 
-def accuracy_notes(project: Project, turns: Turns, names: Iterable[str]) -> list[str]:
-    """A sentence for each of those names that has labels by the model."""
-    run = project.runs.in_use(project.settings.model)
-    scores = run.scores if run else {}
-    notes = []
-    for name in (name for name in names if turns.from_origin([name], MODEL).any()):
-        if name == Kind.ROLE and "role_accuracy" in scores:
-            notes.append(f"The model had {name} right for {scores['role_accuracy']:.0%} of held-out turns.")
-        elif column_of(name) == Kind.TOPIC and "boundary_f1" in scores:
-            notes.append(f"The model found held-out stories' starts with an F1 of {scores['boundary_f1']:.2f}.")
+def accuracy_notes(project: Project, names: Iterable[str]) -> list[str]:
+    """A sentence for each name. Stories and summaries are not right or wrong one by one, and have Review's scores."""
+    run, accuracies = project.runs.in_use(project.settings.model), held_out_accuracy(project)
+    scores, notes = run.scores if run and not run.is_outdated else {}, []
+    for name in names:
+        measure = next((each for kind, each in MEASURES.items() if kind == column_of(name) != Kind.ROLE), None)
+        if found := accuracies.get(name):
+            tested = f"{found.accuracy:.0%} of {plural(found.labels, 'held-out label')}"
+            notes.append(f"On {name}, the model matched {tested}; the commonest value gets {found.baseline:.0%}.")
+        elif measure and measure.run_key in scores:
+            notes.append(f"On {name}, the model's held-out {measure.title} is {scores[measure.run_key]:.2f}.")
         else:
-            notes.append(f"The model is untested on {name}: code broadcasts of two dates or more, and train.")
+            notes.append(f"The model is untested on {name}: code some broadcasts, and train.")
     return notes

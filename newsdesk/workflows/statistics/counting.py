@@ -14,6 +14,7 @@ from newsdesk.evaluation.statistics.bars import Bars, Chart, airtime_bars, lengt
 from newsdesk.evaluation.statistics.turns import (
     BROADCAST,
     DATE,
+    MODEL,
     SPEAKER,
     Level,
     Selection,
@@ -25,7 +26,6 @@ from newsdesk.evaluation.statistics.turns import (
 from newsdesk.evaluation.tables import ResultTable, Row
 from newsdesk.project.project import Project
 from newsdesk.workflows.export import whose_labels
-from newsdesk.workflows.statistics.accuracy import accuracy_notes
 from newsdesk.workflows.statistics.columns import in_broadcast
 from newsdesk.workflows.statistics.turn_table import read_turns
 
@@ -110,7 +110,9 @@ class Count:
 
     def rows(self) -> list[dict[str, Any]]:
         by, figures = self.question.by, (*FIGURES, "model_seconds") if self.question.use_model else FIGURES
-        rows = [dict(zip((*by, *figures), (*each.levels, *each[1:]), strict=False)) for each in self.groups()]
+        rows: list[dict[str, Any]] = [
+            dict(zip((*by, *figures), (*each.levels, *each[1:]), strict=False)) for each in self.groups()
+        ]
         for row in rows if {SPEAKER, BROADCAST} <= set(by) else ():
             row[SPEAKER] = row[SPEAKER] and row[SPEAKER].removesuffix(in_broadcast("", row[BROADCAST]))
         return rows
@@ -148,7 +150,14 @@ class Count:
 
     def accuracy(self) -> list[str]:
         """Of the model, on each variable for which it has stood in."""
-        return accuracy_notes(self.project, self.turns, self.question.names) if self.coverage.by_model else []
+        names = [
+            name for name in self.question.names or self.turns.variables if self.turns.from_origin([name], MODEL).any()
+        ]
+        if not names:
+            return []
+        from newsdesk.workflows.statistics.accuracy import accuracy_notes  # It would slow every other count.
+
+        return accuracy_notes(self.project, names)
 
     def cautions(self) -> list[str]:
         covered, selected_by = self.coverage, " or ".join(self.question.selection.where)

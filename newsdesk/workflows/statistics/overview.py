@@ -71,7 +71,8 @@ def overview(
     if look.filter:
         ranked = count.turns.ranked(look.filter, count.turns.selected(Selection()))
         choices = [count.turns.factor(look.filter).levels[code] for code in ranked[:MOST_CHOICES]]
-    bars = look.chart and count.bars(look.chart, (look.size[1] - _AXIS_PIXELS) // BAR_PIXELS, look.shares)
+    most = (look.size[1] - _AXIS_PIXELS) // BAR_PIXELS
+    bars = count.bars(look.chart, most, look.shares) if look.chart else None
     groups = [] if look.chart else count.groups()
     notes = count.accuracy(), count.cautions()
     counted(

@@ -23,7 +23,7 @@ class BarPlot(Plot):
         self._chosen: Selection | None = None
 
     def show_bars(self, bars: Bars, picture: Picture) -> None:
-        before = self._spot and self.part(self._spot).selection
+        before = self.part(self._spot).selection if self._spot else None
         self.bars = bars
         self.show_picture(picture)
         self.pointed.emit(None)

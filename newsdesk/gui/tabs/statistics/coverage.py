@@ -67,11 +67,16 @@ class _Meter(QWidget):
         colours, outline, left = theme.colours, QPainterPath(), 0.0
         outline.addRoundedRect(QRectF(self.rect()), 3, 3)
         hatching = QBrush(QColor(colours.wave), Qt.BrushStyle.BDiagPattern)
-        looks = [QColor(colours.accent)], [tint(colours.accent, 0.45)], [QColor(colours.raised), hatching]
+        looks: list[list[QBrush | QColor]] = [
+            [QColor(colours.accent)],
+            [tint(colours.accent, 0.45)],
+            [QColor(colours.raised), hatching],
+            [QColor(colours.border)],
+        ]
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setClipPath(outline)
-            for amount, brushes in zip(self._amounts, (*looks, [QColor(colours.border)]), strict=True):
+            for amount, brushes in zip(self._amounts, looks, strict=True):
                 width = self.width() * amount / (sum(self._amounts) or 1)
                 for brush in brushes:
                     painter.fillRect(QRectF(left, 0, width, self.height()), brush)

@@ -17,7 +17,8 @@ class Panel(QScrollArea):
     changed = Signal()
 
     def __init__(self, session: Session) -> None:
-        super().__init__(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        super().__init__(widgetResizable=True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._session = session
         names = "Count by", "And by", "Select turns by", "Value to select", "Whose labels"
         self.first, self.second, self.filter, self.value, self.whose = choices = [Choice(name, {}) for name in names]

@@ -16,14 +16,17 @@ from newsdesk.text.english import plural
 from newsdesk.workflows.statistics.counting import Question
 from newsdesk.workflows.statistics.overview import Heard, turns_of
 
+# Its title, and which turns it counts.
+_Figure = tuple[str, Question, Selection]
 _WIDTHS = {"Broadcast": 190, "Time": 64, "Length": 92, "Speaker": 150, "Words": 0}
 
 
 class TurnList(PassageList[Heard]):
     def __init__(self, session: Session) -> None:
         super().__init__(session, Listing("Turns of the chosen figure", _WIDTHS, _cells))
-        self._chosen: tuple[str, Question, Selection] | None = None
-        self._asked, self._is_new = self._chosen, False
+        self._chosen: _Figure | None = None
+        self._asked: _Figure | None = None
+        self._is_new = False
         self._finding = JobSlot(session.jobs, Lane.STATISTICS)
         self._finding.changed.connect(self._ask)
         # The row that is being heard, as long as the next should follow it.
@@ -70,7 +73,7 @@ class TurnList(PassageList[Heard]):
             self._asked = chosen
             self._finding.submit(Job(turns_of, self.session.project, *chosen[1:]), partial(self._show, chosen))
 
-    def _show(self, chosen: tuple[str, Question, Selection], found: tuple[list[Heard], int]) -> None:
+    def _show(self, chosen: _Figure, found: tuple[list[Heard], int]) -> None:
         if chosen is not self._chosen:
             return
         is_new, self._is_new = self._is_new, False

@@ -116,8 +116,8 @@ class StatisticsView(QWidget):
         self.table.setProperty("look", "flat")
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.message.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        for page in (self.message, self.plot, self.table):
-            self._pages.addWidget(page)
+        for widget in (self.message, self.plot, self.table):
+            self._pages.addWidget(widget)
         self.setFocusProxy(self.message)
         parts = row(self.title, self.shares, grow=self.title), self.caption, 4, self._pages
         card = frame(column(*parts, spacing=1, margins=(14, 10, 14, 8), grow=self._pages), "card")
