@@ -15,9 +15,10 @@ from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.retiming import Retiming
 from newsdesk.core.variables import Variables
 from newsdesk.formats.times import date_in
+from newsdesk.project.editing.admitting import admit
 from newsdesk.project.editing.details import with_details
 from newsdesk.project.editing.overlay import annotated, edited_turns
-from newsdesk.project.editing.recoding import admit, set_codebook
+from newsdesk.project.editing.recoding import set_codebook
 from newsdesk.project.editing.reimport import reimport
 from newsdesk.project.editing.three_way import Conflict
 from newsdesk.project.preferences import default_annotator
@@ -183,7 +184,8 @@ class Project:
         annotator = self.annotator(annotator)
         broadcast = up_to_date(verified(broadcast)).with_turns(with_ids(broadcast.turns))
         is_former = bool(broadcast.fingerprint and broadcast.fingerprint.is_former)
-        broadcast, admitted = admit(self, broadcast)
+        admitted = admit(self.codebook_log, [broadcast])
+        broadcast = broadcast.with_turns(map(self.codebook.respelled, broadcast.turns))
         found, is_new = self.add_found(broadcast, is_former=is_former)
         name, work = found.id, self.work(found.id)
         if is_former and (retiming := self.revision(name).former_retiming()):

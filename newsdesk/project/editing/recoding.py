@@ -3,11 +3,10 @@
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from newsdesk.core.broadcast import BUILT_IN_NAMES, Broadcast, Label
+from newsdesk.core.broadcast import BUILT_IN_NAMES, Label
 from newsdesk.core.codebook import Codebook
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.mark import Mark
-from newsdesk.core.span import clock
 from newsdesk.core.variables import Variable, spelled
 from newsdesk.project.store.annotation_file import AnnotationFile
 from newsdesk.project.store.codebook_ledger import Ledger
@@ -39,28 +38,6 @@ def set_codebook(project: "Project", codebook: Codebook, *, removing: bool) -> l
 
     project.codebook_log.change(checked)
     return notes
-
-
-def admit(project: "Project", broadcast: Broadcast) -> tuple[Broadcast, list[str]]:
-    """The broadcast with its codes spelled as in the codebook, and what the codebook had to gain for them."""
-    if not any(turn.codes for turn in broadcast.turns):
-        return broadcast, []
-    old = project.codebook
-    new, turns = old.admitting(broadcast.turns), []
-    for turn in broadcast.turns:
-        try:
-            turns.append(new.respelled(turn))
-        except ValueError as error:
-            raise NewsdeskError(f"{broadcast.id} at {clock(turn.start)}: {error}") from None
-    gained = []
-    if new != old:
-        project.codebook_log.change(lambda codebook: codebook.admitting(broadcast.turns))
-        for variable in new.variables:
-            if not (known := old.find(variable.name)):
-                gained.append(f"the codebook, which gains the variable {variable.name}")
-            elif values := [f"“{value}”" for value in variable.values if value not in known.values]:
-                gained.append(f"the codebook, whose {variable.name} gains {_some(values)}")
-    return broadcast.with_turns(turns), gained
 
 
 def merge_codebooks(project: "Project", copy: "Project") -> list[str]:
@@ -102,7 +79,7 @@ def _set_aside(old: Ledger, new: Ledger, project: "Project") -> str:
         return ""
     hidden = Counter({key: count for key, count in stored_tally(project).items() if new.label(*key) is None})
     lost = shown_tally(old, hidden).most_common()
-    return _some([f"{name} “{spelled(value)}” ({plural(count, 'turn')})" for (name, value), count in lost])
+    return some_of([f"{name} “{spelled(value)}” ({plural(count, 'turn')})" for (name, value), count in lost])
 
 
 def _is_kept(variable: Variable, codebook: Codebook) -> bool:
@@ -116,5 +93,5 @@ def _set_aside_note(lost: str) -> str:
     return f"Set aside until the codebook has them again: the labels of {lost}"
 
 
-def _some(names: list[str]) -> str:
+def some_of(names: list[str]) -> str:
     return ", ".join(names[:_MOST_NAMED]) + (f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else "")

@@ -16,6 +16,7 @@ from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.formats.registry import FORMATS, Preview, preview
 from newsdesk.formats.source import GUESS, ReadOptions
+from newsdesk.project.editing.admitting import admit, extended
 from newsdesk.project.editing.details import with_details
 from newsdesk.project.project import Project
 from newsdesk.project.store.entries import AGREED
@@ -23,7 +24,6 @@ from newsdesk.project.store.identity import is_same_broadcast
 from newsdesk.project.team.consensus import unsettled_notice
 from newsdesk.storage.names import file_name
 from newsdesk.transcripts.join import join_words, lacks_speakers
-from newsdesk.workflows.importing.codes import extended, gains
 from newsdesk.workflows.importing.details import with_plain_details
 from newsdesk.workflows.importing.inputs import Loaded, load_group, overrun, paired_recording
 from newsdesk.workflows.importing.pairing import Group, Neighbours, groups_of
@@ -175,19 +175,13 @@ class _Batch:
     def _add_loaded(self, loaded: Loaded, annotator: str | None, track: str | None) -> None:
         for line in loaded.notes:
             self.note(line)
-        if any(turn.codes for broadcast in loaded.broadcasts for turn in broadcast.turns):
-            self._admit(loaded)
+        for line in admit(self._opened().codebook_log, loaded.broadcasts, loaded.codebook) if loaded.broadcasts else ():
+            self._report.gains.append(f"{loaded.readings[0].path.name}: {line}")
+            self._notify(self._report.gains[-1])
         holds_turns = all(FORMATS[reading.format].holds_turns for reading in loaded.readings[:1])
         for broadcast in loaded.broadcasts:
             broadcast = broadcast if loaded.readings else self._under_known_name(broadcast)
             self._add(broadcast, annotator, holds_turns, track)
-
-    def _admit(self, loaded: Loaded) -> None:
-        before, path = self._codebook(), loaded.readings[0].path
-        self._opened().codebook_log.change(lambda now: extended(now, loaded.broadcasts, loaded.codebook, path))
-        for line in gains(before, self._codebook()):
-            self._report.gains.append(f"{path.name}: {line}")
-            self._notify(f"{path.name}: {line}")
 
     def _add_each(self, people: list[str], group: Group, words: Path | None, options: ReadOptions) -> None:
         """Where one file holds several people's work on a recording, each is an annotator."""
@@ -204,8 +198,7 @@ class _Batch:
             loaded = load_group(group, words, options, self.neighbours)
             for broadcast in loaded.broadcasts:
                 loaded.notes.extend(_checked(broadcast, group.recording or group.files[0]))
-            if loaded.readings:
-                extended(options.codebook, loaded.broadcasts, loaded.codebook, loaded.readings[0].path)
+            _check_codes(loaded, options.codebook)
         except FileError as error:
             if not (error.path in group.files and self._holds(group, error.path, options)):
                 self._report.faults.append(error)
@@ -339,6 +332,13 @@ def _checked(broadcast: Broadcast, path: Path) -> list[str]:
     if not broadcast.audio.is_file():
         return [f"{path.name}: its recording, {broadcast.audio.name}, was not found"]
     return overrun(broadcast)
+
+
+def _check_codes(loaded: Loaded, codebook: Codebook) -> None:
+    try:
+        extended(codebook, loaded.broadcasts, loaded.codebook)
+    except NewsdeskError as error:
+        raise FileError(loaded.readings[0].path, f"its codes do not fit the codebook: {error}") from None
 
 
 def _completed(arrived: Broadcast, known: Broadcast) -> Broadcast:

@@ -34,6 +34,9 @@ from newsdesk.transcripts.join import join_words, lacks_speakers
 from newsdesk.workflows.importing.pairing import Group, Neighbours, stem_of
 from newsdesk.workflows.tracks import with_known_sound
 
+# Of the files in which people label, as opposed to the transcripts that lie beside many a recording.
+_CODERS_SUFFIXES = (".eaf", ".textgrid", ".csv", ".xlsx")
+
 
 class Loaded(Struct, frozen=True):
     broadcasts: list[Broadcast]
@@ -193,6 +196,8 @@ def _chosen(
     unused = [file.name for file in group.files if file not in accounted_for]
     if unused and group.recording is None:
         notes.append(f"left out {', '.join(unused)}: {used[0].path.name} has the same stem, and holds more")
+    elif labelled := [name for name in unused if Path(name).suffix.lower() in _CODERS_SUFFIXES]:
+        notes.append(f"left out {', '.join(labelled)}; to take the labels in one, import it by name")
     return used, notes
 
 

@@ -14,7 +14,7 @@ from newsdesk.workflows.export import export
 from newsdesk.workflows.importing.batch import import_files
 from newsdesk.workflows.importing.details import outlet_in
 from tests.audio.sounds import Take, muxed, speech
-from tests.building import bulletin
+from tests.building import bulletin, write_tones
 
 TABLE = "start,end,speaker,text,section,note\n0,5,Ann,Good evening,WAR,\n5,9,Bob,The river rose,Weather,Check it\n"
 
@@ -48,6 +48,14 @@ def test_the_teams_codes_and_notes_reach_a_new_project(project, tmp_path, format
         assert new.variables["section"].unit is Unit.STORY and "sport" in new.variables["section"].values
     [again] = import_files(project, exported, annotator="ann").imported
     assert (again.labels, again.changes) == (0, "")
+
+
+def test_a_coded_file_that_gives_way_to_another_beside_the_recording_is_named(project, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    write_broadcast(bulletin("x", audio=write_tones(folder / "x.wav")), folder / "x.json")
+    write_broadcast(bulletin("x", labelled=True), folder / "x.csv")
+    assert import_files(project, folder).notes == ["left out x.csv; to take the labels in one, import it by name"]
+    assert import_files(project, folder / "x.csv").imported[0].labels == 36
 
 
 def test_codes_that_cannot_be_kept_refuse_their_file_alone(project, tmp_path):
