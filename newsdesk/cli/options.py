@@ -11,7 +11,7 @@ from newsdesk.cli.reading import add_reading_options, read_options
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.length import Length
 from newsdesk.models.registry import DEFAULT_MODEL, MODELS
-from newsdesk.speech.settings import BUILTIN, DEFAULT_SPEECH, RECOGNISERS, SpeechSettings
+from newsdesk.speech.settings import BUILTIN, CAREFUL, QUICK, RECOGNISERS, SpeechSettings
 
 
 def add_project_argument(parser: argparse.ArgumentParser) -> None:
@@ -43,11 +43,11 @@ def add_summary_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--keep-turns", action="store_true", help="keep exactly the given turns, in their order")
     group.add_argument("--no-transcript", action="store_true", help="find turns but not words")
     group.add_argument("--voice-model", default="", metavar=f"PATH|{BUILTIN}", help="default: CAM++")
-    recogniser = DEFAULT_SPEECH.recogniser
+    sizes = f"one size of Whisper for all the words (default: {CAREFUL}, and {QUICK} to choose a summary's cuts)"
+    group.add_argument("--recogniser", choices=RECOGNISERS, help=sizes)
     group.add_argument(
-        "--recogniser", choices=RECOGNISERS, default=recogniser, help=f"Whisper's size (default: {recogniser})"
+        "--language", default="", metavar="CODE", help="the main one, such as en or zh (default: detect it)"
     )
-    group.add_argument("--language", default="", metavar="CODE", help="such as en or zh (default: detect it)")
     group.add_argument("--models-folder", default="", metavar="FOLDER", help="take the speech models from here")
     add_reading_options(parser)
 
@@ -56,7 +56,7 @@ def route_options(arguments: argparse.Namespace, *, beside_reference: bool = Fal
     """The keywords that `AnalysisOptions` and `summarize` share."""
     speech = SpeechSettings(
         voice_model=arguments.voice_model,
-        recogniser=arguments.recogniser,
+        recogniser=arguments.recogniser or "",
         language=arguments.language,
         models_folder=arguments.models_folder,
         transcript=not arguments.no_transcript,

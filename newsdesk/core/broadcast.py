@@ -55,6 +55,8 @@ class Word(Span, frozen=True, array_like=True):
     """A timed piece of a transcript: a word, or a whole cue where the source times nothing finer."""
 
     text: str
+    # Whether the recogniser was unsure of it.
+    doubtful: bool = False
 
 
 class Turn(Span, frozen=True, omit_defaults=True):
@@ -83,6 +85,10 @@ class Turn(Span, frozen=True, omit_defaults=True):
     codes: dict[str, Label] = {}  # noqa: RUF012
     # A person's note. Empty for a flag with no words, and None where the turn is not flagged.
     note: str | None = None
+    # What the recogniser heard it in, where that is not the broadcast's language.
+    language: str = ""
+    # True while `recognised` is from the quick pass, and awaits the careful one.
+    provisional: bool = False
 
     @property
     def story(self) -> Story | None:

@@ -44,7 +44,7 @@ def shifted(broadcast: Broadcast, source: SourceFile) -> Broadcast:
         return span.end + offset > 0 or span.start + offset >= 0
 
     def words(given: Iterable[Word]) -> tuple[Word, ...]:
-        return tuple([Word(moved(word.start), moved(word.end), word.text) for word in given])
+        return tuple([Word(moved(word.start), moved(word.end), word.text, word.doubtful) for word in given])
 
     def turn(given: Turn) -> Turn:
         heard = given.recognised and words(given.recognised)

@@ -1,23 +1,26 @@
 """Writes ONNX networks node by node, with their matrix products in eight bits."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx import GraphProto, ModelProto, NodeProto, helper, numpy_helper
 
-_CONTRIBUTED = ("DynamicQuantizeMatMul", "MultiHeadAttention", "MatMulNBits")
+_CONTRIBUTED = ("DynamicQuantizeMatMul", "MatMulIntegerToFloat", "MultiHeadAttention", "MatMulNBits")
 # One bit is left unused, so that the integer sums cannot overflow on processors without VNNI.
-_LARGEST_WEIGHT = 63
+LARGEST_WEIGHT = 63
 # How far below zero the GELU function goes.
 _GELU_DIP = 0.17
 
 
 class Graph:
-    def __init__(self) -> None:
+    """Constants go to `file` as they come, so that a large network is never in memory. `finish` adds the rest."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
         self._nodes: list[NodeProto] = []
-        self._constants: list[TensorProto] = []
+        self._constants = 0
 
     def add(self, kind: str, *inputs: object, outputs: Sequence[str] = (), **attributes: Any) -> str:
         """Append a node and return its first output. An input that is not a name becomes a constant."""
@@ -31,7 +34,7 @@ class Graph:
         self, x: str, matrix: NDArray[Any], bias: object, *, after_gelu: bool = False, coarseness: float = 0
     ) -> str:
         """x · matrixᵀ + bias. Weights are rounded to at least `coarseness` times their row's standard deviation."""
-        steps = np.maximum(np.maximum(abs(matrix).max(axis=1), 1e-9) / _LARGEST_WEIGHT, coarseness * matrix.std(axis=1))
+        steps = np.maximum(np.maximum(abs(matrix).max(axis=1), 1e-9) / LARGEST_WEIGHT, coarseness * matrix.std(axis=1))
         rounded = np.rint(matrix.T / steps).astype(np.int8)
         if not after_gelu:
             return self.add("DynamicQuantizeMatMul", x, rounded, steps, "", bias)
@@ -40,17 +43,15 @@ class Graph:
         product = self.add("DynamicQuantizeMatMul", self.add("Div", x, peaks), rounded, steps)
         return self.add("Add", self.add("Mul", product, peaks), bias)
 
-    def serialised(self, name: str, inputs: Mapping[str, int], outputs: Sequence[str]) -> bytes:
-        graph = helper.make_graph(
-            self._nodes,
-            name,
-            [helper.make_tensor_value_info(name, kind, None) for name, kind in inputs.items()],
-            [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
-            self._constants,
-        )
+    def finish(self, name: str, inputs: Mapping[str, int], outputs: Mapping[str, int]) -> None:
+        ends = ([helper.make_tensor_value_info(*each, None) for each in side.items()] for side in (inputs, outputs))
+        graph = helper.make_graph(self._nodes, name, *ends)
         operators = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
-        return bytes(helper.make_model(graph, opset_imports=operators, ir_version=9).SerializeToString())
+        self._file.write(helper.make_model(graph, opset_imports=operators, ir_version=9).SerializeToString())
 
     def _constant(self, value: object) -> str:
-        self._constants.append(numpy_helper.from_array(np.asarray(value), f"constant{len(self._constants)}"))
-        return self._constants[-1].name
+        self._constants += 1
+        tensor = numpy_helper.from_array(np.asarray(value), f"constant{self._constants}")
+        # Protocol buffers that follow one another are read as one message.
+        self._file.write(ModelProto(graph=GraphProto(initializer=[tensor])).SerializeToString())
+        return tensor.name

@@ -5,15 +5,17 @@ from msgspec import Struct
 # The `voice_model` that needs no download.
 BUILTIN = "builtin"
 # Whisper's sizes, from the fastest to the most accurate.
-RECOGNISERS = ("tiny", "base", "small")
+RECOGNISERS = ("tiny", "base", "small", "turbo")
+# Those of the two passes, unless one size is chosen.
+QUICK, CAREFUL = "base", "small"
 
 
 class SpeechSettings(Struct, frozen=True, omit_defaults=True):
     # Empty for CAM++, `BUILTIN`, or the path of an ONNX voice model.
     voice_model: str = ""
-    # One of `RECOGNISERS`.
-    recogniser: str = "base"
-    # A code such as "en" or "zh". Empty takes the broadcast's language, or else detects it.
+    # One of `RECOGNISERS`. Empty for `QUICK` where somebody waits for the first words, and then `CAREFUL`.
+    recogniser: str = ""
+    # The main language, such as "en" or "zh". Empty takes the broadcast's language, or else detects it.
     language: str = ""
     # A folder that holds the models. Empty takes NEWSDESK_MODELS, or else the Hugging Face hub.
     models_folder: str = ""

@@ -36,11 +36,11 @@ def mel_bands(power: Floats) -> Floats:
     return bands
 
 
-def whisper_bands(samples: Floats) -> Floats:
-    """Log mel energies (frames, 80), clipped and scaled as Whisper expects."""
+def whisper_bands(samples: Floats, count: int) -> Floats:
+    """Log mel energies (frames, count), clipped and scaled as Whisper expects."""
     frames = _frames(np.pad(samples, _WINDOW // 2, mode="reflect"))[:-1]
     power = _power(frames * np.hanning(_WINDOW + 1)[:-1].astype(np.float32))
-    bands = np.log10(np.maximum(power @ _slaney_filters(), 1e-10))
+    bands = np.log10(np.maximum(power @ _slaney_filters(count), 1e-10))
     scaled: Floats = (np.maximum(bands, bands.max() - 8) + 4) / 4
     return scaled
 
@@ -68,10 +68,10 @@ def _kaldi_filters() -> Floats:
 
 
 @cache
-def _slaney_filters() -> Floats:
+def _slaney_filters(count: int) -> Floats:
     """Slaney's scale is linear up to 1 kHz, which is mel 15, and logarithmic above."""
     step = np.log(6.4) / 27
-    mels = np.linspace(0, 15 + np.log(RATE / 2000) / step, BANDS + 2)
+    mels = np.linspace(0, 15 + np.log(RATE / 2000) / step, count + 2)
     edges = np.where(mels < 15, mels * 200 / 3, 1000 * np.exp((mels - 15) * step))
     heights = (2 / (edges[2:] - edges[:-2])).astype(np.float32)
     filters: Floats = _triangles(np.fft.rfftfreq(_WINDOW, 1 / RATE), edges) * heights

@@ -18,9 +18,13 @@ _OTHER_NAMES = {
     "it": "ita italian",
     "ja": "jpn japanese",
     "ko": "kor korean",
+    "lo": "lao",
+    "my": "mya bur burmese myanmar",
     "nl": "nld dut dutch",
     "pt": "por portuguese",
     "ru": "rus russian",
+    "th": "tha thai",
+    "yue": "cantonese",
     "zh": "zho chi cmn chinese mandarin",
 }
 _CODES = {name: code for code, names in _OTHER_NAMES.items() for name in names.split()}

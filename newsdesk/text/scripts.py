@@ -1,4 +1,4 @@
-"""Chinese and Japanese, which are written without spaces."""
+"""Scripts that are written without spaces between words."""
 
 import re
 from collections.abc import Iterable
@@ -10,7 +10,11 @@ KANA = "\u3041-\u3096\u309d-\u309f\u30a1-\u30fa\u30fc-\u30ff"
 UNSPACED_LETTERS = HAN + KANA
 # With their punctuation and the full-width forms.
 UNSPACED = f"{UNSPACED_LETTERS}\u3000-\u30ff\uff00-\uffef"
-UNSPACED_LANGUAGES = ("zh", "yue", "ja")
+UNSPACED_LANGUAGES = ("zh", "yue", "ja", "th", "lo", "my")
+# Thai, Lao and Burmese have spaces, but only between phrases.
+_PHRASED = re.compile("[\u0e00-\u0eff\u1000-\u109f]")
+# More characters than this are a phrase or a caption, and no word.
+_LONGEST_WORD = 16
 
 _UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
 _UNSPACED_LETTER = re.compile(f"[{UNSPACED_LETTERS}]")
@@ -19,6 +23,16 @@ _UNSPACED_LETTER = re.compile(f"[{UNSPACED_LETTERS}]")
 def is_unspaced(word: str) -> bool:
     """Whether it starts with a Chinese or Japanese character or punctuation mark."""
     return _UNSPACED_CHARACTER.match(word) is not None
+
+
+def is_phrased(word: str) -> bool:
+    """Whether it starts with a Thai, Lao or Burmese character."""
+    return _PHRASED.match(word) is not None
+
+
+def runs_on(word: str, following: str) -> bool:
+    """Whether two words are written with no space between, if they are of one phrase."""
+    return is_phrased(following) and is_phrased(word[-1:]) and max(len(word), len(following)) <= _LONGEST_WORD
 
 
 def count_unspaced(text: str) -> int:

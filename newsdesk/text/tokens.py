@@ -17,6 +17,16 @@ def written_words(text: str) -> list[str]:
     return text.split() if text.isascii() else _WRITTEN_WORD.findall(text)
 
 
+def peeled(word: str) -> tuple[str, str, str]:
+    """The punctuation before a written word, the word itself, and its possessive and the punctuation after it."""
+    if word.isalnum():
+        return "", word, ""
+    letters = [place for place, each in enumerate(word) if unicodedata.category(each)[0] in "LMN"] or [0, -1]
+    start, stop = letters[0], letters[-1] + 1
+    stop -= 2 * word[start:stop].endswith(("'s", "’s"))
+    return word[:start], word[start:stop], word[stop:]
+
+
 def words_of(text: str) -> list[str]:
     """Words without case or punctuation, so that a recogniser's output reads like a transcript.
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Turn, Word
 from newsdesk.text.scripts import join_text
-from newsdesk.text.tokens import words_of, written_words
+from newsdesk.text.tokens import peeled, words_of, written_words
 from newsdesk.transcripts.estimate import Times, fill_times
 from newsdesk.transcripts.words import divided, timed_words
 
@@ -18,6 +18,8 @@ from newsdesk.transcripts.words import divided, timed_words
 _RUN = 3
 # With a smaller share of its words tied, the transcript is taken to be of other speech.
 _LEAST_SHARE = 0.15
+# In words.
+_PHRASE = 4
 
 
 def needs_times(turns: Sequence[Turn]) -> bool:
@@ -58,8 +60,19 @@ def retimed_words(text: str, timed: Sequence[Word]) -> tuple[Word, ...]:
     result: list[Word] = []
     for old, new in counterparts([_bare(word.text) for word in timed], [_bare(piece) for piece in pieces]):
         start = timed[old.start].start if old else timed[old.start - 1].end if old.start else timed[0].start
-        result += divided(Word(start, timed[old[-1]].end if old else start, join_text(pieces[new.start : new.stop])))
+        said = join_text(pieces[new.start : new.stop])
+        doubtful = len(old) == 1 and timed[old.start].doubtful and timed[old.start].text == said
+        result += divided(Word(start, timed[old[-1]].end if old else start, said, doubtful))
     return tuple(result)
+
+
+def replacements(before: Sequence[Word], after: Sequence[Word]) -> Iterator[tuple[str, str]]:
+    """Each word or short phrase that became another, by more than its capitals or the punctuation around it."""
+    ours, theirs = ([peeled(word.text)[1] for word in side] for side in (before, after))
+    for old, new in counterparts(ours, theirs):
+        was, now = join_text(ours[old.start : old.stop]), join_text(theirs[new.start : new.stop])
+        if was and now and was.lower() != now.lower() and max(len(old), len(new)) <= _PHRASE:
+            yield was, now
 
 
 def matching_gaps(ours: Sequence[str], theirs: Sequence[str]) -> list[int]:

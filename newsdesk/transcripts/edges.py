@@ -47,7 +47,10 @@ def _without_strays(turns: Sequence[Turn]) -> list[Turn]:
 
 
 def _resumes(before: Turn, turn: Turn) -> bool:
-    return before.speaker == turn.speaker and turn.start - before.end < LONGEST_BREATH
+    return (before.speaker, before.language) == (
+        turn.speaker,
+        turn.language,
+    ) and turn.start - before.end < LONGEST_BREATH
 
 
 def _continues(before: Turn, turn: Turn, after: Turn | None) -> bool:
@@ -115,4 +118,4 @@ def _ends_sentence(word: Word, following: Word) -> bool:
 
 
 def _saying(turn: Turn, words: Sequence[Word], start: float, end: float) -> Turn:
-    return with_recognised(replace(turn, start=round(start, 3), end=round(end, 3), text=""), words)
+    return with_recognised(replace(turn, start=round(start, 3), end=round(end, 3), text="", recognised=None), words)

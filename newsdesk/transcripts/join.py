@@ -88,14 +88,19 @@ def assign_words(words: Sequence[Word], turns: Sequence[Turn]) -> list[int]:
     return rows
 
 
+def is_as_heard(turn: Turn) -> bool:
+    """Whether its text is the recogniser's, and neither a reference transcript nor corrected."""
+    return turn.recognised == turn.words and turn.text.replace(" ", "") == "".join(word.text for word in turn.words)
+
+
 def with_recognised(turn: Turn, words: Sequence[Word]) -> Turn:
-    """The turn with what the recogniser heard in it, which is also its text unless it has a reference transcript."""
+    """The turn with what the recogniser heard in it, which is also its text unless that is a person's."""
 
     def inside(time: float) -> float:
         return min(max(time, turn.start), turn.end)
 
-    heard = tuple(Word(inside(word.start), inside(word.end), word.text) for word in words)
-    if turn.text.strip():
+    heard = tuple(replace(word, start=inside(word.start), end=inside(word.end)) for word in words)
+    if (turn.text.strip() or turn.recognised) and not is_as_heard(turn):
         return replace(turn, recognised=heard)
     return replace(turn, text=text_of(heard), words=heard, recognised=heard)
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Turn, Word
 from newsdesk.core.span import Span
-from newsdesk.text.scripts import join_text
+from newsdesk.text.scripts import join_text, runs_on
 from newsdesk.text.sentences import SENTENCE_PAUSE, is_punctuated, split_at_pauses, split_sentences
 from newsdesk.text.tokens import written_words
 from newsdesk.transcripts.estimate import speaking_time
@@ -24,7 +24,16 @@ def middle(span: Span) -> float:
 
 
 def text_of(words: Iterable[Word]) -> str:
-    return join_text([word.text for word in words])
+    """In a script that has spaces only between phrases, words that touch in time are of one phrase."""
+    pieces: list[str] = []
+    last = None
+    for word in words:
+        if last and not word.text.isascii() and word.start <= last.end and runs_on(last.text, word.text):
+            pieces[-1] += word.text
+        else:
+            pieces.append(word.text)
+        last = word
+    return join_text(pieces)
 
 
 def words_within(words: Iterable[Word], span: Span) -> tuple[Word, ...]:
@@ -36,7 +45,7 @@ def divided(cue: Word) -> list[Word]:
     """The words of a cue, which share its time by their lengths."""
     pieces = written_words(cue.text)
     if len(pieces) == 1:
-        return [Word(cue.start, cue.end, pieces[0])]
+        return [Word(cue.start, cue.end, pieces[0], cue.doubtful)]
     edges = [0, *accumulate(len(piece) + 1 for piece in pieces)]
     pace = cue.duration / max(1, edges[-1])
     return [Word(cue.start + pace * edges[i], cue.start + pace * edges[i + 1], piece) for i, piece in enumerate(pieces)]
@@ -73,8 +82,8 @@ def timed_sentences(turn: Turn) -> list[Word]:
             sentences.append(Word(words[rows[0]].start, words[rows[-1]].end, text))
             continue
         for phrase in split_at_pauses(words[rows.start : rows.stop], long_pause=pause, longest=math.inf):
-            runs_on = speaking_time(text_of(phrase)) > _RUN_ON_SECONDS
-            parts = split_at_pauses(phrase, long_pause=math.inf) if runs_on else [phrase]
+            is_long = speaking_time(text_of(phrase)) > _RUN_ON_SECONDS
+            parts = split_at_pauses(phrase, long_pause=math.inf) if is_long else [phrase]
             sentences += [Word(part[0].start, part[-1].end, text_of(part)) for part in parts]
     return sentences
 

@@ -95,7 +95,7 @@ def test_a_bare_recording(project, listen, tmp_path):
     saved(tmp_path / "news.wav", sound(0, 35))
     heard, _ = listen(project, "news.wav")
     # Under 70 s, the default length is not a tenth.
-    assert heard() == commands("news.wav", "--voice-model builtin")
+    assert heard() == commands("news.wav", "--voice-model builtin --recogniser base")
     (tmp_path / "out/analyzed.json").rename("out/earlier.json")
     assert heard(length="15s") == commands("out/earlier.json", "--length 15s")
 

@@ -17,7 +17,7 @@ from newsdesk.speech.pretrained import SEGMENTATION, VOICES, whisper_files
 from newsdesk.speech.settings import BUILTIN, SpeechSettings
 
 RATE = 16_000
-WORDS = SpeechSettings(voice_model=BUILTIN)
+WORDS = SpeechSettings(voice_model=BUILTIN, recogniser="base")
 TURNS = SpeechSettings(voice_model=BUILTIN, transcript=False)
 WHISPER = whisper_files("base")[-1]
 

@@ -9,8 +9,10 @@ from newsdesk.core.span import Span
 from newsdesk.speech.activity import Soundscape
 from newsdesk.speech.whisper.alignment import WindowWord, spoken_words
 from newsdesk.speech.whisper.beam import Beam, Hypothesis, looping_tail
+from newsdesk.speech.whisper.names import NameGuide
 from newsdesk.speech.whisper.transcriber import Transcriber, dropped
-from newsdesk.speech.whisper.windows import LONGEST, plan_windows
+from newsdesk.speech.whisper.windows import LONGEST, SpeechFrames, plan_windows
+from newsdesk.transcripts.words import text_of
 
 
 def searched(chances):
@@ -86,24 +88,57 @@ def test_a_gap_with_speech_takes_in_the_stray_word_before_it():
 
 
 class StopsEarly:
-    """Says a word for each second, but only for the first ten of a window."""
+    """Says the next of its pieces each second, but only for the first ten of a window."""
 
     batch_size = 6
 
-    def hear(self, windows, language):
-        counts = [min(10, round(len(samples) / 16_000)) for samples in windows]
+    def __init__(self, language, pieces):
+        self.vocabulary, self.language, self.pieces = self, language, pieces
+
+    def encode(self, windows):
+        return {"seconds": np.array([round(len(samples) / 16_000) for samples in windows])}
+
+    def divided(self, windows, sound):
+        return [{self.language: np.arange(len(frames))} for frames in windows]
+
+    def decode(self, sound, language):
+        counts = np.minimum(10, sound["seconds"])
         attention = [np.repeat(np.eye(n + 2, 31, -1, np.float32), 50, axis=1) for n in counts]
-        return [Hypothesis((0,) * n, (0.0,) * n, tuple(rows)) for n, rows in zip(counts, attention, strict=True)]
+        log_probs = (0.0, -0.5, -0.5, *[0.0] * 7)
+        return [Hypothesis(tuple(range(n)), log_probs[:n], tuple(a)) for n, a in zip(counts, attention, strict=True)]
 
     def spell(self, tokens):
-        return " word"
+        return self.pieces[tokens[0] % len(self.pieces)]
 
     def read(self, start, end, **_):
         return np.zeros(round((end - start) * 16_000), np.float32)
 
+    def words(self, seconds):
+        speech = SpeechFrames(self, Soundscape(np.zeros(100 * seconds), np.ones(100 * seconds, bool)))
+        ((_, _, words),) = Transcriber(self, speech, self, NameGuide({}, self)).words([np.arange(100 * seconds)])
+        return words
+
 
 def test_speech_that_whisper_drops_is_heard_again():
-    fake, sound = StopsEarly(), Soundscape(np.zeros(2500), np.ones(2500, bool))
-    ((_, _, words),) = Transcriber(fake, fake, sound).words([np.arange(2500)], "en")
+    words = StopsEarly("en", [" word"]).words(25)
     assert len(words) == pytest.approx(25, abs=1)
     assert all(0 < later.start - word.start < 1.5 for word, later in pairwise(words))
+
+
+def test_a_word_is_doubtful_by_all_its_tokens():
+    words = StopsEarly("en", [" Jim", " Sh", "udo", " says"]).words(4)
+    assert [(word.text, word.doubtful) for word in words] == [("Jim", False), ("Shudo", True), ("says", False)]
+
+
+@pytest.mark.parametrize(
+    ("language", "pieces", "expected"),
+    [
+        ("th", ["ข่าว", "ว", "ัน", "นี้", " ฝน", "ตก"], ["ข่าว", "วัน", "นี้", "ฝน", "ตก"]),
+        ("lo", ["ຂ່າວ", "ມື້", "ນີ້", " ຝົນ"], ["ຂ່າວ", "ມື້", "ນີ້", "ຝົນ"]),
+        ("my", ["သ", "တ", "င်း", " မိုး"], ["သ", "တ", "င်း", "မိုး"]),
+        ("yue", ["今日", "嘅", "新聞"], ["今日", "嘅", "新聞"]),
+    ],
+)
+def test_languages_without_spaces_are_split_at_tokens_and_keep_their_text(language, pieces, expected):
+    words = StopsEarly(language, pieces).words(len(pieces))
+    assert ([word.text for word in words], text_of(words)) == (expected, "".join(pieces))

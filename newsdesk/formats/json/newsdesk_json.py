@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import asdict, replace
 
-from newsdesk.core.broadcast import Broadcast, Label, Turn
+from newsdesk.core.broadcast import Broadcast, Label, Turn, Word
 from newsdesk.core.codebook import Codebook
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.fingerprint import Fingerprint
@@ -39,13 +39,17 @@ def _default(field: msgspec.structs.FieldInfo) -> object:
     return {} if field.default_factory is dict else field.default
 
 
-# A turn as the file holds it: with no `extras`, and where `recognised` is true for a copy of `words`.
+# A turn as the file holds it: with no `extras`, and where `recognised` is true for a copy of `words`. The doubtful
+# words are listed apart, so that a word is always three values.
 _StoredTurn: Any = msgspec.defstruct(
     "_StoredTurn",
     [
-        (field.name, field.type | bool if field.name == "recognised" else field.type, _default(field))
-        for field in msgspec.structs.fields(Turn)
-        if field.name != "extras"
+        *(
+            (field.name, field.type | bool if field.name == "recognised" else field.type, _default(field))
+            for field in msgspec.structs.fields(Turn)
+            if field.name != "extras"
+        ),
+        ("doubtful", frozenset[int], frozenset()),
     ],
     forbid_unknown_fields=True,
 )
@@ -181,14 +185,22 @@ def _fields(turn: Turn) -> dict[str, Any]:
     for key in LABELS:
         if (label := getattr(turn, key)) is not None:
             fields[key] = label
-    for key in ("story_id", "codes", "predicted", "id", "estimated", "words"):
+    for key in ("story_id", "codes", "predicted", "id", "estimated", "language", "provisional"):
         if value := getattr(turn, key):
             fields[key] = value
+    if turn.words:
+        fields["words"] = _triples(turn.words)
+    if doubtful := [place for place, word in enumerate(turn.words) if word.doubtful]:
+        fields["doubtful"] = doubtful
     if turn.note is not None:
         fields |= {"flag": True, "note": turn.note} if turn.note else {"flag": True}
     if turn.recognised is not None:
-        fields["recognised"] = True if turn.words and turn.recognised == turn.words else turn.recognised
+        fields["recognised"] = True if turn.words and turn.recognised == turn.words else _triples(turn.recognised)
     return fields | {key: value for key, value in turn.extras.items() if key not in fields and key not in _OWN_KEYS}
+
+
+def _triples(words: tuple[Word, ...]) -> list[tuple[float, float, str]]:
+    return [(word.start, word.end, word.text) for word in words]
 
 
 def _turn(raw: Raw) -> Turn:
@@ -209,15 +221,19 @@ def _turn(raw: Raw) -> Turn:
         stored = msgspec.convert(known, _StoredTurn)
     if cause := limits.impossible(stored.start, stored.end):
         raise ValueError(f"it {cause}")
+    if stored.doubtful:
+        stored.words = tuple(replace(word, doubtful=at in stored.doubtful) for at, word in enumerate(stored.words))
     if isinstance(stored.recognised, bool):
         stored.recognised = stored.words if stored.recognised else None
-    return Turn(**asdict(stored), extras=extras)
+    fields = asdict(stored)
+    del fields["doubtful"]
+    return Turn(**fields, extras=extras)
 
 
 def _tidied(key: str, value: Any) -> Any:
     """A value as a script or a person wrote it, such as "Anchor" or "1:02", in its stored form."""
-    if key == "words" and isinstance(value, list):
-        return [_word(word) if isinstance(word, dict) else word for word in value]
+    if key in ("words", "recognised") and isinstance(value, list):
+        return [_word(word) for word in value]
     if key == "predicted" and isinstance(value, str):
         return PARSERS[key](value)
     if isinstance(value, bool | list | dict):
@@ -226,11 +242,13 @@ def _tidied(key: str, value: Any) -> Any:
         return value if (seconds := parse_time(value)) is None else seconds
     if key in LABELS and LABELS[key].values:
         return PARSERS[key](str(value))
-    return str(value) if key in (*LABELS, "speaker", "text", "id", "story_id") else value
+    return str(value) if key in (*LABELS, "speaker", "text", "id", "story_id", "language") else value
 
 
-def _word(fields: dict[str, Any]) -> list[Any]:
-    return [fields.get("start"), fields.get("end"), fields.get("text", fields.get("word"))]
+def _word(given: Any) -> Any:
+    if isinstance(given, dict):
+        return [given.get("start"), given.get("end"), given.get("text", given.get("word"))]
+    return given[:3] if isinstance(given, list) else given
 
 
 def _plainly(error: Exception) -> str:

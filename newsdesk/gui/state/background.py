@@ -11,6 +11,7 @@ from newsdesk.core.progress import silent
 from newsdesk.core.sound import Sound
 from newsdesk.core.suggestion import Suggestion
 from newsdesk.gui.kit.widgets import timer
+from newsdesk.gui.state.careful import CarefulPass
 from newsdesk.gui.state.jobs import JobSlot, Lane
 from newsdesk.gui.state.tab import Tab
 from newsdesk.gui.timeline.scene import TimelineState
@@ -39,6 +40,7 @@ class Background(QObject):
         self._session = session = timeline_state.session
         self._jobs = session.jobs
         self.analyses: dict[str, Job[object]] = {}
+        self.careful = CarefulPass(session, lambda: bool(self.analyses))
         self.training = JobSlot(session.jobs, Lane.TRAINING)
         # Broadcasts whose analysis failed or was cancelled, which opening them does not start again.
         self._tried: set[str] = set()
@@ -64,6 +66,7 @@ class Background(QObject):
         if session.preferences.has_analyzed:
             known = set(session.project.broadcast_ids()) if session.place.analyzing else set()
             self._analyze_each([name for name in session.place.analyzing if name in known])
+            self.careful.go_on()
 
     @property
     def lacks_analysis(self) -> bool:
@@ -88,9 +91,10 @@ class Background(QObject):
             job,
             title=broadcast_id,
             lane=Lane.SPEECH,
-            on_done=lambda _: self._tried.discard(broadcast_id),
+            on_done=lambda _: self._analyzed(broadcast_id),
             on_ended=partial(self._analysis_ended, broadcast_id),
         )
+        self.careful.drop(broadcast_id)
         self._note_analyses()
 
     def analyze_if_lacking(self, *, retry: bool = False) -> None:
@@ -113,6 +117,7 @@ class Background(QObject):
         self._follow_recording()
         self._suggest()
         self.analyze_if_lacking()
+        self.careful.add_open()
 
     def _added(self, broadcast_ids: list[str]) -> None:
         job = Job(lacking_analysis, self._session.project, broadcast_ids, self._session.preferences.speech)
@@ -153,10 +158,15 @@ class Background(QObject):
         self._session.keep_place()
         self.analysis_changed.emit()
 
+    def _analyzed(self, broadcast_id: str) -> None:
+        self._tried.discard(broadcast_id)
+        self.careful.add(broadcast_id)
+
     def _analysis_ended(self, broadcast_id: str) -> None:
         del self.analyses[broadcast_id]
         self._session.refresh()
         self._note_analyses()
+        self.careful.go_on()
 
     def _suggest(self) -> None:
         """One request at a time. What changes meanwhile is asked for once, afterwards."""

@@ -38,12 +38,15 @@ class BatchAnalysis(QObject):
     def stop(self) -> None:
         self._checking.cancel()
         self._started.clear()
+        improving = self._background.careful.stop()
         # From the back, so that none begins only to be killed.
         for job in (stopped := list(reversed(self._background.analyses.values()))):
             self._session.jobs.cancel(job)
         self._session.said.emit(
             f"Stopped analyzing {_broadcasts(len(stopped))}; what was found is kept"
             if stopped
+            else "Stopped improving the words"
+            if improving
             else "Nothing is being analyzed"
         )
 

@@ -29,6 +29,7 @@ class Lane(Enum):
     # Changes or exports the project's files, and so refuses to while an edit cannot be saved.
     FILES = auto()
     SPEECH = auto()
+    CAREFUL = auto()
     WAVEFORM = auto()
     TRAINING = auto()
     LISTEN = auto()

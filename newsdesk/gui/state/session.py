@@ -90,6 +90,8 @@ class Session(QObject):
         self.tab, self.row = Tab.ANNOTATE, 0
         self.history = History[Tab](self._open_for_undo)
         self.misses: Sequence[Miss] = ()
+        # By tab, what says which stretches of the open broadcast it shows.
+        self.on_show: dict[Tab, Callable[[], Sequence[Span]]] = {}
         # The model's, and the same with what is known of the project's people.
         self._modelled: tuple[Suggestion, ...] = ()
         self._suggestions: tuple[Suggestion, ...] = ()

@@ -6,6 +6,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -75,7 +76,7 @@ def quantised(embeddings: Array) -> list[Codes]:
 
 def transformer(weights: Mapping[str, Array]) -> bytes:
     """From `embeddings` (1, pieces, width) to `states` (1, pieces, 2 × width), of the middle layer and the last."""
-    graph = Graph()
+    graph = Graph(file := BytesIO())
 
     def linear(x: str, name: str, after_gelu: bool = False) -> str:
         matrix, bias = weights[f"{name}.weight"], weights[f"{name}.bias"]
@@ -96,7 +97,8 @@ def transformer(weights: Mapping[str, Array]) -> bytes:
         hidden = graph.add("Gelu", linear(x, f"{layer}.intermediate.dense"))
         states.append(added(x, linear(hidden, f"{layer}.output.dense", after_gelu=True), f"{layer}.output"))
     graph.add("Concat", states[_MIDDLE_LAYER], states[-1], axis=2, outputs=["states"])
-    return graph.serialised("encoder", {"embeddings": TensorProto.FLOAT}, ["states"])
+    graph.finish("encoder", {"embeddings": TensorProto.FLOAT}, {"states": TensorProto.FLOAT})
+    return file.getvalue()
 
 
 def main() -> None:

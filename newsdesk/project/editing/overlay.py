@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, combinations
 
 from msgspec.structs import replace
 
@@ -22,11 +22,12 @@ from newsdesk.project.store.entries import (
     of_type,
     updated,
 )
-from newsdesk.transcripts.join import with_recognised
-from newsdesk.transcripts.words import split_turn, words_within
+from newsdesk.transcripts.join import is_as_heard, with_recognised
+from newsdesk.transcripts.words import middle, split_turn, words_within
 
 # Shorter remains of a turn that an edit covers are the edges of that same turn.
 SHORTEST_REMNANT_SECONDS = 1.0
+_TANGLED_SECONDS = 0.5
 
 
 def edited_turns(base: Sequence[Turn], entries: Entries) -> tuple[Turn, ...]:
@@ -157,8 +158,22 @@ def _outside(turn: Turn, spans: Sequence[Span]) -> Iterator[Turn]:
 
 
 def _with_late_words(turn: Turn, base: TurnIndex) -> Turn:
-    """A turn that was edited before the recogniser reached it takes the words heard since."""
-    if turn.recognised is not None:
+    """A turn that was edited before a pass of the recogniser reached it takes the words heard since.
+
+    One whose words were corrected keeps them all.
+    """
+    if turn.recognised is None:
+        heard = [other.recognised for other in base.touching(turn) if other.recognised is not None]
+        return with_recognised(turn, words_within(chain(*heard), turn)) if heard else turn
+    if not (turn.provisional and turn.words and is_as_heard(turn)):
         return turn
-    heard = [other.recognised for other in base.touching(turn) if other.recognised is not None]
-    return with_recognised(turn, words_within(chain(*heard), turn)) if heard else turn
+    # A turn that was shortened has kept its words.
+    span = Span(min(turn.start, turn.words[0].start), max(turn.end, turn.words[-1].end))
+    near = base.touching(span)
+    sources = [other for other in near if (other.id, other.start, other.end) == (turn.id, turn.start, turn.end)] or near
+    # Where two people speak at once, time does not say whose the words are.
+    is_tangled = any(one.overlap(other) > _TANGLED_SECONDS for one, other in combinations(sources, 2))
+    if is_tangled or all(other.provisional for other in sources) or not all(map(is_as_heard, sources)):
+        return turn
+    words = [word for other in sources for word in other.words if span.start <= middle(word) <= span.end]
+    return replace(with_recognised(turn, words), provisional=any(other.provisional for other in sources))

@@ -48,6 +48,7 @@ def merge_with_next(editor: AnnotationEditor, row: int) -> Edit:
         words=_cues(first) + _cues(second) if first.words or second.words else (),
         recognised=sum(heard, ()) if heard else None,
         estimated=first.estimated or second.estimated,
+        provisional=first.provisional or second.provisional,
         extras=shorter.extras | longer.extras,
     )
     updates = _marks_moved(editor, shorter, shorter)

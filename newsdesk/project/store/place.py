@@ -14,6 +14,8 @@ class Place(msgspec.Struct):
     turns: dict[str, str] = {}
     # The broadcasts whose analysis had not ended.
     analyzing: tuple[str, ...] = ()
+    # Those whose words were waiting for the careful pass.
+    improving: tuple[str, ...] = ()
     # Of the last export.
     export_format: str = ""
     export_folder: str = ""

@@ -1,6 +1,7 @@
 """Words and their times, from the tokens that Whisper wrote and where it looked while writing them."""
 
 from collections.abc import Callable, Iterator, Sequence
+from math import log
 
 import numpy as np
 from msgspec import Struct
@@ -8,13 +9,15 @@ from msgspec import Struct
 from newsdesk.speech.arrays import Flags, Floats, Indexes
 from newsdesk.speech.spectra import FRAME_RATE
 from newsdesk.speech.whisper.beam import Hypothesis
-from newsdesk.text.scripts import UNSPACED_LANGUAGES, is_unspaced
+from newsdesk.text.scripts import UNSPACED_LANGUAGES, is_phrased, is_unspaced
 
 # The decoder attends in steps of two frames.
 _STEP = 2
 # In frames: how far a token may reach from the place that the decoder looked at most.
 _REACH = FRAME_RATE // 2
 _TAIL = FRAME_RATE // 4
+# A word that Whisper gives a lower probability is doubtful.
+_SURE = 0.5
 _FULL_WIDTH = str.maketrans(",.?!:;", "，。？！：；")
 
 
@@ -24,7 +27,14 @@ class WindowWord(Struct):
     start: int
     end: int
     text: str
+    # Of all its tokens but punctuation.
     log_prob: float
+    # Whether a space comes before it.
+    spaced: bool = True
+
+    @property
+    def doubtful(self) -> bool:
+        return self.log_prob < log(_SURE)
 
 
 def align(attention: Sequence[Floats], frames: int) -> tuple[Indexes, Indexes]:
@@ -54,13 +64,17 @@ def spoken_words(
     starts, ends = (times[1:] for times in align(heard.attention, len(audible)))
     words: list[WindowWord] = []
     for first, last, text in _characters(heard.tokens, decode):
-        piece = WindowWord(starts[first], ends[last - 1], text, float(np.mean(heard.log_probs[first:last])))
-        sounded = any(map(str.isalnum, text))
-        opens = text[0].isspace() or (sounded and language in UNSPACED_LANGUAGES and is_unspaced(text))
+        sounded, spaced = any(map(str.isalnum, text)), text[0].isspace()
+        piece = WindowWord(starts[first], ends[last - 1], text, sounded * sum(heard.log_probs[first:last]), spaced)
+        # A vowel sign or tone mark cannot stand without its consonant.
+        letter = is_unspaced(text) or (is_phrased(text) and text[0].isalnum())
+        opens = spaced or (sounded and language in UNSPACED_LANGUAGES and letter)
         if words and not any(map(str.isalnum, words[-1].text)):
+            piece.spaced |= words[-1].spaced
             piece.text = words.pop().text + text
         elif words and not opens:
             words[-1].text += text
+            words[-1].log_prob += piece.log_prob
             words[-1].end = piece.end if sounded else words[-1].end
             continue
         words.append(piece)
@@ -69,7 +83,7 @@ def spoken_words(
         fading = audible[word.end : min(limit, word.end + _TAIL)]
         word.end += len(fading) if fading.all() else int(fading.argmin())
         word.text = word.text.strip()
-        if language == "zh" and is_unspaced(word.text.rstrip(",.?!:;")[-1:]):
+        if language in ("zh", "yue") and is_unspaced(word.text.rstrip(",.?!:;")[-1:]):
             word.text = word.text.translate(_FULL_WIDTH)
         word.start = min(word.start, len(audible) - 1)
         word.end = max(word.end, word.start + 1)

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.progress import Progress, silent
@@ -17,26 +18,30 @@ from newsdesk.runtime.downloads import fetch, prepared
 from newsdesk.runtime.networks import open_network
 from newsdesk.speech.arrays import Flags, Floats, Indexes
 from newsdesk.speech.pretrained import whisper_files
-from newsdesk.speech.settings import RECOGNISERS, SpeechSettings
-from newsdesk.speech.spectra import RATE, whisper_bands
+from newsdesk.speech.settings import RECOGNISERS
+from newsdesk.speech.spectra import HOP, RATE, whisper_bands
 from newsdesk.speech.whisper.beam import Beam, Hypothesis
+from newsdesk.speech.whisper.vocabulary import Vocabulary
 
 WINDOW_SECONDS = 30
-_MOST_TOKENS = 400
-# Unprompted, Whisper writes Mandarin in a mix of scripts and with no punctuation. These tokens spell
-# 以下是普通话的新闻。 ("Here is the news in Mandarin.")
-PROMPTS = {"zh": (3588, 4438, 1541, 29993, 19550, 21596, 1546, 12560, 8259, 119, 1543)}
-# The vocabulary spells a byte as its own character where that is visible, and else as the next from U+0100 on.
-_INVISIBLE = (*range(33), *range(127, 161), 173)
-_BYTES = {256 + place: byte for place, byte in enumerate(_INVISIBLE)}
+# In seconds. Whisper was trained on windows padded to 30, but hears as well with far less, and much sooner.
+_SHORTEST, _PADDING = 15, 1
+_POSITIONS, _MOST_TOKENS = 448, 400
+# Unprompted, Whisper writes Chinese in a mix of scripts and with no punctuation. These say "Here is the news in…".
+_PROMPTS = {"zh": "以下是普通话的新闻。", "yue": "以下是廣東話的新聞。"}
 _Content = TypeVar("_Content")
 _MOST_WASTE = 20
 # Whisper's own bounds on the mean log probability of tokens that it did not make up, and on that of no speech.
 LEAST_LOG_PROB = -1.0
 _SILENT = 0.6
 _STOCK_PHRASE = 5
-# Windows decoded together, which take about 220 MB for any size.
-_BATCH_SIZES = {"tiny": 12, "base": 6, "small": 2}
+# Windows decoded together.
+_BATCH_SIZES = {"tiny": 12, "base": 6, "small": 6, "turbo": 3}
+# The encoder gives a step for every so many samples.
+_STEP = 2 * HOP
+
+# What the encoder made of some windows, by the decoder's names for it. Each array has a row for each window.
+Encoded = dict[str, NDArray[Any]]
 
 
 class _Generation(Struct):
@@ -61,93 +66,105 @@ class _Tokenizer(Struct):
 class Whisper:
     """Safe to share between threads."""
 
-    def __init__(self, settings: SpeechSettings, progress: Progress) -> None:
-        if (size := settings.recogniser) not in RECOGNISERS:
+    def __init__(self, size: str, models_folder: str = "", progress: Progress = silent) -> None:
+        if size not in RECOGNISERS:
             raise NewsdeskError(f"there is no recogniser {size!r}; choose from {', '.join(RECOGNISERS)}")
         config_file, tokenizer_file, weights_file = whisper_files(size)
-        self._config = _read(fetch(config_file, settings.models_folder, silent), _Generation)
-        self._tokens = _read(fetch(tokenizer_file, settings.models_folder, silent), _Tokenizer).model.vocab
-        self._spellings = {token: text for text, token in self._tokens.items()}
-        self.batch_size = _BATCH_SIZES[size]
+        self._config = _read(fetch(config_file, models_folder, silent), _Generation)
+        self.vocabulary = Vocabulary(_read(fetch(tokenizer_file, models_folder, silent), _Tokenizer).model.vocab)
+        self.batch_size, self._bands = _BATCH_SIZES[size], 128 if size == "turbo" else 80
         self.languages = {name.strip("<|>"): token for name, token in self._config.lang_to_id.items()}
-        weights = fetch(weights_file, settings.models_folder, progress)
+        # Only the largest Whisper has a token for Cantonese. The others learned it as Chinese.
+        self.languages.setdefault("yue", self.languages["zh"])
+        weights = fetch(weights_file, models_folder, progress)
 
         def prepare(half: str, target: Path) -> None:
             from newsdesk.speech.whisper import graphs
 
             progress("Preparing the speech recogniser", 1)
-            if half == "encoder":
-                graphs.write_encoder(weights, target)
-            else:
-                graphs.write_decoder(weights, self._config.alignment_heads, target)
+            with target.open("wb") as file:
+                if half == "encoder":
+                    graphs.write_encoder(weights, file)
+                else:
+                    graphs.write_decoder(weights, self._config.alignment_heads, file)
 
-        self._encoder = open_network(prepared(weights, "whisper-encoder-2", partial(prepare, "encoder")))
-        self._decoder = open_network(prepared(weights, "whisper-decoder-3", partial(prepare, "decoder")))
-        self._sound_names = [output.name for output in self._encoder.get_outputs()]
-        self._past_names = [name.replace("sound", "past") for name in self._sound_names]
+        self._encoder = open_network(prepared(weights, "whisper-encoder-3", partial(prepare, "encoder")))
+        self._decoder = open_network(prepared(weights, "whisper-decoder-4", partial(prepare, "decoder")))
+        self._past_names = [each.name for each in self._decoder.get_inputs() if each.name.startswith("past")]
 
-    def spell(self, tokens: Sequence[int]) -> str:
-        """The text of the tokens, with U+FFFD for an incomplete character."""
-        spelling = "".join(self._spellings[token] for token in tokens)
-        return spelling.translate(_BYTES).encode("latin-1").decode(errors="replace")
+    def encode(self, windows: Sequence[Floats], shortest: int = _SHORTEST) -> Encoded:
+        """Each window, of at most 30 s, is padded with silence to at least `shortest` seconds."""
+        lengths = [
+            min(WINDOW_SECONDS * RATE, max(shortest * RATE, len(each) + _PADDING * RATE)) // _STEP for each in windows
+        ]
+        batch: Encoded = {"sound_mask": _mask(np.arange(max(lengths)) < np.array(lengths)[:, None, None])}
+        for row, (samples, length) in enumerate(zip(windows, lengths, strict=True)):
+            bands = whisper_bands(np.pad(samples, (0, length * _STEP - len(samples))), self._bands)
+            arrays = self._encoder.run(None, {"bands": np.ascontiguousarray(bands.T)[None]})
+            for output, (array,) in zip(self._encoder.get_outputs(), arrays, strict=True):
+                if not row:
+                    shape = (len(array), max(lengths), array.shape[2]) if array.ndim == 3 else array.shape
+                    batch[output.name] = np.zeros((len(windows), *shape), array.dtype)
+                batch[output.name][row, :, : array.shape[1]] = array
+        return batch
 
-    def is_common_word(self, word: str) -> bool:
-        """Whether it is usually written in lower case, going by the vocabulary, which is in order of frequency."""
-        lower, capital = (self._tokens.get(f"Ġ{form}", np.inf) for form in (word.lower(), word))
-        return lower < capital
+    def language_probs(self, sound: Encoded, parts: Sequence[Flags] = ()) -> Floats:
+        """The probability of each of `languages` (windows, parts, languages), with the decoder shown only that part.
 
-    def language_probs(self, samples: Floats) -> Floats:
-        """The probability of each of `languages`, from a few seconds of speech."""
-        sound = self._encode([samples], len(samples) // RATE + 2)
-        logits = self._start([self._config.decoder_start_token_id], sound)[0]
-        return softmax(logits[0, -1, list(self.languages.values())])
+        A window's `parts` are rows of flags for its frames. By default it has one, the whole.
+        """
+        rows, count = len(sound["sound_mask"]), max(map(len, parts), default=1)
+        if parts:
+            visible = np.zeros((rows, count, sound["sound_mask"].shape[-1]), bool)
+            for window, flags in zip(visible, parts, strict=True):
+                steps = flags[:, :: _STEP // HOP]
+                window[: len(steps), : steps.shape[1]] = steps
+            sound = sound | {"sound_mask": _mask(visible)}
+        tokens, alone = np.full((rows, count), self._config.decoder_start_token_id), np.eye(count, dtype=bool)
+        logits = self._step(tokens, np.zeros_like(tokens), np.tile(alone, (rows, 1, 1)), sound)[0]
+        chosen = list(self.languages.values())
+        # A token that two languages share stands for the first.
+        shared = [token in chosen[:place] for place, token in enumerate(chosen)]
+        return softmax(np.where(shared, -np.inf, logits[..., chosen]))
 
-    def hear(self, windows: Sequence[Floats], language: str) -> list[Hypothesis]:
-        """What is said in each window of at most 30 s. A window that falls into a loop ends where the loop began."""
+    def decode(self, sound: Encoded, language: str, names: Sequence[str] = ()) -> list[Hypothesis]:
+        """What is said in each window, where `names` are expected. A window that loops ends where the loop began."""
         config = self._config
-        prompt = [config.prev_sot_token_id, *PROMPTS[language]] if language in PROMPTS else []
+        context = _PROMPTS.get(language, "") + (f" {', '.join(names)}." if names else "")
+        prompt = [config.prev_sot_token_id, *self.vocabulary.tokens(context)] if context else []
         prompt += config.decoder_start_token_id, self.languages[language], config.task_to_id["transcribe"]
         prompt.append(config.no_timestamps_token_id)
         suppressed = [token for token in config.suppress_tokens if token < config.eos_token_id]
-        sound = self._encode(windows, WINDOW_SECONDS)
         logits, attention, *past = self._start(prompt, sound)
         # The token for "no speech" comes just before that for "no timestamps".
         silence = softmax(logits[:, -4])[:, config.no_timestamps_token_id - 1]
         starts = (Hypothesis(attention=(rows[-2],), slots=tuple(range(len(prompt)))) for rows in attention)
-        beams = [Beam(start, config.eos_token_id, _MOST_TOKENS) for start in starts]
+        beams = [Beam(start, config.eos_token_id, min(_MOST_TOKENS, _POSITIONS - len(prompt) - 1)) for start in starts]
         active, logits, attention = list(beams), logits[:, -1:], attention[:, -1:]
-        while True:
+        swaps = []
+        while active:
             logits[..., suppressed] = -np.inf
             for row in reversed(range(len(active))):
                 active[row].advance(logits[row, :, : config.eos_token_id + 1], attention[row])
                 if not active[row].live:
-                    # The last row takes the finished one's place, so that only one row of the large arrays is copied.
-                    for array in (*sound, *past):
-                        array[row] = array[len(active) - 1]
+                    # The last row takes the finished one's place, so that the large arrays are not copied whole.
+                    swaps.append((row, len(active) - 1))
+                    _swap([*sound.values(), *past], *swaps[-1])
                     active[row] = active[-1]
                     del active[-1]
-            if not active:
-                return [_believed(beam.best, silent) for beam, silent in zip(beams, silence, strict=True)]
-            sound, past = ([array[: len(active)] for array in arrays] for arrays in (sound, past))
-            logits, attention, *past = self._continue(active, sound, _pruned(active, past))
+            if active:
+                past = _pruned(active, [array[: len(active)] for array in past])
+                logits, attention, *past = self._continue(active, rows_of(sound, range(len(active))), past)
+        for rows in reversed(swaps):
+            _swap([*sound.values()], *rows)
+        return [_believed(beam.best, silent) for beam, silent in zip(beams, silence, strict=True)]
 
-    def _encode(self, windows: Sequence[Floats], seconds: int) -> list[Floats]:
-        batch: list[Floats] = []
-        for row, samples in enumerate(windows):
-            bands = whisper_bands(np.pad(samples, (0, seconds * RATE - len(samples))))
-            arrays = self._encoder.run(None, {"bands": np.ascontiguousarray(bands.T)[None]})
-            batch = batch or [np.empty((len(windows), *array.shape[1:]), np.float32) for array in arrays]
-            for whole, array in zip(batch, arrays, strict=True):
-                whole[row] = array[0]
-        return batch
-
-    def _start(self, prompt: Sequence[int], sound: list[Floats]) -> list[Floats]:
-        rows, heads, _, head_size = sound[0].shape
-        past = [np.zeros((rows, heads, 0, head_size), np.float32)] * len(sound)
+    def _start(self, prompt: Sequence[int], sound: Encoded) -> list[Floats]:
+        rows = len(sound["sound_mask"])
         tokens, positions = (np.tile(row, (rows, 1)) for row in (prompt, range(len(prompt))))
-        return self._step(tokens, positions, np.tile(np.tri(len(prompt), dtype=bool), (rows, 1, 1)), sound, past)
+        return self._step(tokens, positions, np.tile(np.tri(len(prompt), dtype=bool), (rows, 1, 1)), sound)
 
-    def _continue(self, beams: list[Beam], sound: list[Floats], past: list[Floats]) -> list[Floats]:
+    def _continue(self, beams: list[Beam], sound: Encoded, past: list[Floats]) -> list[Floats]:
         """Feed back the latest token of every live hypothesis."""
         width, used = max(len(beam.live) for beam in beams), past[0].shape[2]
         tokens, positions = np.zeros((2, len(beams), width), np.intp)
@@ -160,13 +177,29 @@ class Whisper:
         return self._step(tokens, positions, visible, sound, past)
 
     def _step(
-        self, tokens: Indexes, positions: Indexes, visible: Flags, sound: list[Floats], past: list[Floats]
+        self, tokens: Indexes, positions: Indexes, visible: Flags, sound: Encoded, past: Sequence[Floats] = ()
     ) -> list[Floats]:
-        mask = np.where(visible[:, None], np.float32(0), np.float32(-1e9))
-        inputs = {"tokens": tokens.astype(np.int64), "positions": positions.astype(np.int64), "mask": mask}
-        arrays = dict(zip(self._sound_names + self._past_names, sound + past, strict=True))
-        outputs: list[Floats] = self._decoder.run(None, inputs | arrays)
+        rows, heads, _, head_size = sound["keys0"].shape
+        past = past or [np.zeros((rows, heads, 0, head_size), np.float32)] * len(self._past_names)
+        inputs = {"tokens": tokens.astype(np.int64), "positions": positions.astype(np.int64), "mask": _mask(visible)}
+        outputs: list[Floats] = self._decoder.run(None, inputs | sound | dict(zip(self._past_names, past, strict=True)))
         return outputs
+
+
+def rows_of(sound: Encoded, rows: Sequence[int]) -> Encoded:
+    """Of the windows at those rising indexes. Neighbours are not copied."""
+    index = slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] < len(rows) else list(rows)
+    return {name: array[index] for name, array in sound.items()}
+
+
+def _mask(visible: Flags) -> Floats:
+    """What to add to the scores of every head."""
+    return np.where(visible[:, None], np.float32(0), np.float32(-1e9))
+
+
+def _swap(arrays: Sequence[NDArray[Any]], one: int, other: int) -> None:
+    for array in arrays if one != other else ():
+        array[one], array[other] = array[other], array[one].copy()
 
 
 def _believed(hypothesis: Hypothesis, silence: float) -> Hypothesis:

@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 
 import numpy as np
+from msgspec import Struct
 
+from newsdesk.audio.decode.recording import Recording
 from newsdesk.core.span import Span
 from newsdesk.speech.activity import Soundscape
-from newsdesk.speech.arrays import Indexes, widened
-from newsdesk.speech.spectra import FRAME_RATE
+from newsdesk.speech.arrays import Floats, Indexes, equal_stretches, widened
+from newsdesk.speech.spectra import FRAME_RATE, HOP, RATE
 
 # In frames.
 LONGEST = 30 * FRAME_RATE
@@ -20,6 +22,21 @@ _SPEECH_MARGIN = 3 * FRAME_RATE // 4
 # In nepers of loudness: what it is worth to end a window at a turn's end, and to make it a second longer.
 _TURN_END_WORTH = 3.0
 _SECOND_WORTH = 0.15
+
+
+class SpeechFrames(Struct, frozen=True):
+    """A recording, with what is known of each frame."""
+
+    recording: Recording
+    sound: Soundscape
+
+    def samples(self, frames: Indexes) -> Floats:
+        samples = np.zeros(len(frames) * HOP, np.float32)
+        for first, last in equal_stretches(frames - np.arange(len(frames))):
+            start = frames[first] / FRAME_RATE
+            read = self.recording.read(start, start + (last - first) / FRAME_RATE, rate=RATE, mono=True)
+            samples[first * HOP : last * HOP][: len(read)] = read[: (last - first) * HOP]
+        return np.nan_to_num(samples, posinf=0, neginf=0)
 
 
 def plan_windows(turns: Iterable[Span], sound: Soundscape) -> list[Indexes]:

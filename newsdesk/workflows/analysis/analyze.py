@@ -19,6 +19,7 @@ from newsdesk.storage.files import stamp
 from newsdesk.summary.select.candidates import CandidateTurns
 from newsdesk.summary.select.planning import plan
 from newsdesk.summary.summary import Analysis, recordings_of
+from newsdesk.workflows.analysis.careful import names_for
 from newsdesk.workflows.analysis.checks import refuse_unmarked, with_usable_sound
 from newsdesk.workflows.analysis.model_choice import ready_model
 from newsdesk.workflows.analysis.route import analysis_of
@@ -128,13 +129,13 @@ def _load(
 def _analyzed(
     broadcasts: list[Broadcast], options: AnalysisOptions, model: Model, progress: Progress, notify: Notify
 ) -> list[Broadcast]:
-    results = []
+    results, names = [], names_for(options.project, broadcasts, options.speech)
     for number, given in enumerate(broadcasts):
         step = portion(progress, number / len(broadcasts), (number + 1) / len(broadcasts))
         broadcast = given.with_turns(sorted(given.turns, key=lambda turn: turn.start))
         broadcast = with_usable_sound(broadcast, options.speech, notify)
         analysis = analysis_of(
-            broadcast, model, options.speech, keep_turns=options.keep_turns, progress=step, notify=notify
+            broadcast, model, options.speech, keep_turns=options.keep_turns, names=names, progress=step, notify=notify
         )
         turns = _with_predictions(with_people(analysis, options.project, options.speech, step, notify), options)
         if options.keep_turns and given.turns:

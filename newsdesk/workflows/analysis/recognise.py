@@ -1,7 +1,8 @@
 """Fill in what a broadcast lacks from its sound: speaker turns, then words."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
 
 from msgspec.structs import replace
 
@@ -35,6 +36,8 @@ def recognise(
     settings: SpeechSettings = DEFAULT_SPEECH,
     *,
     keep_turns: bool = False,
+    quick: bool = False,
+    names: Mapping[str, str] = MappingProxyType({}),
     progress: Progress = silent,
     notify: Notify = silent,
     partial: Callable[[Broadcast], None] = silent,
@@ -44,6 +47,8 @@ def recognise(
     Turns and music are found if there are no turns. Without `keep_turns`, they are also found for timed words that
     have no speakers and for the rest of a recording that has grown, and an untimed transcript gets its times. Words
     are recognised in the turns that have no text and have not been listened to. Labels and given text never change.
+
+    `quick` gives provisional words sooner, for `careful.refine` to improve. `names` are `known_names`.
 
     `partial` is given the broadcast once the turns are found and then every few seconds, with the same times and ids
     each time. Passing one of those back in resumes the work.
@@ -86,7 +91,16 @@ def recognise(
         from newsdesk.speech.whisper.words import transcribe
 
         broadcast = transcribe(
-            broadcast, unheard, recording, sound, settings, progress=progress, notify=notify, partial=partial
+            broadcast,
+            unheard,
+            recording,
+            sound,
+            settings,
+            quick=quick,
+            names=names,
+            progress=progress,
+            notify=notify,
+            partial=partial,
         )
         if is_bare:
             broadcast = broadcast.with_turns(with_whole_sentences(broadcast.turns))
@@ -135,7 +149,7 @@ def _continued(given: Sequence[Turn], found: Sequence[Turn], start: float) -> tu
 
 def _timed(broadcast: Broadcast, settings: SpeechSettings, progress: Progress, notify: Notify) -> Broadcast:
     """An untimed transcript, placed where the recording says its words."""
-    heard = recognise(broadcast.with_turns(()), settings, progress=progress, notify=notify)
+    heard = recognise(broadcast.with_turns(()), settings, quick=True, progress=progress, notify=notify)
     turns = aligned(broadcast.turns, heard.turns)
     if turns is None:
         notify(f"{broadcast.id}: the transcript does not match the recording, so its times stay estimated")

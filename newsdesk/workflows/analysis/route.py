@@ -1,9 +1,10 @@
 """The one route from a broadcast to its analysis: recognise, split at stories, suggest."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
+from types import MappingProxyType
 
 from msgspec.structs import replace
 
@@ -19,6 +20,7 @@ from newsdesk.speech.settings import SpeechSettings
 from newsdesk.summary.select.ranking import ranked
 from newsdesk.summary.summary import Analysis
 from newsdesk.transcripts.words import split_turn
+from newsdesk.workflows.analysis.careful import provisional_rows, refine
 from newsdesk.workflows.analysis.recognise import needs_recognition, recognise
 
 
@@ -28,16 +30,23 @@ def analysis_of(
     speech: SpeechSettings | None = None,
     *,
     keep_turns: bool = False,
+    quick: bool = False,
+    names: Mapping[str, str] = MappingProxyType({}),
     progress: Progress = silent,
     notify: Notify = silent,
 ) -> Analysis:
     """The broadcast, with turns split where a story starts unless `keep_turns`, and a suggestion for each.
 
-    With `speech`, what it lacks is first found in its recording. Analyzing the result again changes nothing.
+    With `speech`, what it lacks is first found in its recording, and unless `quick`, provisional words are improved.
+    Analyzing the result again changes nothing.
     """
     if speech:
         listens = speech.transcript and needs_recognition(broadcast, speech)
-        broadcast = recognise(broadcast, speech, keep_turns=keep_turns, progress=progress, notify=notify)
+        if not quick and (rows := provisional_rows(playable(broadcast), speech)):
+            broadcast = refine(broadcast, rows, speech, names, progress, notify)
+        broadcast = recognise(
+            broadcast, speech, keep_turns=keep_turns, quick=quick, names=names, progress=progress, notify=notify
+        )
         # Beside the words this costs little, and cutting a summary then decodes nothing but its cuts.
         if listens and (sound := broadcast.sound) and not load_peaks(sound):
             with suppress(FileError):

@@ -11,6 +11,8 @@ from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.project.project import Project
 from newsdesk.speech.settings import SpeechSettings
+from newsdesk.transcripts.join import is_as_heard
+from newsdesk.workflows.analysis.known_names import known_names
 from newsdesk.workflows.analysis.recognise import needs_recognition, recognise, refuse_replaced, with_known_speakers
 
 # Present in a broadcast whose turns came from its sound: "started", then "finished" once stories are cut.
@@ -75,7 +77,8 @@ def analyze_stored(
         last = project.found(broadcast_id).turns
         partial(None)
 
-    result = recognise(start, speech, progress=progress, notify=notify, partial=store)
+    names = known_names(project) if speech.transcript else {}
+    result = recognise(start, speech, quick=True, names=names, progress=progress, notify=notify, partial=store)
     if result.extras.get(_STAGE) == "started":
         result = replace(_split_after(0, result, project), extras=result.extras | {_STAGE: "finished"})
     elif result.duration > start.duration:
@@ -85,7 +88,7 @@ def analyze_stored(
 
 def before_analysis(broadcast: Broadcast, *, keep_turns: bool = False) -> Broadcast:
     """Without the words and, unless `keep_turns`, the turns that were found in its sound."""
-    has_reference = any(turn.text and not _is_recognised(turn) for turn in broadcast.turns)
+    has_reference = any(turn.text and not is_as_heard(turn) for turn in broadcast.turns)
     if _STAGE in broadcast.extras and not (has_reference or keep_turns):
         return replace(broadcast, turns=(), extras=broadcast.extras | {_STAGE: "started"})
     return broadcast.with_turns(map(_without_recognised, broadcast.turns))
@@ -104,9 +107,6 @@ def _split_after(time: float, broadcast: Broadcast, project: Project) -> Broadca
     return broadcast
 
 
-def _is_recognised(turn: Turn) -> bool:
-    return turn.recognised is not None and turn.recognised == turn.words
-
-
 def _without_recognised(turn: Turn) -> Turn:
-    return replace(turn, text="", words=(), recognised=None) if _is_recognised(turn) else replace(turn, recognised=None)
+    turn = replace(turn, text="", words=()) if is_as_heard(turn) else turn
+    return replace(turn, recognised=None, language="", provisional=False)

@@ -20,6 +20,7 @@ from newsdesk.summary.export.files import Export, save
 from newsdesk.summary.select.candidates import CandidateTurns
 from newsdesk.summary.select.planning import plan
 from newsdesk.summary.summary import Analysis, Summary, recordings_of, why_silent
+from newsdesk.workflows.analysis.careful import names_for, refine_cuts
 from newsdesk.workflows.analysis.checks import refuse_shared_turns, refuse_unmarked, with_usable_sound
 from newsdesk.workflows.analysis.model_choice import ready_model
 from newsdesk.workflows.analysis.route import analysis_of
@@ -35,8 +36,8 @@ _NOTHING_SELECTED = {
 }
 # A summary under this share of the time asked for is remarked on.
 _NEARLY_FULL = 0.9
-# Of the work, saving takes about this share.
-_SAVING_SHARE = 0.1
+# Of the work, the analysis and the saving take about these shares. The careful pass has the rest.
+_QUICK_SHARE, _SAVING_SHARE = 0.7, 0.1
 
 
 def summarize(
@@ -103,12 +104,15 @@ def summarize(
     if selection == "marked":
         refuse_unmarked(given, paths[0])
     ranker = ready_model(project, model, progress, notify)
+    names = names_for(project, given, speech)
     analyses: list[Analysis] = []
     for number, broadcast in enumerate(given):
-        step = portion(portion(progress, 0, 1 - _SAVING_SHARE), number / len(given), (number + 1) / len(given))
+        step = portion(portion(progress, 0, _QUICK_SHARE), number / len(given), (number + 1) / len(given))
         if any(analysis.broadcast.id == broadcast.id for analysis in analyses):
             broadcast = replace(broadcast, id=f"{broadcast.id}-{number + 1}")
-        analysis = analysis_of(broadcast, ranker, speech, keep_turns=keep_turns, progress=step, notify=notify)
+        analysis = analysis_of(
+            broadcast, ranker, speech, keep_turns=keep_turns, quick=True, names=names, progress=step, notify=notify
+        )
         analyses.append(with_people(analysis, project, speech, step, notify))
     candidates = CandidateTurns(analyses, whole_turns=keep_turns)
     summary = plan(candidates, length, selection)
@@ -116,6 +120,10 @@ def summarize(
         if summary.asked is not None and plan(candidates, Length.top("1%"), selection).cuts:
             raise FileError(paths[0], f"nothing fits into {summary.asked:.3g} s; ask for a longer summary")
         raise FileError(paths[0], _NOTHING_SELECTED[selection])
+    careful = portion(progress, _QUICK_SHARE, 1 - _SAVING_SHARE)
+    for number, analysis in enumerate(analyses):
+        step = portion(careful, number / len(given), (number + 1) / len(given))
+        summary = refine_cuts(summary, analysis.broadcast, speech, names, step, notify)
     if summary.omissions:
         notify(summary.omissions)
     if summary.asked and summary.duration < _NEARLY_FULL * summary.asked:

@@ -20,7 +20,7 @@ class Listener:
     def __init__(self):
         self.turns, self.heard = [Turn(0, 4, "S1"), Turn(4, 8, "S2"), Turn(8, 12, "S1")], []
 
-    def __call__(self, broadcast, speech, *, progress, notify, partial):
+    def __call__(self, broadcast, speech, *, partial, **_):
         if not broadcast.turns:
             partial(broadcast := broadcast.with_turns(with_ids(self.turns)))
         for row, turn in enumerate(broadcast.turns):

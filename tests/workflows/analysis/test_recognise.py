@@ -1,10 +1,14 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from newsdesk.audio.decode.recording import Recording
 from newsdesk.core.broadcast import Broadcast, Role, Turn, with_ids
 from newsdesk.core.errors import NewsdeskError
-from newsdesk.core.progress import silent
+from newsdesk.runtime import downloads
+from newsdesk.runtime.downloads import ModelUnavailableError
 from newsdesk.speech.whisper import model as whisper
 from newsdesk.speech.whisper import transcriber
 from newsdesk.text.scripts import join_text
@@ -110,5 +114,38 @@ def test_a_wrong_language_or_size_is_refused(run):
             recognise(run[1][0], replace(WORDS, **wrong))
 
 
-def test_the_mandarin_prompt_spells_what_it_should(script):
-    assert whisper.Whisper(WORDS, silent).spell(whisper.PROMPTS["zh"]) == "以下是普通话的新闻。"
+def test_text_becomes_whispers_own_tokens(script):
+    vocabulary = whisper.Whisper("base").vocabulary
+    mandarin = [3588, 4438, 1541, 29993, 19550, 21596, 1546, 12560, 8259, 119, 1543]
+    assert vocabulary.tokens("以下是普通话的新闻。") == mandarin
+    assert vocabulary.spell(vocabulary.tokens(text := " Erdoğan, O'Neill_2\tสวัสดี")) == text
+
+
+def one_turn_each(path, *parts):
+    edges = np.cumsum([0, *map(len, parts)]) / RATE
+    turns = [Turn(start, end, f"S{row}") for row, (start, end) in enumerate(pairwise(edges.tolist()))]
+    return Broadcast("news", with_ids(turns), audio=saved(path, np.concatenate(parts)))
+
+
+def test_a_french_clip_in_an_english_bulletin_stays_french(script, data, tmp_path):
+    french = Recording(data / "audio" / "frint980428.wav").read(10.8, 20, rate=RATE, mono=True)
+    given = one_turn_each(tmp_path / "news.wav", sound(10.4, 18), french, sound(29.6, 34))
+    turns = recognise(replace(given, language="en"), WORDS).turns
+    assert [turn.language for turn in turns] == ["", "fr", ""]
+    assert "budget" in turns[0].text and "news from" in turns[2].text
+    assert len({"de", "la", "le", "les", "que", "et", "des", "du"} & set(turns[1].text.split())) > 1
+
+
+def test_a_known_name_is_heard_and_a_missing_careful_model_costs_no_words(script, tmp_path, monkeypatch):
+    def fetch(file, *more):
+        if "small" in file.repository:
+            raise ModelUnavailableError("no network")
+        return downloads.fetch(file, *more)
+
+    monkeypatch.setattr(whisper, "fetch", fetch)
+    monkeypatch.setattr("newsdesk.speech.whisper.words._kept", {})
+    given, notices = replace(one_turn_each(tmp_path / "news.wav", sound(67.1, 71.6)), language="en"), []
+    (plain,) = recognise(given, replace(WORDS, recogniser=""), notify=notices.append).turns
+    assert plain.provisional and "Helena Strand" in plain.text and "no network" in notices[0]
+    (guided,) = recognise(given, WORDS, names={"Halena Strandt": "Halena Strandt"}).turns
+    assert "Halena Strandt" in guided.text and not guided.provisional

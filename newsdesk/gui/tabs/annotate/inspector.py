@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QLocale, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea
 
@@ -120,7 +120,8 @@ class Inspector(QFrame):
             self.remarks.clear()
             return
         self._speaker.setText(turn.speaker or "Unnamed speaker")
-        self._time.setText(f"{start_time(turn)} · {turn.duration:.0f} s")
+        language = turn.language and f"{QLocale.languageToString(QLocale.codeToLanguage(turn.language))} · "
+        self._time.setText(f"{language}{start_time(turn)} · {turn.duration:.0f} s")
         self._time.setToolTip("Estimated from word counts" if turn.estimated else "")
         shown = session.labeller.shown(session.row)
         # The keys change before the buttons do, when the codebook does.

@@ -19,9 +19,12 @@ from newsdesk.gui.state.session import Session
 from newsdesk.gui.tabs.annotate.prompt import Answer, Choices, Prompt
 from newsdesk.gui.tabs.annotate.words import Words
 from newsdesk.project.editing import turn_edits
+from newsdesk.project.editing.corrections import combine_words, with_text
 from newsdesk.project.editing.editor import AnnotationEditor, Edit
 from newsdesk.project.editing.labelling import set_note
 from newsdesk.project.topics import recent_topics
+from newsdesk.transcripts.join import is_as_heard
+from newsdesk.transcripts.words import text_of
 
 Build = Callable[[AnnotationEditor, int, Answer], Edit]
 TOPICS_PATIENCE_SECONDS = 0.04
@@ -178,8 +181,13 @@ class Questions:
 
     def _correct(self, turn: Turn, text: str) -> None:
         def build(editor: AnnotationEditor, row: int, _: Answer) -> Edit:
+            now = editor.turns[row]
+            if now.text != turn.text and turn.words and is_as_heard(turn) and is_as_heard(now):
+                # The careful pass came meanwhile, and its words stand wherever none were typed.
+                words = combine_words([*turn.words], [*with_text(turn, text).words], [*now.words])[0]
+                return turn_edits.set_words(editor, row, text_of(words))
             edit = turn_edits.set_words(editor, row, text)
-            if editor.turns[row].text == turn.text:
+            if now.text == turn.text:
                 return edit
             return replace(edit, remark="This turn's words changed while you typed. Undo brings the others back")
 

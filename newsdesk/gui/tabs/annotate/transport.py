@@ -12,6 +12,7 @@ from newsdesk.gui.state.session import Session
 PLAYING_ON, ONE_TURN = "annotate", "turn"
 SKIM_OPENING_SECONDS, SKIM_CLOSING_SECONDS = 3.0, 2.0
 NUDGE_SECONDS = 2.0
+_CONTEXT_SECONDS = 1.5
 # Seconds by which the playhead may fall short of a turn that it was sent to.
 _INSTANT = 0.002
 _NO_SOUND = "This broadcast has no sound"
@@ -29,6 +30,8 @@ class TurnTransport:
         # Set while the annotator types about the current turn.
         self.holding = False
         self._doubts_visited: set[str] = set()
+        # Where to look on from after the latest doubtful word, and what was played of it.
+        self._doubtful_word = 0.0, Span(0, 0)
         session.playback.moved.connect(self._follow)
         session.opened.connect(self._doubts_visited.clear)
         session.actions.bind(
@@ -102,6 +105,23 @@ class TurnTransport:
             self._doubts_visited.add(editor.turns[row].id)
             self._playback.stop()
             self.go(row, play=True)
+
+    def _go_to_doubtful_word(self) -> None:
+        """The next after the playhead, or after the one just heard, is played with a little of its context."""
+        session, (last, heard) = self._session, self._doubtful_word
+        after = last if heard.start - _INSTANT <= self._playback.time <= heard.end + _INSTANT else self._playback.time
+        found = [(word, row) for row, turn in enumerate(session.turns) for word in turn.words if word.doubtful]
+        if not found:
+            session.said.emit("No word is doubtful")
+            return
+        number = next((at for at, (word, _) in enumerate(found) if word.start >= after), 0)
+        word, row = found[number]
+        context = Span(max(0.0, word.start - _CONTEXT_SECONDS), word.end + _CONTEXT_SECONDS / 2)
+        self._doubtful_word = word.start + _INSTANT, context
+        session.select(row, move_playhead=False)
+        self._playback.place(word.start)
+        self._playback.play_spans([context], ONE_TURN)
+        session.said.emit(f"Doubtful word {number + 1} of {len(found)}: {word.text}")
 
     def _go_to_flag(self) -> None:
         if flagged := sorted(self._session.editor.notes if self._session.editor else ()):

@@ -4,9 +4,11 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
+from newsdesk.core.broadcast import Turn
 from newsdesk.gui.actions.menus import fill_menu
 from newsdesk.gui.actions.table import MENUS, label_action
 from newsdesk.gui.kit.widgets import column, frame, splitter
+from newsdesk.gui.state.tab import Tab
 from newsdesk.gui.tabs.annotate.coding import Coding
 from newsdesk.gui.tabs.annotate.commands import Commands
 from newsdesk.gui.tabs.annotate.inspector import Inspector
@@ -58,6 +60,7 @@ class AnnotateView(QWidget):
         session.actions.bind({"codebook": self._edit_codebook})
         self.words.toggled.connect(self._hold_while_typing)
         self.words.sought.connect(transport.seek)
+        session.on_show[Tab.ANNOTATE] = self._turns_on_show
 
     def toggle_play(self) -> None:
         self.transport.toggle()
@@ -67,6 +70,10 @@ class AnnotateView(QWidget):
 
         self._session.leaving.emit()
         CodebookDialog(self._session, self.window()).open()
+
+    def _turns_on_show(self) -> list[Turn]:
+        session, first, last = self._session, self.table.rowAt(0), self.table.rowAt(self.table.viewport().height() - 1)
+        return [*session.turns[session.row : session.row + 1], *session.turns[max(0, first) : last + 1 or None]]
 
     def _hold_while_typing(self) -> None:
         self.transport.holding = bool(self.prompt.turn or self.words.edited or self.picker.variable)

@@ -1,9 +1,9 @@
-"""The current turn's words: follow them as they play, click one to go there, or correct them."""
+"""The current turn's words: follow them as they play, see which are doubtful, click one, or correct them."""
 
 from bisect import bisect_right
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QTextCursor
+from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from newsdesk.core.broadcast import Turn
@@ -26,7 +26,9 @@ class Words(QPlainTextEdit):
         self._times: list[float] = []
         # Where each word starts and ends in the document.
         self._places: list[tuple[int, int]] = []
+        self._doubts: list[QTextEdit.ExtraSelection] = []
         self._highlighted = -1
+        theme.changed.connect(self._recolour)
         self.setAccessibleName("Words of this turn")
         self.setMinimumHeight(20)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -48,12 +50,14 @@ class Words(QPlainTextEdit):
             word = bisect_right(self._times, time + 0.001) - 1
         if word != self._highlighted:
             self._highlighted = word
-            self.setExtraSelections([self._highlight(*self._places[word])] if word >= 0 else [])
+            self.setExtraSelections(
+                [*self._doubts, self._highlight(*self._places[word])] if word >= 0 else self._doubts
+            )
 
     def begin(self) -> None:
         if self._turn and not self.edited:
             self.edited = self._turn
-            self.setExtraSelections([])
+            self.setExtraSelections(self._doubts)
             self._set_editing(True)
             self.setFocus()
 
@@ -90,8 +94,15 @@ class Words(QPlainTextEdit):
 
     def _show_text(self) -> None:
         self.setPlainText(self._turn.text if self._turn else "")
-        self._times, self._places, self._highlighted = [], [], -1
-        self.setExtraSelections([])
+        self._times, self._places, self._doubts, self._highlighted = [], [], [], -1
+        if self._turn and any(word.doubtful for word in self._turn.words):
+            self._index_words()
+        self.setExtraSelections(self._doubts)
+        self.setToolTip("The recogniser is unsure of the underlined words" if self._doubts else "")
+
+    def _recolour(self) -> None:
+        if not self.edited:
+            self._show_text()
 
     def _set_editing(self, editing: bool) -> None:
         self.setReadOnly(not editing)
@@ -110,16 +121,30 @@ class Words(QPlainTextEdit):
                 done, units = found + len(word.text), start + _utf16_length(word.text)
                 self._times.append(word.start)
                 self._places.append((start, units))
+                if word.doubtful:
+                    self._doubts.append(self._underline(start, units))
+
+    def _underline(self, start: int, end: int) -> QTextEdit.ExtraSelection:
+        selection = self._selection(start, end)
+        selection.format.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+        selection.format.setUnderlineColor(QColor(theme.colours.star))
+        return selection
 
     def _highlight(self, start: int, end: int) -> QTextEdit.ExtraSelection:
-        cursor = QTextCursor(self.document())
+        cursor = self.textCursor()
         cursor.setPosition(start)
         self.setTextCursor(cursor)
+        selection = self._selection(start, end)
+        selection.format.setBackground(QColor(theme.colours.selection))
+        selection.format.setForeground(QColor(theme.colours.accent))
+        return selection
+
+    def _selection(self, start: int, end: int) -> QTextEdit.ExtraSelection:
+        cursor = QTextCursor(self.document())
+        cursor.setPosition(start)
         cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
         selection = QTextEdit.ExtraSelection()
         selection.cursor = cursor
-        selection.format.setBackground(QColor(theme.colours.selection))
-        selection.format.setForeground(QColor(theme.colours.accent))
         return selection
 
 

@@ -11,11 +11,12 @@ from newsdesk.core.cuts import Selection, SummaryEdits, digest_key
 from newsdesk.core.length import Length
 from newsdesk.gui.state.jobs import Lane
 from newsdesk.gui.state.session import Session
+from newsdesk.gui.state.tab import Tab
 from newsdesk.jobs.job import Job
 from newsdesk.project.editing.editor import Change
 from newsdesk.project.editing.labelling import set_summary_edits
 from newsdesk.summary.select.planning import NO_EDITS, default_length
-from newsdesk.summary.summary import Analysis
+from newsdesk.summary.summary import Analysis, Cut
 from newsdesk.workflows.analysis.listening import Lineup, LineupMaker, analysis_for, stored_analyses
 from newsdesk.workflows.analysis.route import needs_splitting
 
@@ -56,6 +57,7 @@ class Planner(QObject):
         session.changed.connect(self._follow)
         session.suggestions_changed.connect(self._invalidate)
         session.model_changed.connect(self._gather_again)
+        session.on_show[Tab.LISTEN] = self._open_cuts
 
     @property
     def busy(self) -> bool:
@@ -109,6 +111,9 @@ class Planner(QObject):
         elif not self.lineup.summary.cuts:
             # A summary that is on show plays on meanwhile.
             self._show(Lineup(remark=_READING))
+
+    def _open_cuts(self) -> list[Cut]:
+        return [cut for cut in self.lineup.summary.cuts if cut.broadcast.id not in self.others]
 
     def _show(self, lineup: Lineup) -> None:
         self.lineup = lineup
