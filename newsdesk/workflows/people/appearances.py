@@ -119,7 +119,7 @@ class AppearanceIndex(ProjectIndex):
                 sample.id,
                 sample.start,
                 min(sample.end, sample.start + _SAMPLE_SECONDS),
-                sample.text[:_SAMPLE_CHARACTERS],
+                sample.text[:_SAMPLE_CHARACTERS] + "…" * (len(sample.text) > _SAMPLE_CHARACTERS),
                 str(base.audio or base.replaced_audio or ""),
                 recording,
                 excerpts.get(speaker, b""),

@@ -11,7 +11,6 @@ from newsdesk.core.broadcast import Kind, Role
 from newsdesk.core.suggestion import Reason, Suggestion
 from newsdesk.core.variables import folded
 from newsdesk.summary.summary import Analysis
-from newsdesk.text.english import plural
 
 if TYPE_CHECKING:
     from newsdesk.workflows.people.appearances import Appearance
@@ -66,7 +65,7 @@ def usual_roles(people: Mapping[str, Sequence["Appearance"]], but_in: str = "") 
 def _with_role(suggestion: Suggestion, usual: UsualRole, name: str) -> Suggestion:
     # Laplace's rule of succession.
     confidence, agrees = (usual.times + 1) / (usual.of + 2), suggestion.role is usual.role
-    reason = Reason(Kind.ROLE, f"{name}'s role in {usual.times} of {plural(usual.of, 'broadcast')}")
+    reason = Reason(Kind.ROLE, f"{name}'s usual role")
     return replace(
         suggestion,
         role=usual.role,

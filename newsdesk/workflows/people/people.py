@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import chain, zip_longest
 from pathlib import Path
 
 from msgspec import Struct
@@ -61,10 +62,11 @@ class People:
 
     def listen(self, broadcast_id: str | None = None, seconds: float = math.inf) -> int:
         """To what it takes to know that broadcast's speakers, or everybody. Returns how many speakers are left."""
-        unnamed = self._unnamed(broadcast_id)
-        if broadcast_id:
-            return self._hear((*unnamed, *self._enrolling()), seconds) if unnamed and self._has_voices else 0
-        return self._hear((*self._enrolling(), *unnamed), seconds) if unnamed or self._has_voices else 0
+        unnamed = sorted(self._unnamed(broadcast_id), key=lambda each: -each.seconds)
+        if not (all if broadcast_id else any)((unnamed, self._has_voices)):
+            return 0
+        # By turns, and the most heard first, so that the anchor is known within seconds.
+        return self._hear(filter(None, chain(*zip_longest(unnamed, self._enrolling()))), seconds)
 
     def identities(self, broadcast_id: str) -> Identities:
         """Of one of the project's broadcasts, as far as its voices have been listened to."""
@@ -114,10 +116,9 @@ class People:
         return self._voices.gallery(self._voices.enrolled(self.named))
 
     def _enrolling(self) -> Iterable[Appearance]:
-        """Everybody's best appearance comes before anybody's second, so that suggestions begin soon."""
+        """Everybody's best appearance comes before anybody's second."""
         enrolled = self._voices.enrolled(self.named).values()
-        ranked = sorted(((rank, each) for own in enrolled for rank, each in enumerate(own)), key=lambda pair: pair[0])
-        return (each for _, each in ranked)
+        return filter(None, chain(*zip_longest(*enrolled)))
 
     def _hear(self, appearances: Iterable[Appearance], seconds: float) -> int:
         if not ((unheard := self._voices.unheard(appearances)) and seconds):

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,7 +19,7 @@ from newsdesk.runtime.parallel import in_parallel
 from newsdesk.speech.arrays import Floats
 from newsdesk.speech.diarize.voiceprints import Excerpts, voiceprint
 from newsdesk.speech.settings import BUILTIN, SpeechSettings
-from newsdesk.storage.files import write_atomically
+from newsdesk.storage.files import stamp, write_atomically
 from newsdesk.workflows.people.appearances import Appearance, voiceprints_path
 from newsdesk.workflows.people.matching import Gallery
 
@@ -34,6 +34,8 @@ _AMPLE_SECONDS = 20
 _VERSION = 1
 # Of one broadcast, by the model and recording that they came from and then by excerpts.
 _Stored = dict[str, dict[Excerpts, bytes]]
+# The last model, which takes longer to open, or to be refused by the hub, than a broadcast's speakers take to match.
+_opened: dict[object, "VoiceModel"] = {}
 
 
 def comparing_model(speech: SpeechSettings, may_download: bool, progress: Progress, notify: Notify) -> "VoiceModel":
@@ -42,9 +44,13 @@ def comparing_model(speech: SpeechSettings, may_download: bool, progress: Progre
     from newsdesk.speech.diarize.voice_models import VoiceModel, voice_model
     from newsdesk.speech.pretrained import VOICES
 
-    if not (may_download or speech.voice_model or on_hand(VOICES, speech.models_folder)):
+    path = Path(speech.voice_model).expanduser() if speech.voice_model else on_hand(VOICES, speech.models_folder)
+    if not (path or may_download):
         speech = SpeechSettings(voice_model=BUILTIN)
-    return voice_model(speech, progress, notify) or VoiceModel(None, "none")
+    if (key := (speech.voice_model, path, path and stamp(path))) not in _opened:
+        _opened.clear()
+        _opened[key] = voice_model(speech, progress, notify) or VoiceModel(None, "none")
+    return _opened[key]
 
 
 class Voices:
@@ -101,15 +107,14 @@ class Voices:
             except FileError as error:
                 return error
 
-        for appearance, result in zip(appearances, in_parallel(heard, appearances), strict=True):
+        in_time = takewhile(lambda _: time.monotonic() < deadline, appearances)
+        for appearance, result in zip(appearances, in_parallel(heard, in_time), strict=False):
             if isinstance(result, FileError):
                 notify(f"The voices of one broadcast are unknown: {result}")
             elif result is not None:
                 self.keep(appearance, result)
             left -= 1
             progress("Listening to the project's voices", 1 - left / len(appearances))
-            if time.monotonic() > deadline:
-                break
         return left
 
     def _of_recording(self, appearance: Appearance) -> dict[Excerpts, bytes]:
