@@ -15,6 +15,7 @@ from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.sound import Sound, Track, no_such_track
 from newsdesk.core.span import clock
 from newsdesk.project.project import Project
+from newsdesk.project.store.entries import Detail
 from newsdesk.text.languages import language_code
 from newsdesk.workflows.analysis.stored import before_analysis
 
@@ -68,7 +69,9 @@ def choose_track(project: Project | str | Path, broadcast_id: str, track: str) -
     What was recognised in another track is dropped, and so are the turns found in it if nobody has worked on them.
     """
     project = Project.open(project)
-    keep_turns = bool(project.work(broadcast_id))
+    keep_turns = any(
+        not isinstance(entry, Detail) for each in project.work(broadcast_id).values() for entry in each.values()
+    )
     project.update_found(broadcast_id, lambda found: _with_track(found, track, keep_turns=keep_turns))
 
 

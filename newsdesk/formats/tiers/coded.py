@@ -28,6 +28,7 @@ def find_codes(tiers: list[Tier], own: set[str], codebook: Codebook) -> None:
     """
     is_own_grid = [tier.name for tier in tiers[: len(_OWN_TIERS)]] == _OWN_TIERS
     turns = {(e.start, e.end) for tier in tiers if is_own_grid and tier.use == "names" for e in tier.entries}
+    is_transcribed = any(tier.use in SPEECH and tier.entries and not tier.vocabulary for tier in tiers)
     for tier in tiers:
         name = _variable_name(tier)
         if tier.name in own or folded(name) in RESERVED_NAMES or (tier.participant and tier.participant == tier.name):
@@ -39,7 +40,9 @@ def find_codes(tiers: list[Tier], own: set[str], codebook: Codebook) -> None:
             tier.use = new_use(tier, codebook)
         elif name != "words" and (use := next(filter(None, (use_named(each, codebook) for each in names)), None)):
             tier.use = use
-        elif tier.use == "speaker" and (is_own_grid or tier.vocabulary or _describes_speech(tier, tiers)):
+        elif tier.use == "speaker" and (
+            is_own_grid or (tier.vocabulary and is_transcribed) or _describes_speech(tier, tiers)
+        ):
             tier.use, tier.offer = "ignore", NEW_VARIABLE
 
 

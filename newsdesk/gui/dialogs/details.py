@@ -36,7 +36,7 @@ class DetailsDialog(Dialog):
         buttons = row(STRETCH, Button("Cancel", self.reject), save)
         heading = ShortenedLabel(broadcast.id, "heading")
         self.setLayout(column(heading, 4, form, self.error, buttons, margins=(20, 18, 20, 16)))
-        self.setMinimumWidth(440)
+        self.setMinimumWidth(500)
         self.date.selectAll()
         self.date.setFocus()
 

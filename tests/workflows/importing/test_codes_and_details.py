@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -10,6 +11,7 @@ from newsdesk.project.editing.details import set_details
 from newsdesk.project.editing.editor import AnnotationEditor
 from newsdesk.project.project import Project
 from newsdesk.project.store.entries import AGREED
+from newsdesk.project.team.merging import merge
 from newsdesk.workflows.export import export
 from newsdesk.workflows.importing.batch import import_files
 from newsdesk.workflows.importing.details import outlet_in
@@ -96,6 +98,16 @@ def test_only_a_plain_name_gives_a_date_or_an_outlet(name, date, outlet):
 def test_tags(project, tmp_path, tags, details):
     import_files(project, muxed(tmp_path / "x.opus", Take(speech(1), codec="libopus", tags=tuple(tags.items()))))
     assert (project.base("x").date, project.base("x").outlet) == details
+
+
+def test_copies_that_correct_the_date_and_the_outlet_merge(project, tmp_path):
+    project.add(bulletin(date="2026-03-01"), "ann")
+    copy = Project.open(shutil.copytree(project.folder, tmp_path / "copy"))
+    set_details(AnnotationEditor(project, "monday", AGREED), date="2026-03-02")
+    set_details(AnnotationEditor(copy, "monday", AGREED), outlet="Harbour FM")
+    merge(project, copy.folder)
+    [merged] = project.training_broadcasts()
+    assert (merged.date, merged.outlet) == ("2026-03-02", "Harbour FM")
 
 
 def test_a_broadcast_stays_itself_when_its_date_is_corrected(project, tmp_path):
