@@ -14,7 +14,7 @@ from matplotlib.ticker import MaxNLocator
 from newsdesk.core.colours import Colours
 from newsdesk.evaluation.report.linked_chart import Box, LinkedChart, shortened
 from newsdesk.evaluation.report.picture import Picture
-from newsdesk.evaluation.statistics.bars import BAR_PIXELS, Bars, Category, Chart, Part
+from newsdesk.evaluation.statistics.bars import AXIS_PIXELS, BAR_PIXELS, Bars, Category, Chart, Part
 
 # A fill, and its hatching.
 _Look = tuple[str, str]
@@ -22,13 +22,16 @@ _THICKNESS = 0.72
 _CHARACTER_PIXELS = 6.3
 _MARGIN_INCHES = 0.12
 # A few bars keep the thickness of many.
-_WIDEST_COLUMN_PIXELS, _TALLEST_ROW_PIXELS = 90, 1.9 * BAR_PIXELS
+_WIDEST_COLUMN_PIXELS, _TALLEST_ROW_PIXELS = 90, 56
 
 
 def draw_bars(
     bars: Bars, colours: Colours, size: tuple[int, int], suffix: str, scale: float = 2, notes: str | None = None
 ) -> Picture:
-    """With `notes`, it has its title above and those below, to stand on its own."""
+    """With `notes`, it has its title above and those below, to stand on its own. A few bars take less height."""
+    if bars.chart is Chart.AIRTIME and notes is None:
+        needed = max(len(bars.bars) * _TALLEST_ROW_PIXELS, (len(bars.series) + 1) * BAR_PIXELS) + AXIS_PIXELS
+        size = size[0], min(size[1], needed)
     picture = _BarChart(bars, colours, size, scale, notes).draw(bars.chart, _BarChart.plot, suffix)
     assert picture
     return picture
@@ -65,7 +68,7 @@ class _BarChart(LinkedChart):
         bars = self._bars.bars
         self._scale_axis(axes.xaxis)
         axes.set_xlim(0, self._longest * (1 + 150 / self._size[0]))
-        axes.set_ylim(max(len(bars), (self._size[1] - 40) / _TALLEST_ROW_PIXELS) - 0.5, -0.5)
+        axes.set_ylim(len(bars) - 0.5, -0.5)
         axes.set_yticks(range(len(bars)), [shortened(" ".join(bar.label.split()), 34) for bar in bars])
         for bar, text in zip(bars, axes.get_yticklabels(), strict=True):
             text.set_color(self.colours.muted if bar.lacks_value else self.colours.text)
@@ -128,7 +131,7 @@ class _BarChart(LinkedChart):
             by_people = min(size, part.size - part.by_model)
             fill, hatch = self._look(part)
             boxes[fill, hatch].append(self._box(part, reached, by_people, thickness))
-            boxes[self._paler(fill), hatch].append(self._box(part, reached + by_people, size - by_people, thickness))
+            boxes[self._faded(fill), hatch].append(self._box(part, reached + by_people, size - by_people, thickness))
             if bars.series:
                 self.link(axes, self._box(part, reached, max(size, 1e-9), thickness), part.title, [index])
             reached += size
@@ -144,7 +147,7 @@ class _BarChart(LinkedChart):
         ]
         entries = entries if self._lying else entries[::-1]
         if any(part.by_model for part in bars.parts):
-            entries.append(("paler: the model's", "", (self._paler(self.colours.muted), "")))
+            entries.append(("faded: the model's", "", (self._faded(self.colours.muted), "")))
         if entries:
             labels = [shortened(" ".join(label.split()), 24) + remark for label, remark, _ in entries]
             patches = [Patch(**self._paint(look)) for *_, look in entries]
@@ -179,7 +182,7 @@ class _BarChart(LinkedChart):
         edge = {"edgecolor": self.colours.wave, "linewidth": 0} if hatch else {"edgecolor": self.colours.surface}
         return {"facecolor": fill, "hatch": hatch or None, "linewidth": 0.5, **edge}
 
-    def _paler(self, colour: str) -> str:
+    def _faded(self, colour: str) -> str:
         red, green, blue = (
             0.45 * a + 0.55 * b for a, b in zip(to_rgb(colour), to_rgb(self.colours.surface), strict=True)
         )

@@ -29,8 +29,8 @@ from newsdesk.evaluation.statistics.turns import (
 from newsdesk.text.english import plural
 
 MOST_SERIES, MOST_PERIODS, MOST_BINS = 12, 62, 24
-# The least height of a bar that has its name beside it.
-BAR_PIXELS = 20
+# The least height of a bar that has its name beside it, and that of the axis below.
+BAR_PIXELS, AXIS_PIXELS = 20, 30
 _BIN_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800)
 # Each with the first day of the one that holds a day, its most days, and how it is written.
 _PERIODS: dict[str, tuple[Callable[[date], date], int, str]] = {

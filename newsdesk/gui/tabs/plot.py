@@ -43,7 +43,8 @@ class Plot(QWidget):
 
     def box(self, spot: Spot) -> QRectF:
         area, (left, top, width, height) = self._area(), spot.box
-        return QRectF(area.x() + left * area.width(), top * area.height(), width * area.width(), height * area.height())
+        box = QRectF(left * area.width(), top * area.height(), width * area.width(), height * area.height())
+        return box.translated(area.topLeft())
 
     def resizeEvent(self, event: QEvent) -> None:
         self._fit()

@@ -10,14 +10,13 @@ from newsdesk.core.colours import Colours
 from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.evaluation.report.picture import Picture
 from newsdesk.evaluation.statistics.airtime import Coverage, Group
-from newsdesk.evaluation.statistics.bars import BAR_PIXELS, Bars, Chart
+from newsdesk.evaluation.statistics.bars import AXIS_PIXELS, BAR_PIXELS, Bars, Chart
 from newsdesk.evaluation.statistics.turns import BROADCAST, MODEL, SPEAKER, Level, Selection, column_of
 from newsdesk.project.project import Project
 from newsdesk.workflows.statistics.columns import RECORDING, in_broadcast
 from newsdesk.workflows.statistics.counting import Count, Question
 
 MOST_ROWS, MOST_CHOICES = 1000, 500
-_AXIS_PIXELS = 30
 
 
 class Look(NamedTuple):
@@ -71,7 +70,7 @@ def overview(
     if look.filter:
         ranked = count.turns.ranked(look.filter, count.turns.selected(Selection()))
         choices = [count.turns.factor(look.filter).levels[code] for code in ranked[:MOST_CHOICES]]
-    most = (look.size[1] - _AXIS_PIXELS) // BAR_PIXELS
+    most = (look.size[1] - AXIS_PIXELS) // BAR_PIXELS
     bars = count.bars(look.chart, most, look.shares) if look.chart else None
     groups = [] if look.chart else count.groups()
     notes = count.accuracy(), count.cautions()

@@ -88,4 +88,5 @@ class BarPlot(Plot):
         """It is drawn again for a new size, never stretched."""
 
     def _area(self) -> QRectF:
-        return QRectF(0, 0, *(self.picture.size if self.picture else (0, 0)))
+        width, height = self.picture.size if self.picture else (0, 0)
+        return QRectF(0, max(0, (self.height() - height) // 2), width, height)

@@ -47,7 +47,7 @@ class CoverageSummary(QWidget):
             for widget in widgets:
                 widget.setVisible(bool(amount) or part in (PEOPLE, UNCODED))
         for widget, notes in ((self.accuracy, overview.accuracy), (self.cautions, overview.cautions)):
-            widget.setText("\n".join(notes))
+            widget.setText("\n\n".join(notes))
             widget.setVisible(bool(notes))
         self.show()
 
