@@ -1,54 +1,40 @@
 """Agreement between a project's annotators, and every place where they differ."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from itertools import combinations
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache, partial
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from newsdesk.core.broadcast import Kind, Turn
-from newsdesk.core.mark import Mark, Origin, with_marks
+from newsdesk.core.broadcast import Kind
+from newsdesk.core.mark import Mark
 from newsdesk.core.progress import Progress, silent
 from newsdesk.core.span import clock
-from newsdesk.core.variables import VARIABLES, Unit, Variable, Variables
+from newsdesk.core.variables import VARIABLES, Variable, Variables
 from newsdesk.evaluation.agreement import (
     Agreement,
-    Contingency,
     Reliability,
-    Values,
-    answers,
-    given_twice,
     mean_agreement,
     reliability,
-    shared_units,
-    tally,
 )
 from newsdesk.evaluation.agreement import agreement as measure
-from newsdesk.evaluation.scoring.metrics import story_changes
-from newsdesk.project.editing.editor import Edit
+from newsdesk.project.editing.editor import AnnotationEditor, Change, Edit
+from newsdesk.project.editing.project_edits import Edits
 from newsdesk.project.editing.three_way import Conflict
 from newsdesk.project.project import Project
-from newsdesk.project.store.entries import AGREED, Entries, of_type
+from newsdesk.project.store.entries import AGREED, Entries, Updates, of_type, updated
 from newsdesk.project.team.adjudication import (
     SPEAKER_NAME,
     STORY_START,
     Disagreement,
     EditClash,
-    cut_at_story_starts,
-    edit_clashes,
-    label_disagreements,
-    start_disagreements,
 )
-from newsdesk.project.team.consensus import consensus, marks_on, reviewed
+from newsdesk.project.team.comparison import EVERYBODY, Comparison, Group, compare
 from newsdesk.project.team.rules import Rules, load_rules, store_rules
 from newsdesk.text.english import plural
 
-# Annotators who are compared with each other: a pair or, if empty, everybody.
-_Group = tuple[str, ...]
-# The same turns with each annotator's labels.
-_Views = dict[str, list[Turn]]
 FIGURE_HEADINGS = ("Variable", "Compared", "Alpha (95% interval)", "Blind labels alone", "All agree")
 
 
@@ -114,23 +100,48 @@ def heading(variable: Variable) -> str:
 def agreement(project: Project | str | Path, *, set_aside: bool = False, progress: Progress = silent) -> TeamReport:
     """Over everybody and for each pair. `set_aside` counts only the broadcasts that were drawn for double coding."""
     project = Project.open(project)
-    rules, names = load_rules(project.files), project.broadcast_ids()
-    drawn: dict[str, tuple[str, ...]] = {name: () for name in names if rules.sets_aside(name)}
-    names = list(drawn) if set_aside else names
-    comparison = _Comparison(project)
-    for done, name in enumerate(names):
-        progress("Comparing annotators", done / len(names))
-        work = project.work(name)
-        if name in drawn:
-            drawn[name] = coders(work, project.variables)
-        if len(work) > 1:
-            comparison.add(name, work)
-    return comparison.report(drawn)
+    rules, names, variables = load_rules(project.files), project.broadcast_ids(), project.variables
+    drawn = {name: coders(project.work(name), variables) for name in names if rules.sets_aside(name)}
+    parts = _comparisons(project, list(drawn) if set_aside else names, progress)
+    built_in = {name: variables[name] for name in VARIABLES} | {STORY_START.name: STORY_START}
+    shown = {name: each for name, each in variables.items() if name not in built_in} | built_in
+    groups = sorted({pair for part in parts for pair, _ in part.tables})
+    pairs = tuple(PairAgreement(pair, *_by_turn(parts, pair), _codes(parts, pair, shown)) for pair in groups)
+    return TeamReport(
+        annotators=tuple(project.annotators()),
+        summary=mean_agreement([pair.summary for pair in pairs]),
+        roles=mean_agreement([pair.roles for pair in pairs]),
+        stories=mean_agreement([pair.stories for pair in pairs]),
+        codes=pairs[0].codes if len(pairs) == 1 else _codes(parts, EVERYBODY, shown),
+        pairs=pairs,
+        disagreements=tuple(each for part in parts for each in part.disagreements),
+        ties=sum(part.ties for part in parts),
+        conflicts=tuple(each for part in parts for each in part.conflicts),
+        clashes=tuple(each for part in parts for each in part.clashes),
+        set_aside=drawn,
+        variables={str(name): each for name, each in shown.items()},
+    )
 
 
 def settlement(disagreement: Disagreement, annotator: str, agreed: Entries | None = None) -> Edit:
     """The edit to the team's file that sides with that annotator. A clash of edits needs its present entries."""
     return disagreement.settled(disagreement.answers[annotator], agreed or {})
+
+
+def siding_with(annotator: str, disagreements: Iterable[Disagreement]) -> Edits:
+    """The edits to the team's files that settle all those on which that annotator has an answer."""
+    by_broadcast = defaultdict(list)
+    for each in disagreements:
+        if annotator in each.answers:
+            by_broadcast[each.broadcast].append(each)
+    return {name: partial(_settle_all, annotator, each) for name, each in by_broadcast.items()}
+
+
+def _settle_all(annotator: str, disagreements: Sequence[Disagreement], agreed: AnnotationEditor) -> Change:
+    updates: Updates = {}
+    for each in disagreements:
+        updates |= settlement(each, annotator, updated(agreed.entries, updates)).updates
+    return agreed.apply(Edit("adjudication", updates))
 
 
 def coders(work: Mapping[str, Entries], variables: Variables) -> tuple[str, ...]:
@@ -158,88 +169,40 @@ def set_rules(
     return load_rules(project.files)
 
 
-class _Comparison:
-    def __init__(self, project: Project) -> None:
-        self._project, self._variables = project, project.variables
-        self._tables: defaultdict[_Group, defaultdict[str, Contingency]] = defaultdict(lambda: defaultdict(Counter))
-        # By group, variable, and whether they are of blind labels alone.
-        self._units: defaultdict[tuple[_Group, str, bool], list[Values]] = defaultdict(list)
-        self._disagreements: list[Disagreement] = []
-        self._clashes: list[EditClash] = []
-        self._conflicts: list[Conflict] = []
-        self._ties = 0
+def _comparisons(project: Project, names: Sequence[str], progress: Progress) -> list[Comparison]:
+    """Of those broadcasts that more than one person, or one and an adjudicator, have worked on."""
+    files, parts, kept = project.files, [], _last_compared(project.folder)
+    annotators, codebook = files.annotators(), files.codebook_stamp()
+    for done, name in enumerate(names):
+        progress("Comparing annotators", done / len(names))
+        stamps = {who: stamp for who in annotators if (stamp := files.stamp(files.annotations(who, name)))}
+        if len(stamps) > 1:
+            version = codebook, files.stamp(files.broadcast(name)), stamps
+            if name not in kept or kept[name][0] != version:
+                kept[name] = version, compare(project, name, project.work(name))
+            parts.append(kept[name][1])
+    return parts
 
-    def add(self, name: str, work: Mapping[str, Entries]) -> None:
-        base, variables = self._project.base(name), self._variables
-        team = consensus(base, work, variables)
-        self._ties += team.ties
-        self._conflicts += team.conflicts
-        if team.conflicts:
-            self._clashes += edit_clashes(self._project.found(name), work, team)
-        people = {who: entries for who, entries in work.items() if who != AGREED}
-        turns = team.broadcast.turns
-        views, blind = _views(turns, people, variables)
-        cut = cut_at_story_starts(base, people, turns)
-        starts, blind_starts = (views, blind) if len(cut) == len(turns) else _views(cut, people, variables)
-        self._count_units(views, starts, is_blind=False)
-        self._count_units(blind, blind_starts, is_blind=True)
-        for kind, variable in VARIABLES.items():
-            given = {who: answers(view, kind) for who, view in (starts if variable.is_title else views).items()}
-            for first, second in combinations(given, 2):
-                self._tables[first, second][kind] += tally(given[first], given[second])
-        found = [*label_disagreements(team, variables), *start_disagreements(name, starts, work.get(AGREED, {}))]
-        self._disagreements += sorted(found, key=_in_order)
 
-    def report(self, set_aside: dict[str, tuple[str, ...]]) -> TeamReport:
-        built_in = {name: self._variables[name] for name in VARIABLES}
-        own = {name: variable for name, variable in self._variables.items() if name not in built_in}
-        variables = {str(name): each for name, each in (own | built_in | {STORY_START.name: STORY_START}).items()}
+@lru_cache(maxsize=1)
+def _last_compared(folder: Path) -> dict[str, tuple[object, Comparison]]:
+    """With the stamps of their files. The Team tab asks again after every ruling, which changes one broadcast."""
+    return {}
 
-        def codes(group: _Group) -> dict[str, Reliability]:
-            units = self._units
-            return {
-                name: reliability(each, units[group, name, False], units[group, name, True])
-                for name, each in variables.items()
-            }
 
-        kappas = {pair: [measure(table[kind], kind) for kind in Kind] for pair, table in sorted(self._tables.items())}
-        summary, roles, stories = (mean_agreement([each[at] for each in kappas.values()]) for at in range(len(Kind)))
-        overall = codes(())
-        pairs = tuple(
-            PairAgreement(pair, each[0], each[1], each[2], codes(pair) if len(kappas) > 1 else overall)
-            for pair, each in kappas.items()
+def _by_turn(parts: Sequence[Comparison], pair: Group) -> tuple[Agreement, Agreement, Agreement]:
+    def measured(kind: str) -> Agreement:
+        return measure(sum((part.tables.get((pair, kind), Counter()) for part in parts), Counter()), kind)
+
+    return measured(Kind.SUMMARY), measured(Kind.ROLE), measured(Kind.TOPIC)
+
+
+def _codes(parts: Sequence[Comparison], group: Group, variables: Variables) -> dict[str, Reliability]:
+    return {
+        str(name): reliability(
+            variable,
+            [values for part in parts for values in part.units.get((group, name), ())],
+            [values for part in parts for values in part.blind_units.get((group, name), ())],
         )
-        return TeamReport(
-            tuple(self._project.annotators()), summary, roles, stories, overall, pairs, tuple(self._disagreements),
-            self._ties, tuple(self._conflicts), tuple(self._clashes), set_aside, variables,
-        )  # fmt: skip
-
-    def _count_units(self, views: _Views, starts: _Views, *, is_blind: bool) -> None:
-        counted: dict[_Group, dict[str, list[Values]]] = {}
-        for group in combinations(views, 2):
-            counted[group] = self._shared_units(group, views, starts)
-        if counted:
-            counted[()] = counted[tuple(views)] if len(views) == 2 else self._shared_units(tuple(views), views, starts)
-        for group, units in counted.items():
-            for name, values in units.items():
-                self._units[group, name, is_blind] += values
-
-    def _shared_units(self, group: _Group, views: _Views, starts: _Views) -> dict[str, list[Values]]:
-        units = {name: shared_units(each, [views[who] for who in group]) for name, each in self._variables.items()}
-        return units | {STORY_START.name: given_twice(story_changes(starts[who]) for who in group if who in starts)}
-
-
-def _in_order(disagreement: Disagreement) -> tuple[float, bool]:
-    """By time, and a story's start before what is said of that story."""
-    return disagreement.turn.start, disagreement.variable.unit is Unit.STORY
-
-
-def _views(turns: Sequence[Turn], people: Mapping[str, Entries], variables: Variables) -> tuple[_Views, _Views]:
-    """With all that each has reviewed, and with their blind labels alone."""
-    views, blind = {}, {}
-    for who, entries in people.items():
-        marks = reviewed(marks_on(entries, turns), turns, variables)
-        views[who] = with_marks(turns, marks)
-        if alone := {key: mark for key, mark in marks.items() if mark.how is Origin.BLIND}:
-            blind[who] = with_marks(turns, alone)
-    return views, blind
+        for name, variable in variables.items()
+    }

@@ -106,6 +106,7 @@ _ANNOTATE = (
     ActionSpec("topic.none", "No story from here", "Shift+T", "Label/topic"),
     ActionSpec("topic.continue", "Join this story to the one before", "J", "Label/topic"),
     ActionSpec("topic.rename", "Rename this story…", "Ctrl+R", "Label/topic"),
+    ActionSpec("team.stories", "Take the team's stories", "Ctrl+Shift+T", "Label/topic"),
     ActionSpec("flag", "Flag with a note…", "F", "Label/other"),
     ActionSpec("clear", "Clear this turn's labels", "Backspace", "Label/other"),
     ActionSpec("code", "Ask for each missing code…", "C", "Label/codes"),
@@ -205,6 +206,7 @@ SETTLE_ACTIONS = [f"team.settle.{n}" for n in range(1, 7)]
 _TEAM = (
     *(ActionSpec(name, f"Agree on answer {n}", str(n), "Team/settle") for n, name in enumerate(SETTLE_ACTIONS, 1)),
     ActionSpec("team.other", "Agree on another answer…", "O", "Team/settle"),
+    ActionSpec("team.side", "Settle all listed in one annotator's favour…", "Shift+A", "Team/settle"),
     ActionSpec("team.next", "Next unsettled disagreement", "N", "Team/go"),
     ActionSpec("team.about", "List the next variable's disagreements", "V", "Team/go"),
     ActionSpec("team.replay", "Replay it", "Tab", "Team/go"),

@@ -40,6 +40,7 @@ class ProjectCommands(QObject):
                 "remove": self._remove,
                 "project.merge": self._merge,
                 "adopt": self._adopt,
+                "team.stories": self._take_stories,
                 "train": background.train,
                 "analyze": self._analyze_again,
                 "cancel": self._cancel,
@@ -154,6 +155,16 @@ class ProjectCommands(QObject):
             session.history.forget(editor.id)
             job = Job(adopt_turns, session.project, editor.id, session.annotator)
             self._run("Adopting", job, partial(self._report, "Adoption", "Your turns are now the team's"))
+
+    def _take_stories(self) -> None:
+        from newsdesk.project.team.adoption import take_stories
+
+        session = self._session
+        session.leaving.emit()
+        if session.blind and not session.rules.share_stories:
+            session.said.emit("Blind mode hides the team's stories, unless the rules for the team share them")
+        elif session.editor:
+            session.apply(take_stories(session.editor))
 
     def _analyze_again(self) -> None:
         editor = self._session.editor

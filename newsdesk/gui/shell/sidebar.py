@@ -202,7 +202,7 @@ class Sidebar(QWidget):
         self.broadcasts.reload()
         self._filter.setVisible(len(self.broadcasts.all_names) >= FILTER_FROM or bool(self._filter.text()))
         drawn = sum(map(self.broadcasts.is_set_aside, self.broadcasts.all_names))
-        self.set_aside.set_text(f"{_TWICE} {drawn:,} to double-code")
+        self.set_aside.set_text(f"{drawn:,} to double-code ({_TWICE})")
         self.set_aside.setVisible(drawn > 0)
         self._show_matching()
         self.list.viewport().update()

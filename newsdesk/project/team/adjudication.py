@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -86,7 +86,7 @@ class Disagreement(Struct, frozen=True):
         """The edit to those entries of the team's file that agrees on that answer."""
         return Edit("adjudication", self._updates(answer, agreed), self.turn.id)
 
-    def given(self, agreed: Entries) -> "Disagreement":
+    def given(self, agreed: Entries) -> Self:
         """With the answer that those entries of the team's file hold."""
         return replace(self, agreed=self._answer_in(agreed)) if agreed or self.agreed is not None else self
 

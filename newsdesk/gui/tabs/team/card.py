@@ -8,11 +8,13 @@ from newsdesk.core.variables import Unit
 from newsdesk.gui.actions.registry import Actions
 from newsdesk.gui.actions.table import SETTLE_ACTIONS
 from newsdesk.gui.kit.widgets import ShortenedLabel, column, frame, label, row, set_look, tooltip
-from newsdesk.project.team.adjudication import Disagreement, EditClash
+from newsdesk.project.team.adjudication import Disagreement, EditClash, TurnClash
 from newsdesk.text.english import plural
 from newsdesk.workflows.teams import heading
 
 _MOST_CHARACTERS = 330
+# Either side of where two versions of a turn differ.
+_CONTEXT_CHARACTERS = 16
 
 
 class Card(QFrame):
@@ -46,6 +48,7 @@ class Card(QFrame):
             answers, SETTLE_ACTIONS, self._buttons, self.answers, strict=False
         ):
             button.set_text(f"Agree ({self._actions.key_text(name)})")
+            button.setMinimumWidth(button.fontMetrics().horizontalAdvance("Agree (0)") + 30)
             value = item.variable.values.get(answer)
             full = f"{wording} – {value.description}" if value and value.description else wording
             text.setText(_shortened(full))
@@ -57,7 +60,9 @@ def sides(item: Disagreement) -> dict[Label, str]:
     """Each answer, worded with who gave it."""
     given = item.answers
     names = {answer: ", ".join(who for who in given if given[who] == answer) for answer in given.values()}
-    return {answer: f"{who}: {item.variable.wording(answer)}" for answer, who in names.items()}
+    wordings = [item.variable.wording(answer) for answer in names]
+    wordings = _differences(wordings) if isinstance(item, TurnClash) else wordings
+    return {answer: f"{who}: {wording}" for (answer, who), wording in zip(names.items(), wordings, strict=True)}
 
 
 def words(item: Disagreement) -> str:
@@ -76,6 +81,21 @@ def _question(item: Disagreement) -> str:
     length = f"{plural(len(item.turns), 'turn')}, {clock(sum(each.duration for each in item.turns))}"
     name = heading(item.variable)
     return f"{name[:1].upper()}{name[1:]} · {subject} · {length}"
+
+
+def _differences(texts: list[str]) -> list[str]:
+    """Without the long opening and close that they share."""
+    if len(texts) < 2:
+        return texts
+    shared = _shared_opening(texts), _shared_opening([text[::-1] for text in texts])
+    opening, close = (max(0, length - _CONTEXT_CHARACTERS) for length in shared)
+    close = min(close, max(0, min(map(len, texts)) - opening - 2 * _CONTEXT_CHARACTERS))
+    return ["…" * bool(opening) + text[opening : len(text) - close] + "…" * bool(close) for text in texts]
+
+
+def _shared_opening(texts: list[str]) -> int:
+    differing = (at for at, letters in enumerate(zip(*texts, strict=False)) if len(set(letters)) > 1)
+    return next(differing, min(map(len, texts)))
 
 
 def _shortened(text: str) -> str:

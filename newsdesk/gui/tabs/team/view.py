@@ -12,6 +12,7 @@ from newsdesk.gui.actions.table import SETTLE_ACTIONS
 from newsdesk.gui.kit.listing import Listing
 from newsdesk.gui.kit.widgets import STRETCH, Choice, column, label, row, timer
 from newsdesk.gui.state.jobs import JobSlot, Lane
+from newsdesk.gui.state.project_edit import ProjectEdit
 from newsdesk.gui.state.session import Session
 from newsdesk.gui.state.tab import Tab
 from newsdesk.gui.tabs.passage_list import Passage, PassageList
@@ -21,9 +22,9 @@ from newsdesk.jobs.job import Job
 from newsdesk.project.editing.editor import AnnotationEditor
 from newsdesk.project.editing.history import Reversal
 from newsdesk.project.store.entries import AGREED
-from newsdesk.project.team.adjudication import Disagreement, EditClash, StoryStart
+from newsdesk.project.team.adjudication import THE_TEAM, Disagreement, EditClash, StoryStart, TurnClash
 from newsdesk.text.english import plural
-from newsdesk.workflows.teams import TeamReport, agreement, heading
+from newsdesk.workflows.teams import TeamReport, agreement, heading, siding_with
 
 # Heard before a story's start.
 LEAD_IN_SECONDS = 4.0
@@ -37,16 +38,18 @@ class TeamView(PassageList[Disagreement]):
     def __init__(self, session: Session) -> None:
         super().__init__(session, Listing("Disagreements", dict.fromkeys(_COLUMNS, 0), _cells))
         self._disagreements: list[Disagreement] = []
+        self._order: list[str] = []
         # The two values that the list is narrowed to, if any.
         self._values: tuple[Label, ...] = ()
         self._comparing = JobSlot(session.jobs, Lane.REPORT)
+        self._is_outdated = False
         self._recount = timer(self, RECOUNT_MILLISECONDS, self.refresh_if_shown)
         actions = session.actions
         self.scores, self.card, self.count = Scores(actions), Card(actions), label(look="heading")
         self.about, self._open_only = Choice("Disagreements about", {"": "Everything"}), QCheckBox("Only the unsettled")
         self.about.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         actions.bind({"team.next": self._next, "team.replay": self.play, "team.open": self.open_in_annotate})
-        actions.bind({"team.other": self._ask_for_another, "team.about": self._step_variable})
+        actions.bind({"team.other": self._ask_for_another, "team.about": self._step_variable, "team.side": self._side})
         actions.bind({name: partial(self._take_side, number) for number, name in enumerate(SETTLE_ACTIONS)})
         above = row(self.count, STRETCH, self._open_only, self.about)
         self.setLayout(column(self.scores, above, self.listing, self.card, grow=self.listing))
@@ -54,10 +57,11 @@ class TeamView(PassageList[Disagreement]):
         self._open_only.toggled.connect(self._list)
         self.about.activated.connect(lambda: self._narrow(self.about.currentData()))
         self.scores.chosen.connect(self._narrow)
+        clicks = self.scores.table.clicked, self.scores.confusions.clicked, self.scores.set_aside.clicked
         self.scores.set_aside.toggled.connect(self.refresh)
-        for clicked in (self.about.activated, self._open_only.clicked, self.scores.set_aside.clicked):
+        # The keys that settle are the list's, so it takes the keyboard back.
+        for clicked in (*clicks, self._open_only.clicked, self.about.activated, self.scores.group.activated):
             clicked.connect(lambda: self.listing.setFocus())
-        self.scores.group.activated.connect(lambda: self.listing.setFocus())
         self.listing.row_changed.connect(self._show_current)
         actions.keys_changed.connect(self._show_current)
         session.reverted.connect(self._follow_undo)
@@ -73,15 +77,21 @@ class TeamView(PassageList[Disagreement]):
         return Passage(item.broadcast, item.turn.id, Span(max(0, start - lead_in), end))
 
     def refresh(self) -> None:
+        """One comparison at a time, since cancelling it would cost the worker all that it has compared."""
+        if self._comparing.busy:
+            self._is_outdated = True
+            self._recount.start()
+            return
+        self._is_outdated = False
         job = Job(agreement, self.session.project, set_aside=self.scores.set_aside.isChecked())
-        self._comparing.submit(job, self._show_report)
+        self._comparing.submit(job, lambda report: None if self._is_outdated else self.show_report(report))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.listing.fit_columns(_WIDEST)
 
-    def _show_report(self, report: TeamReport) -> None:
+    def show_report(self, report: TeamReport) -> None:
         self.scores.show_report(report)
-        self._disagreements = [*report.disagreements, *report.clashes]
+        self._disagreements, self._order = [*report.disagreements, *report.clashes], list(report.variables)
         self._list()
         self.listing.fit_columns(_WIDEST)
 
@@ -111,16 +121,15 @@ class TeamView(PassageList[Disagreement]):
 
     def _offer_variables(self, name: str) -> str:
         """Returns the one chosen, which is none if there is no disagreement about `name`."""
-        variables = {each.kind: each.variable for each in self._disagreements}
+        variables = {str(each.kind): each.variable for each in self._disagreements}
         waiting = Counter(each.kind for each in self._disagreements if each.agreed is None)
-        order = [*self.session.project.codebook.all, *variables]
-        order.sort(key=lambda kind: kind not in variables or variables[kind].is_built_in)
-        options = {kind: f"{heading(variables[kind])} ({waiting[kind]})" for kind in order if kind in variables}
+        order = (kind for kind in (*self._order, *variables) if kind in variables)
+        options = {kind: f"{heading(variables[kind])} ({waiting[kind]:,})" for kind in order}
         if name not in variables:
             self._values = ()
         elif self._values:
             options[name] = f"{heading(variables[name])}: {' / '.join(map(variables[name].wording, self._values))}"
-        self.about.offer({"": "Everything", **{str(kind): text for kind, text in options.items()}}, name)
+        self.about.offer({"": "Everything", **options}, name)
         return str(self.about.currentData())
 
     def _show_current(self) -> None:
@@ -155,6 +164,18 @@ class TeamView(PassageList[Disagreement]):
         except ValueError as error:
             self.session.said.emit(str(error))
 
+    def _side(self) -> None:
+        waiting = [each for each in self.listing.items if each.agreed is None]
+        if not (names := Counter(who for each in waiting for who in each.answers if who != THE_TEAM)):
+            self.session.said.emit("None of those listed is unsettled")
+            return
+        choices = {f"{who} ({plural(count, 'answer')})": who for who, count in sorted(names.items())}
+        prompt = "For every unsettled disagreement in the list, agree with"
+        choice, accepted = QInputDialog.getItem(self, "Settle all listed", prompt, list(choices), editable=False)
+        if accepted:
+            edits = siding_with(choices[choice], waiting)
+            ProjectEdit(self.session, "adjudication", AGREED).apply(edits, f"Agreed with {choices[choice]}")
+
     def _settle(self, item: Disagreement, answer: Label) -> None:
         at, editor = self.listing.row, self.session.editor_for(item.broadcast, AGREED)
         self.session.apply(item.settled(answer, editor.entries), editor)
@@ -179,7 +200,7 @@ class TeamView(PassageList[Disagreement]):
                 changed.append(new)
         self._list()
         # A comparison under way may have read the files before this edit.
-        self._comparing.cancel()
+        self._is_outdated = True
         self._recount.start()
         return changed
 
@@ -202,4 +223,6 @@ def _counts(items: list[Disagreement]) -> str:
 
 def _cells(item: Disagreement) -> tuple[str, ...]:
     agreed, answers = item.variable.wording(item.agreed), " · ".join(sides(item).values())
+    if isinstance(item, TurnClash) and agreed:
+        agreed = ", ".join(who for who, answer in item.answers.items() if answer == item.agreed)
     return item.broadcast, clock(item.turn.start), heading(item.variable), agreed, answers, words(item)
