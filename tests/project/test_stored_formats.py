@@ -36,6 +36,15 @@ def test_format_1_keeps_its_broadcast(first):
     assert first.labelled("tuesday").turns == bulletin(labelled=True).turns
 
 
+def test_another_programs_note_and_codes_survive_the_upgrade(stored):
+    path = stored / "broadcasts/monday.json"
+    path.write_bytes(path.read_bytes().replace(b'"channel": 1', b'"note": "Hiss", "codes": {"tape": 4}'))
+    assert Project.open(stored).labelled("monday").turns[0].extras == {
+        "source_note": "Hiss",
+        "source_codes": {"tape": 4},
+    }
+
+
 def test_format_1_keeps_an_annotators_work_and_takes_more(first):
     desk = AnnotationEditor(first, "monday", "ann")
     assert [(t.end, t.speaker, t.role, t.topic, t.summary) for t in desk.turns[:7]] == [
