@@ -35,6 +35,11 @@ class ModelFile(Struct, frozen=True):
     def subfolder(self) -> str:
         return self.repository.partition("/")[2]
 
+    @property
+    def address(self) -> str:
+        """For a person to download it from."""
+        return f"https://huggingface.co/{self.repository}/resolve/main/{self.name}"
+
 
 class ModelUnavailableError(NewsdeskError):
     """A model that is not on this machine and cannot be downloaded. The message says how to supply it."""

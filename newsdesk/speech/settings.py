@@ -4,6 +4,8 @@ from msgspec import Struct
 
 # The `voice_model` that needs no download.
 BUILTIN = "builtin"
+# The notice that it stands in begins so, and the window offers its remedies.
+BUILTIN_STANDS_IN = "The voice model could not be downloaded, so the builtin one is used. It may mix up similar voices."
 # Whisper's sizes, from the fastest to the most accurate.
 RECOGNISERS = ("tiny", "base", "small", "turbo")
 # Those of the two passes, unless one size is chosen.

@@ -1,21 +1,30 @@
 """The settings of this computer's user, and of the project."""
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, get_args
 
 import msgspec
 from msgspec.structs import asdict, replace
+from platformdirs import user_downloads_dir
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QLineEdit, QTabWidget, QWidget
 
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.gui.kit.theme import theme
-from newsdesk.gui.kit.widgets import STRETCH, Button, Choice, Dialog, column, label, named, row
+from newsdesk.gui.kit.widgets import STRETCH, Button, Choice, Dialog, column, label, named, row, set_look
 from newsdesk.gui.state.session import Session
+from newsdesk.jobs.job import Job
 from newsdesk.models.paper import settings as paper
 from newsdesk.models.registry import MODELS
 from newsdesk.speech.settings import BUILTIN, RECOGNISERS
+from newsdesk.workflows.analysis.voice_model import check_voice_model
 
 _WEIGHTINGS = {"frequency": "Frequency", "tfidf": "tf·idf", "tfiwf": "tf·iwf", "entropy": "Entropy"}
+
+
+def _voices(chosen: str) -> dict[str, str]:
+    offered = {"": "CAM++, downloaded on first use", BUILTIN: "Builtin: no download, less accurate"}
+    return {chosen: Path(chosen).name} | offered if chosen not in offered else offered
 
 
 class _Form(QWidget):
@@ -28,10 +37,11 @@ class _Form(QWidget):
         self.form.setVerticalSpacing(8)
         self._readers: dict[str, Callable[[], object]] = {}
 
-    def choice(self, name: str, title: str, options: Mapping[str, str]) -> None:
+    def choice(self, name: str, title: str, options: Mapping[str, str]) -> Choice:
         current = getattr(self._values, name)
         box = Choice(title, options if current in options else {current: current, **options}, current)
         self._add(name, title, box, box.currentData)
+        return box
 
     def switch(self, name: str, title: str) -> None:
         box = QCheckBox(title)
@@ -90,7 +100,11 @@ class SettingsDialog(Dialog):
         speech.choice("recogniser", "Recogniser", {size: f"Whisper {size}" for size in RECOGNISERS})
         hint = "Detect it, or give a code such as en or zh"
         speech.line("language", "Language", lambda text: text.strip().lower(), hint)
-        speech.choice("voice_model", "Voices", {"": "CAM++", BUILTIN: "Built in: no download, less accurate"})
+        self._voices = speech.choice("voice_model", "Voice model", _voices(session.preferences.speech.voice_model))
+        self._voices.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        speech.form.addRow("", row(Button("Choose a file…", self.choose_voice_model), STRETCH))
+        self._check: Job[None] | None = None
+        self.finished.connect(lambda: session.jobs.cancel(self._check))
         folder = speech.line("models_folder", "Models folder", placeholder="Download from Hugging Face on first use")
         browse = Button(
             "Choose a folder…", lambda: folder.setText(QFileDialog.getExistingDirectory(self) or folder.text())
@@ -105,12 +119,33 @@ class SettingsDialog(Dialog):
         for title, form in {"Models": models, "Papers": papers, "Speech": speech, "Appearance": self._look}.items():
             self.tabs.addTab(form, title)
         self.error = label(look="error", wrap=True)
-        save = Button("Save", self._save, look="primary")
+        self._saving = save = Button("Save", self._save, look="primary")
         save.setDefault(True)
         scope = label("Models and Papers belong to the project.", "muted")
         buttons = row(scope, STRETCH, Button("Cancel", self.reject), save)
         self.setLayout(column(self.tabs, self.error, buttons, margins=(16, 10, 16, 14)))
         self.setMinimumWidth(520)
+
+    def choose_voice_model(self) -> None:
+        """The file is tried in a job, and becomes the choice only if it works."""
+
+        def passed(_: None) -> None:
+            self._voices.offer(_voices(name), name)
+            self._say("good", "This voice model works. Once saved, it is used whenever a recording is analyzed.")
+
+        self.tabs.setCurrentWidget(self._speech)
+        kinds = "ONNX models (*.onnx);;All files (*)"
+        if name := QFileDialog.getOpenFileName(self, "Choose a voice model", user_downloads_dir(), kinds)[0]:
+            jobs = self._session.jobs
+            jobs.cancel(self._check)
+            self._say("muted", "Trying the file…", busy=True)
+            job = Job(check_voice_model, Path(name))
+            self._check = jobs.submit(job, on_done=passed, on_failed=lambda error: self._say("error", str(error)))
+
+    def _say(self, look: str, line: str, *, busy: bool = False) -> None:
+        set_look(self.error, look)
+        self.error.setText(line)
+        self._saving.setEnabled(not busy)
 
     def _save(self) -> None:
         session = self._session
@@ -121,7 +156,7 @@ class SettingsDialog(Dialog):
             if after != before:
                 session.project.store_settings(after)
         except NewsdeskError as error:
-            self.error.setText(str(error))
+            self._say("error", str(error))
             return
         session.prefer(speech=replace(session.preferences.speech, **self._speech.changes()), **self._look.changes())
         theme.apply(session.preferences.theme)

@@ -5,6 +5,7 @@ from enum import StrEnum, auto
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFrame, QWidget
 
 from newsdesk.core.errors import NewsdeskError
@@ -17,6 +18,7 @@ from newsdesk.gui.state.session import Session
 from newsdesk.project.editing.editor import AnnotationEditor
 from newsdesk.project.editing.turn_edits import place_strays
 from newsdesk.project.store.folder import DamagedFileError
+from newsdesk.speech.settings import BUILTIN_STANDS_IN
 
 Remedies = Mapping[str, Callable[[], object]]
 _MOST_CHARACTERS = 600
@@ -33,6 +35,7 @@ class Subject(StrEnum):
     DAMAGE = auto()
     ANALYSIS = auto()
     STRAYS = auto()
+    VOICES = auto()
 
 
 class Banners(QWidget):
@@ -46,6 +49,7 @@ class Banners(QWidget):
         self.setLayout(self._column)
         self.hide()
         session.failed.connect(self._show_error)
+        session.jobs.noticed.connect(self._offer_voice_model)
         session.saver.state_changed.connect(self._check_saving)
         session.playback.failed.connect(lambda error: self._set(Subject.SOUND, error))
         session.playback.ticked.connect(self._check_sound)
@@ -79,6 +83,25 @@ class Banners(QWidget):
         for name in session.project.broadcast_ids():
             if session.project.files.broadcast(name).name == error.path.name:
                 session.open(name)
+
+    def _offer_voice_model(self, notice: str) -> None:
+        if notice.startswith(BUILTIN_STANDS_IN):
+            text = f"{BUILTIN_STANDS_IN} For better turns, get the file with your browser, and choose it here."
+            remedies = {"Get it in the browser": _download_voice_model, "Choose the file…": self._choose_voice_model}
+            self._set(Subject.VOICES, text, remedies)
+
+    def _choose_voice_model(self) -> None:
+        from newsdesk.gui.dialogs.settings import SettingsDialog
+
+        def saved() -> None:
+            if self._session.preferences.speech.voice_model:
+                self._set(Subject.VOICES, "")
+                self._session.actions["analyze"].trigger()
+
+        dialog = SettingsDialog(self._session, self.window())
+        dialog.accepted.connect(saved)
+        dialog.open()
+        dialog.choose_voice_model()
 
     def _check_saving(self) -> None:
         saver = self._session.saver
@@ -157,6 +180,12 @@ class Banners(QWidget):
     def _dismiss(self, subject: Subject) -> None:
         self._dismissed.add(self.texts[subject])
         self._set(subject, "")
+
+
+def _download_voice_model() -> None:
+    from newsdesk.speech.pretrained import VOICES
+
+    QDesktopServices.openUrl(VOICES.address)
 
 
 def _first_strays(editor: AnnotationEditor) -> list[Mark]:

@@ -1,6 +1,7 @@
 """The networks that turn a stretch of speech into an embedding of its voice."""
 
 import hashlib
+from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -12,16 +13,18 @@ from newsdesk.runtime.downloads import ModelUnavailableError, fetch
 from newsdesk.runtime.networks import Network, open_network
 from newsdesk.speech.arrays import Floats, Numbers
 from newsdesk.speech.pretrained import VOICES
-from newsdesk.speech.settings import BUILTIN, SpeechSettings
+from newsdesk.speech.settings import BUILTIN, BUILTIN_STANDS_IN, SpeechSettings
 from newsdesk.speech.spectra import BANDS
+
+BUILTIN_NETWORK = Path(str(files("newsdesk.resources"))) / "voices.onnx"
 
 
 class VoiceModel(Struct, frozen=True):
     network: Network
     # Embeddings can be compared only if this is the same.
     identity: str
-    # The cosine above which two voiceprints are of one voice.
-    same_voice: float = 0.6
+    # The similarity above which two voiceprints are of one voice.
+    same_voice: float = 0.75
 
     def embed(self, bands: Numbers) -> Floats:
         """A unit vector for each of a batch of (frames, 80) filter banks."""
@@ -40,12 +43,20 @@ def voice_model(settings: SpeechSettings, progress: Progress, notify: Notify) ->
         return None
     try:
         path = Path(settings.voice_model or fetch(VOICES, settings.models_folder, progress)).expanduser()
-    except ModelUnavailableError as error:
-        notify(f"using the less accurate builtin voices, because {error}")
+    except ModelUnavailableError:
+        notify(f"{BUILTIN_STANDS_IN} For better turns, save {VOICES.address} and add --voice-model FILE")
         return None
+    return open_voice_model(path)
+
+
+def open_voice_model(path: Path) -> VoiceModel:
     if not path.is_file():
         raise FileError(path, f"there is no such voice model; name an ONNX file, or {BUILTIN}")
-    network = open_network(path)
-    if [entry.shape[2:] for entry in network.get_inputs()] != [[BANDS]] or len(network.get_outputs()[0].shape) != 2:
+    model = VoiceModel(open_network(path), hashlib.sha256(path.read_bytes()).hexdigest()[:16])
+    try:
+        trials = [model.embed(np.random.default_rng(0).normal(size=(*shape, BANDS))) for shape in ((1, 50), (2, 60))]
+    except Exception:  # onnxruntime's errors share no narrower base.
+        trials = []
+    if [trial.shape[:-1] for trial in trials if np.isfinite(trial).all()] != [(1,), (2,)]:
         raise FileError(path, "this is not a voice model, which takes (batch, frames, 80) filter banks")
-    return VoiceModel(network, hashlib.sha256(path.read_bytes()).hexdigest()[:16])
+    return model
