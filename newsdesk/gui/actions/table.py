@@ -213,6 +213,21 @@ _TEAM = (
     ActionSpec("team.open", "Open it in Annotate", "Return", "Team/go"),
 )
 
+_STATISTICS = (
+    ActionSpec("statistics.page.airtime", "Show airtime", "1", "Statistics/pages"),
+    ActionSpec("statistics.page.lengths", "Show soundbite lengths", "2", "Statistics/pages"),
+    ActionSpec("statistics.page.time", "Show change over time", "3", "Statistics/pages"),
+    ActionSpec("statistics.page.table", "Show the table", "4", "Statistics/pages"),
+    ActionSpec("statistics.by", "Choose what to count by", "B", "Statistics/count"),
+    ActionSpec("statistics.shares", "Show shares, or time", "S", "Statistics/count"),
+    ActionSpec("statistics.model", "Let the model fill the gaps, or stop", "M", "Statistics/count"),
+    ActionSpec("statistics.replay", "Replay this turn", "Tab", "Statistics/turns"),
+    ActionSpec("statistics.open", "Open this turn in Annotate", "Return", "Statistics/turns"),
+    ActionSpec("statistics.save_chart", "Save the chart…", "Ctrl+S", "Statistics/save"),
+    ActionSpec("statistics.save_table", "Save the table…", "Ctrl+Shift+S", "Statistics/save"),
+    ActionSpec("statistics.save_turns", "Export every turn…", "Ctrl+Shift+E", "Statistics/save"),
+)
+
 _BY_TAB = {
     "": _EVERYWHERE,
     Tab.ANNOTATE: (*_ACCEPT, *_label_specs(), *_ANNOTATE),
@@ -220,6 +235,7 @@ _BY_TAB = {
     Tab.REVIEW: _REVIEW,
     Tab.SEARCH: _SEARCH,
     Tab.TEAM: _TEAM,
+    Tab.STATISTICS: _STATISTICS,
 }
 SPECS = {spec.name: spec._replace(tab=tab) for tab, specs in _BY_TAB.items() for spec in specs}
 
@@ -233,4 +249,4 @@ def _menus(*titles: str) -> dict[str, dict[str, list[str]]]:
 
 
 # The names of each menu's actions, group by group.
-MENUS = _menus("File", "Edit", "Go", "Label", "Turn", "Listen", "Review", "Search", "Team", "Model", "View", "Help")
+MENUS = _menus("File", "Edit", "Go", "Label", "Turn", "Listen", "Review", "Search", "Team", "Statistics", "Model", "View", "Help")

@@ -27,9 +27,10 @@ if TYPE_CHECKING:
     from newsdesk.gui.tabs.listen.view import ListenView
     from newsdesk.gui.tabs.review.view import ReviewView
     from newsdesk.gui.tabs.search import SearchView
+    from newsdesk.gui.tabs.statistics.view import StatisticsView
     from newsdesk.gui.tabs.team.view import TeamView
 
-    TabView: TypeAlias = AnnotateView | ListenView | ReviewView | SearchView | TeamView
+    TabView: TypeAlias = AnnotateView | ListenView | ReviewView | SearchView | TeamView | StatisticsView
 
 
 class Window(QMainWindow):
@@ -186,6 +187,10 @@ def _view_class(tab: Tab) -> "Callable[[Session], TabView]":
         from newsdesk.gui.tabs.review.view import ReviewView
 
         return ReviewView
+    if tab == Tab.STATISTICS:
+        from newsdesk.gui.tabs.statistics.view import StatisticsView
+
+        return StatisticsView
     from newsdesk.gui.tabs.search import SearchView
     from newsdesk.gui.tabs.team.view import TeamView
 

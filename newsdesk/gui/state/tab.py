@@ -9,7 +9,8 @@ class Tab(StrEnum):
     REVIEW = auto()
     SEARCH = auto()
     TEAM = auto()
+    STATISTICS = auto()
 
 
 # These show what the model or other annotators think.
-HIDDEN_WHEN_BLIND = (Tab.REVIEW, Tab.TEAM)
+HIDDEN_WHEN_BLIND = (Tab.REVIEW, Tab.TEAM, Tab.STATISTICS)
