@@ -39,9 +39,9 @@ def test_a_rare_part_of_a_name_vouches_for_an_ordinary_word():
 
 
 def test_a_known_name_outranks_any_number_of_mentions():
-    assert spelled("Jim Weisman", "Weisman and Weisman", names=["Drew Weissman"]) == [
-        "Jim Weissman", "Weissman and Weissman",
-    ]  # fmt: skip
+    known = ["Jim Weissman"]
+    assert spelled("Jim Weisman", "Weisman and Weisman", names=known) == ["Jim Weissman", "Weissman and Weissman"]
+    assert spelled("Sam Weisman", "Weisman", names=known) == ["Sam Weisman", "Weisman"]
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_a_persons_text_is_never_respelled():
 def test_only_names_that_seem_misheard_are_prompted():
     names = {name: name for name in ("Kermit the Frog", "Jim Sciutto", "Lena Halloran")} | {"there": "their"}
     guide = NameGuide(names, VOCABULARY)
-    assert guide.misheard(heard("*permit the frog met Jim Shudo *there")) == ["Jim Sciutto", "Kermit the Frog"]
+    assert guide.misheard(heard("*permit the frog met Jim Shudo *there")) == ["Kermit the Frog", "Jim Sciutto"]
     assert guide.misheard(heard("permit the frog")) == guide.misheard(heard("*Lena Halloran")) == []
     assert guide.misheard([]) == []
     assert for_prompt([["b" * 40, "d" * 40], ["a" * 40, "c" * 40]]) == ["a" * 40, "b" * 40]

@@ -27,8 +27,11 @@ Names = Mapping[str, str]
 _MOST_NAMES, _MOST_WORDS, _MOST_CHARACTERS = 5000, 4, 48
 # So that they fit into Whisper's prompt in any script.
 _PROMPT_BYTES = 120
-# Of 100: how much heard words must sound like a name of one word and of several, and one spelling like another.
-_LIKE_A_WORD, _LIKE_A_NAME, _ALIKE = 80, 72, 75
+# Of 100: how much heard words must sound like a word, and like a name of several words. Among many names a short one
+# is often like something, so each letter that it lacks of `_LONG_KEY` asks for two more.
+_LIKE_A_WORD, _LIKE_A_NAME, _LONG_KEY = 80, 74, 13
+# The same for a prompted name and what it replaces, and for two spellings of a name of one part and of two.
+_SWAP, _ALIKE = 55, {1: 82, 2: 75}
 # How much more, where Whisper is sure of a name.
 _CONFIDENT = 18
 _SHORTEST_KEY = 4
@@ -69,7 +72,8 @@ class NameGuide:
             if len(name) <= _MOST_CHARACTERS and len(sound_key(written)) >= _SHORTEST_KEY and self._is_name(name)
         }
         self._keys = [sound_key(written) for written in self._names]
-        self._least = np.array([_LIKE_A_NAME if " " in written else _LIKE_A_WORD for written in self._names])
+        several = [_LIKE_A_NAME + 2 * max(0, _LONG_KEY - len(key)) for key in self._keys]
+        self._least = np.where([" " in written for written in self._names], several, _LIKE_A_WORD)
 
     def misheard(self, words: Sequence[WindowWord]) -> list[str]:
         """The names that sound like some of the uncertain words, and are not among them. The likeliest come first."""
@@ -103,13 +107,15 @@ def for_prompt(misheard: Sequence[Sequence[str]]) -> list[str]:
 
 def with_names(plain: Sequence[WindowWord], guided: Sequence[WindowWord], names: Sequence[str]) -> list[WindowWord]:
     """The words heard with no prompt, but for those in whose place one of the `names` was heard with it."""
-    wanted = {word for name in names for word in words_of(name)}
+    said = sound_key("".join(word.text for word in guided))
+    wanted = {word for name in names if sound_key(name) in said for word in words_of(name)}
     words: list[WindowWord] = []
     for old, new in counterparts(*([_core(word.text) for word in side] for side in (plain, guided))):
         before, after = plain[old.start : old.stop], guided[new.start : new.stop]
         is_named = any(wanted.intersection(words_of(_core(word.text))) for word in after)
-        differs = [_core(word.text) for word in before] != [_core(word.text) for word in after]
-        words += after if is_named and differs and before and max(len(old), len(new)) <= _MOST_WORDS else before
+        was, now = (" ".join(_core(word.text) for word in side) for side in (before, after))
+        is_swap = is_named and was != now and fuzz.ratio(sound_key(was), sound_key(now)) >= _SWAP
+        words += after if is_swap and max(len(old), len(new)) <= _MOST_WORDS else before
     return words
 
 
@@ -122,7 +128,7 @@ class _Mention(NamedTuple):
 
 def with_one_spelling(turns: Sequence[Turn], names: Names, vocabulary: Vocabulary) -> list[Turn]:
     """The turns, where each name has its known spelling or else its best attested. A person's text never changes."""
-    known = [divided(Word(0, 0, name)) for name in dict.fromkeys(islice(names.values(), _MOST_NAMES))]
+    known = dict.fromkeys(islice(names.values(), _MOST_NAMES))
     spelled = list(turns)
     # Two parts first, since a rare one vouches for its neighbour: "Bankman Freed".
     for size in (2, 1):
@@ -133,8 +139,11 @@ def with_one_spelling(turns: Sequence[Turn], names: Names, vocabulary: Vocabular
                 doubtful = any(word.doubtful for word in turn.words[first:stop])
                 mentions[form].append(_Mention(row, first, stop, doubtful))
                 weights[form] += _UNSURE ** (doubtful + turn.provisional)
-        for form, *_ in (each for words in known for each in _forms(words, size, vocabulary)):
-            weights[form] += _KNOWN
+        # A surname alone may be somebody else's, unless the whole name is said.
+        text = " ".join(turn.text for turn in spelled)
+        for name in (name for name in known if size > 1 or " " not in name or name in text):
+            for form, *_ in _forms(divided(Word(0, 0, name)), size, vocabulary):
+                weights[form] += _KNOWN
         changes = [
             (mention, better)
             for form, better in _better_spellings(weights, mentions, vocabulary).items()
@@ -167,10 +176,10 @@ def _better_spellings(
     ranks, keys = {form: rank for rank, form in enumerate(proper)}, [sound_key(form) for form in proper]
     better: dict[str, str] = {}
     for form in sorted(mentions, key=lambda form: -weights[form]):
-        if weights[form] >= _KNOWN or len(sound_key(form)) < _SHORTEST_KEY:
+        if weights[form] >= _KNOWN or len(sound_key(form)) < _SHORTEST_KEY or form.isupper():
             continue
         doubtful = all(mention.doubtful for mention in mentions[form])
-        close = process.extract(sound_key(form), keys, scorer=fuzz.ratio, score_cutoff=_ALIKE, limit=None)
+        close = process.extract(sound_key(form), keys, scorer=fuzz.ratio, score_cutoff=_ALIKE[len(_parts(form))], limit=None)
         for rank in sorted(rank for *_, rank in close if rank < ranks.get(form, len(proper))):
             pairs = zip(_parts(form), _parts(proper[rank]), strict=True)
             if proper[rank] not in better and all(_may_be(*pair, doubtful, form, vocabulary) for pair in pairs):
@@ -190,7 +199,7 @@ def _may_be(heard: str, right: str, doubtful: bool, form: str, vocabulary: Vocab
         return True
     # Languages put gender, number and case at the end.
     same_ending = is_word or (key[-1:] == right_key[-1:] and not key.startswith(right_key))
-    return doubtful and same_ending and fuzz.ratio(key, right_key) >= _ALIKE
+    return doubtful and same_ending and fuzz.ratio(key, right_key) >= _ALIKE[2]
 
 
 def _respelled(turn: Turn, first: int, stop: int, form: str) -> Turn:
