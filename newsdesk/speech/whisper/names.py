@@ -179,7 +179,9 @@ def _better_spellings(
         if weights[form] >= _KNOWN or len(sound_key(form)) < _SHORTEST_KEY or form.isupper():
             continue
         doubtful = all(mention.doubtful for mention in mentions[form])
-        close = process.extract(sound_key(form), keys, scorer=fuzz.ratio, score_cutoff=_ALIKE[len(_parts(form))], limit=None)
+        close = process.extract(
+            sound_key(form), keys, scorer=fuzz.ratio, score_cutoff=_ALIKE[len(_parts(form))], limit=None
+        )
         for rank in sorted(rank for *_, rank in close if rank < ranks.get(form, len(proper))):
             pairs = zip(_parts(form), _parts(proper[rank]), strict=True)
             if proper[rank] not in better and all(_may_be(*pair, doubtful, form, vocabulary) for pair in pairs):
