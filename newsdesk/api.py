@@ -27,6 +27,8 @@ from newsdesk.workflows.importing.samples import sample_project
 from newsdesk.workflows.learning.evaluate import evaluate, write_report
 from newsdesk.workflows.learning.loading import load_model
 from newsdesk.workflows.learning.train import train, train_if_needed
+from newsdesk.workflows.people.people import people
+from newsdesk.workflows.people.renaming import rename_person
 from newsdesk.workflows.search import search
 from newsdesk.workflows.statistics.counting import stats
 from newsdesk.workflows.statistics.files import write_stats
@@ -34,10 +36,52 @@ from newsdesk.workflows.statistics.tidy import turn_table
 from newsdesk.workflows.teams import agreement, set_rules
 
 __all__ = [
-    "AnalysisOptions", "Broadcast", "Codebook", "Cut", "FileError", "Kind", "Length", "NewsdeskError", "PaperSettings",
-    "Project", "ReadOptions", "Role", "Span", "SpeechSettings", "Suggestion", "Summary", "TooFewLabelsError", "Turn",
-    "Unit", "Value", "Variable", "Word", "agreement", "analyze", "analyze_files", "convert", "evaluate", "export",
-    "import_files", "load_model", "merge", "read_broadcasts", "read_codebook", "sample_project", "search",
-    "set_codebook", "set_rules", "stats", "suggest", "summarize", "train", "train_if_needed", "turn_table",
-    "write_broadcast", "write_report", "write_stats",
+    "AnalysisOptions",
+    "Broadcast",
+    "Codebook",
+    "Cut",
+    "FileError",
+    "Kind",
+    "Length",
+    "NewsdeskError",
+    "PaperSettings",
+    "Project",
+    "ReadOptions",
+    "Role",
+    "Span",
+    "SpeechSettings",
+    "Suggestion",
+    "Summary",
+    "TooFewLabelsError",
+    "Turn",
+    "Unit",
+    "Value",
+    "Variable",
+    "Word",
+    "agreement",
+    "analyze",
+    "analyze_files",
+    "convert",
+    "evaluate",
+    "export",
+    "import_files",
+    "load_model",
+    "merge",
+    "people",
+    "read_broadcasts",
+    "read_codebook",
+    "rename_person",
+    "sample_project",
+    "search",
+    "set_codebook",
+    "set_rules",
+    "stats",
+    "suggest",
+    "summarize",
+    "train",
+    "train_if_needed",
+    "turn_table",
+    "write_broadcast",
+    "write_report",
+    "write_stats",
 ]  # fmt: skip

@@ -228,6 +228,17 @@ _STATISTICS = (
     ActionSpec("statistics.save_turns", "Export every turn…", "Ctrl+Shift+E", "Statistics/save"),
 )
 
+_PEOPLE = (
+    ActionSpec("people.rename", "Name, rename or merge…", "R", "People/name"),
+    ActionSpec("people.confirm", "Confirm the suggestions", "Y", "People/name"),
+    ActionSpec("people.decline", "Decline them, or leave this voice unnamed", "Del", "People/name"),
+    ActionSpec("people.replay", "Play a sample", "Tab", "People/go"),
+    ActionSpec("people.open", "Open it in Annotate", "Return", "People/go"),
+    ActionSpec("people.appearances", "Go to the appearances", "Right", "People/lists"),
+    ActionSpec("people.list", "Back to the people", "Left", "People/lists"),
+    ActionSpec("people.find", "Find a name", "F", "People/lists"),
+)
+
 _BY_TAB = {
     "": _EVERYWHERE,
     Tab.ANNOTATE: (*_ACCEPT, *_label_specs(), *_ANNOTATE),
@@ -235,6 +246,7 @@ _BY_TAB = {
     Tab.REVIEW: _REVIEW,
     Tab.SEARCH: _SEARCH,
     Tab.TEAM: _TEAM,
+    Tab.PEOPLE: _PEOPLE,
     Tab.STATISTICS: _STATISTICS,
 }
 SPECS = {spec.name: spec._replace(tab=tab) for tab, specs in _BY_TAB.items() for spec in specs}
@@ -249,4 +261,19 @@ def _menus(*titles: str) -> dict[str, dict[str, list[str]]]:
 
 
 # The names of each menu's actions, group by group.
-MENUS = _menus("File", "Edit", "Go", "Label", "Turn", "Listen", "Review", "Search", "Team", "Statistics", "Model", "View", "Help")
+MENUS = _menus(
+    "File",
+    "Edit",
+    "Go",
+    "Label",
+    "Turn",
+    "Listen",
+    "Review",
+    "Search",
+    "Team",
+    "Statistics",
+    "People",
+    "Model",
+    "View",
+    "Help",
+)

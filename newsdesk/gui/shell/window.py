@@ -18,6 +18,7 @@ from newsdesk.gui.shell.project_commands import ProjectCommands
 from newsdesk.gui.shell.sidebar import Sidebar
 from newsdesk.gui.shell.welcome import FileDrops, empty_project_page
 from newsdesk.gui.state.background import Background
+from newsdesk.gui.state.people import PeopleWatcher
 from newsdesk.gui.state.session import Session
 from newsdesk.gui.state.tab import HIDDEN_WHEN_BLIND, Tab
 from newsdesk.gui.tabs.annotate.view import AnnotateView
@@ -25,12 +26,13 @@ from newsdesk.gui.timeline.scene import TimelineState
 
 if TYPE_CHECKING:
     from newsdesk.gui.tabs.listen.view import ListenView
+    from newsdesk.gui.tabs.people import PeopleView
     from newsdesk.gui.tabs.review.view import ReviewView
     from newsdesk.gui.tabs.search import SearchView
     from newsdesk.gui.tabs.statistics.view import StatisticsView
     from newsdesk.gui.tabs.team.view import TeamView
 
-    TabView: TypeAlias = AnnotateView | ListenView | ReviewView | SearchView | TeamView | StatisticsView
+    TabView: TypeAlias = AnnotateView | ListenView | ReviewView | SearchView | TeamView | PeopleView | StatisticsView
 
 
 class Window(QMainWindow):
@@ -40,6 +42,7 @@ class Window(QMainWindow):
         self.session = session
         self.timeline_state = TimelineState(session)
         self.background = Background(self.timeline_state)
+        self._people = PeopleWatcher(session)
         self.commands = ProjectCommands(self, session, self.background)
         self._add_actions()
         self.annotate = AnnotateView(self.timeline_state)
@@ -79,6 +82,11 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         session = self.session
         session.leaving.emit()
+        if session.history.is_busy and not ask(
+            self, "A change is still being saved.", "", "Close and leave it half made", risky=True
+        ):
+            event.ignore()
+            return
         if error := session.saver.wait():
             detail = f"{error}\n\nCancel, put that right, and they will be saved."
             if not ask(self, "Some edits are not saved.", detail, "Close and lose them", risky=True):
@@ -187,6 +195,10 @@ def _view_class(tab: Tab) -> "Callable[[Session], TabView]":
         from newsdesk.gui.tabs.review.view import ReviewView
 
         return ReviewView
+    if tab == Tab.PEOPLE:
+        from newsdesk.gui.tabs.people import PeopleView
+
+        return PeopleView
     if tab == Tab.STATISTICS:
         from newsdesk.gui.tabs.statistics.view import StatisticsView
 

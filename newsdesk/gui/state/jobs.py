@@ -36,6 +36,7 @@ class Lane(Enum):
     REVIEW = auto()
     EVALUATE = auto()
     REPORT = auto()
+    PEOPLE = auto()
     STATISTICS = auto()
 
 

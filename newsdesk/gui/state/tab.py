@@ -10,7 +10,8 @@ class Tab(StrEnum):
     SEARCH = auto()
     TEAM = auto()
     STATISTICS = auto()
+    PEOPLE = auto()
 
 
 # These show what the model or other annotators think.
-HIDDEN_WHEN_BLIND = (Tab.REVIEW, Tab.TEAM, Tab.STATISTICS)
+HIDDEN_WHEN_BLIND = (Tab.REVIEW, Tab.TEAM, Tab.PEOPLE, Tab.STATISTICS)
