@@ -16,7 +16,7 @@ from newsdesk.gui.state.session import Session
 from newsdesk.jobs.job import Job
 from newsdesk.models.paper import settings as paper
 from newsdesk.models.registry import MODELS
-from newsdesk.speech.settings import BUILTIN, RECOGNISERS
+from newsdesk.speech.settings import BUILTIN, CAREFUL, QUICK, RECOGNISERS
 from newsdesk.workflows.analysis.voice_model import check_voice_model
 
 _WEIGHTINGS = {"frequency": "Frequency", "tfidf": "tf·idf", "tfiwf": "tf·iwf", "entropy": "Entropy"}
@@ -97,7 +97,8 @@ class SettingsDialog(Dialog):
         papers.switch("all_sentences", "All sentences of the turn")
         self._speech = speech = _Form(session.preferences.speech)
         speech.switch("transcript", "Transcribe new recordings")
-        speech.choice("recogniser", "Recogniser", {size: f"Whisper {size}" for size in RECOGNISERS})
+        sizes = {size: f"Whisper {size} only" for size in RECOGNISERS}
+        speech.choice("recogniser", "Recogniser", {"": f"Whisper {QUICK} at once, then {CAREFUL}", **sizes})
         hint = "Detect it, or give a code such as en or zh"
         speech.line("language", "Language", lambda text: text.strip().lower(), hint)
         self._voices = speech.choice("voice_model", "Voice model", _voices(session.preferences.speech.voice_model))
