@@ -107,6 +107,11 @@ class Listing(QTableView, Generic[Item]):
     def go(self, row: int) -> None:
         self.setCurrentIndex(self._rows.index(row, 0))
 
+    def moveCursor(self, action: QAbstractItemView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
+        """By rows alone, since there is no bar to scroll sideways and back."""
+        ends = {action.MoveHome: 0, action.MoveEnd: len(self.items) - 1}
+        return self._rows.index(ends.get(action, super().moveCursor(action, modifiers).row()), 0)
+
     def keyboardSearch(self, search: str) -> None:
         """In the main window letters are commands, so an unassigned one does nothing."""
         if isinstance(self.window(), QDialog):

@@ -40,6 +40,7 @@ class RulesDialog(Dialog):
             column(*blind, 10, *stories, 10, *draw, self.error, buttons, spacing=6, margins=(16, 16, 16, 14))
         )
         self.setMinimumWidth(480)
+        self.blind.setFocus()
         self.share.valueChanged.connect(self._show_count)
         self._show_count()
 
