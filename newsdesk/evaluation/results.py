@@ -139,17 +139,16 @@ class Evaluation(msgspec.Struct, dict=True):
         return ResultTable("codes", "Codes", ("Variable", "Accuracy", title_of("majority"), "Coded units"), rows)
 
     def _error_table(self) -> ResultTable:
-        rows: list[Row] = []
+        rows: dict[str, Row] = {}
         for model in self.predictions:
             errors = self.errors(model)
             counts = Counter(case.error for case in errors)
             judged = Counter((case.error, v.judgement) for case in errors if (v := case.verdict_in(self.verdicts)))
-            rows += [
-                (f"{title_of(model)}: {error}", counts[error], *(judged[error, each] for each in Judgement))
-                for error in ErrorType
-                if counts[error]
-            ]
+            for error in filter(counts.get, ErrorType):
+                # The models share their codes.
+                title = error.capitalize() if error == ErrorType.WRONG_CODE else f"{title_of(model)}: {error}"
+                rows[title] = title, counts[error], *(judged[error, each] for each in Judgement)
         columns = ("Error", "Count", *(wording(each).capitalize() for each in Judgement))
         fixed = sum(verdict.judgement == Judgement.LABEL_WRONG for verdict in self.verdicts.values())
         note = f"Labels corrected in review: {fixed:,}. A corrected label is no longer an error." if fixed else ""
-        return ResultTable("errors", "Errors, and the verdicts on them", columns, rows, note)
+        return ResultTable("errors", "Errors, and the verdicts on them", columns, list(rows.values()), note)

@@ -87,7 +87,7 @@ def test_a_wrong_code_is_corrected_for_its_whole_story(review, project, press):
         project.add(coded.with_turns([*slips, *coded.turns[len(slips) :]]), "ann")
     session, view = review(project, evaluate=partial(workflow.evaluate, project, models=["default"]))
     assert view.codes.text() == "Accuracy of codes: desk 0.92 (majority class 0.42)"
-    view.queue.filters.boxes["kind"].setCurrentText("desk")
+    view.queue.filters.boxes["heading"].setCurrentText("wrong desk")
     press("N")
     assert view.queue.detail.heading.text() == "Wrong desk"
     press("L")

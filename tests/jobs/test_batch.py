@@ -84,14 +84,16 @@ def test_a_folder_keeps_its_subfolders_and_its_results_are_no_inputs(capsys):
     assert main(["analyze", "archive", "-o", "archive"]) == 1
 
 
-def test_processes_give_the_same_results_even_to_a_script_without_a_main_guard():
+def test_a_process_gives_the_same_results_even_to_a_script_without_a_main_guard():
     Path("bad.json").write_text("{")
-    script = "import newsdesk; print(*newsdesk.analyze_files(['a.json', 'bad.json', 'b.json'], 'two/', jobs=2).faults)"
+    script = (
+        "import newsdesk; print(*newsdesk.analyze_files(['a.json', 'bad.json', 'b.json'], 'child/', jobs=1).faults)"
+    )
     Path("script.py").write_text(script)
     (fault,) = subprocess.check_output([sys.executable, "script.py"], text=True).splitlines()
     assert fault.startswith("bad.json")
     redone()
-    assert all(Path("two", name).read_bytes() == Path("out", name).read_bytes() for name in INPUTS)
+    assert all(Path("child", name).read_bytes() == Path("out", name).read_bytes() for name in INPUTS)
 
 
 def test_a_job_that_kills_its_process_is_tried_once_more_and_costs_no_other():

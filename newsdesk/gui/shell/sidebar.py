@@ -41,7 +41,10 @@ class ReviewProgress(NamedTuple):
         detail = (
             f"{clock(max(broadcast.duration, recorded))} · {plural(len(turns), 'turn')}" if turns else "No turns yet"
         )
-        done = sum(turn.summary is not None for turn in turns) / max(1, len(turns))
+        # A study that only codes stories has nothing to say of the turns between them.
+        is_coded = any(turn.codes for turn in turns)
+        reviewed = (turn.summary is not None or bool(turn.codes) or (is_coded and turn.topic == "") for turn in turns)
+        done = sum(reviewed) / max(1, len(turns))
         return cls(detail, bool(broadcast.audio), done, ", ".join(filter(None, (broadcast.outlet, broadcast.date))))
 
     @property

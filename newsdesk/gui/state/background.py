@@ -6,10 +6,11 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from newsdesk.audio.peaks import compute_peaks, load_peaks
+from newsdesk.core.broadcast import Role, Story, Turn
 from newsdesk.core.errors import NewsdeskError, TooFewLabelsError
 from newsdesk.core.progress import silent
 from newsdesk.core.sound import Sound
-from newsdesk.core.suggestion import Suggestion
+from newsdesk.core.suggestion import Suggestion, filled
 from newsdesk.gui.kit.widgets import timer
 from newsdesk.gui.state.careful import CarefulPass
 from newsdesk.gui.state.jobs import JobSlot, Lane
@@ -17,6 +18,7 @@ from newsdesk.gui.state.tab import Tab
 from newsdesk.gui.timeline.scene import TimelineState
 from newsdesk.jobs.job import Job, Relay
 from newsdesk.jobs.model_jobs import suggest_labels, train_model
+from newsdesk.models.codes.units import learnable
 from newsdesk.project.editing.editor import Change
 from newsdesk.storage.files import stamp
 from newsdesk.workflows.analysis.stored import analyze_stored, lacking_analysis, needs_analysis
@@ -26,6 +28,8 @@ from newsdesk.workflows.tracks import SoundReport, sound_report
 RETRAIN_EDITS = 25
 RETRAIN_PAUSE_MILLISECONDS = 4_000
 RETRAIN_LONG_PAUSE_MILLISECONDS = 60_000
+# Codes are suggested again this long after a story or a role was changed.
+REGROUP_PAUSE_MILLISECONDS = 300
 # A recording that has not changed for this long is taken to have finished downloading.
 SETTLED_MILLISECONDS = 3_000
 
@@ -46,6 +50,10 @@ class Background(QObject):
         self._tried: set[str] = set()
         self._suggesting = JobSlot(session.jobs)
         self._suggest_again = False
+        # Each turn's story and role, as they stood for the suggestions on show.
+        self._grouping: list[tuple[Story | None, Role | None]] = []
+        self._regrouped = timer(self, REGROUP_PAUSE_MILLISECONDS, self._suggest_if_regrouped)
+        session.closed.connect(self._regrouped.stop)
         self._suggesting.changed.connect(lambda: self._suggest() if self._suggest_again else None)
         self._drawing = JobSlot(session.jobs, Lane.WAVEFORM)
         self.sound_report = SoundReport()
@@ -59,6 +67,8 @@ class Background(QObject):
         session.opened.connect(self._opened)
         session.changed.connect(self._changed)
         session.model_changed.connect(self._suggest)
+        session.codebook_changed.connect(self._suggest)
+        session.codebook_changed.connect(lambda: self._retrain.start(RETRAIN_PAUSE_MILLISECONDS))
         session.added.connect(self._added)
         # Automatic runs stay out of git, so a fresh clone has labels and no model.
         if session.project.annotators() and not any(session.project.runs):
@@ -134,6 +144,8 @@ class Background(QObject):
         if change.turns:
             self._follow_recording()
             self._suggest()
+        elif change.labels:
+            self._regrouped.start()
         if change.labels and change.edit:
             self._edits += 1
             self._retrain.start(
@@ -179,8 +191,17 @@ class Background(QObject):
         def done(suggestions: Sequence[Suggestion]) -> None:
             if self._session.editor is editor:
                 self._session.set_suggestions(broadcast.turns, suggestions)
+                self._grouping = _grouping(broadcast.turns, suggestions)
 
         self._suggesting.submit(Job(suggest_labels, self._session.project, broadcast), done)
+
+    def _suggest_if_regrouped(self) -> None:
+        """A code is suggested for a whole story, and goes by the speaker's role."""
+        session = self._session
+        if session.blind or not learnable(session.variables.values()):
+            return
+        if self._suggesting.busy or self._grouping != _grouping(session.turns, session.suggestions):
+            self._suggest()
 
     def _follow_recording(self) -> None:
         sound = self._session.playback.sound
@@ -220,3 +241,7 @@ class Background(QObject):
         if sound == self._recording:
             self.sound_report = report
             self.sound_examined.emit()
+
+
+def _grouping(turns: Sequence[Turn], suggestions: Sequence[Suggestion]) -> list[tuple[Story | None, Role | None]]:
+    return [(turn.story, turn.role) for turn in filled(turns, suggestions)]

@@ -65,6 +65,8 @@ def suggest(broadcast: Broadcast, model: Model, *, notify: Notify = silent) -> t
     for notice in model.notices(broadcast):
         notify(notice)
     suggestions = model.suggest(broadcast.unlabelled())
+    if model.coder:
+        suggestions = model.coder.suggest(broadcast, suggestions)
     chosen = set(islice(ranked(broadcast, suggestions), TOP_TENTH.turn_count(len(suggestions))))
     return tuple(replace(suggestion, summary=row in chosen) for row, suggestion in enumerate(suggestions))
 

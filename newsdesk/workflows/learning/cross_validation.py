@@ -128,7 +128,11 @@ def _cached_fold(
 ) -> CrossValidation:
     progress("", 0)
     model, recordings = settings.build(), [each.audio and stamp(each.audio) for each in (*training, *tests)]
-    inputs = msgspec.json.encode((settings, model.basis, training, tests, recordings, _code_version()), enc_hook=str)
+    # No model reads codes, so coding leaves a fold as it was.
+    seen = [
+        [each.with_turns(replace(turn, codes={}) for turn in each.turns) for each in side] for side in (training, tests)
+    ]
+    inputs = msgspec.json.encode((settings, model.basis, seen, recordings, _code_version()), enc_hook=str)
     path = cache_path("evaluation", hashlib.blake2b(inputs).hexdigest(), suffix=".msgpack")
     with suppress(OSError, msgspec.DecodeError):
         return msgspec.msgpack.decode(path.read_bytes(), type=CrossValidation)

@@ -84,6 +84,8 @@ def train(
     coder = fitted_coder(variables, coded, portion(progress, 0, share))
     progress = portion(progress, share, 1)
     own: dict[str, Any] = {"automatic": automatic, "codes": coder.accuracy, "codes_basis": CODES_BASIS, **digests}
+    labelled = list(filter(is_labelled, broadcasts))
+    own["counts"] = _counts(labelled, coded)
     if is_current:
         return _recoded(project, kept, settings, coder, own)
     try:
@@ -92,7 +94,6 @@ def train(
         if not (coder.accuracy and settings.spec.has_starter):
             raise
         return _recoded(project, None, settings, coder, own)
-    labelled = list(filter(is_labelled, broadcasts))
     for lack in fitted.missing:
         notify(f"Not trained: {lack}.")
     held_out = _held_out(fitted, settings, labelled, saying("Validating", progress, 0.85, 1))
@@ -111,7 +112,6 @@ def train(
         name=new_run_name(),
         basis=fitted.basis,
         **own,
-        counts=_counts(labelled),
         scores=scores,
         scores_before=before,
         roles=scorer.role_accuracy(held_out),
@@ -176,7 +176,7 @@ def _recoded(project: Project, kept: Run | None, settings: ModelSettings, coder:
             write_snapshots(folder, [])
         coder.save(folder)
 
-    untrained: dict[str, Any] = {"basis": settings.build().basis, "counts": _counts([]), "scores": {}}
+    untrained: dict[str, Any] = {"basis": settings.build().basis, "scores": {}}
     new: dict[str, Any] = {"name": new_run_name(), "scores_before": {}, "accepted": True}
     run = Run(**untrained | asdict(kept or settings) | own | new)
     project.runs.add(run, write_files)
@@ -225,7 +225,7 @@ def _held_out_in_use(
     return predictions
 
 
-def _counts(broadcasts: Sequence[Broadcast]) -> dict[str, int]:
+def _counts(broadcasts: Sequence[Broadcast], coded: Sequence[Broadcast]) -> dict[str, int]:
     turns = [turn for broadcast in broadcasts for turn in broadcast.turns]
     reviewed = {str(kind): sum(turn.label(kind) is not None for turn in turns) for kind in VARIABLES}
-    return {"broadcasts": len(broadcasts), **reviewed}
+    return {"broadcasts": len({each.id for each in (*broadcasts, *coded)}), **reviewed}

@@ -26,10 +26,12 @@ COLUMNS = {"Error": 172, "Sure": 54, "Verdict": 112, "Speaker": 124, "Words": 40
 LEAD_IN, LEAD_OUT, AROUND_BOUNDARY = 3.0, 2.0, 8.0
 _OWNER = "review"
 # The fields of a `Case` to filter by, each with its wording.
-_FILTERS = {"error": "kind", "kind": "variable"} | {
-    field: field for field in ("broadcast", "speaker", "role", "topic", "length")
+_FILTERS = {"heading": "kind"} | {field: field for field in ("broadcast", "speaker", "role", "topic", "length")}
+_FIXED_VALUES: dict[str, list[Any]] = {
+    "heading": [error for error in ErrorType if error != ErrorType.WRONG_CODE],
+    "role": list(Role),
+    "length": list(LENGTHS),
 }
-_FIXED_VALUES: dict[str, list[Any]] = {"error": list(ErrorType), "role": list(Role), "length": list(LENGTHS)}
 _WHEN_EMPTY = {"speaker": "(no speaker)", "topic": "(no story)"}
 
 
@@ -55,9 +57,8 @@ class CaseFilters(QWidget):
     def offer(self, cases: Sequence[Case], *, keep: bool) -> None:
         """The values that these cases have. With `keep`, choices that still apply stay."""
         for field, box in self.boxes.items():
-            values = _FIXED_VALUES.get(field) or sorted(
-                {getattr(case, field) for case in cases} - {None}, key=str.casefold
-            )
+            found = sorted({getattr(case, field) for case in cases} - {None}, key=str.casefold)
+            values = [*_FIXED_VALUES.get(field, ()), *found]
             options = {value: str(value) or _WHEN_EMPTY[field] for value in values}
             box.offer({None: f"Any {_FILTERS[field]}", **options}, box.currentData() if keep else None)
             longest = max(options.values(), key=len, default="")

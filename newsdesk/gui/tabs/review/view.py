@@ -178,7 +178,7 @@ class ReviewView(QWidget):
 
     def _filter(self) -> None:
         self.show_page(0)
-        self.queue.filters.boxes["error"].setFocus()
+        self.queue.filters.boxes["heading"].setFocus()
 
     def _show_misses(self) -> None:
         """The open broadcast's errors go on the timeline, but for those that have been corrected or excused."""
