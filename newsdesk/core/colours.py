@@ -43,10 +43,13 @@ class Colours:
             return self.story
         return variable.values[value].colour or self.hue(list(variable.values).index(value))
 
-    def ink_on(self, colour: str) -> str:
-        """For text on a fill of that colour, which may be anything that a codebook asks for."""
+    def ink(self, colour: str, *, solid: bool) -> str:
+        """For text on a fill of that colour, or in an outline of it. A codebook may ask for any colour."""
         red, green, blue = bytes.fromhex(colour[1:])
-        return DARK.surface if 0.299 * red + 0.587 * green + 0.114 * blue > 140 else LIGHT.surface
+        is_light = 0.299 * red + 0.587 * green + 0.114 * blue > 140
+        if solid:
+            return DARK.surface if is_light else LIGHT.surface
+        return colour if is_light == self.dark else self.text
 
     def hue(self, number: int) -> str:
         hues = (self.anchor, self.reporter, self.soundbite, *self.more_hues)

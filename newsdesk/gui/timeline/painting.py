@@ -149,7 +149,7 @@ def _stories(painter: QPainter, layout: LaneLayout) -> None:
             draw_chip(painter, chip(part, part), colour, solid=True, radius=4)
         part = max(parts, key=lambda part: rights[part] - lefts[part])
         if (box := chip(part, part) & lane).width() > 34:
-            write(painter, box.adjusted(7, 0, -3, 0), titles[part], c.ink_on(colour) if labelled[part] else colour)
+            write(painter, box.adjusted(7, 0, -3, 0), titles[part], c.ink(colour, solid=labelled[part]))
 
 
 def _turns(painter: QPainter, layout: LaneLayout) -> None:
@@ -159,7 +159,7 @@ def _turns(painter: QPainter, layout: LaneLayout) -> None:
     for seen in np.flatnonzero(wide).tolist():
         row, box = layout.rows[seen], layout.bar(layout.lefts[seen], layout.rights[seen], layout.lanes[seen])
         shade, solid = colouring.shades[row], bool(colouring.solid[row])
-        ink = c.ink_on(colours[shade]) if solid else colours[shade]
+        ink = c.ink(colours[shade], solid=solid)
         if wording := colouring.variable.wording(values[shade]):
             draw_chip(painter, box, colours[shade], solid=solid)
         else:

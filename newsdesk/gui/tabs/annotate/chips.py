@@ -44,7 +44,7 @@ class Chip(QAbstractButton):
     def paintEvent(self, event: QPaintEvent) -> None:
         c, box = theme.colours, QRectF(self.rect())
         colour = c.of(self.variable, self.value)
-        ink = c.ink_on(colour) if self.is_labelled else colour if self.is_shown else self._plain_ink
+        ink = c.ink(colour, solid=self.is_labelled) if self.is_shown else self._plain_ink
         with QPainter(self) as painter:
             solid = self.is_labelled or not self.is_shown
             draw_chip(painter, box, colour if self.is_shown else self._plain_fill, solid=solid, radius=6)

@@ -158,7 +158,7 @@ def _draw_label(
         width = min(box.width(), painter.fontMetrics().horizontalAdvance(text[:80]) + 15)
         chip = QRectF(box.left(), box.top() + 4, width, box.height() - 8)
         draw_chip(painter, chip, colour, solid=solid, radius=5)
-        write(painter, chip.adjusted(7, 0, -4, 0), text, c.ink_on(colour) if solid else colour)
+        write(painter, chip.adjusted(7, 0, -4, 0), text, c.ink(colour, solid=solid))
 
 
 class TurnTable(Listing[int]):
@@ -175,6 +175,7 @@ class TurnTable(Listing[int]):
         # The variables that have been coded, the latest last.
         self._coded: list[str] = []
         self.setAutoScroll(False)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         for signal in (session.opened, session.changed, session.suggestions_changed):
             signal.connect(self._refresh)
