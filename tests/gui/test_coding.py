@@ -2,7 +2,7 @@ import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLabel
 
 from newsdesk.core.codebook import NEWS, Codebook
 from newsdesk.core.suggestion import Guess, Suggestion
@@ -71,6 +71,14 @@ def test_a_click_on_a_codes_cell_lists_its_values(window, qtbot):
     for key in (Qt.Key.Key_Down, Qt.Key.Key_Return):
         qtbot.keyClick(QApplication.activePopupWidget(), key)
     assert saved(window, "section")[3:9] == [None, *["sport"] * 4, None]
+
+
+def test_the_code_of_a_deleted_turn_is_named_until_it_is_placed(window, press, click):
+    press("P", "Del")
+    assert any("no turn: taped" in each.text() for each in window.banners.findChildren(QLabel))
+    QApplication.processEvents()
+    click(window.banners, "Give to the current turn")
+    assert saved(window, "live")[:2] == ["taped", None]
 
 
 def test_c_asks_for_each_missing_code_and_a_number_until_it_is_one(window, press):

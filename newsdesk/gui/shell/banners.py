@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QFrame, QWidget
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.mark import Mark
 from newsdesk.core.span import clock
-from newsdesk.core.variables import VARIABLES
 from newsdesk.gui.kit.widgets import Button, column, frame, label, row
 from newsdesk.gui.state.background import Background
 from newsdesk.gui.state.session import Session
@@ -142,7 +141,7 @@ class Banners(QWidget):
             return
         text = ""
         if marks := _first_strays(editor):
-            labels = ", ".join(VARIABLES[mark.kind].wording(mark.value) for mark in marks)
+            labels = ", ".join(editor.variables[mark.kind].wording(mark.value) for mark in marks)
             text = f"Marks at {clock(min(mark.start for mark in marks))} have no turn: {labels}."
             if waiting := len(editor.strays) - len(marks):
                 text += f" {waiting} more marks are waiting."
