@@ -82,9 +82,8 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         session = self.session
         session.leaving.emit()
-        if session.history.is_busy and not ask(
-            self, "A change is still being saved.", "", "Close and leave it half made", risky=True
-        ):
+        unfinished = "A change to many broadcasts is still being saved."
+        if session.history.is_busy and not ask(self, unfinished, "", "Close and leave it half made", risky=True):
             event.ignore()
             return
         if error := session.saver.wait():

@@ -34,7 +34,7 @@ class Gallery:
         for first, scores in self._scores(voiceprints):
             rival = np.partition(scores, -_RIVAL_RANK)[:, -_RIVAL_RANK] if len(self.names) >= _RIVAL_RANK else -1
             margins = scores.max(axis=1) - np.maximum(self._same_voice, rival + _LEAD)
-            matches += [(margins[row], first + row, scores[row].argmax()) for row in np.flatnonzero(margins > 0)]
+            matches += [(margins[row], first + int(row), scores[row].argmax()) for row in np.flatnonzero(margins > 0)]
         for margin, row, person in sorted(matches, reverse=True):
             if (place := (broadcasts[row], folded(self.names[person]))) not in taken or margin > _CAUTION:
                 names[row] = self.names[person]

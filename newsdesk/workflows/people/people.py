@@ -102,7 +102,9 @@ class People:
         doubles = self._gallery.doubles() if self._has_voices else {}
         groups = [*(("", group) for group in self._recurring(suggested.pop("", []))), *self.named.items()]
         return [
-            Person(name, (usual := usual_role(own)) and usual.role, own, suggested[name], doubles.get(name, ""))
+            Person(
+                name, usual.role if (usual := usual_role(own)) else None, own, suggested[name], doubles.get(name, "")
+            )
             for name, own in groups
         ]
 

@@ -103,7 +103,7 @@ class Voices:
         def heard(appearance: Appearance) -> Floats | FileError | None:
             try:
                 sound = sound_of(appearance.broadcast)
-                return sound and voiceprint(Recording(sound), appearance.excerpts, self.model)
+                return voiceprint(Recording(sound), appearance.excerpts, self.model) if sound else None
             except FileError as error:
                 return error
 
