@@ -13,16 +13,17 @@ import tempfile
 import time
 from datetime import date, timedelta
 from pathlib import Path
-from statistics import median
 from zlib import crc32
 
+import numpy as np
+import psutil
 from msgspec.structs import replace
 
 import newsdesk
 from newsdesk.core.codebook import NEWS
 from newsdesk.gui.state.tab import Tab
 from tests.benchmarks.bench_window import hours, longest_stall
-from tests.benchmarks.driving import press, wait, wait_until, window_on
+from tests.benchmarks.driving import press, wait, window_on
 
 HOURS = 1000
 
@@ -41,15 +42,30 @@ def study(folder):
     return newsdesk.Project.open(folder)
 
 
-def report(what, *times):
-    worst = f", {max(times):.2f} s at worst" if times[1:] else ""
-    print(f"{what:<62}{median(times):6.2f} s{worst}", flush=True)
+def clocks():
+    """Wall seconds, and CPU seconds of this process and its children, which other work on the machine hardly changes."""
+    own = psutil.Process()
+    return np.array([time.perf_counter(), sum(sum(each.cpu_times()[:4]) for each in (own, *own.children()))])
 
 
 def timed(action):
-    began = time.perf_counter()
+    began = clocks()
     action()
-    return time.perf_counter() - began
+    return clocks() - began
+
+
+def report(what, *times):
+    usual, worst = np.median(times, axis=0), np.max(times, axis=0)
+    line = "{:6.2f} s, CPU {:5.2f} s".format(*usual) + "; at worst {:.2f} s, CPU {:.2f} s".format(*worst) * (
+        len(times) > 1
+    )
+    print(f"{what:<48}{line}", flush=True)
+
+
+def wait_until(condition):
+    """Seldom enough to cost little CPU."""
+    while not condition():
+        wait(0.02)
 
 
 def outside_the_window(project, scratch):
@@ -77,18 +93,18 @@ def in_the_window(project):
             return answered(lambda: choice.setCurrentIndex(choice.findData(name)))
 
         wait_until(lambda: session.suggestions and not session.jobs.tasks)
-        began = time.perf_counter()
+        began = clocks()
         session.show_tab(Tab.STATISTICS)
         view = window.view(Tab.STATISTICS)
         wait_until(lambda: view.overview)
-        report("Opening the tab: its figures", time.perf_counter() - began)
+        report("Opening the tab: its figures", clocks() - began)
         answered(lambda: None)
-        report("Opening the tab: its chart", time.perf_counter() - began)
+        report("Opening the tab: its chart", clocks() - began)
         times = []
         for first, second in (("speaker", ""), ("speaker", "section"), ("story", "outlet"), ("section", "date")):
             times += [choose(view.panel.first, first), choose(view.panel.second, second)]
             times += [answered(lambda key=key: press(key)) for key in "2341"]
-        report("Another page or name, to the drawn chart", *(each for each in times if each > 0.01))
+        report("Another page or name, to the drawn chart", *(each for each in times if each[0] > 0.01))
         times = []
         for _ in range(5):
             view.turns.clear()

@@ -1,5 +1,6 @@
 """Draws the bars of a chart of airtime. Each spot's one case is the index of its part."""
 
+import re
 import textwrap
 from collections import defaultdict
 from math import ceil, isinf
@@ -60,7 +61,7 @@ class _BarChart(LinkedChart):
         if self._notes is not None:
             axes.figure.get_layout_engine().set(w_pad=_MARGIN_INCHES, h_pad=_MARGIN_INCHES)
             left = _MARGIN_INCHES / axes.figure.get_figwidth()
-            axes.figure.suptitle(bars.title, x=left, ha="left", fontsize=12, fontweight="bold")
+            axes.figure.suptitle(_one_line(bars.title, 95), x=left, ha="left", fontsize=12, fontweight="bold")
             notes = textwrap.fill(f"{bars.caption} {self._notes}".strip(), int(self._size[0] / _CHARACTER_PIXELS))
             axes.figure.supxlabel(notes, x=left, ha="left", fontsize=8.5, color=self.colours.muted)
 
@@ -69,7 +70,7 @@ class _BarChart(LinkedChart):
         self._scale_axis(axes.xaxis)
         axes.set_xlim(0, self._longest * (1 + 150 / self._size[0]))
         axes.set_ylim(len(bars) - 0.5, -0.5)
-        axes.set_yticks(range(len(bars)), [shortened(" ".join(bar.label.split()), 34) for bar in bars])
+        axes.set_yticks(range(len(bars)), [_one_line(bar.label, 34) for bar in bars])
         for bar, text in zip(bars, axes.get_yticklabels(), strict=True):
             text.set_color(self.colours.muted if bar.lacks_value else self.colours.text)
         axes.spines["bottom"].set_visible(False)
@@ -149,7 +150,7 @@ class _BarChart(LinkedChart):
         if any(part.by_model for part in bars.parts):
             entries.append(("faded: the model's", "", (self._faded(self.colours.muted), "")))
         if entries:
-            labels = [shortened(" ".join(label.split()), 24) + remark for label, remark, _ in entries]
+            labels = [_one_line(label, 24) + remark for label, remark, _ in entries]
             patches = [Patch(**self._paint(look)) for *_, look in entries]
             figure.legend(patches, labels, loc="outside right center", handlelength=1, handleheight=1)
 
@@ -187,6 +188,11 @@ class _BarChart(LinkedChart):
             0.45 * a + 0.55 * b for a, b in zip(to_rgb(colour), to_rgb(self.colours.surface), strict=True)
         )
         return to_hex((red, green, blue))
+
+
+def _one_line(text: str, most: int) -> str:
+    """Without control characters, which SVG cannot hold."""
+    return shortened(" ".join(re.sub(r"[\x00-\x1f]", " ", text).split()), most)
 
 
 def _years_once(dates: list[str]) -> list[str]:

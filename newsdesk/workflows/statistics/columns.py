@@ -60,6 +60,7 @@ def columns_of(
         ESTIMATED: [turn.estimated for turn in shown],
         SPEAKER: [speakers.get(turn.speaker) for turn in shown],
         "story_id": [(turn.story and turn.story.id) or None for turn in shown],
+        "note": [turn.note or None for turn in shown],
         "text": [turn.text for turn in shown],
     }
     known = {turn.id for turn in broadcast.turns}

@@ -139,7 +139,8 @@ class Count:
     def notes(self) -> list[str]:
         notes, covered = [], self.coverage
         if covered.uncoded:
-            lacking = [name for name in self.question.by if None in self.turns.factor(name).levels]
+            selected = self.turns.selected(self.question.selection)
+            lacking = [name for name in self.question.by if self.turns.having([name], None)[selected].any()]
             amount = f"{time_text(covered.uncoded)} ({share_text(covered.uncoded, covered.seconds)})"
             notes.append(f"{amount} is uncoded for {' or '.join(lacking)}, and counts in no share.")
         if covered.no_story:

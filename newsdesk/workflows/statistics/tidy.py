@@ -67,7 +67,7 @@ def tidy_columns(variables: Variables) -> dict[str, str]:
             while heading in columns:
                 heading += "_"
             columns[heading] = column
-    return columns | {"text": "text"}
+    return columns | {"note": "note", "text": "text"}
 
 
 def tidy_rows(count: Count) -> list[dict[str, Any]]:

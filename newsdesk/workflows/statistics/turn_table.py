@@ -23,6 +23,7 @@ from newsdesk.evaluation.statistics.turns import (
     origin_of,
 )
 from newsdesk.models.interface import Model
+from newsdesk.models.registry import ModelSettings
 from newsdesk.project.index import ProjectIndex
 from newsdesk.project.project import Project
 from newsdesk.project.store.entries import AGREED
@@ -33,6 +34,8 @@ _SCHEMA = """
 create table if not exists columns (name text, number integer, cells blob, primary key (name, number));
 create index if not exists columns_by_broadcast on columns (number);
 """
+# Raise it when `columns_of` comes to give other cells for the same files.
+_EDITION = 1
 # By broadcast, and then by column.
 _Cells = dict[str, dict[str, list[Any]]]
 
@@ -73,7 +76,7 @@ def _has_gaps(cells: dict[str, list[Any]], names: Sequence[str]) -> bool:
 
 class _TurnTable(ProjectIndex):
     def __init__(self, project: Project, annotator: str | None) -> None:
-        super().__init__(project, "statistics", _SCHEMA, annotator, type(self).__name__)
+        super().__init__(project, "statistics", _SCHEMA, _EDITION, annotator, type(self).__name__)
         self._annotator, self._is_alone = annotator, len(project.broadcast_ids()) == 1
 
     def read(
@@ -126,11 +129,15 @@ class _FilledTable(_TurnTable):
         return ready_model(self._project, self._project.settings.model, notify=self._notify)
 
     def _version(self) -> object:
-        from importlib.metadata import version
-
         settings = self._project.settings
         run = self._project.runs.in_use(settings.model)
-        return super()._version(), version("newsdesk"), settings.model, settings.from_scratch, run and run.name
+        return (
+            super()._version(),
+            settings.model,
+            ModelSettings(settings.model).build().basis,
+            settings.from_scratch,
+            run and run.name,
+        )
 
     def _shown(self, broadcast: Broadcast) -> Sequence[Turn]:
         from newsdesk.workflows.analysis.route import analysis_of

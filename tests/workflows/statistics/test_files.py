@@ -56,7 +56,7 @@ def test_a_workbook_has_numbers_dates_and_no_formulas(project, tmp_path):
 
 
 def test_a_chart_stands_on_its_own(project, tmp_path):
-    project.add(programme("friday", [(5, "$x$ <b>", ANCHOR, "Siege", "war")]), "ann")
+    project.add(programme("friday", [(5, "$x$\x1b<b>", ANCHOR, "Siege", "war")]), "ann")
     write_stats(project, tmp_path / "who.svg", "speaker,section")
     texts = [text.strip() for text in ElementTree.parse(tmp_path / "who.svg").getroot().itertext()]
     assert {"Airtime by speaker and section", "$x$ <b>", "war", "(uncoded)"} <= set(texts)

@@ -32,6 +32,8 @@ PAGES = {
     "table": ("Table", None),
 }
 _RESIZING_PAUSE_MILLISECONDS = 120
+# After this long, figures that answer an earlier question are taken away.
+_PATIENCE_MILLISECONDS = 1500
 _FIGURE_WIDTH = 104
 # By the unit of a chart that has nothing else to say.
 _EXPLANATIONS = {
@@ -48,11 +50,12 @@ class StatisticsView(QWidget):
         self.overview: Overview | None = None
         self._counting = JobSlot(session.jobs, Lane.STATISTICS)
         # What the job at work was asked, and whether it must be asked again when it ends.
-        self._asked: tuple[Question, Look] | None = None
+        self._asked: Question | None = None
         self._is_outdated = False
         # What the table's rows answer.
         self._tabled = Question()
         self._pause = timer(self, 0, self._count)
+        self._patience = timer(self, _PATIENCE_MILLISECONDS, partial(self._say_instead, "Counting…"))
         self.tabs = named(QTabBar(expanding=False, usesScrollButtons=False), "Statistics pages")
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.panel, self.plot, self.turns = Panel(session), BarPlot(), TurnList(session)
@@ -113,6 +116,8 @@ class StatisticsView(QWidget):
         for page, (title, _) in PAGES.items():
             self.tabs.setTabToolTip(self.tabs.addTab(title), actions.tip(f"statistics.page.{page}"))
         self.shares.setToolTip(tooltip(actions.tip("statistics.shares")))
+        self.shares.hide()
+        self.title.setMinimumHeight(self.shares.sizeHint().height() + 2)
         self.table.setProperty("look", "flat")
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.message.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -147,13 +152,14 @@ class StatisticsView(QWidget):
             return
         self.panel.offer_names()
         question = self.panel.question
-        self._is_outdated = bool(self._counting.busy and self._asked and self._asked[0][2:] == question[2:])
+        self._is_outdated = bool(self._counting.busy and self._asked and _labels(self._asked) == _labels(question))
         if not self._is_outdated:
             size, scale = (self._pages.width(), self._pages.height()), self.devicePixelRatioF()
             look = Look(
                 self.chart, self.shares.isChecked(), size, scale, theme.colours, self.panel.filter.currentData()
             )
-            self._asked = question, look
+            self._asked = question
+            self._patience.start()
             job = Job(overview, self._session.project, question, look, counted=Relay(self._show_figures))
             self._counting.submit(job, self._show_picture, "Counting", self._fail)
 
@@ -161,16 +167,21 @@ class StatisticsView(QWidget):
         if self._counting.busy:
             return
         was_cancelled, self._asked = self._asked is not None, None
-        if self._is_outdated:
-            self._count()
-        elif was_cancelled and self.panel.use_model.isChecked():
+        self._patience.stop()
+        if not was_cancelled:
+            if self._is_outdated:
+                self._count()
+        elif self.panel.use_model.isChecked():
             self.panel.use_model.setChecked(False)
-        elif was_cancelled:
-            self._say("Counting was cancelled. It goes on when you next open this tab or change what is counted.")
+        else:
+            self._say_instead(
+                "Counting was cancelled. It goes on when you next open this tab or change what is counted."
+            )
 
     def _show_figures(self, found: Overview) -> None:
         if self._is_outdated:
             return
+        self._patience.stop()
         self.overview, bars = found, found.bars
         self.panel.show_overview(found)
         self.title.setText(found.title)
@@ -199,12 +210,19 @@ class StatisticsView(QWidget):
         self._turn_to(self.table)
 
     def _fail(self, error: NewsdeskError) -> None:
-        self._asked = self.overview = None
+        self._asked = None
+        self._say_instead(f"Nothing can be counted. {error}")
+        self._session.failed.emit(error)
+
+    def _say_instead(self, text: str) -> None:
+        """In place of every figure."""
+        self.overview = None
         for widget in (self.title, self.caption):
             widget.clear()
         self.panel.coverage.hide()
-        self._say(f"Nothing can be counted. {error}")
-        self._session.failed.emit(error)
+        self.shares.hide()
+        self._save_chart.setEnabled(False)
+        self._say(text)
 
     def _say(self, text: str) -> None:
         self.message.setText(text)
@@ -269,6 +287,10 @@ class StatisticsView(QWidget):
     def _ask_for_turns(self) -> None:
         question = self.panel.question._replace(by=(), selection=Selection())
         ask_and_save(self, self._session, f"every turn of {self._session.project.folder.name}", question)
+
+
+def _labels(question: Question) -> tuple[str | None, bool]:
+    return question.annotator, question.use_model
 
 
 def _why_empty(found: Overview) -> str:
