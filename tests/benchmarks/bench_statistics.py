@@ -22,13 +22,14 @@ from msgspec.structs import replace
 import newsdesk
 from newsdesk.core.codebook import NEWS
 from newsdesk.gui.state.tab import Tab
-from tests.benchmarks.bench_window import hours, longest_stall
-from tests.benchmarks.driving import press, wait, window_on
 
 HOURS = 1000
 
 
 def study(folder):
+    # Each worker imports this module, and must not be timed loading the window.
+    from tests.benchmarks.bench_window import hours
+
     if not folder.exists():
         project, sections = newsdesk.Project.open_or_create(folder), list(NEWS.find("section").values)
         project.store_settings(replace(project.settings, retrain=False))
@@ -43,7 +44,7 @@ def study(folder):
 
 
 def clocks():
-    """Wall seconds, and CPU seconds of this process and its children, which other work on the machine hardly changes."""
+    """Wall seconds, and CPU seconds of this process and its children, which a busy machine hardly changes."""
     own = psutil.Process()
     return np.array([time.perf_counter(), sum(sum(each.cpu_times()[:4]) for each in (own, *own.children()))])
 
@@ -62,12 +63,6 @@ def report(what, *times):
     print(f"{what:<48}{line}", flush=True)
 
 
-def wait_until(condition):
-    """Seldom enough to cost little CPU."""
-    while not condition():
-        wait(0.02)
-
-
 def outside_the_window(project, scratch):
     def command(*words):
         words = sys.executable, "-m", "newsdesk", "stats", project.folder, *words
@@ -83,6 +78,14 @@ def outside_the_window(project, scratch):
 
 
 def in_the_window(project):
+    from tests.benchmarks.bench_window import longest_stall
+    from tests.benchmarks.driving import press, wait, window_on
+
+    def wait_until(condition):
+        """Seldom enough to cost little CPU."""
+        while not condition():
+            wait(0.02)
+
     with window_on(project) as window:
         session = window.session
 

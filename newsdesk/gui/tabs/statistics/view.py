@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabBar, QWidget
 
@@ -52,6 +52,8 @@ class StatisticsView(QWidget):
         # What the job at work was asked, and whether it must be asked again when it ends.
         self._asked: Question | None = None
         self._is_outdated = False
+        # That for which the chart was last drawn.
+        self._size = QSize()
         # What the table's rows answer.
         self._tabled = Question()
         self._pause = timer(self, 0, self._count)
@@ -87,7 +89,7 @@ class StatisticsView(QWidget):
         session.codebook_changed.connect(self._ask_anew)
         session.model_changed.connect(self._follow_model)
         self._counting.changed.connect(self._counting_changed)
-        self.plot.resized.connect(lambda: self._pause.start(_RESIZING_PAUSE_MILLISECONDS if self.overview else 0))
+        self.plot.resized.connect(self._follow_size)
         self.plot.pointed.connect(self._describe)
         self.plot.opened.connect(self._open_spot)
         self.plot.space_pressed.connect(self.toggle_play)
@@ -142,6 +144,10 @@ class StatisticsView(QWidget):
         self.plot.mark(None)
         self.refresh()
 
+    def _follow_size(self) -> None:
+        if self._pages.size() != self._size:
+            self._pause.start(_RESIZING_PAUSE_MILLISECONDS)
+
     def _follow_model(self) -> None:
         if self.panel.use_model.isChecked():
             self.refresh()
@@ -154,7 +160,8 @@ class StatisticsView(QWidget):
         question = self.panel.question
         self._is_outdated = bool(self._counting.busy and self._asked and _labels(self._asked) == _labels(question))
         if not self._is_outdated:
-            size, scale = (self._pages.width(), self._pages.height()), self.devicePixelRatioF()
+            self._size = self._pages.size()
+            size, scale = (self._size.width(), self._size.height()), self.devicePixelRatioF()
             look = Look(
                 self.chart, self.shares.isChecked(), size, scale, theme.colours, self.panel.filter.currentData()
             )
