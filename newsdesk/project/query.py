@@ -2,13 +2,12 @@
 
 import operator
 import re
-import unicodedata
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from newsdesk.core.broadcast import Label
-from newsdesk.text.scripts import UNSPACED, is_unspaced, spaced_out
+from newsdesk.text.scripts import UNSPACED, bare_letter, is_unspaced, spaced_out
 
 _TERM = re.compile(r'["“”]([^"“”]*)(["“”]?)|([^\s"“”]+)')
 _SPACED_LETTER = rf"[^\W_{UNSPACED}]"
@@ -39,7 +38,7 @@ class Query(NamedTuple):
             return []
         if text.isascii():
             return [range(*match.span()) for match in _pattern(terms).finditer(text.lower())]
-        pieces = list(map(_bare, text))
+        pieces = list(map(bare_letter, text))
         places = [*(place for place, piece in enumerate(pieces) for _ in piece), len(text)]
         return [range(places[m.start()], places[m.end()]) for m in _pattern(terms).finditer("".join(pieces))]
 
@@ -53,18 +52,11 @@ def bounds(wanted: str) -> list[Bound]:
     return [(_SIGNS[sign], first.removeprefix(sign).strip())]
 
 
-@lru_cache(maxsize=4096)
-def _bare(character: str) -> str:
-    """As the index reads it, which takes the accents off Latin letters only."""
-    letter = unicodedata.normalize("NFD", character)[0]
-    return "" if "\u0300" <= character <= "\u036f" else (letter if letter.isascii() else character).lower()
-
-
 @lru_cache(maxsize=8)
 def _pattern(terms: tuple[Term, ...]) -> re.Pattern[str]:
     patterns = []
     for text, is_prefix in sorted(terms, key=lambda term: -len(term.text)):
-        words = re.findall(r"[^\W_]+", spaced_out("".join(map(_bare, text))))
+        words = re.findall(r"[^\W_]+", spaced_out("".join(map(bare_letter, text))))
         before = "" if is_unspaced(words[0]) else f"(?<!{_SPACED_LETTER})"
         after = "" if is_prefix or is_unspaced(words[-1]) else f"(?!{_SPACED_LETTER})"
         patterns.append(before + r"[\W_]*".join(map(re.escape, words)) + after)

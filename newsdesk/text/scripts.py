@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from unicodedata import east_asian_width
+from functools import lru_cache
+from unicodedata import east_asian_width, normalize
 
 # Ranges for use inside a regular expression's brackets.
 HAN = "\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
@@ -61,3 +62,10 @@ def join_text(pieces: Iterable[str]) -> str:
 def spaced_out(text: str) -> str:
     """With spaces around each Chinese or Japanese character, so that any run of them can be searched as a phrase."""
     return text if text.isascii() else _UNSPACED_CHARACTER.sub(r" \g<0> ", text)
+
+
+@lru_cache(maxsize=4096)
+def bare_letter(character: str) -> str:
+    """In lower case and, if it is Latin, without its accents, as the search index reads it."""
+    letter = normalize("NFD", character)[0]
+    return "" if "\u0300" <= character <= "\u036f" else (letter if letter.isascii() else character).lower()

@@ -15,7 +15,7 @@ _WORD = rf"(?:{'|'.join(_ROLES.split())}|[a-z]|\d+)"
 _PLACEHOLDER = re.compile(
     rf"(?:{_WORD}\b\W*)*"
     # Longer numbers, as in ls4077, are the ids of a whole corpus.
-    r"|[^\W\d]+\W*\d{1,2}"
+    rf"|[^\W\d]+\W*\d{{1,2}}|(?:s|{'|'.join(_ROLES.split())})\d+"
     r"|(?:unidentified|unknown|unnamed|anonymous|unbekannt|inconnu|desconocid).*"
 )
 

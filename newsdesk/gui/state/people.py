@@ -43,7 +43,8 @@ class PeopleWatcher(QObject):
         # Cancelling costs a new process, which is worth it only to cut a long spell short.
         if self._job.busy and self._seconds <= FIRST_SECONDS:
             self._pause.start()
-        elif session.tab is Tab.PEOPLE or len(session.project.broadcast_ids()) > 1:
+        # A project of one broadcast has nobody to suggest, unless it had more.
+        elif session.tab is Tab.PEOPLE or self._speakers is not None or len(session.project.broadcast_ids()) > 1:
             self._speakers = self._present_speakers()
             self._survey(0)
 

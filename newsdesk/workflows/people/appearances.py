@@ -26,7 +26,7 @@ from newsdesk.text.speakers import is_placeholder
 T = TypeVar("T")
 
 # Raise it when the same files would give other appearances.
-_VERSION = 2
+_VERSION = 1
 _SCHEMA = "create table if not exists appearances (number integer primary key, packed blob);"
 _SAMPLE_SECONDS, _SAMPLE_CHARACTERS = 12.0, 160
 

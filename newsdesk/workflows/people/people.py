@@ -26,6 +26,9 @@ from newsdesk.workflows.people.identities import Identities, usual_role, usual_r
 from newsdesk.workflows.people.matching import Gallery, group_voices
 from newsdesk.workflows.people.voices import Voices, comparing_model
 
+# Listening to more takes long enough to need explaining.
+_MANY_SPEAKERS = 100
+
 
 class Person(Struct, frozen=True, array_like=True):
     # Empty for a voice that recurs, and that nobody has named.
@@ -63,7 +66,8 @@ class People:
     def listen(self, broadcast_id: str | None = None, seconds: float = math.inf) -> int:
         """To what it takes to know that broadcast's speakers, or everybody. Returns how many speakers are left."""
         unnamed = sorted(self._unnamed(broadcast_id), key=lambda each: -each.seconds)
-        if not (all if broadcast_id else any)((unnamed, self._has_voices)):
+        is_needed = (unnamed and self._has_voices) if broadcast_id else (unnamed or self._has_voices)
+        if not is_needed:
             return 0
         # By turns, and the most heard first, so that the anchor is known within seconds.
         return self._hear(filter(None, chain(*zip_longest(unnamed, self._enrolling()))), seconds)
@@ -101,11 +105,10 @@ class People:
             suggested[name].append(appearance)
         doubles = self._gallery.doubles() if self._has_voices else {}
         groups = [*(("", group) for group in self._recurring(suggested.pop("", []))), *self.named.items()]
+        usual = ((name, own, usual_role(own)) for name, own in groups)
         return [
-            Person(
-                name, usual.role if (usual := usual_role(own)) else None, own, suggested[name], doubles.get(name, "")
-            )
-            for name, own in groups
+            Person(name, role.role if role else None, own, suggested[name], doubles.get(name, ""))
+            for name, own, role in usual
         ]
 
     @cached_property
@@ -113,7 +116,7 @@ class People:
         model = comparing_model(self._speech, self._may_download, self._progress, self._notify)
         return Voices(self._project, model)
 
-    @cached_property
+    @property
     def _gallery(self) -> Gallery:
         return self._voices.gallery(self._voices.enrolled(self.named))
 
@@ -125,7 +128,8 @@ class People:
     def _hear(self, appearances: Iterable[Appearance], seconds: float) -> int:
         if not ((unheard := self._voices.unheard(appearances)) and seconds):
             return len(unheard)
-        self.__dict__.pop("_gallery", None)
+        if seconds == math.inf and len(unheard) > _MANY_SPEAKERS:
+            self._notify(f"listening to {len(unheard):,} speakers of {self._project.folder.name}, which is done once")
         return self._voices.listen(unheard, seconds, self._progress, self._notify)
 
     def _unnamed(self, broadcast_id: str | None = None) -> list[Appearance]:
@@ -151,11 +155,9 @@ class People:
     def _recurring(self, strangers: Sequence[Appearance]) -> list[list[Appearance]]:
         appearances, voiceprints = self._heard(sorted(strangers, key=lambda each: -each.seconds))
         groups = defaultdict(list)
-        if appearances:
-            for appearance, group in zip(
-                appearances, group_voices(voiceprints, self._voices.model.same_voice), strict=True
-            ):
-                groups[group].append(appearance)
+        leaders = group_voices(voiceprints, self._voices.model.same_voice) if appearances else ()
+        for appearance, leader in zip(appearances, leaders, strict=True):
+            groups[leader].append(appearance)
         recurring = (
             sorted(group, key=lambda each: each.broadcast)
             for group in groups.values()

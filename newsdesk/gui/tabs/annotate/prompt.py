@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QSizePolicy
 
 from newsdesk.core.broadcast import Turn
 from newsdesk.gui.kit.widgets import STRETCH, Button, ShortenedLabel, column, frame, label, row
+from newsdesk.text.scripts import bare_letter
 
 MOST_MATCHES = 4
 BRIEF_ABSENCES = (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason)
@@ -103,9 +104,9 @@ class Prompt(QFrame):
         return " ".join(self.field.text().split())
 
     def _match(self, typed: str) -> None:
-        typed = typed.strip().casefold()
-        found = [choice for choice in self._choices if typed in choice.casefold()]
-        found.sort(key=lambda choice: (self._choices[choice], not choice.casefold().startswith(typed)))
+        typed = _bare(typed.strip())
+        found = [choice for choice in self._choices if typed in _bare(choice)]
+        found.sort(key=lambda choice: (self._choices[choice], not _bare(choice).startswith(typed)))
         fallback = [choice for choice in found if self._choices[choice]][:1]
         self._matches = list(dict.fromkeys([*found[: MOST_MATCHES - 1], *fallback, *found]))[:MOST_MATCHES]
         self._picked = -1
@@ -129,3 +130,8 @@ class Prompt(QFrame):
         self.hide()
         if turn and answer:
             self.answered.emit(turn, answer)
+
+
+def _bare(text: str) -> str:
+    """So that "sanchez" finds Sánchez."""
+    return text.lower() if text.isascii() else "".join(map(bare_letter, text.casefold()))

@@ -158,17 +158,17 @@ class Questions:
 
     def _speaker(self, turn: Turn) -> _Question:
         others = [other.speaker for other in self._session.turns if other.speaker != turn.speaker]
-        others += [name for name in self._session.people_names if name != turn.speaker]
+        people = [name for name in self._session.people_names if name != turn.speaker]
 
         def build(editor: AnnotationEditor, row: int, answer: Answer) -> Edit:
             old = editor.turns[row].speaker
-            name = _known_spelling(answer.text, others) or old
+            name = _known_spelling(answer.text, [*others, *people]) or old
             if answer.shifted or not old:
                 return turn_edits.reassign(editor, row, name)
             return turn_edits.rename_speaker(editor, old, name)
 
         help_text = "Enter renames the speaker, or merges two · Shift+Enter reassigns this turn alone"
-        return _Question("Speaker", help_text, build, turn.speaker, [self._suggestion.name, *others])
+        return _Question("Speaker", help_text, build, turn.speaker, [self._suggestion.name, *others], fallbacks=people)
 
     def _note(self, _: Turn) -> _Question:
         note = self._session.editor and self._session.editor.notes.get(self._session.row)
