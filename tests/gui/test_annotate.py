@@ -99,6 +99,23 @@ def test_y_takes_a_suggested_name_or_split(window, press, stored):
     assert [turn.start for turn in stored()[:3]] == [0, 2, 4] and len(stored()) == 12
 
 
+def test_shift_x_splits_at_every_suggested_story_start_in_one_step(window, press, stored):
+    press("M", "M", "M", "S", "Down", "M")
+    before = stored()
+    cuts = [Suggestion(story_cuts=(0.5, 2.0, 6.0)), Suggestion(story_cuts=(10.0,))]
+    window.session.set_suggestions(window.session.turns, [*cuts, *[Suggestion()] * 6])
+    press("Shift+X")
+    assert [(turn.start, turn.summary) for turn in stored()[:5]] == [
+        (0, True),
+        (2, True),
+        (6, True),
+        (8, None),
+        (10, None),
+    ]
+    press("Ctrl+Z")
+    assert stored() == before
+
+
 def test_n_goes_to_the_doubts(window, press):
     suggest(window, unsure=(6, 9))
     press("N")

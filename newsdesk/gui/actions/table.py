@@ -123,6 +123,7 @@ _ANNOTATE = (
     ActionSpec("turn.first", "First turn", "Home", "Go/turns"),
     ActionSpec("turn.last", "Last turn", "End", "Go/turns"),
     ActionSpec("split", "Split at the playhead", "X", "Turn/shape"),
+    ActionSpec("split.stories", "Split at every suggested story start", "Shift+X", "Turn/shape"),
     ActionSpec("merge", "Merge with the next turn", "M", "Turn/shape"),
     ActionSpec("edge.start", "Start at the playhead", ",", "Turn/shape"),
     ActionSpec("edge.end", "End at the playhead", ".", "Turn/shape"),

@@ -9,12 +9,14 @@ from newsdesk.core.broadcast import Turn, Word
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.mark import Mark, prevailing
 from newsdesk.core.span import Span
+from newsdesk.core.suggestion import Suggestion
 from newsdesk.core.variables import Unit
 from newsdesk.project.editing.corrections import with_text
 from newsdesk.project.editing.editor import AnnotationEditor, Edit
 from newsdesk.project.editing.overlay import renaming, replacing
 from newsdesk.project.editing.regrouping import regrouped
 from newsdesk.project.store.entries import Note, Original, TurnEdit, Updates, key_of, keyed, now, of_type
+from newsdesk.text.english import plural
 from newsdesk.text.scripts import join_text
 from newsdesk.transcripts.words import split_turn
 
@@ -27,10 +29,25 @@ def split(editor: AnnotationEditor, row: int, time: float) -> Edit:
     turn, time = editor.turns[row], round(time, 3)
     if not turn.start + SHORTEST_TURN_SECONDS <= time <= turn.end - SHORTEST_TURN_SECONDS:
         raise NewsdeskError("To split a turn, put the playhead inside it")
-    first, second = split_turn(turn, time)
-    second = replace(second, id=_new_id(time))
-    updates = _edits(editor, [first, second]) | _marks_moved(editor, turn, first) | _marks_moved(editor, turn, second)
-    return Edit("split", updates, second.id)
+    parts = _parts(turn, [time])
+    return Edit("split", _in_parts(editor, turn, parts), parts[-1].id)
+
+
+def split_at_stories(editor: AnnotationEditor, suggestions: Sequence[Suggestion]) -> Edit:
+    """Wherever a story is suggested to start inside a turn."""
+    updates: Updates = {}
+    count = 0
+    for turn, suggestion in zip(editor.turns, suggestions, strict=False):
+        if cuts := story_cuts(turn, suggestion):
+            updates |= _in_parts(editor, turn, _parts(turn, cuts))
+            count += len(cuts)
+    remark = f"Split at {plural(count, 'story start')}" if count else "No story is suggested to start inside a turn"
+    return Edit("splitting at stories", updates, remark=remark)
+
+
+def story_cuts(turn: Turn, suggestion: Suggestion) -> list[float]:
+    """The suggested ones that are clear of the turn's edges, which may have moved since."""
+    return sorted({round(time, 3) for time in suggestion.story_cuts if turn.start + 1 < time < turn.end - 1})
 
 
 def merge_with_next(editor: AnnotationEditor, row: int) -> Edit:
@@ -181,6 +198,19 @@ def place_strays(editor: AnnotationEditor, marks: Sequence[Mark], row: int | Non
 
 def _turns_of(editor: AnnotationEditor, speaker: str) -> list[Turn]:
     return [turn for turn in editor.turns if speaker and turn.speaker == speaker]
+
+
+def _parts(turn: Turn, times: Iterable[float]) -> list[Turn]:
+    parts = [turn]
+    for time in times:
+        first, second = split_turn(parts.pop(), time)
+        parts += first, replace(second, id=_new_id(time))
+    return parts
+
+
+def _in_parts(editor: AnnotationEditor, turn: Turn, parts: Sequence[Turn]) -> Updates:
+    marks = (_marks_moved(editor, turn, part) for part in parts)
+    return _edits(editor, parts) | {key: mark for each in marks for key, mark in each.items()}
 
 
 def _edits(editor: AnnotationEditor, turns: Iterable[Turn]) -> Updates:

@@ -27,6 +27,7 @@ class Commands:
             "topic.none": lambda _, row: session.labeller.start_story(row, ""),
             "topic.continue": lambda _, row: session.labeller.continue_story(row),
             "clear": lambda _, row: session.labeller.clear(row),
+            "split.stories": lambda editor, _: turn_edits.split_at_stories(editor, session.suggestions),
             "merge": turn_edits.merge_with_next,
             "edge.start": lambda editor, row: turn_edits.move_edge(editor, row, playback.time, is_start=True),
             "edge.end": lambda editor, row: turn_edits.move_edge(editor, row, playback.time, is_start=False),

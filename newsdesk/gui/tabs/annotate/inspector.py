@@ -140,7 +140,7 @@ class Inspector(QFrame):
         if not (session.turn and session.suggestions):
             return None
         turn, suggestion = session.turn, session.suggestions[session.row]
-        if cuts := [time for time in suggestion.story_cuts if turn.start + 1 < time < turn.end - 1]:
+        if cuts := turn_edits.story_cuts(turn, suggestion):
             return _Offer(f"Split where a story starts, at {clock(cuts[0])}", partial(commands.split, cuts[0]))
         if suggestion.name and (name := session.suggested_names.get(turn.speaker)):
             rename = partial(commands.edit, lambda editor, _: turn_edits.rename_speaker(editor, turn.speaker, name))
