@@ -30,11 +30,13 @@ def blank_picture(size: QSize, ratio: float, colour: str) -> QPixmap:
     return picture
 
 
-def story_colours(scene: Scene) -> tuple[list[str], NDArray[np.int64]]:
-    """The colours, and which each story's bar has. A variable of stories colours them as it does the turns."""
-    if scene.colouring.variable.unit is Unit.STORY:
-        return scene.colouring.colours(), scene.colouring.shades[scene.stories.first_rows]
-    return [theme.colours.story], np.zeros(len(scene.stories.titles), np.int64)
+def story_colours(scene: Scene) -> tuple[list[str], NDArray[np.int64], NDArray[np.bool_]]:
+    """The colours, which each story's bar has, and whether it is solid. A variable of stories colours them too."""
+    colouring, stories = scene.colouring, scene.stories
+    if colouring.variable.unit is not Unit.STORY:
+        return [theme.colours.story], np.zeros(len(stories.titles), np.int64), stories.labelled
+    shades = colouring.shades[stories.first_rows]
+    return colouring.colours(), shades, stories.labelled & (colouring.solid[stories.first_rows] | (shades == 0))
 
 
 def paint_lanes(painter: QPainter, layout: LaneLayout, session: Session, peaks: Peaks | None) -> None:
@@ -126,10 +128,9 @@ def _stories(painter: QPainter, layout: LaneLayout) -> None:
     c, lane, stories = theme.colours, layout.stories, layout.scene.stories
     seen = (stories.ends > layout.span.start) & (stories.starts < layout.span.end)
     lefts, rights = layout.xs(stories.starts[seen]), layout.xs(stories.ends[seen])
-    titles, labelled, runs = stories.titles[seen], stories.labelled[seen], stories.runs[seen]
+    colours, shades, solid = story_colours(layout.scene)
+    titles, runs, shades, labelled = stories.titles[seen], stories.runs[seen], shades[seen], solid[seen]
     named, wide = titles != "", np.bincount(runs, rights - lefts)[runs] >= _DETAIL_PIXELS
-    colours, shades = story_colours(layout.scene)
-    shades = shades[seen]
     chosen, line = ~named & labelled, QRectF(lane.left(), lane.center().y() - 1, lane.width(), 2)
     draw_bars(painter, line, lefts[chosen], rights[chosen], QColor(c.border))
     chosen = named & ~wide

@@ -71,8 +71,8 @@ class OverviewStrip(QWidget):
             def band(top: int, height: int, starts: Times, ends: Times, colour: QColor) -> None:
                 draw_bars(painter, QRectF(0, top, self.width(), height), starts * scale, ends * scale, colour)
 
-            (colours, shades), named = story_colours(scene), stories.titles != ""
-            shades, tints = tinted(colours, shades[named], stories.labelled[named])
+            (colours, shades, solid), named = story_colours(scene), stories.titles != ""
+            shades, tints = tinted(colours, shades[named], solid[named])
             lefts, rights = stories.starts[named] * scale, stories.ends[named] * scale
             draw_bars(painter, QRectF(0, 13, self.width(), 7), lefts, rights, *tints, shades=shades)
             for chosen, height, opacity in ((scene.suggested, 4, 0.55), (scene.marked, 8, 1)):

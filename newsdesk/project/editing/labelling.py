@@ -71,6 +71,8 @@ class Labeller(ShownLabels):
         unit, count = self._variables[kind].unit, len(self.reach(row, kind))
         if unit is Unit.STORY and self.stories[row] is None:
             return f"{plural(count, 'turn')} from here on, as no story is marked"
+        if unit is Unit.STORY and self.stories[row] == NO_STORY:
+            return f"{plural(count, 'turn')} with no story"
         return f"this {unit.value}" + (f"'s {count:,} turns" if count > 1 and unit is not Unit.BROADCAST else "")
 
     def start_story(self, row: int, title: str) -> Edit:

@@ -187,8 +187,9 @@ class Inspector(QFrame):
             )
         if value is None:
             return ""
+        what = "" if variable.is_built_in else f"{kind} "
         chance = min(session.labeller.confidence(session.row, kind) or 0, 0.99)
-        return _headed(f"Suggests {variable.wording(value)}, {chance:.0%}", reasons)
+        return _headed(f"Suggests {what}{variable.wording(value)}, {chance:.0%}", reasons)
 
 
 def _headed(heading: str, detail: str) -> str:
