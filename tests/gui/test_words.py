@@ -3,6 +3,7 @@ from msgspec.structs import replace
 
 from newsdesk.jobs.job import Done
 from newsdesk.jobs.worker import Worker
+from newsdesk.transcripts.join import with_recognised
 from newsdesk.workflows.analysis import careful
 from tests.building import find_again
 from tests.speech.shouting import quick_bulletin, shout
@@ -46,3 +47,24 @@ def test_the_careful_pass_follows_the_screen_spares_what_is_typed_and_can_be_sto
     session.actions["analyze.stop"].trigger()
     window.background.careful.add_open()
     assert (len(rounds), session.jobs.titled, session.place.improving) == (4, [], ())
+
+
+def test_doubtful_words_are_underlined_and_visited_until_corrected(project, open_window, press, tmp_path):
+    def doubting(turn):
+        return with_recognised(turn, [replace(w, doubtful=w.text in ("voted", "taxes.")) for w in turn.words])
+
+    find_again(project, replace(project.found("monday"), turns=tuple(map(doubting, quick_bulletin(tmp_path).turns))))
+    window, said = open_window(project, jobs=False), []
+    window.session.said.connect(said.append)
+
+    def underlined():
+        selections = window.annotate.words.extraSelections()
+        return [each.cursor.selectedText() for each in selections if each.format.underlineStyle().value]
+
+    press("W", "W", "W")
+    assert [line.partition("word ")[2] for line in said] == ["1 of 2: voted", "2 of 2: taxes.", "1 of 2: voted"]
+    assert (window.session.row, underlined()) == (4, ["voted", "taxes."])
+    press("E")
+    window.annotate.words.setPlainText(window.session.turn.text.replace("voted", "vetoed"))
+    press("Return")
+    assert underlined() == ["taxes."]

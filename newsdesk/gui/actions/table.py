@@ -117,6 +117,7 @@ _ANNOTATE = (
     ActionSpec("turn.previous", "Previous turn", "Up", "Go/turns", repeats=True),
     ActionSpec("turn.next", "Next turn", "Down", "Go/turns", repeats=True),
     ActionSpec("turn.doubt", "Next turn in doubt", "N", "Go/turns"),
+    ActionSpec("word.doubt", "Next doubtful word", "W", "Go/turns"),
     ActionSpec("turn.flagged", "Next flagged turn", "Shift+F", "Go/turns"),
     ActionSpec("story.previous", "Previous story", "PgUp", "Go/turns", repeats=True),
     ActionSpec("story.next", "Next story", "PgDown", "Go/turns", repeats=True),

@@ -41,6 +41,7 @@ class TurnTransport:
                 "turn.previous": partial(self._step, -1),
                 "turn.next": partial(self._step, 1),
                 "turn.doubt": self._go_to_doubt,
+                "word.doubt": self._go_to_doubtful_word,
                 "turn.flagged": self._go_to_flag,
                 "story.previous": partial(self._step_story, forward=False),
                 "story.next": partial(self._step_story, forward=True),
