@@ -119,7 +119,10 @@ class StatisticsView(QWidget):
             self.tabs.setTabToolTip(self.tabs.addTab(title), actions.tip(f"statistics.page.{page}"))
         self.shares.setToolTip(tooltip(actions.tip("statistics.shares")))
         self.shares.hide()
-        self.title.setMinimumHeight(self.shares.sizeHint().height() + 2)
+        # Or its coming and going would resize the chart, and have it drawn twice.
+        policy = self.shares.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.shares.setSizePolicy(policy)
         self.table.setProperty("look", "flat")
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.message.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
