@@ -60,6 +60,9 @@ class Background(QObject):
         self._recording: Sound | None = None
         self._recording_stamp: object = None
         self._settled = timer(self, SETTLED_MILLISECONDS, self._recording_settled)
+        # Once for all the analyses that are stopped together.
+        self._refresh = timer(self, 0, session.refresh)
+        session.closed.connect(self._refresh.stop)
         self._edits = 0
         self._retrain = timer(self, RETRAIN_PAUSE_MILLISECONDS, self._train_by_itself)
         session.closed.connect(self._retrain.stop)
@@ -176,7 +179,8 @@ class Background(QObject):
 
     def _analysis_ended(self, broadcast_id: str) -> None:
         del self.analyses[broadcast_id]
-        self._session.refresh()
+        self._session.catch_up()
+        self._refresh.start()
         self._note_analyses()
         self.careful.go_on()
 

@@ -94,37 +94,7 @@ def train(
         if not (coder.accuracy and settings.spec.has_starter):
             raise
         return _recoded(project, None, settings, coder, own)
-    for lack in fitted.missing:
-        notify(f"Not trained: {lack}.")
-    held_out = _held_out(fitted, settings, labelled, saying("Validating", progress, 0.85, 1))
-    testable = [each for each in labelled if not fitted.has_seen(each)]
-    if len(testable) < len(labelled):
-        notify(
-            f"The starter models were trained on {len(labelled) - len(testable)} of these broadcasts, so validation "
-            "leaves those out. Train from scratch to score them."
-        )
-    scorer = Scorer([each for each in testable if each.id in held_out])
-    scores = scorer.headlines(held_out)
-    before = scorer.headlines(_held_out_in_use(project, in_use, settings, scorer.broadcasts))
-    changes = [scores[name] - before[name] for name in scores if name in before]
-    run = Run(
-        **asdict(settings),
-        name=new_run_name(),
-        basis=fitted.basis,
-        **own,
-        scores=scores,
-        scores_before=before,
-        roles=scorer.role_accuracy(held_out),
-        accepted=not changes or fmean(changes) >= -TOLERANCE,
-        missing=tuple(fitted.missing),
-    )
-
-    def write_files(folder: Path) -> None:
-        fitted.save(folder)
-        coder.save(folder)
-        write_snapshots(folder, [Snapshot.of(each, held_out.get(each.id)) for each in labelled])
-
-    project.runs.add(run, write_files)
+    run = _validated(project, fitted, settings, labelled, coder, own, progress, notify)
     if not run.accepted:
         notify("This run validated worse than the model in use, which stays.")
         if has_new_codes:
@@ -162,6 +132,52 @@ def train_if_needed(
         if not (spec.has_starter or (run and not run.is_outdated)):
             raise
         notify(f"Not trained: {lack}.")
+
+
+def _validated(
+    project: Project,
+    fitted: Model,
+    settings: ModelSettings,
+    labelled: Sequence[Broadcast],
+    coder: Coder,
+    own: dict[str, Any],
+    progress: Progress,
+    notify: Notify,
+) -> Run:
+    """Add a run with that model, accepted unless it scores worse than the one in use. `own` holds its other fields."""
+    in_use = project.runs.in_use(settings.model)
+    for lack in fitted.missing:
+        notify(f"Not trained: {lack}.")
+    held_out = _held_out(fitted, settings, labelled, saying("Validating", progress, 0.85, 1))
+    testable = [each for each in labelled if not fitted.has_seen(each)]
+    if len(testable) < len(labelled):
+        notify(
+            f"The starter models were trained on {len(labelled) - len(testable)} of these broadcasts, so validation "
+            "leaves those out. Train from scratch to score them."
+        )
+    scorer = Scorer([each for each in testable if each.id in held_out])
+    scores = scorer.headlines(held_out)
+    before = scorer.headlines(_held_out_in_use(project, in_use, settings, scorer.broadcasts))
+    changes = [scores[name] - before[name] for name in scores if name in before]
+    run = Run(
+        **asdict(settings),
+        name=new_run_name(),
+        basis=fitted.basis,
+        **own,
+        scores=scores,
+        scores_before=before,
+        roles=scorer.role_accuracy(held_out),
+        accepted=not changes or fmean(changes) >= -TOLERANCE,
+        missing=tuple(fitted.missing),
+    )
+
+    def write_files(folder: Path) -> None:
+        fitted.save(folder)
+        coder.save(folder)
+        write_snapshots(folder, [Snapshot.of(each, held_out.get(each.id)) for each in labelled])
+
+    project.runs.add(run, write_files)
+    return run
 
 
 def _recoded(project: Project, kept: Run | None, settings: ModelSettings, coder: Coder, own: dict[str, Any]) -> Run:
