@@ -134,8 +134,8 @@ def check_names(things: Sequence[Named], variable: str = "") -> None:
 
 
 def _renamed(things: Sequence[Named], old: str, new: str) -> list[Named]:
-    by_old = {each.name: each for each in things}
-    heir = next((each.name for each in things if folded(each.name) == folded(new)), old)
+    by_old: dict[str, Named] = {each.name: each for each in things}
+    heir: str = next((each.name for each in things if folded(each.name) == folded(new)), old)
     name = tidy(new) if heir == old else heir
     by_old[heir] = replace(by_old[heir], name=name, formerly=(*by_old[heir].formerly, by_old[old].name))
     return [each for key, each in by_old.items() if key == heir or key != old]

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 from msgspec.structs import replace
 
@@ -6,7 +8,7 @@ from newsdesk.core.codebook import Codebook
 from newsdesk.core.mark import Origin
 from newsdesk.core.span import Span
 from newsdesk.core.suggestion import Guess, Suggestion
-from newsdesk.core.variables import Unit, Variable
+from newsdesk.core.variables import Unit, Variable, unit_rows
 from newsdesk.project.editing import turn_edits
 from newsdesk.project.editing.editor import AnnotationEditor
 from newsdesk.project.editing.labelling import Labeller
@@ -99,6 +101,32 @@ def test_codes_follow_turns_from_speaker_to_speaker(editor):
     editor.apply(turn_edits.rename_speaker(editor, "Reporter 2", "Reporter 1"))
     editor.apply(turn_edits.add_turn(editor, Span(30, 31), "Ada"))
     assert (line(editor, SPEAKER), line(editor, BROADCAST)) == ("ab.a.b.ba...a", "c" * 13)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_through_any_edits_a_unit_has_one_code_and_undo_takes_them_all_back(project, editor, seed):
+    rng = random.Random(seed)
+    mark_stories(editor, "Flood")
+    edits = [
+        lambda row: Labeller(editor).choose(row, rng.choice([STORY, SPEAKER, BROADCAST]), rng.choice("abc")),
+        lambda row: Labeller(editor).choose(row, STORY, rng.choice("abc")),
+        lambda row: Labeller(editor).start_story(row, rng.choice(["Flood", "Budget", "Harvest"])),
+        lambda row: Labeller(editor).continue_story(row),
+        lambda row: Labeller(editor).rename_story(row, rng.choice(["Flood", "Taxes"])),
+        lambda row: turn_edits.reassign(editor, row, rng.choice(["Ada", "Eve"])),
+        lambda row: turn_edits.rename_speaker(editor, editor.turns[row].speaker, rng.choice(["Ada", "Eve"])),
+    ]
+    before, changes = editor.turns, []
+    for _ in range(30):
+        changes.append(editor.apply(rng.choice(edits)(rng.randrange(12))))
+        for unit, name in NAMES.items():
+            assert all(
+                len({editor.turns[row].label(name) for row in rows}) == 1 for rows in unit_rows(editor.turns, unit)
+            )
+    assert project.labelled("monday", "ann").turns == editor.turns
+    for change in reversed(changes):
+        editor.revert(change)
+    assert editor.turns == before
 
 
 def test_a_merged_turn_takes_no_code_from_another_story(editor):

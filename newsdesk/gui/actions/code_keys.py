@@ -31,9 +31,9 @@ def value_keys(variable: Variable) -> dict[Label, str]:
     """Each value's own key, or else its initial, another of its letters, or the next free key."""
     free, values = list(_KEYS), variable.values
     keys = {label: _take(free, value.key.upper()) for label, value in values.items()}
-    for wanted in (lambda name: name[:1], lambda name: name + _KEYS):
+    for tried in (slice(1), slice(None)):
         for label, value in values.items():
-            keys[label] = keys[label] or _take(free, wanted(value.name.upper()))
+            keys[label] = keys[label] or _take(free, (value.name.upper() + _KEYS)[tried])
     return keys
 
 
