@@ -36,9 +36,8 @@ def run(arguments: argparse.Namespace) -> None:
     project, where = Project.open(arguments.project), defaultdict(list)
     for name, value in arguments.where:
         where[name].append(value)
-    by = [name for names in arguments.by for name in names.split(",")]
-    question = Question.parse(project, by, where, arguments.annotator, arguments.use_model)
-    if not (by or arguments.output or arguments.json):
+    question = Question.parse(project, ",".join(arguments.by), where, arguments.annotator, arguments.use_model)
+    if not ((by := question.by) or arguments.output or arguments.json):
         raise NewsdeskError("say what to count by, as in --by role,date; or write every turn with -o turns.csv")
     with Reporter() as report:
         if path := arguments.output:

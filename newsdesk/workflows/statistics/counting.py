@@ -17,6 +17,7 @@ from newsdesk.evaluation.statistics.turns import (
     MODEL,
     SPEAKER,
     Level,
+    Mask,
     Selection,
     Turns,
     column_of,
@@ -47,7 +48,8 @@ class Question(NamedTuple):
     ) -> "Question":
         """From names and values as a person writes them."""
         variables = project.variables
-        names = tuple(dict.fromkeys(_name(each, variables) for each in (by.split(",") if isinstance(by, str) else by)))
+        given = by.split(",") if isinstance(by, str) else by
+        names = tuple(dict.fromkeys(_name(each, variables) for each in given if each.strip()))
         wanted = {_name(name, variables): levels for name, levels in (where or {}).items()}
         listed = {name: [each] if isinstance(each, Label | None) else list(each) for name, each in wanted.items()}
         return cls(names, Selection(listed), whose_labels(project, annotator), use_model)
@@ -139,10 +141,9 @@ class Count:
     def notes(self) -> list[str]:
         notes, covered = [], self.coverage
         if covered.uncoded:
-            selected = self.turns.selected(self.question.selection)
-            lacking = [name for name in self.question.by if self.turns.having([name], None)[selected].any()]
+            lacking = self._lacking(self.question.by, self.turns.selected(self.question.selection))
             amount = f"{time_text(covered.uncoded)} ({share_text(covered.uncoded, covered.seconds)})"
-            notes.append(f"{amount} is uncoded for {' or '.join(lacking)}, and counts in no share.")
+            notes.append(f"{amount} is uncoded for {lacking}, and counts in no share.")
         if covered.no_story:
             notes.append(f"{time_text(covered.no_story)} is in no story, and counts in no share.")
         if covered.by_model:
@@ -161,13 +162,16 @@ class Count:
         return accuracy_notes(self.project, names)
 
     def cautions(self) -> list[str]:
-        covered, selected_by = self.coverage, " or ".join(self.question.selection.where)
+        covered, selected_by = self.coverage, self._lacking(self.question.selection.where, slice(None))
         cautions = (
             (covered.tied, "is uncoded because the coders are tied; the Team tab settles ties"),
             (covered.unselectable, f"is left out because its {selected_by} is uncoded"),
             (covered.estimated, "is timed by estimate, from word counts"),
         )
         return [f"{time_text(seconds)} {text}." for seconds, text in cautions if seconds]
+
+    def _lacking(self, names: Iterable[str], among: Mask | slice) -> str:
+        return " or ".join(name for name in names if self.turns.having([name], None)[among].any())
 
     def _condition(self, but: str = "") -> str:
         parts = [f"{name} is {self._selected(name)}" for name in self.question.selection.where if name != but]
