@@ -113,6 +113,8 @@ def test_a_damaged_broadcast_is_an_error_and_never_a_smaller_total(project):
 class Sporty:
     """Takes every turn for a soundbite about sport."""
 
+    coder = None
+
     def __init__(self):
         self.asked = []
 
