@@ -106,6 +106,17 @@ def test_codes_are_settled_by_confusion_by_another_answer_and_all_at_once(
     qtbot.waitUntil(lambda: team.count.text().startswith("2 of 3"), timeout=60_000)
 
 
+def test_a_broadcast_is_ticked_only_once_it_is_coded(project, open_window, press):
+    project.add(bulletin(labelled=True), "ann")
+    coded(project)
+    listed = open_window(project, jobs=False).sidebar.broadcasts
+    done = [listed.progress("monday").done]
+    for _ in STORIES:
+        press("4", "W", "PgDown")
+        done.append(listed.progress("monday").done)
+    assert done == [0, 1 / 3, 2 / 3, 1]
+
+
 def test_long_answers_are_not_clipped(project, open_window, qtbot):
     for who in ("Annabel Okonkwo", "Bogdan Lindqvist"):
         project.add(

@@ -72,6 +72,8 @@ class CodebookDialog(Dialog):
         self.form.renamed.connect(self._show)
         session.codebook_changed.connect(self._show)
         session.jobs.submit(Job(stored_tally, session.project), lane=Lane.FILES, on_done=self._counted)
+        # The counts are of everybody's codes.
+        self.form.table.setColumnHidden(self.form.table.columnCount() - 1, session.blind)
         self.resize(940, 640)
         self._show()
 

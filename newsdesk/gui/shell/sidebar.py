@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QListView, QStyledItemDelegate, QStyleO
 from newsdesk.core.broadcast import Broadcast
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.span import clock
+from newsdesk.core.variables import VARIABLES, Unit, Variables
 from newsdesk.gui.actions.registry import OWN_KEYS
 from newsdesk.gui.kit.drawing import draw_chip, draw_icon, smaller, write
 from newsdesk.gui.kit.listing import Index
@@ -28,23 +29,25 @@ _TWICE = "2×"
 class ReviewProgress(NamedTuple):
     detail: str = ""
     has_sound: bool = False
-    # The share of turns reviewed.
+    # The share of turns reviewed or, with a codebook, of codes given.
     done: float = 0.0
     # Its outlet and date.
     aired: str = ""
 
     @classmethod
-    def of(cls, broadcast: Broadcast) -> "ReviewProgress":
+    def of(cls, broadcast: Broadcast, variables: Variables = VARIABLES) -> "ReviewProgress":
         turns = broadcast.turns
         # As in the player: the recording may go on after the last turn.
         recorded = broadcast.fingerprint.seconds if broadcast.audio and broadcast.fingerprint else 0
         detail = (
             f"{clock(max(broadcast.duration, recorded))} · {plural(len(turns), 'turn')}" if turns else "No turns yet"
         )
-        # A study that only codes stories has nothing to say of the turns between them.
-        is_coded = any(turn.codes for turn in turns)
-        reviewed = (turn.summary is not None or bool(turn.codes) or (is_coded and turn.topic == "") for turn in turns)
-        done = sum(reviewed) / max(1, len(turns))
+        # A study is done with a turn once it has its codes. Its stories' codes say nothing of the turns between them.
+        closed = [each for each in variables.values() if each.values and not each.is_built_in]
+        asked = ((turn, each) for turn in turns for each in closed if turn.topic != "" or each.unit is not Unit.STORY)
+        given = [each.name in turn.codes for turn, each in asked]
+        given = given or [turn.summary is not None or bool(turn.codes) for turn in turns]
+        done = sum(given) / max(1, len(given))
         return cls(detail, bool(broadcast.audio), done, ", ".join(filter(None, (broadcast.outlet, broadcast.date))))
 
     @property
@@ -79,7 +82,7 @@ class BroadcastList(QStringListModel):
     def progress(self, name: str) -> ReviewProgress:
         editor = self._session.editor
         if editor and editor.id == name:
-            self._progress[name] = ReviewProgress.of(editor.broadcast)
+            self._progress[name] = ReviewProgress.of(editor.broadcast, editor.variables)
             self._fresh.add(name)
         elif name not in self._fresh:
             self._wanted[name] = None
@@ -105,7 +108,8 @@ class BroadcastList(QStringListModel):
         name = self._wanted.popitem()[0]
         self._fresh.add(name)
         try:
-            self._progress[name] = ReviewProgress.of(self._session.project.labelled(name, self._session.annotator))
+            broadcast = self._session.project.labelled(name, self._session.annotator)
+            self._progress[name] = ReviewProgress.of(broadcast, self._session.variables)
         except NewsdeskError:
             self._progress[name] = ReviewProgress("Cannot be read")
         if name in self.names:
@@ -180,6 +184,7 @@ class Sidebar(QWidget):
         self.set_aside = session.actions.button("set_aside", "To double-code")
         session.actions["set_aside"].toggled.connect(self._list_set_aside)
         session.rules_changed.connect(self.reload)
+        session.codebook_changed.connect(self.reload)
         self.setLayout(column(top, self._filter, self.set_aside, self.list, spacing=6))
         self.setFocusProxy(self.list)
         self.setMinimumWidth(150)
