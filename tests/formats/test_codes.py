@@ -187,6 +187,11 @@ def test_json_as_a_script_writes_it(read, refusal):
     assert "turn 2: the code for 'section' must be one value" in refusal("x.json", json.dumps({"turns": turns}))
 
 
+def test_another_programs_outlet_is_carried_through(read, write):
+    found = read("x.json", json.dumps({"outlet": {"id": 5}, "turns": []})).broadcast
+    assert (found.outlet, json.loads(write(found, "y.json").read_text())["outlet"]) == ("", {"id": 5})
+
+
 def test_label_studio_choices_for_a_whole_task_are_codes_of_every_turn(read):
     region = {"id": "a", "from_name": "speaker", "type": "labels", "value": {"start": 0, "end": 2, "labels": ["Ann"]}}
     whole = {"id": "b", "from_name": "genre", "type": "choices", "value": {"choices": ["bulletin"]}}

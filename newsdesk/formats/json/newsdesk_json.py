@@ -28,7 +28,6 @@ class _StoredBroadcast(Struct):
     newsdesk: float = VERSION
     id: str | int | None = None
     date: str | None = None
-    outlet: str | None = None
     language: str | None = None
     audio: str | None = None
     music: tuple[Span, ...] | None = None
@@ -76,7 +75,7 @@ def encode(broadcast: Broadcast, folder: Path) -> bytes:
         "music": broadcast.music or None,
     }
     head = {key: value for key, value in head.items() if value is not None}
-    head |= {key: value for key, value in broadcast.extras.items() if key not in _BROADCAST_KEYS}
+    head |= {key: value for key, value in broadcast.extras.items() if key not in _BROADCAST_KEYS and key not in head}
     for turn in broadcast.turns:
         if cause := limits.impossible(turn.start, turn.end):
             raise NewsdeskError(f"{broadcast.id} cannot be saved: a turn {cause}")
@@ -99,6 +98,8 @@ def decode(content: bytes, path: Path) -> Broadcast:
         raise FileError(path, 'not newsdesk JSON: it has no list of "turns"', 1)
     if len(stored) > limits.MAX_TURNS:
         raise FileError(path, limits.TOO_MANY_TURNS)
+    # Another program may mean something else by it, which is carried through.
+    outlet = rest.pop("outlet") if isinstance(rest.get("outlet"), str) else ""
     turns = []
     for number, raw in enumerate(stored, 1):
         try:
@@ -111,7 +112,7 @@ def decode(content: bytes, path: Path) -> Broadcast:
         turns=tuple(turns),
         language=head.language or "",
         date=head.date,
-        outlet=head.outlet or "",
+        outlet=outlet,
         audio=absolute_path(head.audio, path.parent) if head.audio else None,
         music=head.music or (),
         extras={key: value for key, value in rest.items() if key not in _BROADCAST_KEYS},
