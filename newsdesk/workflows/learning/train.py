@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import asdict
 
@@ -15,7 +15,6 @@ from newsdesk.core.variables import VARIABLES
 from newsdesk.evaluation.scoring.held_out import Predictions, openings_of
 from newsdesk.evaluation.scoring.scores import Scorer
 from newsdesk.evaluation.scoring.splits import Method, Splits, is_labelled
-from newsdesk.models.codes.coder import Coder
 from newsdesk.models.codes.units import CODES_BASIS, learnable
 from newsdesk.models.interface import Model
 from newsdesk.models.paper.settings import PaperSettings
@@ -23,11 +22,13 @@ from newsdesk.models.registry import DEFAULT_MODEL, ModelSettings, model_spec
 from newsdesk.project.project import Project
 from newsdesk.project.store.runs import OUTDATED, Run, new_run_name
 from newsdesk.storage.files import naming_errors
-from newsdesk.workflows.learning.codes import fitted_coder
 from newsdesk.workflows.learning.cross_validation import carried, cross_validate, predict, saying, with_ranking
 from newsdesk.workflows.learning.loading import run_model
 from newsdesk.workflows.learning.snapshots import Snapshot, codes_digest, labels_digest, read_snapshots, write_snapshots
 from newsdesk.workflows.learning.working_set import coded_set, working_set
+
+if TYPE_CHECKING:
+    from newsdesk.models.codes.coder import Coder
 
 # A smaller fall in the mean score is the noise of retraining.
 TOLERANCE = 0.01
@@ -55,6 +56,8 @@ def train(
     closed variables, and those are put to use however the rest validates.
     Raises `TooFewLabelsError` when there is nothing to learn from.
     """
+    from newsdesk.workflows.learning.codes import fitted_coder  # It needs SciPy, and every command imports this module.
+
     project = Project.open(project)
     usual = project.settings
     from_scratch = usual.from_scratch if from_scratch is None else from_scratch
@@ -139,7 +142,7 @@ def _validated(
     fitted: Model,
     settings: ModelSettings,
     labelled: Sequence[Broadcast],
-    coder: Coder,
+    coder: "Coder",
     own: dict[str, Any],
     progress: Progress,
     notify: Notify,
@@ -180,7 +183,7 @@ def _validated(
     return run
 
 
-def _recoded(project: Project, kept: Run | None, settings: ModelSettings, coder: Coder, own: dict[str, Any]) -> Run:
+def _recoded(project: Project, kept: Run | None, settings: ModelSettings, coder: "Coder", own: dict[str, Any]) -> Run:
     """Add a run with that coder, and the model of the run `kept` or else the untrained one."""
 
     def write_files(folder: Path) -> None:
