@@ -29,7 +29,7 @@ def test_from_a_bar_to_its_turns_to_a_correction_and_a_table(window, press, qtbo
     assert bars() == {"reporter": 12, "anchor": 6, "soundbite": 6, "(uncoded)": 24}
     assert view.panel.coverage.lines["Uncoded"][3].text() == "50%"
 
-    press("Down", "Down", "Return")
+    press("Down", "Down", "Down", "Return")
     settle()
     assert [(turn.broadcast, turn.start) for turn in view.turns.listing.items] == [("tuesday", t) for t in (4, 12, 20)]
     session.playback.set_speed(2)

@@ -101,8 +101,12 @@ class _BarChart(LinkedChart):
             labels, shift = [bar.label.removeprefix("Week of ") for bar in bars], 0
         longest = max(len(label if median else label[:-5] or label) for label in labels)
         every = ceil((longest + 2) * _CHARACTER_PIXELS * (len(bars) + spare) / width)
-        shown = labels[::every] if median else _years_once(labels[::every])
-        axes.set_xticks([at + shift for at in range(0, len(bars), every)], shown)
+        places = list(range(0, len(bars), every))
+        if median:
+            # The last bar may be wider than the rest, which only its label says.
+            places[-1] = len(bars) - 1
+        shown = [labels[at] for at in places]
+        axes.set_xticks([at + shift for at in places], shown if median else _years_once(shown))
         axes.tick_params(axis="x", length=3, color=self.colours.border)
 
     def _scale_axis(self, axis: Any) -> None:
@@ -159,15 +163,18 @@ class _BarChart(LinkedChart):
         return (start, side, size, thickness) if self._lying else (side, start, thickness, size)
 
     def _look(self, part: Part) -> _Look:
-        if part.series is not None:
-            return self._series_look(part.series)
-        return self._category_look(self._bars.bars[part.bar], self.colours.accent)
+        bar = self._bars.bars[part.bar]
+        if part.series is None or bar.lacks_value:
+            return self._category_look(bar, self.colours.accent)
+        return self._series_look(part.series)
 
     def _series_look(self, at: int) -> _Look:
         category = self._bars.series[at]
         if self._bars.is_graded and not category.lacks_value:
             steps = sum(not each.lacks_value for each in self._bars.series)
-            return to_hex(colormaps["viridis"](0.15 + 0.75 * at / max(1, steps - 1))), ""
+            return to_hex(
+                colormaps["viridis"]((0.32 if self.colours.dark else 0.15) + 0.66 * at / max(1, steps - 1))
+            ), ""
         return self._category_look(category, self.colours.wave if category.level is None else self.colours.hue(at))
 
     def _category_look(self, category: Category, usual: str) -> _Look:

@@ -6,8 +6,10 @@ from newsdesk.core.codebook import Codebook
 from newsdesk.core.mark import Mark, Origin
 from newsdesk.core.suggestion import Guess
 from newsdesk.core.variables import Unit, Value, Variable
+from newsdesk.models.codes.units import Accuracy
 from newsdesk.project.store.entries import AGREED, keyed, now
 from newsdesk.workflows.analysis import model_choice
+from newsdesk.workflows.statistics import accuracy
 from newsdesk.workflows.statistics import turn_table as cache
 from tests.workflows.statistics.study import MONDAY, TUESDAY, empty_study, programme
 
@@ -137,6 +139,11 @@ def test_the_model_stands_in_only_when_asked_and_never_for_a_label_or_a_tie(proj
     ]  # fmt: skip
     assert (coverage.by_model, model.asked) == (100, ["thursday"])
     assert "56% of the coded time has the model's labels." in notes and "untested on section" in notes[-1]
+    monkeypatch.setattr(accuracy, "held_out_accuracy", lambda _: {"section": Accuracy(0.75, 0.5, 8)})
+    assert (
+        "matched 75% of 8 held-out labels; the commonest value gets 50%"
+        in stats(project, "section", use_model=True).notes[-1]
+    )
     assert seconds(project, "section")[None] == 100 and project.labelled("thursday").turns[0].codes == {}
 
     project.add(programme("tuesday", [(*row[:4], "arts") for row in TUESDAY], "2026-03-03"), "bo")

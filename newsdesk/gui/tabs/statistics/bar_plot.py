@@ -1,7 +1,7 @@
 """A chart of bars that fills its place, and remembers which part was chosen."""
 
 from PySide6.QtCore import QEvent, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter, QPen
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QPen
 from PySide6.QtWidgets import QSizePolicy
 
 from newsdesk.evaluation.report.picture import Picture, Spot
@@ -51,6 +51,11 @@ class BarPlot(Plot):
                 )
                 painter.setBrush(tint(theme.colours.accent, 0.1 * is_whole))
                 painter.drawRoundedRect(self.box(spot), 3, 3)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """Merely opening the tab rings no bar."""
+        if self._chosen or event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
+            super().focusInEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space and self._chosen:
