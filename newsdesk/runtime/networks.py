@@ -1,6 +1,9 @@
 """ONNX networks, each run on one core."""
 
+import ctypes
 import logging
+import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeAlias
 
@@ -22,9 +25,14 @@ def open_network(path: Path, content: bytes | None = None) -> Network:
     options.enable_mem_pattern = False
     options.log_severity_level = 4
     try:
-        return Network(content or str(path), options, providers=["CPUExecutionProvider"])
+        network = Network(content or str(path), options, providers=["CPUExecutionProvider"])
     except Exception as error:  # onnxruntime's errors share no narrower base.
         raise FileError(path, "this is not an ONNX model, or it is damaged") from error
+    if sys.platform == "linux":
+        # glibc keeps what the weights took before they were packed, which is a third as much again.
+        with suppress(AttributeError):
+            ctypes.CDLL(None).malloc_trim(0)
+    return network
 
 
 def quantise_lstms(source: Path, target: Path) -> None:

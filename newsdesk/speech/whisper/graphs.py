@@ -105,8 +105,11 @@ class _WhisperGraph(Graph):
         return self.add("Add", x, self.linear(mixed, f"{layer}.encoder_attn.out_proj")), attention
 
 
-def write_encoder(weights: Path, target: IO[bytes]) -> None:
-    """From `bands` (1, bands, frames) to what each layer of the decoder attends to."""
+def write_encoder(weights: Path, pooled_from: int | None, target: IO[bytes]) -> None:
+    """From `bands` (1, bands, frames) to what each layer of the decoder attends to.
+
+    From the layer `pooled_from` on, each two steps of the sound are one.
+    """
     graph = _WhisperGraph(weights, target, stepwise=False)
     x = "bands"
     for stride in (1, 2):
@@ -114,7 +117,9 @@ def write_encoder(weights: Path, target: IO[bytes]) -> None:
         x = graph.add("Gelu", graph.add("Conv", x, filters, bias, pads=[1, 1], strides=[stride]))
     positions = graph.add("Slice", graph.weight("encoder.embed_positions.weight"), [0], graph.add("Shape", x, start=2))
     x = graph.add("Add", graph.add("Transpose", x, perm=[0, 2, 1]), positions)
-    for layer in graph.layers("encoder"):
+    for number, layer in enumerate(graph.layers("encoder")):
+        if number == pooled_from:
+            x = graph.add("ReduceMean", graph.add("Reshape", x, [0, -1, 2, graph.width]), [2], keepdims=0)
         x = graph.feed_forward(graph.self_attention(x, layer), layer)
     x = graph.norm(x, "encoder.layer_norm")
     # Softmax ignores the mean key. With the mean value apart, attention too faint for eight bits falls to that.

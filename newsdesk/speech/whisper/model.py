@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 import numpy as np
@@ -16,6 +16,7 @@ from newsdesk.core.progress import Progress, silent
 from newsdesk.core.softmax import softmax
 from newsdesk.runtime.downloads import fetch, prepared
 from newsdesk.runtime.networks import open_network
+from newsdesk.runtime.parallel import WORKERS
 from newsdesk.speech.arrays import Flags, Floats, Indexes
 from newsdesk.speech.pretrained import whisper_files
 from newsdesk.speech.settings import RECOGNISERS
@@ -35,10 +36,19 @@ _MOST_WASTE = 20
 LEAST_LOG_PROB = -1.0
 _SILENT = 0.6
 _STOCK_PHRASE = 5
-# Windows decoded together.
-_BATCH_SIZES = {"tiny": 12, "base": 6, "small": 6, "turbo": 3}
-# The encoder gives a step for every so many samples.
-_STEP = 2 * HOP
+
+
+class _Size(NamedTuple):
+    # Windows in hand at once, among all workers.
+    windows: int
+    bands: int = 80
+    # The encoder's layer from which neighbouring steps are alike enough to be averaged.
+    pooled_from: int | None = None
+
+
+_SIZES = {"tiny": _Size(24), "base": _Size(16), "small": _Size(16, pooled_from=7), "turbo": _Size(4, bands=128)}
+# More gain little, and hold back the first words.
+_LARGEST_BATCH = 6
 
 # What the encoder made of some windows, by the decoder's names for it. Each array has a row for each window.
 Encoded = dict[str, NDArray[Any]]
@@ -72,7 +82,10 @@ class Whisper:
         config_file, tokenizer_file, weights_file = whisper_files(size)
         self._config = _read(fetch(config_file, models_folder, silent), _Generation)
         self.vocabulary = Vocabulary(_read(fetch(tokenizer_file, models_folder, silent), _Tokenizer).model.vocab)
-        self.batch_size, self._bands = _BATCH_SIZES[size], 128 if size == "turbo" else 80
+        windows, self._bands, pooled_from = _SIZES[size]
+        self.batch_size = min(_LARGEST_BATCH, windows // WORKERS)
+        # The frames in each step of the encoder's output.
+        self._stride = 4 if pooled_from else 2
         self.languages = {name.strip("<|>"): token for name, token in self._config.lang_to_id.items()}
         # Only the largest Whisper has a token for Cantonese. The others learned it as Chinese.
         self.languages.setdefault("yue", self.languages["zh"])
@@ -84,22 +97,21 @@ class Whisper:
             progress("Preparing the speech recogniser", 1)
             with target.open("wb") as file:
                 if half == "encoder":
-                    graphs.write_encoder(weights, file)
+                    graphs.write_encoder(weights, pooled_from, file)
                 else:
                     graphs.write_decoder(weights, self._config.alignment_heads, file)
 
-        self._encoder = open_network(prepared(weights, "whisper-encoder-3", partial(prepare, "encoder")))
+        self._encoder = open_network(prepared(weights, f"whisper-encoder-3-{pooled_from}", partial(prepare, "encoder")))
         self._decoder = open_network(prepared(weights, "whisper-decoder-4", partial(prepare, "decoder")))
         self._past_names = [each.name for each in self._decoder.get_inputs() if each.name.startswith("past")]
 
     def encode(self, windows: Sequence[Floats], shortest: int = _SHORTEST) -> Encoded:
         """Each window, of at most 30 s, is padded with silence to at least `shortest` seconds."""
-        lengths = [
-            min(WINDOW_SECONDS * RATE, max(shortest * RATE, len(each) + _PADDING * RATE)) // _STEP for each in windows
-        ]
+        step, padded = self._stride * HOP, (max(shortest * RATE, len(each) + _PADDING * RATE) for each in windows)
+        lengths = [min(WINDOW_SECONDS * RATE, samples) // step for samples in padded]
         batch: Encoded = {"sound_mask": _mask(np.arange(max(lengths)) < np.array(lengths)[:, None, None])}
         for row, (samples, length) in enumerate(zip(windows, lengths, strict=True)):
-            bands = whisper_bands(np.pad(samples, (0, length * _STEP - len(samples))), self._bands)
+            bands = whisper_bands(np.pad(samples, (0, length * step - len(samples))), self._bands)
             arrays = self._encoder.run(None, {"bands": np.ascontiguousarray(bands.T)[None]})
             for output, (array,) in zip(self._encoder.get_outputs(), arrays, strict=True):
                 if not row:
@@ -117,7 +129,7 @@ class Whisper:
         if parts:
             visible = np.zeros((rows, count, sound["sound_mask"].shape[-1]), bool)
             for window, flags in zip(visible, parts, strict=True):
-                steps = flags[:, :: _STEP // HOP]
+                steps = flags[:, :: self._stride]
                 window[: len(steps), : steps.shape[1]] = steps
             sound = sound | {"sound_mask": _mask(visible)}
         tokens, alone = np.full((rows, count), self._config.decoder_start_token_id), np.eye(count, dtype=bool)
@@ -183,6 +195,7 @@ class Whisper:
         past = past or [np.zeros((rows, heads, 0, head_size), np.float32)] * len(self._past_names)
         inputs = {"tokens": tokens.astype(np.int64), "positions": positions.astype(np.int64), "mask": _mask(visible)}
         outputs: list[Floats] = self._decoder.run(None, inputs | sound | dict(zip(self._past_names, past, strict=True)))
+        outputs[1] = outputs[1].repeat(self._stride // 2, axis=-1)
         return outputs
 
 

@@ -31,7 +31,7 @@ def run(script, tmp_path_factory):
     path = saved(tmp_path_factory.mktemp("sound") / "news.wav", sound(0, script[-1].end + 0.2))
     partials, shares = [], []
     with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(whisper._BATCH_SIZES, "base", 1)
+        patch.setattr(whisper, "_LARGEST_BATCH", 1)
         patch.setattr(transcriber, "WORKERS", 1)
         bare = Broadcast("news", audio=path)
         result = recognise(bare, WORDS, partial=partials.append, progress=lambda _, done: shares.append(done))
