@@ -22,10 +22,7 @@ _SLIVER = 2 * FRAME_RATE // 5
 # where there is enough of it, and where there is not.
 _SUSPECT, _SUSPECT_IF_SHORT = 0.4, 0.9
 # It is foreign if another language then has this probability, and so many times that of the expected one.
-_LIKELY, _ODDS = 0.5, 8
-# Unless Whisper writes it down in the expected language with this mean log probability, as it does with an accent.
-_FLUENT = -0.25
-_LEAST_TOKENS_A_SECOND = 2
+_LIKELY, _ODDS = 0.4, 8
 
 
 def language_vote(whisper: Whisper, speech: SpeechFrames, windows: Sequence[Indexes]) -> dict[str, float]:
@@ -113,9 +110,11 @@ class TurnLanguages:
         probs = self._whisper.language_probs(sound)[0, 0]
         if probs.max() < max(_LIKELY, _ODDS * probs[self._codes.index(self._main)]):
             return self._main
-        (heard,) = self._whisper.decode(sound, self._main)
-        is_whole = len(heard.tokens) >= _LEAST_TOKENS_A_SECOND * len(frames) / FRAME_RATE
-        return self._main if is_whole and heard.mean_score > _FLUENT else self._codes[int(probs.argmax())]
+        other = self._codes[int(probs.argmax())]
+        if len(frames) >= _ENOUGH:
+            return other
+        # A few words mislead the detector. Of more, a translation is as fluent as a transcript, so this cannot tell.
+        return max(self._main, other, key=lambda language: self._whisper.decode(sound, language)[0].mean_score)
 
 
 def _middle(frames: Indexes, size: int = _SAMPLE) -> Indexes:
