@@ -7,7 +7,7 @@ from newsdesk.speech.whisper.names import NameGuide, for_prompt, with_names, wit
 from newsdesk.speech.whisper.vocabulary import Vocabulary
 from newsdesk.transcripts.join import with_recognised
 
-COMMON = "the said free freed and met in is frog permit their there Iran Iraq Sam Jim Mario Maria Cohen Israel"
+COMMON = "the better said free freed and met in is frog permit their there Iran Iraq Sam Jim Mario Maria Cohen Israel"
 VOCABULARY = Vocabulary({f"Ġ{word}": rank for rank, word in enumerate(COMMON.split())})
 
 
@@ -50,6 +50,8 @@ def test_a_known_name_outranks_any_number_of_mentions():
         ("Iran and Iran", "*Iraq"),
         ("Mario and Mario", "*Maria"),
         ("Hernández and Hernández", "Fernández"),
+        ("Jim Hernández and Hernández", "Mario *Fernández"),
+        ("Better and Better", "*Vetter"),
         ("Israel and Israel", "*Israeli"),
         ("Calvennan and Calvennan", "*Calvennans"),
         ("Путин и Путин", "*Путина и *Путину"),

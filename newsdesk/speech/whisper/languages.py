@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from newsdesk.core.broadcast import Turn
 from newsdesk.runtime.parallel import in_parallel
-from newsdesk.speech.arrays import Flags, Floats, Indexes
+from newsdesk.speech.arrays import Floats, Indexes, equal_stretches
 from newsdesk.speech.spectra import FRAME_RATE
 from newsdesk.speech.whisper.model import Encoded, Whisper
 from newsdesk.speech.whisper.windows import SpeechFrames
@@ -16,6 +17,8 @@ _VOTES = 4
 # In frames: the most that is heard to tell a language, and the least that tells it well.
 _SAMPLE = 8 * FRAME_RATE
 _ENOUGH = 3 * FRAME_RATE
+# How far a change of language may move to a lull, and the length of that.
+_REACH, _LULL = FRAME_RATE // 2, FRAME_RATE // 10
 # Less of a turn than this in a window goes with its neighbour.
 _SLIVER = 2 * FRAME_RATE // 5
 # A turn is examined alone if, within its window, the main language has less than this share against its best rival:
@@ -62,18 +65,22 @@ class TurnLanguages:
         """The places in each window by language, given what the encoder made of those windows."""
         owners = [self._owners(frames) for frames in windows]
         parts = [rows == np.unique(rows)[:, None] for rows in owners]
-        result = []
-        for frames, rows, some, probs in zip(
-            windows, owners, parts, self._whisper.language_probs(sound, parts), strict=True
-        ):
-            spoken: dict[str, Flags] = {}
-            for part, each in zip(some, probs, strict=False):
-                row = int(rows[part.argmax()])
-                language = self._language(row, frames[part], each) if self._detect else self._expected(row)
-                self._parts[row].append((int(part.sum()), language))
-                spoken[language] = part | spoken.get(language, False)
-            result.append({language: np.flatnonzero(flags) for language, flags in spoken.items()})
-        return result
+        probs = self._whisper.language_probs(sound, parts)
+        return list(map(self._divided, windows, owners, probs))
+
+    def _divided(self, frames: Indexes, rows: Indexes, probs: Floats) -> dict[str, Indexes]:
+        spoken = np.zeros(len(frames), np.intp)
+        for row, each in zip(np.unique(rows).tolist(), probs, strict=False):
+            language = self._language(row, frames[rows == row], each) if self._detect else self._expected(row)
+            self._parts[row].append((int((rows == row).sum()), language))
+            spoken[rows == row] = self._codes.index(language)
+        # A turn's edge may lie inside a word, which must be heard whole.
+        noise = np.convolve(self._speech.sound.level[frames], np.ones(_LULL), "same")
+        for (first, edge), (_, last) in pairwise(equal_stretches(spoken)):
+            start, stop = max((first + edge) // 2, edge - _REACH), min((edge + last + 1) // 2, edge + _REACH)
+            lull = start + int(noise[start:stop].argmin())
+            spoken[start:lull], spoken[lull:stop] = spoken[first], spoken[last - 1]
+        return {self._codes[code]: np.flatnonzero(spoken == code) for code in np.unique(spoken)}
 
     def _expected(self, row: int) -> str:
         return language if (language := self._turns[row].language) in self._codes else self._main

@@ -124,6 +124,8 @@ class _Mention(NamedTuple):
     first: int
     stop: int
     doubtful: bool
+    # The `sound_key` of the first name or title before it, if it has one.
+    forename: str
 
 
 def with_one_spelling(turns: Sequence[Turn], names: Names, vocabulary: Vocabulary) -> list[Turn]:
@@ -137,7 +139,9 @@ def with_one_spelling(turns: Sequence[Turn], names: Names, vocabulary: Vocabular
         for row, turn in enumerate(spelled):
             for form, first, stop in _forms(turn.words if is_as_heard(turn) else (), size, vocabulary):
                 doubtful = any(word.doubtful for word in turn.words[first:stop])
-                mentions[form].append(_Mention(row, first, stop, doubtful))
+                before = turn.words[first - 1].text if first else ""
+                forename = sound_key(before) if before.isalpha() and before.istitle() else ""
+                mentions[form].append(_Mention(row, first, stop, doubtful, forename))
                 weights[form] += _UNSURE ** (doubtful + turn.provisional)
         # A surname alone may be somebody else's, unless the whole name is said.
         text = " ".join(turn.text for turn in spelled)
@@ -150,7 +154,7 @@ def with_one_spelling(turns: Sequence[Turn], names: Names, vocabulary: Vocabular
             for mention in mentions[form]
         ]
         taken = (len(spelled), 0)
-        for (row, first, stop, _), better in sorted(changes, reverse=True):
+        for (row, first, stop, *_), better in sorted(changes, reverse=True):
             if (row, stop) <= taken:
                 spelled[row], taken = _respelled(spelled[row], first, stop, better), (row, first)
     return spelled
@@ -172,6 +176,8 @@ def _better_spellings(
     weights: Mapping[str, float], mentions: Mapping[str, Sequence[_Mention]], vocabulary: Vocabulary
 ) -> dict[str, str]:
     proper = [form for form in weights if all(part[0].isupper() for part in _parts(form))]
+    # A word that has its capital for opening a sentence is no name.
+    proper = [form for form in proper if not vocabulary.is_common_word(form)]
     proper.sort(key=lambda form: -weights[form])
     ranks, keys = {form: rank for rank, form in enumerate(proper)}, [sound_key(form) for form in proper]
     better: dict[str, str] = {}
@@ -184,13 +190,15 @@ def _better_spellings(
         )
         for rank in sorted(rank for *_, rank in close if rank < ranks.get(form, len(proper))):
             pairs = zip(_parts(form), _parts(proper[rank]), strict=True)
-            if proper[rank] not in better and all(_may_be(*pair, doubtful, form, vocabulary) for pair in pairs):
+            own, other = ({each.forename for each in mentions.get(name, ())} - {""} for name in (form, proper[rank]))
+            loosely = doubtful and not (own and other and own.isdisjoint(other))
+            if proper[rank] not in better and all(_may_be(*pair, loosely, form, vocabulary) for pair in pairs):
                 better[form] = proper[rank]
                 break
     return better
 
 
-def _may_be(heard: str, right: str, doubtful: bool, form: str, vocabulary: Vocabulary) -> bool:
+def _may_be(heard: str, right: str, loosely: bool, form: str, vocabulary: Vocabulary) -> bool:
     """Whether one part of a name may be a misspelling, and no other name, grammatical case or ordinary word."""
     if heard.lower() == right.lower():
         return True
@@ -201,7 +209,7 @@ def _may_be(heard: str, right: str, doubtful: bool, form: str, vocabulary: Vocab
         return True
     # Languages put gender, number and case at the end.
     same_ending = is_word or (key[-1:] == right_key[-1:] and not key.startswith(right_key))
-    return doubtful and same_ending and fuzz.ratio(key, right_key) >= _ALIKE[2]
+    return loosely and same_ending and fuzz.ratio(key, right_key) >= _ALIKE[2]
 
 
 def _respelled(turn: Turn, first: int, stop: int, form: str) -> Turn:

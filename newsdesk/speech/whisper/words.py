@@ -75,7 +75,9 @@ def transcribe(
     spans = [turns[index] for index in wanted]
     if late := sum(span.start >= recording.duration for span in spans):
         notify(f"{recording.path.name} ends at {clock(recording.duration)}, before {late} of its turns")
-    speech = SpeechFrames(recording, sound or _survey(recording, spans, settings, portion(progress, 0.05, 0.1)))
+    doing = "Improving the words" if is_second else "Recognising words"
+    sound = sound or _survey(recording, spans, settings, lambda _, done: progress(doing, 0.05 + 0.05 * done))
+    speech = SpeechFrames(recording, sound)
     waiting: dict[int, list[Word]] = {index: [] for index in wanted}
 
     def finish(index: int, language: str = "") -> None:
@@ -85,7 +87,6 @@ def transcribe(
         turns[index] = replace(with_recognised(turns[index], words), language=language, provisional=is_provisional)
 
     if windows := plan_windows(spans, speech.sound):
-        doing = "Improving the words" if is_second else "Recognising words"
         progress(doing, 0.1)
         main, detect = _main_language(whisper, speech, windows, broadcast, settings, is_second=is_second)
         languages = TurnLanguages(whisper, speech, broadcast.turns, main, detect)
