@@ -52,6 +52,8 @@ def test_a_known_name_outranks_any_number_of_mentions():
         ("Hernández and Hernández", "Fernández"),
         ("Jim Hernández and Hernández", "Mario *Fernández"),
         ("Better and Better", "*Vetter"),
+        ("Carl Levin and Carl Levin", "Karl Rove"),
+        ("Calvenna Free and Calvenna Free", "Calvenna free"),
         ("Israel and Israel", "*Israeli"),
         ("Calvennan and Calvennan", "*Calvennans"),
         ("Путин и Путин", "*Путина и *Путину"),

@@ -124,8 +124,8 @@ class _Mention(NamedTuple):
     first: int
     stop: int
     doubtful: bool
-    # The `sound_key` of the first name or title before it, if it has one.
-    forename: str
+    # The `sound_key` of the capitalised word before it and of that after it, where it has them.
+    neighbours: tuple[str, str]
 
 
 def with_one_spelling(turns: Sequence[Turn], names: Names, vocabulary: Vocabulary) -> list[Turn]:
@@ -139,9 +139,7 @@ def with_one_spelling(turns: Sequence[Turn], names: Names, vocabulary: Vocabular
         for row, turn in enumerate(spelled):
             for form, first, stop in _forms(turn.words if is_as_heard(turn) else (), size, vocabulary):
                 doubtful = any(word.doubtful for word in turn.words[first:stop])
-                before = turn.words[first - 1].text if first else ""
-                forename = sound_key(before) if before.isalpha() and before.istitle() else ""
-                mentions[form].append(_Mention(row, first, stop, doubtful, forename))
+                mentions[form].append(_Mention(row, first, stop, doubtful, _neighbours(turn.words, first, stop)))
                 weights[form] += _UNSURE ** (doubtful + turn.provisional)
         # A surname alone may be somebody else's, unless the whole name is said.
         text = " ".join(turn.text for turn in spelled)
@@ -176,8 +174,8 @@ def _better_spellings(
     weights: Mapping[str, float], mentions: Mapping[str, Sequence[_Mention]], vocabulary: Vocabulary
 ) -> dict[str, str]:
     proper = [form for form in weights if all(part[0].isupper() for part in _parts(form))]
-    # A word that has its capital for opening a sentence is no name.
-    proper = [form for form in proper if not vocabulary.is_common_word(form)]
+    # A word that has its capital for opening a sentence is no name, and nor is an acronym.
+    proper = [form for form in proper if not (form.isupper() or vocabulary.is_common_word(form))]
     proper.sort(key=lambda form: -weights[form])
     ranks, keys = {form: rank for rank, form in enumerate(proper)}, [sound_key(form) for form in proper]
     better: dict[str, str] = {}
@@ -190,18 +188,32 @@ def _better_spellings(
         )
         for rank in sorted(rank for *_, rank in close if rank < ranks.get(form, len(proper))):
             pairs = zip(_parts(form), _parts(proper[rank]), strict=True)
-            own, other = ({each.forename for each in mentions.get(name, ())} - {""} for name in (form, proper[rank]))
-            loosely = doubtful and not (own and other and own.isdisjoint(other))
-            if proper[rank] not in better and all(_may_be(*pair, loosely, form, vocabulary) for pair in pairs):
+            both = mentions[form], mentions.get(proper[rank], ())
+            # Another surname means another person. Another word before it may be only a title.
+            loosely, is_another = doubtful and not _differ(*both, side=0), _differ(*both, side=1)
+            if not (is_another or proper[rank] in better) and all(
+                _may_be(*pair, loosely, form, vocabulary) for pair in pairs
+            ):
                 better[form] = proper[rank]
                 break
     return better
 
 
+def _neighbours(words: Sequence[Word], first: int, stop: int) -> tuple[str, str]:
+    before = words[first - 1].text if first else ""
+    after = _core(words[stop].text) if stop < len(words) and words[stop - 1].text[-1].isalpha() else ""
+    return sound_key(before) * (before.isalpha() and before.istitle()), sound_key(after) * after.istitle()
+
+
+def _differ(*mentions: Sequence[_Mention], side: int) -> bool:
+    one, other = ({mention.neighbours[side] for mention in some} - {""} for some in mentions)
+    return bool(one and other) and one.isdisjoint(other)
+
+
 def _may_be(heard: str, right: str, loosely: bool, form: str, vocabulary: Vocabulary) -> bool:
     """Whether one part of a name may be a misspelling, and no other name, grammatical case or ordinary word."""
     if heard.lower() == right.lower():
-        return True
+        return heard == right or not vocabulary.knows(heard)
     is_word, (key, right_key) = vocabulary.knows(heard), map(sound_key, (heard, right))
     if is_word and heard == form:
         return False
