@@ -6,6 +6,7 @@ from newsdesk.core.broadcast import Kind, Role
 from newsdesk.core.codebook import Codebook
 from newsdesk.core.suggestion import Suggestion
 from newsdesk.core.variables import Unit, Variable
+from newsdesk.gui.shell.banners import Subject
 from newsdesk.gui.state.tab import Tab
 from newsdesk.gui.tabs.team.rules_dialog import RulesDialog
 from newsdesk.project.editing import turn_edits
@@ -176,11 +177,13 @@ def test_the_rules_dialog_sets_a_share_aside_for_coders_to_go_through(project, o
     assert dialog.count.text() == "3 of 4 broadcasts, at random"
     press("Return")
     assert not window.session.blind
-    session = open_window(project, "bo", jobs=False).session
+    session = (window := open_window(project, "bo", jobs=False)).session
     visited = set()
     for key in ("Ctrl+D", *["Ctrl+PgDown"] * 3):
         press(key)
         visited.add(session.editor.id)
     assert session.blind and visited == set(agreement(project).set_aside)
+    assert "share their stories" in window.banners.texts[Subject.STORIES]
     press("Ctrl+Shift+T")
+    assert Subject.STORIES not in window.banners.texts
     assert {(turn.topic, turn.role) for turn in session.turns} == {(title, None) for title in STORIES}

@@ -219,7 +219,7 @@ def test_a_merge_that_would_cost_a_label_is_settled_either_way(project, winner, 
 
 
 def test_a_coder_takes_the_teams_stories_with_their_splits_and_no_code(project):
-    edit(project, "ann", lambda editor: turn_edits.split(editor, 3, 35))
+    edit(project, "ann", lambda editor: turn_edits.split(editor, 3, 31))
     ann = code(project, "ann", [0, 4], section=SECTIONS)
     edit(project, "bo", take_stories)
     turns = project.labelled("monday", "bo").turns

@@ -35,6 +35,7 @@ class Subject(StrEnum):
     ANALYSIS = auto()
     STRAYS = auto()
     VOICES = auto()
+    STORIES = auto()
 
 
 class Banners(QWidget):
@@ -55,6 +56,8 @@ class Banners(QWidget):
         session.changed.connect(lambda change: self._check_broadcast() if change.turns else self._check_strays())
         for signal in (session.opened, background.analysis_changed):
             signal.connect(self._check_broadcast)
+        for signal in (session.opened, session.changed, session.rules_changed):
+            signal.connect(lambda *_: self._offer_stories())
         background.sound_examined.connect(self._show_sound_report)
 
     def dismiss_all(self) -> None:
@@ -129,6 +132,15 @@ class Banners(QWidget):
         remedy = {"Find them in the sound": partial(self._background.analyze, editor.id)}
         self._set(Subject.ANALYSIS, lacking if self._background.lacks_analysis else "", remedy)
         self._check_strays()
+
+    def _offer_stories(self) -> None:
+        session, editor, files = self._session, self._session.editor, self._session.project.files
+        text = ""
+        if session.rules.share_stories and editor and all(turn.topic is None for turn in editor.turns):
+            colleagues = (who for who in files.annotators() if who != session.annotator)
+            if any(files.stamp(files.annotations(who, editor.id)) for who in colleagues):
+                text = f"The coders of this project share their stories, and {editor.id} has none of yours."
+        self._set(Subject.STORIES, text, {session.actions.tip("team.stories"): session.actions["team.stories"].trigger})
 
     def _show_sound_report(self) -> None:
         report, choose = self._background.sound_report, self._session.actions["track"].trigger

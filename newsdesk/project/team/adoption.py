@@ -7,6 +7,7 @@ from newsdesk.core.mark import Mark, Origin, with_marks
 from newsdesk.core.recut import TurnIndex
 from newsdesk.project.editing.editor import AnnotationEditor, Edit
 from newsdesk.project.editing.overlay import attached_marks, edited_turns, edits_towards
+from newsdesk.project.editing.turn_edits import SHORTEST_TURN_SECONDS
 from newsdesk.project.project import Project
 from newsdesk.project.store.entries import AGREED, Note, Rename, TurnEdit, Updates, key_of, keyed, now, of_type, updated
 from newsdesk.project.team.stories import cut_at
@@ -36,7 +37,7 @@ def take_stories(editor: AnnotationEditor) -> Edit:
     """The team's story for each turn that the annotator has given none, split where one starts inside it."""
     team = editor.project.training_broadcast(editor.id).turns
     starts = [team[rows.start].start for story, rows in story_runs(turn.story for turn in team) if story]
-    updates = edits_towards(editor.base.turns, editor.entries, cut_at(editor.turns, starts))
+    updates = edits_towards(editor.base.turns, editor.entries, cut_at(editor.turns, starts, SHORTEST_TURN_SECONDS))
     turns = edited_turns(editor.base.turns, entries := updated(editor.entries, updates))
     index, when, taken = TurnIndex(team), now(), []
     for turn in with_marks(turns, attached_marks(entries, turns).marks):

@@ -17,15 +17,15 @@ class TitleConflict(Conflict, frozen=True):
     """A title that gave way to somebody else's."""
 
 
-def cut_at(turns: Sequence[Turn], times: Iterable[float]) -> tuple[Turn, ...]:
-    """The turns, split at each of those times that is not at a turn's edge already."""
+def cut_at(turns: Sequence[Turn], times: Iterable[float], margin: float = SAME_CUT_SECONDS) -> tuple[Turn, ...]:
+    """The turns, split at each of those times that is not within `margin` of a turn's edge."""
     times = sorted(set(times) - {turn.start for turn in turns})
     if not times:
         return tuple(turns)
     result = []
     for turn in turns:
         for time in times:
-            if turn.start + SAME_CUT_SECONDS < time < turn.end - SAME_CUT_SECONDS:
+            if turn.start + margin < time < turn.end - margin:
                 head, turn = split_turn(turn, time)
                 result.append(head)
         result.append(turn)
