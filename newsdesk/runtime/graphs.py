@@ -44,8 +44,10 @@ class Graph:
         return self.add("Add", self.add("Mul", product, peaks), bias)
 
     def finish(self, name: str, inputs: Mapping[str, int], outputs: Mapping[str, int]) -> None:
-        ends = ([helper.make_tensor_value_info(*each, None) for each in side.items()] for side in (inputs, outputs))
-        graph = helper.make_graph(self._nodes, name, *ends)
+        sources, results = (
+            [helper.make_tensor_value_info(*each, None) for each in side.items()] for side in (inputs, outputs)
+        )
+        graph = helper.make_graph(self._nodes, name, sources, results)
         operators = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
         self._file.write(helper.make_model(graph, opset_imports=operators, ir_version=9).SerializeToString())
 

@@ -80,3 +80,13 @@ def test_nothing_is_written_that_could_not_be_read():
 @pytest.mark.parametrize(("given", "date"), [("22.03.2026", "2026-03-22"), ("2026-03-22T18:00",) * 2, ("spring",) * 2])
 def test_a_date_is_respelled_only_where_nothing_is_lost(read, given, date):
     assert read("x.json", f'{{"date": "{given}", "turns": []}}').broadcast.date == date
+
+
+def test_doubts_are_listed_apart_so_that_a_word_stays_three_values(tmp_path):
+    words = (WORDS[0], Word(1.0, 2.0, "evening", doubtful=True))
+    turn = Turn(0.0, 2.0, text="Good evening", words=words, recognised=words, language="fr", provisional=True)
+    content = encode(Broadcast("e", (turn,)), tmp_path)
+    assert b'[1.0, 2.0, "evening"]], "doubtful": [1]' in content
+    assert decode(content, tmp_path / "e.json").turns == (turn,)
+    scored = b'{"turns": [{"start": 0, "end": 1, "words": [[0.0, 1.0, "Good", 0.93]]}]}'
+    assert decode(scored, tmp_path / "e.json").turns[0].words == WORDS[:1]
