@@ -11,7 +11,7 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import contextmanager
-from itertools import permutations, product
+from itertools import permutations, product, takewhile
 from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
@@ -39,7 +39,7 @@ from tests.speech import material
 
 DATA = Path(os.environ.get("NEWSDESK_DATA", ""))
 SAMPLES = sorted(Path(__file__).parents[2].glob("sample_broadcasts/*.json"))
-THRESHOLDS = np.arange(0.3, 0.99, 0.01).round(2)
+THRESHOLDS = [hundredths / 100 for hundredths in range(99, 30, -1)]
 PARTS, BROADCASTS = 4, 1000
 
 
@@ -141,18 +141,17 @@ def most_heard(named, count):
 
 def rates(total):
     right, suggested, known, misnamed, strange = total
-    return right / max(suggested, 1e-9), right / known, misnamed / max(strange, 1e-9)
+    return right / suggested if suggested else 1, right / known, misnamed / max(strange, 1e-9)
 
 
 def best_threshold(sets):
-    """The middle of those that come within half a point of the best mean F-measure, which favours precision 3 to 1."""
+    """The lowest down to which every set keeps a precision of 0.99 on given turns."""
+    every = [pairs for heard in sets for pairs in trials(heard).values()]
 
-    def merit(threshold):
-        every = (rates(counts(pairs, "given", threshold)) for heard in sets for pairs in trials(heard).values())
-        return np.mean([10 * precision * recall / max(precision + 9 * recall, 1e-9) for precision, recall, _ in every])
+    def is_safe(threshold):
+        return all(rates(counts(pairs, "given", threshold))[0] >= 0.99 for pairs in every)
 
-    merits = np.array([merit(threshold) for threshold in THRESHOLDS])
-    return round(float(np.median(THRESHOLDS[merits >= merits.max() - 0.005])), 2)
+    return min(takewhile(is_safe, THRESHOLDS), default=1.0)
 
 
 def grouping(recordings, threshold):
@@ -173,16 +172,14 @@ def accuracy(speech, folder):
     model = voice_model(speech, silent, print)
     sets = dict(heard_sets(speech, model, folder))
     print(f"{speech.voice_model}: ships with {model.same_voice}; all three sets choose {best_threshold(sets.values())}")
-    print(f"{'Set':<12}{'Named in':<10}{'Turns':<7}{'Precision':>10}{'Recall':>8}{'Strangers named':>17}   Baseline")
+    print("Precision, recall and strangers named: at the other two sets' threshold | as shipped | for the baseline")
     for name, heard in sets.items():
         threshold = best_threshold([other for other in sets.values() if other is not heard])
+        print(f"{name}, at {threshold}. Grouping's precision and recall:", np.round(grouping(heard, threshold), 3))
         for (enrolment, pairs), kind in product(trials(heard).items(), ("given", "found")):
-            precision, recall, strangers = rates(counts(pairs, kind, threshold))
-            plain = rates(counts(pairs, kind, threshold, most_heard))
-            figures = f"{precision:10.3f}{recall:8.3f}{strangers:17.3f}   {plain[0]:.2f} {plain[1]:.2f}"
-            print(f"{name:<12}{enrolment:<10}{kind:<7}{figures}")
-        precision, recall = grouping(heard, threshold)
-        print(f"  at {threshold}, chosen on the other sets. Grouping: precision {precision:.3f}, recall {recall:.3f}")
+            ways = (threshold, None), (model.same_voice, None), (1, most_heard)
+            figures = (" ".join(f"{rate:.3f}" for rate in rates(counts(pairs, kind, *way))) for way in ways)
+            print(f"  named in {enrolment}, {kind} turns:", " | ".join(figures))
 
 
 @contextmanager

@@ -27,6 +27,8 @@ _MOST_OVERLAP = 0.25
 _LEAST_VARIATION = 0.5
 # Hertz and gains of a telephone line, and the level of its noise.
 _LINE, _LINE_NOISE = ([150, 350, 3200, 3600], [0, 1, 1, 0]), 10 ** (-50 / 20)
+# No real line is just like that one, which costs a true match about this much.
+_LINE_ALLOWANCE = 0.03
 # Embeddings of d seconds of one voice have a cosine near d / (d + _NOISE).
 _NOISE = 0.6
 
@@ -67,7 +69,7 @@ def similarities(these: Floats, those: Floats) -> Floats:
     """
     result: Floats = these[:, 0] @ those[:, 0].T
     for ours, theirs in ((0, 1), (1, 0)):
-        np.maximum(result, these[:, ours] @ those[:, theirs].T, out=result)
+        np.maximum(result, these[:, ours] @ those[:, theirs].T + _LINE_ALLOWANCE, out=result)
     return result
 
 

@@ -9,7 +9,7 @@ def voice(**likeness):
     """A unit voiceprint whose similarity to `voice(a=1)` is `a`, and so on. `z` takes up the rest."""
     vector = np.array([likeness.get(axis, 0) for axis in "abcdefz"], np.float32)
     vector[-1] = np.sqrt(max(0, 1 - vector @ vector))
-    return np.stack([vector, vector])
+    return np.stack([vector, 0 * vector])
 
 
 def identify(gallery, *voices, present=()):
@@ -20,6 +20,16 @@ def test_any_appearance_identifies_a_person_and_a_stranger_gets_no_name():
     gallery = Gallery(["Ann", "Ann", "Bo"], [voice(a=1), voice(b=1), voice(c=1)], 0.7)
     assert identify(gallery, voice(b=0.72), voice(c=0.9), voice(a=0.68)) == ["Ann", "Bo", ""]
     assert identify(Gallery([], [], 0.7), voice(a=1)) == [""]
+
+
+def test_a_voice_is_known_over_the_telephone_but_two_imitations_are_not_compared():
+    def on_a_line(own, imitated):
+        return np.stack([own[0], imitated[0]])
+
+    gallery = Gallery(["Ann"], [on_a_line(voice(a=1), voice(b=1))], 0.7)
+    assert identify(gallery, voice(b=0.9)) == ["Ann"]
+    assert identify(gallery, on_a_line(voice(c=1), voice(a=0.9))) == ["Ann"]
+    assert identify(gallery, on_a_line(voice(c=1), voice(b=1))) == [""]
 
 
 def test_a_second_speaker_of_one_broadcast_needs_more_to_get_the_same_name():
