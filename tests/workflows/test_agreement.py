@@ -105,6 +105,14 @@ def test_blind_labels_have_a_figure_of_their_own(project):
     assert (section.units, section.observed, section.blind.units, section.blind.observed) == (6, 5 / 6, 3, 2 / 3)
 
 
+def test_blind_codes_are_counted_by_stories_that_were_not_cut_blind(project):
+    for who in ("ann", "bo"):
+        code(project, who)
+        code(project, who, (), blind=True, section={0: "war", 4: "war", 8: "sport"})
+    codes = agreement(project).codes
+    assert [codes[name].blind.units for name in ("section", "topic", "story")] == [3, 0, 0]
+
+
 def test_topics_that_differ_lower_alpha_and_can_be_settled(project):
     code(project, "ann", titles="ABCDEF")
     code(project, "bo", titles=[" a ", "", "V", "W", "X", "Y"])

@@ -139,7 +139,7 @@ class Banners(QWidget):
         if session.rules.share_stories and editor and all(turn.topic is None for turn in editor.turns):
             colleagues = (who for who in files.annotators() if who != session.annotator)
             if any(files.stamp(files.annotations(who, editor.id)) for who in colleagues):
-                text = f"The coders of this project share their stories, and {editor.id} has none of yours."
+                text = f"Coders share their stories in this project, and you have none in {editor.id} yet."
         self._set(Subject.STORIES, text, {session.actions.tip("team.stories"): session.actions["team.stories"].trigger})
 
     def _show_sound_report(self) -> None:

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from newsdesk.core.broadcast import Turn
-from newsdesk.core.mark import Origin, with_marks
+from newsdesk.core.broadcast import Kind, Turn
+from newsdesk.core.mark import MarksByTurn, Origin, with_marks
 from newsdesk.core.variables import VARIABLES, Unit, Variables
 from newsdesk.evaluation.agreement import Contingency, Values, answers, given_twice, shared_units, tally
 from newsdesk.evaluation.scoring.metrics import story_changes
@@ -48,9 +48,11 @@ def compare(project: Project, broadcast_id: str, work: Mapping[str, Entries]) ->
     team = consensus(base, work, variables)
     people = {who: entries for who, entries in work.items() if who != AGREED}
     turns = team.broadcast.turns
-    views, blind = _views(turns, people, variables)
     cut = cut_at_story_starts(base, people, turns)
-    starts, blind_starts = (views, blind) if len(cut) == len(turns) else _views(cut, people, variables)
+    marks = _reviewed(turns, people, variables)
+    cut_marks = marks if len(cut) == len(turns) else _reviewed(cut, people, variables)
+    views = _views(turns, marks)
+    starts = views if cut_marks is marks else _views(cut, cut_marks)
     tables: dict[tuple[Group, str], Contingency] = {}
     for kind, variable in VARIABLES.items():
         given = {who: answers(view, kind) for who, view in (starts if variable.is_title else views).items()}
@@ -59,16 +61,20 @@ def compare(project: Project, broadcast_id: str, work: Mapping[str, Entries]) ->
     # By time, and a story's start before what is said of that story.
     found.sort(key=lambda each: (each.turn.start, each.variable.unit is Unit.STORY))
     clashes = list(edit_clashes(project.found(broadcast_id), work, team)) if team.conflicts else []
-    used = {name for marks in team.marks.values() for _, name in marks}
+    used = {name for each in marks.values() for _, name in each}
     variables = {name: variable for name, variable in variables.items() if name in used}
-    units, blind_units = _units(variables, views, starts), _units(variables, blind, blind_starts)
+    units, blind_units = _units(variables, views, starts), {}
+    if sum(map(bool, _blind(marks).values())) > 1:
+        # Blind codes are counted by their coder's stories, however those were made.
+        blind_units = _units(variables, _views(turns, _blind(marks, Kind.TOPIC)), _views(cut, _blind(cut_marks)))
     return Comparison(units, blind_units, tables, found, team.ties, team.conflicts, clashes)
 
 
 def _units(variables: Variables, views: _Views, starts: _Views) -> Units:
     def of(group: Group) -> dict[str, list[Values]]:
-        units = {name: shared_units(variable, [views[who] for who in group]) for name, variable in variables.items()}
-        return units | {STORY_START.name: given_twice(story_changes(starts[who]) for who in group if who in starts)}
+        labels, stories = [views[who] for who in group], [starts[who] for who in group]
+        units = {name: shared_units(each, stories if each.is_title else labels) for name, each in variables.items()}
+        return units | {STORY_START.name: given_twice(map(story_changes, stories))}
 
     counted: dict[Group, dict[str, list[Values]]] = {pair: of(pair) for pair in combinations(views, 2)}
     if counted:
@@ -76,12 +82,17 @@ def _units(variables: Variables, views: _Views, starts: _Views) -> Units:
     return {(group, name): values for group, units in counted.items() for name, values in units.items()}
 
 
-def _views(turns: Sequence[Turn], people: Mapping[str, Entries], variables: Variables) -> tuple[_Views, _Views]:
-    """With all that each has reviewed, and with their blind labels alone."""
-    views, blind = {}, {}
-    for who, entries in people.items():
-        marks = reviewed(marks_on(entries, turns), turns, variables)
-        views[who] = with_marks(turns, marks)
-        if alone := {key: mark for key, mark in marks.items() if mark.how is Origin.BLIND}:
-            blind[who] = with_marks(turns, alone)
-    return views, blind
+def _reviewed(turns: Sequence[Turn], people: Mapping[str, Entries], variables: Variables) -> dict[str, MarksByTurn]:
+    return {who: reviewed(marks_on(entries, turns), turns, variables) for who, entries in people.items()}
+
+
+def _blind(marks: Mapping[str, MarksByTurn], also: str = "") -> dict[str, MarksByTurn]:
+    """Those given in blind mode, with all of the variable `also`."""
+    return {
+        who: {key: mark for key, mark in each.items() if mark.how is Origin.BLIND or mark.kind == also}
+        for who, each in marks.items()
+    }
+
+
+def _views(turns: Sequence[Turn], marks: Mapping[str, MarksByTurn]) -> _Views:
+    return {who: with_marks(turns, each) for who, each in marks.items()}
