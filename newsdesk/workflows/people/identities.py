@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from difflib import SequenceMatcher
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -14,6 +15,8 @@ from newsdesk.summary.summary import Analysis
 
 if TYPE_CHECKING:
     from newsdesk.workflows.people.appearances import Appearance
+
+_SAME_SPELLING = 0.75
 
 
 class UsualRole(Struct, frozen=True):
@@ -28,21 +31,26 @@ class Identities(Struct, frozen=True):
     names: dict[str, str] = {}
     # By `folded` name.
     roles: dict[str, UsualRole] = {}
+    # By unnamed speaker: the person whom they only resemble, which is enough if the words agree.
+    resemblances: dict[str, str] = {}
 
     def applied(self, analysis: Analysis) -> Analysis:
         """A known voice outranks the name and the role that a model gathered from the words."""
         turns, suggestions = analysis.broadcast.turns, analysis.suggestions
-        if not (suggestions and (self.names or self.roles)):
+        if not suggestions or self == Identities():
             return analysis
-        by_voice = set(map(folded, self.names.values()))
-        speakers = {turn.speaker for turn in turns}
-        usual_roles = {speaker: self.roles.get(folded(self.names.get(speaker) or speaker)) for speaker in speakers}
+        said = {turn.speaker: each.name for turn, each in zip(turns, suggestions, strict=True) if each.name}
+        names = {who: name for who, name in self.resemblances.items() if who in said and _may_be(said[who], name)}
+        names |= self.names
+        by_voice = set(map(folded, names.values()))
+        people = {turn.speaker: names.get(turn.speaker) or turn.speaker for turn in turns}
+        roles = {speaker: self.roles.get(folded(name)) for speaker, name in people.items()}
         result = []
         for turn, suggestion in zip(turns, suggestions, strict=True):
-            if turn.speaker in self.names or (suggestion.name and folded(suggestion.name) in by_voice):
-                suggestion = replace(suggestion, name=self.names.get(turn.speaker) or None)
-            if usual := usual_roles[turn.speaker]:
-                suggestion = _with_role(suggestion, usual, self.names.get(turn.speaker) or turn.speaker)
+            if turn.speaker in names or (suggestion.name and folded(suggestion.name) in by_voice):
+                suggestion = replace(suggestion, name=names.get(turn.speaker) or None)
+            if usual := roles[turn.speaker]:
+                suggestion = _with_role(suggestion, usual, people[turn.speaker])
             result.append(suggestion)
         return replace(analysis, suggestions=tuple(result))
 
@@ -60,6 +68,12 @@ def usual_roles(people: Mapping[str, Sequence["Appearance"]], but_in: str = "") 
     """By `folded` name, leaving out one broadcast."""
     roles = {name: usual_role(each for each in own if each.broadcast != but_in) for name, own in people.items()}
     return {folded(name): role for name, role in roles.items() if role}
+
+
+def _may_be(said: str, name: str) -> bool:
+    """Whether it is part of the name, or the name as a recogniser might spell it."""
+    said, name = folded(said), folded(name)
+    return set(said.split()) <= set(name.split()) or SequenceMatcher(None, said, name).ratio() >= _SAME_SPELLING
 
 
 def _with_role(suggestion: Suggestion, usual: UsualRole, name: str) -> Suggestion:

@@ -14,6 +14,8 @@ from newsdesk.speech.diarize.voiceprints import similarities
 _RIVAL_RANK, _LEAD = 4, 0.1
 # A broadcast's speakers are seldom one person, and a group of voices is named unheard: both need this much more.
 _CAUTION = 0.08
+# And this much less will do for a speaker whom the broadcast's words give that name.
+_LEEWAY = 0.15
 _BLOCK = 512
 
 
@@ -40,6 +42,12 @@ class Gallery:
                 names[row] = self.names[person]
                 taken.add(place)
         return names
+
+    def resemblances(self, voiceprints: Sequence[Floats]) -> list[str]:
+        """For each, the closest person if they are close enough to need only a second sign, and else empty."""
+        rows = (row for _, scores in self._scores(voiceprints) for row in scores)
+        names = [self.names[row.argmax()] if row.max() > self._same_voice - _LEEWAY else "" for row in rows]
+        return names or [""] * len(voiceprints)
 
     def doubles(self) -> dict[str, str]:
         """For each person who sounds just like another, that other."""

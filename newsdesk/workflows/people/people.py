@@ -8,6 +8,7 @@ from itertools import chain, zip_longest
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from newsdesk.audio.decode.recording import Recording
 from newsdesk.core.broadcast import Broadcast, Role
@@ -74,16 +75,18 @@ class People:
 
     def identities(self, broadcast_id: str) -> Identities:
         """Of one of the project's broadcasts, as far as its voices have been listened to."""
-        own = [each for each in self._appearances if each.broadcast == broadcast_id and is_placeholder(each.speaker)]
-        names = {each.speaker: name for each, name in self._matches(self._unnamed(broadcast_id)) if name}
+        own = [each for each in self._appearances if each.broadcast == broadcast_id]
+        unnamed, voiceprints = self._heard(self._unnamed(broadcast_id) if self._has_voices else [])
+        heard = dict(zip((each.speaker for each in unnamed), voiceprints, strict=True))
+        found = self._identities(heard, [each.name for each in own], broadcast_id)
         # What a colleague calls them needs no voice, and the others who are not open get no name at all.
-        names |= {each.speaker: each.name for each in own if not each.is_open}
-        return Identities(names, usual_roles(self.named, but_in=broadcast_id))
+        settled = {each.speaker: each.name for each in own if is_placeholder(each.speaker) and not each.is_open}
+        return replace(found, names=found.names | settled)
 
     def identify(self, broadcast: Broadcast) -> Identities:
         """Of any broadcast. Its speakers' voiceprints are not kept."""
         excerpts = {speaker: own for speaker, own in excerpts_of(broadcast.turns).items() if is_placeholder(speaker)}
-        names = {}
+        heard = {}
         if self._has_voices and excerpts and broadcast.sound and self._voices.model.network:
             self._hear(self._enrolling(), math.inf)
             try:
@@ -92,18 +95,19 @@ class People:
                 heard = {speaker: each for speaker, each in zip(excerpts, made, strict=True) if each.size}
             except FileError as error:
                 self._notify(f"No name is suggested by voice: {error}")
-            else:
-                present = {("", folded(turn.speaker)) for turn in broadcast.turns}
-                found = self._gallery.identify(list(heard.values()), [""] * len(heard), present)
-                names = {speaker: name for speaker, name in zip(heard, found, strict=True) if name}
-        return Identities(names, usual_roles(self.named))
+        return self._identities(heard, [turn.speaker for turn in broadcast.turns])
 
     def listed(self) -> list[Person]:
         """The unnamed voices that recur, and then the people, the most heard first. As far as they are listened to."""
+        unnamed, voiceprints = self._heard(self._unnamed())
+        names, doubles = [""] * len(unnamed), {}
+        if self._has_voices:
+            gallery, present = self._gallery, {(each.broadcast, folded(each.name)) for each in self._appearances}
+            names = gallery.identify(voiceprints, [each.broadcast for each in unnamed], present)
+            doubles = gallery.doubles()
         suggested = defaultdict(list)
-        for appearance, name in self._matches(self._unnamed()):
+        for appearance, name in zip(unnamed, names, strict=True):
             suggested[name].append(appearance)
-        doubles = self._gallery.doubles() if self._has_voices else {}
         groups = [*(("", group) for group in self._recurring(suggested.pop("", []))), *self.named.items()]
         usual = ((name, own, usual_role(own)) for name, own in groups)
         return [
@@ -119,6 +123,18 @@ class People:
     @property
     def _gallery(self) -> Gallery:
         return self._voices.gallery(self._voices.enrolled(self.named))
+
+    def _identities(self, heard: dict[str, Floats], present: Iterable[str], broadcast_id: str = "") -> Identities:
+        roles = usual_roles(self.named, but_in=broadcast_id)
+        if not heard:
+            return Identities(roles=roles)
+        gallery, voiceprints = self._gallery, list(heard.values())
+        names = gallery.identify(voiceprints, [""] * len(heard), {("", folded(name)) for name in present})
+        sure, likely = (
+            {speaker: name for speaker, name in zip(heard, found, strict=True) if name}
+            for found in (names, gallery.resemblances(voiceprints))
+        )
+        return Identities(sure, roles, likely)
 
     def _enrolling(self) -> Iterable[Appearance]:
         """Everybody's best appearance comes before anybody's second."""
@@ -142,15 +158,6 @@ class People:
     def _heard(self, appearances: Sequence[Appearance]) -> tuple[list[Appearance], list[Floats]]:
         pairs = [(each, heard) for each in appearances if (heard := self._voices.voiceprint(each)) is not None]
         return [each for each, _ in pairs], [heard for _, heard in pairs]
-
-    def _matches(self, appearances: Sequence[Appearance]) -> Iterable[tuple[Appearance, str]]:
-        if not (self._has_voices and appearances):
-            return ((each, "") for each in appearances)
-        appearances, voiceprints = self._heard(appearances)
-        broadcasts = [each.broadcast for each in appearances]
-        wanted = set(broadcasts)
-        present = {(each.broadcast, folded(each.name)) for each in self._appearances if each.broadcast in wanted}
-        return zip(appearances, self._gallery.identify(voiceprints, broadcasts, present), strict=True)
 
     def _recurring(self, strangers: Sequence[Appearance]) -> list[list[Appearance]]:
         appearances, voiceprints = self._heard(sorted(strangers, key=lambda each: -each.seconds))

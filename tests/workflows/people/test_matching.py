@@ -19,7 +19,8 @@ def identify(gallery, *voices, present=()):
 def test_any_appearance_identifies_a_person_and_a_stranger_gets_no_name():
     gallery = Gallery(["Ann", "Ann", "Bo"], [voice(a=1), voice(b=1), voice(c=1)], 0.7)
     assert identify(gallery, voice(b=0.72), voice(c=0.9), voice(a=0.68)) == ["Ann", "Bo", ""]
-    assert identify(Gallery([], [], 0.7), voice(a=1)) == [""]
+    assert gallery.resemblances([voice(a=0.68), voice(c=0.5)]) == ["Ann", ""]
+    assert identify(Gallery([], [], 0.7), voice(a=1)) == Gallery([], [], 0.7).resemblances([voice(a=1)]) == [""]
 
 
 def test_a_voice_is_known_over_the_telephone_but_two_imitations_are_not_compared():
