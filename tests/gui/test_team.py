@@ -162,6 +162,11 @@ def test_under_the_rule_a_newcomer_sees_no_colleagues_label_until_they_leave(pro
         assert "asks for blind coding" in reply(choice)
         qtbot.waitUntil(lambda stays=stays: session.actions["blind"].isChecked() == session.blind == stays)
     assert any("Zanzibar" in text for text in texts(window))
+    session.show_tab(Tab.SEARCH)
+    qtbot.waitUntil(lambda: any("Zanzibar" in text for text in texts(window.view(Tab.SEARCH))), timeout=60_000)
+    session.set_blind(True)
+    assert not any("Zanzibar" in text for text in texts(window))
+    session.set_blind(False)
     session.close()
     assert [open_window(project, who, jobs=False).session.blind for who in ("cy", "di")] == [False, True]
 

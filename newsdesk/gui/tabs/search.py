@@ -70,7 +70,7 @@ class SearchView(PassageList[Hit]):
         self.setLayout(column(fields, self.filters, self.listing, row(self.count, STRETCH, *self._buttons)))
         self.setFocusProxy(self.text)
         session.codebook_changed.connect(self.refresh_if_shown)
-        actions["blind"].toggled.connect(self.refresh_if_shown)
+        actions["blind"].toggled.connect(self._start_afresh)
 
     @property
     def query(self) -> Query:
@@ -89,6 +89,12 @@ class SearchView(PassageList[Hit]):
     @property
     def _index(self) -> SearchIndex:
         return SearchIndex(self.session.project, self.session.annotator, blind=self.session.blind)
+
+    def _start_afresh(self) -> None:
+        """What was found before blind mode may hold colleagues' labels."""
+        self.listing.show_items([])
+        self._offer({})
+        self.refresh_if_shown()
 
     def _field(self, placeholder: str, name: str, tip: str = "") -> QLineEdit:
         field = search_field(placeholder, name, tip)
