@@ -48,7 +48,8 @@ def divided(cue: Word) -> list[Word]:
         return [Word(cue.start, cue.end, pieces[0], cue.doubtful)]
     edges = [0, *accumulate(len(piece) + 1 for piece in pieces)]
     pace = cue.duration / max(1, edges[-1])
-    return [Word(cue.start + pace * edges[i], cue.start + pace * edges[i + 1], piece) for i, piece in enumerate(pieces)]
+    times = [cue.start + pace * edge for edge in edges]
+    return [Word(times[i], times[i + 1], piece, cue.doubtful) for i, piece in enumerate(pieces)]
 
 
 def cues_of(turn: Turn) -> Sequence[Word]:

@@ -227,11 +227,9 @@ def _may_be(heard: str, right: str, loosely: bool, form: str, vocabulary: Vocabu
 def _respelled(turn: Turn, first: int, stop: int, form: str) -> Turn:
     old = turn.words[first:stop]
     opening, _, closing = peeled(" ".join(word.text for word in old))
-    new = divided(Word(old[0].start, old[-1].end, opening + form + closing))
+    new = divided(Word(old[0].start, old[-1].end, opening + form + closing, any(word.doubtful for word in old)))
     if len(new) == len(old):
         new = [replace(word, text=each.text) for word, each in zip(old, new, strict=True)]
-    else:
-        new = [replace(word, doubtful=any(each.doubtful for each in old)) for word in new]
     return with_recognised(turn, [*turn.words[:first], *new, *turn.words[stop:]])
 
 

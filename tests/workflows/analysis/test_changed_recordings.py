@@ -40,7 +40,7 @@ def speech_seconds(turns, start):
 def test_analyze_adds_the_rest_to_its_json_beside_the_recording(capsys):
     require(WHISPER)
     download(SHORT)
-    assert not main(["analyze", "news.wav", "-o", "news.json", "--voice-model", "builtin"])
+    assert not main(["analyze", "news.wav", "-o", "news.json", "--voice-model", "builtin", "--recogniser", "base"])
     (short,) = read_broadcasts("news.json")
     assert short.fingerprint.seconds == SHORT
     anchor = max(short.turns, key=lambda turn: turn.duration).speaker
@@ -49,7 +49,7 @@ def test_analyze_adds_the_rest_to_its_json_beside_the_recording(capsys):
     write_broadcast(short.with_turns(mine), "news.json")
 
     download(WHOLE)
-    assert not main(["analyze", "news.wav", "-o", "whole.json", "--voice-model", "builtin"])
+    assert not main(["analyze", "news.wav", "-o", "whole.json", "--voice-model", "builtin", "--recogniser", "base"])
     assert "has grown" in capsys.readouterr().err
     (whole,) = read_broadcasts("whole.json")
     old, new = whole.turns[: len(mine)], whole.turns[len(mine) :]

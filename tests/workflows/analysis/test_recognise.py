@@ -144,8 +144,19 @@ def test_a_known_name_is_heard_and_a_missing_careful_model_costs_no_words(script
 
     monkeypatch.setattr(whisper, "fetch", fetch)
     monkeypatch.setattr("newsdesk.speech.whisper.words._kept", {})
-    given, notices = replace(one_turn_each(tmp_path / "news.wav", sound(67.1, 71.6)), language="en"), []
+    given, notices = replace(one_turn_each(tmp_path / "news.wav", sound(29.6, 34)), language="en"), []
     (plain,) = recognise(given, replace(WORDS, recogniser=""), notify=notices.append).turns
-    assert plain.provisional and "Helena Strand" in plain.text and "no network" in notices[0]
-    (guided,) = recognise(given, WORDS, names={"Halena Strandt": "Halena Strandt"}).turns
-    assert "Halena Strandt" in guided.text and not guided.provisional
+    assert (
+        plain.provisional and "news from" in plain.text and "Calvenna" not in plain.text and "no network" in notices[0]
+    )
+    (guided,) = recognise(given, WORDS, names={"Radio Calvenna": "Radio Calvenna"}).turns
+    assert "Radio Calvenna" in guided.text and not guided.provisional
+
+
+def test_an_encoder_that_pools_its_steps_still_hears_and_times_words(script, tmp_path, monkeypatch):
+    monkeypatch.setitem(whisper._SIZES, "base", whisper._Size(16, pooled_from=5))
+    true = script[5]
+    given = one_turn_each(tmp_path / "news.wav", sound(true.start, true.end + 0.2))
+    (heard,) = recognise(replace(given, language="en"), WORDS).turns
+    assert error_rate([true], [heard]) == 0
+    assert [w.start + true.start for w in heard.words] == pytest.approx([w.start for w in true.words], abs=0.3)
