@@ -1,5 +1,8 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
+from scipy.signal import butter, sosfilt
 
 from newsdesk.audio.decode.recording import Recording
 from newsdesk.core.errors import FileError
@@ -9,7 +12,9 @@ from newsdesk.formats.registry import read_broadcasts
 from newsdesk.speech import activity
 from newsdesk.speech.activity import Activity, SpeechRun, find_activity
 from newsdesk.speech.diarize.turns import find_turns, join_turns, label_speakers
+from newsdesk.speech.diarize.voice_models import VoiceModel, builtin_model, open_voice_model
 from newsdesk.speech.settings import SpeechSettings
+from newsdesk.speech.spectra import kaldi_bands
 from tests.speech.material import RATE, TURNS, bulletin, music, require, saved, sound, sting, voice_model
 from tests.speech.measures import diarization_error, rows
 
@@ -70,17 +75,51 @@ class MeanNetwork:
         return [spread - spread.mean(axis=1, keepdims=True)]
 
 
-@pytest.mark.parametrize("network", [None, MeanNetwork()], ids=["builtin", "embeddings"])
-def test_changes_that_the_detector_missed_are_found_within_a_run(network):
+@pytest.mark.parametrize("model", [builtin_model(), VoiceModel(MeanNetwork(), "mean")], ids=["builtin", "another"])
+def test_changes_that_the_detector_missed_are_found_within_a_run(model):
     random = np.random.default_rng(1)
     truth = np.repeat([0, 1, 0, 2], [1500, 930, 1200, 1100])
     voices = np.where(np.arange(80) // 27 == np.arange(3)[:, None], 2.0, 0.3)
     bands = (random.normal(size=(len(truth), 80)) * voices[truth]).astype(np.float16)
     frames = np.arange(len(truth))
     heard = Activity(bands, np.ones(len(truth), bool), [SpeechRun(frames, frames, 0)])
-    turns = join_turns(heard, label_speakers(heard, network, silent))
+    turns = join_turns(heard, label_speakers(heard, model, silent))
     assert [turn.speaker for turn in turns] == ["S1", "S2", "S1", "S3"]
     assert [turn.start for turn in turns] == pytest.approx([0, 15, 24.3, 36.3], abs=0.2)
+
+
+def speakers_of(parts, model):
+    """Each part is the filter banks of one run."""
+    frames = np.split(np.arange(sum(map(len, parts))), np.cumsum([len(part) for part in parts])[:-1])
+    runs = [SpeechRun(own, own, track) for track, own in enumerate(frames)]
+    heard = Activity(np.concatenate(parts).astype(np.float16), np.ones(frames[-1][-1] + 1, bool), runs)
+    return [np.bincount(labels).argmax() for labels in label_speakers(heard, model, silent)]
+
+
+def test_scraps_do_not_add_up_to_a_speaker_in_a_long_recording():
+    random = np.random.default_rng(2)
+    voices = np.where(np.arange(80) // 27 == np.arange(3)[:, None], 2.0, 0.3)
+    parts = [random.normal(size=(length, 80)) * voices[at] for at, length in [*enumerate([200, 200, 80])] * 70]
+    speakers = speakers_of(parts, VoiceModel(MeanNetwork(), "mean"))
+    assert len(set(speakers)) == 2
+    assert len({*speakers[::3]}) == len({*speakers[1::3]}) == 1
+
+
+def test_a_voice_is_known_down_a_bad_line_and_another_is_not(data):
+    (true,) = read_broadcasts(data / "audio" / "spliced-b.rttm")
+    recording, random = Recording(data / "audio" / "spliced-b.mp3"), np.random.default_rng(0)
+
+    def speech(speaker, number, line=False):
+        turn = [turn for turn in true.turns if turn.speaker == speaker and turn.duration > 11][number]
+        samples = recording.read(turn.start, turn.start + 11, rate=RATE, mono=True)
+        if line:
+            samples = sosfilt(butter(4, [300, 3400], "bandpass", fs=RATE, output="sos"), samples)
+            samples += random.normal(0, samples.std() / 10, len(samples))
+        return kaldi_bands(samples.astype(np.float32))
+
+    parts = [speech("ls3570", 0), speech("ls3570", 1, line=True), speech("ls237", 0, line=True)]
+    studio, phone, stranger = speakers_of(parts, open_voice_model(Path(voice_model(data))))
+    assert studio == phone != stranger
 
 
 def audible(span):

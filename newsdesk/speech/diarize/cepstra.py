@@ -25,6 +25,34 @@ def cepstra(activity: Activity, frames: Indexes) -> Floats:
     return result
 
 
+def moments(activity: Activity, frames: Indexes) -> Numbers:
+    """The count, sums and sums of products of their cepstra in one matrix, so that pooling stretches is adding."""
+    extended = np.column_stack([np.ones(len(frames)), cepstra(activity, frames)])
+    result: Numbers = extended.T @ extended
+    return result
+
+
+def gaussian_cost(moments: Numbers) -> Numbers:
+    """n log|S|, of n frames with the covariance S."""
+    cost: Numbers = moments[..., 0, 0] * np.linalg.slogdet(_scaled(moments))[1]
+    return cost
+
+
+def log_likelihoods(parts: Numbers, speakers: Numbers) -> Numbers:
+    """Of the mean frame of each part under the Gaussian of each speaker, up to a constant. Both are `moments`."""
+    scaled = _scaled(speakers)
+    distances = (parts / parts[:, :1, :1]).reshape(len(parts), -1) @ np.linalg.inv(scaled).reshape(len(scaled), -1).T
+    result: Numbers = -0.5 * (distances + np.linalg.slogdet(scaled)[1])
+    return result
+
+
+def _scaled(moments: Numbers) -> Numbers:
+    """Its determinant is the covariance's, and its inverse gives the Mahalanobis distance, plus one."""
+    scaled: Numbers = moments / moments[..., :1, :1]
+    scaled[..., 1:, 1:] += RIDGE
+    return scaled
+
+
 def log_likelihood(points: Floats, sample: Floats) -> Numbers:
     """Of each point, under the Gaussian fitted to `sample`, up to a constant."""
     root = np.linalg.cholesky(np.cov(sample.T, bias=True) + RIDGE)

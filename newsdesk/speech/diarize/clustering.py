@@ -1,4 +1,4 @@
-"""Grouping and smoothing, shared by both ways of telling voices apart."""
+"""Grouping and smoothing."""
 
 from collections.abc import Callable
 
@@ -28,19 +28,6 @@ def agglomerate(affinity: Numbers, merge: Callable[[int, int, Indexes], Numbers]
         stale = alive & ((partner == kept) | (partner == gone) | (affinity[:, kept] > best))
         partner[stale] = affinity[stale].argmax(axis=1)
     return np.unique(groups, return_inverse=True)[1]
-
-
-def average_linkage(vectors: Numbers, weights: Numbers, threshold: float) -> Indexes:
-    """Groups within which the weighted mean dot product exceeds `threshold`."""
-    means, sizes = vectors.copy(), weights.copy()
-
-    def merge(kept: int, gone: int, others: Indexes) -> Numbers:
-        means[kept] = np.average(means[[kept, gone]], axis=0, weights=sizes[[kept, gone]])
-        sizes[kept] += sizes[gone]
-        affinity: Numbers = (means @ means[kept])[others] - threshold
-        return affinity
-
-    return agglomerate(vectors @ vectors.T - threshold, merge)
 
 
 def best_path(scores: Numbers, switch_cost: float) -> Indexes:

@@ -6,14 +6,13 @@ from newsdesk.audio.decode.recording import Recording
 from newsdesk.core.broadcast import Turn, with_ids
 from newsdesk.core.progress import Notify, Progress, portion
 from newsdesk.core.span import Span
-from newsdesk.runtime.networks import Network
 from newsdesk.speech.activity import Activity, Soundscape, SpeechRun, listen, speech_detector
 from newsdesk.speech.arrays import Indexes, equal_stretches
-from newsdesk.speech.diarize.embeddings import label_by_embeddings
-from newsdesk.speech.diarize.gaussians import label_by_cepstra
+from newsdesk.speech.diarize.embeddings import embedded
 from newsdesk.speech.diarize.microphones import nearest_microphones, split_by_microphone
 from newsdesk.speech.diarize.music import find_music
-from newsdesk.speech.diarize.voice_models import voice_model
+from newsdesk.speech.diarize.speakers import label_cells
+from newsdesk.speech.diarize.voice_models import VoiceModel, voice_model
 from newsdesk.speech.settings import SpeechSettings
 from newsdesk.speech.spectra import FRAME_RATE
 
@@ -31,23 +30,20 @@ def find_turns(
     detector = speech_detector(settings, portion(progress, 0, 0.03))
     model = voice_model(settings, portion(progress, 0.03, 0.1), notify)
     activity = listen(recording, Span(0, recording.duration), detector, portion(progress, 0.1, 0.5))
-    speakers = label_speakers(activity, model and model.network, portion(progress, 0.5, 1))
+    speakers = label_speakers(activity, model, portion(progress, 0.5, 1))
     if speakers and (nearest := nearest_microphones(recording)) is not None:
         speakers = split_by_microphone(activity.runs, speakers, nearest)
     sound = activity.soundscape()
     return join_turns(activity, speakers), find_music(activity, sound.level), sound
 
 
-def label_speakers(activity: Activity, network: Network | None, progress: Progress) -> list[Indexes]:
+def label_speakers(activity: Activity, model: VoiceModel, progress: Progress) -> list[Indexes]:
     """The speaker of each frame of each run. A run too short to judge follows the nearest long one of its track."""
     if not activity.runs:
         return []
     well_heard = {run.track for run in activity.runs if len(run.clear) >= _SHORT_RUN}
     judged = [run for run in activity.runs if len(run.clear) >= _SHORT_RUN or run.track not in well_heard]
-    if network:
-        labels = label_by_embeddings(activity, judged, network, progress)
-    else:
-        labels = label_by_cepstra(activity, judged, progress)
+    labels = label_cells(activity, embedded(activity, judged, model, progress), model)
     known = dict(zip(map(id, judged), labels, strict=True))
     ends: dict[int, dict[int, int]] = {}
     for run, speakers in zip(judged, labels, strict=True):

@@ -19,12 +19,28 @@ from newsdesk.speech.spectra import BANDS
 BUILTIN_NETWORK = Path(str(files("newsdesk.resources"))) / "voices.onnx"
 
 
+class Calibration(Struct, frozen=True):
+    """How a model's embeddings enter `Evidence.likeness`, and what that must exceed."""
+
+    # In seconds.
+    noise: float
+    # The weight of the cepstra.
+    cepstra: float
+    same_stretch: float
+    same_speaker: float
+
+
+_CAMPLUS = Calibration(1.0, 0.05, 0.65, 0.76)
+_BUILTIN = Calibration(1.2, 0.2, 0.8, 0.72)
+
+
 class VoiceModel(Struct, frozen=True):
     network: Network
     # Embeddings can be compared only if this is the same.
     identity: str
     # The similarity above which two voiceprints are of one voice.
     same_voice: float = 0.75
+    calibration: Calibration = _CAMPLUS
 
     def embed(self, bands: Numbers) -> Floats:
         """A unit vector for each of a batch of (frames, 80) filter banks."""
@@ -38,21 +54,27 @@ def unit(vectors: Numbers) -> Floats:
     return result
 
 
-def voice_model(settings: SpeechSettings, progress: Progress, notify: Notify) -> VoiceModel | None:
+def voice_model(settings: SpeechSettings, progress: Progress, notify: Notify) -> VoiceModel:
     if settings.voice_model.lower() == BUILTIN:
-        return None
+        return builtin_model()
     try:
         path = Path(settings.voice_model or fetch(VOICES, settings.models_folder, progress)).expanduser()
     except ModelUnavailableError:
         notify(f"{BUILTIN_STANDS_IN} For better turns, save {VOICES.address} and add --voice-model FILE")
-        return None
+        return builtin_model()
     return open_voice_model(path)
+
+
+def builtin_model() -> VoiceModel:
+    return VoiceModel(open_network(BUILTIN_NETWORK), _identity(BUILTIN_NETWORK), 0.85, _BUILTIN)
 
 
 def open_voice_model(path: Path) -> VoiceModel:
     if not path.is_file():
         raise FileError(path, f"there is no such voice model; name an ONNX file, or {BUILTIN}")
-    model = VoiceModel(open_network(path), hashlib.sha256(path.read_bytes()).hexdigest()[:16])
+    model = VoiceModel(open_network(path), _identity(path))
+    if model.identity == _identity(BUILTIN_NETWORK):
+        return builtin_model()
     try:
         trials = [model.embed(np.random.default_rng(0).normal(size=(*shape, BANDS))) for shape in ((1, 50), (2, 60))]
     except Exception:  # onnxruntime's errors share no narrower base.
@@ -60,3 +82,7 @@ def open_voice_model(path: Path) -> VoiceModel:
     if [trial.shape[:-1] for trial in trials if np.isfinite(trial).all()] != [(1,), (2,)]:
         raise FileError(path, "this is not a voice model, which takes (batch, frames, 80) filter banks")
     return model
+
+
+def _identity(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()[:16]
