@@ -1,7 +1,7 @@
-"""Distil CAM++ into the builtin voice model: `python -m newsdesk.models.training.voices SHARE TEACHER`."""
+"""Distil CAM++ into the builtin voice model: `python -m newsdesk.models.training.voices --help`."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,13 +9,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from newsdesk.audio.decode.recording import Recording
 from newsdesk.core.progress import silent
 from newsdesk.models.training.exporting import export_network
 from newsdesk.models.training.voices_channels import broadcast
 from newsdesk.models.training.voices_examples import backgrounds, examples, real_voices
+from newsdesk.speech.diarize.turns import find_turns
 from newsdesk.speech.diarize.voice_models import BUILTIN_NETWORK, voice_model
 from newsdesk.speech.settings import SpeechSettings
-from newsdesk.speech.spectra import BANDS
+from newsdesk.speech.spectra import BANDS, RATE, kaldi_bands
 
 _WIDTH, _POOLED, _EMBEDDING = 256, 384, 192
 _THOUSANDS, _STEPS, _BATCH = 8, 2200, 64
@@ -94,6 +96,20 @@ def training(student: Student, bands: Tensor, embeddings: Tensor, noises: Tensor
         yield loss.item()
 
 
+def centre(student: Student, recordings: Sequence[Path], teacher: str) -> None:
+    """Take from every embedding what the voices of real broadcasts share, as the training speech is none."""
+    clips = []
+    for recording in map(Recording, recordings):
+        turns = find_turns(recording, SpeechSettings(voice_model=teacher), silent, silent)[0]
+        for speaker in dict.fromkeys(turn.speaker for turn in turns if turn.duration > 5):
+            own = [turn for turn in turns if turn.speaker == speaker and turn.duration > 5] * 4
+            starts = [turn.start + turn.duration * (number + 0.5) / 8 for number, turn in enumerate(own[:4])]
+            clips += [kaldi_bands(recording.read(start, start + 2.5, rate=RATE, mono=True)) for start in starts]
+    bands = torch.from_numpy(np.stack([clip[:_LATE_CLIP] for clip in clips]))
+    with torch.no_grad():
+        student.output[1].bias -= student.eval()(bands - bands.mean(1, keepdim=True)).mean(0)
+
+
 def export_student(student: Student, path: Path) -> None:
     export_network(student, {"bands": torch.zeros(2, _LATE_CLIP, BANDS)}, ["embedding"], path, free_axes=2)
 
@@ -102,6 +118,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Writes into the package.")
     parser.add_argument("share", type=Path, help="usr/share of the Debian packages that docs/reference/speech.md lists")
     parser.add_argument("teacher", help="CAM++, as an ONNX file")
+    parser.add_argument("recordings", nargs="+", type=Path, help="real broadcasts, on which embeddings are centred")
     arguments = parser.parse_args()
     teacher = voice_model(SpeechSettings(voice_model=arguments.teacher), silent, silent)
     samples = sorted(Path(__file__).parents[3].glob("sample_broadcasts/*.json"))[:3]
@@ -112,6 +129,7 @@ def main() -> None:
     student = Student()
     for step, loss in enumerate(training(student, bands, embeddings, torch.from_numpy(backgrounds(arguments.share)))):
         print(f"step {step + 1} of {_STEPS}: loss {loss:.2f}", end="\r")
+    centre(student, arguments.recordings, arguments.teacher)
     export_student(student, BUILTIN_NETWORK)
 
 

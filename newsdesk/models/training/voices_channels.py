@@ -3,13 +3,12 @@
 import torch
 from torch import Tensor
 
+from newsdesk.speech.diarize.conditions import GRAIN
 from newsdesk.speech.spectra import BANDS
 
 _FLOOR = 1.2e-7
 _PLACES = torch.linspace(0, 1, BANDS)
 _COSINES = torch.cos(torch.pi * torch.arange(1, 5)[:, None] * _PLACES)
-# The logarithm of a noise's energy varies most in the low bands, which are narrow.
-_GRAIN = 0.9 - 0.55 * _PLACES
 # Pre-emphasis and the widening bands make white noise rise.
 _WHITE = (_PLACES + 0.05) ** 4
 
@@ -30,7 +29,7 @@ def broadcast(bands: Tensor, noises: Tensor) -> Tensor:
     def below(sound: Tensor, speech: Tensor, nepers: Tensor) -> Tensor:
         return sound * (speech.mean((1, 2), True) / sound.mean((1, 2), True) * torch.exp(-nepers))
 
-    grain = torch.exp(torch.randn(length + count, BANDS) * _GRAIN).unfold(0, length, 1)[:count].mT
+    grain = torch.exp(torch.randn(length + count, BANDS) * torch.from_numpy(GRAIN)).unfold(0, length, 1)[:count].mT
     power = bands.exp()
     decay, lags = between(0.7, 0.94), torch.arange(length)[:, None] - torch.arange(length)
     echo = (torch.exp(decay.log() * lags.clamp(0, 80)) * ((lags > 1) & (lags < 80)) * (1 - decay)) @ power

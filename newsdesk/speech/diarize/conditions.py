@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from newsdesk.runtime.parallel import in_parallel
 from newsdesk.speech.activity import Activity
 from newsdesk.speech.arrays import Floats, Indexes
 from newsdesk.speech.diarize.voice_models import VoiceModel, unit
@@ -12,27 +13,31 @@ from newsdesk.speech.spectra import BANDS, FRAME_RATE
 _CLIP, _CLIPS = 2 * FRAME_RATE, 4
 # A line is bad if it leaves less than this share of the range between loud and quiet that the other has.
 _WORSE = 0.7
-# How far short of one voice two may fall, and still be heard again.
-_NEAR = 0.5
-_SURE = -0.05
+# Two with a lower cosine are not worth hearing again.
+_LEAST_COSINE = 0.25
 # The logarithm of a noise's energy varies most in the low bands, which are narrow.
 GRAIN = np.linspace(0.9, 0.35, BANDS, dtype=np.float32)
 
 
 def same_voices(activity: Activity, frames: Sequence[Indexes], vectors: Floats, model: VoiceModel) -> Indexes:
     """For each speaker, given their frames and embedding: themself, or the clearer speaker who they are."""
-    same, threshold = np.arange(len(frames)), model.calibration.same_speaker
     clips = {speaker: _clips(activity, own) for speaker, own in enumerate(frames) if len(own) >= _CLIPS * _CLIP}
     ranges = {speaker: _peaks_and_ranges(bands)[1] for speaker, bands in clips.items()}
+    pairs = []
     for speaker in sorted(clips, key=lambda each: -ranges[each].mean()):
         clearer = [other for other in clips if ranges[speaker].mean() < _WORSE * ranges[other].mean()]
-        cosines = vectors[clearer] @ vectors[speaker]
-        if cosines.max(initial=-1) > threshold - _NEAR:
-            other = clearer[cosines.argmax()]
-            common = np.minimum(ranges[speaker], ranges[other])
-            ours, theirs = (unit(model.embed(_masked(clips[each], common)).sum(axis=0)) for each in (speaker, other))
-            if ours @ theirs > threshold + _SURE:
-                same[speaker] = same[other]
+        if (cosines := vectors[clearer] @ vectors[speaker]).max(initial=0) > _LEAST_COSINE:
+            pairs.append((speaker, clearer[cosines.argmax()]))
+
+    def cosine(pair: tuple[int, int]) -> float:
+        common = np.minimum(*(ranges[each] for each in pair))
+        ours, theirs = (unit(model.embed(_masked(clips[each], common)).sum(axis=0)) for each in pair)
+        return float(ours @ theirs)
+
+    same = np.arange(len(frames))
+    for (speaker, other), found in zip(pairs, in_parallel(cosine, pairs), strict=True):
+        if found > model.calibration.same_on_a_line:
+            same[speaker] = same[other]
     return same
 
 

@@ -1,7 +1,7 @@
 """Runs of speech cut into cells of two seconds, each with an embedding, and into stretches of one voice.
 
 The detector misses about one change of speaker in six, so no run is trusted to be one voice. The builtin model is fast
-enough to hear every cell. A larger one hears a few cells of each stretch, and the rest only between two that disagree.
+enough to hear every cell. A larger one hears a few cells of each stretch, and more only where those leave doubt.
 """
 
 from collections.abc import Sequence
@@ -15,15 +15,21 @@ from newsdesk.speech.activity import Activity, SpeechRun
 from newsdesk.speech.arrays import Floats, equal_stretches
 from newsdesk.speech.diarize.cepstra import moments
 from newsdesk.speech.diarize.evidence import Evidence
-from newsdesk.speech.diarize.voice_models import Calibration, VoiceModel, builtin_model
+from newsdesk.speech.diarize.voice_models import Calibration, VoiceModel, builtin_model, unit
 from newsdesk.speech.spectra import FRAME_RATE
 
 _CELL = 2 * FRAME_RATE
-_STRIDE = 5
 _BATCH = 4
-_FIRST = 0.0
-_AGREE = 0.4
-_ENDS = 0
+# In cells: how far apart a larger model first listens.
+_STRIDE = 6
+# The likeness by the builtin model above which a larger one takes neighbours for one stretch.
+_ONE_STRETCH = 0.5
+# Cosines of two cells: the least that one voice usually has, and one that two voices seldom reach.
+_AGREE, _ALIKE = 0.4, 0.58
+# How many other probes must be like one for it to be believed.
+_WITNESSES = 2
+# With this many cells, a recording has half of its say in the whitening.
+_HALF_SAY = 200
 
 
 class Cells:
@@ -61,18 +67,23 @@ class Cells:
         self.stretches = np.searchsorted(starts, range(len(self.frames)), "right") - 1
 
     def probes(self) -> list[int]:
+        """A cell or more of each stretch, evenly spread."""
         cells: list[int] = []
         for start, end in equal_stretches(self.stretches):
-            count = 1 + (end - start + _ENDS) // _STRIDE
+            count = 1 + (end - start) // _STRIDE
             cells += (start + (end - start) * (2 * each + 1) // (2 * count) for each in range(count))
         return cells
 
-    def doubtful(self) -> list[int]:
+    def doubtful(self, everyone: Floats) -> list[int]:
+        """All of a stretch whose probes disagree, and more of one with a probe that few among `everyone` are like."""
         cells: list[int] = []
         for start, end in equal_stretches(self.stretches):
-            heard = [self.vectors[cell] for cell in range(start, end) if cell in self.vectors]
+            heard = np.array([self.vectors[cell] for cell in range(start, end) if cell in self.vectors])
+            rest = [cell for cell in range(start, end) if cell not in self.vectors]
             if any(left @ right < _AGREE for left, right in pairwise(heard)):
-                cells += (cell for cell in range(start, end) if cell not in self.vectors)
+                cells += rest
+            elif ((heard @ everyone.T > _ALIKE).sum(axis=1) <= _WITNESSES).any():
+                cells += rest[::2]
         return cells
 
 
@@ -81,15 +92,28 @@ def embedded(activity: Activity, runs: Sequence[SpeechRun], model: VoiceModel, p
     share = 1 if model.identity == builtin.identity else 0.25
     wanted = [(cells, cell) for cells in divided for cell in range(len(cells.frames))]
     _embed(activity, builtin, wanted, portion(progress, 0, share))
+    _whiten(divided)
     if share < 1:
         for cells in divided:
-            cells.divide(builtin.calibration, builtin.calibration.same_stretch + _FIRST)
+            cells.divide(builtin.calibration, _ONE_STRETCH)
             cells.vectors.clear()
-        _embed(activity, model, [(c, cell) for c in divided for cell in c.probes()], portion(progress, share, 0.9))
-        _embed(activity, model, [(c, cell) for c in divided for cell in c.doubtful()], portion(progress, 0.9, 1))
+        _embed(activity, model, [(c, cell) for c in divided for cell in c.probes()], portion(progress, share, 0.8))
+        everyone = np.array([vector for cells in divided for vector in cells.vectors.values()])
+        wanted = [(cells, cell) for cells in divided for cell in cells.doubtful(everyone)]
+        _embed(activity, model, wanted, portion(progress, 0.8, 1))
     for cells in divided:
         cells.divide(model.calibration, model.calibration.same_stretch)
     return divided
+
+
+def _whiten(runs: Sequence[Cells]) -> None:
+    """Play down the ways in which embeddings change from cell to cell in this recording, which is with the words."""
+    vectors = [np.array([cells.vectors[cell] for cell in range(len(cells.frames))]) for cells in runs]
+    changes = np.concatenate([np.diff(own, axis=0) for own in vectors])
+    size = changes.shape[1]
+    spreads, axes = np.linalg.eigh(changes.T @ changes * size / (len(changes) + _HALF_SAY) + np.eye(size))
+    for cells, own in zip(runs, vectors, strict=True):
+        cells.vectors = dict(enumerate(unit(own @ (axes / np.sqrt(spreads)))))
 
 
 def _embed(activity: Activity, model: VoiceModel, wanted: list[tuple[Cells, int]], progress: Progress) -> None:

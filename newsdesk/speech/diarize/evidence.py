@@ -68,5 +68,6 @@ class Evidence(Struct):
         doubt = np.sqrt((1 + calibration.noise / self.heard[ones]) * (1 + calibration.noise / self.heard[others]))
         gain = gaussian_cost(self.moments[ones] + self.moments[others]) - self.costs[ones] - self.costs[others]
         distance = gain / (1 / (1 / self.frames[ones] + 1 / self.frames[others]) + _CHANCE)
-        likeness: Numbers = cosines * doubt - calibration.cepstra * np.log(distance.clip(_NEAREST, _FARTHEST) / _USUAL)
+        place = np.log(distance.clip(_NEAREST, _FARTHEST) / _USUAL)
+        likeness: Numbers = cosines * doubt - calibration.cepstra * place
         return likeness

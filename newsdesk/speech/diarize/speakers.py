@@ -21,7 +21,7 @@ _NEIGHBOURS = 200
 _MOST_HEARD = 8
 # In frames: the speech that makes a speaker. With under `_BRIEF`, they must also be clearly unlike the others.
 _LEAST_SPEECH, _BRIEF = 3 * FRAME_RATE // 2, 5 * FRAME_RATE
-_BRIEF_MARGIN = 0.12
+_BRIEF_MARGIN = 0.2
 # In frames: the steps in which a run is given to speakers, and how far a change may then move.
 _STEP, _REACH = FRAME_RATE // 2, FRAME_RATE
 # In the cosines of one step: what a change costs, and the worth of a nat a frame, of which only so many count.
@@ -83,10 +83,14 @@ def _grouped(evidence: Evidence, calibration: Calibration) -> Indexes:
 
 
 def _label(activity: Activity, cells: Cells, speakers: Evidence) -> Indexes:
+    cosines = unit(cells.evidence().sums) @ unit(speakers.sums).T
+    nearest = cosines.argmax(axis=1)
+    if (nearest == nearest[0]).all():
+        return np.full(len(cells.run.frames), nearest[0])
     steps = cells.run.cells(_STEP)
     cell_of_step = np.searchsorted([cell[0] for cell in cells.frames[1:]], [s[len(s) // 2] for s in steps], "right")
-    cosines = (unit(cells.evidence().sums) @ unit(speakers.sums).T)[cell_of_step]
     fits = log_likelihoods(np.array([moments(activity, step) for step in steps]), speakers.moments)
-    path = best_path(cosines + _PER_NAT * (fits - fits.max(axis=1, keepdims=True)).clip(-_MOST_NATS), _SWITCH_COST)
+    misfits = np.minimum(fits.max(axis=1, keepdims=True) - fits, _MOST_NATS)
+    path = best_path(cosines[cell_of_step] - _PER_NAT * misfits, _SWITCH_COST)
     step_of_frame = np.searchsorted([step[0] for step in steps[1:]], cells.run.frames, "right")
     return place_changes(activity, cells.run, path[step_of_frame], _REACH)

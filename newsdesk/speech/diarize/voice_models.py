@@ -28,10 +28,12 @@ class Calibration(Struct, frozen=True):
     cepstra: float
     same_stretch: float
     same_speaker: float
+    # The cosine of one voice, when both are heard down the same bad line.
+    same_on_a_line: float
 
 
-_CAMPLUS = Calibration(1.0, 0.05, 0.65, 0.76)
-_BUILTIN = Calibration(1.2, 0.2, 0.8, 0.72)
+_CAMPLUS = Calibration(1.0, 0.05, 0.65, 0.75, 0.68)
+_BUILTIN = Calibration(1.2, 0.2, 0.7, 0.58, 0.85)
 
 
 class VoiceModel(Struct, frozen=True):

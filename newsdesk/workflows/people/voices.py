@@ -41,7 +41,7 @@ _opened: dict[object, "VoiceModel"] = {}
 def comparing_model(speech: SpeechSettings, may_download: bool, progress: Progress, notify: Notify) -> "VoiceModel":
     # The window imports this module, and runs no network.
     from newsdesk.runtime.downloads import on_hand
-    from newsdesk.speech.diarize.voice_models import VoiceModel, voice_model
+    from newsdesk.speech.diarize.voice_models import voice_model
     from newsdesk.speech.pretrained import VOICES
 
     path = Path(speech.voice_model).expanduser() if speech.voice_model else on_hand(VOICES, speech.models_folder)
@@ -49,7 +49,7 @@ def comparing_model(speech: SpeechSettings, may_download: bool, progress: Progre
         speech = SpeechSettings(voice_model=BUILTIN)
     if (key := (speech.voice_model, path, path and stamp(path))) not in _opened:
         _opened.clear()
-        _opened[key] = voice_model(speech, progress, notify) or VoiceModel(None, "none")
+        _opened[key] = voice_model(speech, progress, notify)
     return _opened[key]
 
 
