@@ -49,7 +49,7 @@ def test_likeness_against_worked_values():
     means[:, 0], means[1, 1], means[2, 1] = 1, 2 * np.sqrt(np.e**8 - 1), 2 * np.sqrt(np.e**3 - 1)
     moments = 600 * (means[:, :, None] * means[:, None] + np.diag([0] + [0.95] * 20))
     evidence = Evidence.of(np.array([[2.0, 0], [3, 4], [0, 1]]), np.array([1.0, 8, 8]), moments)
-    likeness = evidence.likeness(0, np.array([1, 2]), Calibration(1, 0.5, 0, 0, 0))
+    likeness = evidence.likeness(0, np.array([1, 2]), Calibration(1, 0.5, 0, 0, 0, 0))
     assert likeness == pytest.approx([0.6 * np.sqrt(2 * 9 / 8) - 0.5 * np.log(8 / 3), -0.5 * np.log(6 / 3)])
 
 

@@ -1,3 +1,4 @@
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -75,17 +76,30 @@ class MeanNetwork:
         return [spread - spread.mean(axis=1, keepdims=True)]
 
 
-@pytest.mark.parametrize("model", [builtin_model(), VoiceModel(MeanNetwork(), "mean")], ids=["builtin", "another"])
-def test_changes_that_the_detector_missed_are_found_within_a_run(model):
-    random = np.random.default_rng(1)
-    truth = np.repeat([0, 1, 0, 2], [1500, 930, 1200, 1100])
+def noises(truth):
     voices = np.where(np.arange(80) // 27 == np.arange(3)[:, None], 2.0, 0.3)
-    bands = (random.normal(size=(len(truth), 80)) * voices[truth]).astype(np.float16)
-    frames = np.arange(len(truth))
-    heard = Activity(bands, np.ones(len(truth), bool), [SpeechRun(frames, frames, 0)])
-    turns = join_turns(heard, label_speakers(heard, model, silent))
+    return np.random.default_rng(1).normal(size=(len(truth), 80)) * voices[truth]
+
+
+def of_one_run(bands, model):
+    frames = np.arange(len(bands))
+    heard = Activity(bands.astype(np.float16), np.ones(len(bands), bool), [SpeechRun(frames, frames, 0)])
+    return join_turns(heard, label_speakers(heard, model, silent))
+
+
+def test_changes_that_the_detector_missed_are_found_within_a_run():
+    turns = of_one_run(noises(np.repeat([0, 1, 0, 2], [1500, 930, 1200, 1100])), VoiceModel(MeanNetwork(), "mean"))
     assert [turn.speaker for turn in turns] == ["S1", "S2", "S1", "S3"]
     assert [turn.start for turn in turns] == pytest.approx([0, 15, 24.3, 36.3], abs=0.2)
+
+
+def test_builtin_finds_them_too_in_speech_without_pauses():
+    true = [next(own) for _, own in groupby(bulletin().turns, lambda turn: turn.speaker)]
+    true = [turn for turn in true if turn.duration > 6][:5]
+    turns = of_one_run(kaldi_bands(np.concatenate([sound(turn.start, turn.end) for turn in true])), builtin_model())
+    assert [turn.end for turn in turns] == pytest.approx(np.cumsum([turn.duration for turn in true]), abs=0.2)
+    first, found = ([turn.speaker for turn in side] for side in (true, turns))
+    assert list(map(first.index, first)) == list(map(found.index, found))
 
 
 def speakers_of(parts, model):
@@ -97,9 +111,8 @@ def speakers_of(parts, model):
 
 
 def test_scraps_do_not_add_up_to_a_speaker_in_a_long_recording():
-    random = np.random.default_rng(2)
-    voices = np.where(np.arange(80) // 27 == np.arange(3)[:, None], 2.0, 0.3)
-    parts = [random.normal(size=(length, 80)) * voices[at] for at, length in [*enumerate([200, 200, 80])] * 70]
+    lengths = [200, 200, 80] * 70
+    parts = np.split(noises(np.repeat([0, 1, 2] * 70, lengths)), np.cumsum(lengths)[:-1])
     speakers = speakers_of(parts, VoiceModel(MeanNetwork(), "mean"))
     assert len(set(speakers)) == 2
     assert len({*speakers[::3]}) == len({*speakers[1::3]}) == 1
@@ -109,7 +122,7 @@ def test_a_voice_is_known_down_a_bad_line_and_another_is_not(data):
     (true,) = read_broadcasts(data / "audio" / "spliced-b.rttm")
     recording, random = Recording(data / "audio" / "spliced-b.mp3"), np.random.default_rng(0)
 
-    def speech(speaker, number, line=False):
+    def said(speaker, number, line=False):
         turn = [turn for turn in true.turns if turn.speaker == speaker and turn.duration > 11][number]
         samples = recording.read(turn.start, turn.start + 11, rate=RATE, mono=True)
         if line:
@@ -117,7 +130,7 @@ def test_a_voice_is_known_down_a_bad_line_and_another_is_not(data):
             samples += random.normal(0, samples.std() / 10, len(samples))
         return kaldi_bands(samples.astype(np.float32))
 
-    parts = [speech("ls3570", 0), speech("ls3570", 1, line=True), speech("ls237", 0, line=True)]
+    parts = [said("ls3570", 0), said("ls3570", 1, line=True), said("ls237", 0, line=True)]
     studio, phone, stranger = speakers_of(parts, open_voice_model(Path(voice_model(data))))
     assert studio == phone != stranger
 

@@ -41,6 +41,8 @@ class Cells:
         self.moments = np.array([moments(activity, frames) for frames in self.frames])
         self.vectors: dict[int, Floats] = {}
         self.stretches = np.zeros(len(self.frames), np.intp)
+        # The cosine of each cell with the next, by the builtin model.
+        self.steadiness = np.zeros(0)
 
     def evidence(self) -> Evidence:
         """A cell that was not heard takes the embedding of the nearest in its stretch that was."""
@@ -113,6 +115,7 @@ def _whiten(runs: Sequence[Cells]) -> None:
     size = changes.shape[1]
     spreads, axes = np.linalg.eigh(changes.T @ changes * size / (len(changes) + _HALF_SAY) + np.eye(size))
     for cells, own in zip(runs, vectors, strict=True):
+        cells.steadiness = (own[:-1] * own[1:]).sum(axis=1)
         cells.vectors = dict(enumerate(unit(own @ (axes / np.sqrt(spreads)))))
 
 

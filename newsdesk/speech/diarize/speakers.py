@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from math import ceil
 
 import numpy as np
+from msgspec.structs import replace
 
 from newsdesk.speech.activity import Activity
 from newsdesk.speech.arrays import Indexes, Numbers
@@ -17,6 +18,8 @@ from newsdesk.speech.spectra import FRAME_RATE
 
 # Stretches are first grouped among this many neighbours, so that the time grows with the length and not its square.
 _NEIGHBOURS = 200
+# The median `Cells.steadiness` of real broadcasts.
+_USUAL_STEADINESS = 0.5
 # In seconds. A stretch has one mood and one place, so however long it is, it tells no more of a voice than this.
 _MOST_HEARD = 8
 # In frames: the speech that makes a speaker. With under `_BRIEF`, they must also be clearly unlike the others.
@@ -30,7 +33,10 @@ _SWITCH_COST, _PER_NAT, _MOST_NATS = 0.4, 0.08, 4
 
 def label_cells(activity: Activity, runs: Sequence[Cells], model: VoiceModel) -> list[Indexes]:
     """For each run, the speaker of each of its frames."""
-    speakers = _speakers(runs, model.calibration)
+    calibration = model.calibration
+    steadiness = np.median(np.concatenate([[_USUAL_STEADINESS], *(cells.steadiness for cells in runs)]))
+    rise = calibration.per_steadiness * float(steadiness - _USUAL_STEADINESS)
+    speakers = _speakers(runs, replace(calibration, same_speaker=calibration.same_speaker + rise))
     labels = [_label(activity, cells, speakers) for cells in runs]
     frames, owners = np.concatenate([cells.run.frames for cells in runs]), np.concatenate(labels)
     same = same_voices(activity, [frames[owners == row] for row in range(len(speakers))], unit(speakers.sums), model)

@@ -30,10 +30,12 @@ class Calibration(Struct, frozen=True):
     same_speaker: float
     # The cosine of one voice, when both are heard down the same bad line.
     same_on_a_line: float
+    # How much `same_speaker` rises with steadiness. Where voices are steady, they are also more like each other.
+    per_steadiness: float
 
 
-_CAMPLUS = Calibration(1.0, 0.05, 0.65, 0.75, 0.68)
-_BUILTIN = Calibration(1.2, 0.2, 0.7, 0.58, 0.85)
+_CAMPLUS = Calibration(1.0, 0.05, 0.65, 0.77, 0.68, 0.3)
+_BUILTIN = Calibration(1.2, 0.2, 0.7, 0.62, 0.85, 0.7)
 
 
 class VoiceModel(Struct, frozen=True):
