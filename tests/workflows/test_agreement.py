@@ -226,6 +226,18 @@ def test_a_merge_that_would_cost_a_label_is_settled_either_way(project, winner, 
     assert (len(project.labelled("monday").turns), agreement(project).conflicts_left()) == (count, [])
 
 
+@pytest.mark.parametrize("winner", ["ann", "bo", "cy"])
+def test_merges_that_overlap_are_one_choice_and_lose_no_speech(project, winner):
+    for row, who in enumerate(("ann", "bo", "cy")):
+        edit(project, who, lambda editor, row=row: turn_edits.merge_with_next(editor, row))
+    [merged] = (turn for turn in project.labelled("monday", winner).turns if turn.duration == 20)
+    [clash] = agreement(project).clashes
+    edit(project, AGREED, lambda editor: settlement(clash, winner, editor.entries))
+    turns = project.labelled("monday").turns
+    assert (merged.start, merged.end) in [(turn.start, turn.end) for turn in turns]
+    assert sum(turn.duration for turn in turns) == 240
+
+
 def test_a_coder_takes_the_teams_stories_with_their_splits_and_no_code(project):
     edit(project, "ann", lambda editor: turn_edits.split(editor, 3, 31))
     ann = code(project, "ann", [0, 4], section=SECTIONS)

@@ -23,7 +23,7 @@ from newsdesk.project.editing.overlay import (
     renaming,
     replacing,
 )
-from newsdesk.project.editing.three_way import Conflict
+from newsdesk.project.editing.three_way import Conflict, extent, stretches
 from newsdesk.project.store.entries import (
     AGREED,
     Boundary,
@@ -195,23 +195,34 @@ def start_disagreements(
 def edit_clashes(found: Broadcast, work: Mapping[str, Entries], team: Consensus) -> Iterator[EditClash]:
     agreed, turns = work.get(AGREED, {}), team.broadcast.turns
     people = {name: entries for name, entries in work.items() if name != AGREED}
+    base = edited_turns(found.turns, agreed)
     places: defaultdict[str | Span, list[Conflict]] = defaultdict(list)
     for each in team.conflicts:
-        if not isinstance(each, TitleConflict):
-            places[each.speaker if isinstance(each, NameConflict) else Span(each.start, each.end)].append(each)
+        if isinstance(each, NameConflict):
+            places[each.speaker].append(each)
+    if others := [each for each in team.conflicts if not isinstance(each, NameConflict | TitleConflict)]:
+        places.update(_by_stretch(others, [base, turns, *(edited_turns(base, each) for each in people.values())]))
     for place, conflicts in places.items():
-        there = _light(_within(turns, conflicts[0])) or (Turn(conflicts[0].start, conflicts[0].end),)
+        span = conflicts[0] if isinstance(place, str) else place
+        there = _light(_within(turns, span)) or (Turn(span.start, span.end),)
         texts = tuple(each.text for each in conflicts)
         answers: dict[str, Label]
         if isinstance(place, str):
             answers = {who: name for who in people if (name := new_names(people[who]).get(place, place)) != place}
             yield NameClash(found.id, there, SPEAKER_NAME, answers, None, texts, place).given(agreed)
         else:
-            base = edited_turns(found.turns, agreed)
             versions = _versions(base, agreed, people, turns, place)
             answers = {who: _described(version) for who, version in versions.items()}
             updates = {answers[who]: _adopting(found, agreed, place, version) for who, version in versions.items()}
             yield TurnClash(found.id, there, CUTS_AND_WORDS, answers, None, texts, updates).given(agreed)
+
+
+def _by_stretch(conflicts: list[Conflict], views: Sequence[Sequence[Turn]]) -> Iterator[tuple[Span, list[Conflict]]]:
+    """Widened until nobody's recut turn crosses an edge, since a version must replace the stretch whole."""
+    cuts = [{Span(turn.start, turn.end) for turn in view} for view in views]
+    for spans in stretches(conflicts, list(set.union(*cuts) - set.intersection(*cuts))):
+        if there := [each for each in spans[0] if isinstance(each, Conflict)]:
+            yield extent([*there, *spans[1]]), there
 
 
 def _versions(

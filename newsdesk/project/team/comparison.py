@@ -57,7 +57,10 @@ def compare(project: Project, broadcast_id: str, work: Mapping[str, Entries]) ->
     for kind, variable in VARIABLES.items():
         given = {who: answers(view, kind) for who, view in (starts if variable.is_title else views).items()}
         tables |= {((one, other), kind): tally(given[one], given[other]) for one, other in combinations(given, 2)}
-    found = [*label_disagreements(team, variables), *start_disagreements(broadcast_id, starts, work.get(AGREED, {}))]
+    # A mark may miss a part of a turn that was cut, so the turns as the team votes on them are looked through too.
+    versions, agreed = [starts] if starts is views else [views, starts], work.get(AGREED, {})
+    disputed = {each.turn.start: each for view in versions for each in start_disagreements(broadcast_id, view, agreed)}
+    found = [*label_disagreements(team, variables), *disputed.values()]
     # By time, and a story's start before what is said of that story.
     found.sort(key=lambda each: (each.turn.start, each.variable.unit is Unit.STORY))
     clashes = list(edit_clashes(project.found(broadcast_id), work, team)) if team.conflicts else []
