@@ -82,7 +82,9 @@ def reliability(variable: Variable, units: Sequence[Values], blind: Sequence[Val
     whole, alone = (krippendorff_alpha(each, is_number=variable.is_number) for each in (units, blind))
     level: Literal["nominal", "interval"] = "interval" if variable.is_number else "nominal"
     confused = confusions(units) if variable.values else ()
-    return Reliability(*msgspec.structs.astuple(whole), variable.unit, level, alone, confused)
+    return Reliability(
+        **msgspec.structs.asdict(whole), unit=variable.unit, level=level, blind=alone, confusions=confused
+    )
 
 
 def shared_units(variable: Variable, views: Sequence[Sequence[Turn]]) -> list[Values]:

@@ -46,6 +46,8 @@ def main(folder):
         merge(folder / "project", folder / "copy")
     with timed("Agreement"):
         agreement(folder / "project")
+    with timed("Agreement again, as after a ruling in the Team tab"):
+        agreement(folder / "project")
     with timed("Export the team's version"):
         export(folder / "project", folder / "out")
     assert len(Project.open(folder / "project").broadcast_ids()) == HOURS

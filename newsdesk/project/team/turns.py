@@ -54,7 +54,7 @@ def _team_names(
     """The new name of each speaker of the base, and of each whose name the team has already changed."""
     first_turns = {turn.speaker: turn for turn in reversed(base)}
     adopted = {old: new for old, new in new_names(agreed).items() if old not in first_turns}
-    names, conflicts = dict(adopted), []
+    names, conflicts = dict(adopted), list[Conflict]()
     for person, entries in people.items():
         for speaker, wanted in new_names(entries).items():
             if wanted != speaker and (name := names.setdefault(speaker, wanted)) != wanted:
