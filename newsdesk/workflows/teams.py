@@ -13,24 +13,14 @@ from newsdesk.core.mark import Mark
 from newsdesk.core.progress import Progress, silent
 from newsdesk.core.span import clock
 from newsdesk.core.variables import VARIABLES, Variable, Variables
-from newsdesk.evaluation.agreement import (
-    Agreement,
-    Reliability,
-    mean_agreement,
-    reliability,
-)
+from newsdesk.evaluation.agreement import Agreement, Reliability, mean_agreement, reliability
 from newsdesk.evaluation.agreement import agreement as measure
 from newsdesk.project.editing.editor import AnnotationEditor, Change, Edit
 from newsdesk.project.editing.project_edits import Edits
 from newsdesk.project.editing.three_way import Conflict
 from newsdesk.project.project import Project
 from newsdesk.project.store.entries import AGREED, Entries, Updates, of_type, updated
-from newsdesk.project.team.adjudication import (
-    SPEAKER_NAME,
-    STORY_START,
-    Disagreement,
-    EditClash,
-)
+from newsdesk.project.team.adjudication import SPEAKER_NAME, STORY_START, Disagreement, EditClash
 from newsdesk.project.team.comparison import EVERYBODY, Comparison, Group, compare
 from newsdesk.project.team.rules import Rules, load_rules, store_rules
 from newsdesk.text.english import plural

@@ -38,10 +38,12 @@ class TeamView(PassageList[Disagreement]):
     def __init__(self, session: Session) -> None:
         super().__init__(session, Listing("Disagreements", dict.fromkeys(_COLUMNS, 0), _cells))
         self._disagreements: list[Disagreement] = []
+        # The variables' names, as the figures have them.
         self._order: list[str] = []
         # The two values that the list is narrowed to, if any.
         self._values: tuple[Label, ...] = ()
         self._comparing = JobSlot(session.jobs, Lane.REPORT)
+        # Whether the comparison under way may have missed a change.
         self._is_outdated = False
         self._recount = timer(self, RECOUNT_MILLISECONDS, self.refresh_if_shown)
         actions = session.actions
@@ -54,7 +56,7 @@ class TeamView(PassageList[Disagreement]):
         above = row(self.count, STRETCH, self._open_only, self.about)
         self.setLayout(column(self.scores, above, self.listing, self.card, grow=self.listing))
         self.setFocusProxy(self.listing)
-        self._open_only.toggled.connect(self._list)
+        self._open_only.toggled.connect(lambda: self._list())
         self.about.activated.connect(lambda: self._narrow(self.about.currentData()))
         self.scores.chosen.connect(self._narrow)
         clicks = self.scores.table.clicked, self.scores.confusions.clicked, self.scores.set_aside.clicked
@@ -103,9 +105,9 @@ class TeamView(PassageList[Disagreement]):
     def _step_variable(self) -> None:
         self._narrow(self.about.itemData((self.about.currentIndex() + 1) % self.about.count()))
 
-    def _list(self, about: object = None) -> None:
+    def _list(self, about: str | None = None) -> None:
         """Stays on the current row's place if that is still listed, and else goes to the first that is unsettled."""
-        name = self._offer_variables(about if isinstance(about, str) else self.about.currentData())
+        name = self._offer_variables(self.about.currentData() if about is None else about)
         chosen = [
             each
             for each in self._disagreements
@@ -199,7 +201,6 @@ class TeamView(PassageList[Disagreement]):
                 self._disagreements[number] = new
                 changed.append(new)
         self._list()
-        # A comparison under way may have read the files before this edit.
         self._is_outdated = True
         self._recount.start()
         return changed
