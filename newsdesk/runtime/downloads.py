@@ -67,12 +67,16 @@ def on_hand(file: ModelFile, models_folder: str) -> Path | None:
             if path.is_file():
                 return path
 
-    from huggingface_hub import try_to_load_from_cache
+    return next((copy for copy in _copies(file) if copy.is_file() and _sha256(copy) == file.sha256), None)
 
-    for copy in (_downloaded(file), try_to_load_from_cache(file.repository, file.name)):
-        if isinstance(copy, str | Path) and Path(copy).is_file() and _sha256(Path(copy)) == file.sha256:
-            return Path(copy)
-    return None
+
+def _copies(file: ModelFile) -> Iterator[Path]:
+    yield _downloaded(file)
+
+    from huggingface_hub import try_to_load_from_cache  # Slow to import.
+
+    if isinstance(copy := try_to_load_from_cache(file.repository, file.name), str):
+        yield Path(copy)
 
 
 def prepared(source: Path, recipe: str, prepare: Callable[[Path], object], suffix: str = ".onnx") -> Path:
