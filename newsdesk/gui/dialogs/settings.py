@@ -132,7 +132,7 @@ class SettingsDialog(Dialog):
 
         def passed(_: None) -> None:
             self._voices.offer(_voices(name), name)
-            self._say("good", "This voice model works. Once saved, it is used whenever a recording is analyzed.")
+            self._say("good", "This voice model works. Save to use it from now on.")
 
         self.tabs.setCurrentWidget(self._speech)
         kinds = "ONNX models (*.onnx);;All files (*)"

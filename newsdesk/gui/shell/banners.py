@@ -91,6 +91,7 @@ class Banners(QWidget):
             text = f"{BUILTIN_STANDS_IN} For better turns, get the file with your browser, and choose it here."
             remedies = {"Get it in the browser": _download_voice_model, "Choose the file…": self._choose_voice_model}
             self._set(Subject.VOICES, text, remedies)
+            self._session.said.emit("")  # The status line has the wording for commands.
 
     def _choose_voice_model(self) -> None:
         from newsdesk.gui.dialogs.settings import SettingsDialog
