@@ -12,9 +12,10 @@ from newsdesk.speech.diarize.voiceprints import similarities
 # Among thousands of people somebody always sounds like a stranger, but so do several others. A match must therefore
 # lead the person of this rank, which leaves room for one voice that goes by two or three names.
 _RIVAL_RANK, _LEAD = 4, 0.1
-# A broadcast's speakers are seldom one person, and a group of voices is named unheard: both need this much more.
-_CAUTION = 0.08
-# And this much less will do for a speaker whom the broadcast's words give that name.
+# Two speakers of a broadcast, or two names, are seldom one person, and need this share of the way on to a perfect
+# match. A group of voices, which is named all at once, needs half of it.
+_CAUTION = 1 / 3
+# This much less will do for a speaker whom the broadcast's words give that name.
 _LEEWAY = 0.15
 _BLOCK = 512
 
@@ -25,6 +26,7 @@ class Gallery:
     def __init__(self, names: Sequence[str], voiceprints: Sequence[Floats], same_voice: float) -> None:
         self.names = list(dict.fromkeys(names))
         self._voiceprints, self._same_voice = np.array(voiceprints), same_voice
+        self._caution = _CAUTION * (1 - same_voice)
         self._firsts = np.cumsum([0, *(len(list(own)) for _, own in groupby(names))])[:-1]
 
     def identify(
@@ -38,7 +40,7 @@ class Gallery:
             margins = scores.max(axis=1) - np.maximum(self._same_voice, rival + _LEAD)
             matches += [(margins[row], first + int(row), scores[row].argmax()) for row in np.flatnonzero(margins > 0)]
         for margin, row, person in sorted(matches, reverse=True):
-            if (place := (broadcasts[row], folded(self.names[person]))) not in taken or margin > _CAUTION:
+            if (place := (broadcasts[row], folded(self.names[person]))) not in taken or margin > self._caution:
                 names[row] = self.names[person]
                 taken.add(place)
         return names
@@ -54,7 +56,7 @@ class Gallery:
         found = {}
         for first, scores in self._scores(list(self._voiceprints[self._firsts])):
             np.fill_diagonal(scores[:, first:], -1)
-            for row in np.flatnonzero(scores.max(axis=1) > self._same_voice + _CAUTION):
+            for row in np.flatnonzero(scores.max(axis=1) > self._same_voice + self._caution):
                 found[self.names[first + row]] = self.names[scores[row].argmax()]
         return {other: name for name, other in found.items()} | found
 
@@ -70,14 +72,14 @@ def group_voices(voiceprints: Sequence[Floats], same_voice: float) -> Indexes:
 
     Every member is like the leader, so a chain of near misses cannot join two people.
     """
-    every = np.array(voiceprints)
+    every, threshold = np.array(voiceprints), same_voice + _CAUTION * (1 - same_voice) / 2
     groups, leaders = np.arange(len(every)), np.zeros(0, int)
     for first in range(0, len(every), _BLOCK):
         rows = np.arange(first, min(first + _BLOCK, len(every)))
         candidates = np.append(leaders, rows)
         leads = np.arange(len(candidates)) < len(leaders)
         for place, scores in enumerate(similarities(every[rows], every[candidates])):
-            if scores[best := np.where(leads, scores, -1).argmax()] > same_voice + _CAUTION / 2 and leads[best]:
+            if scores[best := np.where(leads, scores, -1).argmax()] > threshold and leads[best]:
                 groups[first + place] = candidates[best]
             else:
                 leads[len(leaders) + place] = True

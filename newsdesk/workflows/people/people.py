@@ -87,7 +87,7 @@ class People:
         """Of any broadcast. Its speakers' voiceprints are not kept."""
         excerpts = {speaker: own for speaker, own in excerpts_of(broadcast.turns).items() if is_placeholder(speaker)}
         heard = {}
-        if self._has_voices and excerpts and broadcast.sound and self._voices.model.network:
+        if self._has_voices and excerpts and broadcast.sound:
             self._hear(self._enrolling(), math.inf)
             try:
                 recording, model = Recording(broadcast.sound), self._voices.model

@@ -69,10 +69,7 @@ class Voices:
         return [
             each
             for each in appearances
-            if self.model.network
-            and each.excerpts
-            and each.excerpts not in self._of_recording(each)
-            and self._is_present(each.audio)
+            if each.excerpts and each.excerpts not in self._of_recording(each) and self._is_present(each.audio)
         ]
 
     def enrolled(self, people: Mapping[str, Sequence[Appearance]]) -> dict[str, list[Appearance]]:
