@@ -70,7 +70,7 @@ def voice_model(settings: SpeechSettings, progress: Progress, notify: Notify) ->
 
 
 def builtin_model() -> VoiceModel:
-    return VoiceModel(open_network(BUILTIN_NETWORK), _identity(BUILTIN_NETWORK), 0.85, _BUILTIN)
+    return VoiceModel(open_network(BUILTIN_NETWORK), _identity(BUILTIN_NETWORK), 0.83, _BUILTIN)
 
 
 def open_voice_model(path: Path) -> VoiceModel:
