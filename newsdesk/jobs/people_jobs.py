@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from newsdesk.core.progress import Progress, silent
+from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.project.project import Project
 from newsdesk.speech.settings import SpeechSettings
 from newsdesk.workflows.people.identities import Identities
@@ -19,8 +19,6 @@ class Survey(NamedTuple):
     people: "Sequence[Person] | None"
     # The speakers who are yet to be listened to.
     unheard: int
-    # What should be known about it, such as a recording that cannot be read.
-    remarks: Sequence[str]
 
 
 def survey_people(
@@ -32,14 +30,14 @@ def survey_people(
     everybody: bool,
     seconds: float,
     progress: Progress = silent,
+    notify: Notify = silent,
 ) -> Survey:
     """For that broadcast and perhaps `everybody`, after listening for at most about so many `seconds`."""
     from newsdesk.workflows.people.people import People
 
-    remarks: list[str] = []
-    # Merely opening a project fetches no model.
-    may_download = everybody and seconds > 0
-    people = People(project, speech, annotator, may_download=may_download, progress=progress, notify=remarks.append)
+    # Merely opening a broadcast fetches no model, and brings no word of the others' faults.
+    may_download, notify = everybody and seconds > 0, notify if everybody else silent
+    people = People(project, speech, annotator, may_download=may_download, progress=progress, notify=notify)
     unheard = people.listen(None if everybody else broadcast_id, seconds)
     listed = people.listed() if everybody else None
-    return Survey(list(people.named), people.identities(broadcast_id), listed, unheard, remarks)
+    return Survey(list(people.named), people.identities(broadcast_id), listed, unheard)

@@ -13,7 +13,7 @@ from newsdesk.core.progress import silent
 from newsdesk.core.span import Span, clock
 from newsdesk.core.variables import folded
 from newsdesk.gui.kit.listing import Listing
-from newsdesk.gui.kit.widgets import STRETCH, ShortenedLabel, column, frame, label, named, row, splitter, tooltip
+from newsdesk.gui.kit.widgets import STRETCH, ShortenedLabel, column, frame, label, named, row, splitter
 from newsdesk.gui.state.project_edit import ProjectEdit
 from newsdesk.gui.state.session import Session
 from newsdesk.gui.state.tab import Tab
@@ -43,7 +43,7 @@ class PeopleView(QWidget):
         self.people = Listing("People", _PEOPLE_COLUMNS, _person_cells)
         self.appearances = Listing("Appearances", _APPEARANCE_COLUMNS, self._appearance_cells)
         self.filter = named(QLineEdit(placeholderText="Find a name", clearButtonEnabled=True), "Name to find")
-        self.count, self._remark = label("Finding the people…", "muted"), ShortenedLabel(look="muted")
+        self.count = ShortenedLabel("Finding the people…", "muted")
         self.heading, self.prompt = ShortenedLabel(look="heading"), Prompt()
         self.heading.setFixedHeight(self.filter.sizeHint().height())
         self._words = named(label(wrap=True), "The words of the sample")
@@ -64,8 +64,9 @@ class PeopleView(QWidget):
         card = frame(column(self._words, margins=(12, 8, 12, 8)), "card")
         right = frame(column(self.heading, self.appearances, card, spacing=6, grow=self.appearances))
         lists = splitter(left, right, (600, 540))
-        state = row(self.count, self._remark, grow=self._remark)
-        self.setLayout(column(self.prompt, lists, row(STRETCH, *self.buttons.values()), state, spacing=6, grow=lists))
+        self.setLayout(
+            column(self.prompt, lists, row(STRETCH, *self.buttons.values()), self.count, spacing=6, grow=lists)
+        )
         self.setFocusProxy(self.people)
 
         self.filter.textChanged.connect(self._list)
@@ -132,9 +133,6 @@ class PeopleView(QWidget):
         counts += [f"{plural(voices, 'recurring voice')} to name"] if voices else []
         counts += [f"{plural(survey.unheard, 'speaker')} not yet listened to"] if survey.unheard else []
         self.count.setText(" · ".join(counts) if survey.people or survey.unheard else _NOBODY)
-        if survey.remarks:
-            self._remark.setText(f"· {survey.remarks[0]}")
-            self._remark.setToolTip(tooltip("\n".join(survey.remarks[:10])))
         self._list()
 
     def _list(self) -> None:
