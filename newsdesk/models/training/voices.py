@@ -69,7 +69,7 @@ class Student(nn.Module):
 
 def training(student: Student, bands: Tensor, embeddings: Tensor, noises: Tensor) -> Iterator[float]:
     """The loss of each step. The student copies each embedding, and how near it is to those of all other voices."""
-    student.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    student.to(memory_format=torch.channels_last)
     matrices = [layer.linear.weight for layer in student.modules() if isinstance(layer, _Layer)]
     others = [each for each in student.parameters() if all(each is not matrix for matrix in matrices)]
     optimisers = (

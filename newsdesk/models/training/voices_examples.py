@@ -11,7 +11,7 @@ from scipy.fft import idct
 from newsdesk.audio.decode.recording import Recording
 from newsdesk.core.errors import FileError
 from newsdesk.formats.registry import read_broadcasts
-from newsdesk.speech.arrays import Flags, Floats, widened
+from newsdesk.speech.arrays import Flags, Floats, Numbers, widened
 from newsdesk.speech.diarize.voice_models import VoiceModel
 from newsdesk.speech.spectra import FRAME_RATE, HOP, RATE, kaldi_bands, kaldi_power, mel_bands
 
@@ -47,7 +47,7 @@ def backgrounds(share: Path) -> Floats:
     return kaldi_bands(np.concatenate([_levelled(sound) for sound in sounds if sound.any()]))
 
 
-def examples(voices: Sequence[Floats], teacher: VoiceModel, count: int, random: Generator) -> tuple[Floats, Floats]:
+def examples(voices: Sequence[Floats], teacher: VoiceModel, count: int, random: Generator) -> tuple[Numbers, Floats]:
     """The filter banks (count, frames, 80) of new voices, and their embeddings."""
     chances = np.sqrt([len(voice) for voice in voices])
     chosen = random.choice(len(voices), count, p=chances / chances.sum())

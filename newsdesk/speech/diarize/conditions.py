@@ -12,7 +12,7 @@ from newsdesk.speech.spectra import BANDS, FRAME_RATE
 
 _CLIP, _CLIPS = 2 * FRAME_RATE, 4
 # A line is bad if it leaves less than this share of the range between loud and quiet that the other has.
-_WORSE = 0.7
+_WORSE = 0.8
 # Two with a lower cosine are not worth hearing again.
 _LEAST_COSINE = 0.25
 # The logarithm of a noise's energy varies most in the low bands, which are narrow.
@@ -43,7 +43,8 @@ def same_voices(activity: Activity, frames: Sequence[Indexes], vectors: Floats, 
 
 def _clips(activity: Activity, frames: Indexes) -> Floats:
     starts = np.linspace(0, len(frames) - _CLIP, _CLIPS).astype(int)
-    return activity.bands[frames[starts[:, None] + np.arange(_CLIP)]].astype(np.float32)
+    clips: Floats = activity.bands[frames[starts[:, None] + np.arange(_CLIP)]].astype(np.float32)
+    return clips
 
 
 def _peaks_and_ranges(clips: Floats) -> tuple[Floats, Floats]:

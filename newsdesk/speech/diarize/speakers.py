@@ -46,7 +46,7 @@ def label_cells(activity: Activity, runs: Sequence[Cells], model: VoiceModel) ->
 def _speakers(runs: Sequence[Cells], calibration: Calibration) -> Evidence:
     parts = [cells.evidence().pooled(cells.stretches) for cells in runs]
     stretches = Evidence.joined(parts)
-    stretches.heard = 1 / (1 / stretches.heard + 1 / _MOST_HEARD)
+    stretches.heard /= 1 + stretches.heard / _MOST_HEARD
     groups = np.arange(len(stretches))
     if len(groups) > _NEIGHBOURS:
         for near in np.array_split(groups.copy(), ceil(len(groups) / _NEIGHBOURS)):
@@ -59,7 +59,7 @@ def _speakers(runs: Sequence[Cells], calibration: Calibration) -> Evidence:
     for part, own in zip(parts, np.split(groups, np.cumsum([len(part) for part in parts])), strict=False):
         np.maximum.at(best, own, _convincing(part.frames, own))
     real = best >= min(_LEAST_SPEECH, best.max())
-    for group in np.flatnonzero(real & (best < _BRIEF)):
+    for group in np.flatnonzero(real & (best < _BRIEF)).tolist():
         likeness = speakers.likeness(group, np.flatnonzero(real & (best > 2 * best[group])), calibration)
         real[group] = likeness.max(initial=0) < calibration.same_speaker - _BRIEF_MARGIN
     return speakers.rows(np.flatnonzero(real))
