@@ -51,7 +51,7 @@ def speed(data, options):
         report(name, recording, ours[name], f"{quality(true, rows(found))}, {memory:.0f} MB")
     if options.peer:
         command = [options.peer, Path(__file__).with_name("turns_peer.py")]
-        samples = Recording(recording).read(0, np.inf, rate=RATE, mono=True)
+        samples = Recording(recording).read(0, np.inf, rate=RATE, mono=True).clip(-1, 1)
         seconds, found = json.loads(subprocess.check_output(command, input=samples.tobytes()).splitlines()[-1])
         report("senko, warm", recording, seconds, quality(true, found))
         print(", ".join(f"{name} is {seconds / taken:.1f} times as fast" for name, taken in ours.items()))

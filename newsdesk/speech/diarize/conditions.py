@@ -21,6 +21,9 @@ GRAIN = np.linspace(0.9, 0.35, BANDS, dtype=np.float32)
 
 def same_voices(activity: Activity, frames: Sequence[Indexes], vectors: Floats, model: VoiceModel) -> Indexes:
     """For each speaker, given their frames and embedding: themself, or the clearer speaker who they are."""
+    same = np.arange(len(frames))
+    if (threshold := model.calibration.same_on_a_line) is None:
+        return same
     clips = {speaker: _clips(activity, own) for speaker, own in enumerate(frames) if len(own) >= _CLIPS * _CLIP}
     ranges = {speaker: _peaks_and_ranges(bands)[1] for speaker, bands in clips.items()}
     pairs = []
@@ -34,9 +37,8 @@ def same_voices(activity: Activity, frames: Sequence[Indexes], vectors: Floats, 
         ours, theirs = (unit(model.embed(_masked(clips[each], common)).sum(axis=0)) for each in pair)
         return float(ours @ theirs)
 
-    same = np.arange(len(frames))
     for (speaker, other), found in zip(pairs, in_parallel(cosine, pairs), strict=True):
-        if found > model.calibration.same_on_a_line:
+        if found > threshold:
             same[speaker] = same[other]
     return same
 

@@ -28,14 +28,18 @@ class Calibration(Struct, frozen=True):
     cepstra: float
     same_stretch: float
     same_speaker: float
-    # The cosine of one voice, when both are heard down the same bad line.
-    same_on_a_line: float
+    # The cosine of one voice, when both are heard down the same bad line. None if the model cannot tell.
+    same_on_a_line: float | None
     # How much `same_speaker` rises with steadiness. Where voices are steady, they are also more like each other.
     per_steadiness: float
 
 
-_CAMPLUS = Calibration(1.0, 0.05, 0.65, 0.77, 0.68, 0.3)
-_BUILTIN = Calibration(1.2, 0.2, 0.7, 0.62, 0.85, 0.7)
+_CAM_PLUS_PLUS = Calibration(
+    noise=1.0, cepstra=0.05, same_stretch=0.65, same_speaker=0.77, same_on_a_line=0.68, per_steadiness=0.3
+)
+_BUILTIN = Calibration(
+    noise=1.2, cepstra=0.2, same_stretch=0.7, same_speaker=0.62, same_on_a_line=None, per_steadiness=0.7
+)
 
 
 class VoiceModel(Struct, frozen=True):
@@ -44,7 +48,7 @@ class VoiceModel(Struct, frozen=True):
     identity: str
     # The similarity above which two voiceprints are of one voice.
     same_voice: float = 0.75
-    calibration: Calibration = _CAMPLUS
+    calibration: Calibration = _CAM_PLUS_PLUS
 
     def embed(self, bands: Numbers) -> Floats:
         """A unit vector for each of a batch of (frames, 80) filter banks."""
