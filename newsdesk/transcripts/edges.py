@@ -47,10 +47,8 @@ def _without_strays(turns: Sequence[Turn]) -> list[Turn]:
 
 
 def _resumes(before: Turn, turn: Turn) -> bool:
-    return (before.speaker, before.language) == (
-        turn.speaker,
-        turn.language,
-    ) and turn.start - before.end < LONGEST_BREATH
+    alike = before.speaker == turn.speaker and before.language == turn.language
+    return alike and turn.start - before.end < LONGEST_BREATH
 
 
 def _continues(before: Turn, turn: Turn, after: Turn | None) -> bool:

@@ -1,6 +1,6 @@
 """Speaker turns, beside senko. docs/reference/speech.md says how to set it up.
 
-python -m tests.benchmarks.bench_turns [speed] [accuracy] [length] [--peer PYTHON] [--voice-model PATH]
+python -m tests.benchmarks.bench_turns [speed] [accuracy] [length] [edges] [--peer PYTHON] [--voice-model PATH]
 """
 
 import argparse
@@ -8,16 +8,21 @@ import json
 import os
 import subprocess
 import tempfile
+from collections import Counter
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import soundfile
 
 from newsdesk.audio.decode.recording import Recording
+from newsdesk.core.broadcast import Broadcast
 from newsdesk.core.progress import silent
 from newsdesk.formats.registry import read_broadcasts
 from newsdesk.speech.diarize.turns import find_turns
 from newsdesk.speech.settings import BUILTIN, SpeechSettings
+from newsdesk.transcripts.words import middle
+from newsdesk.workflows.analysis import recognise
 from tests.benchmarks.analyzing import SAMPLES, analyze, report
 from tests.speech.measures import diarization_error, rows
 
@@ -84,8 +89,30 @@ def length(data, options):
             report(f"Three hours, {name}", recording, seconds, f"{quality(true, rows(found))}, {memory:.0f} MB")
 
 
+def edges(data, options):
+    """What the words put right, with `builtin` and Whisper base."""
+    for name, recordings in {"real": sorted(data.glob("recordings/*.mp[34]")), "samples": SAMPLES[3:]}.items():
+        totals = {"before": Counter(), "after": Counter()}
+        for recording in recordings:
+            with patch.object(recognise, "with_whole_sentences", wraps=recognise.with_whole_sentences) as step:
+                found = recognise.recognise(Broadcast("", audio=recording), SpeechSettings(BUILTIN, "base")).turns
+            for total, turns in zip(totals.values(), (step.call_args_list[0].args[0], found), strict=True):
+                total.update(faults(reference(recording), turns))
+        print(name, *(f"{when}: {dict(total)}" for when, total in totals.items()), sep="\n  ")
+
+
+def faults(true, turns):
+    """A word is misplaced if another said it than the one who says most in its turn."""
+    counts = Counter(turns=len(turns))
+    for turn in turns:
+        said = Counter(who for word in turn.words for start, end, who in true if start <= middle(word) < end)
+        counts.update(words=len(turn.words), misplaced=said.total() - max(said.values(), default=0))
+        counts.update(wordless=int(not turn.words), one_word=int(len(turn.words) == 1))
+    return counts
+
+
 def main():
-    parts = {part.__name__: part for part in (speed, accuracy, length)}
+    parts = {part.__name__: part for part in (speed, accuracy, length, edges)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--voice-model", default="")

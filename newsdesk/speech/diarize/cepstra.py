@@ -1,17 +1,17 @@
-"""Cepstral features, and the exact place of a speaker change found with them."""
+"""Gaussians over cepstra, and the exact place of a speaker change found with them."""
 
 from itertools import pairwise
 
 import numpy as np
 
 from newsdesk.speech.activity import Activity, SpeechRun
-from newsdesk.speech.arrays import Floats, Indexes, Numbers, equal_stretches
+from newsdesk.speech.arrays import Indexes, Numbers, equal_stretches
 from newsdesk.speech.spectra import BANDS, FRAME_RATE
 
-ORDER = 20
+_ORDER = 20
 # Keeps a covariance invertible on a pure tone or digital silence.
-RIDGE = 0.05 * np.eye(ORDER)
-_ANGLES = np.outer(np.arange(BANDS) + 0.5, np.arange(1, ORDER + 1)) * np.pi / BANDS
+_RIDGE = 0.05 * np.eye(_ORDER)
+_ANGLES = np.outer(np.arange(BANDS) + 0.5, np.arange(1, _ORDER + 1)) * np.pi / BANDS
 _COSINES = (np.cos(_ANGLES) * np.sqrt(2 / BANDS)).astype(np.float32)
 _CONTEXT = 8 * FRAME_RATE
 _PAUSE = FRAME_RATE // 5
@@ -19,17 +19,15 @@ _PAUSE = FRAME_RATE // 5
 _PAUSE_WEIGHT = 25
 
 
-def cepstra(activity: Activity, frames: Indexes) -> Floats:
-    """Mel cepstra (frames, ORDER), without the one that stands for loudness."""
-    result: Floats = activity.bands[frames].astype(np.float32) @ _COSINES
-    return result
-
-
 def moments(activity: Activity, frames: Indexes) -> Numbers:
     """The count, sums and sums of products of their cepstra in one matrix, so that pooling stretches is adding."""
-    extended = np.column_stack([np.ones(len(frames)), cepstra(activity, frames)])
-    result: Numbers = extended.T @ extended
-    return result
+    points = _points(activity, frames)
+    return points.T @ points
+
+
+def _points(activity: Activity, frames: Indexes) -> Numbers:
+    """A one, and then the mel cepstra but for the one that stands for loudness."""
+    return np.column_stack([np.ones(len(frames)), activity.bands[frames].astype(np.float32) @ _COSINES])
 
 
 def gaussian_cost(moments: Numbers) -> Numbers:
@@ -49,16 +47,8 @@ def log_likelihoods(parts: Numbers, speakers: Numbers) -> Numbers:
 def _scaled(moments: Numbers) -> Numbers:
     """Its determinant is the covariance's, and its inverse gives the Mahalanobis distance, plus one."""
     scaled: Numbers = moments / moments[..., :1, :1]
-    scaled[..., 1:, 1:] += RIDGE
+    scaled[..., 1:, 1:] += _RIDGE
     return scaled
-
-
-def log_likelihood(points: Floats, sample: Floats) -> Numbers:
-    """Of each point, under the Gaussian fitted to `sample`, up to a constant."""
-    root = np.linalg.cholesky(np.cov(sample.T, bias=True) + RIDGE)
-    whitened = (points - sample.mean(axis=0)) @ np.linalg.inv(root).T
-    result: Numbers = -0.5 * (whitened**2).sum(axis=1) - np.log(root.diagonal()).sum()
-    return result
 
 
 def place_changes(activity: Activity, run: SpeechRun, speakers: Indexes, reach: int) -> Indexes:
@@ -69,10 +59,10 @@ def place_changes(activity: Activity, run: SpeechRun, speakers: Indexes, reach: 
     for (_, change), (_, end) in pairwise(stretches):
         low, high = max(change - reach, (start + change + 1) // 2), min(change + reach, (change + end) // 2)
         if high > low:
-            before = cepstra(activity, run.frames[max(start, low - _CONTEXT) : low])
-            after = cepstra(activity, run.frames[high : min(end, high + _CONTEXT)])
-            points = cepstra(activity, run.frames[low:high])
-            evidence = np.clip(log_likelihood(points, before) - log_likelihood(points, after), -3, 3)
+            sides = run.frames[max(start, low - _CONTEXT) : low], run.frames[high : min(end, high + _CONTEXT)]
+            points = _points(activity, run.frames[low:high])
+            fits = log_likelihoods(points[:, None] * points[..., None], np.array([moments(activity, s) for s in sides]))
+            evidence = np.clip(fits[:, 0] - fits[:, 1], -3, 3)
             fit = np.cumsum(evidence) + _PAUSE_WEIGHT * _quietness(activity, run.frames[low:high])
             placed = low + 1 + int(fit.argmax())
             speakers[low:placed], speakers[placed:high] = speakers[change - 1], speakers[change]

@@ -15,9 +15,10 @@ from newsdesk.speech.diarize.speakers import label_cells
 from newsdesk.speech.diarize.voice_models import VoiceModel, voice_model
 from newsdesk.speech.settings import SpeechSettings
 from newsdesk.speech.spectra import FRAME_RATE
+from newsdesk.transcripts.edges import LONGEST_BREATH
 
 # In frames. A shorter pause does not end a turn, and a shorter sound is not one.
-_LONGEST_BREATH = 3 * FRAME_RATE // 2
+_LONGEST_BREATH = LONGEST_BREATH * FRAME_RATE
 _SHORTEST_TURN = FRAME_RATE // 4
 _LONGEST_FLICKER = FRAME_RATE // 2
 _SHORT_RUN = FRAME_RATE
