@@ -16,7 +16,7 @@ from newsdesk.core.progress import Progress, silent
 from newsdesk.core.softmax import softmax
 from newsdesk.runtime.downloads import fetch, prepared
 from newsdesk.runtime.networks import open_network
-from newsdesk.runtime.parallel import WORKERS, in_parallel
+from newsdesk.runtime.parallel import WORKERS
 from newsdesk.speech.arrays import Flags, Floats, Indexes
 from newsdesk.speech.pretrained import whisper_files
 from newsdesk.speech.settings import RECOGNISERS
@@ -101,9 +101,8 @@ class Whisper:
                 else:
                     graphs.write_decoder(weights, self._config.alignment_heads, file)
 
-        recipes = {"encoder": f"whisper-encoder-3-{pooled_from}", "decoder": "whisper-decoder-4"}
-        halves = [prepared(weights, recipe, partial(prepare, half)) for half, recipe in recipes.items()]
-        self._encoder, self._decoder = in_parallel(open_network, halves)
+        self._encoder = open_network(prepared(weights, f"whisper-encoder-3-{pooled_from}", partial(prepare, "encoder")))
+        self._decoder = open_network(prepared(weights, "whisper-decoder-4", partial(prepare, "decoder")))
         self._past_names = [each.name for each in self._decoder.get_inputs() if each.name.startswith("past")]
 
     def encode(self, windows: Sequence[Floats], shortest: int = _SHORTEST) -> Encoded:
