@@ -1,5 +1,6 @@
 """Voiceprints, by which the speaker of given turns is known in another recording."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
@@ -79,7 +80,8 @@ def _spread(spans: list[tuple[float, float]]) -> list[tuple[float, float]]:
 
 
 def _by_telephone(sound: Floats) -> Floats:
-    gains = np.interp(np.fft.rfftfreq(len(sound), 1 / RATE), *_LINE)
-    narrow = np.fft.irfft(np.fft.rfft(sound) * gains, len(sound))
+    size = math.ceil(len(sound) / RATE) * RATE  # An odd length is many times slower.
+    gains = np.interp(np.fft.rfftfreq(size, 1 / RATE), *_LINE)
+    narrow = np.fft.irfft(np.fft.rfft(sound, size) * gains)[: len(sound)]
     noisy: Floats = (narrow + np.random.default_rng(0).normal(0, narrow.std() * _LINE_NOISE, len(sound))).astype("f")
     return noisy
