@@ -42,6 +42,12 @@ def quality(true, found):
     return f"DER {diarization_error(true, found):5.1%}, {counts[0]:2} of {counts[1]:2} voices"
 
 
+def where_labelled(true, found):
+    """The model-labelled recordings leave out clips in other languages, which would count as false alarms."""
+    parts = ((max(start, first), min(end, last), speaker) for start, end, speaker in found for first, last, _ in true)
+    return [part for part in parts if part[0] < part[1]]
+
+
 def models(options):
     return {"CAM++": options.voice_model, BUILTIN: BUILTIN}.items()
 
@@ -70,6 +76,7 @@ def accuracy(data, options):
         for name, model in models(options):
             found = find_turns(Recording(recording), SpeechSettings(voice_model=model), silent, print)[0]
             line += f"; {name} {quality(true, rows(found))}"
+            line += f" ({diarization_error(true, where_labelled(true, rows(found))):5.1%} where labelled)"
         print(line, flush=True)
 
 
