@@ -59,7 +59,9 @@ def _continues(before: Turn, turn: Turn, after: Turn | None) -> bool:
     said = [word for word in before.words if word.start <= first.start]
     if not said or _ends_sentence(said[-1], first):
         return False
-    goes_on = len(said) < len(before.words) or (after and _resumes(replace(turn, speaker=before.speaker), after))
+    resumed = after and _resumes(replace(turn, speaker=before.speaker), after)
+    # Of two scraps that make a sentence, either may be the stray.
+    goes_on = len(said) < len(before.words) or (resumed and (before.duration > _REACH or not _has_mark(turn.words[-1])))
     # "Over to you, Ann," is answered by "Thanks."
     return bool(goes_on) or (len(turn.words) == 1 and not first.text[:1].isupper())
 

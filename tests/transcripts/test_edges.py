@@ -49,6 +49,7 @@ def test_a_change_that_was_heard_early_moves_to_the_end_of_the_sentence():
         (("It was shut", "all of last", "week by police."), "ABA", ["It was shut all of last week by police."]),
         (("It has been shut for", "weeks.", "We are angry."), "ABC", ["It has been shut for weeks.", "We are angry."]),
         (("It is shut.", "In", "time it will open."), "ABC", ["It is shut.", "In time it will open."]),
+        (("Ann watched", "from here.", "It is shut."), "ABA", ["Ann watched", "from here.", "It is shut."]),
         (("Is it shut?", "Yes.", "For how long?"), "ABA", ["Is it shut?", "Yes.", "For how long?"]),
         (("Over to you, Ann,", "Thanks.", "It is shut."), "ABC", ["Over to you, Ann,", "Thanks.", "It is shut."]),
     ],
