@@ -191,7 +191,9 @@ class Project:
         if is_former and (retiming := self.revision(name).former_retiming()):
             broadcast = retiming.applied(broadcast)
         base = found.with_turns(edited_turns(found.turns, work.get(AGREED, {})))
-        updates, labels, changes, conflicts = reimport(found, base, work, annotator, broadcast, holds_turns)
+        updates, labels, changes, conflicts = reimport(
+            found, base, work, annotator, broadcast, holds_turns, self.variables
+        )
         self.store_entries(name, annotator, updates)
         return Added(name, is_new, labels, changes + admitted, [replace(each, broadcast=name) for each in conflicts])
 

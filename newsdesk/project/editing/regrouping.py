@@ -1,12 +1,12 @@
-"""How the codes of a story, speaker or broadcast follow the turns that leave or join it."""
+"""How the codes of a story, speaker or broadcast reach its turns, and follow those that leave or join it."""
 
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Turn
-from newsdesk.core.mark import Mark
-from newsdesk.core.variables import Unit
+from newsdesk.core.mark import Mark, MarksByTurn, Origin, with_marks
+from newsdesk.core.variables import Unit, Variables, unit_rows
 from newsdesk.project.editing.editor import AnnotationEditor, Edit
 from newsdesk.project.store.entries import keyed, now
 
@@ -45,6 +45,32 @@ def regrouped(
         elif cleared:
             remarks.append(f"The {name} stays with the {unit.value} in which it was coded")
     return Edit("codes", keyed(*marks), remark=". ".join(remarks))
+
+
+def spread_through_units(
+    offered: MarksByTurn, held: MarksByTurn, turns: Sequence[Turn], variables: Variables
+) -> MarksByTurn:
+    """Marks for the turns that a file leaves blank, where it gives their story, speaker or broadcast one code.
+
+    A unit that the annotator has coded otherwise in the window is left alone.
+    """
+    if not (names := {name for _, name in offered if name in variables and not variables[name].is_built_in}):
+        return {}
+    by_hand = {key: mark for key, mark in held.items() if mark.how is not Origin.IMPORTED}
+    turns = with_marks(turns, held | offered | by_hand, names=())
+    spread: MarksByTurn = {}
+    for name in sorted(names):
+        unit = variables[name].unit
+        for rows in unit_rows(turns, unit):
+            # Where no story is known, nothing says how far a code reaches.
+            if len(rows) == 1 or (unit is Unit.STORY and not turns[rows[0]].topic):
+                continue
+            members = {(turns[row].id, name): turns[row] for row in rows}
+            given = [offered[key] for key in members if key in offered]
+            if given and len({mark.value for mark in (*given, *filter(None, map(by_hand.get, members)))}) == 1:
+                source = replace(given[0], spread=True)
+                spread |= {key: source.moved_to(turn) for key, turn in members.items() if key not in offered}
+    return spread
 
 
 def _given(editor: AnnotationEditor, name: str, turns: Sequence[Turn]) -> list[Mark]:

@@ -13,7 +13,7 @@ from newsdesk.core.broadcast import Broadcast, Kind, Turn, with_ids
 from newsdesk.core.mark import Mark, MarksByTurn, Origin
 from newsdesk.core.recut import TurnIndex
 from newsdesk.core.span import clock
-from newsdesk.core.variables import VARIABLES, variable_called
+from newsdesk.core.variables import VARIABLES, Variables, variable_called
 from newsdesk.project.editing.corrections import reworded, words_in
 from newsdesk.project.editing.overlay import (
     annotated,
@@ -24,6 +24,7 @@ from newsdesk.project.editing.overlay import (
     names_changed,
     renamed,
 )
+from newsdesk.project.editing.regrouping import spread_through_units
 from newsdesk.project.editing.three_way import Conflict, combine, content, stretches
 from newsdesk.project.store.entries import (
     Entries,
@@ -61,7 +62,13 @@ class Reimport(NamedTuple):
 
 
 def reimport(
-    found: Broadcast, base: Broadcast, work: Mapping[str, Entries], annotator: str, file: Broadcast, holds_turns: bool
+    found: Broadcast,
+    base: Broadcast,
+    work: Mapping[str, Entries],
+    annotator: str,
+    file: Broadcast,
+    holds_turns: bool,
+    variables: Variables,
 ) -> Reimport:
     """The file's labels and corrections, wherever they contradict nothing that was done in the window.
 
@@ -89,7 +96,7 @@ def reimport(
         result = Reimport(updates, 0, _changes(shown, turns), result.conflicts + conflicts)
         entries = updated(entries, updates)
     shown = edited_turns(base.turns, entries)
-    marks, conflicts = _labels(entries, shown, arrived)
+    marks, conflicts = _labels(entries, shown, arrived, variables)
     updates = result.updates | marks | _notes(entries, shown, arrived)
     return Reimport(updates, len(of_type(marks, Mark)), result.changes, result.conflicts + conflicts)
 
@@ -210,7 +217,9 @@ def _changes(before: Sequence[Turn], after: Sequence[Turn]) -> list[str]:
     return [f"{what} {plural(count, 'turn')}" for what, count in counts.items() if count]
 
 
-def _labels(entries: Entries, turns: Sequence[Turn], arrived: Sequence[Turn]) -> tuple[Updates, list[Conflict]]:
+def _labels(
+    entries: Entries, turns: Sequence[Turn], arrived: Sequence[Turn], variables: Variables
+) -> tuple[Updates, list[Conflict]]:
     """Marks for the arrived labels, which replace only those of an earlier import."""
     when = now()
     marks = [
@@ -224,8 +233,8 @@ def _labels(entries: Entries, turns: Sequence[Turn], arrived: Sequence[Turn]) ->
     edits: Entries = {key_of(edit): edit for edit in of_type(entries, TurnEdit)}
     offered, strays = attached_marks(edits | {key_of(mark): mark for mark in marks}, turns)
     updates: Updates = {key_of(mark): mark for mark in strays if key_of(mark) not in entries}
-    conflicts = []
-    for key, mark in _with_held_story_ids(offered, held).items():
+    offered, conflicts = _with_held_story_ids(offered, held), []
+    for key, mark in (offered | spread_through_units(offered, held, turns, variables)).items():
         old, turn = held.get(key), by_id[key[0]]
         is_about_it = mark.fits(turn) or mark.covers(turn)
         if old is None or (old.value is None and old.made_as is not None) or (_was_imported(old) and is_about_it):

@@ -4,13 +4,14 @@ import shutil
 import pytest
 
 from newsdesk.core.codebook import NEWS
-from newsdesk.core.variables import Unit
+from newsdesk.core.mark import Mark, Origin
+from newsdesk.core.variables import Unit, Variable
 from newsdesk.formats.registry import write_broadcast
 from newsdesk.formats.times import date_in
 from newsdesk.project.editing.details import set_details
 from newsdesk.project.editing.editor import AnnotationEditor
 from newsdesk.project.project import Project
-from newsdesk.project.store.entries import AGREED
+from newsdesk.project.store.entries import AGREED, keyed, now
 from newsdesk.project.team.merging import merge
 from newsdesk.workflows.export import export
 from newsdesk.workflows.importing.batch import import_files
@@ -36,6 +37,26 @@ def test_a_file_that_came_before_the_codebook_says_so_and_gives_its_codes_later(
     project.set_codebook(NEWS)
     assert "“Weather” to the values of section" in import_files(project, path, annotator="ann").gains[0]
     assert coding(project, "x") == [({"section": "war"}, None), ({"section": "Weather"}, "Check it")]
+
+
+def test_a_code_typed_on_one_row_holds_for_its_whole_unit(project, tmp_path):
+    def imported(name, *cells, topics=("Flood", "Flood", "Cup", "Flood", "")):
+        rows = (f"{n},{n + 1},{'AB'[n % 2]},Line {n},{topics[n]},{cell}\n" for n, cell in enumerate(cells))
+        (tmp_path / "x.csv").write_text(f"start,end,speaker,text,topic,{name}\n{''.join(rows)}")
+        import_files(project, tmp_path / "x.csv", annotator="ann")
+        return [codes.get(name, "") for codes, _ in coding(project, "x")]
+
+    untitled = [""] * 5
+    project.set_codebook(NEWS.with_variable(Variable("editor", Unit.BROADCAST)))
+    assert imported("section", "war", "", "", "", "", topics=untitled) == ["war", "", "", "", ""]
+    assert imported("section", "war", "", "", "", "") == ["war", "war", "", "war", ""]
+    assert imported("section", "", "crime", "", "", "", topics=untitled) == ["crime", "crime", "", "crime", ""]
+    assert imported("tone", "negative", "neutral", "", "", "") == ["negative", "neutral", "", "", ""]
+    assert imported("source type", "", "expert", "", "", "") == ["", "expert", "", "expert", ""]
+    assert imported("editor", "", "", "Kim", "", "") == ["Kim"] * 5
+    by_hand = Mark.of(project.base("x").turns[3], "section", "health", Origin.HAND, now())
+    project.store_entries("x", "ann", keyed(by_hand))
+    assert imported("section", "war", "", "", "", "") == ["war", "crime", "", "health", ""]
 
 
 @pytest.mark.parametrize("format", ["json", "csv", "xlsx", "eaf", "textgrid", "label-studio"])
