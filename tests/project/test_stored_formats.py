@@ -10,10 +10,12 @@ from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Kind, Word
 from newsdesk.core.span import Span
+from newsdesk.formats.registry import read_broadcasts
 from newsdesk.project.editing.editor import AnnotationEditor
 from newsdesk.project.editing.labelling import Labeller
 from newsdesk.project.project import Project
 from newsdesk.project.team.merging import merge
+from newsdesk.workflows.export import export
 from newsdesk.workflows.teams import agreement
 from tests.building import bulletin, find_again
 
@@ -36,13 +38,25 @@ def test_format_1_keeps_its_broadcast(first):
     assert first.labelled("tuesday").turns == bulletin(labelled=True).turns
 
 
-def test_another_programs_note_and_codes_survive_the_upgrade(stored):
+@pytest.mark.parametrize(
+    ("keys", "prefix"),
+    [
+        ({"note": "Hiss", "codes": {"tape": 4}}, "source_"),
+        ({"note": "", "codes": {"tape": None, "side": ""}, "flag": True}, "source_"),
+        ({"flag": False}, "source_"),
+        ({"note": {"by": "x"}, "codes": ["A1"], "flag": "red", "doubtful": True, "provisional": "yes"}, ""),
+        ({"codes": {"tapes": [4, 5]}, "language": {"iso": "en"}}, ""),
+    ],
+)
+def test_another_programs_keys_survive_the_upgrade_and_an_export(stored, tmp_path, keys, prefix):
     path = stored / "broadcasts/monday.json"
-    path.write_bytes(path.read_bytes().replace(b'"channel": 1', b'"note": "Hiss", "codes": {"tape": 4}'))
-    assert Project.open(stored).labelled("monday").turns[0].extras == {
-        "source_note": "Hiss",
-        "source_codes": {"tape": 4},
-    }
+    content = path.read_text(encoding="utf-8").replace('"channel": 1', json.dumps(keys)[1:-1])
+    path.write_text(json.dumps(json.loads(content) | keys | {"outlet": 5, "language": "en"}), encoding="utf-8")
+    [exported] = export(stored, tmp_path / "out", broadcasts=["monday"])
+    for broadcast in (Project.open(stored).labelled("monday"), *read_broadcasts(exported)):
+        turn = broadcast.turns[0]
+        assert (turn.extras, turn.codes, turn.note) == ({prefix + key: keys[key] for key in keys}, {}, None)
+        assert (broadcast.extras["outlet"], broadcast.extras.get(f"{prefix}codes")) == (5, keys.get("codes"))
 
 
 def test_format_1_keeps_an_annotators_work_and_takes_more(first):

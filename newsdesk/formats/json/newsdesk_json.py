@@ -1,6 +1,6 @@
 """newsdesk JSON: one broadcast, one turn a line, with every field of `Broadcast` and `Turn`."""
 
-from contextlib import suppress
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from newsdesk.core.codebook import Codebook
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.fingerprint import Fingerprint
 from newsdesk.core.span import Span
+from newsdesk.core.variables import folded
 from newsdesk.formats import limits
 from newsdesk.formats.json.codebook_json import as_json, declare
 from newsdesk.formats.json.parsing import line_at, parse_json
@@ -52,9 +53,12 @@ _StoredTurn: Any = msgspec.defstruct(
     ],
     forbid_unknown_fields=True,
 )
-_TURN_KEYS = frozenset(_StoredTurn.__struct_fields__)
-# Other programs use these two keys for other things, which are carried through.
-_OWN_KEYS = _TURN_KEYS - {"codes", "note"}
+# Other programs use these keys too. A value of another type is theirs, and is carried through.
+_LABEL_KEYS: dict[str, Any] = {"codes": dict[str, Label | None], "note": str, "flag": bool}
+_SHARED_KEYS = _LABEL_KEYS | {"language": str, "provisional": bool, "doubtful": frozenset[int]}
+_OWN_KEYS = frozenset(_StoredTurn.__struct_fields__) - _SHARED_KEYS.keys()
+# Put before another program's key where it would be taken for newsdesk's, or overwritten by it.
+_FOREIGN = "source_"
 _BROADCAST_KEYS = frozenset((*_StoredBroadcast.__struct_fields__, "turns"))
 _decode_turn = msgspec.json.Decoder(_StoredTurn).decode
 # numpy's scalars are the only other values that reach a turn.
@@ -75,7 +79,7 @@ def encode(broadcast: Broadcast, folder: Path) -> bytes:
         "music": broadcast.music or None,
     }
     head = {key: value for key, value in head.items() if value is not None}
-    head |= {key: value for key, value in broadcast.extras.items() if key not in _BROADCAST_KEYS and key not in head}
+    head = _with_extras(head, broadcast.extras, _BROADCAST_KEYS)
     for turn in broadcast.turns:
         if cause := limits.impossible(turn.start, turn.end):
             raise NewsdeskError(f"{broadcast.id} cannot be saved: a turn {cause}")
@@ -83,8 +87,11 @@ def encode(broadcast: Broadcast, folder: Path) -> bytes:
     return b'%b, "turns": [\n%b\n]}\n' % (_line(head)[:-1], turns)
 
 
-def decode(content: bytes, path: Path) -> Broadcast:
-    """The broadcast in the UTF-8 `content` of the file at `path`, with its turns in the file's order."""
+def decode(content: bytes, path: Path, *, unlabelled: bool = False) -> Broadcast:
+    """The broadcast in the UTF-8 `content` of the file at `path`, with its turns in the file's order.
+
+    `unlabelled` says that it can hold no labels, so that what looks like codes, flags or notes is another program's.
+    """
     fields: dict[str, Raw] = parse_json(content, path, dict[str, Raw])
     rest = {key: parse_json(bytes(raw), path) for key, raw in fields.items() if key != "turns"}
     if isinstance(version := rest.get("newsdesk"), int | float) and version > VERSION:
@@ -100,10 +107,12 @@ def decode(content: bytes, path: Path) -> Broadcast:
         raise FileError(path, limits.TOO_MANY_TURNS)
     # Another program may mean something else by it, which is carried through.
     outlet = rest.pop("outlet") if isinstance(rest.get("outlet"), str) else ""
+    if unlabelled and _has_type(rest.get("codes"), _LABEL_KEYS["codes"]):
+        rest[f"{_FOREIGN}codes"] = rest.pop("codes")
     turns = []
     for number, raw in enumerate(stored, 1):
         try:
-            turns.append(_turn(raw))
+            turns.append(_turn(raw, unlabelled))
         except (msgspec.DecodeError, ValueError) as error:
             line = line_at(content, content.find(bytes(raw)))
             raise FileError(path, f"turn {number}: {_plainly(error)}", line) from None
@@ -140,8 +149,8 @@ def read(source: SourceFile) -> list[Broadcast]:
 
 
 def write(broadcast: Broadcast, path: Path, codebook: Codebook) -> bytes:
-    extras = broadcast.extras | ({"codebook": as_json(codebook)} if codebook.variables else {})
-    return encode(replace(broadcast, extras=extras), path.parent)
+    own = {"codebook": as_json(codebook)} if codebook.variables else {}
+    return encode(replace(broadcast, extras=_with_extras(own, broadcast.extras)), path.parent)
 
 
 def _with_all_codes(broadcast: Broadcast, source: SourceFile) -> Broadcast:
@@ -149,32 +158,52 @@ def _with_all_codes(broadcast: Broadcast, source: SourceFile) -> Broadcast:
     extras = dict(broadcast.extras)
     if isinstance(extras.get("codebook"), dict):
         declare(source, extras.pop("codebook"))
-    codebook = source.codebook
-    try:
-        shared = _codes(extras.pop("codes", {}))
-    except ValueError as error:
-        raise source.error(str(error), 1) from None
+    codebook, shared = source.codebook, {}
+    if _has_type(extras.get("codes"), _LABEL_KEYS["codes"]):
+        shared = _codes(extras.pop("codes"))
+    coded = {folded(name) for turn in broadcast.turns for name in turn.codes}
     turns = []
-    for number, turn in enumerate(broadcast.turns, 1):
-        if shared or turn.extras:
-            loose = {key: value for key, value in turn.extras.items() if codebook.find(key)}
-            try:
-                codes = shared | _codes(turn.extras.get("codes", {})) | _codes(loose) | turn.codes
-            except ValueError as error:
-                raise source.error(f"turn {number}: {error}") from None
-            turn = replace(turn, codes=codes, extras={key: turn.extras[key] for key in turn.extras if key not in loose})
-        turns.append(turn)
+    try:
+        _check_foreign_codes(extras, coded, source)
+        for turn in broadcast.turns:
+            if shared or turn.extras:
+                _check_foreign_codes(turn.extras, coded, source)
+                loose = {key: value for key, value in turn.extras.items() if codebook.find(key)}
+                rest = {key: value for key, value in turn.extras.items() if key not in loose}
+                turn = replace(turn, codes=shared | _codes(loose) | turn.codes, extras=rest)
+            turns.append(turn)
+    except ValueError as error:
+        raise source.error(f"turn {len(turns) + 1}: {error}") from None
     return replace(broadcast, turns=tuple(turns), extras=extras)
 
 
-def _codes(given: Any) -> dict[str, Label]:
+def _check_foreign_codes(extras: dict[str, Any], coded: set[str], source: SourceFile) -> None:
+    """Raises ValueError where they name a variable, or one that is `coded` elsewhere, and so were meant as labels."""
+    given = extras.get("codes")
+    if isinstance(given, dict) and any(folded(name) in coded or source.codebook.find(name) for name in given):
+        _codes(given)
+    elif given:
+        source.note('kept its "codes" as they are, but not as labels, which are written {"section": "war"}')
+
+
+def _codes(given: dict[str, Any]) -> dict[str, Label]:
     """Raises ValueError."""
-    if not isinstance(given, dict):
-        raise ValueError('write its codes as {"section": "war"}')
     for name, value in given.items():
         if isinstance(value, list | dict):
             raise ValueError(f"the code for {name[:40]!r} must be one value, as text or a number")
     return {name: value for name, value in given.items() if value not in (None, "")}
+
+
+def _has_type(value: object, kind: Any) -> bool:
+    try:
+        msgspec.convert(value, kind)
+    except msgspec.ValidationError:
+        return False
+    return True
+
+
+def _with_extras(fields: dict[str, Any], extras: dict[str, Any], own: Collection[str] = ()) -> dict[str, Any]:
+    return fields | {_FOREIGN * (key in fields) + key: value for key, value in extras.items() if key not in own}
 
 
 def _line(fields: dict[str, Any]) -> bytes:
@@ -197,29 +226,21 @@ def _fields(turn: Turn) -> dict[str, Any]:
         fields |= {"flag": True, "note": turn.note} if turn.note else {"flag": True}
     if turn.recognised is not None:
         fields["recognised"] = True if turn.words and turn.recognised == turn.words else _triples(turn.recognised)
-    return fields | {key: value for key, value in turn.extras.items() if key not in fields and key not in _OWN_KEYS}
+    return _with_extras(fields, turn.extras, _OWN_KEYS) if turn.extras else fields
 
 
 def _triples(words: tuple[Word, ...]) -> list[tuple[float, float, str]]:
     return [(word.start, word.end, word.text) for word in words]
 
 
-def _turn(raw: Raw) -> Turn:
+def _turn(raw: Raw, unlabelled: bool) -> Turn:
     extras: dict[str, Any] = {}
     try:
         stored = _decode_turn(raw)
     except msgspec.ValidationError:
-        fields = msgspec.json.decode(raw, type=dict[str, Any])
-        extras = {key: value for key, value in fields.items() if key not in _OWN_KEYS}
-        known = {key: _tidied(key, value) for key, value in fields.items() if key in _OWN_KEYS and value is not None}
-        with suppress(ValueError):
-            known["codes"] = _codes(extras.get("codes") or {})
-            extras.pop("codes", None)
-        if isinstance(extras.get("note"), str | None):
-            known["note"] = extras.pop("note", None)
-        if isinstance(extras.get("flag"), bool) and extras.pop("flag"):
-            known["note"] = known.get("note") or ""
-        stored = msgspec.convert(known, _StoredTurn)
+        stored = None
+    if stored is None or (unlabelled and (stored.codes or stored.note is not None)):
+        stored, extras = _untidy_turn(msgspec.json.decode(raw, type=dict[str, Any]), unlabelled)
     if cause := limits.impossible(stored.start, stored.end):
         raise ValueError(f"it {cause}")
     if stored.doubtful:
@@ -229,6 +250,21 @@ def _turn(raw: Raw) -> Turn:
     fields = asdict(stored)
     del fields["doubtful"]
     return Turn(**fields, extras=extras)
+
+
+def _untidy_turn(fields: dict[str, Any], unlabelled: bool) -> tuple[Any, dict[str, Any]]:
+    """The stored turn, and the keys of other programs."""
+    known, extras = {}, {}
+    for key, value in fields.items():
+        if not (key in _OWN_KEYS or (key in _SHARED_KEYS and _has_type(value, _SHARED_KEYS[key] | None))):
+            extras[key] = value
+        elif value is not None and unlabelled and key in _LABEL_KEYS:
+            extras[_FOREIGN + key] = value
+        elif value is not None:
+            known[key] = _codes(value) if key == "codes" else _tidied(key, value)
+    if known.pop("flag", False):
+        known.setdefault("note", "")
+    return msgspec.convert(known, _StoredTurn), extras
 
 
 def _tidied(key: str, value: Any) -> Any:
@@ -243,7 +279,7 @@ def _tidied(key: str, value: Any) -> Any:
         return value if (seconds := parse_time(value)) is None else seconds
     if key in LABELS and LABELS[key].values:
         return PARSERS[key](str(value))
-    return str(value) if key in (*LABELS, "speaker", "text", "id", "story_id", "language") else value
+    return str(value) if key in (*LABELS, "speaker", "text", "id", "story_id") else value
 
 
 def _word(given: Any) -> Any:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from newsdesk.audio.fingerprint import fingerprinted, from_former_timeline, holds, verified
 from newsdesk.audio.former_timeline import former_timeline
-from newsdesk.core.broadcast import Broadcast, Turn, with_ids
+from newsdesk.core.broadcast import Broadcast, with_ids
 from newsdesk.core.errors import FileError
 from newsdesk.core.retiming import Retiming
 from newsdesk.formats.json import newsdesk_json
@@ -79,8 +79,7 @@ class BroadcastFile:
         return best._replace(lineage=[digest for each in (*versions, best) for digest in each.lineage])
 
     def decode(self, content: bytes) -> Revision:
-        stored = newsdesk_json.decode(content, self.path)
-        stored = stored.with_turns(map(_with_foreign_keys, stored.turns))
+        stored = newsdesk_json.decode(content, self.path, unlabelled=True)
         extras = dict(stored.extras)
         lineage, elsewhere = extras.pop(_REVISIONS, None), extras.pop(_FULL_AUDIO_PATH, None)
         knots = msgspec.convert(extras.pop(_RETIMED, None), _Knots | None)
@@ -126,14 +125,6 @@ class BroadcastFile:
     def _may_open(self, audio: Path) -> bool:
         """On Windows, merely looking at //host/share reaches the network, so a project alone cannot name one."""
         return (share := _share_of(audio)) in ("", _share_of(self._files.root)) or share in load_preferences().shares
-
-
-def _with_foreign_keys(turn: Turn) -> Turn:
-    """A stored turn has no labels, so these are another program's keys, which formats 1 and 2 carried through."""
-    if turn.note is None and not turn.codes:
-        return turn
-    foreign = {"source_note": turn.note, "source_codes": turn.codes or None}
-    return replace(turn.unlabelled(), extras=turn.extras | {key: v for key, v in foreign.items() if v is not None})
 
 
 def _extent(broadcast: Broadcast) -> float:

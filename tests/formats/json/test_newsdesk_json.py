@@ -24,6 +24,13 @@ def test_every_field_comes_back(tmp_path):
     assert decode(encode(whole, tmp_path / "c"), tmp_path / "c" / "other.json") == whole
 
 
+def test_another_programs_key_makes_way_for_newsdesks_own(tmp_path):
+    turn = Turn(0, 1, codes={"tone": "good"}, note="", extras={"codes": [1], "flag": "red"})
+    back = decode(encode(Broadcast("e", (turn,), outlet="BBC", extras={"outlet": 5}), tmp_path), tmp_path / "e.json")
+    assert back.turns == (replace(turn, extras={"source_codes": [1], "source_flag": "red"}),)
+    assert (back.outlet, back.extras) == ("BBC", {"source_outlet": 5})
+
+
 def test_the_stored_form_is_one_turn_a_line(tmp_path):
     turn = Turn(0.0, 2.0, "S1", "Good evening", Role.ANCHOR, "", True, words=WORDS, recognised=WORDS)
     content = encode(Broadcast("e", (turn,), audio=tmp_path / "sound" / "e.mp3"), tmp_path / "out")
