@@ -66,11 +66,15 @@ def turn_fields(labels: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def as_in(codebook: Codebook, turn: Turn) -> Turn:
-    """With its codes and predictions under the names of the variables, which the codebook must have."""
-    if turn.codes.keys() <= codebook.all.keys():
+    """With its codes and predictions spelled as in the codebook, as far as that knows them."""
+    known = codebook.all
+    if all(name in known and known[name].allows(code) for name, code in turn.codes.items()):
         return turn
-    names = {name: variable.name for name in turn.codes if (variable := codebook.find(name))}
-    codes = {names[name]: code for name, code in turn.codes.items() if name in names}
+    names, codes = {}, {}
+    for name, code in turn.codes.items():
+        variable = codebook.find(name) or Variable(name, Unit.TURN)
+        value = named(variable.values.values(), spelled(code))
+        names[name], codes[variable.name] = variable.name, value.name if value else code
     return replace(turn, codes=codes, predicted=tuple(names.get(name, name) for name in turn.predicted))
 
 

@@ -156,7 +156,7 @@ class _Batch:
         self._results.refuse_replacing(files)
         for broadcast, file in zip(analyzed.broadcasts, files, strict=True):
             with self._results.writing(file):
-                write_broadcast(broadcast, file, notify=self._notify)
+                write_broadcast(broadcast, file, codebook=analyzed.codebook, notify=self._notify)
         self._ledger.note(source, analyzed, files)
         self.written[source] = files
 

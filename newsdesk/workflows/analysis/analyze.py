@@ -8,12 +8,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Turn
+from newsdesk.core.codebook import Codebook
 from newsdesk.core.length import Length
 from newsdesk.core.progress import Notify, Progress, portion, silent
 from newsdesk.core.suggestion import filled
+from newsdesk.formats.codes import as_in
 from newsdesk.formats.source import GUESS, ReadOptions
 from newsdesk.models.interface import Model
 from newsdesk.models.registry import DEFAULT_MODEL
+from newsdesk.project.project import Project
 from newsdesk.speech.settings import BUILTIN, DEFAULT_SPEECH, SpeechSettings
 from newsdesk.storage.files import stamp
 from newsdesk.summary.select.candidates import CandidateTurns
@@ -69,6 +72,8 @@ class Analyzed(Struct, frozen=True):
     broadcasts: list[Broadcast]
     # As they were before the work began.
     recordings: Stamps
+    # The project's variables, and those that the input describes.
+    codebook: Codebook
 
 
 DEFAULT_ANALYSIS = AnalysisOptions()
@@ -87,7 +92,8 @@ def analyze(
     predicted to be in the summary are those that `summarize` cuts from.
     """
     model = ready_model(options.project, options.model, progress, notify)
-    return _analyzed(_load(Path(source), None, options, Neighbours(), notify), options, model, progress, notify)
+    broadcasts, _ = _load(Path(source), None, options, Neighbours(), notify)
+    return _analyzed(broadcasts, options, model, progress, notify)
 
 
 def analyze_source(
@@ -95,9 +101,9 @@ def analyze_source(
 ) -> Analyzed:
     """One input of a batch, in whichever process it was given to."""
     model, neighbours = _shared(batch_id, options.project, options.model)
-    broadcasts = _load(source.path, source.group, options, neighbours, notify)
+    broadcasts, codebook = _load(source.path, source.group, options, neighbours, notify)
     recordings = stamps_of(recordings_of(broadcasts))
-    return Analyzed(_analyzed(broadcasts, options, model, progress, notify), recordings)
+    return Analyzed(_analyzed(broadcasts, options, model, progress, notify), recordings, codebook)
 
 
 def stamps_of(files: Iterable[Path]) -> Stamps:
@@ -113,17 +119,19 @@ def _shared(_batch_id: str, project: str | Path | None, model: str) -> tuple[Mod
 
 def _load(
     path: Path, group: Group | None, options: AnalysisOptions, neighbours: Neighbours, notify: Notify
-) -> list[Broadcast]:
-    reading = replace(options.reading, keep_order=options.keep_turns)
+) -> tuple[list[Broadcast], Codebook]:
+    codebook = Project.open(options.project).codebook if options.project else options.reading.codebook
+    reading = replace(options.reading, keep_order=options.keep_turns, codebook=codebook)
     turns, words = (Path(name) if name else None for name in (options.turns, options.words))
     if group and not turns:
         loaded = load_group(group, words, reading, neighbours)
     else:
         loaded = load(path, turns, words, reading, neighbours)
-    broadcasts = loaded.announced(notify)
+    broadcasts = [each.with_turns(as_in(codebook, turn) for turn in each.turns) for each in loaded.announced(notify)]
     if options.marked:
         refuse_unmarked(broadcasts, path)
-    return broadcasts
+    others = (variable for variable in loaded.codebook.variables if not codebook.find(variable.name))
+    return broadcasts, replace(codebook, variables=(*codebook.variables, *others))
 
 
 def _analyzed(

@@ -44,6 +44,21 @@ def test_codes_alone_train_and_analyze_lists_them_as_predicted(project, tmp_path
     assert [turn.get("predicted") for turn in turns] == [None] + [["desk"]] * 11
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("new.csv", "start,end,text,topic,Desk\n0,5,The river rose,Flood,WEST\n"),
+        ("new.json", '{"turns": [{"start": 0, "end": 5, "text": "Hi", "topic": "Flood", "codes": {"Desk": "WEST"}}]}'),
+    ],
+)
+def test_analyze_reads_and_writes_by_the_projects_codebook(project, tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    main(["analyze", str(tmp_path / name), "-o", str(tmp_path / "out.json"), "--project", str(project.folder)])
+    result = json.loads((tmp_path / "out.json").read_text())
+    assert result["codebook"] == {"variables": [{"name": "desk", "unit": "story", "values": list(DESK.values)}]}
+    assert result["turns"][0]["codes"] == {"desk": "west"} and "desk" not in result["turns"][0]["predicted"]
+
+
 def test_codes_are_put_to_use_though_the_rest_is_worse_or_unchanged(project, monkeypatch):
     project.add(
         bulletin().with_turns(replace(turn, topic=None, summary=None) for turn in bulletin(labelled=True).turns), "ann"
