@@ -18,7 +18,7 @@ _SHARED_KEYS = ("name", "description", "key", "formerly")
 _OTHER_SPELLINGS = {"color": "colour"}
 _TYPES = {
     **dict.fromkeys(("text", "free text", "string"), "text"),
-    **dict.fromkeys(("number", "numeric", "integer"), "number"),
+    **dict.fromkeys(("number", "numeric", "integer", "int", "float", "decimal"), "number"),
     "closed": "closed",
 }
 Fields = dict[str, Any]
