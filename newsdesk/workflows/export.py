@@ -6,9 +6,8 @@ from pathlib import Path
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.formats.registry import output_format, write_broadcast
-from newsdesk.project.editing.overlay import attached_notes, with_notes
 from newsdesk.project.project import Project
-from newsdesk.project.store.entries import AGREED, Note, of_type
+from newsdesk.project.store.entries import AGREED
 from newsdesk.project.team.consensus import unsettled_notice
 from newsdesk.storage.names import file_name
 from newsdesk.storage.results import Results
@@ -45,9 +44,7 @@ def export(
             progress("Exporting", done / len(paths))
             if annotator is None:
                 team = project.consensus(name)
-                notes = [note for entries in project.work(name).values() for note in of_type(entries, Note)]
-                turns = with_notes(team.broadcast.turns, attached_notes(notes, team.broadcast.turns))
-                broadcast, notices = team.broadcast.with_turns(turns), [str(conflict) for conflict in team.conflicts]
+                broadcast, notices = team.broadcast, [str(conflict) for conflict in team.conflicts]
                 ties += team.ties
             else:
                 broadcast, notices = project.labelled(name, annotator), []
