@@ -1,12 +1,15 @@
 """The turns that a team's edits add up to."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from newsdesk.core.broadcast import Broadcast, Turn
 from newsdesk.core.recut import TurnIndex
+from newsdesk.project.editing.corrections import reworded, words_in
 from newsdesk.project.editing.overlay import annotated, edited_turns, new_names, renamed
 from newsdesk.project.editing.three_way import Combined, Conflict, combine, content, stretches
 from newsdesk.project.store.entries import AGREED, Entries, Note, Rename, TurnEdit, of_type
+from newsdesk.transcripts.join import is_as_heard
 
 
 class NameConflict(Conflict, frozen=True):
@@ -35,6 +38,7 @@ def team_turns(base: Broadcast, work: Mapping[str, Entries]) -> Combined:
     for name, entries in editors.items():
         ancestor, theirs = _before_and_after(base.turns, entries, names)
         others = [view for other, view in views.items() if other != name]
+        ancestor = _reheard(_reheard(ancestor, theirs, base.turns), turns, base.turns)
         turns, lost = combine(_reanalyzed(ancestor, turns, unedited), turns, theirs, f"{name}'s", others)
         conflicts += lost
     return Combined(turns, conflicts)
@@ -45,6 +49,7 @@ def rebased(base: Sequence[Turn], agreed: Entries, entries: Entries) -> Combined
     names = _team_names(base, {"": entries}, agreed)[0]
     team = renamed(base, names)
     ancestor, own = _before_and_after(base, entries, names)
+    ancestor = _reheard(_reheard(ancestor, own, base), team, base)
     return combine(_reanalyzed(ancestor, team, _unedited(team, agreed)), own, team, "the team's")
 
 
@@ -88,10 +93,31 @@ def _ancestor(base: Sequence[Turn], entries: Entries) -> tuple[Turn, ...]:
     return edited_turns(base, undone)
 
 
+def _reheard(ancestor: Sequence[Turn], turns: Sequence[Turn], base: Sequence[Turn]) -> list[Turn]:
+    """The ancestor, with the words of the turns that nobody has corrected, so that careful words pass for no edit."""
+    if not any(turn.recognised for turn in turns):
+        return list(ancestor)
+    (result, changed), index = _differences(ancestor, turns), TurnIndex(base)
+    for old, new in changed:
+        # Over a person's text, going back to what was heard is a correction too.
+        beneath = (base[row] for turn in old if (row := index.counterpart(turn.id, turn)) is not None)
+        # Where turns overlap, one may have been added or deleted with its words.
+        are_apart = all(one.end <= other.start for side in (old, new) for one, other in pairwise(side))
+        is_heard = old and new and all(turn.words and is_as_heard(turn) for turn in (*new, *beneath))
+        result += reworded(old, words_in(new)) if are_apart and is_heard else old
+    return result
+
+
 def _reanalyzed(ancestor: Sequence[Turn], turns: Sequence[Turn], unedited: set[tuple[object, ...]]) -> list[Turn]:
     """The ancestor, with whatever analysis alone has changed since: a person's edit outranks that."""
-    shared = set(map(content, ancestor)) & set(map(content, turns))
-    result = [turn for turn in ancestor if content(turn) in shared]
-    for old, new in stretches(*([turn for turn in side if content(turn) not in shared] for side in (ancestor, turns))):
+    result, changed = _differences(ancestor, turns)
+    for old, new in changed:
         result += new if new and unedited.issuperset(map(content, new)) else old
     return result
+
+
+def _differences(ancestor: Sequence[Turn], turns: Sequence[Turn]) -> tuple[list[Turn], Iterator[list[list[Turn]]]]:
+    """The ancestor's turns that are unchanged, and both sides of each stretch that is not."""
+    shared = set(map(content, ancestor)) & set(map(content, turns))
+    changed = stretches(*([turn for turn in side if content(turn) not in shared] for side in (ancestor, turns)))
+    return [turn for turn in ancestor if content(turn) in shared], changed

@@ -20,7 +20,8 @@ from newsdesk.summary.export.files import Export, save
 from newsdesk.summary.select.candidates import CandidateTurns
 from newsdesk.summary.select.planning import plan
 from newsdesk.summary.summary import Analysis, Summary, recordings_of, why_silent
-from newsdesk.workflows.analysis.careful import names_for, refine_cuts
+from newsdesk.workflows.analysis.careful import names_for
+from newsdesk.workflows.analysis.careful_cuts import refine_cuts
 from newsdesk.workflows.analysis.checks import refuse_shared_turns, refuse_unmarked, with_usable_sound
 from newsdesk.workflows.analysis.model_choice import ready_model
 from newsdesk.workflows.analysis.route import analysis_of

@@ -10,6 +10,8 @@ from newsdesk.project.editing import turn_edits
 from newsdesk.project.editing.editor import AnnotationEditor
 from newsdesk.project.editing.labelling import Labeller
 from newsdesk.project.project import Project
+from newsdesk.project.store.entries import Declined, keyed, now
+from newsdesk.project.team.adoption import adopt_turns
 from newsdesk.speech.settings import SpeechSettings
 from newsdesk.workflows.analysis import careful
 from newsdesk.workflows.analysis.analyze import AnalysisOptions, analyze
@@ -91,3 +93,29 @@ def test_summarize_hears_only_its_cuts_again(tmp_path, shouting):
         (cut.start, cut.end, cut.text.upper()) for cut in quick.cuts
     ]
     assert 0 < sum(turn.duration for turn in shouting) < 7
+
+
+@pytest.mark.parametrize("busier", ["ann", "bo"])
+def test_careful_words_in_one_persons_turn_do_not_contradict_anothers_correction(project, busier):
+    editors = {name: AnnotationEditor(project, "monday", name) for name in ("ann", "bo")}
+    corrected = "Well, I never saw Aldermere like it."
+    editors["ann"].apply(turn_edits.set_words(editors["ann"], 2, corrected))
+    editors["bo"].apply(turn_edits.reassign(editors["bo"], 2, "Cy"))
+    project.store_entries("monday", busier, keyed(*(Declined(f"S{number}", now()) for number in range(99))))
+    refine_stored(project, "monday", SPEECH, [])
+    team = project.consensus("monday")
+    assert (team.broadcast.turns[2].speaker, team.broadcast.turns[2].text, team.conflicts) == ("Cy", corrected, [])
+
+
+def test_going_back_to_what_was_heard_corrects_the_teams_words(project):
+    heard, ann = project.found("monday").turns[2].text, AnnotationEditor(project, "monday", "ann")
+    ann.apply(turn_edits.set_words(ann, 2, heard.replace("anything", "Aldermere")))
+    adopt_turns(project, "monday", "ann")
+    bo = AnnotationEditor(project, "monday", "bo")
+    bo.apply(turn_edits.set_words(bo, 2, heard))
+    assert project.labelled("monday").turns[2].text == heard
+
+
+def test_a_broadcast_that_was_removed_while_it_waited_has_nothing_left(project):
+    project.remove("monday")
+    assert not refine_stored(project, "monday", SPEECH, []) and not project.broadcast_ids()
