@@ -11,6 +11,7 @@ from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.project.project import Project
 from newsdesk.speech.settings import SpeechSettings
+from newsdesk.transcripts.edges import with_whole_sentences
 from newsdesk.transcripts.join import is_as_heard
 from newsdesk.workflows.analysis.known_names import known_names
 from newsdesk.workflows.analysis.recognise import needs_recognition, recognise, refuse_replaced, with_known_speakers
@@ -80,6 +81,9 @@ def analyze_stored(
     names = known_names(project) if speech.transcript else {}
     result = recognise(start, speech, quick=True, names=names, progress=progress, notify=notify, partial=store)
     if result.extras.get(_STAGE) == "started":
+        # Resumed, so `recognise` took the turns for somebody's and left their edges alone.
+        if start.turns and all(map(is_as_heard, result.turns)):
+            result = result.with_turns(with_whole_sentences(result.turns))
         result = replace(_split_after(0, result, project), extras=result.extras | {_STAGE: "finished"})
     elif result.duration > start.duration:
         result = _split_after(start.duration, result, project)

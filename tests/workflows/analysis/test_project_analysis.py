@@ -58,6 +58,14 @@ def test_a_stopped_analysis_resumes_where_it_was(project, listener):
     assert (listener.heard, lacking_analysis(project, ["bare"], SPEECH)) == ([0, 4, 8], [])
 
 
+def test_a_resumed_analysis_drops_stray_turns_too(project, listener):
+    said = (Word(0, 2, "Good"), Word(2, 4, "day."))
+    turns = with_ids([Turn(0, 4, "S1", "Good day.", words=said, recognised=said), Turn(4, 4.3, "S2", recognised=())])
+    project.update_found("bare", lambda found: replace(found, turns=turns, extras={"analysis": "started"}))
+    analyze_stored(project, "bare", SPEECH)
+    assert [turn.text for turn in project.base("bare").turns] == ["Good day."]
+
+
 def test_analyzing_again_keeps_marks_names_and_corrections(project, listener):
     analyze_stored(project, "bare", SPEECH)
     editor = AnnotationEditor(project, "bare", "ann")
