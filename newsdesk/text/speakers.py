@@ -1,6 +1,7 @@
-"""Which speakers' names say who somebody is."""
+"""Which speakers' names say who somebody is, and which may be one name."""
 
 import re
+from difflib import SequenceMatcher
 
 from newsdesk.core.variables import folded
 
@@ -23,3 +24,11 @@ _PLACEHOLDER = re.compile(
 def is_placeholder(name: str) -> bool:
     """Whether it only tells the voices of one broadcast apart, as S1, Speaker B, Host and Unidentified Man do."""
     return bool(_PLACEHOLDER.fullmatch(folded(name[:100]).strip("()[]<>?: ")))
+
+
+def share_letters(one: str, other: str, least: float) -> bool:
+    """Whether two spellings have at least that share of their letters in common, in order."""
+    if one == other:
+        return True
+    matcher = SequenceMatcher(None, one, other)
+    return matcher.quick_ratio() >= least and matcher.ratio() >= least

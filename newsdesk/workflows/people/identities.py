@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from difflib import SequenceMatcher
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -12,6 +11,7 @@ from newsdesk.core.broadcast import Kind, Role
 from newsdesk.core.suggestion import Reason, Suggestion
 from newsdesk.core.variables import folded
 from newsdesk.summary.summary import Analysis
+from newsdesk.text.speakers import share_letters
 
 if TYPE_CHECKING:
     from newsdesk.workflows.people.appearances import Appearance
@@ -73,7 +73,7 @@ def usual_roles(people: Mapping[str, Sequence["Appearance"]], but_in: str = "") 
 def _may_be(said: str, name: str) -> bool:
     """Whether it is part of the name, or the name as a recogniser might spell it."""
     said, name = folded(said), folded(name)
-    return set(said.split()) <= set(name.split()) or SequenceMatcher(None, said, name).ratio() >= _SAME_SPELLING
+    return set(said.split()) <= set(name.split()) or share_letters(said, name, _SAME_SPELLING)
 
 
 def _with_role(suggestion: Suggestion, usual: UsualRole, name: str) -> Suggestion:

@@ -6,7 +6,6 @@ A wrong name is worse than none, so a name needs strong evidence and no close ri
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +16,7 @@ from newsdesk.models.default.features.names import NOBODY, Passages, passages, w
 from newsdesk.models.encoder.encoding import encoder
 from newsdesk.models.starter.weights import network
 from newsdesk.text.scripts import display_width, join_text
+from newsdesk.text.speakers import share_letters
 from newsdesk.text.tokens import combining_marks
 
 # The network's classes of word.
@@ -98,10 +98,7 @@ def pooled(found: Sequence[Mention]) -> dict[int, str]:
 
 def alike(one: Sequence[str], other: Sequence[str]) -> bool:
     """Whether two names' keys differ no more than a recogniser's spellings do, or a name's grammatical cases."""
-    if one == other:
-        return True
-    matcher = SequenceMatcher(None, " ".join(one), " ".join(other))
-    return matcher.quick_ratio() >= _ALIKE and matcher.ratio() >= _ALIKE
+    return share_letters(" ".join(one), " ".join(other), _ALIKE)
 
 
 def _in_full(part: Mention, whole: Sequence[Mention]) -> Mention | None:
