@@ -33,6 +33,8 @@ from newsdesk.workflows.importing.pairing import Neighbours
 
 # Less than this is analyzed sooner than processes can start.
 _FEW_BYTES = 200_000
+# Unless it takes this long, as when small files of turns need words from their recordings.
+_PATIENT_SECONDS = 3
 _DIED = "the process that analyzed it died; it may be damaged, or need more memory"
 
 
@@ -78,13 +80,15 @@ def analyze_files(
     batch = _Batch(results, ledger, progress, notify)
     pending = found if overwrite else batch.skip_done(found)
     work = batch.jobs_for(pending, options, elsewhere=bool(scheduler))
-    is_little = len(work) == 1 or (jobs is None and sum(map(_size, pending)) < _FEW_BYTES)
     if scheduler and work:
         run_on_cluster(scheduler, notify, work, batch.listen)
-    elif is_little or multiprocessing.current_process().daemon:  # A daemon may have no children.
+    elif len(work) == 1 or multiprocessing.current_process().daemon:  # A daemon may have no children.
         run_here(work, batch.listen)
     else:
-        run_in_processes(jobs or processes_that_fit(CORES), work, batch.listen)
+        if jobs is None and sum(map(_size, pending)) < _FEW_BYTES:
+            work = run_here(work, batch.listen, _PATIENT_SECONDS)
+        if work:
+            run_in_processes(jobs or processes_that_fit(CORES), work, batch.listen)
     written = [path for source in found for path in batch.written.get(source, ())]
     return AnalyzedFiles(written, [batch.faults[source] for source in found if source in batch.faults], batch.skipped)
 

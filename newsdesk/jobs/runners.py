@@ -1,5 +1,7 @@
 """Ways to run a batch of jobs on this machine. Each tells `listen` of every event, on the caller's thread."""
 
+import math
+import time
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from functools import partial
@@ -13,9 +15,14 @@ from newsdesk.jobs.worker import ProcessDiedError
 Listen = Callable[[Job[object], Event], None]
 
 
-def run_here(jobs: Sequence[Job[object]], listen: Listen) -> None:
-    for job in jobs:
+def run_here(jobs: Sequence[Job[object]], listen: Listen, seconds: float = math.inf) -> list[Job[object]]:
+    """Returns the jobs that are left after so many seconds, if there are several."""
+    deadline = time.monotonic() + seconds
+    for done, job in enumerate(jobs, 1):
         listen(job, run_job(job.call, partial(listen, job)))
+        if time.monotonic() >= deadline and len(jobs) - done > 1:
+            return list(jobs[done:])
+    return []
 
 
 def run_in_processes(size: int, jobs: Sequence[Job[object]], listen: Listen) -> None:

@@ -53,7 +53,7 @@ class Results:
             self._claimed[_identity(output)] = output, stamp(output)
 
     def refuse_replacing(self, outputs: Iterable[Path]) -> None:
-        if not self._overwrite and (foreign := list(filter(_is_somebodys_work, outputs))):
+        if not self._overwrite and (foreign := list(filter(is_somebodys_work, outputs))):
             more = f" (and {len(foreign) - 1} more like it)" if len(foreign) > 1 else ""
             cause = f"newsdesk did not write this file, or it has been changed since{more}"
             raise WouldOverwriteError(foreign[0], f"{cause}; choose another place, or pass --overwrite")
@@ -84,7 +84,7 @@ def _sign(output: Path, before: object) -> None:
             _receipt(output).write_bytes(_digest(output))
 
 
-def _is_somebodys_work(path: Path) -> bool:
+def is_somebodys_work(path: Path) -> bool:
     if not (path.is_file() and path.stat().st_size):
         return False
     with suppress(OSError):

@@ -10,13 +10,17 @@ import pytest
 from newsdesk.cli.main import main
 from newsdesk.core.length import Length
 from newsdesk.formats.registry import write_broadcast
+from newsdesk.jobs import batch
 from newsdesk.jobs.batch import analyze_files
 from newsdesk.jobs.job import Done, Ending, Job
-from newsdesk.jobs.runners import run_in_processes
+from newsdesk.jobs.runners import run_here, run_in_processes
 from newsdesk.jobs.worker import ProcessDiedError
 from newsdesk.runtime import parallel
+from newsdesk.speech.settings import SpeechSettings
 from newsdesk.workflows.analysis.analyze import AnalysisOptions
+from newsdesk.workflows.convert import convert
 from tests.building import bulletin, write_tones
+from tests.speech.shouting import quick_bulletin
 
 INPUTS = ["a.json", "b.json"]
 
@@ -52,6 +56,31 @@ def test_a_recording_that_a_file_names_counts_as_its_input(tmp_path):
     redone()
     write_tones(tmp_path / "elsewhere.wav")
     assert redone() == ["a"]
+
+
+def test_a_result_that_another_command_has_replaced_is_done_again():
+    redone()
+    convert("b.json", "out/a.json")
+    assert redone() == ["a"]
+
+
+def test_a_result_that_lacked_a_model_is_done_again_once_that_is_here(tmp_path, monkeypatch):
+    write_broadcast(quick_bulletin(tmp_path), "a.json")
+    monkeypatch.setattr("newsdesk.speech.whisper.words.transcribe", lambda broadcast, *_, **__: broadcast)
+    (models := tmp_path / "models" / "whisper-small").mkdir(parents=True)
+    monkeypatch.setattr("newsdesk.runtime.downloads._copies", lambda _: ())
+    options = AnalysisOptions(speech=SpeechSettings(models_folder="models"))
+    assert [redone(options=options) for _ in range(2)] == [["a", "b"], []]
+    (models / "model.safetensors").touch()
+    assert redone(options=options) == ["a"]
+
+
+def test_small_files_that_prove_slow_go_to_processes(monkeypatch):
+    write_broadcast(bulletin("c"), "c.json")
+    handed = []
+    monkeypatch.setattr(batch, "_PATIENT_SECONDS", 0)
+    monkeypatch.setattr(batch, "run_in_processes", lambda _, jobs, tell: (handed.extend(jobs), run_here(jobs, tell)))
+    assert redone([*INPUTS, "c.json"]) == ["a", "b", "c"] and len(handed) == 2
 
 
 def test_an_interrupted_batch_resumes():

@@ -17,12 +17,12 @@ from newsdesk.formats.source import GUESS, ReadOptions
 from newsdesk.models.interface import Model
 from newsdesk.models.registry import DEFAULT_MODEL
 from newsdesk.project.project import Project
-from newsdesk.speech.settings import BUILTIN, DEFAULT_SPEECH, SpeechSettings
+from newsdesk.speech.settings import BUILTIN, BUILTIN_STANDS_IN, DEFAULT_SPEECH, SpeechSettings
 from newsdesk.storage.files import stamp
 from newsdesk.summary.select.candidates import CandidateTurns
 from newsdesk.summary.select.planning import plan
 from newsdesk.summary.summary import Analysis, recordings_of
-from newsdesk.workflows.analysis.careful import names_for
+from newsdesk.workflows.analysis.careful import names_for, provisional_rows
 from newsdesk.workflows.analysis.checks import refuse_unmarked, with_usable_sound
 from newsdesk.workflows.analysis.model_choice import ready_model
 from newsdesk.workflows.analysis.route import analysis_of
@@ -58,7 +58,7 @@ class AnalysisOptions(Struct, frozen=True, kw_only=True):
             return str(Path(path).expanduser().absolute()) if path else ""
 
         speech = replace(self.speech, models_folder=whole(self.speech.models_folder))
-        if speech.voice_model != BUILTIN:
+        if speech.voice_model.lower() != BUILTIN:
             speech = replace(speech, voice_model=whole(speech.voice_model))
         files = {name: whole(getattr(self, name)) or None for name in ("project", "turns", "words")}
         return replace(self, speech=speech, **files)
@@ -74,6 +74,8 @@ class Analyzed(Struct, frozen=True):
     recordings: Stamps
     # The project's variables, and those that the input describes.
     codebook: Codebook
+    # "voices" and "words", where the model for them could not be had and a lesser one stood in.
+    lacking: list[str]
 
 
 DEFAULT_ANALYSIS = AnalysisOptions()
@@ -103,7 +105,16 @@ def analyze_source(
     model, neighbours = _shared(batch_id, options.project, options.model)
     broadcasts, codebook = _load(source.path, source.group, options, neighbours, notify)
     recordings = stamps_of(recordings_of(broadcasts))
-    return Analyzed(_analyzed(broadcasts, options, model, progress, notify), recordings, codebook)
+    lacking = set()
+
+    def noticed(line: str) -> None:
+        if line.startswith(BUILTIN_STANDS_IN):
+            lacking.add("voices")
+        notify(line)
+
+    results = _analyzed(broadcasts, options, model, progress, noticed)
+    lacking.update("words" for each in results if provisional_rows(each, options.speech))
+    return Analyzed(results, recordings, codebook, sorted(lacking))
 
 
 def stamps_of(files: Iterable[Path]) -> Stamps:

@@ -12,8 +12,10 @@ from msgspec import Struct
 from newsdesk.core.errors import FileError
 from newsdesk.models.interface import Model
 from newsdesk.project.project import Project
+from newsdesk.speech.settings import CAREFUL
 from newsdesk.storage.files import stamp, write_atomically
 from newsdesk.storage.home import home_folder
+from newsdesk.storage.results import is_somebodys_work
 from newsdesk.workflows.analysis.analyze import AnalysisOptions, Analyzed, Stamps, stamps_of
 from newsdesk.workflows.analysis.sources import Source
 from newsdesk.workflows.importing.inputs import protected_files
@@ -24,14 +26,17 @@ class _Entry(Struct, frozen=True):
     recipe: str
     # A file of turns may name a recording anywhere, which is known only once it has been read.
     recordings: Stamps
-    results: list[str]
+    results: dict[str, tuple[int, ...] | None]
+    lacking: list[str]
 
 
 class Ledger:
     """Takes the state of the inputs when it is made, so that a change during the batch is noticed the next time."""
 
     def __init__(self, sources: Iterable[Source], options: AnalysisOptions, model: Model, neighbours: Neighbours):
-        shared = [Path(name) for name in (options.turns, options.words, options.speech.voice_model) if name]
+        self._models_folder = options.speech.models_folder
+        named = options.turns, options.words, options.speech.voice_model
+        shared = [Path(name).expanduser() for name in named if name]
         common = _digest(version("newsdesk"), model.basis, options, stamps_of(shared), _project_state(options))
         self._recipes = {
             source: _digest(common, stamps_of(protected_files(source.files, neighbours))) for source in sources
@@ -41,17 +46,30 @@ class Ledger:
         """Those that were made from the same inputs, options and models. Empty unless all are still there."""
         with suppress(OSError, msgspec.DecodeError):
             entry = msgspec.msgpack.decode(_place(source).read_bytes(), type=_Entry)
-            results = [source.target.with_name(name) for name in entry.results]
+            results = {source.target.with_name(name): made for name, made in entry.results.items()}
             same_sound = entry.recordings == stamps_of(map(Path, entry.recordings))
-            if entry.recipe == self._recipes[source] and same_sound and all(map(stamp, results)):
-                return results
+            # One that a person has edited is still the result. One that another command has replaced is not.
+            stand = all(stamp(path) == made or is_somebodys_work(path) for path, made in results.items())
+            if entry.recipe == self._recipes[source] and same_sound and stand and not self._can_better(entry):
+                return list(results)
         return []
 
     def note(self, source: Source, analyzed: Analyzed, results: list[Path]) -> None:
-        entry = _Entry(self._recipes[source], analyzed.recordings, [path.name for path in results])
+        made = {path.name: stamp(path) for path in results}
+        entry = _Entry(self._recipes[source], analyzed.recordings, made, analyzed.lacking)
         # Without its entry a result is still good, and will only be made again.
         with suppress(FileError, UnicodeError):
             write_atomically(_place(source), msgspec.msgpack.encode(entry))
+
+    def _can_better(self, entry: _Entry) -> bool:
+        """Whether a model that it had to do without has come since."""
+        if not entry.lacking:
+            return False
+        from newsdesk.runtime.downloads import on_hand  # Slow to import.
+        from newsdesk.speech.pretrained import VOICES, whisper_files
+
+        files = {"voices": VOICES, "words": whisper_files(CAREFUL)[-1]}
+        return any(on_hand(files[name], self._models_folder) for name in entry.lacking)
 
 
 def _project_state(options: AnalysisOptions) -> object:
