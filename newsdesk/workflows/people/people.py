@@ -194,5 +194,10 @@ def with_people(
     """With the names and usual roles of the project's people among its suggestions."""
     if project is None:
         return analysis
-    known = People(Project.open(project), speech, progress=portion(progress, 1, 1), notify=notify)
+    project = Project.open(project)
+    try:
+        known = People(project, speech, progress=portion(progress, 1, 1), notify=notify)
+    except FileError as error:  # As from a cache that cannot be written.
+        notify(f"The project's people are not suggested: {error}")
+        return analysis
     return known.identify(analysis.broadcast).applied(analysis)

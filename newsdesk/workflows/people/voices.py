@@ -125,4 +125,5 @@ class Voices:
     def keep(self, appearance: Appearance, heard: Floats) -> None:
         self._of_recording(appearance)[appearance.excerpts] = heard.astype(np.float16).tobytes()
         content = msgspec.msgpack.encode(self._stored[appearance.broadcast])
-        write_atomically(voiceprints_path(self._project, appearance.broadcast), content)
+        with suppress(FileError):  # It will only be listened to again.
+            write_atomically(voiceprints_path(self._project, appearance.broadcast), content)

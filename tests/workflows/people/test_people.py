@@ -17,6 +17,7 @@ from newsdesk.speech.diarize.voice_models import VoiceModel
 from newsdesk.speech.settings import DEFAULT_SPEECH
 from newsdesk.storage.cache import cache_folder
 from newsdesk.summary.summary import Analysis
+from newsdesk.workflows.analysis.analyze import AnalysisOptions, analyze
 from newsdesk.workflows.people.appearances import people_names
 from newsdesk.workflows.people.identities import Identities, UsualRole
 from newsdesk.workflows.people.people import People
@@ -129,6 +130,16 @@ def test_a_damaged_cache_is_built_again(project):
         for path in contents(cache_folder() / section):
             path.write_bytes(b"damaged" * 99)
     assert suggested(project, "thursday") == names == {"S1": MIRIAM, "S2": OWEN}
+
+
+@pytest.mark.parametrize(("section", "names"), [("voiceprints", {MIRIAM, OWEN}), ("people", set())])
+def test_a_cache_that_cannot_be_written_does_not_cost_the_analysis(project, tmp_path, monkeypatch, section, names):
+    (cache := tmp_path / "own cache").mkdir()
+    (cache / section).touch()
+    monkeypatch.setenv("NEWSDESK_CACHE", str(cache))
+    write_broadcast(thursday(), given := tmp_path / "thursday.json")
+    [result] = analyze(given, AnalysisOptions(project=project.folder, speech=SPEECH))
+    assert {turn.extras.get("suggested_name") for turn in result.turns} - {None} == names
 
 
 def test_no_model_is_downloaded_without_leave(project, monkeypatch):
