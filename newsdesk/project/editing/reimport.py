@@ -41,7 +41,7 @@ from newsdesk.project.store.entries import (
 )
 from newsdesk.text.english import plural
 from newsdesk.text.tokens import written_words
-from newsdesk.transcripts.join import join_words
+from newsdesk.transcripts.join import is_as_heard, join_words
 
 # Times that another program has rounded still name the same turn.
 SAME_TIME_SECONDS = 0.006
@@ -140,7 +140,9 @@ def _as_known(arrived: Sequence[Turn], known: Sequence[Turn]) -> tuple[Turn, ...
         twins = [t for t in known[first:last] if abs(t.end - turn.end) <= SAME_TIME_SECONDS and t.id not in used]
         if twins:
             twin = max(twins, key=lambda t: (t.id == turn.id, t.speaker == turn.speaker, t.text == turn.text))
-            if written_words(turn.text) not in ([], written_words(twin.text)):
+            # The careful pass may have bettered the quick words since the file was written.
+            is_quick = turn.provisional and is_as_heard(turn) and twin.recognised is not None
+            if not is_quick and written_words(turn.text) not in ([], written_words(twin.text)):
                 [twin] = reworded([twin], words_in([turn])) if twin.words else [replace(twin, words=turn.words)]
                 twin = replace(twin, text=turn.text)
             labels = {kind: turn.label(kind) for kind in (*VARIABLES, *turn.codes)}

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Kind
 from newsdesk.core.span import Span
-from newsdesk.formats.registry import write_broadcast
+from newsdesk.formats.registry import read_broadcasts, write_broadcast
 from newsdesk.project.editing import turn_edits
 from newsdesk.project.editing.editor import AnnotationEditor
 from newsdesk.project.editing.labelling import Labeller
@@ -114,6 +114,13 @@ def test_going_back_to_what_was_heard_corrects_the_teams_words(project):
     bo = AnnotationEditor(project, "monday", "bo")
     bo.apply(turn_edits.set_words(bo, 2, heard))
     assert project.labelled("monday").turns[2].text == heard
+
+
+def test_quick_words_that_come_back_in_a_file_are_no_corrections(project, tmp_path):
+    write_broadcast(project.labelled("monday", "ann"), path := tmp_path / "exported.json")
+    refine_stored(project, "monday", SPEECH, [])
+    assert not project.add(read_broadcasts(path)[0], "ann").changes
+    assert improved(project.labelled("monday", "ann").turns) == list(range(12))
 
 
 def test_a_broadcast_that_was_removed_while_it_waited_has_nothing_left(project):
