@@ -26,7 +26,7 @@ class _Entry(Struct, frozen=True):
     recipe: str
     # A file of turns may name a recording anywhere, which is known only once it has been read.
     recordings: Stamps
-    results: dict[str, tuple[int, ...] | None]
+    results: dict[str, tuple[int, int, int] | None]
     lacking: list[str]
 
 
@@ -37,7 +37,8 @@ class Ledger:
         self._models_folder = options.speech.models_folder
         named = options.turns, options.words, options.speech.voice_model
         shared = [Path(name).expanduser() for name in named if name]
-        common = _digest(version("newsdesk"), model.basis, options, stamps_of(shared), _project_state(options))
+        state = _project_state(options)
+        common = _digest(version("newsdesk"), model.basis, options.absolute(), stamps_of(shared), state)
         self._recipes = {
             source: _digest(common, stamps_of(protected_files(source.files, neighbours))) for source in sources
         }
