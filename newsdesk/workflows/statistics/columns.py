@@ -21,6 +21,7 @@ from newsdesk.evaluation.statistics.turns import (
     coder_of,
     origin_of,
 )
+from newsdesk.formats.times import parse_date
 from newsdesk.project.store.entries import AGREED
 from newsdesk.text.speakers import is_placeholder
 
@@ -50,7 +51,9 @@ def columns_of(
         for name in {turn.speaker for turn in shown}
         if name.strip()
     }
-    shared = {BROADCAST: broadcast.id, DATE: broadcast.date, OUTLET: broadcast.outlet, RECORDING: broadcast.audio}
+    # A time of day may follow the date.
+    day = parse_date(broadcast.date or "") or broadcast.date
+    shared = {BROADCAST: broadcast.id, DATE: day, OUTLET: broadcast.outlet, RECORDING: broadcast.audio}
     columns: dict[str, list[Any]] = {name: [str(cell) if cell else None] * len(shown) for name, cell in shared.items()}
     columns |= {
         "turn": [turn.id for turn in shown],

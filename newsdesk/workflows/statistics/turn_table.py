@@ -35,7 +35,7 @@ create table if not exists columns (name text, number integer, cells blob, prima
 create index if not exists columns_by_broadcast on columns (number);
 """
 # Raise it when `columns_of` comes to give other cells for the same files.
-_EDITION = 1
+_EDITION = 2
 # By broadcast, and then by column.
 _Cells = dict[str, dict[str, list[Any]]]
 

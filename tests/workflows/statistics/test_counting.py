@@ -41,6 +41,11 @@ def test_two_names_in_any_spelling_with_dates_in_order(project):
     ]  # fmt: skip
 
 
+def test_a_days_broadcasts_count_together_whatever_their_hour(project):
+    project.add(programme("late", TUESDAY, "2026-03-03T22:00"), "ann")
+    assert seconds(project, "date") == {"2026-03-02": 66, "2026-03-03": 40, "2026-03-05": 100}
+
+
 def test_a_name_is_one_person_in_any_case_and_a_placeholder_is_not(project):
     found = seconds(project, "speaker")
     assert (found["Ada Lund"], found["S1 (monday)"], found["S1 (tuesday)"], len(found)) == (28, 30, 8, 6)
