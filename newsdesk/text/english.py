@@ -1,4 +1,4 @@
-"""English words that carry no news, and plurals for messages."""
+"""English words that carry no news, and plurals and capitals for messages."""
 
 _COMMON = """a about above absolutely according across actually after again against ago ahead all almost along already
 also although always am among an and another any anybody anyone anything are aren't around as ask asked at away back
@@ -28,3 +28,8 @@ COMMON_WORDS = frozenset(_COMMON.split())
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters as they are."""
+    return text[:1].upper() + text[1:]

@@ -17,6 +17,7 @@ from newsdesk.evaluation.statistics.turns import (
     is_value,
     wording,
 )
+from newsdesk.text.english import capitalised
 
 
 class Group(NamedTuple):
@@ -60,7 +61,7 @@ class Coverage(NamedTuple):
 
 def headings(by: Sequence[str], with_model: bool) -> list[str]:
     figures = ["Airtime", "Share", "Turns", "Median turn", *(["The model's"] if with_model else [])]
-    return [*(name[:1].upper() + name[1:] for name in by), *figures]
+    return [*map(capitalised, by), *figures]
 
 
 def groups(turns: Turns, by: Sequence[str], selection: Selection) -> list[Group]:

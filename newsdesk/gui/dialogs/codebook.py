@@ -23,7 +23,7 @@ from newsdesk.gui.state.session import Session
 from newsdesk.jobs.job import Job
 from newsdesk.project.editing.recoding import Tally, shown_tally, stored_tally
 from newsdesk.storage.files import write_atomically
-from newsdesk.text.english import plural
+from newsdesk.text.english import capitalised, plural
 
 _FILES = "Codebooks (*.json)"
 _WELCOME = (
@@ -137,7 +137,7 @@ class CodebookDialog(Dialog):
             self.form.show_variable(variable, None if self._stored is None else self._tally())
 
     def _say(self, text: str, look: str = "muted") -> None:
-        self.message.setText(text[:1].upper() + text[1:])
+        self.message.setText(capitalised(text))
         set_look(self.message, look)
         self._undo.setEnabled(self._done > 0)
         self._redo.setEnabled(self._undone > 0)

@@ -18,7 +18,7 @@ from newsdesk.gui.kit.listing import Listing
 from newsdesk.gui.kit.widgets import Button, Dialog, ShortenedLabel, column, label, row, set_look, timer
 from newsdesk.gui.state.jobs import Jobs, Lane
 from newsdesk.jobs.job import Job
-from newsdesk.text.english import plural
+from newsdesk.text.english import capitalised, plural
 from newsdesk.workflows.importing.batch import Doubt, preview_beside
 
 # A result of the dialog, beside Accepted and Rejected: leave these files out, and ask about the next.
@@ -105,7 +105,7 @@ class PreviewDialog(Dialog):
         fields = {name: name if name in (*LABELS, "note") else heading_of(name) for name in names}
         fields = {name: field for name, field in fields.items() if any(spelled(turn)[field] for turn in turns)}
         self._fields = list(fields.values())
-        self.turns.show_items(turns, headings=[*_COLUMNS, *(name[:1].upper() + name[1:] for name in fields), "Text"])
+        self.turns.show_items(turns, headings=[*_COLUMNS, *map(capitalised, fields), "Text"])
         widths = [*_COLUMNS.values(), *(min(_LABEL_WIDTH, _ALL_LABELS_WIDTH // len(fields)) for _ in fields)]
         for index, width in enumerate(widths):
             self.turns.setColumnWidth(index, width)
@@ -116,7 +116,7 @@ class PreviewDialog(Dialog):
         return [*times, turn.speaker, *(labels[field] for field in self._fields), turn.text]
 
     def _say(self, status: str, *, is_error: bool) -> None:
-        self.status.setText(status[:1].upper() + status[1:])
+        self.status.setText(capitalised(status))
         set_look(self.status, "error" if is_error else "muted")
         self.confirm.setEnabled(not is_error)
 

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLineEdit, QScrollArea, QSize
 from newsdesk.core.broadcast import Label
 from newsdesk.core.variables import Variable, Variables
 from newsdesk.gui.kit.widgets import Choice, frame, named, tooltip
+from newsdesk.text.english import capitalised
 
 _COLUMNS, _VISIBLE_ROWS = 6, 2.5
 
@@ -57,7 +58,7 @@ class VariableFilters(QScrollArea):
         self.setFixedHeight(round(inside.sizeHint().height() * min(1, _VISIBLE_ROWS / grid.rowCount())))
 
     def _box(self, variable: Variable, wanted: Label | None) -> QLineEdit | Choice:
-        name = variable.noun[:1].upper() + variable.noun[1:]
+        name = capitalised(variable.noun)
         if not variable.values:
             field = search_field(f"Any {variable.noun}", name, "As 3, >3 or 2..5" if variable.is_number else "")
             field.setText(wanted if isinstance(wanted, str) else "")
@@ -68,7 +69,7 @@ class VariableFilters(QScrollArea):
         prefix = "" if variable.is_built_in else f"{name}: "
         values: dict[Label | None, str] = {value: prefix + variable.wording(value) for value in variable.values}
         options: dict[Label | None, str] = {"": f"Any {variable.noun}", **values, None: f"No {variable.noun} yet"}
-        wordings = {value: text[:1].upper() + text[1:] for value, text in options.items()}
+        wordings = {value: capitalised(text) for value, text in options.items()}
         box = Choice(name, wordings, wanted if wanted in options else "")
         box.currentIndexChanged.connect(self.chosen)
         return box

@@ -16,6 +16,7 @@ from newsdesk.gui.kit.theme import theme, tint
 from newsdesk.gui.state.session import Session
 from newsdesk.gui.timeline.layout import LaneLayout
 from newsdesk.gui.timeline.scene import Scene
+from newsdesk.text.english import capitalised
 
 _TICK_SECONDS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400)
 # Narrower bars are drawn in bulk, as plain strokes.
@@ -173,7 +174,7 @@ def _turns(painter: QPainter, layout: LaneLayout) -> None:
             box.setLeft(box.left() + 13)
         if wording and box.width() >= 14:
             text = wording if box.width() > 66 or colouring.variable.is_number else wording[0]
-            write(painter, box.adjusted(4, 0, 0 if text[1:] else 4, 0), text[:1].upper() + text[1:], ink)
+            write(painter, box.adjusted(4, 0, 0 if text[1:] else 4, 0), capitalised(text), ink)
 
 
 def _narrow_turns(painter: QPainter, layout: LaneLayout, narrow: NDArray[np.bool_], colours: list[str]) -> None:

@@ -37,6 +37,7 @@ from newsdesk.gui.tabs.review.runs import RunsPage
 from newsdesk.gui.tabs.review.state import ReviewState
 from newsdesk.jobs.job import Job
 from newsdesk.models.registry import MODELS
+from newsdesk.text.english import capitalised
 from newsdesk.workflows.learning.review import export
 from newsdesk.workflows.learning.verdicts import row_of
 
@@ -153,7 +154,7 @@ class ReviewView(QWidget):
             doing = "Testing the models…" if state.evaluating.busy else "Opening…"
             self._explain(doing, f"{_ABOUT} You can go on working.")
         elif state.failure:
-            self._explain("Nothing to review yet", f"{state.failure[:1].upper()}{state.failure[1:]}.\n\n{_ABOUT}")
+            self._explain("Nothing to review yet", f"{capitalised(state.failure)}.\n\n{_ABOUT}")
         else:
             self._explain("Not evaluated yet", _ABOUT)
 

@@ -7,6 +7,7 @@ from newsdesk.evaluation.statistics.turns import Level, Selection, names_of, wor
 from newsdesk.gui.kit.widgets import STRETCH, Choice, column, frame, label, named, tooltip
 from newsdesk.gui.state.session import Session
 from newsdesk.gui.tabs.statistics.coverage import CoverageSummary
+from newsdesk.text.english import capitalised
 from newsdesk.workflows.statistics.counting import Question
 from newsdesk.workflows.statistics.overview import Overview
 
@@ -55,7 +56,7 @@ class Panel(QScrollArea):
     def offer_names(self) -> None:
         """Keeping what is chosen, as far as it is still there."""
         names, filtering = names_of(self._session.variables), self.filter.currentData()
-        self.first.offer({name: name[:1].upper() + name[1:] for name in names}, self.first.currentData())
+        self.first.offer({name: capitalised(name) for name in names}, self.first.currentData())
         others = {name: f"and {name}" for name in names if name != self.first.currentData()}
         self.second.offer({"": "and nothing else", **others}, self.second.currentData())
         self.filter.offer({"": "Every turn", **{name: f"Turns whose {name} is" for name in names}}, filtering)

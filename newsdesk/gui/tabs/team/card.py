@@ -9,7 +9,7 @@ from newsdesk.gui.actions.registry import Actions
 from newsdesk.gui.actions.table import SETTLE_ACTIONS
 from newsdesk.gui.kit.widgets import ShortenedLabel, column, frame, label, row, set_look, tooltip
 from newsdesk.project.team.adjudication import Disagreement, EditClash, TurnClash
-from newsdesk.text.english import plural
+from newsdesk.text.english import capitalised, plural
 from newsdesk.workflows.teams import heading
 
 _MOST_CHARACTERS = 330
@@ -80,7 +80,7 @@ def _question(item: Disagreement) -> str:
         subject = item.broadcast
     length = f"{plural(len(item.turns), 'turn')}, {clock(sum(each.duration for each in item.turns))}"
     name = heading(item.variable)
-    return f"{name[:1].upper()}{name[1:]} · {subject} · {length}"
+    return f"{capitalised(name)} · {subject} · {length}"
 
 
 def _differences(texts: list[str]) -> list[str]:
