@@ -11,10 +11,6 @@ from newsdesk.core.errors import FileError, NewsdeskError
 
 # Right guesses for a Western text with one accent score little more than this.
 _LEAST_CONFIDENCE = 0.01
-# An accent or two fit many code pages about as well, and this is by far the commonest of them.
-_WESTERN, _NEAR_TIE = "Windows-1252", 0.7
-# Where DOS and the Mac keep their commonest accents.
-_RARE_IN_WESTERN = re.compile(rb"[\x81-\x84\x86-\x90\x98-\x9f]")
 _BLOCK_BYTES, _MOST_BLOCKS = 128, 1500
 _BROKEN = "\ufffd"
 _LETTERS_BEFORE, _ACCENT_ONWARDS = re.compile(r"[A-Za-z]*\Z"), re.compile(r'[^\0-\x7f][^\s",;<]{0,12}')
@@ -38,9 +34,7 @@ def decode(content: bytes, path: Path, named: str | None) -> Decoded | None:
     if named:
         return _decode_as(content, named)
     sample = _telling_part(content.rstrip(b"\x1a"))
-    ranked = chardet.detect_all(sample, ignore_threshold=True, max_bytes=len(sample) or 1, prefer_superset=True)
-    western = (each for each in ranked if each["encoding"] == _WESTERN and not _RARE_IN_WESTERN.search(sample))
-    found = next((each for each in western if each["confidence"] >= _NEAR_TIE * ranked[0]["confidence"]), ranked[0])
+    found = chardet.detect(sample, max_bytes=len(sample) or 1, prefer_superset=True)
     if not (encoding := found["encoding"]):
         return None
     is_unicode = content.isascii() or encoding.lower().startswith("utf")

@@ -47,9 +47,3 @@ def test_an_unclear_encoding_is_refused_until_it_is_named(read, refusal):
 def test_what_is_no_encoding(read, name):
     with pytest.raises(NewsdeskError, match="is not an encoding"):
         read("x.csv", table("a"), encoding=name)
-
-
-@pytest.mark.parametrize("words", ["José", "à", "résumé Genève", "Malmö Niño", "Ångström", "Straße Müller"])
-def test_an_accent_or_two_in_english_are_western(read, words):
-    text = f"Ministers said that {words} help would come."
-    assert read("x.srt", f"1\n00:00:00,000 --> 00:00:01,000\n{text}\n\n".encode("cp1252")).said == [("", text)]
