@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import zip_longest
 from pathlib import Path
 
 import msgspec
@@ -160,10 +160,10 @@ def _transcript(name: str, data: Path) -> _Transcript:
     if not (path := data / source / f"{name}.json").exists():
         return msgspec.json.decode((data / "unlabelled" / path.name).read_bytes(), type=_Transcript)
     (broadcast,), sentences = read_broadcasts(path), []
-    for turn, following in pairwise((*broadcast.turns, None)):
+    for turn, following in zip_longest(broadcast.turns, broadcast.turns[1:]):
         # A speaker's run is cut only where the story changes, so a pause there would give the answer away.
         goes_on = following and following.speaker == turn.speaker and following.start - turn.end < REJOIN_SECONDS
-        start, seconds = turn.start, following.start - turn.start if following and goes_on else turn.duration
+        start, seconds = turn.start, following.start - turn.start if goes_on else turn.duration
         texts = list(filter(None, _SENTENCE_END.split(turn.text)))
         for text in texts:
             sentences.append((start, start := start + seconds * len(text) / sum(map(len, texts)), text))

@@ -17,6 +17,7 @@ from newsdesk.models.training.examples import Example
 from newsdesk.models.training.exporting import export_network
 from newsdesk.models.training.tagger_network import Ensemble, TaggerNetwork
 
+# Longer training makes it too sure of itself, and worse on a source that it has not seen.
 STEPS = 800
 # A batch holds broadcasts of about one length, which come mostly from one source, so each step takes several.
 _BATCH_SENTENCES, _BATCHES_A_STEP, _SORTED_AT_ONCE = 1500, 2, 1500

@@ -1,4 +1,4 @@
-"""Trains the title network: a conditional random field over chains of words, on a small LSTM."""
+"""Trains the title network: a conditional random field over chains of words, and a parser, on one small LSTM."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -11,19 +11,20 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from newsdesk.models.arrays import Array
+from newsdesk.models.default.decode.title_chains import IMPOSSIBLE, MOST_WORDS, REACH, step_origins
 from newsdesk.models.default.decode.title_words import CASE, PUNCTUATION
-from newsdesk.models.default.decode.titles import IMPOSSIBLE, MOST_WORDS, REACH, WordKinds, step_origins
+from newsdesk.models.default.decode.titles import WordKinds
 from newsdesk.models.training.corpus import Programme
 from newsdesk.models.training.exporting import export_network
 from newsdesk.models.training.titles_examples import UNKNOWN, Example, examples
 
-_WIDTH, _STEP_WIDTH = 96, 24
-_EPOCHS, _BATCH, _LEARNING_RATE, _WEIGHT_DECAY = 7, 16, 6e-3, 0.5
-_STATE_DROPOUT, _DROPOUT = 0.5, 0.2
+_WIDTH, _STEP_WIDTH, _ARC_WIDTH = 96, 24, 32
+_EPOCHS, _BATCH, _LEARNING_RATE, _WEIGHT_DECAY = 14, 16, 6e-3, 0.5
+_STATE_DROPOUT, _DROPOUT = 0.5, 0.25
 # The shares of stories that are read without case, and without punctuation.
 _CASELESS, _UNPUNCTUATED = 0.35, 0.25
-# How much each of `WordKinds` counts, for each word, beside the title's chain.
-_KIND_WEIGHTS = (0.7, 0.5, 0.1, 0.1, 0.1)
+# How much each of `WordKinds` counts for each word, and its head, beside the title's chain.
+_KIND_WEIGHTS, _HEAD_WEIGHT = (1.5, 0.5, 0.1, 0.1, 0.1, 0.3, 0.3), 0.4
 # The most that a word of the editor's title gains in training.
 _TEMPTATION = 3.0
 
@@ -34,19 +35,21 @@ class TitleNetwork(nn.Module):
         super().__init__()
         self.scale = nn.Buffer(1 / states.std(0))
         self.of_states, self.of_features = nn.Linear(states.shape[1], _WIDTH), nn.Linear(features, _WIDTH)
-        self.context = nn.LSTM(_WIDTH, _WIDTH // 2, batch_first=True, bidirectional=True)
+        self.context = nn.LSTM(_WIDTH, _WIDTH // 2, num_layers=2, batch_first=True, bidirectional=True)
         self.mix = nn.Linear(2 * _WIDTH, _WIDTH)
         self.sizes = [1, 1, 1, 1, 2, 2, _STEP_WIDTH, _STEP_WIDTH, len(WordKinds._fields)]
-        self.heads = nn.Linear(_WIDTH, sum(self.sizes))
+        self.outputs = nn.Linear(_WIDTH, sum(self.sizes))
+        self.arc_sizes = [_ARC_WIDTH, _ARC_WIDTH, 2 * REACH + 1]
+        self.arcs = nn.Linear(_WIDTH, sum(self.arc_sizes))
         self.by_distance, self.by_length = nn.Parameter(torch.zeros(REACH)), nn.Parameter(torch.zeros(MOST_WORDS))
 
-    def scores(self, states: Tensor, features: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """For each word of some stories: beginning at it, each step to it, ending at it by length, and its kinds."""
+    def scores(self, states: Tensor, features: Tensor) -> tuple[Tensor, ...]:
+        """For each word of some stories: starting at it, each step to it, ending at it by length, kinds, and heads."""
         states = self._dropped(states.float(), _STATE_DROPOUT, self.scale)
         words = functional.gelu(self.of_states(states) + self.of_features(features))
-        mixed = functional.gelu(self.mix(torch.cat([words, self.context(words)[0]], 2)))
-        heads = self.heads(self._dropped(words + mixed, _DROPOUT))
-        kept, first, last, skipped, leaving, arriving, before, after, kinds = heads.split(self.sizes, 2)
+        mixed = functional.gelu(self.mix(torch.cat([words, context := self.context(words)[0]], 2)))
+        outputs = self.outputs(self._dropped(words + mixed, _DROPOUT))
+        kept, first, last, skipped, leaving, arriving, before, after, kinds = outputs.split(self.sizes, 2)
 
         places = torch.arange(states.shape[1])[:, None]
         origins = (places - torch.arange(1, REACH + 1)).clamp(min=0)
@@ -57,11 +60,15 @@ class TitleNetwork(nn.Module):
         passed = (skipped := skipped / 4).cumsum(1)
         ends = leaving[:, origins, is_gap] + arriving[:, :, is_gap]
         steps = kept + fit + ends + (passed - skipped - passed[:, origins, 0]) + self.by_distance
-        return (kept + first)[..., 0], steps, last + self.by_length, kinds
+
+        as_dependent, as_head, by_offset = self.arcs(mixed + context).split(self.arc_sizes, 2)
+        offsets = ((places.T - places).clamp(-REACH, REACH) + REACH).expand(states.shape[0], -1, -1)
+        arcs = as_dependent @ as_head.transpose(1, 2) / _ARC_WIDTH**0.5 + by_offset.gather(2, offsets)
+        return (kept + first)[..., 0], steps, last + self.by_length, kinds, arcs
 
     def forward(self, states: Tensor, features: Tensor) -> tuple[Tensor, ...]:
-        first, steps, last, kinds = self.scores(states[None], features[None])
-        return first[0], steps[0], last[0], kinds[0].sigmoid()
+        first, steps, last, kinds, arcs = self.scores(states[None], features[None])
+        return first[0], steps[0], last[0], kinds[0].sigmoid(), arcs[0]
 
     def _dropped(self, values: Tensor, share: float, scale: Tensor | float = 1) -> Tensor:
         """Dropout with one mask for a story, which is far quicker to draw."""
@@ -89,7 +96,7 @@ def fit_titles(stories: Sequence[Example], path: Path) -> None:
         schedule.step()
     read = stories[0].read
     example = {"states": torch.from_numpy(read.states), "features": torch.from_numpy(read.features)}
-    export_network(network, example, ["first", "steps", "last", "kinds"], path)
+    export_network(network, example, ["first", "steps", "last", "kinds", "arcs"], path)
 
 
 def _batches(stories: Sequence[Example], random: Random) -> Iterator[list[Example]]:
@@ -109,11 +116,16 @@ def _loss(network: TitleNetwork, batch: Sequence[Example]) -> Tensor:
     draw = torch.rand(len(batch))
     features[draw < _CASELESS, :, CASE] = 0
     features[draw < _UNPUNCTUATED, :, PUNCTUATION] = 0
-    first, steps, last, kinds = network.scores(_padded(story.read.states for story in batch), features)
+    first, steps, last, kinds, arcs = network.scores(_padded(story.read.states for story in batch), features)
 
     right = _padded((story.kinds for story in batch), UNKNOWN)
     weights = (right != UNKNOWN) * torch.tensor(_KIND_WEIGHTS)
     loss = functional.binary_cross_entropy_with_logits(kinds, right.clamp(min=0), weights, reduction="sum")
+    heads = _padded((story.heads for story in batch), UNKNOWN)
+    sentence = _padded((story.read.sentence for story in batch), UNKNOWN)
+    parsed, elsewhere = heads != UNKNOWN, sentence[..., None] != sentence[:, None]
+    arcs = arcs[parsed].masked_fill(elsewhere[parsed], IMPOSSIBLE)
+    loss += _HEAD_WEIGHT * functional.cross_entropy(arcs, heads[parsed], reduction="sum")
 
     # With the editor's words made tempting, the chain's scores learn what grammar demands beyond them.
     tempting = _TEMPTATION * torch.rand(len(batch), 1) * right[..., 0]

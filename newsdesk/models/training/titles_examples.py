@@ -1,4 +1,4 @@
-"""What the title network learns from: each labelled story's words, their kinds, and the chain that is its title."""
+"""What the title network learns from: each story's words, their kinds and heads, and the chain that is its title."""
 
 import re
 from bisect import bisect_right
@@ -12,9 +12,11 @@ import msgspec
 import numpy as np
 
 from newsdesk.models.arrays import Array
+from newsdesk.models.default.decode.title_chains import MOST_WORDS, REACH
 from newsdesk.models.default.decode.title_words import Candidate, StoryWords, has_case, story_words, title_words
-from newsdesk.models.default.decode.titles import MOST_WORDS, REACH, WordKinds
+from newsdesk.models.default.decode.titles import WordKinds
 from newsdesk.models.training.corpus import CORPUS, LabelledStory, Programme, covered
+from newsdesk.models.training.titles_parses import parse_of
 from newsdesk.text.scripts import is_unspaced
 from newsdesk.text.tokens import words_of, written_words
 from newsdesk.transcripts.words import timed_sentences
@@ -28,6 +30,8 @@ class Example(NamedTuple):
     read: StoryWords
     # A column for each of `WordKinds`.
     kinds: Array
+    # The place of each word's head. The root is its own.
+    heads: Array
     # The places of the title's words, if it can be made of them.
     chain: list[int]
 
@@ -46,7 +50,9 @@ def examples(programme: Programme) -> Iterator[Example]:
             else:
                 chain = find_chain(title, read)
             patter = np.isin([told[number][place][0] for place in read.sentence], programme.patter)
-            yield Example(read, np.stack(_kinds(read, title, patter, programme), 1).astype(np.float32), chain)
+            heads, needed, subject = _parsed(read, [candidate for _, candidate in told[number]])
+            kinds = WordKinds(*_kinds(read, title, patter, programme), needed, subject)
+            yield Example(read, np.stack(kinds, 1).astype(np.float32), heads, chain)
 
 
 def numbered_sentences(programme: Programme) -> list[tuple[int, str]]:
@@ -97,7 +103,21 @@ def _sentences_of(
     ]
 
 
-def _kinds(read: StoryWords, title: str, in_patter: Array, programme: Programme) -> WordKinds:
+def _parsed(read: StoryWords, story: Sequence[Candidate]) -> Array:
+    """Rows as in a `Parse`, but with the heads' places."""
+    rows = np.full((3, len(read.words)), UNKNOWN)
+    for sentence in np.unique(read.sentence):
+        if parse := parse_of(story[sentence].text):
+            places = np.flatnonzero(read.sentence == sentence)
+            rows[:, places] = np.array(parse)[:, : len(places)]
+            heads = places + rows[0, places]
+            rows[0, places] = np.where(heads <= places[-1], heads, UNKNOWN)
+    return rows
+
+
+def _kinds(
+    read: StoryWords, title: str, in_patter: Array, programme: Programme
+) -> tuple[Array, Array, Array, Array, Array]:
     texts = [word.text for word in read.words]
     in_title = title_words(title)
     stems = {word.stem for word in in_title}
@@ -114,7 +134,7 @@ def _kinds(read: StoryWords, title: str, in_patter: Array, programme: Programme)
         cased = [shown.get(text.lower(), "") for text in texts]
     capital = [text[0].isupper() if text else UNKNOWN for text in cased]
     acronym = [text.isupper() if text else UNKNOWN for text in cased]
-    return WordKinds(titled, np.array(qualifier), patter, np.array(capital), np.array(acronym))
+    return titled, np.array(qualifier), patter, np.array(capital), np.array(acronym)
 
 
 @cache

@@ -13,13 +13,13 @@ from newsdesk.text.terms import likeness_to_earlier
 # The topic of teasers, links and adverts. Stories' topics count from 1.
 NO_TOPIC = 0
 # Doubt about which sentence opens a story spreads its chance over this many seconds either way.
-_SPREAD_SECONDS = 12.0
+_SPREAD_SECONDS = 20.0
 # The chances of an opening that is worth a look, that a neighbourhood needs in all, and that leaves no doubt.
-_POSSIBLE_CHANCE, _NEEDED_CHANCE, _SURE_CHANCE = 0.1, 0.4, 0.6
+_POSSIBLE_CHANCE, _NEEDED_CHANCE, _SURE_CHANCE = 0.1, 0.35, 0.6
 _CROWDED_SECONDS, _SHORTEST_STORY_SECONDS = 10.0, 4.5
 _FILLER_CHANCE = 0.5
 # The cosine above which two stretches tell the same story, and the higher one for stretches that touch.
-_SAME_STORY, _STILL_SAME_STORY = 0.15, 0.25
+_SAME_STORY, _STILL_SAME_STORY = 0.15, 0.35
 # The likeness from which a headline announces a story.
 _ANNOUNCES = 0.35
 # They must share so many terms. A term counts for only so many of the latest stretches that have it.

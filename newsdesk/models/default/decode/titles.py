@@ -1,7 +1,7 @@
 """A story's title: a few words of one of its sentences, in order, as in "Rail strike suspended".
 
-A network scores each word as a title's first and last, and each step from one word to a later one. The title is the
-best chain of steps, so its words are chosen together.
+A network scores each word as a title's first and last, and each step from one word to a later one. It also parses the
+sentence. Of the best chains of steps, the title is the one that is most like an editor's and keeps to that parse.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from newsdesk.core.softmax import softmax
 from newsdesk.models.arrays import Array
+from newsdesk.models.default.decode.title_chains import IMPOSSIBLE, MOST_WORDS, REACH, best_chains, step_origins
 from newsdesk.models.default.decode.title_words import Candidate, StoryWords, TitleWord, has_case, story_words
 from newsdesk.models.default.features.columns import group_means
 from newsdesk.models.starter import weights
@@ -19,9 +21,6 @@ from newsdesk.text.scripts import display_width, is_unspaced
 
 __all__ = ["Candidate", "find_titles"]
 
-# In words: the longest title, and the longest step.
-MOST_WORDS, REACH = 9, 20
-IMPOSSIBLE = -1e4
 # In letters. Only a language that puts no spaces between its words, such as Thai, comes near it.
 _LONGEST_TITLE = 80
 # What a sentence gains by telling the story, and the chance below which it makes little difference.
@@ -38,8 +37,14 @@ _LOST_QUALIFIER = 30.0
 _PATTER_COST, _SURE_PATTER = 10.0, 0.6
 # Acronyms are rare, so this chance is enough for a word that has a capital.
 _ACRONYM = 0.2
-# So many of a story's best titles are tried for one that no other story has, and that repeats no word longer than this.
-_ALTERNATIVES, _LONGEST_PARTICLE = 6, 3
+# A whole chain gains by its expected likeness to an editor's title, which has about so many letters.
+_LIKENESS, _USUAL_LETTERS = 100.0, 36
+# It gains by having its sentence's main verb, and loses by each break in its parse tree.
+_MAIN_CLAUSE, _BROKEN = 6.0, 5.0
+# It loses by repeating a word that is longer than this.
+_REPEAT, _LONGEST_PARTICLE = 20.0, 3
+# So many of a story's best titles are tried for one that no other story has.
+_ALTERNATIVES = 6
 
 
 class WordKinds(NamedTuple):
@@ -54,6 +59,9 @@ class WordKinds(NamedTuple):
     # written with a capital, and in capitals throughout.
     capital: Array
     acronym: Array
+    # one that its head cannot do without, such as an object, a preposition or part of a name; and its head's subject.
+    needed: Array
+    subject: Array
 
 
 def find_titles(stories: Sequence[Sequence[Candidate]], network: Network | None = None) -> list[str]:
@@ -68,14 +76,8 @@ def find_titles(stories: Sequence[Sequence[Candidate]], network: Network | None 
     return list(titles.values())
 
 
-def step_origins(sentence: Array) -> tuple[Array, Array]:
-    """For each word, those from which a step may come, nearest first, and whether each is in the same sentence."""
-    origins = np.arange(len(sentence))[:, None] - np.arange(1, REACH + 1)
-    return origins.clip(0), (origins >= 0) & (sentence[origins.clip(0)] == sentence[:, None])
-
-
 def _titles(story: Sequence[Candidate], read: StoryWords, network: Network) -> Iterator[str]:
-    first, steps, last, chances = network.run(None, {"states": read.states, "features": read.features})
+    first, steps, last, chances, arcs = network.run(None, {"states": read.states, "features": read.features})
     kinds = WordKinds(*chances.T)
     origins, possible = step_origins(read.sentence)
     letters = np.array([display_width(word.text) + 1 for word in read.words])
@@ -88,13 +90,32 @@ def _titles(story: Sequence[Candidate], read: StoryWords, network: Network) -> I
     steps = steps + gain[:, None] - _GAP * (np.arange(REACH) > 0) - _LOST_QUALIFIER * lost_between
     steps[~possible] = IMPOSSIBLE
     last = last + _LENGTH_GAIN * np.log1p(np.arange(MOST_WORDS)) - _LOST_QUALIFIER * lost_after[:, None]
-    for kept in sorted(_best_chains(first, steps, last, origins), key=lambda kept: _repeats(read.words, kept)):
-        yield _written(read.words, kept, kinds)
+    kept, scores = best_chains(first, steps, last, origins)
+    likeness = 2 * kept @ (letters * kinds.titled) / (kept @ letters + _USUAL_LETTERS)
+    heads = softmax(np.where(read.sentence[:, None] == read.sentence, arcs, IMPOSSIBLE))
+    scores += _LIKENESS * likeness + _grammar(kept, heads, kinds) - _REPEAT * _repeats(kept, read.words)
+    for row in np.argsort(-scores)[:_ALTERNATIVES]:
+        yield _written(read.words, np.flatnonzero(kept[row]).tolist(), kinds)
 
 
-def _repeats(words: Sequence[TitleWord], kept: Sequence[int]) -> bool:
-    stems = [stem for place in kept if display_width(stem := words[place].stem) > _LONGEST_PARTICLE]
-    return len(set(stems)) < len(stems)
+def _grammar(kept: Array, heads: Array, kinds: WordKinds) -> Array:
+    """Favours one whole piece of the sentence's parse tree, as words of two clauses may make a claim that neither does.
+
+    `heads` has the chance of each word's being each word's head, where the root is its own.
+    """
+    root = heads.diagonal()
+    head_kept = kept @ (heads - np.diag(root)).T
+    pieces = np.maximum((kept * (1 - head_kept)).sum(1), 1)
+    dropped = ~kept * head_kept
+    # A title need not begin with its first word's preposition.
+    lacking = dropped * (kept.cumsum(1) > 0) @ (kinds.needed * (1 - kinds.subject)) + dropped @ kinds.subject
+    return np.asarray(_MAIN_CLAUSE * kept @ root - _BROKEN * (pieces + lacking))
+
+
+def _repeats(kept: Array, words: Sequence[TitleWord]) -> Array:
+    stems = np.array([word.stem for word in words])
+    same = np.triu(stems[:, None] == stems, 1) & [display_width(word.stem) > _LONGEST_PARTICLE for word in words]
+    return np.asarray((kept @ same & kept).sum(1))
 
 
 def _lost_qualifiers(read: StoryWords, qualifier: Array, origins: Array) -> tuple[Array, Array, Array]:
@@ -108,22 +129,6 @@ def _lost_qualifiers(read: StoryWords, qualifier: Array, origins: Array) -> tupl
     so_far = np.cumsum(qualifier)
     skipped = (so_far - qualifier)[:, None] > so_far[origins]
     return (governed & (ahead > 0)).any(0), skipped, (governed & (ahead < 0)).any(0)
-
-
-def _best_chains(first: Array, steps: Array, last: Array, origins: Array) -> Iterator[list[int]]:
-    """Viterbi's search finds the best chain of each length that ends at each word. These are the best of those."""
-    best = [first]
-    for _ in range(MOST_WORDS - 1):
-        best.append((best[-1][origins] + steps).max(1))
-    totals = np.stack(best, 1) + last
-    for end in np.argsort(-totals, axis=None)[:_ALTERNATIVES]:
-        word, earlier = divmod(int(end), MOST_WORDS)
-        if totals[word, earlier] < IMPOSSIBLE / 2:
-            return
-        kept = [word]
-        for scores in reversed(best[:earlier]):
-            kept.append(word := origins[word, (scores[origins[word]] + steps[word]).argmax()])
-        yield kept[::-1]
 
 
 def _written(words: Sequence[TitleWord], kept: Sequence[int], kinds: WordKinds) -> str:

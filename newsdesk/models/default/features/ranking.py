@@ -98,7 +98,10 @@ def tagged(state: PipelineState) -> FeatureTable:
     arrays, topic = state.arrays, state.stories.topic_of_turn
     turn, tells = arrays.turn_of_sentence, state.chance("tells")
     best, facts = group_maxima(tells, turn), np.bincount(turn, state.chance("adds"))
-    patter, weight = arrays.turn_means(state.chance("patter")), arrays.turn_means(state.story_weights) * (topic != NO_TOPIC)
+    patter, weight = (
+        arrays.turn_means(state.chance("patter")),
+        arrays.turn_means(state.story_weights) * (topic != NO_TOPIC),
+    )
     return {
         "news": np.minimum(best + facts / 2, 2) * (1 - patter),
         "tells": best,
