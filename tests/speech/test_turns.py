@@ -127,7 +127,7 @@ def test_a_voice_is_known_down_a_bad_line_and_another_is_not(data):
         samples = recording.read(turn.start, turn.start + 11, rate=RATE, mono=True)
         if line:
             samples = sosfilt(butter(4, [300, 3400], "bandpass", fs=RATE, output="sos"), samples)
-            samples += random.normal(0, samples.std() / 10, len(samples))
+            samples += random.normal(0, samples.std() / 4, len(samples))
         return kaldi_bands(samples.astype(np.float32))
 
     parts = [said("ls3570", 0), said("ls3570", 1, line=True), said("ls237", 0, line=True)]
