@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
@@ -20,6 +20,8 @@ NEW_VARIABLE = "variable"
 CODE = f"{NEW_VARIABLE}:"
 # A column, tier or control of such a name would be taken for something else.
 _TAKEN = re.compile(r"words|speech|language|transcription|audio|.*[@:].*")
+# Beside a decimal comma, a point before three digits may part thousands.
+_RIVAL_MARKS = re.compile(r"[-+]?\d+,\d+"), re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 _ANY_NUMBER = Variable("", Unit.TURN, is_number=True)
 
 
@@ -52,6 +54,14 @@ def parse_code(variable: Variable | None, spelling: str) -> Label | None:
             if value := named(variable.values.values(), name):
                 return value.name
     return None if text in ("-", "?") and not (variable and variable.is_text) else text
+
+
+def check_decimal_marks(spellings: Collection[str]) -> None:
+    """Raises ValueError where one variable's numbers leave in doubt what a point means."""
+    comma, point = (next(filter(mark.fullmatch, spellings), None) for mark in _RIVAL_MARKS)
+    if comma and point:
+        plain, decimal = point.replace(".", ""), point.replace(".", ",") + "0"
+        raise ValueError(f"{point!r} is unclear beside {comma!r}: write it as {plain} or {decimal}")
 
 
 def turn_fields(labels: Mapping[str, Any]) -> dict[str, Any]:
@@ -89,6 +99,7 @@ def numbers_among(turns: Sequence[Turn], codebook: Codebook) -> dict[str, dict[L
         # 007 is a name.
         if not (codebook.find(name) or any(re.match(r"0\d", spelled(value)) for value in given)):
             with suppress(ValueError):
+                check_decimal_marks(list(map(spelled, given)))
                 numbers[name] = {value: _ANY_NUMBER.parse(ungrouped(spelled(value))) or 0 for value in given}
     return numbers
 

@@ -247,6 +247,7 @@ def _read(source: SourceFile) -> FileContents:
 
 
 def _with_numbers(broadcasts: list[Broadcast], source: SourceFile) -> list[Broadcast]:
+    source.check_numbers()
     known = Codebook((*source.codebook.variables, *source.vocabularies.values()))
     if not (numbers := numbers_among([turn for each in broadcasts for turn in each.turns], known)):
         return broadcasts

@@ -14,7 +14,7 @@ from newsdesk.core.codebook import Codebook
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.variables import Variable
 from newsdesk.formats import limits
-from newsdesk.formats.codes import CODE, NEW_VARIABLE, parse_code, use_named
+from newsdesk.formats.codes import CODE, NEW_VARIABLE, check_decimal_marks, parse_code, use_named
 from newsdesk.formats.encoding import accented_words, decode
 from newsdesk.formats.json.parsing import parse_json, refuse_deep_nesting, without_nan
 from newsdesk.formats.labels import PARSERS
@@ -277,6 +277,15 @@ class SourceFile:
             return self._codes[field, spelling]
         except ValueError as error:
             raise self.error(f"{place}{error}", line) from None
+
+    def check_numbers(self) -> None:
+        """Of the codes read so far."""
+        numbers = [key for key, code in self._codes.items() if isinstance(code, int | float)]
+        for field in dict.fromkeys(field for field, _ in numbers):
+            try:
+                check_decimal_marks([spelling.strip() for each, spelling in numbers if each == field])
+            except ValueError as error:
+                raise self.error(f"in {field.removeprefix(CODE)}, {error}") from None
 
     def span(self, start: float, end: float, line: int | None, spoken: str | None = None) -> tuple[float, float]:
         """The times, with the slips that other programs make repaired. Impossible ones are an error.

@@ -175,6 +175,13 @@ def test_an_elan_vocabulary_becomes_a_variable_and_grouping_keeps_its_codes(read
     assert taken.codebook.find("stance").values["undecided"].description == "Is undecided"
 
 
+def test_a_point_that_may_part_thousands_is_never_guessed_beside_a_decimal_comma(read, refusal):
+    table = "start;end;text;score\n0;1;One;1,5\n1;2;Two;1.200\n"
+    assert "in score, '1.200' is unclear beside '1,5'" in refusal("x.csv", table, codebook=CODEBOOK)
+    assert read("x.csv", table.replace("1,5", "1.5"), codebook=CODEBOOK).turns[1].codes == {"score": 1.2}
+    assert read("x.csv", table, columns={"score": "variable"}).turns[1].codes == {"score": "1.200"}
+
+
 def test_json_as_a_script_writes_it(read, refusal):
     turns = [
         {"start": 0, "end": 1, "codes": {"Section": "war", "tone": None}, "predicted": "section", "flag": True},
