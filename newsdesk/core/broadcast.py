@@ -137,6 +137,11 @@ class Broadcast(Struct, frozen=True):
     outlet: str = ""
 
     @property
+    def day(self) -> str | None:
+        """Its date, less the time of day that some files add."""
+        return self.date and self.date[: len("2026-03-02")]
+
+    @property
     def sound(self) -> Sound | None:
         """Its recording, with the tracks that were chosen."""
         return Sound(self.audio, self.fingerprint.tracks if self.fingerprint else ()) if self.audio else None

@@ -14,7 +14,7 @@ def folds_by_date(broadcasts: Sequence[Broadcast], most: int = 5, seed: int = 0)
     """
     by_date: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
     for index, broadcast in enumerate(broadcasts):
-        by_date[(broadcast.date, "") if broadcast.date else ("", broadcast.id)].append(index)
+        by_date[(broadcast.day, "") if broadcast.day else ("", broadcast.id)].append(index)
     groups = [by_date[key] for key in sorted(by_date)]
     random.Random(seed).shuffle(groups)
     folds: list[list[int]] = [[] for _ in range(min(most, len(groups)))]

@@ -2,8 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from newsdesk.core.broadcast import Broadcast
 from newsdesk.core.errors import NewsdeskError, TooFewLabelsError
 from newsdesk.evaluation.scoring.splits import Method, Splits
+from newsdesk.models.folds import folds_by_date
 from tests.building import bulletin
 from tests.evaluation.mistakes import unseen
 
@@ -54,3 +56,8 @@ def test_a_summary_is_as_large_as_the_finished_ones_that_people_marked():
     assert Splits.make([whole], Method(), False, unseen).scorer.share.amount == 0.25
     assert Splits.make([begun], Method(), False, unseen).scorer.share.amount == 0.1
     assert Splits.make([whole], Method(top=0.3), False, unseen).scorer.share.amount == 0.3
+
+
+def test_two_hours_of_one_day_share_a_fold():
+    dates = "2026-03-02T06:00", "2026-03-02 18:00", "2026-03-03"
+    assert sorted(folds_by_date([Broadcast(date, date=date) for date in dates])) == [[0, 1], [2]]

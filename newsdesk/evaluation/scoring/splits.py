@@ -96,9 +96,9 @@ class Splits(Struct, frozen=True, dict=True):
     def training(self, tests: Sequence[Broadcast], source: Sequence[Broadcast] | None = None) -> list[Broadcast]:
         """The broadcasts, or those of `source`, outside a fold's tests and (in cross-validation) their dates."""
         ids = {each.id for each in tests}
-        dates = set() if self.method.test else {each.date for each in tests} - {None}
+        dates = set() if self.method.test else {each.day for each in tests} - {None}
         candidates = self.broadcasts if source is None else source
-        return [each for each in candidates if each.id not in ids and each.date not in dates]
+        return [each for each in candidates if each.id not in ids and each.day not in dates]
 
     def describe(self) -> list[str]:
         """The method, then whatever a reader must know to judge the scores."""
@@ -109,7 +109,7 @@ class Splits(Struct, frozen=True, dict=True):
         start = "from scratch" if self.from_scratch else "starting from the starter models"
         if self.method.test:
             lines = [f"Tested on {size}, trained on the rest, {start}."]
-            if {each.date for each in tested if each.date} & {each.date for each in self.training(tested)}:
+            if {each.day for each in tested if each.day} & {each.day for each in self.training(tested)}:
                 lines.append("A date is on both sides of this split, so repeated clips may flatter the scores.")
         else:
             lines = [f"{len(self.folds)}-fold cross-validation by date over {size}, {start}."]
@@ -127,7 +127,7 @@ def is_labelled(broadcast: Broadcast) -> bool:
 def _chosen(broadcasts: Sequence[Broadcast], labelled: Sequence[int], names: Sequence[str]) -> list[int]:
     chosen: set[int] = set()
     for name in names:
-        matches = {index for index in labelled if name in (broadcasts[index].id, broadcasts[index].date)}
+        matches = {index for index in labelled if name in (broadcasts[index].id, broadcasts[index].day)}
         if not matches:
             raise NewsdeskError(f"no labelled broadcast has the id or date {name!r}")
         chosen |= matches

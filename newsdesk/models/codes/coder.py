@@ -131,7 +131,7 @@ class Coder:
             ]
             parts.append(features_of(BroadcastArrays(broadcast, worded=True), variable.unit, [u.rows for u in units]))
             labels += [columns[unit.label] for unit in units]
-            groups += [broadcast.date or broadcast.id] * len(units)
+            groups += [broadcast.day or broadcast.id] * len(units)
         if parts:
             examples, values = Features.joined(parts), list(variable.values.values())
             prior = prior_scores(variable.unit, values, examples)

@@ -61,7 +61,7 @@ def _key(text: str) -> int:
 def write_parses(programmes: Sequence[Programme]) -> None:
     import spacy
 
-    parses = {}
+    parses: dict[int, Parse] = {}
     for language, name in _PIPELINES.items():
         pipeline = spacy.load(name, exclude=["lemmatizer"])
         if language == "zh":  # Its words are cut already.

@@ -5,11 +5,13 @@ from functools import reduce
 from threading import Lock
 
 import msgspec
+from msgspec.structs import astuple, replace
 
+from newsdesk.core.broadcast import Word
 from newsdesk.core.retiming import Retiming
 from newsdesk.project.store.broadcast_file import BroadcastFile
 from newsdesk.project.store.codebook_log import CodebookLog
-from newsdesk.project.store.entries import Entries, Entry, Removal, Updates, key_of, now, superseding, updated
+from newsdesk.project.store.entries import Entries, Entry, Removal, TurnEdit, Updates, key_of, now, superseding, updated
 from newsdesk.project.store.folder import ProjectFolder
 from newsdesk.project.store.former_times import retimed_entries
 from newsdesk.project.store.reconcile import reconcile
@@ -30,6 +32,17 @@ def decode_entries(content: bytes) -> Entries:
         if (twin := entries.setdefault(key_of(entry), entry)) is not entry and twin.when < entry.when:
             entries[key_of(entry)] = entry
     return entries
+
+
+def _brief(entry: Entry) -> Entry:
+    """Only a doubtful word gets a fourth value, so that lines written before there was one do not change in git."""
+
+    def values(words: tuple[Word, ...] | None) -> object:
+        return words and [word if word.doubtful else astuple(word)[:-1] for word in words]
+
+    if not (isinstance(entry, TurnEdit) and (turn := entry.turn)):
+        return entry
+    return replace(entry, turn=replace(turn, words=values(turn.words), recognised=values(turn.recognised)))
 
 
 class AnnotationFile:
@@ -100,7 +113,7 @@ class AnnotationFile:
             entries = self._on_disk | written
             stored = retimed_entries(entries, self._retiming.inverse(), lambda name: self._retiming_of(name).inverse())
             # One entry a line, so that version control shows and merges edits one by one.
-            lines = _encoder.encode_lines(stored.values()).rstrip().replace(b"\n", b",\n")
+            lines = _encoder.encode_lines(map(_brief, stored.values())).rstrip().replace(b"\n", b",\n")
             content = b'{"broadcast": %b, "entries": [\n%b\n]}\n' % (_encoder.encode(self._broadcast_id), lines)
             self._files.write_merged(self.path, content)
             self._on_disk, self._stamp = entries, self._files.stamp(self.path)

@@ -28,7 +28,7 @@ _MOST_PATTER = 0.3
 # So many of the tellings with most worth for their time are tried, beside the one with most worth.
 _TELLINGS = 4
 # A telling needs this share of the chance that the story's surest has, and some chance at all.
-_FAIR_TELLING, _FAINTEST_TELLING = 0.4, 0.03
+_FAIR_TELLING, _FAINTEST_TELLING = 0.5, 0.03
 # A sentence is a repeat when this share of its terms has been heard, if it has a few.
 _REPEAT_SHARE, _FEWEST_TERMS = 0.6, 3
 
