@@ -10,11 +10,11 @@ from newsdesk.core.errors import TooFewLabelsError
 from newsdesk.models.default.features import acoustics
 from newsdesk.models.default.features.broadcast_arrays import BroadcastArrays
 from newsdesk.models.default.learners.fitting import fit_booster
-from newsdesk.models.default.learners.stacking import NO_FOLD, row_folds
 from newsdesk.models.default.model import DefaultModel
 from newsdesk.models.default.stage import TreeStage
 from newsdesk.models.default.state import Modality
 from newsdesk.models.default.tasks import OPENING, RANK, UNKNOWN
+from newsdesk.models.folds import NO_FOLD, row_folds
 from tests.models.synthetic import BANK, BANK_CLIP, FLOOD, FLOOD_REPORT, TRIAL, bulletin, marked_share, meeting, spoken
 
 
@@ -116,7 +116,7 @@ def test_out_of_fold_stories_are_not_read_off_the_cuts():
 def folds(*dates, unlabelled=()):
     broadcasts = [Broadcast(str(number), date=date) for number, date in enumerate(dates)]
     classes = [np.full(3, UNKNOWN if number in unlabelled else 0) for number in range(len(dates))]
-    return row_folds(broadcasts, classes).reshape(-1, 3).tolist()
+    return row_folds(broadcasts, [each != UNKNOWN for each in classes], 3).reshape(-1, 3).tolist()
 
 
 def test_folds_go_by_date_then_by_broadcast_then_by_thirds():

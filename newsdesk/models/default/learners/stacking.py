@@ -4,10 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 import numpy as np
-from msgspec.structs import replace
 from scipy.optimize import minimize, minimize_scalar
 
-from newsdesk.core.broadcast import Broadcast
 from newsdesk.models.arrays import Array
 from newsdesk.models.default.features.columns import FeatureTable
 from newsdesk.models.default.features.ngrams import SparseRows
@@ -16,13 +14,11 @@ from newsdesk.models.default.learners.fitting import fit_booster, fit_hashed_lin
 from newsdesk.models.default.learners.layer import HashedLinearModel, Layer
 from newsdesk.models.default.state import PipelineState
 from newsdesk.models.default.tasks import UNKNOWN, Task, is_teachable
-from newsdesk.models.folds import folds_by_date
+from newsdesk.models.folds import NO_FOLD, row_folds
 
 Learner = TypeVar("Learner")
 
 FOLDS = 3
-# The fold of a broadcast that has no labels for the task.
-NO_FOLD = -1
 # With this many examples outside the commonest class, a new layer is expected to know as much as the starter.
 _EVEN_EXAMPLES = 30
 # How strongly the stacking weights are drawn to that expectation, and their bounds.
@@ -42,7 +38,9 @@ class TrainingRows:
         self.weights = np.concatenate(
             [np.full(len(each), state.weight) * task.weights(state.arrays) for state, each in labelled]
         )
-        self.folds = row_folds([state.arrays.broadcast for state in states], classes)
+        self.folds = row_folds(
+            [state.arrays.broadcast for state in states], [each != UNKNOWN for each in classes], FOLDS
+        )
         self.languages = tuple(sorted({state.language for state, each in labelled if each.max() != UNKNOWN}))
         self._ends = np.cumsum([len(each) for each in classes])
 
@@ -63,20 +61,6 @@ class TrainingRows:
             if len(rest := np.flatnonzero(self.known & ~inside)):
                 out_of_fold[inside] = predict(whole if fold == NO_FOLD else fit(rest), np.flatnonzero(inside))
         return whole, out_of_fold
-
-
-def row_folds(broadcasts: Sequence[Broadcast], classes: Sequence[Array]) -> Array:
-    """The fold of each row: by date, by broadcast if there is one date, and by thirds if there is one broadcast."""
-    labelled = [index for index, each in enumerate(classes) if each.max() != UNKNOWN]
-    folds = folds_by_date([broadcasts[index] for index in labelled], FOLDS)
-    if len(folds) == 1:
-        folds = folds_by_date([replace(broadcasts[index], date=None) for index in labelled], FOLDS)
-    rows = [np.full(len(each), NO_FOLD) for each in classes]
-    for fold, members in enumerate(folds):
-        for index in (labelled[member] for member in members):
-            reviewed = np.cumsum(classes[index] != UNKNOWN)
-            rows[index][:] = fold if len(folds) > 1 else np.maximum(reviewed - 1, 0) * FOLDS // reviewed[-1]
-    return np.concatenate(rows)
 
 
 def stack_linear(inputs: Sequence[SparseRows], rows: TrainingRows) -> tuple[Layer | None, Array]:
