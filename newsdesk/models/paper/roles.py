@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain, compress
 from typing import Self
 
 import numpy as np
@@ -11,13 +12,15 @@ from newsdesk.core.broadcast import Broadcast, Kind, Role
 from newsdesk.core.errors import TooFewLabelsError
 from newsdesk.core.progress import Progress, silent
 from newsdesk.core.suggestion import Reason, Suggestion
+from newsdesk.models.folds import row_folds
 from newsdesk.models.paper.lexical import STRUCTURAL, describe, transcript_of
 from newsdesk.models.paper.machines import KernelMachine, MaximumEntropy
 from newsdesk.models.paper.settings import PaperSettings
 from newsdesk.models.paper.weighting import Vectorizer, examples_of
 
-# Five-fold cross-validation needs a turn of each class in each fold.
-FEWEST_TURNS = 5
+FOLDS = 5
+# A class needs a turn for each fold.
+FEWEST_TURNS = FOLDS
 
 
 class RoleClassifier(Struct, frozen=True):
@@ -29,24 +32,27 @@ class RoleClassifier(Struct, frozen=True):
     @classmethod
     def fit(cls, broadcasts: Sequence[Broadcast], settings: PaperSettings, progress: Progress = silent) -> Self:
         """Turns of unknown role give context to their neighbours, and are otherwise ignored."""
-        known = [
-            (example, Role(role))
-            for broadcast in broadcasts
-            for example, turn in zip(examples_of(transcript_of(broadcast), settings), broadcast.turns, strict=True)
-            if isinstance(role := turn.label(Kind.ROLE), str)
-        ]
-        meaning = _classes(Counter(role for _, role in known), settings)
+        roles = [[turn.label(Kind.ROLE) for turn in broadcast.turns] for broadcast in broadcasts]
+        meaning = _classes(Counter(Role(role) for role in chain(*roles) if isinstance(role, str)), settings)
         classes = tuple(dict.fromkeys(meaning.values()))
-        examples = [example for example, role in known if role in meaning]
-        targets = np.array([classes.index(meaning[role]) for _, role in known if role in meaning])
+        known = [np.array([role in meaning for role in each], bool) for each in roles]
+        examples = [
+            example
+            for broadcast, rows in zip(broadcasts, known, strict=True)
+            for example in compress(examples_of(transcript_of(broadcast), settings), rows)
+        ]
+        targets = np.array([classes.index(meaning[Role(str(role))]) for role in chain(*roles) if role in meaning])
         vectorizer = Vectorizer.fit(examples, settings)
         if not vectorizer.vocabulary:
             raise TooFewLabelsError("the paper's soundbite classifier needs words, and the labelled turns have too few")
 
         from newsdesk.models.paper import tuning  # Only training needs scikit-learn.
 
+        # Turns of one day share stories and clips. Shuffled among the folds, they would reward learning by heart.
+        fold_of = row_folds(broadcasts, known, FOLDS, settings.seed)[np.concatenate(known)]
+        folds = tuning.search_folds(examples, targets, fold_of, settings)
         fit = tuning.fit_svm if settings.classifier == "svm" else tuning.fit_maximum_entropy
-        return cls(classes, vectorizer, fit(vectorizer.transform(examples), targets, settings.seed, progress))
+        return cls(classes, vectorizer, fit(vectorizer.transform(examples), targets, folds, progress))
 
     def is_sound(self) -> bool:
         classes, vectorizer = len(self.classes), self.vectorizer

@@ -42,7 +42,7 @@ class PaperSettings(Struct, frozen=True):
     all_sentences: bool = False
     # Scales each turn's weighted n-grams to length 1. The paper does not say how it scaled them for libSVM.
     unit_length: bool = True
-    # Deals the turns into the five folds that tune the classifier.
+    # Deals the dates into the five folds that tune the classifier.
     seed: int = 0
 
     def __post_init__(self) -> None:

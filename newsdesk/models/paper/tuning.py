@@ -1,56 +1,97 @@
-"""Liu and Liu's classifiers, tuned by five-fold cross-validation on the training set (their section 4.1)."""
+"""Liu and Liu's classifiers, tuned by cross-validation on the training set (their section 4.1)."""
 
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryFile, gettempdir
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn import config_context
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
-from sklearn.model_selection import StratifiedKFold
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from newsdesk.core.progress import Progress
 from newsdesk.models.arrays import Array
 from newsdesk.models.paper.machines import KernelMachine, MaximumEntropy, pair_signs, squared_distances
+from newsdesk.models.paper.settings import PaperSettings
+from newsdesk.models.paper.weighting import Example, Vectorizer
 from newsdesk.storage.files import naming_errors
 
-FOLDS = 5
+Point = TypeVar("Point", bound=Hashable)
+
 # Class 0 is the soundbite, whose F1 the search maximizes.
 SOUNDBITE = 0
-# Gamma times the mean squared distance between turns, so that one grid suits every weighting.
-WIDTHS = (1 / 16, 1 / 4, 1.0)
+# Gamma times the mean squared distance between turns, so that one grid suits every weighting. At the low end the
+# kernel is as good as linear, and going lower changes nothing.
+WIDTHS = (1 / 256, 1 / 64, 1 / 16, 1 / 4, 1.0, 4.0)
 # C times that width: as gamma shrinks, the best C grows in proportion.
-COSTS = (0.5, 2.0, 8.0, 32.0)
+COSTS = (0.5, 2.0, 8.0, 32.0, 128.0)
 # For maximum entropy, C times the mean squared length of a vector.
-PRIOR_VARIANCES = (10.0, 100.0, 1000.0, 10000.0)
+PRIOR_VARIANCES = (1e1, 1e2, 1e3, 1e4, 1e5, 1e6)
 # The search sees at most this many turns.
 MOST_SEARCHED = 2500
 # The kernel matrix of this many turns takes 5 GB of disk. Past that libSVM computes it, which takes many minutes.
 MOST_PRECOMPUTED = 25_000
 
 
-def fit_svm(vectors: csr_matrix, classes: Array, seed: int, progress: Progress) -> KernelMachine:
-    sample = _sample(classes, seed)
-    distances = np.concatenate(list(squared_distances(vectors[sample], vectors[sample])))
-    typical = float(distances.mean()) or 1.0
-    guesses = {(width, cost): np.empty_like(sample) for width in WIDTHS for cost in COSTS}
+class Fold(NamedTuple):
+    vectors: csr_matrix
+    classes: Array
+    test_vectors: csr_matrix
+    test_classes: Array
+
+
+def search_folds(examples: Sequence[Example], classes: Array, fold_of: Array, settings: PaperSettings) -> list[Fold]:
+    """Each fold weighs the features anew, so that its held-out turns have unknown n-grams as another day's would."""
+    sample = np.sort(np.random.default_rng(settings.seed).permutation(len(classes))[:MOST_SEARCHED])
+    folds = []
+    for fold in np.unique(fold_of[sample]):
+        train, test = sample[fold_of[sample] != fold], sample[fold_of[sample] == fold]
+        if len(np.unique(classes[train])) > 1:
+            seen, unseen = [examples[row] for row in train], [examples[row] for row in test]
+            vectorizer = Vectorizer.fit(seen, settings)
+            if vectorizer.vocabulary:
+                folds.append(
+                    Fold(vectorizer.transform(seen), classes[train], vectorizer.transform(unseen), classes[test])
+                )
+    return folds
+
+
+def fit_svm(vectors: csr_matrix, classes: Array, folds: Sequence[Fold], progress: Progress) -> KernelMachine:
     with config_context(assume_finite=True, skip_parameter_validation=True):
-        for fold, (train, test) in enumerate(_folds(classes[sample], seed)):
-            progress("Tuning the SVM", fold / (FOLDS + 1))
-            # One matrix of distances serves every fold and gamma, and one kernel every C.
-            among, across = distances[np.ix_(train, train)], distances[np.ix_(test, train)]
-            for width in WIDTHS:
-                kernel, test_kernel = np.exp(among * (-width / typical)), np.exp(across * (-width / typical))
-                for cost in COSTS:
-                    svm = SVC(kernel="precomputed", C=cost / width).fit(kernel, classes[sample][train])
-                    guesses[width, cost][test] = svm.predict(test_kernel)
-        width, cost = max(guesses, key=lambda point: _merit(classes[sample], guesses[point]))
-        progress("Training the SVM", FOLDS / (FOLDS + 1))
-        del distances, among, across, kernel, test_kernel
-        return svm_with(vectors, classes, cost / width, width / typical)
+        guesses: defaultdict[tuple[float, float], list[Array]] = defaultdict(list)
+        for number, fold in enumerate(folds):
+            progress("Tuning the SVM", number / (len(folds) + 1))
+            for point, guess in _svm_guesses(fold):
+                guesses[point].append(guess)
+        width, cost = _best(guesses, folds, (_middle(WIDTHS), _middle(COSTS)))
+        progress("Training the SVM", len(folds) / (len(folds) + 1))
+        return svm_with(vectors, classes, cost / width, width / _mean_squared_distance(vectors))
+
+
+def _svm_guesses(fold: Fold) -> Iterator[tuple[tuple[float, float], Array]]:
+    """One matrix of distances serves every gamma, and one kernel every C."""
+    typical = _mean_squared_distance(fold.vectors)
+    among, across = (
+        np.concatenate(list(squared_distances(rows, fold.vectors))) for rows in (fold.vectors, fold.test_vectors)
+    )
+    for width in WIDTHS:
+        kernel, test_kernel = np.exp(among * (-width / typical)), np.exp(across * (-width / typical))
+        for cost in COSTS:
+            yield (
+                (width, cost),
+                SVC(kernel="precomputed", C=cost / width).fit(kernel, fold.classes).predict(test_kernel),
+            )
+
+
+def _mean_squared_distance(vectors: csr_matrix) -> float:
+    """Twice the sum of the features' variances."""
+    spread = vectors.power(2).mean(axis=0).sum() - np.square(vectors.mean(axis=0)).sum()
+    return 2 * float(spread) if spread > 1e-9 else 1.0
 
 
 def svm_with(vectors: csr_matrix, classes: Array, cost: float, gamma: float) -> KernelMachine:
@@ -82,45 +123,41 @@ def _two_class_svm(vectors: csr_matrix, signs: Array, cost: float, gamma: float)
         return SVC(kernel="precomputed", C=cost).fit(kernel, signs)
 
 
-def fit_maximum_entropy(vectors: csr_matrix, classes: Array, seed: int, progress: Progress) -> MaximumEntropy:
-    size = float(vectors.power(2).sum()) / len(classes) or 1.0
-
-    def trained(rows: Array, variance: float) -> MaximumEntropy:
-        # Only features that occur can get a weight, and the solver's time goes by the number of columns.
-        used = np.unique(vectors[rows].indices)
-        model = LogisticRegression(solver="newton-cg", tol=1e-4, max_iter=200)
-        # Weighing every row by the variance is the same as setting C, which scikit-learn is dropping.
-        model.fit(vectors[rows][:, used] / np.sqrt(size), classes[rows], sample_weight=np.full(len(rows), variance))
-        weights, intercepts = model.coef_, model.intercept_
-        if len(weights) == 1:
-            weights, intercepts = np.vstack([-weights, weights]) / 2, np.hstack([-intercepts, intercepts]) / 2
-        evidence = np.zeros((len(weights), vectors.shape[1]))
-        evidence[:, used] = weights / np.sqrt(size)
-        return MaximumEntropy(evidence, intercepts)
-
-    sample = _sample(classes, seed)
-    guesses = {variance: np.empty_like(sample) for variance in PRIOR_VARIANCES}
+def fit_maximum_entropy(
+    vectors: csr_matrix, classes: Array, folds: Sequence[Fold], progress: Progress
+) -> MaximumEntropy:
+    guesses: defaultdict[float, list[Array]] = defaultdict(list)
     with threadpool_limits(1):
-        for fold, (train, test) in enumerate(_folds(classes[sample], seed)):
-            progress("Tuning maximum entropy", fold / (FOLDS + 1))
-            for variance, guess in guesses.items():
-                guess[test] = trained(sample[train], variance).predict(vectors[sample[test]])[0]
-        best = max(guesses, key=lambda variance: _merit(classes[sample], guesses[variance]))
-        return trained(np.arange(len(classes)), best)
+        for number, fold in enumerate(folds):
+            progress("Tuning maximum entropy", number / (len(folds) + 1))
+            for variance in PRIOR_VARIANCES:
+                winners, _ = _maximum_entropy_with(fold.vectors, fold.classes, variance).predict(fold.test_vectors)
+                # A fold may lack a class.
+                guesses[variance].append(np.unique(fold.classes)[winners])
+        return _maximum_entropy_with(vectors, classes, _best(guesses, folds, _middle(PRIOR_VARIANCES)))
 
 
-def _sample(classes: Array, seed: int) -> Array:
-    """The turns that the search sees: each class in proportion, and enough of each for every fold."""
-    random = np.random.default_rng(seed)
-    members = [random.permutation(np.flatnonzero(classes == each)) for each in np.unique(classes)]
-    share = MOST_SEARCHED / len(classes)
-    return np.sort(np.concatenate([each[: max(FOLDS, round(share * len(each)))] for each in members]))
+def _maximum_entropy_with(vectors: csr_matrix, classes: Array, variance: float) -> MaximumEntropy:
+    length = np.sqrt(vectors.power(2).sum() / len(classes)) or 1.0
+    model = LogisticRegression(solver="newton-cg", tol=1e-4, max_iter=200)
+    # Weighing every row by the variance is the same as setting C, which scikit-learn is dropping.
+    model.fit(vectors / length, classes, sample_weight=np.full(len(classes), variance))
+    weights, intercepts = model.coef_ / length, model.intercept_
+    if len(weights) == 1:
+        weights, intercepts = np.vstack([-weights, weights]) / 2, np.hstack([-intercepts, intercepts]) / 2
+    return MaximumEntropy(weights, intercepts)
 
 
-def _folds(classes: Array, seed: int) -> list[tuple[Array, Array]]:
-    return list(StratifiedKFold(FOLDS, shuffle=True, random_state=seed % 2**32).split(classes, classes))
+def _best(guesses: Mapping[Point, Sequence[Array]], folds: Sequence[Fold], untuned: Point) -> Point:
+    """By soundbite F1, then accuracy. `untuned` wins a tie, as when no fold can be trained."""
+
+    def merit(point: Point) -> tuple[float, float, bool]:
+        true, guessed = np.concatenate([fold.test_classes for fold in folds]), np.concatenate(guesses[point])
+        f1 = f1_score(true == SOUNDBITE, guessed == SOUNDBITE, zero_division=0)
+        return float(f1), float((true == guessed).mean()), point == untuned
+
+    return max(guesses, key=merit, default=untuned)
 
 
-def _merit(true: Array, guessed: Array) -> tuple[float, float]:
-    """Soundbite F1, then accuracy."""
-    return float(f1_score(true == SOUNDBITE, guessed == SOUNDBITE)), float((true == guessed).mean())
+def _middle(grid: Sequence[float]) -> float:
+    return grid[len(grid) // 2]

@@ -7,6 +7,7 @@ from math import log
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from scipy.sparse import csr_matrix
 from sklearn.svm import SVC
 
@@ -178,3 +179,31 @@ def test_options_change_only_what_they_name():
     assert paper_settings(arguments, PaperSettings(cutoff=1)) == expected
     with pytest.raises(NewsdeskError, match="rising"):
         paper_settings(parser.parse_args(["--position-edges", "50,10"]))
+
+
+def test_the_search_holds_out_whole_dates_and_knows_none_of_their_words(monkeypatch):
+    def on(day, seed):
+        turns = (replace(turn, text=f"{turn.text[:-1]} day{day}.") for turn in bulletin(seed).turns)
+        return replace(bulletin(seed).with_turns(turns), date=f"2026-03-0{day}")
+
+    searched, fit = [], Vectorizer.fit
+
+    def noting_days(examples, settings):
+        vectorizer = fit(examples, settings)
+        searched.append(([day for day in (1, 2) if f"lf1:day{day}" in vectorizer.vocabulary], len(examples)))
+        return vectorizer
+
+    monkeypatch.setattr(Vectorizer, "fit", noting_days)
+    PaperModel().fit([on(1, 0), on(2, 1), on(1, 2)])
+    assert sorted(searched) == [([1], 48), ([1, 2], 72), ([2], 24)]
+
+
+@pytest.mark.parametrize("classifier", ["svm", "maxent"])
+def test_roles_that_each_fill_one_date_are_learned_untuned(classifier):
+    def only(role, day):
+        turns = (turn for turn in bulletin(day).turns if turn.role == role)
+        return replace(bulletin(day).with_turns(turns), date=f"2026-03-0{day}")
+
+    model = PaperModel(PaperSettings(classifier=classifier, features="lf1"))
+    model.fit([only(Role.ANCHOR, 1), only(Role.SOUNDBITE, 2)])
+    assert {each.role for each in model.suggest(only(Role.SOUNDBITE, 3))} == {Role.SOUNDBITE}
