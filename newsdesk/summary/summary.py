@@ -27,6 +27,11 @@ class Analysis(Struct, frozen=True):
     broadcast: Broadcast
     suggestions: Sequence[Suggestion] = ()
 
+    @property
+    def is_ranked(self) -> bool:
+        """False where the model gives roles or stories, but has learned nothing of summaries."""
+        return not self.suggestions or any(each.summary is not None for each in self.suggestions)
+
 
 class Cut(Span, frozen=True):
     """A run of sentences from one turn, timed in its recording."""

@@ -4,7 +4,6 @@ from collections.abc import Sequence, Set
 from pathlib import Path
 from typing import Self
 
-import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -70,12 +69,12 @@ class PaperModel(Model):
         turns = broadcast.turns
         if not turns:
             return ()
-        by_length = ["ranked by length, as the network has no marked turns to learn from"]
-        reasons = self.network.reasons(turns) if self.network else [by_length] * len(turns)
+        scores = _scores(self.network, turns) if self.network else [0.0] * len(turns)
+        reasons = self.network.reasons(turns) if self.network else [[]] * len(turns)
         roles = self.roles.suggest(broadcast) if self.roles else [Suggestion()] * len(turns)
         return tuple(
             replace(role, score=score, reasons=(*(Reason(Kind.SUMMARY, text) for text in why), *role.reasons))
-            for score, why, role in zip(_scores(self.network, turns), reasons, roles, strict=True)
+            for score, why, role in zip(scores, reasons, roles, strict=True)
         )
 
     def save(self, folder: Path) -> None:
@@ -100,10 +99,7 @@ class PaperModel(Model):
         return found
 
 
-def _scores(network: Network | None, turns: Sequence[Turn]) -> list[float]:
+def _scores(network: Network, turns: Sequence[Turn]) -> list[float]:
     """As shares of the highest. The geometric mean of the terms ranks as their product does, and is easier to see."""
-    if network:
-        scores = network.probabilities(turns) ** (1 / len(network.tables))
-    else:
-        scores = np.array([turn.duration for turn in turns])
+    scores = network.probabilities(turns) ** (1 / len(network.tables))
     return list(map(float, scores / (scores.max() or 1.0)))

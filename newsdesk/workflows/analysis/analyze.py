@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from newsdesk.core.broadcast import Broadcast, Turn
+from newsdesk.core.broadcast import Broadcast, Kind, Turn
 from newsdesk.core.codebook import Codebook
 from newsdesk.core.length import Length
 from newsdesk.core.progress import Notify, Progress, portion, silent
@@ -25,7 +25,7 @@ from newsdesk.summary.summary import Analysis, recordings_of
 from newsdesk.workflows.analysis.careful import names_for, provisional_rows
 from newsdesk.workflows.analysis.checks import refuse_unmarked, with_usable_sound
 from newsdesk.workflows.analysis.model_choice import ready_model
-from newsdesk.workflows.analysis.route import analysis_of
+from newsdesk.workflows.analysis.route import UNRANKED, analysis_of
 from newsdesk.workflows.analysis.sources import Source
 from newsdesk.workflows.importing.inputs import load, load_group
 from newsdesk.workflows.importing.pairing import Group, Neighbours
@@ -149,6 +149,8 @@ def _analyzed(
     broadcasts: list[Broadcast], options: AnalysisOptions, model: Model, progress: Progress, notify: Notify
 ) -> list[Broadcast]:
     results, names = [], names_for(options.project, broadcasts, options.speech)
+    if Kind.SUMMARY not in model.predicts and not options.marked:
+        notify(f"{UNRANKED.capitalize()}.")
     for number, given in enumerate(broadcasts):
         step = portion(progress, number / len(broadcasts), (number + 1) / len(broadcasts))
         broadcast = given.with_turns(sorted(given.turns, key=lambda turn: turn.start))
@@ -165,10 +167,12 @@ def _analyzed(
 
 
 def _with_predictions(analysis: Analysis, options: AnalysisOptions) -> list[Turn]:
-    candidates = CandidateTurns([analysis], whole_turns=options.keep_turns)
-    played = {cut.turn.id for cut in plan(candidates, options.length, "marked" if options.marked else "model").cuts}
+    chooses, played = analysis.is_ranked and not options.marked, set()
+    if chooses or options.marked:
+        candidates = CandidateTurns([analysis], whole_turns=options.keep_turns)
+        played = {cut.turn.id for cut in plan(candidates, options.length, "model" if chooses else "marked").cuts}
     # Where a person's marks decide, nothing is predicted of the turns that they did not review.
-    unplayed = None if options.marked else False
+    unplayed = False if chooses else None
     turns = analysis.broadcast.turns
     pairs = zip(turns, analysis.suggestions, strict=True)
     suggestions = [replace(suggestion, summary=turn.id in played or unplayed) for turn, suggestion in pairs]

@@ -18,7 +18,7 @@ from newsdesk.summary.select.candidates import CandidateTurns
 from newsdesk.summary.select.planning import plan
 from newsdesk.summary.summary import Analysis, ExportKind, Summary, recordings_of
 from newsdesk.workflows.analysis.model_choice import ready_model
-from newsdesk.workflows.analysis.route import analysis_of, playable
+from newsdesk.workflows.analysis.route import UNRANKED, analysis_of, playable
 
 _NOTHING = {
     "model": "Nothing fits into this length. Make it longer, or put a dropped cut back.",
@@ -49,6 +49,8 @@ class LineupMaker:
 
     def lineup(self, length: Length | None, selection: Selection, edits: SummaryEdits) -> Lineup:
         """Marked turns and soundbites are played in full."""
+        if selection == "model" and not all(each.is_ranked for each in self._analyses):
+            return Lineup(remark=f"{UNRANKED.capitalize()}.")
         try:
             summary = plan(self._candidates, length if selection == "model" else None, selection, edits)
         except NewsdeskError as error:

@@ -23,6 +23,8 @@ from newsdesk.transcripts.words import split_turn
 from newsdesk.workflows.analysis.careful import provisional_rows, refine
 from newsdesk.workflows.analysis.recognise import needs_recognition, recognise
 
+UNRANKED = "the model chooses no summary, as it was trained without summary marks: mark some turns, and train again"
+
 
 def analysis_of(
     broadcast: Broadcast,
@@ -67,6 +69,8 @@ def suggest(broadcast: Broadcast, model: Model, *, notify: Notify = silent) -> t
     suggestions = model.suggest(broadcast.unlabelled())
     if model.coder:
         suggestions = model.coder.suggest(broadcast, suggestions)
+    if Kind.SUMMARY not in model.predicts:
+        return suggestions
     chosen = set(islice(ranked(broadcast, suggestions), TOP_TENTH.turn_count(len(suggestions))))
     return tuple(replace(suggestion, summary=row in chosen) for row, suggestion in enumerate(suggestions))
 

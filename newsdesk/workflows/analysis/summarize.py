@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from newsdesk.core.broadcast import Broadcast
+from newsdesk.core.broadcast import Broadcast, Kind
 from newsdesk.core.cuts import Selection
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.length import Length
@@ -24,7 +24,7 @@ from newsdesk.workflows.analysis.careful import names_for
 from newsdesk.workflows.analysis.careful_cuts import refine_cuts
 from newsdesk.workflows.analysis.checks import refuse_shared_turns, refuse_unmarked, with_usable_sound
 from newsdesk.workflows.analysis.model_choice import ready_model
-from newsdesk.workflows.analysis.route import analysis_of
+from newsdesk.workflows.analysis.route import UNRANKED, analysis_of
 from newsdesk.workflows.importing.inputs import load_input, protected_files, refuse_pairing
 from newsdesk.workflows.people.people import with_people
 
@@ -105,6 +105,8 @@ def summarize(
     if selection == "marked":
         refuse_unmarked(given, paths[0])
     ranker = ready_model(project, model, progress, notify)
+    if selection == "model" and Kind.SUMMARY not in ranker.predicts:
+        raise NewsdeskError(UNRANKED)
     names = names_for(project, given, speech)
     analyses: list[Analysis] = []
     for number, broadcast in enumerate(given):

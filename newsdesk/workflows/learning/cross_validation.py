@@ -72,8 +72,6 @@ def predict(model: Model, broadcast: Broadcast, *, splitting: bool = True) -> He
             openings = openings_of(analysis.broadcast.turns, analysis.suggestions)
         else:
             openings = openings_of(whole.turns, suggestions if whole == blind else model.suggest(whole))
-    if Kind.SUMMARY not in model.predicts:
-        suggestions = tuple(replace(each, score=0) for each in suggestions)
     return with_ranking(broadcast, suggestions, openings)
 
 

@@ -1,12 +1,16 @@
 import pytest
 from msgspec.structs import replace
 
-from newsdesk.core.broadcast import Kind, Role
+from newsdesk.core.broadcast import Broadcast, Kind, Role, Turn
+from newsdesk.core.cuts import SummaryEdits
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.length import Length
 from newsdesk.formats.registry import write_broadcast
+from newsdesk.project.project import Project
 from newsdesk.workflows.analysis.analyze import AnalysisOptions, analyze
+from newsdesk.workflows.analysis.listening import LineupMaker
 from newsdesk.workflows.analysis.route import analysis_of, suggest
+from newsdesk.workflows.analysis.summarize import summarize
 from newsdesk.workflows.learning.loading import load_model
 from tests.models.synthetic import TRIAL, bulletin
 
@@ -54,3 +58,20 @@ def test_says_when_it_falls_back_on_structure():
 def test_a_model_that_cannot_be_had_is_explained(name, cause):
     with pytest.raises(NewsdeskError, match=cause):
         load_model(None, name)
+
+
+def test_the_papers_model_without_summary_marks_gives_roles_and_says_what_is_missing(tmp_path):
+    roles = [Role.ANCHOR, Role.SOUNDBITE] * 6
+    turns = tuple(Turn(9 * n, 9 * n + 8, role, f"The {role} speaks.", role) for n, role in enumerate(roles))
+    project, source, notices = Project.open_or_create(tmp_path / "project"), tmp_path / "new.json", []
+    project.add(Broadcast("labelled", turns), "ana")
+    write_broadcast(Broadcast("new", turns).unlabelled(), source)
+
+    (result,) = analyze(source, AnalysisOptions(project=project.folder, model="paper"), notify=notices.append)
+    assert [(turn.role, turn.summary) for turn in result.turns] == [(role, None) for role in roles]
+    assert "without summary marks" in notices[-1]
+    with pytest.raises(NewsdeskError, match="without summary marks"):
+        summarize(source, project=project.folder, model="paper")
+    assert len(summarize(source, project=project.folder, model="paper", selection="soundbites").cuts) == 6
+    lineup = LineupMaker([analysis_of(result, load_model(project, "paper"))]).lineup(None, "model", SummaryEdits())
+    assert not lineup.summary.cuts and "without summary marks" in lineup.remark
