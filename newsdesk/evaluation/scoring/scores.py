@@ -45,6 +45,10 @@ MEASURES = {
     Kind.ROLE: Measure("roles", "Soundbite F1", "soundbite_f1"),
     Kind.TOPIC: Measure("stories", "Boundary F1", "boundary_f1"),
 }
+ROLE_ACCURACY = "role_accuracy"
+# By their keys in a run's record, the scores by which runs are compared: each one's variable and title.
+HEADLINES = {each.run_key: (kind, each.title) for kind, each in MEASURES.items()}
+HEADLINES[ROLE_ACCURACY] = Kind.ROLE, "Role accuracy"
 
 
 class Scores(Struct, frozen=True, kw_only=True):
@@ -104,7 +108,15 @@ class Scorer:
         """As a run's record has them: each measure, and the accuracy with every role told apart."""
         found = {MEASURES[kind].run_key: each.headline.value for kind, each in self.scores(predictions).items()}
         roles = self.role_accuracy(predictions)
-        return found | ({"role_accuracy": roles.accuracy} if roles else {})
+        return found | ({ROLE_ACCURACY: roles.accuracy} if roles else {})
+
+    def ratios(self, predictions: Predictions) -> dict[str, Ratio]:
+        """Each broadcast's part in each of `HEADLINES`. "Soundbite or not" has no accuracy over all the roles."""
+        found = {MEASURES[kind].run_key: each.ratio for kind, each in self.scores(predictions).items()}
+        roles = self._role_pairs(predictions)
+        if roles and all(guess for pairs in roles.values() for _, guess in pairs):
+            found[ROLE_ACCURACY] = {name: (sum(a == b for a, b in pairs), len(pairs)) for name, pairs in roles.items()}
+        return found
 
     def role_accuracy(self, predictions: Predictions) -> Accuracy | None:
         return Accuracy.of([pair for pairs in self._role_pairs(predictions).values() for pair in pairs])
