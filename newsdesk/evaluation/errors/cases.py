@@ -112,7 +112,7 @@ def cases_of(scorer: Scorer, predictions: Predictions, more: Iterable[Case] = ()
     cases = list(more)
     for broadcast in scorer.broadcasts:
         if held_out := predictions.get(broadcast.id):
-            cases += _summary_cases(broadcast, held_out, scorer.share.turn_count(len(broadcast.turns)))
+            cases += _summary_cases(broadcast, held_out, held_out.summary_size(scorer.share))
             cases += _role_cases(broadcast, held_out)
             cases += _story_cases(broadcast, held_out)
     return sorted(cases, key=lambda case: (case.error is None, -case.confidence))

@@ -123,9 +123,12 @@ def _legend_above(axes: Any) -> None:
 
 def _look(name: str, chart: ModelChart) -> dict[str, Any]:
     colours = chart.colours
-    for_models = cycle([(colours.accent, "o", "-"), (colours.soundbite, "s", "-"), (colours.story, "v", "-")])
+    own = [name for name in sorted(chart.evaluation.predictions) if name not in MODELS]
+    hues = cycle([colours.story, colours.text, colours.reporter])
+    for_models = [(colours.accent, "o", "-"), (colours.soundbite, "s", "-")]
+    for_models += [(hue, marker, "-") for _, hue, marker in zip(own, hues, cycle("vP*Xh"), strict=False)]
     colour, marker, line = {
-        **dict(zip(MODELS, for_models, strict=False)),
+        **dict(zip([*MODELS, *own], for_models, strict=False)),
         "longest_turns": (colours.reporter, "^", "--"),
         "first_turns": (colours.muted, "d", "-."),
         "random": (colours.muted, "x", ":"),

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Kind, Turn
+from newsdesk.core.length import Length
 from newsdesk.core.suggestion import Suggestion
 from newsdesk.text.scripts import join_text
 
@@ -32,6 +33,11 @@ class HeldOut(Struct, frozen=True):
     order: tuple[int, ...] = ()
     # Found on rejoined turns. None from a model that does not find stories.
     openings: tuple[Opening, ...] | None = None
+    # How many of `order` are in the summary, from a model that marks turns and does not rank them.
+    marked: int | None = None
+
+    def summary_size(self, share: Length) -> int:
+        return share.turn_count(len(self.order)) if self.marked is None else self.marked
 
     @property
     def has_roles(self) -> bool:

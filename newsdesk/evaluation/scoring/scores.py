@@ -17,6 +17,7 @@ from newsdesk.evaluation.scoring.held_out import HeldOut, Opening, Predictions, 
 from newsdesk.evaluation.scoring.intervals import DECIMALS, Estimate, Ratio, estimate
 from newsdesk.evaluation.scoring.metrics import Counts, Overlap
 from newsdesk.models.codes.units import Accuracy
+from newsdesk.models.registry import MODELS
 
 RANDOM_DRAWS = 100
 # Half-done broadcasts say little of a summary's size, as people tend to mark the best turns first.
@@ -123,7 +124,7 @@ class Scorer:
 
     def summary(self, predictions: Predictions) -> SummaryScores | None:
         overlaps = {
-            name: metrics.summary_overlap(turns, held_out.order[: self.share.turn_count(len(turns))])
+            name: metrics.summary_overlap(turns, held_out.order[: held_out.summary_size(self.share)])
             for name, turns, held_out in self._pairs(predictions, Kind.SUMMARY)
             if held_out.order
         }
@@ -159,7 +160,7 @@ class Scorer:
         marked = [each for each in self.broadcasts if any(turn.summary for turn in each.turns)]
         draws = {each.id: metrics.mean_overlap([drawn(each.turns) for _ in range(RANDOM_DRAWS)]) for each in marked}
         at_random = self._summary_scores(draws)
-        rules = {name: self.scores(predictions) for name, predictions in _rules(self.broadcasts).items()}
+        rules = {name: self.scores(predictions) for name, predictions in baseline_predictions(self.broadcasts).items()}
         return {"random": {Kind.SUMMARY: at_random} if at_random else {}, **rules}
 
     def _pairs(self, predictions: Predictions, kind: Kind) -> Iterator[tuple[str, Sequence[Turn], HeldOut]]:
@@ -187,8 +188,8 @@ class Scorer:
 
 
 def title_of(name: str) -> str:
-    """Of a model or a baseline."""
-    return BASELINES.get(name, name.capitalize())
+    """Of a model or a baseline. A name that the user gave stays as it was typed."""
+    return name.capitalize() if name in MODELS else BASELINES.get(name, name)
 
 
 def _rounded(*figures: float) -> list[float]:
@@ -205,7 +206,7 @@ def _marked_share(broadcasts: Sequence[Broadcast]) -> float:
     return max(0.01, round(fmean(marks), 2)) if marks else TOP_TENTH.amount
 
 
-def _rules(broadcasts: Sequence[Broadcast]) -> dict[str, Predictions]:
+def baseline_predictions(broadcasts: Sequence[Broadcast]) -> dict[str, Predictions]:
     """What each baseline that is not random predicts."""
     roles = [turn.role for each in broadcasts for turn in each.turns if turn.role]
     commoner = Role.SOUNDBITE if 2 * roles.count(Role.SOUNDBITE) > len(roles) else None

@@ -29,6 +29,8 @@ class Method(Struct, frozen=True):
     seed: int = 0
     # The share of the turns that a summary takes; None for the share that people marked.
     top: float | None = None
+    # Folders of another model's predictions, to score beside the models.
+    predictions: tuple[str, ...] = ()
 
 
 class Splits(Struct, frozen=True, dict=True):

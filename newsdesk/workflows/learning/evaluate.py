@@ -43,6 +43,7 @@ def evaluate(
     test: Sequence[str] = (),
     seed: int = 0,
     top: float | None = None,
+    predictions: Sequence[str] = (),
     experiments: bool = False,
     learning_curve: bool = False,
     speech: SpeechSettings = DEFAULT_SPEECH,
