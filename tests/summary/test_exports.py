@@ -1,3 +1,5 @@
+import csv
+
 import av
 import numpy as np
 import pytest
@@ -87,6 +89,24 @@ def test_script_captions_cues_and_labels_all_tell_the_same_cuts(bulletin, summar
     rows = [line.split("\t") for line in labels.read_text(encoding="utf-8").splitlines()]
     assert [(float(start), float(end)) for start, end, _ in rows] == spans
     assert rows[0][2] == "1. Flood: Ada (anchor)"
+
+
+def test_a_digests_cue_sheet_gives_each_row_its_broadcast_and_recording(bulletin, tmp_path):
+    soundfile.write(late := tmp_path / "late.wav", *soundfile.read(bulletin.audio))
+    marked = [
+        each.with_turns(replace(turn, summary=n == row) for n, turn in enumerate(each.turns))
+        for each, row in ((bulletin, 1), (replace(bulletin, id="=late", audio=late, outlet="Nine"), 7))
+    ]
+    digest = plan(CandidateTurns([Analysis(each, SUGGESTIONS) for each in marked]), None, "marked")
+    table, sheet = save(digest, [Export(tmp_path / name, "cues") for name in ("cues.csv", "cues.json")])
+    rows = list(csv.DictReader(table.read_text(encoding="utf-8-sig").splitlines()))
+    assert [(row["broadcast"], row["outlet"], row["recording"]) for row in rows] == [
+        (bulletin.id, "", str(bulletin.audio)),
+        ("'=late", "Nine", str(late)),
+    ]
+    assert [float(row["summary_start"]) for row in rows] == pytest.approx(digest.starts, abs=0.001)
+    assert [each.turns[0].start for each in read_broadcasts(table)] == [cut.start for cut in digest.cuts]
+    assert read_broadcasts(sheet)[0].turns[1].extras["recording"] == str(late)
 
 
 def test_soundbites_become_named_clips_inside_the_folder(bulletin, tmp_path):

@@ -169,6 +169,7 @@ _LISTEN = (
     ActionSpec("listen.save_sound", "Save sound…", "Ctrl+S", "Listen/save"),
     ActionSpec("listen.save_page", "Save web page with player and script…", "", "Listen/save"),
     ActionSpec("listen.save_script", "Save script…", "", "Listen/save"),
+    ActionSpec("listen.save_timeline", "Save timeline for an editing program…", "", "Listen/save"),
     ActionSpec("listen.save_cues", "Save cue sheet…", "", "Listen/save"),
     ActionSpec("listen.save_labels", "Save Audacity labels…", "", "Listen/save"),
     ActionSpec("listen.save_clips", "Save soundbites as clips…", "", "Listen/save"),

@@ -1,9 +1,10 @@
-"""Hands a summary on: as sound, script, captions, page, cue sheet, labels or separate clips."""
+"""Hands a summary on: as sound, script, captions, page, timeline, cue sheet, labels or separate clips."""
 
 import re
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 from msgspec import Struct
@@ -21,7 +22,12 @@ from newsdesk.summary.export.script import audacity_labels, captions, cue_sheet,
 from newsdesk.summary.summary import ExportKind, Summary, recordings_of
 
 _CAPTION_SUFFIXES = (".vtt", ".srt")
-SUMMARY_SUFFIXES = (*SOUND_SUFFIXES, ".html", ".txt", *_CAPTION_SUFFIXES)
+_TIMELINE_SUFFIXES = (".otio", ".edl")
+SUMMARY_SUFFIXES = (*SOUND_SUFFIXES, ".html", ".txt", *_CAPTION_SUFFIXES, *_TIMELINE_SUFFIXES)
+_NO_TIMELINES = (
+    "a timeline needs OpenTimelineIO, which has no ready build for Python 3.14; "
+    "install newsdesk on Python 3.11 to 3.13, or run `pip install opentimelineio`, which needs a C++ compiler"
+)
 
 _MOST_NAME_BYTES = 120
 
@@ -46,10 +52,17 @@ class Export(Struct, frozen=True):
             output_format(self.path)
         elif self.kind == "summary" and self.path.suffix.lower() not in SUMMARY_SUFFIXES:
             raise FileError(self.path, f"a summary's name must end in one of {', '.join(SUMMARY_SUFFIXES)}")
+        elif self.is_timeline and not find_spec("opentimelineio"):
+            raise FileError(self.path, _NO_TIMELINES)
+
+    @property
+    def is_timeline(self) -> bool:
+        return self.kind == "summary" and self.path.suffix.lower() in _TIMELINE_SUFFIXES
 
     @property
     def needs_sound(self) -> bool:
-        return self.kind == "clips" or (self.kind == "summary" and self.path.suffix.lower() in SOUND_SUFFIXES)
+        is_sound = self.kind == "summary" and self.path.suffix.lower() in SOUND_SUFFIXES
+        return is_sound or self.is_timeline or self.kind == "clips"
 
 
 def save(
@@ -88,6 +101,10 @@ def _steps(summary: Summary, export: Export) -> Iterator[_Step]:
     elif export.kind == "cues" or suffix in _CAPTION_SUFFIXES:
         turns = cue_sheet(summary) if export.kind == "cues" else captions(summary)
         yield path, lambda file, _: write_broadcast(turns, file)
+    elif export.is_timeline:
+        from newsdesk.summary.export.timeline import edl, otio  # Its library may be missing.
+
+        yield path, partial(_write_text, otio(summary) if suffix == ".otio" else edl(summary, path))
     elif suffix == ".txt":
         yield path, partial(_write_text, script(summary))
     else:

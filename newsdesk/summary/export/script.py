@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Kind, Turn, Word, with_ids
 from newsdesk.core.span import clock
+from newsdesk.formats.tables.table import shared_cells
 from newsdesk.summary.summary import Cut, Summary
 from newsdesk.text.english import plural
 
@@ -55,14 +56,14 @@ def captions(summary: Summary) -> Broadcast:
 
 
 def cue_sheet(summary: Summary) -> Broadcast:
-    """The cuts as turns in playing order, in source time. In a digest, each also names its broadcast and recording."""
+    """The cuts as turns in playing order, in source time. Each names its broadcast and recording."""
     turns = []
     for cut, start in zip(summary.cuts, summary.starts, strict=True):
         extras: dict[str, object] = {"summary_start": round(start, 3), "turn": cut.turn.id}
         if cut.introduction:
             extras["introduction"] = True
-        if summary.is_digest:
-            extras |= {"broadcast": cut.broadcast.id, "recording": cut.broadcast.audio and cut.broadcast.audio.name}
+        audio = cut.broadcast.audio
+        extras |= {**shared_cells(cut.broadcast), "recording": audio and str(audio.absolute())}
         turn = replace(cut.turn, start=cut.start, end=cut.end, text=cut.text, words=(), recognised=None, extras=extras)
         # Being in the summary is the model's choice, and must not pass for a person's mark when this is imported.
         marked = turn.label(Kind.SUMMARY) is True

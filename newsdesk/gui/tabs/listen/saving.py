@@ -32,9 +32,10 @@ EXPORTS = {
     "sound": ExportOption("Sound", "summary", _SOUND_TYPES, needs_sound=True),
     "page": ExportOption("Web page with player and script", "summary", {".html": "Web page"}),
     "script": ExportOption("Script", "summary", {".txt": "Text", ".vtt": "WebVTT captions", ".srt": "SRT captions"}),
+    "timeline": ExportOption("Timeline", "summary", {".otio": "OpenTimelineIO", ".edl": "EDL"}, needs_sound=True),
     "cues": ExportOption("Cue sheet", "cues", {".csv": "CSV", ".json": "newsdesk JSON"}, " cues"),
     "labels": ExportOption("Audacity labels", "labels", {".txt": "Audacity labels"}, " labels"),
-    "clips": ExportOption("Soundbites as clips", "clips", {"": "Folder of clips"}, " clips", needs_sound=True),
+    "clips": ExportOption("Soundbites as clips", "clips", {}, needs_sound=True),
 }
 
 
@@ -50,8 +51,15 @@ class SummarySaver:
             self._session.said.emit(f"Save this summary as a script or a web page: {summary.silence}")
         elif option.kind == "clips" and all(cut.turn.role != "soundbite" for cut in summary.cuts):
             self._session.said.emit("This summary has no soundbites. Choose Soundbites to save them all.")
+        elif option.kind == "clips":
+            self._ask_folder(summary)
         else:
             self._ask_path(summary, option)
+
+    def _ask_folder(self, summary: Summary) -> None:
+        if name := QFileDialog.getExistingDirectory(self._parent, "Save the clips into", str(self._folder)):
+            self._folder = Path(name)
+            self._write(summary, self._folder, "clips", overwrite=False)
 
     def _ask_path(self, summary: Summary, option: ExportOption) -> None:
         filters = {f"{title} (*{suffix})": suffix for suffix, title in option.types.items()}
@@ -60,10 +68,10 @@ class SummarySaver:
         if not name:
             return
         path = Path(name)
-        if option.kind != "clips" and path.suffix.lower() not in option.types:
+        if path.suffix.lower() not in option.types:
             path = path.with_name(path.name + filters.get(chosen, next(iter(option.types))))
         self._folder = path.parent
-        several = option.kind == "clips" or (option.kind == "labels" and summary.is_digest)
+        several = option.kind == "labels" and summary.is_digest
         # The dialog has asked about replacing the very name that was typed, and no other.
         self._write(summary, path, option.kind, overwrite=path == Path(name) and not several)
 
