@@ -19,6 +19,11 @@ class Sound(Struct, frozen=True):
         return source if isinstance(source, Sound) else cls(Path(source))
 
 
+class Moment(NamedTuple):
+    sound: Sound
+    time: float
+
+
 class Track(NamedTuple):
     # From 1, among the sound tracks.
     number: int

@@ -21,6 +21,8 @@ _LEAST_SLACK, _SLACK_PER_WAVER = 0.01, 6
 # Frames are stored out of order by less than this.
 _REORDERING = 1.0
 _NEARBY_PACKETS = 50
+# Where a clock repeats itself, being one packet further off in the file counts as this much between stamps.
+_SECONDS_PER_PACKET = 0.2
 
 
 class Clock(NamedTuple):
@@ -36,6 +38,13 @@ class Clock(NamedTuple):
         nearest = first + np.abs(self.stamps[first : first + _NEARBY_PACKETS] - stamp).argmin()
         distance = stamp - self.stamps[nearest]
         return float(self.times[nearest] + distance) if abs(distance) <= reach else None
+
+    def nearest_time(self, stamp: float, place: int) -> float:
+        """For another stream's packet at that place, which at a splice may belong with either side of it."""
+        row = int(self.places.searchsorted(place))
+        rows = np.arange(max(0, row - _NEARBY_PACKETS), min(len(self.places), row + _NEARBY_PACKETS))
+        nearest = rows[(np.abs(self.stamps[rows] - stamp) + _SECONDS_PER_PACKET * np.abs(rows - row)).argmin()]
+        return float(self.times[nearest] + stamp - self.stamps[nearest])
 
 
 def picture_clock(places: NDArray[np.int64], stamps: Seconds, longest_gap: float) -> Clock:

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import av
 import numpy as np
 from av.container import InputContainer
 
+from newsdesk.audio.decode.clocks import Clock
 from newsdesk.audio.decode.decoder import Samples, damaged
 from newsdesk.audio.decode.ffmpeg import Packet, PacketDecoder, format_of, open_container, packets_of, picture_stream
 from newsdesk.audio.decode.file_part import FilePart
@@ -73,8 +75,8 @@ class TrackDecoder(ABC):
     _layout: av.AudioLayout
 
     def __init__(self, path: Path, track: int, extent: range | None = None) -> None:
-        self._path, self._track, self._extent = path, track, extent
-        self._format = ""
+        self.path, self._track, self.extent = path, track, extent
+        self.format = ""
         # Opening a long MP4 reads its whole index, so an opened container is kept for the next read.
         self._idle: list[tuple[InputContainer, FilePart]] = []
 
@@ -94,7 +96,7 @@ class TrackDecoder(ABC):
                     yield from run.pieces()
             yield from run.pieces() if run else ()
         except av.FFmpegError as error:
-            raise damaged(self._path, heard_at) from error
+            raise damaged(self.path, heard_at) from error
 
     def _layout_for(self, own: av.AudioLayout) -> av.AudioLayout:
         """FFmpeg mixes surround by what each channel is for, which a layout such as "27 channels" does not say."""
@@ -105,18 +107,26 @@ class TrackDecoder(ABC):
     def damage(self) -> list[float]: ...
 
     @abstractmethod
+    def time_of(self, stamp: float, place: int) -> float:
+        """When to show a frame that has that stamp, in seconds, and is stored at that byte."""
+
+    @abstractmethod
+    def seek_picture(self, container: InputContainer, picture: av.VideoStream, time: float) -> None:
+        """To about that time, though not always to a key frame."""
+
+    @abstractmethod
     def _timed_frames(self, time: float) -> Iterator[_Timed]:
         """From the frame that holds that time, with the decoder warmed up."""
 
     @contextmanager
     def _opened(self, reuse: bool = False) -> Iterator[tuple[InputContainer, av.AudioStream]]:
-        container, file = None, FilePart(self._path, self._extent)
+        container, file = None, FilePart(self.path, self.extent)
         if reuse:
             with suppress(IndexError):
                 container, file = self._idle.pop()
         try:
-            container = container or open_container(file, self._format)
-            self._format = format_of(container)
+            container = container or open_container(file, self.format)
+            self.format = format_of(container)
             yield container, container.streams.audio[self._track - 1]
         finally:
             file.release()
@@ -147,6 +157,25 @@ class IndexedTrack(TrackDecoder):
         ends = self._times + self._lengths
         return list(ends[self.index["damaged"] | (np.append(self._times[1:], 0) - ends >= _BRIEF_SECONDS)])
 
+    def time_of(self, stamp: float, place: int) -> float:
+        return self._clock.nearest_time(stamp, place)
+
+    def seek_picture(self, container: InputContainer, picture: av.VideoStream, time: float) -> None:
+        places, stamps, times = self._clock
+        row = max(0, int(times.searchsorted(time, "right")) - 1)
+        if self.format not in STREAMS:
+            container.seek(int((stamps[row] + time - times[row]) / (picture.time_base or 1)), stream=picture)
+        else:
+            container.seek(int(places[row]) if times[row] <= time else 0, unsupported_byte_offset=True)
+
+    @cached_property
+    def _clock(self) -> Clock:
+        # Of several packets that are stored as one, only the first has a stamp of its own.
+        rows = (np.diff(self._places, prepend=-1) > 0) & ~np.isnan(stamps := self.index["stamp"])
+        if not rows.any():
+            return Clock(self._places, self._times, self._times)
+        return Clock(self._places[rows], stamps[rows], self._times[rows])
+
     def _lasting(self, field: str) -> list[int]:
         changes = np.flatnonzero(np.diff(self.index[field], prepend=-1))
         seconds = np.add.reduceat(self._lengths, changes)
@@ -176,7 +205,7 @@ class IndexedTrack(TrackDecoder):
         """The packets from about that row on, each with its own row."""
         places, row, last_place = self._places, None if entry > 0 else -1, None
         try:
-            if entry > 0 and self._format in STREAMS:
+            if entry > 0 and self.format in STREAMS:
                 container.seek(int(places[entry]), unsupported_byte_offset=True)
             elif entry > 0:
                 container.seek(round(np.nan_to_num(self.index["stamp"][entry]) / stream.time_base), stream=stream)
@@ -212,19 +241,25 @@ class StampedTrack(TrackDecoder):
             starts = (float(each.start_time * (each.time_base or 0)) for each in others if each.start_time is not None)
             self._origin = min([first, *starts])
             # A gap in the others may be an edit.
-            self._is_gapless = self._format == "mxf"
+            self._is_gapless = self.format == "mxf"
             self.start = first - self._origin
             end = (stream.start_time or 0) + (stream.duration or 0)
-            if not stream.duration or self._format not in _EXACT_LENGTH or self._ends_before(end):
+            if not stream.duration or self.format not in _EXACT_LENGTH or self._ends_before(end):
                 end = (frame.pts or 0) + round(frame.samples / self.rate / self._tick)
                 for packet in packets_of(container, [stream]):
                     end = max(end, (packet.pts or 0) + (packet.duration or 0))
-                if self._format == "nistsphere" and stream.duration:
+                if self.format == "nistsphere" and stream.duration:
                     end = stream.duration
             self.frames = round((end * self._tick - self._origin) * self.rate)
 
     def damage(self) -> list[float]:
         return []
+
+    def time_of(self, stamp: float, place: int) -> float:
+        return stamp - self._origin
+
+    def seek_picture(self, container: InputContainer, picture: av.VideoStream, time: float) -> None:
+        container.seek(int((time + self._origin) / (picture.time_base or 1)), stream=picture)
 
     @staticmethod
     def _first_frame(container: InputContainer, stream: av.AudioStream) -> av.AudioFrame | None:
@@ -267,7 +302,7 @@ class StampedTrack(TrackDecoder):
             if (frames is None or self._is_gapless) and packet and packet.pts is not None:
                 due = packet.pts * self._tick - self._origin
                 if due - (reached := due if reached is None else reached) > _BRIEF_SECONDS:
-                    raise damaged(self._path, reached)
+                    raise damaged(self.path, reached)
             for frame in frames or ():
                 reached = reached if frame.pts is None else frame.pts * self._tick - self._origin
                 if reached is not None:

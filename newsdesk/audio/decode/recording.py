@@ -48,7 +48,7 @@ class Recording:
     def __init__(self, source: str | Path | Sound) -> None:
         self.sound = Sound.of(source)
         self.path = self.sound.path
-        self.decoder, self.tracks, taken, widths = _open(self.sound, file_key(self.path))
+        self.decoder, self.tracks, taken, widths, self.may_have_picture = _open(self.sound, file_key(self.path))
         # The numbers of the tracks that are heard, where there was a choice.
         self.taken = taken if len(self.tracks) > 1 else ()
         self.rate, self.frames, self.deep = self.decoder.rate, self.decoder.frames, self.decoder.deep
@@ -125,6 +125,8 @@ class _Opened(NamedTuple):
     taken: tuple[int, ...]
     # How many channels each track taken has.
     widths: list[int]
+    # False for the formats that hold sound alone.
+    may_have_picture: bool = False
 
 
 @lru_cache(maxsize=8)
@@ -143,7 +145,7 @@ def _open(sound: Sound, _version: object) -> _Opened:
             tracks, taken = open_tracks(sound)
             first, *others = decoders = list(taken.values())
             decoder = MixDecoder(decoders) if others else first
-            opened = _Opened(decoder, tracks, tuple(taken), [each.channels for each in decoders])
+            opened = _Opened(decoder, tracks, tuple(taken), [each.channels for each in decoders], True)
     if decoder.frames <= 0:
         raise FileError(path, "this recording is empty")
     if not 1000 <= decoder.rate <= HIGHEST_RATE:

@@ -12,17 +12,12 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from newsdesk.core.colours import Colours
+from newsdesk.core.fonts import FONTS
 from newsdesk.evaluation.report.picture import Picture, Spot
 
 HALF, WIDE = 530, 1080
 _DOTS_PER_INCH = 96
 _POINT_RADIUS = 7
-# The later fonts supply the Chinese characters that the earlier ones lack.
-_FONTS = (
-    "Inter", "Segoe UI", "Helvetica Neue", "Noto Sans", "Liberation Sans", "DejaVu Sans",
-    "Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei", "WenQuanYi Zen Hei",
-    "WenQuanYi Micro Hei",
-)  # fmt: skip
 # Left, bottom, width and height in the data's units. A box with no size is a point.
 Box = tuple[float, float, float, float]
 
@@ -83,7 +78,7 @@ def _style(colours: Colours) -> dict[str, Any]:
         "text.usetex": False,
         "svg.fonttype": "none",
         "svg.hashsalt": "newsdesk",
-        "font.family": [*(name for name in _FONTS if name in installed), "sans-serif"],
+        "font.family": [*(name for name in FONTS if name in installed), "sans-serif"],
         "font.size": 9,
         "axes.titlesize": 9.5,
         "axes.titlelocation": "left",

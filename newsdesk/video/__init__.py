@@ -1,0 +1,1 @@
+"""The picture of a recording: decoding it on the sound's timeline, showing it, and saving it."""
