@@ -63,7 +63,7 @@ class ProjectIndex(ABC):
         with naming_errors(self._path):
             self._path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with closing(sqlite3.connect(self._path, _PATIENCE_SECONDS)) as database:
+            with closing(sqlite3.connect(self._path, timeout=_PATIENCE_SECONDS)) as database:
                 database.executescript(self._schema)
                 yield database
         except sqlite3.Error as error:
