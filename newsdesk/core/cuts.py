@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from newsdesk.core.length import Length
-from newsdesk.core.span import Span
+from newsdesk.core.span import Span, without
 
 # What a summary is made from: the model's ranking, a person's summary marks, or every soundbite.
 Selection = Literal["model", "marked", "soundbites"]
@@ -25,6 +25,23 @@ class CutEdit(Struct, frozen=True, omit_defaults=True):
     bare: bool = False
     # Cuts that were dropped from a turn which has others.
     skipped: tuple[Span, ...] = ()
+    # What was playing of it when it was dropped.
+    played: tuple[Span, ...] = ()
+
+
+class Stretch(Span, frozen=True, omit_defaults=True):
+    """Some words, known only by their time in a recording, so that it holds however the turns and words change."""
+
+    broadcast: str
+    # True for words that were not in the summary until a person put them there.
+    added: bool = False
+
+
+def stretches_without(stretches: Iterable[Stretch], holes: Iterable[Stretch]) -> tuple[Stretch, ...]:
+    holes = list(holes)
+    return tuple(
+        part for each in stretches for part in without(each, (h for h in holes if h.broadcast == each.broadcast))
+    )
 
 
 class SummaryEdits(Struct, frozen=True, omit_defaults=True):
@@ -33,6 +50,9 @@ class SummaryEdits(Struct, frozen=True, omit_defaults=True):
     order: tuple[str, ...] = ()
     # The length at which the edits were made.
     length: Length | None = None
+    # Words that are in the script whatever else is, and words that are never heard. Kept words may be struck too.
+    kept: tuple[Stretch, ...] = ()
+    struck: tuple[Stretch, ...] = ()
     # Edits to digests that were made from this broadcast, by `digest_key`. Their turn ids read BROADCAST/TURN.
     digests: dict[str, "SummaryEdits"] = {}
 

@@ -1,6 +1,10 @@
 """Stretches of time, in seconds."""
 
+from collections.abc import Iterable
+from typing import TypeVar
+
 from msgspec import Struct
+from msgspec.structs import replace
 
 
 class Span(Struct, frozen=True):
@@ -17,6 +21,19 @@ class Span(Struct, frozen=True):
 
     def contains(self, time: float) -> bool:
         return self.start <= time < self.end
+
+
+AnySpan = TypeVar("AnySpan", bound=Span)
+
+
+def without(span: AnySpan, holes: Iterable[Span]) -> list[AnySpan]:
+    """What is left of the span around the holes, in order."""
+    parts, start = [], span.start
+    for hole in sorted((hole for hole in holes if hole.overlap(span)), key=lambda hole: hole.start):
+        if hole.start > start:
+            parts.append(replace(span, start=start, end=hole.start))
+        start = max(start, hole.end)
+    return [*parts, replace(span, start=start)] if start < span.end else parts
 
 
 def clock(seconds: float) -> str:

@@ -1,4 +1,4 @@
-"""A person's changes to a summary. Each takes the edits so far and returns new ones."""
+"""A person's changes to the cuts of a summary `as_written`. Each takes the edits so far and returns new ones."""
 
 from collections.abc import Sequence
 from itertools import chain
@@ -12,6 +12,7 @@ from newsdesk.core.span import Span
 from newsdesk.summary.select.candidates import CandidateTurns
 from newsdesk.summary.select.planning import drawn_from
 from newsdesk.summary.summary import Summary
+from newsdesk.summary.word_editing import has_word_edits, heard_extent, released, trim_words
 
 # In seconds. An edge nearer than this is the one that the cut already has.
 _LEAST_STEP = 0.2
@@ -31,8 +32,9 @@ def spare_turns(candidates: CandidateTurns, summary: Summary, selection: Selecti
     """What a person could put in: the turns that they dropped and then, of the model's summary, the rest by score."""
     candidates = drawn_from(candidates, selection, summary.asked)
     dropped = {row for row, edit in candidates.edits_by_row(edits).items() if edit.state == "dropped"}
-    used = {cut.key for cut in summary.cuts if not cut.introduction}
-    rows = [row for row, key in enumerate(candidates.keys) if key not in used] if selection == "model" else dropped
+    used = {cut.key for cut in summary.as_written.cuts if not cut.introduction}
+    offered = range(len(candidates.keys)) if selection == "model" else dropped
+    rows = [row for row in offered if candidates.keys[row] not in used]
     names = [broadcast.id if candidates.is_digest else "" for broadcast in candidates.broadcasts]
     return [
         Spare(candidates.keys[row], candidates.turns[row], row in dropped, names[candidates.source_of[row]])
@@ -42,7 +44,8 @@ def spare_turns(candidates: CandidateTurns, summary: Summary, selection: Selecti
 
 def decide(edits: SummaryEdits, key: str, turn: Span, **decisions: object) -> SummaryEdits:
     """With those fields of the turn's `CutEdit` changed."""
-    return edits.with_cut(replace(_edit_of(edits, key, turn), span=Span(turn.start, turn.end), **decisions))
+    edit = replace(_edit_of(edits, key, turn), span=Span(turn.start, turn.end), **decisions)
+    return edits.with_cut(edit if edit.state == "dropped" else replace(edit, played=()))
 
 
 def _edit_of(edits: SummaryEdits, key: str, turn: Span) -> CutEdit:
@@ -52,25 +55,31 @@ def _edit_of(edits: SummaryEdits, key: str, turn: Span) -> CutEdit:
 def toggle_pin(edits: SummaryEdits, summary: Summary, number: int) -> SummaryEdits:
     """Pinning an introduction pins its soundbite, which brings the introduction along."""
     cut = summary.cuts[introduced(summary, number)]
-    return decide(edits, cut.key, cut.turn, state=None if cut.pinned else "pinned")
+    if not cut.pinned:
+        return decide(edits, cut.key, cut.turn, state="pinned")
+    # Words may have been added from a turn that was dropped.
+    is_dropped = _edit_of(edits, cut.key, cut.turn).state == "dropped"
+    return released(edits if is_dropped else decide(edits, cut.key, cut.turn, state=None), cut)
 
 
 def drop(edits: SummaryEdits, summary: Summary, number: int) -> SummaryEdits:
     """Dropping an introduction leaves its soundbite, and dropping any cut leaves the others of its turn."""
-    cut = summary.cuts[introduced(summary, number)]
+    cut, edits = summary.cuts[introduced(summary, number)], released(edits, summary.cuts[number], restored=True)
     if cut is not summary.cuts[number]:
         return decide(edits, cut.key, cut.turn, bare=True)
+    played = Span(round(cut.start, 3), round(cut.end, 3))
     if sum(other.key == cut.key and not other.introduction for other in summary.cuts) > 1:
-        skipped = (*_edit_of(edits, cut.key, cut.turn).skipped, Span(round(cut.start, 3), round(cut.end, 3)))
-        return decide(edits, cut.key, cut.turn, skipped=skipped)
-    return decide(edits, cut.key, cut.turn, state="dropped", skipped=())
+        return decide(edits, cut.key, cut.turn, skipped=(*_edit_of(edits, cut.key, cut.turn).skipped, played))
+    return decide(edits, cut.key, cut.turn, state="dropped", skipped=(), played=(played,))
 
 
 def trim(edits: SummaryEdits, summary: Summary, number: int, part: Span | None) -> SummaryEdits:
-    """Play that part of the cut's turn, and pin it so that it stays. None gives the choice back to newsdesk."""
+    """Play that part of the cut's turn, and pin it so that it stays. None takes back all trimming and striking."""
     cut = summary.cuts[number]
     if part is None:
-        return decide(edits, cut.key, cut.turn, trim=None)
+        return decide(released(edits, cut, restored=True), cut.key, cut.turn, trim=None)
+    if has_word_edits(edits, cut):
+        return trim_words(edits, cut, part)
     following = summary.cuts[number + 1 : number + 2]
     if following and following[0].introduced and part.end < cut.end and cut.end >= cut.whole_turn.sentences[-1].end:
         # The end was trimmed off on purpose, so it must not come back as an introduction.
@@ -82,9 +91,9 @@ def trim(edits: SummaryEdits, summary: Summary, number: int, part: Span | None) 
 def stepped(summary: Summary, number: int, start: int = 0, end: int = 0) -> Span | None:
     """The cut with an edge moved to the next sentence (1) or the one before (-1). None if there is no such edge."""
     cut = summary.cuts[number]
-    sentences = cut.whole_turn.sentences
-    first = _step([sentence.start for sentence in sentences], cut.start, start)
-    last = _step([sentence.end for sentence in sentences], cut.end, end)
+    sentences, heard = cut.whole_turn.sentences, heard_extent(cut)
+    first = _step([sentence.start for sentence in sentences], heard.start, start)
+    last = _step([sentence.end for sentence in sentences], heard.end, end)
     return None if first is None or last is None or last - first < _LEAST_STEP else Span(first, last)
 
 

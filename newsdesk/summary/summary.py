@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from newsdesk.audio.render.clips import Clip
-from newsdesk.core.broadcast import Broadcast, Turn
+from newsdesk.core.broadcast import Broadcast, Turn, Word
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.span import Span
 from newsdesk.core.suggestion import Suggestion
@@ -17,6 +18,8 @@ from newsdesk.text.scripts import join_text
 
 # With the room that each cut keeps around its speech, this makes a newsreader's pause.
 GAP_SECONDS = 0.4
+# MP3 and AAC pad their last frame, and the file too must be no longer than asked.
+ENCODER_PADDING_SECONDS = 0.1
 
 ExportKind = Literal["summary", "cues", "labels", "clips"]
 
@@ -53,6 +56,16 @@ class Cut(Span, frozen=True):
     introduction: bool = False
     # True for a soundbite that a journalist leads into.
     introduced: bool = False
+    # The silence after it, which is less where words are struck from the middle of a sentence.
+    gap: float = GAP_SECONDS
+    # In a summary `as_written`, the stretches of it that are not heard.
+    struck: tuple[Span, ...] = ()
+    # In a summary that has struck words, the number of the cut `as_written` that it is a piece of.
+    piece_of: int | None = None
+
+    @property
+    def words(self) -> list[Word]:
+        return [word for sentence in self.sentences for word in sentence.words]
 
     @property
     def text(self) -> str:
@@ -84,15 +97,32 @@ class Summary(Struct, frozen=True):
     pins_left_out: int = 0
     # The broadcasts of a digest that have no cut in it.
     unused: tuple[str, ...] = ()
+    # Where words are struck, the cuts with those words still in. `cuts` then has the pieces that are heard.
+    written: tuple[Cut, ...] = ()
+
+    @property
+    def as_written(self) -> "Summary":
+        """What a person reads and edits."""
+        return replace(self, cuts=self.written, written=()) if self.written else self
+
+    def written_number(self, number: int) -> int:
+        """Which cut `as_written` that one plays."""
+        piece_of = self.cuts[number].piece_of
+        return number if piece_of is None else piece_of
+
+    def paragraphs(self, numbers: Iterable[int] | None = None) -> list[list[int]]:
+        """Those cuts or all of them, with the pieces of one written cut together."""
+        numbers = range(len(self.cuts)) if numbers is None else numbers
+        return [list(pieces) for _, pieces in groupby(numbers, self.written_number)]
 
     @property
     def duration(self) -> float:
-        return max(0.0, sum(cut.duration + GAP_SECONDS for cut in self.cuts) - GAP_SECONDS)
+        return sum(cut.duration + cut.gap for cut in self.cuts) - self.cuts[-1].gap if self.cuts else 0.0
 
     @property
     def starts(self) -> list[float]:
         """When each cut starts in the summary."""
-        return [0.0, *accumulate(cut.duration + GAP_SECONDS for cut in self.cuts)][:-1]
+        return [0.0, *accumulate(cut.duration + cut.gap for cut in self.cuts)][:-1]
 
     @property
     def audible(self) -> bool:
@@ -117,16 +147,22 @@ class Summary(Struct, frozen=True):
         """What the player plays and the exports hold."""
         if self.silence:
             raise NewsdeskError(f"{self.silence}, so its summary can be saved only as text")
-        gaps = [GAP_SECONDS] * (len(self.cuts) - 1) + [0.0]
-        pairs = zip(self.cuts, gaps, strict=False)
-        return [Clip.of(s, cut.start, cut.end, gap, levelled=True) for cut, gap in pairs if (s := cut.broadcast.sound)]
+        clips = []
+        for pieces in self.paragraphs():
+            whole = Span(self.cuts[pieces[0]].start, self.cuts[pieces[-1]].end) if pieces[1:] else None
+            for cut in (self.cuts[number] for number in pieces):
+                if sound := cut.broadcast.sound:
+                    clips.append(replace(Clip.of(sound, cut.start, cut.end, cut.gap, levelled=True), levelled_as=whole))
+        return [*clips[:-1], *(replace(last, gap=0.0) for last in clips[-1:])]
 
     def chapters(self) -> list[Chapter]:
         """Runs of cuts from one story, end to end."""
         times, first = [*self.starts, self.duration], 0
         chapters: list[Chapter] = []
         # Where stories are unknown, an introduction still belongs with its soundbite.
-        told = (after if cut.introduction else cut for cut, after in pairwise((*self.cuts, *self.cuts[-1:])))
+        groups = [[self.cuts[number] for number in pieces] for pieces in self.paragraphs()]
+        pairs = pairwise((*groups, *groups[-1:]))
+        told = (after[0] if cut.introduction else cut for pieces, after in pairs for cut in pieces)
         for _, run in groupby(told, lambda cut: (cut.broadcast.id, cut.turn.story if cut.turn.topic else cut.story)):
             stop = first + len(list(run))
             cut = self.cuts[first]

@@ -17,6 +17,7 @@ from newsdesk.transcripts.estimate import speaking_time
 # A "sentence" that takes longer to say is speech without punctuation.
 _RUN_ON_SECONDS = 26.0
 _CUE_PAUSE = 0.25
+_MOST_UNTIMED_CHARACTERS = 40
 
 
 def middle(span: Span) -> float:
@@ -60,6 +61,16 @@ def cues_of(turn: Turn) -> Sequence[Word]:
 def timed_words(turn: Turn) -> list[Word]:
     """Every word (every character, in Chinese) with its time. Times that the turn lacks are shared out by length."""
     return [word for cue in cues_of(turn) for word in divided(cue)]
+
+
+def places_in(text: str, words: Iterable[Word]) -> list[tuple[int, int]]:
+    """Where each of its words starts and ends in a text. One that is not there is empty."""
+    places, done = [], 0
+    for word in words:
+        found = text.find(word.text, done, done + len(word.text) + _MOST_UNTIMED_CHARACTERS)
+        places.append((done, done) if found < 0 else (found, found + len(word.text)))
+        done = places[-1][1]
+    return places
 
 
 def sentence_ranges(text: str, words: Sequence[Word]) -> Iterator[tuple[str, range]]:

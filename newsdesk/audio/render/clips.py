@@ -15,6 +15,7 @@ from newsdesk.audio.decode.recording import Recording
 from newsdesk.audio.mixing import with_channels
 from newsdesk.audio.render.loudness import levelling_gain, limit_blocks
 from newsdesk.core.sound import Sound
+from newsdesk.core.span import Span
 from newsdesk.storage.cache import file_key
 
 TARGET_LUFS = -16.0
@@ -37,6 +38,8 @@ class Clip(Struct, frozen=True):
     levelled: bool = False
     # As in `Sound`.
     tracks: tuple[int, ...] = ()
+    # The stretch whose loudness sets its gain, where it is one of several pieces of a sentence that must stay even.
+    levelled_as: Span | None = None
 
     @classmethod
     def of(cls, sound: Sound, start: float, end: float, gap: float = 0.0, *, levelled: bool = False) -> "Clip":
@@ -90,7 +93,9 @@ def _clip_blocks(clip: Clip, start: float, target: SampleFormat, seconds: float)
     source = recording.blocks(start, end, rate=target.rate, seconds=min(seconds, end - start))
     blocks: Iterator[Samples] = (with_channels(block, target.channels) for block in source if len(block))
     if clip.levelled:
-        gain = np.float32(_levelling_gain(clip.sound, file_key(clip.path), clip.start, end, target))
+        whole = clip.levelled_as or clip
+        measured = whole.start, min(whole.end, recording.duration)
+        gain = np.float32(_levelling_gain(clip.sound, file_key(clip.path), *measured, target))
         blocks = limit_blocks((block * gain for block in blocks), target.rate, _CEILING)
     fade = (_EDIT_FADE_SECONDS if clip.levelled else _PLAIN_FADE_SECONDS) * target.rate
     total, position = round((end - start) * target.rate), 0

@@ -29,8 +29,8 @@ _LULL_DB, _CLEAR_PAUSE = 5.0, 0.15
 # With no pause to go to, a cut moves no further than this.
 _SLACK = 0.12
 # Room left around the speech, for the fades and for soft consonants.
-_LEAD_IN, _TAIL = 0.08, 0.14
-ROOM_AROUND_SPEECH = _LEAD_IN + _TAIL
+LEAD_IN, TAIL = 0.08, 0.14
+ROOM_AROUND_SPEECH = LEAD_IN + TAIL
 
 
 class Pauses:
@@ -43,6 +43,7 @@ class Pauses:
         bins = sound.bins(first, stop) if isinstance(sound, Peaks) else measure_bins(sound, first, stop)
         power = np.pad(np.square(bins[2], dtype=np.float64), _SMOOTHING_BINS // 2, mode="edge")
         self._levels = 10 * np.log10(np.convolve(power, np.full(_SMOOTHING_BINS, 1 / _SMOOTHING_BINS), "valid") + 1)
+        self._first = first
         self._times = (first + np.arange(stop - first + 1)) / BINS_PER_SECOND
         limits = _quiet_levels(self._levels)
         quiet = self._levels < limits
@@ -69,17 +70,18 @@ class Pauses:
         reach = outer - outward * _SLACK
         brief = (span for span in self.spans if (middle(span) - reach) * outward >= 0)
         found = likeliest([span for span in self.spans if span.duration >= _CLEAR_PAUSE], moment, doubt)
-        if found is None or _distance(found, moment) > doubt:
+        if found is None or distance(found, moment) > doubt:
             found = likeliest([*self._lulls, *brief, *filter(None, [found])], moment, doubt)
         for end in self._ends:
-            if _distance(end, moment) < min(doubt, _distance(found, moment) if found else doubt):
+            if distance(end, moment) < min(doubt, distance(found, moment) if found else doubt):
                 return end
         return found or self.dip(outer)
 
-    def dip(self, time: float) -> Span:
+    def dip(self, time: float, reach: float = _SLACK) -> Span:
         """The quietest instant near that time."""
-        near = np.flatnonzero(np.abs(self._times[:-1] - time) <= _SLACK)
-        quietest = float(self._times[near[self._levels[near].argmin()]]) if len(near) else time
+        first = max(0, math.ceil((time - reach) * BINS_PER_SECOND) - self._first)
+        near = self._levels[first : max(0, math.floor((time + reach) * BINS_PER_SECOND) + 1 - self._first)]
+        quietest = (self._first + first + int(near.argmin())) / BINS_PER_SECOND if len(near) else time
         return Span(quietest, quietest)
 
     def paced(self, times: Sequence[float], extent: Span) -> list[float]:
@@ -105,22 +107,22 @@ def likeliest(pauses: Sequence[Span], moment: Span, doubt: float) -> Span | None
     """The pause that is best for its length and its nearness together, if any is near."""
 
     def merit(pause: Span) -> float:
-        return math.log(min(pause.duration, _AMPLE_PAUSE)) - (_distance(pause, moment) / doubt) ** 2
+        return math.log(min(pause.duration, _AMPLE_PAUSE)) - (distance(pause, moment) / doubt) ** 2
 
-    return max((pause for pause in pauses if _distance(pause, moment) <= 2 * doubt), key=merit, default=None)
+    return max((pause for pause in pauses if distance(pause, moment) <= 2 * doubt), key=merit, default=None)
 
 
 def cut_in(pause: Span) -> float:
     """Where to start, for the speech after this pause."""
-    return round(pause.end - min(_LEAD_IN, pause.duration / 2), 3)
+    return round(pause.end - min(LEAD_IN, pause.duration / 2), 3)
 
 
 def cut_out(pause: Span) -> float:
     """Where to stop, for the speech before this pause."""
-    return round(pause.start + min(_TAIL, pause.duration / 2), 3)
+    return round(pause.start + min(TAIL, pause.duration / 2), 3)
 
 
-def _distance(one: Span, other: Span) -> float:
+def distance(one: Span, other: Span) -> float:
     return max(0.0, one.start - other.end, other.start - one.end)
 
 

@@ -12,6 +12,7 @@ from newsdesk.audio.decode.recording import Recording
 from newsdesk.audio.peaks import Peaks, load_peaks
 from newsdesk.core.broadcast import Broadcast, Turn, Word
 from newsdesk.core.span import Span
+from newsdesk.summary.cut.gaps import fitted, in_order
 from newsdesk.summary.cut.pauses import BETWEEN_WORDS, Pauses, cut_in, cut_out, likeliest
 from newsdesk.text.sentences import is_punctuated, sentence_pauses
 from newsdesk.transcripts.words import middle, sentence_ranges, text_of, timed_sentences, timed_words, words_within
@@ -50,6 +51,10 @@ class TurnSentences(Struct, frozen=True):
     sentences: tuple[Sentence, ...]
     # Every pause between words, for cuts finer than a sentence.
     pauses: tuple[Span, ...] = ()
+
+    @property
+    def words(self) -> list[Word]:
+        return [word for sentence in self.sentences for word in sentence.words]
 
 
 class SentenceFinder:
@@ -109,7 +114,7 @@ class SentenceFinder:
             Sentence(
                 cut_in(before),
                 cut_out(after),
-                tuple(words[first:stop]),
+                fitted(words[first:stop], Span(before.end, after.start), pauses, timed=timed),
                 before.duration > DEAD_AIR or any(before.overlap(span) for span in stings),
                 _scored(scored, first, stop, len(words)),
             )
@@ -119,7 +124,7 @@ class SentenceFinder:
 
 
 def _divide_text(turn: Turn) -> TurnSentences:
-    words = timed_words(turn)
+    words = in_order(timed_words(turn))
     starts = _sentence_starts(turn, words)
     sentences = (
         Sentence(

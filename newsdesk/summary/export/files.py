@@ -113,13 +113,14 @@ def _steps(summary: Summary, export: Export) -> Iterator[_Step]:
 
 def _clip_steps(summary: Summary, folder: Path) -> Iterator[_Step]:
     """Each soundbite as "01 Speaker - Story.wav"."""
-    bites = [cut for cut in summary.cuts if cut.turn.role is Role.SOUNDBITE]
+    paragraphs = (tuple(summary.cuts[number] for number in pieces) for pieces in summary.paragraphs())
+    bites = [pieces for pieces in paragraphs if pieces[0].turn.role is Role.SOUNDBITE]
     if not bites:
         raise FileError(folder, "this summary has no soundbites to save as clips")
-    for place, cut in enumerate(bites, 1):
-        name = " - ".join(filter(None, (cut.turn.speaker or "Soundbite", cut.turn.topic)))
+    for place, pieces in enumerate(bites, 1):
+        name = " - ".join(filter(None, (pieces[0].turn.speaker or "Soundbite", pieces[0].turn.topic)))
         path = folder / f"{place:0{max(2, len(str(len(bites))))}} {_legible_name(name)}.wav"
-        yield path, partial(_write_sound, Summary(name, (cut,)))
+        yield path, partial(_write_sound, Summary(name, pieces))
 
 
 def _legible_name(text: str) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from string import Template
 
 from newsdesk.core.span import clock
-from newsdesk.summary.export.script import NO_WORDS, describe, heard_sentences, origin
+from newsdesk.summary.export.script import NO_WORDS, describe, origin, paragraphs_of
 from newsdesk.summary.summary import Chapter, Summary
 
 _PARTS = files("newsdesk.resources") / "summary-page"
@@ -48,16 +48,13 @@ def write_page(summary: Summary, mp3: Path | None, path: Path) -> None:
 
 
 def _story(summary: Summary, number: int, chapter: Chapter) -> str:
-    starts = summary.starts
     parts = [
         f'<section id="story-{number}" data-start="{chapter.start:.3f}">',
         f'<h2><button type="button"><time>{clock(chapter.start)}</time> <b>{escape(chapter.title)}</b></button></h2>',
     ]
-    for index in chapter.cuts:
-        cut = summary.cuts[index]
+    for cut, heard in paragraphs_of(summary, chapter.cuts):
         sentences = " ".join(
-            f'<span data-start="{sentence.start:.3f}">{escape(sentence.text or NO_WORDS)}</span>'
-            for sentence in heard_sentences(cut, starts[index])
+            f'<span data-start="{sentence.start:.3f}">{escape(sentence.text or NO_WORDS)}</span>' for sentence in heard
         )
         parts.append(
             f'<div class="cut {cut.turn.role or ""}"><p class="voice">{escape(cut.voice)}'

@@ -1,6 +1,7 @@
 """A summary in writing: its script, its captions and its cue sheet."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -9,25 +10,49 @@ from newsdesk.core.span import clock
 from newsdesk.formats.tables.table import shared_cells
 from newsdesk.summary.summary import Cut, Summary
 from newsdesk.text.english import plural
+from newsdesk.text.scripts import join_text
 
 NO_WORDS = "[no transcript]"
 
 
+class Paragraph(NamedTuple):
+    """A cut as it is heard, in one piece though words were struck from it."""
+
+    cut: Cut
+    # Timed in the summary.
+    sentences: list[Word]
+
+
+def paragraphs_of(summary: Summary, numbers: Iterable[int] | None = None) -> Iterator[Paragraph]:
+    """Of those cuts, or all."""
+    starts = summary.starts
+    for pieces in summary.paragraphs(numbers):
+        sentences: list[Word] = []
+        for number in pieces:
+            heard = list(_heard_sentences(summary.cuts[number], starts[number]))
+            if sentences and not summary.cuts[number - 1].gap:
+                begun = sentences.pop()
+                heard[0] = Word(begun.start, heard[0].end, join_text((begun.text, heard[0].text)))
+            sentences += heard
+        cuts = [summary.cuts[number] for number in pieces]
+        whole = replace(cuts[0], end=cuts[-1].end, sentences=tuple(each for cut in cuts for each in cut.sentences))
+        yield Paragraph(whole, sentences)
+
+
 def script(summary: Summary) -> str:
     """Plain text: each story's title, and each cut's time in the summary, speaker, source time and words."""
-    lines, starts = [summary.title, describe(summary)], summary.starts
+    lines = [summary.title, describe(summary)]
     for chapter in summary.chapters():
         lines += ["", chapter.title, "-" * min(72, len(chapter.title))]
-        for number in chapter.cuts:
-            cut = summary.cuts[number]
-            lines += [f"{clock(starts[number])}  {cut.voice}  [{origin(summary, cut)}]", cut.text or NO_WORDS, ""]
+        for cut, sentences in paragraphs_of(summary, chapter.cuts):
+            lines += [f"{clock(sentences[0].start)}  {cut.voice}  [{origin(summary, cut)}]", cut.text or NO_WORDS, ""]
         lines.pop()
     return "\n".join(lines) + "\n"
 
 
 def describe(summary: Summary) -> str:
     """As "1:28, 6 stories, 9 cuts"."""
-    stories, cuts = len(summary.chapters()), len(summary.cuts)
+    stories, cuts = len(summary.chapters()), len(summary.paragraphs())
     told = "1 story" if stories == 1 else f"{stories} stories"
     return f"{clock(round(summary.duration))}, {told}, {plural(cuts, 'cut')}"
 
@@ -38,7 +63,7 @@ def origin(summary: Summary, cut: Cut) -> str:
     return f"{cut.broadcast.id}, {times}" if summary.is_digest else times
 
 
-def heard_sentences(cut: Cut, start: float) -> Iterator[Word]:
+def _heard_sentences(cut: Cut, start: float) -> Iterator[Word]:
     """The cut's sentences, timed for a summary in which it begins at `start`."""
     for sentence in cut.sentences:
         first, last = (round(max(time, cut.start) - cut.start + start, 3) for time in (sentence.start, sentence.end))
@@ -49,8 +74,8 @@ def captions(summary: Summary) -> Broadcast:
     """A turn for each sentence, in the summary's own time."""
     turns = [
         Turn(sentence.start, sentence.end, cut.turn.speaker, sentence.text or NO_WORDS)
-        for cut, start in zip(summary.cuts, summary.starts, strict=True)
-        for sentence in heard_sentences(cut, start)
+        for cut, sentences in paragraphs_of(summary)
+        for sentence in sentences
     ]
     return Broadcast(summary.title, with_ids(turns), summary.cuts[0].broadcast.language)
 

@@ -15,7 +15,7 @@ from newsdesk.audio.tags import tags_of
 from newsdesk.core.errors import FileError
 from newsdesk.core.sound import Sound
 from newsdesk.formats.timecode import TIMECODE, FrameRate
-from newsdesk.summary.summary import GAP_SECONDS, Cut, Summary
+from newsdesk.summary.summary import Cut, Summary
 
 # For sound alone. An EDL does not state its rate, and OpenTimelineIO assumes this one.
 _PLAIN_RATE = FrameRate(24)
@@ -88,7 +88,8 @@ def _timeline(summary: Summary, sources: dict[Sound | None, _Source]) -> schema.
         sound.append(clip)
         # A clip of another rate ends between two frames, and the next must start on one.
         frames = clip.duration().value_rescaled_to(rate)
-        step = round(frames + GAP_SECONDS * rate) if number < len(summary.cuts) else frames
+        whole_frames = max(round(frames + cut.gap * rate), math.ceil(round(frames, 3)))
+        step = whole_frames if number < len(summary.cuts) else frames
         for track in (picture, sound) if step > frames else ():
             track.append(schema.Gap(duration=RationalTime(step - frames, rate)))
         starts.append(starts[-1] + RationalTime(step, rate))

@@ -11,11 +11,10 @@ from newsdesk.summary.select.candidates import CandidateTurns
 from newsdesk.summary.select.draft import Draft
 from newsdesk.summary.select.sentence_filling import fill_with_runs
 from newsdesk.summary.select.turn_filling import SHORTEST_ALLOWANCE_SECONDS, fill_with_turns
-from newsdesk.summary.summary import Cut, Summary
+from newsdesk.summary.select.word_edits import with_word_edits
+from newsdesk.summary.summary import ENCODER_PADDING_SECONDS, Cut, Summary
 
 NO_EDITS = SummaryEdits()
-# MP3 and AAC pad their last frame, and the file too must be no longer than asked.
-_ENCODER_PADDING_SECONDS = 0.1
 
 
 def default_length(running_time: float) -> Length:
@@ -40,7 +39,7 @@ def plan(
     offered = set(_selected(candidates, selection)) - {row for row, edit in decided.items() if edit.state == "dropped"}
     pinned = sorted(row for row, edit in decided.items() if edit.state == "pinned" and row in offered)
     others = offered.difference(pinned, candidates.retold(offered, set(pinned)) if tells_stories else ())
-    room = math.inf if asked is None else asked - _ENCODER_PADDING_SECONDS
+    room = math.inf if asked is None else asked - ENCODER_PADDING_SECONDS
     draft = Draft(candidates, decided, room, introductions=tells_stories and not by_count)
     if candidates.by_story:
         fill_with_runs(draft, pinned, others)
@@ -60,7 +59,8 @@ def plan(
     used = {candidates.source_of[row] for row in order}
     unused = [each.id for number, each in enumerate(candidates.broadcasts) if number not in used]
     named = tuple(unused) if used and selection == "model" else ()
-    return Summary(_title(candidates, selection), tuple(_cuts(draft, order)), asked, left_out, named)
+    summary = Summary(_title(candidates, selection), tuple(_cuts(draft, order)), asked, left_out, named)
+    return with_word_edits(summary, candidates, edits, lambda rows: _playing_order(candidates, rows, edits.order))
 
 
 def drawn_from(candidates: CandidateTurns, selection: Selection, asked: float | None) -> CandidateTurns:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,6 +36,8 @@ class Lineup(NamedTuple):
     running_time: float = 0.0
     # Why there is no summary.
     remark: str = ""
+    # The broadcasts that it is made from, with their stories and roles filled in.
+    transcripts: Sequence[Broadcast] = ()
 
 
 class LineupMaker:
@@ -47,6 +50,11 @@ class LineupMaker:
     def _candidates(self) -> CandidateTurns:
         return CandidateTurns([Analysis(playable(each.broadcast), each.suggestions) for each in self._analyses])
 
+    @cached_property
+    def _transcripts(self) -> list[Broadcast]:
+        turns = iter(self._candidates.turns)
+        return [each.with_turns(islice(turns, len(each.turns))) for each in self._candidates.broadcasts]
+
     def lineup(self, length: Length | None, selection: Selection, edits: SummaryEdits) -> Lineup:
         """Marked turns and soundbites are played in full."""
         if selection == "model" and not all(each.is_ranked for each in self._analyses):
@@ -56,7 +64,8 @@ class LineupMaker:
         except NewsdeskError as error:
             return Lineup(remark=str(error))
         spares = spare_turns(self._candidates, summary, selection, edits)
-        return Lineup(summary, spares, self._candidates.running_time, "" if summary.cuts else _NOTHING[selection])
+        remark = "" if summary.as_written.cuts else _NOTHING[selection]
+        return Lineup(summary, spares, self._candidates.running_time, remark, self._transcripts)
 
 
 def analysis_for(project: Project, broadcast: Broadcast) -> Analysis:
