@@ -26,6 +26,7 @@ from newsdesk.workflows.importing.batch import import_files
 from newsdesk.workflows.importing.samples import sample_project
 from newsdesk.workflows.learning.evaluate import evaluate, write_report
 from newsdesk.workflows.learning.loading import load_model
+from newsdesk.workflows.learning.runs import compare_runs, name_run, return_to_run
 from newsdesk.workflows.learning.train import train, train_if_needed
 from newsdesk.workflows.people.people import people
 from newsdesk.workflows.people.renaming import rename_person
@@ -38,8 +39,8 @@ from newsdesk.workflows.teams import agreement, set_rules
 __all__ = [
     "AnalysisOptions", "Broadcast", "Codebook", "Cut", "FileError", "Kind", "Length", "NewsdeskError", "PaperSettings",
     "Project", "ReadOptions", "Role", "Span", "SpeechSettings", "Suggestion", "Summary", "TooFewLabelsError", "Turn",
-    "Unit", "Value", "Variable", "Word", "agreement", "analyze", "analyze_files", "convert", "evaluate", "export",
-    "import_files", "load_model", "merge", "people", "read_broadcasts", "read_codebook", "rename_person",
-    "sample_project", "search", "set_codebook", "set_rules", "stats", "suggest", "summarize", "train",
-    "train_if_needed", "turn_table", "write_broadcast", "write_report", "write_stats",
+    "Unit", "Value", "Variable", "Word", "agreement", "analyze", "analyze_files", "compare_runs", "convert", "evaluate",
+    "export", "import_files", "load_model", "merge", "name_run", "people", "read_broadcasts", "read_codebook",
+    "rename_person", "return_to_run", "sample_project", "search", "set_codebook", "set_rules", "stats", "suggest",
+    "summarize", "train", "train_if_needed", "turn_table", "write_broadcast", "write_report", "write_stats",
 ]  # fmt: skip

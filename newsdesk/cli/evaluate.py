@@ -34,13 +34,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("training runs, in place of an evaluation")
     add = group.add_mutually_exclusive_group().add_argument
     add("--runs", action="store_true", help="list them")
-    add("--compare", nargs=2, metavar="RUN", help="what the second fixed and broke")
+    add("--compare", nargs=2, metavar="RUN", help="what the second fixed and broke, and whether by chance")
+    add("--name-run", nargs=2, metavar=("RUN", "NAME"), help="name it, and keep it; a name serves as a RUN")
     add("--return-to", metavar="RUN", help="put it to use again")
     add_paper_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    if arguments.runs or arguments.compare or arguments.return_to:
+    if arguments.runs or arguments.compare or arguments.name_run or arguments.return_to:
         _manage_runs(arguments)
         return
     from newsdesk.project.project import Project
@@ -83,13 +84,15 @@ def _manage_runs(arguments: argparse.Namespace) -> None:
     from msgspec import to_builtins
 
     from newsdesk.evaluation.scoring.splits import Method
-    from newsdesk.workflows.learning.runs import compare_runs, return_to_run, runs_table
+    from newsdesk.workflows.learning.runs import compare_runs, name_run, return_to_run, runs_table
 
     if arguments.output or arguments.errors:
         raise NewsdeskError("-o and --errors write an evaluation; for runs, redirect what --json prints")
     project, pair = arguments.project, arguments.compare
     method = Method(arguments.folds, tuple(arguments.test), arguments.seed or 0, _top(arguments))
     with Reporter() as report:
+        if arguments.name_run:
+            name_run(project, *arguments.name_run)
         if arguments.return_to:
             return_to_run(project, arguments.return_to, notify=report.notify)
         result = compare_runs(project, *pair, method=method, progress=report.progress) if pair else runs_table(project)

@@ -1,12 +1,16 @@
 """`newsdesk train`."""
 
 import argparse
+from typing import TYPE_CHECKING
 
 from newsdesk.cli.options import Reporter, add_project_argument
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.models.paper.settings import PaperSettings, add_paper_options, paper_settings
 from newsdesk.models.registry import DEFAULT_MODEL, MODELS
 from newsdesk.text.english import plural
+
+if TYPE_CHECKING:
+    from newsdesk.project.store.runs import Run
 
 _SCORE_NAMES = {
     "summary_score": "summary score",
@@ -29,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=MODELS,
         help="default: paper if any of its options is given; otherwise it is trained when first used",
     )
+    parser.add_argument("--name", default="", help="what to call the run, as in `evaluate --compare`")
     add_paper_options(parser)
 
 
@@ -43,20 +48,31 @@ def run(arguments: argparse.Namespace) -> None:
             model=_chosen_model(arguments),
             from_scratch=arguments.from_scratch,
             paper=paper_settings(arguments, project.settings.paper),
+            name=arguments.name,
             progress=report.progress,
             notify=report.notify,
         )
     basis = "from scratch" if result.from_scratch else "adapting the starter models"
-    print(
-        f"Run {result.name}: the {result.model} model, {basis}, on {plural(result.counts['broadcasts'], 'broadcast')}"
-    )
-    for name, score in result.scores.items():
-        before = f"  (before: {result.scores_before[name]:.3f})" if name in result.scores_before else ""
-        print(f"  held-out {_SCORE_NAMES[name]:<18}{score:.3f}{before}")
+    called = f"{result.name} ({result.title})" if result.title else result.name
+    print(f"Run {called}: the {result.model} model, {basis}, on {plural(result.counts['broadcasts'], 'broadcast')}")
+    for key, wording in _SCORE_NAMES.items():
+        print(f"  held-out {wording:<18}{_score(result, key)}")
     for name, found in result.codes.items():
         beside = f"majority {found.baseline:.3f}; {plural(found.labels, 'label')}"
         print(f"  held-out accuracy of {name} {found.accuracy:.3f}  ({beside})")
     print("Now in use." if result.accepted else "Kept, but not in use.")
+
+
+def _score(result: "Run", key: str) -> str:
+    if key in result.scores_from_scratch:
+        parts = [f"{result.scores_from_scratch[key]:.3f} from scratch"]
+    else:
+        parts = [f"{result.scores[key]:.3f}" if key in result.scores else f"none: {result.why_unscored(key)}"]
+    if key in result.scores_before and key in result.scores:
+        parts.append(f"(before: {result.scores_before[key]:.3f})")
+    if key in result.differences:
+        parts.append(str(result.differences[key]))
+    return "  ".join(parts)
 
 
 def _chosen_model(arguments: argparse.Namespace) -> str:

@@ -4,8 +4,9 @@ import sys
 from functools import partial
 
 import pytest
+from msgspec.structs import replace
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QFileDialog
+from PySide6.QtWidgets import QComboBox, QFileDialog, QInputDialog
 
 from newsdesk.core.broadcast import Kind, Role
 from newsdesk.core.codebook import Codebook
@@ -17,6 +18,7 @@ from newsdesk.evaluation.errors.cases import ErrorType
 from newsdesk.evaluation.report import charts
 from newsdesk.evaluation.scoring.splits import Method
 from newsdesk.gui.dialogs.settings import SettingsDialog
+from newsdesk.gui.state.session import Miss
 from newsdesk.gui.tabs.review.method_dialog import MethodDialog
 from newsdesk.models.registry import MODELS, ModelSpec
 from newsdesk.project.editing.turn_edits import split
@@ -125,7 +127,10 @@ def test_a_corrected_label_leaves_the_timeline_and_lifts_the_score(review, label
     assert role_misses() == [Span(4, 6)]
     press("N", "L")
     assert role_misses() == []
-    press("Ctrl+1", "Ctrl+3")
+    assert view.notes.text().startswith("Labels have changed")
+    press("Ctrl+Z")
+    assert (role_misses(), "Labels have changed" in view.notes.text()) == ([Span(4, 6)], False)
+    press("L", "Ctrl+1", "Ctrl+3")
     assert view.tiles[Kind.ROLE].value.text() == "0.89"
     assert view.notes.text().startswith("Labels have changed")
 
@@ -213,7 +218,7 @@ def test_choosing_a_split_and_exporting(review, labelled, press, monkeypatch, tm
     assert "wrong role" in (tmp_path / "out.csv").read_text(encoding="utf-8")
 
 
-def test_comparing_runs_and_returning_to_one(review, labelled, press):
+def test_naming_a_run_comparing_it_and_returning_to_it(review, labelled, press, monkeypatch):
     first = train(labelled, model="paper").name
     train(labelled, model="default", from_scratch=True)
     _, view = review(labelled)
@@ -221,9 +226,33 @@ def test_comparing_runs_and_returning_to_one(review, labelled, press):
     view.page("runs").compare.click()
     assert view.page("runs").comparison.before == first
     assert view.page("runs").scores.isVisible()
+    findings = {row[0]: row[-1] for row in view.page("runs").scores.items}
+    assert (findings["Boundary F1"], findings["Errors"]) == ("not compared", "no change")
     view.page("runs").grid.selectRow(1)
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("<b>Papers</b> & co", True))
+    press("F2")
+    assert (view.page("runs").before.currentText(), labelled.runs.read(first).title) == ("<b>Papers</b> & co",) * 2
     view.page("runs").go_back.click()
     assert (labelled.settings.model, view.page("runs").grid.items[1][2]) == ("paper", "in use")
+
+
+def test_errors_reach_the_timeline_without_review_but_never_in_blind_mode(open_window, labelled, press, qtbot):
+    tuesday = labelled.labelled("tuesday")
+    labelled.add(tuesday.with_turns([replace(tuesday.turns[0], role=Role.SOUNDBITE), *tuesday.turns[1:]]), "ann")
+    train(labelled, from_scratch=True)
+    window = open_window(labelled)
+    session = window.session
+    session.open("tuesday")
+    qtbot.waitUntil(lambda: bool(session.misses), timeout=120_000)
+    slip = Miss(Span(0, 2), Kind.ROLE, "Wrong role: the model says anchor")
+    assert slip in session.misses and "review" not in window.views
+    session.set_blind(True)
+    assert not session.misses
+    session.set_blind(False)
+    assert slip in session.misses
+    session.select(0)
+    press("1")
+    assert slip not in session.misses
 
 
 def test_the_real_worker_evaluates_and_draws(open_window, project, press, qtbot):

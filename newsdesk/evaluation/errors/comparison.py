@@ -1,5 +1,6 @@
 """Two sets of held-out predictions on the same labels: what the second fixed, and what it broke."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -7,16 +8,21 @@ from msgspec import Struct
 from newsdesk.core.span import clock
 from newsdesk.evaluation.errors.cases import Case, cases_of
 from newsdesk.evaluation.scoring.held_out import Predictions
-from newsdesk.evaluation.scoring.intervals import difference
-from newsdesk.evaluation.scoring.scores import MEASURES
+from newsdesk.evaluation.scoring.intervals import estimate
+from newsdesk.evaluation.scoring.paired import PAIRED_TEST, Difference, differences, paired_test
+from newsdesk.evaluation.scoring.scores import HEADLINES
 from newsdesk.evaluation.scoring.splits import Splits
 from newsdesk.evaluation.tables import ResultTable, Row
+
+_COLUMNS = "Measure", "Before", "After", "Change", "Paired test"
 
 
 class Comparison(Struct, frozen=True):
     before: str
     after: str
     table: ResultTable
+    # By the keys of a run's scores, and under "errors" for the errors per broadcast.
+    differences: dict[str, Difference]
     # The first run's errors that the second does not make, and the other way round.
     fixed: list[Case]
     broke: list[Case]
@@ -28,26 +34,32 @@ class Comparison(Struct, frozen=True):
 
 def compare(splits: Splits, before: str, after: str, old: Predictions, new: Predictions) -> Comparison:
     scorer, rows = splits.scorer, list[Row]()
-    old_scores, new_scores = scorer.scores(old), scorer.scores(new)
-    for kind, measure in MEASURES.items():
-        first, second = old_scores.get(kind), new_scores.get(kind)
-        if first or second:
-            change = difference(second.ratio, first.ratio, scorer.seed) if first and second else None
-            rows.append((measure.title, *(each.headline if each else None for each in (first, second)), change))
+    found, ratios = differences(scorer, old, new), (scorer.ratios(old), scorer.ratios(new))
+    for key, (_, title) in HEADLINES.items():
+        if each := found.get(key):
+            rows.append((title, each.before, each.after, each.change, str(each)))
+        elif any(key in side for side in ratios):
+            scores = (estimate(side[key], scorer.seed) if key in side else None for side in ratios)
+            rows.append((title, *scores, "", "not compared"))
+    sides = cases_of(scorer, old), cases_of(scorer, new)
+    # Making no prediction of a kind is not avoiding its errors.
+    attempted = set.intersection(*({(case.broadcast, case.kind) for case in cases} for cases in sides))
+    earlier, later = ([c for c in cases if c.error and (c.broadcast, c.kind) in attempted] for cases in sides)
+    if attempted:
+        counts = [Counter(case.broadcast for case in errors) for errors in (earlier, later)]
+        first, second = ({name: (each[name], 1) for name, _ in attempted} for each in counts)
+        found["errors"] = paired_test(first, second, scorer.seed)
+        rows.append(("Errors", len(earlier), len(later), len(later) - len(earlier), str(found["errors"])))
     note = "Each run was trained again, fold by fold, with its own settings and labels, and scored on today's labels."
     if splits.seen_by_starter:
         note += " Both start from scratch, because the starter models have seen these broadcasts."
-    title, columns = f"From run {before} to run {after}", ("Measure", "Before", "After", "Change")
-    table = ResultTable("comparison", title, columns, rows, note)
-    earlier, later = cases_of(scorer, old), cases_of(scorer, new)
-    return Comparison(before, after, table, _only_in(earlier, later), _only_in(later, earlier))
+    table = ResultTable("comparison", f"From run {before} to run {after}", _COLUMNS, rows, f"{note} {PAIRED_TEST}")
+    return Comparison(before, after, table, found, _only_in(earlier, later), _only_in(later, earlier))
 
 
-def _only_in(cases: Sequence[Case], others: Sequence[Case]) -> list[Case]:
-    """The errors that the other side avoids. Making no prediction of that kind is not avoiding them."""
-    attempted = {(case.broadcast, case.kind) for case in others}
-    wrong = {case.key for case in others if case.error}
-    return [case for case in cases if case.error and (case.broadcast, case.kind) in attempted and case.key not in wrong]
+def _only_in(errors: Sequence[Case], others: Sequence[Case]) -> list[Case]:
+    keys = {case.key for case in others}
+    return [case for case in errors if case.key not in keys]
 
 
 def _listed(name: str, cases: Sequence[Case]) -> ResultTable:

@@ -26,10 +26,12 @@ _ROUNDING = 1e-12
 
 
 class Finding(StrEnum):
+    """From the strongest sign of a difference to the weakest."""
+
     BEYOND_CHANCE = "beyond chance"
     WITHIN_CHANCE = "within chance"
-    NO_CHANGE = "no change"
     TOO_FEW = "too few broadcasts to tell"
+    NO_CHANGE = "no change"
 
 
 class Difference(Struct, frozen=True):

@@ -193,6 +193,7 @@ _REVIEW = (
     ActionSpec("review.method", "Choose how to evaluate…", "", "Review/run"),
     ActionSpec("review.curve", "Measure the learning curve", "", "Review/run"),
     ActionSpec("review.experiments", "Run the papers' experiments", "", "Review/run"),
+    ActionSpec("review.name_run", "Name a run…", "F2", "Review/run"),
     ActionSpec("review.export", "Export a report…", "Ctrl+S", "Review/export"),
 )
 

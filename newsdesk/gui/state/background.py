@@ -1,4 +1,4 @@
-"""What the window keeps up to date by itself: suggestions, waveforms, turns and words, and the model."""
+"""What the window keeps up to date by itself: suggestions, waveforms, turns and words, the model and its errors."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -15,6 +15,7 @@ from newsdesk.gui.kit.widgets import timer
 from newsdesk.gui.state.careful import CarefulPass
 from newsdesk.gui.state.jobs import JobSlot, Lane
 from newsdesk.gui.state.tab import Tab
+from newsdesk.gui.state.timeline_errors import TimelineErrors
 from newsdesk.gui.timeline.scene import TimelineState
 from newsdesk.jobs.job import Job, Relay
 from newsdesk.jobs.model_jobs import suggest_labels, train_model
@@ -45,6 +46,7 @@ class Background(QObject):
         self._jobs = session.jobs
         self.analyses: dict[str, Job[object]] = {}
         self.careful = CarefulPass(session, lambda: bool(self.analyses))
+        self._errors = TimelineErrors(session)
         self.training = JobSlot(session.jobs, Lane.TRAINING)
         # Broadcasts whose analysis failed or was cancelled, which opening them does not start again.
         self._tried: set[str] = set()

@@ -68,6 +68,8 @@ class Session(QObject):
     surveyed = Signal(object)
     row_changed = Signal()
     misses_changed = Signal()
+    # Review shows another evaluation or another model; carries the model's name.
+    reviewed = Signal(str)
     # A training run ended, or another was put to use.
     model_changed = Signal()
     tab_changed = Signal()

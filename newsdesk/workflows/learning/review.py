@@ -3,17 +3,18 @@
 The window imports this module, so whatever only a worker needs is imported inside the functions.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec.structs import asdict, replace
 
-from newsdesk.core.broadcast import Kind
+from newsdesk.core.broadcast import Broadcast, Kind
 from newsdesk.core.colours import Colours
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.progress import Notify, Progress, silent
+from newsdesk.core.variables import Variable
 from newsdesk.core.verdict import Verdict
 from newsdesk.evaluation.errors.cases import Case, CaseKey
 from newsdesk.evaluation.report.picture import Picture
@@ -33,7 +34,7 @@ from newsdesk.workflows.learning.verdicts import team_verdicts
 # The window is held up while it unpickles a message, so cases go to it this many at a time.
 _CASES_AT_ONCE = 1500
 _EARLIER = " Measured before the labels last changed."
-_CHANGED = "Labels have changed since the models were tested."
+CHANGED = "Labels have changed since the models were tested."
 
 
 class ReviewOverview(msgspec.Struct, frozen=True):
@@ -43,6 +44,8 @@ class ReviewOverview(msgspec.Struct, frozen=True):
     method: Method
     from_scratch: bool
     notes: list[str]
+    # Whether labels have changed since.
+    outdated: bool
     # For each variable, the score of each model and baseline.
     headlines: dict[Kind, dict[str, Estimate]]
     # For each of the study's variables, its accuracy and that of its commonest value.
@@ -52,10 +55,6 @@ class ReviewOverview(msgspec.Struct, frozen=True):
     has_learning_curve: bool
     own_verdicts: dict[CaseKey, Verdict]
     others_verdicts: dict[CaseKey, Verdict]
-
-    @property
-    def outdated(self) -> bool:
-        return _CHANGED in self.notes
 
 
 def refresh(
@@ -102,7 +101,8 @@ def load(
         model=model,
         method=splits.method,
         from_scratch=splits.from_scratch,
-        notes=sorted(evaluation.notes, key=lambda note: note != _CHANGED),
+        notes=[note for note in evaluation.notes if note != CHANGED],
+        outdated=CHANGED in evaluation.notes,
         headlines={kind: {name: each[name].headline for name in each} for kind, each in evaluation.scores.items()},
         codes={name: (each.headline, each.majority_accuracy) for name, each in evaluation.codes.items()},
         tables=evaluation.tables,
@@ -130,13 +130,43 @@ def export(project: Project, model: str, path: Path, errors_only: bool) -> None:
     write_report(evaluation, path, errors_only=errors_only, overwrite=True)
 
 
+def is_outdated(project: Project) -> bool:
+    """Whether labels have changed since the kept evaluation."""
+    evaluation = _on_todays_labels(project)
+    return evaluation is not None and CHANGED in evaluation.remarks
+
+
+def kept_cases(project: Project, broadcast: Broadcast, model: str) -> list[Case] | None:
+    """The kept evaluation's, for one broadcast as it is now. None if it has not tested that model on it."""
+    kept = _kept(project)
+    if not (kept and broadcast.id in kept.predictions.get(model, ())):
+        return None
+    method = replace(kept.splits.method, top=kept.splits.scorer.share.amount)
+    _follow_turns(kept, {broadcast.id: broadcast})
+    variables = _unchanged(kept.splits.variables, project.variables.values())
+    splits = replace(kept.splits, broadcasts=[broadcast], folds=[[0]], method=method, variables=variables)
+    return replace(kept, splits=splits).cases[model]
+
+
 def _on_todays_labels(project: Project) -> Evaluation | None:
     """The kept predictions, against the turns and labels as they are now."""
-    from newsdesk.workflows.learning.cross_validation import carried, with_ranking
-
     if not (kept := _kept(project)):
         return None
     now = {each.id: each for each in project.training_broadcasts()}
+    _follow_turns(kept, now)
+    changed = labels_digest(kept.splits.broadcasts) != labels_digest(now.values())
+    variables = coded_variables(project.variables.values(), list(now.values()))
+    changed |= codes_digest(kept.splits.broadcasts, kept.splits.variables) != codes_digest(now.values(), variables)
+    broadcasts = [now.get(old.id, old) for old in kept.splits.broadcasts]
+    splits = replace(kept.splits, broadcasts=broadcasts, variables=_unchanged(kept.splits.variables, variables))
+    remarks = [*kept.remarks, CHANGED] if changed else kept.remarks
+    return replace(kept, splits=splits, remarks=remarks, verdicts=team_verdicts(project, splits.tested))
+
+
+def _follow_turns(kept: Evaluation, now: Mapping[str, Broadcast]) -> None:
+    """Carry the predictions over to the turns of those broadcasts that have been recut."""
+    from newsdesk.workflows.learning.cross_validation import carried, with_ranking
+
     for old in kept.splits.tested:
         today = now.get(old.id, old)
         if [(t.id, t.start, t.end) for t in today.turns] != [(t.id, t.start, t.end) for t in old.turns]:
@@ -144,20 +174,16 @@ def _on_todays_labels(project: Project) -> Evaluation | None:
                 if held_out := predictions.get(old.id):
                     suggestions = carried(held_out.suggestions, old.turns, today.turns)
                     predictions[old.id] = with_ranking(today, suggestions, held_out.openings)
-    changed = labels_digest(kept.splits.broadcasts) != labels_digest(now.values())
-    variables = coded_variables(project.variables.values(), list(now.values()))
-    changed |= codes_digest(kept.splits.broadcasts, kept.splits.variables) != codes_digest(now.values(), variables)
-    # Suggestions made for other values would be scored, and could be taken, under names that are gone.
-    same = [
+
+
+def _unchanged(tested: Sequence[Variable], variables: Iterable[Variable]) -> tuple[Variable, ...]:
+    """Suggestions made for other values would be scored, and could be taken, under names that are gone."""
+    return tuple(
         each
         for each in variables
-        for old in kept.splits.variables
+        for old in tested
         if (old.name, old.unit, old.values.keys()) == (each.name, each.unit, each.values.keys())
-    ]
-    broadcasts = [now.get(old.id, old) for old in kept.splits.broadcasts]
-    splits = replace(kept.splits, broadcasts=broadcasts, variables=tuple(same))
-    remarks = [*kept.remarks, _CHANGED] if changed else kept.remarks
-    return replace(kept, splits=splits, remarks=remarks, verdicts=team_verdicts(project, splits.tested))
+    )
 
 
 def _path(project: Project) -> Path:

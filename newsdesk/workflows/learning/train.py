@@ -9,32 +9,30 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import asdict
 
 from newsdesk.core.broadcast import Broadcast
-from newsdesk.core.errors import FileError, TooFewLabelsError
+from newsdesk.core.errors import TooFewLabelsError
 from newsdesk.core.progress import Notify, Progress, portion, silent
 from newsdesk.core.variables import VARIABLES
-from newsdesk.evaluation.scoring.held_out import Predictions, openings_of
-from newsdesk.evaluation.scoring.scores import Scorer
-from newsdesk.evaluation.scoring.splits import Method, Splits, is_labelled
+from newsdesk.evaluation.scoring.scores import HEADLINES
+from newsdesk.evaluation.scoring.splits import is_labelled
 from newsdesk.models.codes.units import CODES_BASIS, learnable
 from newsdesk.models.interface import Model
 from newsdesk.models.paper.settings import PaperSettings
 from newsdesk.models.registry import DEFAULT_MODEL, ModelSettings, model_spec
 from newsdesk.project.project import Project
-from newsdesk.project.store.runs import OUTDATED, Run, new_run_name
+from newsdesk.project.store.runs import OUTDATED, Run, Unscored, new_run_name
 from newsdesk.storage.files import naming_errors
-from newsdesk.workflows.learning.cross_validation import carried, cross_validate, predict, saying, with_ranking
-from newsdesk.workflows.learning.loading import run_model
-from newsdesk.workflows.learning.snapshots import Snapshot, codes_digest, labels_digest, read_snapshots, write_snapshots
+from newsdesk.workflows.learning.cross_validation import saying
+from newsdesk.workflows.learning.snapshots import Snapshot, codes_digest, labels_digest, write_snapshots
+from newsdesk.workflows.learning.validation import validate
 from newsdesk.workflows.learning.working_set import coded_set, working_set
 
 if TYPE_CHECKING:
     from newsdesk.models.codes.coder import Coder
 
-# A smaller fall in the mean score is the noise of retraining.
+# A smaller fall in the mean score is no reason to set new labels aside.
 TOLERANCE = 0.01
 # Of the time, roughly, where there are codes to learn.
 _CODES_SHARE = 0.2
-_VALIDATION = Method(folds=3)
 
 
 def train(
@@ -43,6 +41,7 @@ def train(
     model: str | None = None,
     from_scratch: bool | None = None,
     paper: PaperSettings | None = None,
+    name: str = "",
     automatic: bool = False,
     progress: Progress = silent,
     notify: Notify = silent,
@@ -53,13 +52,14 @@ def train(
     settings. A run with other settings than the one in use always replaces it. An `automatic` run takes that one's
     settings and stays on this computer; it is skipped, and the last run returned, if no label has changed. Of a
     large project, it adapts the default models to the `working_set` alone. Every run also learns the study's
-    closed variables, and those are put to use however the rest validates.
+    closed variables, and those are put to use however the rest validates. `name` becomes the run's `title`.
     Raises `TooFewLabelsError` when there is nothing to learn from.
     """
     from newsdesk.workflows.learning.codes import fitted_coder  # It needs SciPy, and every command imports this module.
 
     project = Project.open(project)
-    usual = project.settings
+    usual, title = project.settings, project.runs.free_title(name)
+    automatic = automatic and not title
     from_scratch = usual.from_scratch if from_scratch is None else from_scratch
     settings = ModelSettings.choose(model or usual.model, from_scratch, paper, usual.paper)
     in_use = project.runs.in_use(settings.model)
@@ -88,7 +88,7 @@ def train(
     progress = portion(progress, share, 1)
     own: dict[str, Any] = {"automatic": automatic, "codes": coder.accuracy, "codes_basis": CODES_BASIS, **digests}
     labelled = list(filter(is_labelled, broadcasts))
-    own["counts"] = _counts(labelled, coded)
+    own |= {"title": title, "counts": _counts(labelled, coded)}
     if is_current:
         return _recoded(project, kept, settings, coder, own)
     try:
@@ -102,7 +102,7 @@ def train(
         notify("This run validated worse than the model in use, which stays.")
         if has_new_codes:
             notify("What it learned of the codes is put to use all the same, as a run of its own.")
-            run = _recoded(project, kept, settings, coder, own)
+            run = _recoded(project, kept, settings, coder, own | {"title": ""})
     progress("Trained", 1)
     return run
 
@@ -148,31 +148,12 @@ def _validated(
     notify: Notify,
 ) -> Run:
     """Add a run with that model, accepted unless it scores worse than the one in use. `own` holds its other fields."""
-    in_use = project.runs.in_use(settings.model)
     for lack in fitted.missing:
         notify(f"Not trained: {lack}.")
-    held_out = _held_out(fitted, settings, labelled, saying("Validating", progress, 0.85, 1))
-    testable = [each for each in labelled if not fitted.has_seen(each)]
-    if len(testable) < len(labelled):
-        notify(
-            f"The starter models were trained on {len(labelled) - len(testable)} of these broadcasts, so validation "
-            "leaves those out. Train from scratch to score them."
-        )
-    scorer = Scorer([each for each in testable if each.id in held_out])
-    scores = scorer.headlines(held_out)
-    before = scorer.headlines(_held_out_in_use(project, in_use, settings, scorer.broadcasts))
-    changes = [scores[name] - before[name] for name in scores if name in before]
-    run = Run(
-        **asdict(settings),
-        name=new_run_name(),
-        basis=fitted.basis,
-        **own,
-        scores=scores,
-        scores_before=before,
-        roles=scorer.role_accuracy(held_out),
-        accepted=not changes or fmean(changes) >= -TOLERANCE,
-        missing=tuple(fitted.missing),
-    )
+    held_out, found = validate(project, fitted, settings, labelled, saying("Validating", progress, 0.85, 1), notify)
+    changes = [found["scores"][key] - old for key, old in found["scores_before"].items() if key in found["scores"]]
+    found |= {"accepted": not changes or fmean(changes) >= -TOLERANCE, "missing": tuple(fitted.missing)}
+    run = Run(**asdict(settings), name=new_run_name(), basis=fitted.basis, **own, **found)
 
     def write_files(folder: Path) -> None:
         fitted.save(folder)
@@ -195,8 +176,9 @@ def _recoded(project: Project, kept: Run | None, settings: ModelSettings, coder:
             write_snapshots(folder, [])
         coder.save(folder)
 
-    untrained: dict[str, Any] = {"basis": settings.build().basis, "scores": {}}
-    new: dict[str, Any] = {"name": new_run_name(), "scores_before": {}, "accepted": True}
+    unscored = dict.fromkeys(HEADLINES, Unscored.TOO_FEW_LABELS)
+    untrained: dict[str, Any] = {"basis": settings.build().basis, "scores": {}, "unscored": unscored}
+    new: dict[str, Any] = {"name": new_run_name(), "scores_before": {}, "differences": {}, "accepted": True}
     run = Run(**untrained | asdict(kept or settings) | own | new)
     project.runs.add(run, write_files)
     return run
@@ -206,42 +188,6 @@ def _is_behind(project: Project, model: str) -> bool:
     runs = list(project.runs)
     own = [run for run in runs if run.model == model][-1]
     return (own.digest, own.codes_digest) != (runs[-1].digest, runs[-1].codes_digest)
-
-
-def _held_out(fitted: Model, settings: ModelSettings, labelled: Sequence[Broadcast], progress: Progress) -> Predictions:
-    """A model that cross-validates as it fits has these already, and so is not trained again."""
-    progress("", 0)
-    if not fitted.out_of_fold:
-        splits = Splits.make(labelled, _VALIDATION, from_scratch=False, is_seen=lambda _: False)
-        return cross_validate(splits, settings, progress).predictions
-    return {
-        each.id: with_ranking(each, found, openings_of(each.turns, found))
-        for each in labelled
-        if (found := fitted.out_of_fold.get(each.id))
-    }
-
-
-def _held_out_in_use(
-    project: Project, run: Run | None, settings: ModelSettings, broadcasts: Sequence[Broadcast]
-) -> Predictions:
-    """Of the model in use: for a broadcast that it trained on, what its run found while holding that out.
-
-    Nothing if it has other settings, or cannot be used.
-    """
-    if run.settings != settings if run else settings.from_scratch:
-        return {}
-    try:
-        model = run_model(project, run) if run else settings.build()
-        seen = {each.id: each for each in read_snapshots(project, run)} if run else {}
-    except FileError:
-        return {}
-    predictions = {}
-    for each in broadcasts:
-        if not (then := seen.get(each.id)):
-            predictions[each.id] = predict(model, each, splitting=False)
-        elif len(then.held_out) == len(then.turns) > 0:
-            predictions[each.id] = with_ranking(each, carried(then.held_out, then.turns, each.turns), then.story_starts)
-    return predictions
 
 
 def _counts(broadcasts: Sequence[Broadcast], coded: Sequence[Broadcast]) -> dict[str, int]:

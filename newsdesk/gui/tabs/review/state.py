@@ -12,6 +12,7 @@ from newsdesk.evaluation.scoring.splits import Method
 from newsdesk.gui.kit.theme import theme
 from newsdesk.gui.state.jobs import JobSlot, Lane
 from newsdesk.gui.state.session import Session
+from newsdesk.gui.state.tab import Tab
 from newsdesk.jobs.job import Job, Relay
 from newsdesk.project.editing.editor import Change
 from newsdesk.workflows.learning import review
@@ -26,6 +27,7 @@ class ReviewState(QObject):
     # Carries a `Picture`, whose spots refer to the cases that came last.
     drawn = Signal(object)
     verdicts_changed = Signal()
+    outdated_changed = Signal()
     # The user wants some cases listed; carries a title and the cases.
     picked = Signal(str, object)
 
@@ -44,21 +46,26 @@ class ReviewState(QObject):
         self.failure = ""
         # Whether what is on show may no longer match the labels or the theme.
         self.stale = True
+        # Whether labels have changed since the evaluation. A worker's word on that holds if no edit came meanwhile.
+        self.outdated, self._edits = False, 0
         self.evaluating, self.loading = JobSlot(session.jobs, Lane.EVALUATE), JobSlot(session.jobs, Lane.REVIEW)
         self.evaluating.changed.connect(self.busy_changed)
         self.loading.changed.connect(self.busy_changed)
         # Broadcasts whose verdicts the window knows better than a worker, whose answer may be older than an edit.
         self._judged_here: set[str] = set()
         session.changed.connect(self._edited)
+        session.codebook_changed.connect(self._labels_changed)
+        session.reverted.connect(self._check_outdated)
 
     def load(self, *, or_evaluate: bool = True) -> None:
         """Fetch the last evaluation, or make the first."""
-        session, coming = self.session, list[Case]()
+        session, coming, edits = self.session, list[Case](), self._edits
 
         def receive(part: list[Case] | ReviewOverview | Picture) -> None:
             if isinstance(part, list):
                 coming.extend(part)
             elif isinstance(part, ReviewOverview):
+                self._set_outdated(part.outdated or edits != self._edits)
                 self._take(part, coming)
             else:
                 self.pictures[part.key] = part
@@ -90,15 +97,36 @@ class ReviewState(QObject):
         own |= {key: each for key, each in self.verdicts.maps[0].items() if key[0] in self._judged_here}
         self.verdicts = ChainMap(own, overview.others_verdicts)
         self.arrived.emit()
+        self.session.reviewed.emit(overview.model)
 
     def _fail(self, error: NewsdeskError) -> None:
         self.failure = str(error)
         if self.overview:
             self.session.failed.emit(error)
 
+    def _set_outdated(self, outdated: bool) -> None:
+        if outdated != self.outdated:
+            self.outdated = outdated
+            self.outdated_changed.emit()
+
+    def _labels_changed(self) -> None:
+        self.stale, self._edits = True, self._edits + 1
+        self._set_outdated(True)
+
+    def _check_outdated(self) -> None:
+        """Undoing may have brought the labels back to those that were tested."""
+        session, edits = self.session, self._edits
+
+        def done(outdated: bool) -> None:
+            self._set_outdated(outdated or edits != self._edits)
+
+        if self.outdated and session.tab is Tab.REVIEW:
+            session.jobs.submit(Job(review.is_outdated, session.project), lane=Lane.REVIEW, on_done=done)
+
     def _edited(self, change: Change) -> None:
         editor = self.session.editor
-        self.stale |= change.labels or change.turns
+        if change.labels or change.turns:
+            self._labels_changed()
         if change.verdicts and editor:
             self._judged_here.add(editor.id)
             own = {key: each for key, each in self.verdicts.maps[0].items() if key[0] != editor.id}

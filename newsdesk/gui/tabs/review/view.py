@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 from PySide6.QtCore import QDir, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QStackedWidget, QTabBar, QWidget
 
-from newsdesk.core.span import Span
-from newsdesk.core.verdict import Judgement
 from newsdesk.evaluation.scoring.intervals import Estimate
 from newsdesk.evaluation.scoring.scores import MEASURES, title_of
 from newsdesk.gui.kit.theme import theme
@@ -27,7 +26,7 @@ from newsdesk.gui.kit.widgets import (
     tooltip,
 )
 from newsdesk.gui.state.jobs import Lane
-from newsdesk.gui.state.session import Miss, Session
+from newsdesk.gui.state.session import Session
 from newsdesk.gui.tabs.review.experiments import ExperimentsPage
 from newsdesk.gui.tabs.review.gallery import Gallery
 from newsdesk.gui.tabs.review.method_dialog import MethodDialog
@@ -38,8 +37,7 @@ from newsdesk.gui.tabs.review.state import ReviewState
 from newsdesk.jobs.job import Job
 from newsdesk.models.registry import MODELS
 from newsdesk.text.english import capitalised
-from newsdesk.workflows.learning.review import export
-from newsdesk.workflows.learning.verdicts import row_of
+from newsdesk.workflows.learning.review import CHANGED, export
 
 _LATER_PAGES: dict[str, Callable[[ReviewState], QWidget]] = {
     "pictures": Gallery,
@@ -83,6 +81,7 @@ class ReviewView(QWidget):
                 "review.method": lambda: MethodDialog(state, self).open(),
                 "review.curve": partial(state.evaluate, learning_curve=True),
                 "review.experiments": partial(state.evaluate, experiments=True),
+                "review.name_run": self._name_run,
                 "review.export": self._ask_for_report,
             }
         )
@@ -90,8 +89,7 @@ class ReviewView(QWidget):
         self.model.currentIndexChanged.connect(self._choose_model)
         state.busy_changed.connect(self._update)
         state.arrived.connect(self._update)
-        for signal in (state.arrived, session.opened, session.changed):
-            signal.connect(self._show_misses)
+        state.outdated_changed.connect(self._update)
         session.broadcasts_changed.connect(self._outdate)
         theme.changed.connect(self._outdate)
         self._update()
@@ -142,14 +140,16 @@ class ReviewView(QWidget):
                 page.setFocus()
         self._evaluate.setEnabled(not state.evaluating.busy)
         self._export.setEnabled(overview is not None)
-        set_look(self._evaluate, "primary" if overview is None or overview.outdated else "")
+        set_look(self._evaluate, "primary" if overview is None or state.outdated else "")
         self._scores.setVisible(overview is not None)
         if overview:
             for kind, tile in self.tiles.items():
                 tile.show_scores(overview.model, overview.headlines[kind])
             self._show_codes(overview.codes)
-            self.notes.setText(" ".join(overview.notes))
-            self.notes.setToolTip(tooltip("\n".join(overview.notes)))
+            notes = [CHANGED] * state.outdated + overview.notes
+            self.notes.setText(" ".join(notes))
+            self.notes.setToolTip(tooltip("\n".join(notes)))
+            set_look(self.notes, "" if state.outdated else "muted")
         elif state.evaluating.busy or state.loading.busy:
             doing = "Testing the models…" if state.evaluating.busy else "Opening…"
             self._explain(doing, f"{_ABOUT} You can go on working.")
@@ -181,22 +181,9 @@ class ReviewView(QWidget):
         self.show_page(0)
         self.queue.filters.boxes["heading"].setFocus()
 
-    def _show_misses(self) -> None:
-        """The open broadcast's errors go on the timeline, but for those that have been corrected or excused."""
-        session, state, misses = self._session, self.state, []
-        if not (editor := session.editor):
-            return
-        for case in [case for case in state.errors if case.broadcast == editor.id]:
-            verdict, at = case.verdict_in(state.verdicts), row_of(editor, case)
-            if at is None or (verdict and verdict.judgement != Judgement.MODEL_WRONG):
-                continue
-            if case.is_boundary:
-                misses.append(Miss(Span(case.time, case.time + 1), case.kind, str(case.error).capitalize()))
-            elif editor.turns[at].label(case.kind) in (case.label, None):
-                text = f"{case.heading.capitalize()}: the model says {case.says(case.predicted)}"
-                misses.append(Miss(Span(case.start, case.end), case.kind, text))
-        if misses != list(session.misses):
-            session.show_misses(misses)
+    def _name_run(self) -> None:
+        self.show_page(PAGES.index("runs"))
+        cast(RunsPage, self.page("runs")).ask_for_name()
 
     def _ask_for_report(self) -> None:
         session = self._session
