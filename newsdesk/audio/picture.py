@@ -1,8 +1,11 @@
-"""What a video's picture says about its clock."""
+"""Whether a recording has a picture, and what that says about its clock."""
 
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
+
+from newsdesk.audio.decode.recording import Recording
+from newsdesk.core.sound import Sound
 
 
 class Picture(NamedTuple):
@@ -10,6 +13,11 @@ class Picture(NamedTuple):
     frame_rate: Fraction
     # Of the first frame, as 10:00:00:00, or as 10:00:00;00 in drop-frame. None where the file states none.
     timecode: str | None
+
+
+def has_picture(sound: Sound) -> bool:
+    """A cover is no picture. FFmpeg is not loaded for a format that holds sound alone."""
+    return Recording(sound).may_have_picture and picture_of(sound.path) is not None
 
 
 def picture_of(path: Path) -> Picture | None:

@@ -14,8 +14,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="FILE",
-        help="sound (.mp3 .m4a .wav .flac), a web page (.html), the script (.txt .vtt .srt) or a timeline for an "
-        "editing program (.otio .edl); may be repeated",
+        help="sound (.mp3 .m4a .wav .flac), video (.mp4), a web page (.html), the script (.txt .vtt .srt) or "
+        "a timeline for an editing program (.otio .edl); may be repeated",
     )
     group.add_argument("--cues", metavar="FILE", help="the cuts in source time, as .json or .csv")
     group.add_argument("--labels", metavar="FILE", help="the cuts as Audacity labels over the original recording")

@@ -1,4 +1,4 @@
-"""Hands a summary on: as sound, script, captions, page, timeline, cue sheet, labels or separate clips."""
+"""Hands a summary on: as sound, video, script, captions, page, timeline, cue sheet, labels or separate clips."""
 
 import re
 import tempfile
@@ -23,7 +23,8 @@ from newsdesk.summary.summary import ExportKind, Summary, recordings_of
 
 _CAPTION_SUFFIXES = (".vtt", ".srt")
 _TIMELINE_SUFFIXES = (".otio", ".edl")
-SUMMARY_SUFFIXES = (*SOUND_SUFFIXES, ".html", ".txt", *_CAPTION_SUFFIXES, *_TIMELINE_SUFFIXES)
+_AUDIBLE_SUFFIXES = (*SOUND_SUFFIXES, ".mp4")
+SUMMARY_SUFFIXES = (*_AUDIBLE_SUFFIXES, ".html", ".txt", *_CAPTION_SUFFIXES, *_TIMELINE_SUFFIXES)
 _NO_TIMELINES = (
     "a timeline needs OpenTimelineIO, which has no ready build for Python 3.14; "
     "install newsdesk on Python 3.11 to 3.13, or run `pip install opentimelineio`, which needs a C++ compiler"
@@ -61,7 +62,7 @@ class Export(Struct, frozen=True):
 
     @property
     def needs_sound(self) -> bool:
-        is_sound = self.kind == "summary" and self.path.suffix.lower() in SOUND_SUFFIXES
+        is_sound = self.kind == "summary" and self.path.suffix.lower() in _AUDIBLE_SUFFIXES
         return is_sound or self.is_timeline or self.kind == "clips"
 
 
@@ -105,6 +106,8 @@ def _steps(summary: Summary, export: Export) -> Iterator[_Step]:
         from newsdesk.summary.export.timeline import edl, otio  # Its library may be missing.
 
         yield path, partial(_write_text, otio(summary) if suffix == ".otio" else edl(summary, path))
+    elif suffix == ".mp4":
+        yield path, partial(_write_video, summary)
     elif suffix == ".txt":
         yield path, partial(_write_text, script(summary))
     else:
@@ -134,8 +137,19 @@ def _write_text(text: str, path: Path, _: Progress) -> None:
 
 
 def _write_sound(summary: Summary, path: Path, progress: Progress) -> None:
-    chapters = [Word(chapter.start, chapter.end, chapter.title) for chapter in summary.chapters()]
-    write_sound(summary.clips(), path, title=summary.title, chapters=chapters, progress=progress)
+    write_sound(summary.clips(), path, title=summary.title, chapters=_chapters(summary), progress=progress)
+
+
+def _write_video(summary: Summary, path: Path, progress: Progress) -> None:
+    from newsdesk.video.encode import Card, write_video  # FFmpeg is slow to import.
+
+    titles = (chapter.title for chapter in summary.chapters() for _ in chapter.cuts)
+    cards = [Card(title, cut.broadcast.id) for title, cut in zip(titles, summary.cuts, strict=True)]
+    write_video(summary.clips(), cards, path, title=summary.title, chapters=_chapters(summary), progress=progress)
+
+
+def _chapters(summary: Summary) -> list[Word]:
+    return [Word(chapter.start, chapter.end, chapter.title) for chapter in summary.chapters()]
 
 
 def _write_page(summary: Summary, path: Path, progress: Progress) -> None:

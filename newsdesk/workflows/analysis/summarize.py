@@ -66,8 +66,8 @@ def summarize(
     `length` is a `Length`, or text such as "90s" or "15%". `selection` takes the cuts from the "model" (by default a
     tenth of the running time), the "marked" turns or all "soundbites" (by default all of them).
 
-    Each `output` is saved as its suffix says: .mp3, .m4a, .wav, .flac, .html, .txt, .vtt or .srt. `cues` gets the cuts
-    in source time, `labels` the same as an Audacity label track, and the folder `clips` each soundbite as a WAV.
+    Each `output` is saved as its suffix says: .mp3, .m4a, .wav, .flac, .mp4, .html, .txt, .vtt or .srt. `cues` gets the
+    cuts in source time, `labels` the same as an Audacity label track, and the folder `clips` each soundbite as a WAV.
     Without `overwrite`, only newsdesk's own unchanged results are replaced.
 
     `project` and `model` name the model. `keep_turns` plays chosen turns whole, exactly as given. `speech` is for
