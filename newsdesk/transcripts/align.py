@@ -35,8 +35,8 @@ def aligned(turns: Sequence[Turn], timed: Sequence[Turn]) -> tuple[Turn, ...] | 
     own = [timed_words(turn) for turn in turns]
     texts = [word.text for words in own for word in words or (Word(0, 0, ""),)]
     heard = sorted((word for turn in timed for word in timed_words(turn)), key=lambda word: word.start)
-    ties = _ties([_bare(text) for text in texts], [_bare(word.text) for word in heard])
-    if len(ties) < max(1, _LEAST_SHARE * len(texts)):
+    ties = tied_words(texts, heard)
+    if not ties:
         return None
     times: list[Times] = [(None, None)] * len(texts)
     for ours, theirs in ties.items():
@@ -50,6 +50,12 @@ def aligned(turns: Sequence[Turn], timed: Sequence[Turn]) -> tuple[Turn, ...] | 
         start, end = mine[0].start, max(word.end for word in mine)
         result.append(replace(turn, start=start, end=end, words=mine if found and words else (), estimated=not found))
     return tuple(sorted(result, key=lambda turn: turn.start))
+
+
+def tied_words(texts: Sequence[str], heard: Sequence[Word]) -> dict[int, int]:
+    """Which heard word each of the texts is, as far as that shows. Empty if they are of other speech."""
+    ties = _ties([_bare(text) for text in texts], [_bare(word.text) for word in heard])
+    return ties if len(ties) >= _LEAST_SHARE * len(texts) else {}
 
 
 def retimed_words(text: str, timed: Sequence[Word]) -> tuple[Word, ...]:

@@ -18,10 +18,10 @@ from newsdesk.text.english import plural
 class DetailsDialog(Dialog):
     def __init__(self, session: Session, broadcast: Broadcast, parent: QWidget) -> None:
         super().__init__("Date and outlet", parent)
-        self._session, self._id = session, broadcast.id
+        self._session, self._id, self._aired = session, broadcast.id, broadcast.date or ""
         series = _series(broadcast.id)
         self._alike = [name for name in session.project.broadcast_ids() if name != self._id and _series(name) == series]
-        self.date = named(QLineEdit(broadcast.date or "", placeholderText="As 2026-03-22"), "Date")
+        self.date = named(QLineEdit(broadcast.day or "", placeholderText="As 2026-03-22"), "Date")
         self.outlet = named(QLineEdit(broadcast.outlet, placeholderText="The station or programme"), "Outlet")
         self.share = QCheckBox(f"Give this outlet to the {plural(len(self._alike), 'other broadcast')} named like it")
         self.share.setToolTip("Those whose names differ only in their numbers")
@@ -46,6 +46,8 @@ class DetailsDialog(Dialog):
             self.error.setText("Write the date as 2026-03-22 or 22 March 2026")
             self.date.setFocus()
             return
+        if date and self._aired.startswith(date):
+            date = self._aired  # With its time of day.
         edits = dict.fromkeys(self._alike if self.share.isChecked() else (), partial(set_details, outlet=outlet))
         edits[self._id] = partial(set_details, date=date, outlet=outlet)
         ProjectEdit(self._session, "setting the date and outlet", AGREED).apply(edits, "Set the date and outlet")

@@ -45,7 +45,9 @@ class Identity:
         ours, theirs = self._head, other._head
         if ours.fingerprint and theirs.fingerprint:
             return same_recording(ours, theirs)
-        if ours.date and theirs.date and ours.date != theirs.date and not any_date:
+        # Most formats hold the day alone.
+        is_alike = ours.date in (theirs.date, theirs.day) or theirs.date == ours.day
+        if ours.date and theirs.date and not (is_alike or any_date):
             return False
         if self._text and self._text == other._text:
             return True

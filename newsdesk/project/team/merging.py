@@ -17,6 +17,7 @@ from newsdesk.project.store.broadcast_file import Revision
 from newsdesk.project.store.entries import AGREED
 from newsdesk.project.store.migration import adopted_in_format_1
 from newsdesk.project.store.reconcile import reconcile
+from newsdesk.project.team.episodes import CopysEpisodes
 from newsdesk.project.team.rules import load_rules, merge_rules
 from newsdesk.text.english import plural
 
@@ -50,6 +51,7 @@ def merge(project: Project | str | Path, copy: Project | str | Path, *, progress
     for name in names:
         copy.found(name), copy.work(name)
     rules = load_rules(copy.files)
+    episodes, ids = CopysEpisodes(project, copy), dict[str, str]()
     removed = project.removed()
     brings_back = copy.folder.resolve() in (each.folder.resolve() for each in removed)
     merged = Merged(notes=merge_codebooks(project, copy))
@@ -58,10 +60,19 @@ def merge(project: Project | str | Path, copy: Project | str | Path, *, progress
     for done, name in enumerate(names):
         progress("Merging", done / len(names))
         found, _, retiming = copy.revision(name)
-        places = ((each, _id_in(each, found)) for each in (project, *(() if brings_back else removed)))
-        home, our_id = next((place for place in places if place[1]), (project, name))
+        twin = episodes.entered.get(name)
+        known_as = (found, replace(found, id=twin)) if twin else (found,)
+        homes = (project, *(() if brings_back else removed))
+        places = ((each, _id_in(each, broadcast)) for each in homes for broadcast in known_as)
+        home, known_id = next((place for place in places if place[1]), (project, None))
+        if twin and not known_id:
+            fate = "is kept too, for the work on it" if (has_work := copy.work(name)) else "is left out"
+            merged.notes.append(f"{name} is an episode that entered here as {twin}; the copy's download {fate}")
+            if not has_work:
+                continue
+        our_id = known_id or name
         stored, is_new = home.add_found(replace(found, id=our_id), is_former=retiming is None)
-        our_id = stored.id
+        our_id = ids[name] = stored.id
         _share_timeline(copy, name, home, our_id)
         if _share_timeline(home, our_id, copy, name):
             home.update_found(our_id, lambda unchanged: unchanged)
@@ -70,6 +81,7 @@ def merge(project: Project | str | Path, copy: Project | str | Path, *, progress
         if home is not project:
             merged.notes.append(f"{name} was removed here and stays removed; the copy's work is in {home.folder}")
         _merge_broadcast(home, our_id, copy, name, merged)
+    episodes.take_in(ids)
     for there in copy.removed():
         kept = (_id_in(project, each) for each in map(there.found, there.broadcast_ids()) if not _id_in(copy, each))
         merged.notes += [f"{name} was removed in the copy, and is kept here" for name in kept if name]

@@ -17,6 +17,7 @@ from newsdesk.text.languages import language_code
 from newsdesk.transcripts.align import aligned, needs_times
 from newsdesk.transcripts.edges import with_whole_sentences
 from newsdesk.transcripts.join import join_words, lacks_speakers
+from newsdesk.transcripts.refit import awaits_refit, refitted
 
 # Finding turns takes about this share of the time when words follow.
 _TURNS_SHARE = 0.15
@@ -150,6 +151,11 @@ def _continued(given: Sequence[Turn], found: Sequence[Turn], start: float) -> tu
 def _timed(broadcast: Broadcast, settings: SpeechSettings, progress: Progress, notify: Notify) -> Broadcast:
     """An untimed transcript, placed where the recording says its words."""
     heard = recognise(broadcast.with_turns(()), settings, quick=True, progress=progress, notify=notify)
+    if awaits_refit(broadcast):
+        fitted, is_found = refitted(broadcast, heard)
+        if not is_found:
+            notify(f"{broadcast.id}: its feed's transcript is of other speech, so the words are the recogniser's")
+        return fitted
     turns = aligned(broadcast.turns, heard.turns)
     if turns is None:
         notify(f"{broadcast.id}: the transcript does not match the recording, so its times stay estimated")

@@ -19,6 +19,7 @@ from newsdesk.models.interface import Model
 from newsdesk.speech.settings import SpeechSettings
 from newsdesk.summary.select.ranking import ranked
 from newsdesk.summary.summary import Analysis
+from newsdesk.transcripts.chapters import by_chapter
 from newsdesk.transcripts.words import split_turn
 from newsdesk.workflows.analysis.careful import provisional_rows, refine
 from newsdesk.workflows.analysis.recognise import needs_recognition, recognise
@@ -66,7 +67,7 @@ def suggest(broadcast: Broadcast, model: Model, *, notify: Notify = silent) -> t
     """What the model thinks of each turn, with `summary` set on the tenth of the turns that it would choose."""
     for notice in model.notices(broadcast):
         notify(notice)
-    suggestions = model.suggest(broadcast.unlabelled())
+    suggestions = tuple(by_chapter(broadcast, model.suggest(broadcast.unlabelled())))
     if model.coder:
         suggestions = model.coder.suggest(broadcast, suggestions)
     if Kind.SUMMARY not in model.predicts:

@@ -280,6 +280,9 @@ class _Batch:
         shown = with_details(known, project.entries(known.id, AGREED))
         for name in ("date", "outlet"):
             found, held, stated = (getattr(each, name) for each in (known, shown, arrived))
+            # Most formats hold the day alone.
+            if name == "date" and stated in (known.day, shown.day):
+                continue
             if stated and stated not in (found, held) and found == held:
                 taken[name] = stated
             elif stated and stated not in (found, held):

@@ -1,0 +1,1 @@
+"""Following podcast feeds: fetching their episodes into a project, and the digest of what is new."""
