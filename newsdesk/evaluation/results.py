@@ -1,6 +1,7 @@
 """Everything that one evaluation found."""
 
 from collections import Counter
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, cast
 
@@ -10,10 +11,14 @@ from newsdesk.core.broadcast import Kind
 from newsdesk.core.verdict import Judgement, Verdict
 from newsdesk.evaluation.errors.cases import Case, CaseKey, ErrorType, cases_of, code_cases, wording
 from newsdesk.evaluation.scoring.codes import CodeScores, code_scores
+from newsdesk.evaluation.scoring.cover import Cover
 from newsdesk.evaluation.scoring.held_out import Predictions
 from newsdesk.evaluation.scoring.learning_curve import LearningCurve
 from newsdesk.evaluation.scoring.metrics import BOUNDARY_TOLERANCE
+from newsdesk.evaluation.scoring.paired import PAIRED_TEST, Difference, differences, paired_test
 from newsdesk.evaluation.scoring.scores import (
+    BASELINES,
+    HEADLINES,
     MEASURES,
     RoleScores,
     Scorer,
@@ -25,7 +30,7 @@ from newsdesk.evaluation.scoring.scores import (
 from newsdesk.evaluation.scoring.splits import Splits
 from newsdesk.evaluation.tables import INTERVALS, ResultTable, Row
 from newsdesk.models.paper.settings import PaperSettings
-from newsdesk.models.registry import DEFAULT_MODEL
+from newsdesk.models.registry import DEFAULT_MODEL, MODELS
 
 _TITLES = {
     Kind.SUMMARY: "Summary: the top {:g}% of the turns against the marked ones",
@@ -55,6 +60,15 @@ class Evaluation(msgspec.Struct, dict=True):
     verdicts: dict[CaseKey, Verdict] = {}
     # The held-out codes, which are the same whichever the model.
     coded: Predictions = {}
+    # Where the predictions that came as files were read, by their name in `predictions`.
+    folders: dict[str, str] = {}
+    # The names of the models that were given as objects, which only their program can test again.
+    objects: list[str] = []
+
+    @cached_property
+    def covers(self) -> dict[str, Cover]:
+        """Of each model that is not built in."""
+        return self._covers(self.splits.scorer)
 
     @cached_property
     def scores(self) -> dict[Kind, dict[str, Scores]]:
@@ -75,32 +89,57 @@ class Evaluation(msgspec.Struct, dict=True):
     @cached_property
     def codes(self) -> dict[str, CodeScores]:
         """By the name of each of the study's variables that was tested."""
-        tested, seed = self.splits.tested, self.splits.method.seed
-        found = {each.name: code_scores(tested, each, self.coded, seed) for each in self.splits.variables}
-        return {name: scores for name, scores in found.items() if scores}
+        return self._code_scores(self.coded)
+
+    def codes_of(self, model: str) -> dict[str, CodeScores]:
+        """Files of predictions bring their own codes, and every other model shares the coder's."""
+        return self._code_scores(self.predictions[model]) if model in self.folders else self.codes
+
+    def beside(self, model: str) -> dict[Kind, dict[str, Scores]]:
+        """Its scores, with those of the baselines and of each model that covers as much, all on the same labels."""
+        if not (cover := self.covers.get(model)) or not any(map(cover.is_part, Kind)):
+            parts = {kind: [name for name, each in self.covers.items() if each.is_part(kind)] for kind in MEASURES}
+            return {kind: {n: s for n, s in each.items() if n not in parts[kind]} for kind, each in self.scores.items()}
+        found = {name: cover.scores(each) for name, each in self.predictions.items()} | cover.baselines()
+        return {
+            kind: {
+                name: each[kind]
+                for name, each in found.items()
+                if kind in each and (name not in self.covers or self.covers[name].includes(cover, kind))
+            }
+            for kind in MEASURES
+        }
+
+    @cached_property
+    def differences(self) -> dict[str, dict[str, Difference]]:
+        """From the default models to each other one, on what it covers: by the key of a headline, or by variable."""
+        if DEFAULT_MODEL not in self.predictions:
+            return {}
+        return {name: self._differences(name) for name in self.predictions if name != DEFAULT_MODEL}
 
     @property
     def notes(self) -> list[str]:
-        return [*self.splits.describe(), *self.remarks]
+        gaps = (line for name, cover in self.covers.items() for line in cover.describe(name))
+        return [*self.splits.describe(), *gaps, *self.remarks]
 
     @cached_property
     def cases(self) -> dict[str, list[Case]]:
         """For each model, every label beside its prediction: the errors first, the most confident at the top."""
         codes = list(code_cases(self.splits.scorer, self.splits.variables, self.coded))
-        return {
-            model: cases_of(self.splits.scorer, predictions, codes) for model, predictions in self.predictions.items()
-        }
+        return {model: self._cases(model, codes) for model in self.predictions}
 
     def errors(self, model: str = DEFAULT_MODEL) -> list[Case]:
         return [case for case in self.cases[model] if case.error]
 
     def scored_by(self, scorer: Scorer) -> dict[Kind, dict[str, Scores]]:
-        found = {model: scorer.scores(each) for model, each in self.predictions.items()} | scorer.baselines()
+        covers = self._covers(scorer)
+        found = {model: covers.get(model, scorer).scores(each) for model, each in self.predictions.items()}
+        found |= scorer.baselines()
         return {kind: {name: each[kind] for name, each in found.items() if kind in each} for kind in MEASURES}
 
     @property
     def tables(self) -> list[ResultTable]:
-        main = *map(self._score_table, MEASURES), self._code_table(), self._error_table()
+        main = *map(self._score_table, MEASURES), self._code_table(), *self._comparisons(), self._error_table()
         curve = [self.learning_curve.table()] if self.learning_curve else []
         return [*(table for table in main if table.rows), *curve, *self.experiments]
 
@@ -112,6 +151,9 @@ class Evaluation(msgspec.Struct, dict=True):
         result = {
             **{measure.key: self.scores[kind] for kind, measure in MEASURES.items()},
             "codes": self.codes,
+            "own_codes": {name: self.codes_of(name) for name in self.folders},
+            "coverage": {name: cover.coverage for name, cover in self.covers.items()},
+            "differences": self.differences,
             "from_scratch": self.splits.from_scratch,
             "seed": self.splits.method.seed,
             "top": self.splits.scorer.share.amount,
@@ -122,19 +164,91 @@ class Evaluation(msgspec.Struct, dict=True):
         }
         return dict(msgspec.to_builtins(result))
 
+    def _covers(self, scorer: Scorer) -> dict[str, Cover]:
+        return {
+            name: Cover(scorer, each, self.splits.variables if name in self.folders else ())
+            for name, each in self.predictions.items()
+            if name not in MODELS
+        }
+
+    def _code_scores(self, predictions: Predictions) -> dict[str, CodeScores]:
+        tested, seed = self.splits.tested, self.splits.method.seed
+        found = {each.name: code_scores(tested, each, predictions, seed) for each in self.splits.variables}
+        return {name: scores for name, scores in found.items() if scores}
+
+    def _cases(self, model: str, codes: list[Case]) -> list[Case]:
+        """A label that it has no prediction for is no error."""
+        scorer, predictions, cover = self.splits.scorer, self.predictions[model], self.covers.get(model)
+        if model in self.folders:
+            codes = list(code_cases(scorer, self.splits.variables, predictions))
+        if not (cover and any(map(cover.is_part, Kind))):
+            return cases_of(scorer, predictions, codes)
+        own = (
+            case for kind, part in cover.scorers.items() for case in cases_of(part, predictions) if case.kind == kind
+        )
+        return cases_of(scorer, {}, [*codes, *own])
+
+    def _differences(self, model: str) -> dict[str, Difference]:
+        scorer, own, usual = self.splits.scorer, self.predictions[model], self.predictions[DEFAULT_MODEL]
+        if not (cover := self.covers.get(model)):
+            return differences(scorer, usual, own)
+        usual = cover.narrowed(usual)
+        by_scorer = {part: differences(part, usual, own) for part in set(cover.scorers.values())}
+        found = {
+            key: by_scorer[cover.scorers[kind]][key]
+            for key, (kind, _) in HEADLINES.items()
+            if kind in cover.scorers and key in by_scorer[cover.scorers[kind]]
+        }
+        if model in self.folders:
+            ours, theirs = self._code_scores(cover.narrowed(self.coded)), self.codes_of(model)
+            for name in filter(ours.__contains__, theirs):
+                found[name] = paired_test(ours[name].ratio, theirs[name].ratio, scorer.seed)
+        return found
+
+    def _comparisons(self) -> Iterator[ResultTable]:
+        parts = [name for name, cover in self.covers.items() if any(map(cover.is_part, Kind))]
+        for number, model in enumerate(parts, 1):
+            found = {kind: each for kind, each in self.beside(model).items() if each}
+            names = [name for name in (*self.predictions, *BASELINES) if any(name in each for each in found.values())]
+            rows: list[Row] = [
+                (title_of(name), *(each[name].headline if name in each else "" for each in found.values()))
+                for name in names
+            ]
+            columns = "Model", *(MEASURES[kind].title for kind in found)
+            yield ResultTable(f"part-{number}", f"On the labels that {model} covers", columns, rows)
+        rows = [
+            (f"{title_of(model)}: {_measure(key)}", each.before.value, each.after.value, each.change, str(each))
+            for model, found in self.differences.items()
+            for key, each in found.items()
+        ]
+        title, columns = (
+            "Against the default models: on the same labels",
+            ("Measure", "Default", "This", "Change", "Finding"),
+        )
+        yield ResultTable("differences", title, columns, rows, PAIRED_TEST)
+
     def _score_table(self, kind: Kind) -> ResultTable:
         headline, *details = _COLUMNS[kind]
         fields = [column.lower().replace(" ", "_") for column in details]
         rows: list[Row] = [
-            (title_of(name), each.headline, *(getattr(each, field) for field in fields), len(each.broadcasts))
+            (self._title(name, kind), each.headline, *(getattr(each, field) for field in fields), len(each.broadcasts))
             for name, each in self.scores[kind].items()
         ]
         title = _TITLES[kind].format(100 * self.splits.scorer.share.amount)
         return ResultTable(MEASURES[kind].key, title, ("Model", headline, *details, "Broadcasts"), rows)
 
+    def _title(self, name: str, variable: str) -> str:
+        """A score on a part cannot be read against the others of its table."""
+        return title_of(name) + " (in part)" * (name in self.covers and self.covers[name].is_part(variable))
+
     def _code_table(self) -> ResultTable:
+        own = {
+            f"{name}: {self._title(model, name)}": each
+            for model in self.folders
+            for name, each in self.codes_of(model).items()
+        }
         rows: list[Row] = [
-            (name, each.headline, each.majority_accuracy, each.units) for name, each in self.codes.items()
+            (name, each.headline, each.majority_accuracy, each.units) for name, each in (self.codes | own).items()
         ]
         return ResultTable("codes", "Codes", ("Variable", "Accuracy", title_of("majority"), "Coded units"), rows)
 
@@ -146,9 +260,14 @@ class Evaluation(msgspec.Struct, dict=True):
             judged = Counter((case.error, v.judgement) for case in errors if (v := case.verdict_in(self.verdicts)))
             for error in filter(counts.get, ErrorType):
                 # The models share their codes.
-                title = error.capitalize() if error == ErrorType.WRONG_CODE else f"{title_of(model)}: {error}"
+                is_shared = error == ErrorType.WRONG_CODE and model not in self.folders
+                title = error.capitalize() if is_shared else f"{title_of(model)}: {error}"
                 rows[title] = title, counts[error], *(judged[error, each] for each in Judgement)
         columns = ("Error", "Count", *(wording(each).capitalize() for each in Judgement))
         fixed = sum(verdict.judgement == Judgement.LABEL_WRONG for verdict in self.verdicts.values())
         note = f"Labels corrected in review: {fixed:,}. A corrected label is no longer an error." if fixed else ""
         return ResultTable("errors", "Errors, and the verdicts on them", columns, list(rows.values()), note)
+
+
+def _measure(key: str) -> str:
+    return HEADLINES[key][1] if key in HEADLINES else f"Accuracy of {key}"

@@ -19,13 +19,15 @@ class StaleModelError(FileError):
 
 
 class Model(ABC):
-    """A new model writes the abstract members, and gets an entry in `registry.MODELS`."""
+    """A new model writes the abstract members, and a package names it by an entry point in `newsdesk.models`."""
 
     # After `fit`: what it lacked the labels to learn, each in plain words.
     missing: Sequence[str] = ()
     # After `fit`, where cross-validating is part of fitting: by broadcast id, suggestions made without its labels.
     # Their stories are found as if the turns were not cut at them, since such cuts give the answer away.
     out_of_fold: Mapping[str, Sequence[Suggestion]] = {}
+    # Of a model that `train` was given as an object, and returned: its held-out scores, as a run has them.
+    scores: Mapping[str, float] = {}
     # Names whatever its weights depend on: the version of its features, and the starter weights that it corrects.
     basis: str = ""
     # Suggests a study's own variables. It is the same for every model, and is set when a project's model is loaded.

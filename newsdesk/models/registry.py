@@ -1,5 +1,10 @@
-"""The models by name, and the one place where they are built. A model's code is imported only when it is needed."""
+"""The models by name, and the one place where they are built. A model's code is imported only when it is needed.
 
+A name leads to code only through `MODELS` or an installed package's entry points, so a project cannot name any other.
+"""
+
+from contextlib import suppress
+from functools import cache
 from pkgutil import resolve_name
 from typing import Any
 
@@ -24,9 +29,15 @@ class ModelSpec(Struct, frozen=True):
     has_starter: bool = False
     # The type of its own settings, if it has any. Its constructor then takes `settings`.
     options_type: type[Struct] | None = None
+    # The one that registered it, if it is a plug-in. Its constructor then takes nothing.
+    package: str = ""
 
     @property
     def model_class(self) -> type[Model]:
+        if self.package:
+            from newsdesk.models.own.guard import guarded_class
+
+            return guarded_class(self.location, f"the model {self.name!r} of the package {self.package}")
         found: type[Model] = resolve_name(self.location)
         return found
 
@@ -39,12 +50,36 @@ MODELS = {
     )
 }
 DEFAULT_MODEL = "default"
+# The groups of entry points, and whether their models suggest before any training.
+_GROUPS = {"newsdesk.models": False, "newsdesk.pretrained_models": True}
+
+
+def available_models() -> dict[str, ModelSpec]:
+    """The built-in ones, and then those of installed packages, none of which is imported."""
+    from importlib.metadata import distributions  # It and its search would slow every command.
+
+    found: dict[str, ModelSpec] = {}
+    for package in distributions():
+        # One package's damaged list must not hide the others'.
+        with suppress(TypeError, ValueError, AssertionError):
+            for entry in (each for each in package.entry_points if each.group in _GROUPS):
+                name, owner = entry.name.lower(), package.name or "unknown"
+                found.setdefault(
+                    name, ModelSpec(name, f"The {name} models", entry.value, _GROUPS[entry.group], None, owner)
+                )
+    return MODELS | {name: found[name] for name in sorted(found) if name not in MODELS}
 
 
 def model_spec(name: str) -> ModelSpec:
-    if name not in MODELS:
-        raise NewsdeskError(f"there is no model called {name!r}: choose {' or '.join(MODELS)}")
-    return MODELS[name]
+    return MODELS.get(name) or _plug_in(name)
+
+
+@cache
+def _plug_in(name: str) -> ModelSpec:
+    if name not in (models := available_models()):
+        choices = " or ".join(models)
+        raise NewsdeskError(f"there is no model called {name!r}: choose {choices}, or install the package that has it")
+    return models[name]
 
 
 class ModelSettings(Struct, frozen=True):
@@ -73,7 +108,8 @@ class ModelSettings(Struct, frozen=True):
 
     def build(self) -> Model:
         """An unfitted model."""
-        arguments: dict[str, Any] = {"from_scratch": self.from_scratch} if self.spec.has_starter else {}
+        has_choice = self.spec.has_starter and not self.spec.package
+        arguments: dict[str, Any] = {"from_scratch": self.from_scratch} if has_choice else {}
         if self.options is not None:
             arguments["settings"] = self.options
         return self.spec.model_class(**arguments)

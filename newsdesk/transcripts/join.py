@@ -1,4 +1,4 @@
-"""Words from one source, given to turns from another."""
+"""Words from one source, given to turns from another; and a speaker's turns, made one again."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Turn, Word, with_ids
 from newsdesk.core.variables import VARIABLES
+from newsdesk.text.scripts import join_text
 from newsdesk.text.sentences import split_sentences
 from newsdesk.transcripts.cues import Cue, group_cues
 from newsdesk.transcripts.words import cues_of, divided, middle, text_of
@@ -21,6 +22,8 @@ WORD_SLACK = 0.5
 _INTERJECTION = 2.0
 # How many overlapping turns are weighed for one word.
 _MOST_RIVALS = 32
+# One speaker's turns are one stretch of talk unless a longer pause parts them.
+_REJOINED_GAP_SECONDS = 5.0
 
 
 def lacks_speakers(broadcast: Broadcast) -> bool:
@@ -142,3 +145,17 @@ class _Floor:
 
         best = max(near, key=fit, default=None)
         return best if best is not None and fit(best)[1] >= -reach else None
+
+
+def rejoined(broadcast: Broadcast) -> Broadcast:
+    """Without the cuts inside a speaker's talk, which were made at story changes and would give those away."""
+    turns: list[Turn] = []
+    for turn in broadcast.turns:
+        last = turns[-1] if turns else None
+        if last and turn.speaker and last.speaker == turn.speaker and turn.start - last.end < _REJOINED_GAP_SECONDS:
+            words = last.words + turn.words if last.words and turn.words else ()
+            text = join_text((last.text, turn.text))
+            turns[-1] = replace(last, end=max(last.end, turn.end), text=text, words=words, recognised=None)
+        else:
+            turns.append(turn)
+    return broadcast.with_turns(turns)

@@ -19,7 +19,6 @@ from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Role, story_runs, with_ids
 from newsdesk.core.length import TOP_TENTH
-from newsdesk.evaluation.scoring.held_out import rejoined
 from newsdesk.evaluation.scoring.metrics import (
     Counts,
     boundary_counts,
@@ -32,6 +31,7 @@ from newsdesk.models.default.model import DefaultModel
 from newsdesk.models.training.augmenting import as_bare_words
 from newsdesk.project.project import Project
 from newsdesk.text.tokens import words_of
+from newsdesk.transcripts.join import rejoined
 from newsdesk.workflows.analysis.route import analysis_of, suggest
 
 TEXTS = {"full": str, "bare": lambda text: " ".join(words_of(text)), "no words": lambda _: ""}

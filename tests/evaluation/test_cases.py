@@ -5,9 +5,10 @@ from newsdesk.core.suggestion import Suggestion
 from newsdesk.core.verdict import Judgement, Verdict
 from newsdesk.evaluation.errors.cases import ErrorType, cases_of, matching
 from newsdesk.evaluation.errors.comparison import compare
-from newsdesk.evaluation.scoring.held_out import Opening, openings_of, rejoined
+from newsdesk.evaluation.scoring.held_out import Opening, openings_of
 from newsdesk.evaluation.scoring.scores import Scorer
 from newsdesk.evaluation.scoring.splits import Method, Splits
+from newsdesk.transcripts.join import rejoined
 from tests.building import bulletin
 from tests.evaluation.mistakes import guesses, unseen
 

@@ -5,15 +5,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from newsdesk.core.broadcast import Broadcast, Kind, Turn
+from newsdesk.core.broadcast import Kind, Turn
 from newsdesk.core.length import Length
 from newsdesk.core.suggestion import Suggestion
-from newsdesk.text.scripts import join_text
 
-# One speaker's turns are one stretch of talk unless a longer pause parts them.
-_REJOINED_GAP_SECONDS = 5.0
 EVEN_CHANCE = 0.5
 
 
@@ -77,17 +73,3 @@ def why(suggestion: Suggestion, kind: Kind) -> tuple[str, ...]:
 def row_at(turns: Sequence[Turn], time: float) -> int:
     """The last turn to start by then."""
     return max(0, bisect_right(turns, time, key=lambda turn: turn.start) - 1)
-
-
-def rejoined(broadcast: Broadcast) -> Broadcast:
-    """Without the cuts inside a speaker's talk, which were made at story changes and would give those away."""
-    turns: list[Turn] = []
-    for turn in broadcast.turns:
-        last = turns[-1] if turns else None
-        if last and turn.speaker and last.speaker == turn.speaker and turn.start - last.end < _REJOINED_GAP_SECONDS:
-            words = last.words + turn.words if last.words and turn.words else ()
-            text = join_text((last.text, turn.text))
-            turns[-1] = replace(last, end=max(last.end, turn.end), text=text, words=words, recognised=None)
-        else:
-            turns.append(turn)
-    return broadcast.with_turns(turns)

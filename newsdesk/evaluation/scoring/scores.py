@@ -13,11 +13,12 @@ from newsdesk.core.broadcast import Broadcast, Kind, Role, Turn
 from newsdesk.core.length import TOP_TENTH, Length
 from newsdesk.core.suggestion import Suggestion
 from newsdesk.evaluation.scoring import metrics
-from newsdesk.evaluation.scoring.held_out import HeldOut, Opening, Predictions, rejoined
+from newsdesk.evaluation.scoring.held_out import HeldOut, Opening, Predictions
 from newsdesk.evaluation.scoring.intervals import DECIMALS, Estimate, Ratio, estimate
 from newsdesk.evaluation.scoring.metrics import Counts, Overlap
 from newsdesk.models.codes.units import Accuracy
 from newsdesk.models.registry import MODELS
+from newsdesk.transcripts.join import rejoined
 
 RANDOM_DRAWS = 100
 # Half-done broadcasts say little of a summary's size, as people tend to mark the best turns first.

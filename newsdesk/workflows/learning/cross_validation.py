@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
+from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -16,7 +17,7 @@ from newsdesk.core.errors import FileError, TooFewLabelsError
 from newsdesk.core.progress import Progress, portion, silent
 from newsdesk.core.recut import TurnIndex
 from newsdesk.core.suggestion import Suggestion
-from newsdesk.evaluation.scoring.held_out import HeldOut, Opening, Predictions, openings_of, rejoined, row_at
+from newsdesk.evaluation.scoring.held_out import HeldOut, Opening, Predictions, openings_of, row_at
 from newsdesk.evaluation.scoring.learning_curve import LearningCurve, learning_curve
 from newsdesk.evaluation.scoring.scores import Scores
 from newsdesk.evaluation.scoring.splits import Splits, is_labelled
@@ -25,12 +26,22 @@ from newsdesk.models.registry import ModelSettings
 from newsdesk.storage.cache import cache_path
 from newsdesk.storage.files import stamp, write_atomically
 from newsdesk.summary.select.ranking import ranked
+from newsdesk.transcripts.join import rejoined
 from newsdesk.workflows.analysis.route import analysis_of
 
 # The shares of each fold's labelled broadcasts at which the learning curve is measured.
 CURVE_SHARES = (0, 1 / 8, 1 / 4, 1 / 2, 1)
 # Of a fold's time, roughly.
 _FITTING_SHARE = 0.8
+
+
+class GivenModel(NamedTuple):
+    """One that came as an object, in the place of a `ModelSettings`."""
+
+    model: str
+    # Gives an unfitted copy.
+    build: Callable[[], Model]
+    from_scratch: bool = True
 
 
 class CrossValidation(msgspec.Struct):
@@ -41,7 +52,7 @@ class CrossValidation(msgspec.Struct):
 
 def cross_validate(
     splits: Splits,
-    settings: ModelSettings,
+    settings: ModelSettings | GivenModel,
     progress: Progress = silent,
     *,
     tests: Sequence[Broadcast] | None = None,
@@ -72,6 +83,8 @@ def predict(model: Model, broadcast: Broadcast, *, splitting: bool = True) -> He
             openings = openings_of(analysis.broadcast.turns, analysis.suggestions)
         else:
             openings = openings_of(whole.turns, suggestions if whole == blind else model.suggest(whole))
+    if Kind.SUMMARY not in model.predicts:
+        suggestions = tuple(replace(each, score=0) for each in suggestions)
     return with_ranking(broadcast, suggestions, openings)
 
 
@@ -82,14 +95,24 @@ def with_ranking(
     return HeldOut(tuple(suggestions), tuple(order), openings)
 
 
-def carried(suggestions: Sequence[Suggestion], turns: Sequence[Turn], recut: Sequence[Turn]) -> list[Suggestion]:
+def carried(suggestions: Sequence[Suggestion], turns: Sequence[Turn], new: Sequence[Turn]) -> list[Suggestion]:
     """The suggestions for `turns`, for the same speech once it has been split, merged or moved."""
-    index = TurnIndex(turns)
-    rows = ((index.counterpart(turn.id, turn), turn) for turn in recut)
-    return [suggestions[row_at(turns, turn.start) if row is None else row] for row, turn in rows]
+    return [suggestions[row] for row in _origins(turns, new)]
 
 
-def measure_learning(splits: Splits, settings: ModelSettings, progress: Progress) -> LearningCurve:
+def recut(held_out: HeldOut, turns: Sequence[Turn], new: Sequence[Turn]) -> HeldOut:
+    """For the same speech, cut anew. Each new turn takes its place in the order from the turn that it comes from."""
+    origins, places = _origins(turns, new), {row: place for place, row in enumerate(held_out.order)}
+    order = sorted(
+        (row for row, origin in enumerate(origins) if origin in places), key=lambda row: places[origins[row]]
+    )
+    marked = held_out.marked and sum(places[origins[row]] < held_out.marked for row in order)
+    return replace(
+        held_out, suggestions=tuple(held_out.suggestions[row] for row in origins), order=tuple(order), marked=marked
+    )
+
+
+def measure_learning(splits: Splits, settings: ModelSettings | GivenModel, progress: Progress) -> LearningCurve:
     """Each step trains on a larger share of the same shuffled broadcasts, and tests on the same folds."""
 
     def subset(share: float, tests: Sequence[Broadcast]) -> list[Broadcast]:
@@ -115,6 +138,12 @@ def saying(doing: str, progress: Progress, start: float, end: float) -> Progress
     return portion(lambda _, done: progress(doing, done), start, end)
 
 
+def _origins(turns: Sequence[Turn], new: Sequence[Turn]) -> list[int]:
+    index = TurnIndex(turns)
+    rows = ((index.counterpart(turn.id, turn), turn) for turn in new)
+    return [row_at(turns, turn.start) if row is None else row for row, turn in rows]
+
+
 @cache
 def _code_version() -> list[object]:
     """Changes whenever the program does."""
@@ -122,10 +151,13 @@ def _code_version() -> list[object]:
 
 
 def _cached_fold(
-    settings: ModelSettings, training: list[Broadcast], tests: list[Broadcast], progress: Progress
+    settings: ModelSettings | GivenModel, training: list[Broadcast], tests: list[Broadcast], progress: Progress
 ) -> CrossValidation:
     progress("", 0)
     model, recordings = settings.build(), [each.audio and stamp(each.audio) for each in (*training, *tests)]
+    # Nothing says when other people's code has changed.
+    if isinstance(settings, GivenModel) or settings.spec.package:
+        return _fold(model, training, [each for each in tests if not model.has_seen(each)], progress)
     # No model reads codes, so coding leaves a fold as it was.
     seen = [
         [each.with_turns(replace(turn, codes={}) for turn in each.turns) for each in side] for side in (training, tests)
@@ -134,15 +166,22 @@ def _cached_fold(
     path = cache_path("evaluation", hashlib.blake2b(inputs).hexdigest(), suffix=".msgpack")
     with suppress(OSError, msgspec.DecodeError):
         return msgspec.msgpack.decode(path.read_bytes(), type=CrossValidation)
+    result = _fold(model, training, tests, progress)
+    if settings.spec.has_starter:
+        result.missing = ()
+    with suppress(FileError):
+        write_atomically(path, msgspec.msgpack.encode(result))
+    return result
+
+
+def _fold(model: Model, training: list[Broadcast], tests: list[Broadcast], progress: Progress) -> CrossValidation:
     try:
         model.fit(training, portion(progress, 0, _FITTING_SHARE))
     except TooFewLabelsError as lack:
         if not model.predicts:
             return CrossValidation(missing=[str(lack)])
-    result = CrossValidation(missing=() if settings.spec.has_starter else model.missing)
+    result = CrossValidation(missing=model.missing)
     for done, broadcast in enumerate(tests):
         portion(progress, _FITTING_SHARE, 1)("", done / len(tests))
         result.predictions[broadcast.id] = predict(model, broadcast)
-    with suppress(FileError):
-        write_atomically(path, msgspec.msgpack.encode(result))
     return result

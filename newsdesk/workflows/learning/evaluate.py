@@ -1,8 +1,9 @@
 """Score the models on broadcasts that they did not train on, and run the papers' experiments."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
@@ -14,9 +15,10 @@ from newsdesk.evaluation.report import files
 from newsdesk.evaluation.results import Evaluation
 from newsdesk.evaluation.scoring.held_out import Predictions
 from newsdesk.evaluation.scoring.splits import Method, Splits
+from newsdesk.formats.source import GUESS, ReadOptions
 from newsdesk.models.codes.units import coded_variables
 from newsdesk.models.paper.settings import PaperSettings
-from newsdesk.models.registry import MODELS, ModelSettings, model_spec
+from newsdesk.models.registry import MODELS, ModelSettings
 from newsdesk.project.project import Project
 from newsdesk.speech.settings import DEFAULT_SPEECH, SpeechSettings
 from newsdesk.storage.files import write_atomically
@@ -25,7 +27,12 @@ from newsdesk.workflows.analysis.recognise import recognise
 from newsdesk.workflows.importing.inputs import protected_files
 from newsdesk.workflows.learning.codes import cross_validate_codes
 from newsdesk.workflows.learning.cross_validation import cross_validate, measure_learning, saying
+from newsdesk.workflows.learning.own_models import chosen_models, free_name
+from newsdesk.workflows.learning.predictions import read_predictions
 from newsdesk.workflows.learning.verdicts import team_verdicts
+
+if TYPE_CHECKING:
+    from newsdesk.models.own.features import FeatureFunctions
 
 _WRITERS = {".html": files.as_html, ".csv": files.tables_as_csv, ".json": files.as_json}
 _ERROR_WRITERS = {".csv": files.errors_as_csv}
@@ -36,14 +43,16 @@ _RECOGNITION_SHARE = 0.2
 def evaluate(
     project: Project | str | Path,
     *,
-    models: Sequence[str] = tuple(MODELS),
+    models: Iterable[Any] | Mapping[str, Any] = tuple(MODELS),
+    features: "FeatureFunctions" = (),
     from_scratch: bool | None = None,
     paper: PaperSettings | None = None,
     folds: int | None = None,
     test: Sequence[str] = (),
     seed: int = 0,
     top: float | None = None,
-    predictions: Sequence[str] = (),
+    predictions: Sequence[str | Path] | str | Path = (),
+    reading: ReadOptions = GUESS,
     experiments: bool = False,
     learning_curve: bool = False,
     speech: SpeechSettings = DEFAULT_SPEECH,
@@ -51,6 +60,10 @@ def evaluate(
     notify: Notify = silent,
 ) -> Evaluation:
     """Score the models, beside trivial baselines, against the team's reviewed labels.
+
+    Each of `models` is a model's name, a scikit-learn estimator, an `Estimator` or any other `Model`; a dict gives
+    them names. Bare estimators also get `features`, which are as for `Estimator`. Each folder of `predictions` is
+    scored under its own name, on the labels that it covers; its files are read with `reading`.
 
     Whole broadcasts are held out, those of one date together, in at most `folds` folds; or only those whose ids or
     dates are in `test`. Where the starter models have seen a tested broadcast, the default model starts from scratch.
@@ -60,8 +73,12 @@ def evaluate(
     with `speech`; those words are all that an evaluation ever adds to a project.
     """
     project = Project.open(project)
-    names = [model_spec(name).name for name in dict.fromkeys([*models, *(MODELS if experiments else ())])]
-    method, variant = Method(folds, tuple(test), seed, top), replace(paper or project.settings.paper, seed=seed)
+    named = chosen_models(models, features) | dict.fromkeys(MODELS if experiments else ())
+    folders = [predictions] if isinstance(predictions, str | Path) else predictions
+    places = tuple(dict.fromkeys(str(Path(folder).expanduser().absolute()) for folder in folders))
+    if not (named or (places and not learning_curve)):
+        raise NewsdeskError("name a model to evaluate")
+    method, variant = Method(folds, tuple(test), seed, top, places), replace(paper or project.settings.paper, seed=seed)
     progress("Reading the labels", 0)
     splits, remarks = splits_for(project, method, from_scratch), []
     if experiments and speech.transcript and (ids := [each.id for each in splits.tested if _needs_recognising(each)]):
@@ -69,7 +86,7 @@ def evaluate(
         splits, progress = splits_for(project, method, from_scratch), portion(progress, _RECOGNITION_SHARE, 1)
 
     # Each cross-validation takes an equal share of the bar. The learning curve is worth about two.
-    done, total = 0, len(names) + bool(splits.variables) + 2 * learning_curve + VARIANTS * experiments
+    done, total = 0, len(named) + len(places) + bool(splits.variables) + 2 * learning_curve + VARIANTS * experiments
 
     def step(doing: str, size: int = 1) -> Progress:
         nonlocal done
@@ -80,11 +97,22 @@ def evaluate(
         return cross_validate(splits, settings, step("Running the papers' experiments"), tests=tests).predictions
 
     result = Evaluation(splits, variant, {}, remarks, verdicts=team_verdicts(project, splits.tested))
-    chosen = [ModelSettings.choose(name, splits.from_scratch, variant) for name in names]
+    # A folder that cannot be used is refused before the long work.
+    given = {}
+    for place in map(Path, places):
+        result.folders[name := free_name(place, [*named, *given])] = str(place)
+        reads = step(f"Reading the predictions in {name}")
+        given[name] = read_predictions(place, name, splits, project.codebook, reading, reads, notify)
+    chosen = [own or ModelSettings.choose(name, splits.from_scratch, variant) for name, own in named.items()]
+    result.objects = [name for name, own in named.items() if own]
     for settings in chosen:
         found = cross_validate(splits, settings, step(f"Testing the {settings.model} model"))
         result.predictions[settings.model] = found.predictions
-        result.remarks += [f"Not run in some or all folds: {lack}." for lack in found.missing if splits.trains]
+        which = "Not run" if settings.model in MODELS else f"{settings.model} was not run"
+        result.remarks += [f"{which} in some or all folds: {lack}." for lack in found.missing if splits.trains]
+    for name, (held_out, remarks) in given.items():
+        result.predictions[name] = held_out
+        result.remarks += remarks
     if splits.variables:
         result.coded = cross_validate_codes(splits, step("Testing the codes"))
     if learning_curve:

@@ -48,7 +48,7 @@ def bare_suggestions(state: PipelineState) -> tuple[Suggestion, ...]:
 def explained_suggestions(state: PipelineState) -> tuple[Suggestion, ...]:
     arrays, stories = state.arrays, state.stories
     names = find_names(arrays, state.roles)
-    titles = _titles(state)
+    titles = story_titles(state)
     topics, speakers = stories.topic_of_turn, arrays.speaker_of_turn
     rows = zip(bare_suggestions(state), topics, speakers, find_reasons(state), sentence_scores(state), strict=True)
     return tuple(
@@ -57,7 +57,7 @@ def explained_suggestions(state: PipelineState) -> tuple[Suggestion, ...]:
     )
 
 
-def _titles(state: PipelineState) -> dict[int, str]:
+def story_titles(state: PipelineState) -> dict[int, str]:
     stories: dict[int, list[Candidate]] = {}
     topics, told = state.stories.topic.tolist(), state.stories.told.tolist()
     for text, tells, topic, story in zip(state.arrays.texts, state.chance("tells").tolist(), topics, told, strict=True):
