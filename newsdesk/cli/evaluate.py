@@ -4,7 +4,8 @@ import argparse
 import json
 from pathlib import Path
 
-from newsdesk.cli.options import Reporter, add_overwrite_option, add_project_argument
+from newsdesk.cli.options import Reporter, add_model_option, add_overwrite_option, add_project_argument
+from newsdesk.cli.reading import add_layout_options, read_options
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.length import Length
 from newsdesk.models.paper.settings import add_paper_options, paper_settings
@@ -15,7 +16,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_project_argument(parser)
     parser.add_argument("--json", action="store_true", help="print JSON in place of tables")
     parser.add_argument("--from-scratch", action="store_true", default=None, help="without the starter models")
-    parser.add_argument("--model", choices=MODELS, help="this model alone (default: both)")
+    add_model_option(parser, f"repeatable (default: {' and '.join(MODELS)})", action="append")
+    files = "also score these files of another model's predictions, under the folder's name; repeatable"
+    parser.add_argument("--predictions", type=Path, action="append", default=[], metavar="FOLDER", help=files)
     parser.add_argument("--top", metavar="10%", help="the share of the turns in a summary (default: as marked)")
     parser.add_argument("--experiments", action="store_true", help="add both papers' tables; takes minutes")
     parser.add_argument("--learning-curve", action="store_true", help="say whether more labelling will pay")
@@ -38,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--name-run", nargs=2, metavar=("RUN", "NAME"), help="name it, and keep it; a name serves as a RUN")
     add("--return-to", metavar="RUN", help="put it to use again")
     add_paper_options(parser)
+    add_layout_options(parser, "reading the predictions")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -53,7 +57,9 @@ def run(arguments: argparse.Namespace) -> None:
     with Reporter() as report:
         evaluation = evaluate(
             project,
-            models=[arguments.model] if arguments.model else list(MODELS),
+            models=arguments.model or list(MODELS),
+            predictions=arguments.predictions,
+            reading=read_options(arguments),
             from_scratch=arguments.from_scratch,
             paper=paper_settings(arguments, project.settings.paper),
             folds=arguments.folds,
@@ -88,6 +94,8 @@ def _manage_runs(arguments: argparse.Namespace) -> None:
 
     if arguments.output or arguments.errors:
         raise NewsdeskError("-o and --errors write an evaluation; for runs, redirect what --json prints")
+    if arguments.predictions:
+        raise NewsdeskError("--predictions are scored in an evaluation, and not beside runs")
     project, pair = arguments.project, arguments.compare
     method = Method(arguments.folds, tuple(arguments.test), arguments.seed or 0, _top(arguments))
     with Reporter() as report:

@@ -3,19 +3,35 @@
 import argparse
 import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from newsdesk.cli.reading import add_reading_options, read_options
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.length import Length
-from newsdesk.models.registry import DEFAULT_MODEL, MODELS
+from newsdesk.models.registry import DEFAULT_MODEL, MODELS, available_models
 from newsdesk.speech.settings import BUILTIN, CAREFUL, QUICK, RECOGNISERS, SpeechSettings
 
 
 def add_project_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("project", type=Path, metavar="PROJECT", help="the project's folder")
+
+
+class _ModelNames:
+    """Installed packages are searched only for the help, or for a name that is not built in."""
+
+    def __contains__(self, name: object) -> bool:
+        return name in MODELS or name in available_models()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(available_models())
+
+
+def add_model_option(group: argparse._ActionsContainer, about: str, **more: Any) -> None:
+    option = group.add_argument("--model", type=str.lower, metavar="NAME", help=f"one of %(choices)s; {about}", **more)
+    # Given at once, they would be listed to check the help.
+    option.choices = _ModelNames()
 
 
 def add_overwrite_option(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +52,7 @@ def add_summary_options(parser: argparse.ArgumentParser) -> None:
     size.add_argument("--top", dest="length", type=_checked(Length.top), metavar="10%", help="that share of the turns")
     group.add_argument("--marked", action="store_true", help="use the input's summary marks, not the model")
     group.add_argument("--project", type=Path, metavar="P", help="use this project's trained models")
-    group.add_argument("--model", choices=list(MODELS), default=DEFAULT_MODEL)
+    add_model_option(group, f"default: {DEFAULT_MODEL}", default=DEFAULT_MODEL)
 
     group = parser.add_argument_group("finding turns and words")
     group.add_argument("--turns", type=Path, metavar="FILE", help="the recording's turns")

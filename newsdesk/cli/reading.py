@@ -12,8 +12,18 @@ if TYPE_CHECKING:
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("reading the inputs")
+    group = add_layout_options(parser, "reading the inputs")
     group.add_argument("--words", metavar="FILE", help="take the text from this file, and share it among the turns")
+    track = "the sound track to take, or tracks to mix (default: the file's default track)"
+    group.add_argument("--track", metavar="N|N+M|LANGUAGE", help=track)
+    variables = "take each unknown column, tier or ELAN vocabulary as the codes of a new variable"
+    group.add_argument("--make-variables", action="store_true", help=variables)
+
+
+def add_layout_options(parser: argparse.ArgumentParser, title: str) -> argparse._ArgumentGroup:
+    """Those that concern nothing but the file."""
+    group = parser.add_argument_group(title)
+    parser.set_defaults(track=None, make_variables=False)
     group.add_argument("--from", dest="input_format", metavar="FORMAT", help="the format, if its content misleads")
     group.add_argument("--encoding", metavar="NAME", help="the text encoding, such as cp1250, if letters look wrong")
     offset = "add this to every time, as in 4.5 or -10:00:00 (default: only take off a programme clock's hours)"
@@ -23,8 +33,6 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     rate = "of timecode, as in 25 or 29.97 (default: the video's, or else by the frame numbers)"
     group.add_argument("--frame-rate", type=_frame_rate, metavar="RATE", help=rate)
     group.add_argument("--completed-by", metavar="USER", help="take this Label Studio user's annotations")
-    track = "the sound track to take, or tracks to mix (default: the file's default track)"
-    group.add_argument("--track", metavar="N|N+M|LANGUAGE", help=track)
     labels = ", ".join([*sorted(VARIABLES), "story_id", "flag", "note", "a variable's name", "variable (a new one)"])
     tiers = f"what an EAF or TextGrid tier holds: speaker, text, names, words, {labels} or ignore"
     columns = (
@@ -33,8 +41,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--tier", action="append", type=_name_and_use, metavar="NAME=USE", help=tiers)
     group.add_argument("--column", action="append", type=_name_and_use, metavar="NAME=USE", help=columns)
-    variables = "take each unknown column, tier or ELAN vocabulary as the codes of a new variable"
-    group.add_argument("--make-variables", action="store_true", help=variables)
+    return group
 
 
 def read_options(arguments: argparse.Namespace) -> "ReadOptions":

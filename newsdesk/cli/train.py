@@ -3,7 +3,7 @@
 import argparse
 from typing import TYPE_CHECKING
 
-from newsdesk.cli.options import Reporter, add_project_argument
+from newsdesk.cli.options import Reporter, add_model_option, add_project_argument
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.models.paper.settings import PaperSettings, add_paper_options, paper_settings
 from newsdesk.models.registry import DEFAULT_MODEL, MODELS
@@ -27,12 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action=argparse.BooleanOptionalAction,
         help="train without the starter models (default: as the project's settings say, at first no)",
     )
-    parser.add_argument(
-        "--model",
-        type=str.lower,
-        choices=MODELS,
-        help="default: paper if any of its options is given; otherwise it is trained when first used",
-    )
+    add_model_option(parser, "default: paper if any of its options is given, or else default")
     parser.add_argument("--name", default="", help="what to call the run, as in `evaluate --compare`")
     add_paper_options(parser)
 

@@ -1,7 +1,7 @@
 """Charts of scores: by compression, by broadcast and by the amount of training."""
 
 from collections import defaultdict
-from itertools import cycle
+from itertools import cycle, repeat
 from typing import Any
 
 from matplotlib.ticker import PercentFormatter
@@ -123,12 +123,10 @@ def _legend_above(axes: Any) -> None:
 
 def _look(name: str, chart: ModelChart) -> dict[str, Any]:
     colours = chart.colours
-    own = [name for name in sorted(chart.evaluation.predictions) if name not in MODELS]
-    hues = cycle([colours.story, colours.text, colours.reporter])
-    for_models = [(colours.accent, "o", "-"), (colours.soundbite, "s", "-")]
-    for_models += [(hue, marker, "-") for _, hue, marker in zip(own, hues, cycle("vP*Xh"), strict=False)]
+    hues = cycle([colours.accent, colours.soundbite, colours.story, colours.text])
+    for_models = zip(hues, cycle("osvP*Xh"), repeat("-"))
     colour, marker, line = {
-        **dict(zip([*MODELS, *own], for_models, strict=False)),
+        **dict(zip(dict.fromkeys([*MODELS, *sorted(chart.evaluation.predictions)]), for_models, strict=False)),
         "longest_turns": (colours.reporter, "^", "--"),
         "first_turns": (colours.muted, "d", "-."),
         "random": (colours.muted, "x", ":"),

@@ -7,7 +7,7 @@ from functools import cache
 from math import isfinite
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, cast
 
 from msgspec.structs import replace
 
@@ -87,4 +87,4 @@ def guarded_class(location: str, culprit: str) -> type[Model]:
             with blaming(f"{culprit} failed on {broadcast.id}"):
                 return checked(super().suggest(broadcast), broadcast)
 
-    return Guarded
+    return cast(type[Model], Guarded)

@@ -28,7 +28,7 @@ from newsdesk.workflows.importing.inputs import protected_files
 from newsdesk.workflows.learning.codes import cross_validate_codes
 from newsdesk.workflows.learning.cross_validation import cross_validate, measure_learning, saying
 from newsdesk.workflows.learning.own_models import chosen_models, free_name
-from newsdesk.workflows.learning.predictions import read_predictions
+from newsdesk.workflows.learning.predictions import GivenPredictions, read_predictions
 from newsdesk.workflows.learning.verdicts import team_verdicts
 
 if TYPE_CHECKING:
@@ -98,7 +98,7 @@ def evaluate(
 
     result = Evaluation(splits, variant, {}, remarks, verdicts=team_verdicts(project, splits.tested))
     # A folder that cannot be used is refused before the long work.
-    given = {}
+    given: dict[str, GivenPredictions] = {}
     for place in map(Path, places):
         result.folders[name := free_name(place, [*named, *given])] = str(place)
         reads = step(f"Reading the predictions in {name}")

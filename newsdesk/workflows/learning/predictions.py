@@ -1,7 +1,7 @@
 """Read a folder of another model's predictions, for scoring. Nothing here writes to the project."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -254,7 +254,7 @@ def _joined(old: HeldOut | None, new: HeldOut) -> HeldOut:
 
 
 def _doubts(
-    name: str, found: Sequence[_Found], splits: Splits, values: dict[str, set[object]], predictions: Predictions
+    name: str, found: Sequence[_Found], splits: Splits, values: Mapping[str, Set[object]], predictions: Predictions
 ) -> Iterator[str]:
     for variable in splits.variables:
         if unknown := sorted(map(str, values[variable.name] - set(variable.values))):
