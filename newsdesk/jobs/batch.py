@@ -69,6 +69,10 @@ def analyze_files(
     """
     if jobs is not None and (jobs < 1 or scheduler):
         raise NewsdeskError("--jobs takes a number from 1, and cannot go with --scheduler")
+    # Its lambdas, or its notebook's functions, could not be sent to another process.
+    is_object = not isinstance(options.model, str)
+    if is_object and (scheduler or (jobs or 1) > 1):
+        raise NewsdeskError("a model that is given as an object runs in this process alone; register it to use more")
     notify = cache(notify)  # A notice that holds for every input is given once.
     neighbours = Neighbours()
     found = sources_of(list(map(Path, sources)), output, neighbours, notify)
@@ -82,7 +86,7 @@ def analyze_files(
     work = batch.jobs_for(pending, options, elsewhere=bool(scheduler))
     if scheduler and work:
         run_on_cluster(scheduler, notify, work, batch.listen)
-    elif len(work) == 1 or multiprocessing.current_process().daemon:  # A daemon may have no children.
+    elif is_object or len(work) == 1 or multiprocessing.current_process().daemon:  # A daemon may have no children.
         run_here(work, batch.listen)
     else:
         if jobs is None and sum(map(_size, pending)) < _FEW_BYTES:

@@ -15,7 +15,7 @@ from newsdesk.gui.kit.widgets import STRETCH, Button, Choice, Dialog, column, la
 from newsdesk.gui.state.session import Session
 from newsdesk.jobs.job import Job
 from newsdesk.models.paper import settings as paper
-from newsdesk.models.registry import MODELS
+from newsdesk.models.registry import available_models
 from newsdesk.speech.settings import BUILTIN, CAREFUL, QUICK, RECOGNISERS
 from newsdesk.workflows.analysis.voice_model import check_voice_model
 
@@ -79,7 +79,9 @@ class SettingsDialog(Dialog):
         self._session = session
         settings = session.project.settings
         self._models = models = _Form(settings)
-        models.choice("model", "Suggestions come from", {spec.name: spec.title for spec in MODELS.values()})
+        titles = {spec.name: spec.title for spec in available_models().values()}
+        titles.setdefault(settings.model, f"{settings.model} (not installed here)")
+        models.choice("model", "Suggestions come from", titles)
         models.switch("retrain", "Retrain in the background as I label")
         models.switch("from_scratch", "Train without the starter models")
         self._papers = papers = _Form(settings.paper)

@@ -75,13 +75,17 @@ def guarded_class(location: str, culprit: str) -> type[Model]:
                 return super().__new__(cls)
 
         __init__ = blaming(f"{culprit} cannot be made")(base.__init__)
-        fit = blaming(f"{culprit} failed to train")(base.fit)
         save = blaming(f"{culprit} failed to save")(base.save)
 
         @classmethod
         def load(cls, folder: Path) -> Any:
             with blaming(f"{culprit} failed to load its run"):
                 return super().load(folder)
+
+        def fit(self, *arguments: Any) -> Any:
+            with blaming(f"{culprit} failed to train"):
+                super().fit(*arguments)
+            return self
 
         def suggest(self, broadcast: Broadcast) -> tuple[Suggestion, ...]:
             with blaming(f"{culprit} failed on {broadcast.id}"):

@@ -83,7 +83,10 @@ class Run(ModelSettings, frozen=True, kw_only=True):
     @property
     def is_outdated(self) -> bool:
         """Whether its weights have lost their meaning. Its record and its labels still hold."""
-        return self.basis != self.build().basis or (bool(self.codes) and self.codes_basis != CODES_BASIS)
+        # A plug-in that cannot be loaded says so when it is used.
+        with suppress(NewsdeskError):
+            return self.basis != self.build().basis or (bool(self.codes) and self.codes_basis != CODES_BASIS)
+        return False
 
     def why_unscored(self, key: str) -> Unscored:
         kind, _ = HEADLINES[key]

@@ -42,7 +42,8 @@ class AnalysisOptions(Struct, frozen=True, kw_only=True):
     marked: bool = False
     # The folder of a project whose models to use, in place of the starter models, and whose people to suggest.
     project: str | Path | None = None
-    model: str = DEFAULT_MODEL
+    # A name, or a model that `train` returned.
+    model: str | Model = DEFAULT_MODEL
     # True returns exactly the given turns, in their order. Otherwise they are sorted, and split where a story starts.
     keep_turns: bool = False
     speech: SpeechSettings = DEFAULT_SPEECH
@@ -123,7 +124,7 @@ def stamps_of(files: Iterable[Path]) -> Stamps:
 
 
 @lru_cache(maxsize=1)
-def _shared(_batch_id: str, project: str | Path | None, model: str) -> tuple[Model, Neighbours]:
+def _shared(_batch_id: str, project: str | Path | None, model: str | Model) -> tuple[Model, Neighbours]:
     """What a process keeps from one input to the next. A cluster's workers outlive the batch, hence its id."""
     return load_model(project, model, notify=silent), Neighbours()
 

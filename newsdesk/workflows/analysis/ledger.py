@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
+from uuid import uuid4
 
 import msgspec
 from msgspec import Struct
@@ -37,7 +38,8 @@ class Ledger:
         self._models_folder = options.speech.models_folder
         named = options.turns, options.words, options.speech.voice_model
         shared = [Path(name).expanduser() for name in named if name]
-        state = _project_state(options)
+        # Nothing says whether a model that came as an object is the one that came last time.
+        state = _project_state(options.project, options.model) if isinstance(options.model, str) else uuid4()
         common = _digest(version("newsdesk"), model.basis, options.absolute(), stamps_of(shared), state)
         self._recipes = {
             source: _digest(common, stamps_of(protected_files(source.files, neighbours))) for source in sources
@@ -73,12 +75,12 @@ class Ledger:
         return any(on_hand(files[name], self._models_folder) for name in entry.lacking)
 
 
-def _project_state(options: AnalysisOptions) -> object:
+def _project_state(folder: str | Path | None, model: str) -> object:
     """Its labels count as well as its model, since they name people and guide the recogniser."""
-    if options.project is None:
+    if folder is None:
         return None
-    project = Project.open(options.project)
-    run = project.runs.in_use(options.model)
+    project = Project.open(folder)
+    run = project.runs.in_use(model)
     patterns = "*.json", "broadcasts/*.json", "annotators/**/*.json"
     files = (path for pattern in patterns for path in project.folder.glob(pattern))
     return run and run.name, project.codebook, stamps_of(files)

@@ -18,7 +18,7 @@ from newsdesk.summary.editing import Spare, spare_turns
 from newsdesk.summary.select.candidates import CandidateTurns
 from newsdesk.summary.select.planning import plan
 from newsdesk.summary.summary import Analysis, ExportKind, Summary, recordings_of
-from newsdesk.workflows.analysis.model_choice import ready_model
+from newsdesk.workflows.analysis.model_choice import project_model
 from newsdesk.workflows.analysis.route import UNRANKED, analysis_of, playable
 
 _NOTHING = {
@@ -69,7 +69,7 @@ class LineupMaker:
 
 
 def analysis_for(project: Project, broadcast: Broadcast) -> Analysis:
-    return analysis_of(broadcast, ready_model(project, project.settings.model))
+    return analysis_of(broadcast, project_model(project))
 
 
 def stored_analyses(
@@ -78,7 +78,7 @@ def stored_analyses(
     """Of those broadcasts, with that annotator's turns and labels."""
     from newsdesk.workflows.people.people import People  # The window imports this module, and compares no voices.
 
-    model, analyses = ready_model(project, project.settings.model), []
+    model, analyses = project_model(project), []
     people = People(project, load_preferences().speech, annotator, may_download=False)
     for number, name in enumerate(broadcast_ids):
         progress(f"Reading {name}", number / len(broadcast_ids))

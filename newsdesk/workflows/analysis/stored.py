@@ -101,11 +101,11 @@ def before_analysis(broadcast: Broadcast, *, keep_turns: bool = False) -> Broadc
 def _split_after(time: float, broadcast: Broadcast, project: Project) -> Broadcast:
     """With the turns that start from `time` on split at stories. Those before it are somebody's, and stay."""
     from newsdesk.workflows.analysis.route import analysis_of  # The window imports this module at launch.
-    from newsdesk.workflows.learning.loading import load_model
+    from newsdesk.workflows.learning.loading import load_model, suggesting_model
 
     # A model that is not trained yet must not cost the words. Summaries are split when they are made.
     with suppress(NewsdeskError):
-        split = analysis_of(broadcast, load_model(project, project.settings.model, notify=silent)).broadcast
+        split = analysis_of(broadcast, load_model(project, suggesting_model(project), notify=silent)).broadcast
         kept = (turn for turn in broadcast.turns if turn.start < time)
         return broadcast.with_turns([*kept, *(turn for turn in split.turns if turn.start >= time)])
     return broadcast

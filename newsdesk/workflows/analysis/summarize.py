@@ -13,6 +13,7 @@ from newsdesk.core.length import Length
 from newsdesk.core.progress import Notify, Progress, portion, silent
 from newsdesk.core.span import clock
 from newsdesk.formats.source import GUESS, ReadOptions
+from newsdesk.models.interface import Model
 from newsdesk.models.registry import DEFAULT_MODEL
 from newsdesk.speech.settings import DEFAULT_SPEECH, SpeechSettings
 from newsdesk.storage.results import Results
@@ -51,7 +52,7 @@ def summarize(
     labels: str | Path | None = None,
     clips: str | Path | None = None,
     project: str | Path | None = None,
-    model: str = DEFAULT_MODEL,
+    model: str | Model = DEFAULT_MODEL,
     keep_turns: bool = False,
     speech: SpeechSettings = DEFAULT_SPEECH,
     turns: str | Path | None = None,
@@ -70,7 +71,8 @@ def summarize(
     cuts in source time, `labels` the same as an Audacity label track, and the folder `clips` each soundbite as a WAV.
     Without `overwrite`, only newsdesk's own unchanged results are replaced.
 
-    `project` and `model` name the model. `keep_turns` plays chosen turns whole, exactly as given. `speech` is for
+    `project` and `model` name the model, or `model` is one that `train` returned.
+    `keep_turns` plays chosen turns whole, exactly as given. `speech` is for
     inputs that lack turns or words, and `turns`, `words` and `reading` are passed to `load_input`.
     """
     paths = _paths(inputs)

@@ -17,6 +17,7 @@ from newsdesk.evaluation.scoring.held_out import Predictions
 from newsdesk.evaluation.scoring.splits import Method, Splits
 from newsdesk.formats.source import GUESS, ReadOptions
 from newsdesk.models.codes.units import coded_variables
+from newsdesk.models.own.guard import OwnCodeError
 from newsdesk.models.paper.settings import PaperSettings
 from newsdesk.models.registry import MODELS, ModelSettings
 from newsdesk.project.project import Project
@@ -106,7 +107,15 @@ def evaluate(
     chosen = [own or ModelSettings.choose(name, splits.from_scratch, variant) for name, own in named.items()]
     result.objects = [name for name, own in named.items() if own]
     for settings in chosen:
-        found = cross_validate(splits, settings, step(f"Testing the {settings.model} model"))
+        try:
+            found = cross_validate(splits, settings, step(f"Testing the {settings.model} model"))
+        except OwnCodeError as error:
+            # A plug-in's failure costs only its own scores. Whoever gave an object wants the traceback.
+            if settings.model in result.objects or (settings is chosen[-1] and not (result.predictions or given)):
+                raise
+            notify(remark := f"Not scored, since {error}.")
+            result.remarks.append(remark)
+            continue
         result.predictions[settings.model] = found.predictions
         which = "Not run" if settings.model in MODELS else f"{settings.model} was not run"
         result.remarks += [f"{which} in some or all folds: {lack}." for lack in found.missing if splits.trains]

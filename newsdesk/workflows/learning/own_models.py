@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 from itertools import chain, count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.progress import Notify, Progress, portion
@@ -25,6 +25,12 @@ _VALIDATION = Method(folds=3)
 _FITTING_SHARE = 0.4
 
 
+class Fittable(Protocol):
+    """A scikit-learn estimator or a `Model`."""
+
+    def fit(self, *arguments: Any, **keywords: Any) -> Any: ...
+
+
 def chosen_models(
     models: Iterable[Any] | Mapping[str, Any], features: "FeatureFunctions"
 ) -> dict[str, GivenModel | None]:
@@ -32,7 +38,7 @@ def chosen_models(
     if isinstance(models, str) or hasattr(models, "fit"):
         models = [models]
     pairs = list(models.items() if isinstance(models, Mapping) else ((None, each) for each in models))
-    _refuse_unused(features, [model for _, model in pairs])
+    refuse_unused(features, [model for _, model in pairs])
     chosen: dict[str, GivenModel | None] = {}
     registered = [model for _, model in pairs if isinstance(model, str)]
     for name, model in pairs:
@@ -62,7 +68,6 @@ def train_object(
     """A copy, fitted to all the labels, and with its held-out `scores`. Nothing is stored."""
     from newsdesk.models.own.estimator import Estimator
 
-    _refuse_unused(features, [model])
     given = _given(model, features)
     progress("Reading the labels", 0)
     broadcasts = project.training_broadcasts()
@@ -92,8 +97,8 @@ def _given(model: Any, features: "FeatureFunctions") -> GivenModel:
     return GivenModel(type(model).__name__, partial(copy.deepcopy, model))
 
 
-def _refuse_unused(features: "FeatureFunctions", models: Iterable[Any]) -> None:
-    if features and all(isinstance(model, str | Model) for model in models):
+def refuse_unused(features: "FeatureFunctions", models: Iterable[Any]) -> None:
+    if features and all(isinstance(model, str | Model | None) for model in models):
         raise NewsdeskError("`features` go with a bare scikit-learn estimator, and none is given")
 
 

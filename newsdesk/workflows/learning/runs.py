@@ -18,6 +18,7 @@ from newsdesk.models.codes.units import Accuracy, learnable
 from newsdesk.models.registry import ModelSettings
 from newsdesk.project.project import Project
 from newsdesk.project.store.runs import OUTDATED, Run, Unscored
+from newsdesk.text.english import plural
 from newsdesk.workflows.learning.snapshots import read_snapshots
 
 _SCORED_FROM_SCRATCH = "scored from scratch"
@@ -61,7 +62,10 @@ def runs_table(project: Project | str | Path) -> ResultTable:
     note += "".join(f" {words.capitalize()}: {meaning}." for words, meaning in _EXPLANATIONS.items() if words in said)
     if any(run.is_outdated for run in runs):
         note += f" An outdated run {OUTDATED}, and is trained again when needed."
-    return ResultTable("runs", "Training runs", columns, rows, note if rows else "None yet.")
+    note = note if rows else "None yet."
+    if unread := len(project.runs.names()) - len(runs):
+        note += f" Not listed: {plural(unread, 'run')}, damaged or of a model that is not installed here."
+    return ResultTable("runs", "Training runs", columns, rows, note)
 
 
 def name_run(project: Project | str | Path, run: str, name: str) -> Run:

@@ -4,12 +4,12 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 from msgspec.structs import asdict
 
 from newsdesk.core.broadcast import Broadcast
-from newsdesk.core.errors import TooFewLabelsError
+from newsdesk.core.errors import NewsdeskError, TooFewLabelsError
 from newsdesk.core.progress import Notify, Progress, portion, silent
 from newsdesk.core.variables import VARIABLES
 from newsdesk.evaluation.scoring.scores import HEADLINES
@@ -22,12 +22,15 @@ from newsdesk.project.project import Project
 from newsdesk.project.store.runs import OUTDATED, Run, Unscored, new_run_name
 from newsdesk.storage.files import naming_errors
 from newsdesk.workflows.learning.cross_validation import saying
+from newsdesk.workflows.learning.loading import suggesting_model
+from newsdesk.workflows.learning.own_models import Fittable, refuse_unused, train_object
 from newsdesk.workflows.learning.snapshots import Snapshot, codes_digest, labels_digest, write_snapshots
 from newsdesk.workflows.learning.validation import validate
 from newsdesk.workflows.learning.working_set import coded_set, working_set
 
 if TYPE_CHECKING:
     from newsdesk.models.codes.coder import Coder
+    from newsdesk.models.own.features import FeatureFunctions
 
 # A smaller fall in the mean score is no reason to set new labels aside.
 TOLERANCE = 0.01
@@ -35,33 +38,64 @@ TOLERANCE = 0.01
 _CODES_SHARE = 0.2
 
 
+@overload
 def train(
     project: Project | str | Path,
     *,
-    model: str | None = None,
+    model: str | None = ...,
+    from_scratch: bool | None = ...,
+    paper: PaperSettings | None = ...,
+    name: str = ...,
+    automatic: bool = ...,
+    progress: Progress = ...,
+    notify: Notify = ...,
+) -> Run: ...
+@overload
+def train(
+    project: Project | str | Path,
+    *,
+    model: Fittable,
+    features: "FeatureFunctions" = ...,
+    progress: Progress = ...,
+    notify: Notify = ...,
+) -> Model: ...
+def train(
+    project: Project | str | Path,
+    *,
+    model: str | Fittable | None = None,
+    features: "FeatureFunctions" = (),
     from_scratch: bool | None = None,
     paper: PaperSettings | None = None,
     name: str = "",
     automatic: bool = False,
     progress: Progress = silent,
     notify: Notify = silent,
-) -> Run:
+) -> Run | Model:
     """Train one model on the project's reviewed labels, keep the run, and put it to use unless it validates worse.
 
-    `model` ("default" or "paper"), `from_scratch` (without the starter models) and `paper` default to the project's
+    The name of the `model`, `from_scratch` (without the starter models) and `paper` default to the project's
     settings. A run with other settings than the one in use always replaces it. An `automatic` run takes that one's
     settings and stays on this computer; it is skipped, and the last run returned, if no label has changed. Of a
     large project, it adapts the default models to the `working_set` alone. Every run also learns the study's
     closed variables, and those are put to use however the rest validates. `name` becomes the run's `title`.
     Raises `TooFewLabelsError` when there is nothing to learn from.
+
+    `model` may also be a scikit-learn estimator, with `features` of your own, an `Estimator` or any other `Model`.
+    A project cannot hold those, so no run is kept: a fitted copy is returned, with its held-out `scores`, for
+    `suggest`, `summarize` and `analyze`.
     """
     from newsdesk.workflows.learning.codes import fitted_coder  # It needs SciPy, and every command imports this module.
 
     project = Project.open(project)
+    refuse_unused(features, [model])
+    if not (model is None or isinstance(model, str)):
+        if name or paper or automatic:
+            raise NewsdeskError("an estimator is kept as no run, so `name`, `paper` and `automatic` do not apply")
+        return train_object(project, model, features, progress, notify)
     usual, title = project.settings, project.runs.free_title(name)
     automatic = automatic and not title
     from_scratch = usual.from_scratch if from_scratch is None else from_scratch
-    settings = ModelSettings.choose(model or usual.model, from_scratch, paper, usual.paper)
+    settings = ModelSettings.choose(model or suggesting_model(project), from_scratch, paper, usual.paper)
     in_use = project.runs.in_use(settings.model)
     progress("Reading the labels", 0)
     if automatic and in_use:

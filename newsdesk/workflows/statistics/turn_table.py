@@ -28,6 +28,7 @@ from newsdesk.project.index import ProjectIndex
 from newsdesk.project.project import Project
 from newsdesk.project.store.entries import AGREED
 from newsdesk.project.team.consensus import consensus
+from newsdesk.workflows.learning.loading import suggesting_model
 from newsdesk.workflows.statistics.columns import columns_of
 
 _SCHEMA = """
@@ -124,18 +125,18 @@ class _FilledTable(_TurnTable):
 
     @cached_property
     def _model(self) -> Model:
-        from newsdesk.workflows.analysis.model_choice import ready_model  # Slow to import, and seldom needed.
+        from newsdesk.workflows.analysis.model_choice import project_model  # Slow to import, and seldom needed.
 
-        return ready_model(self._project, self._project.settings.model, notify=self._notify)
+        return project_model(self._project, self._notify)
 
     def _version(self) -> object:
-        settings = self._project.settings
-        run = self._project.runs.in_use(settings.model)
+        model = suggesting_model(self._project)
+        run = self._project.runs.in_use(model)
         return (
             super()._version(),
-            settings.model,
-            ModelSettings(settings.model).build().basis,
-            settings.from_scratch,
+            model,
+            ModelSettings(model).build().basis,
+            self._project.settings.from_scratch,
             run and run.name,
         )
 
