@@ -40,9 +40,11 @@ def add_overwrite_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_summary_options(parser: argparse.ArgumentParser) -> None:
+def add_summary_options(parser: argparse.ArgumentParser, *, needs_inputs: bool = True) -> None:
     """Those of `analyze` and `summarize`. Sets `inputs`, `marked`, `overwrite`, and what `route_options` reads."""
-    parser.add_argument("inputs", nargs="+", metavar="INPUT", help="a recording or a file of turns")
+    parser.add_argument(
+        "inputs", nargs="+" if needs_inputs else "*", metavar="INPUT", help="a recording or a file of turns"
+    )
     add_overwrite_option(parser)
     group = parser.add_argument_group("choosing the summary")
     size = group.add_mutually_exclusive_group()

@@ -21,7 +21,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     group.add_argument("--labels", metavar="FILE", help="the cuts as Audacity labels over the original recording")
     group.add_argument("--clips", metavar="FOLDER", help="the summary's soundbites, each as a named WAV")
     group.add_argument("--soundbites", action="store_true", help="take every soundbite, in place of a summary")
-    add_summary_options(parser)
+    group.add_argument("--saved", metavar="NAME", help="that saved summary or digest of --project, in place of inputs")
+    add_summary_options(parser, needs_inputs=False)
 
 
 def run(arguments: Namespace) -> None:
@@ -35,6 +36,7 @@ def run(arguments: Namespace) -> None:
             arguments.inputs,
             arguments.output,
             selection="marked" if arguments.marked else "soundbites" if arguments.soundbites else "model",
+            saved=arguments.saved,
             cues=arguments.cues,
             labels=arguments.labels,
             clips=arguments.clips,

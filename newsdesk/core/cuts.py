@@ -53,14 +53,10 @@ class SummaryEdits(Struct, frozen=True, omit_defaults=True):
     # Words that are in the script whatever else is, and words that are never heard. Kept words may be struck too.
     kept: tuple[Stretch, ...] = ()
     struck: tuple[Stretch, ...] = ()
-    # Edits to digests that were made from this broadcast, by `digest_key`. Their turn ids read BROADCAST/TURN.
+    # From formats 1 and 2, and read as saved summaries: edits to the digests that were made from this broadcast.
     digests: dict[str, "SummaryEdits"] = {}
 
     def with_cut(self, edit: CutEdit) -> "SummaryEdits":
         """These edits with `edit` in place of the one for the same turn. An edit that decides nothing is removed."""
         others = tuple(cut for cut in self.cuts if cut.turn != edit.turn)
         return replace(self, cuts=others if edit == CutEdit(edit.turn, edit.span) else (*others, edit))
-
-
-def digest_key(broadcast_ids: Iterable[str]) -> str:
-    return " + ".join(sorted(broadcast_ids))

@@ -31,6 +31,7 @@ from newsdesk.project.store.identity import Identity
 from newsdesk.project.store.migration import migrate
 from newsdesk.project.store.runs import Runs
 from newsdesk.project.store.settings import FORMAT, Settings, decode_settings, decode_version
+from newsdesk.project.store.summaries import decode_versions
 from newsdesk.project.team.consensus import Consensus, consensus
 from newsdesk.storage.files import naming_errors
 from newsdesk.storage.names import file_name
@@ -273,6 +274,7 @@ class Project:
             "broadcasts": BroadcastFile(self.files, path.stem).decode,
             "annotators": decode_entries,
             "codebook": decode_patches,
+            "summaries": decode_versions,
         }
         with self.files.locked():
             self.files.restore(path, decoders.get(path.relative_to(self.folder).parts[0], decode_settings))

@@ -207,7 +207,7 @@ def test_anothers_marks_a_digest_and_saving_what_is_heard(listen, project, bulle
     qtbot.waitUntil(lambda: not tab.view.planner.busy and not tab.session.jobs.tasks, timeout=60_000)
     tab.view.planner.set_length(Length(60, "seconds"))
     tab.press()
-    assert tab.summary.title.startswith("Digest of 2") and tab.titles.count("Wreck") == 1
+    assert tab.window.sidebar.summaries.names == [tab.summary.title] and tab.titles.count("Wreck") == 1
     assert {spare.broadcast for spare in tab.view.planner.lineup.spares} >= {"evening"}
 
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "out"), "WAV (*.wav)"))

@@ -29,7 +29,9 @@ SCRIPT = (
      "Its hold is still packed with porcelain."),
 )  # fmt: skip
 LEVELS = {"Ada": 0.3, "Bo": 0.02, "Cy": 0.8, "Di": 0.1}
-SUGGESTIONS = tuple(Suggestion(score, role=Role(role), topic=topic) for _, role, topic, score, _ in SCRIPT)
+SUGGESTIONS = tuple(
+    Suggestion(score, summary=False, role=Role(role), topic=topic) for _, role, topic, score, _ in SCRIPT
+)
 
 
 def make_bulletin(path, *, bed=0.0):

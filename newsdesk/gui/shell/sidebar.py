@@ -1,4 +1,4 @@
-"""The list of broadcasts, each with how far the annotator has got."""
+"""The list of broadcasts, each with how far the annotator has got, and under it the saved summaries."""
 
 from typing import NamedTuple
 
@@ -15,9 +15,12 @@ from newsdesk.gui.kit.drawing import draw_chip, draw_icon, smaller, write
 from newsdesk.gui.kit.listing import Index
 from newsdesk.gui.kit.theme import theme
 from newsdesk.gui.kit.widgets import ShortenedLabel, column, named, row, timer, tooltip
+from newsdesk.gui.shell.summary_list import SummaryList
 from newsdesk.gui.state.background import Background
 from newsdesk.gui.state.batch import BatchAnalysis
 from newsdesk.gui.state.session import Session
+from newsdesk.gui.state.tab import Tab
+from newsdesk.project.editing.saved_summaries import digest_name
 from newsdesk.text.english import plural
 
 # With fewer broadcasts than this, a filter would only be clutter.
@@ -33,6 +36,8 @@ class ReviewProgress(NamedTuple):
     done: float = 0.0
     # Its outlet and date.
     aired: str = ""
+    # Whether it has any label at all.
+    is_begun: bool = False
 
     @classmethod
     def of(cls, broadcast: Broadcast, variables: Variables = VARIABLES) -> "ReviewProgress":
@@ -48,12 +53,14 @@ class ReviewProgress(NamedTuple):
         given = [each.name in turn.codes for turn, each in asked]
         given = given or [turn.summary is not None or bool(turn.codes) for turn in turns]
         done = sum(given) / max(1, len(given))
-        return cls(detail, bool(broadcast.audio), done, ", ".join(filter(None, (broadcast.outlet, broadcast.date))))
+        is_begun = any(turn.label(name) is not None for turn in turns for name in variables)
+        aired = ", ".join(filter(None, (broadcast.outlet, broadcast.date)))
+        return cls(detail, bool(broadcast.audio), done, aired, is_begun)
 
     @property
     def wording(self) -> str:
         """For one that is not finished."""
-        return f"{min(99, max(1, round(100 * self.done)))}%" if self.done else "new"
+        return f"{min(99, max(1, round(100 * self.done)))}%" if self.done else "begun" if self.is_begun else "new"
 
 
 class BroadcastList(QStringListModel):
@@ -75,6 +82,10 @@ class BroadcastList(QStringListModel):
         name = self.names[index.row()]
         remark = self.batch.failure(name) or ("set aside for double coding" if self.is_set_aside(name) else "")
         return tooltip("\n".join((f"{name}: {remark}" if remark else name, self.progress(name).aired)).strip())
+
+    @property
+    def is_summary_on_show(self) -> bool:
+        return self._session.tab is Tab.LISTEN and self._session.summaries.current is not None
 
     def is_set_aside(self, name: str) -> bool:
         return self._session.rules.sets_aside(name)
@@ -130,7 +141,8 @@ class _Delegate(QStyledItemDelegate):
         progress, box = self._model.progress(name), QRectF(option.rect).adjusted(0, 1, 0, -1)
         is_current = index == self._view.currentIndex()
         if is_current or self._view.selectionModel().isSelected(index):
-            draw_chip(painter, box, c.selection, solid=True, radius=6)
+            on_show = not self._model.is_summary_on_show
+            draw_chip(painter, box, c.selection if on_show else c.border, solid=on_show, radius=6)
         if is_current and self._view.hasFocus():
             draw_chip(painter, box, c.accent, solid=False, radius=6)
         top = QRectF(box.left() + 8, box.top() + 4, box.width() - 14, box.height() / 2 - 3)
@@ -174,6 +186,8 @@ class Sidebar(QWidget):
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.selectionModel().currentChanged.connect(self._open)
+        self.list.clicked.connect(self._leave_saved)
+        self.list.activated.connect(self._leave_saved)
         self.list.activated.connect(lambda: session.actions["focus.main"].trigger())
         self._filter = named(QLineEdit(clearButtonEnabled=True), "Filter broadcasts by name")
         self._filter.setPlaceholderText("Filter by name")
@@ -185,14 +199,17 @@ class Sidebar(QWidget):
         session.actions["set_aside"].toggled.connect(self._list_set_aside)
         session.rules_changed.connect(self.reload)
         session.codebook_changed.connect(self.reload)
-        self.setLayout(column(top, self._filter, self.set_aside, self.list, spacing=6))
+        self.summaries = SummaryList(session)
+        self.setLayout(column(top, self._filter, self.set_aside, self.list, self.summaries, spacing=6, grow=self.list))
         self.setFocusProxy(self.list)
         self.setMinimumWidth(150)
         session.broadcasts_changed.connect(self.reload)
         session.opened.connect(self._mark_open)
         session.changed.connect(lambda: self.list.update(self.list.currentIndex()))
-        session.jobs.changed.connect(self.list.viewport().update)
+        for signal in (session.jobs.changed, session.summaries.changed, session.tab_changed):
+            signal.connect(self.list.viewport().update)
         commands = {
+            "summary.digest": lambda: session.summaries.open_digest(digest_name(), self.selected, play=True),
             "analyze.selected": lambda: self._batch.start(self.selected),
             "analyze.all": lambda: self._batch.start(self.broadcasts.all_names),
             "analyze.stop": self._batch.stop,
@@ -242,5 +259,12 @@ class Sidebar(QWidget):
             self.list.selectionModel().setCurrentIndex(self.broadcasts.index(number), only)
 
     def _open(self, index: QModelIndex) -> None:
-        if index.isValid():
-            self._session.open(self.broadcasts.names[index.row()])
+        session = self._session
+        if index.isValid() and (name := self.broadcasts.names[index.row()]) != (session.editor and session.editor.id):
+            session.open(name)
+            self._leave_saved()
+
+    def _leave_saved(self) -> None:
+        """Choosing a broadcast in Listen asks for its summary. On any other tab, the saved one stays open."""
+        if self._session.tab is Tab.LISTEN:
+            self._session.summaries.close()

@@ -75,6 +75,7 @@ class Background(QObject):
         session.codebook_changed.connect(self._suggest)
         session.codebook_changed.connect(lambda: self._retrain.start(RETRAIN_PAUSE_MILLISECONDS))
         session.added.connect(self._added)
+        session.analysis_wanted.connect(self._analyze_each)
         # Automatic runs stay out of git, so a fresh clone has labels and no model.
         if session.project.annotators() and not any(session.project.runs):
             self._retrain.start(RETRAIN_PAUSE_MILLISECONDS)

@@ -1,16 +1,25 @@
 """Saves edits on a thread, so that a slow disk never holds up a key."""
 
 from concurrent.futures import ThreadPoolExecutor
+from typing import Protocol
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.gui.kit.widgets import timer
 from newsdesk.jobs.job import explained
-from newsdesk.project.store.annotation_file import AnnotationFile
 
 START_MILLISECONDS = 15
 RETRY_MILLISECONDS = 3000
+
+
+class Savable(Protocol):
+    """Holds edits until they are written."""
+
+    @property
+    def saved(self) -> bool: ...
+
+    def save(self) -> None: ...
 
 
 class Saver(QObject):
@@ -19,7 +28,7 @@ class Saver(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self._unsaved: dict[AnnotationFile, NewsdeskError | None] = {}
+        self._unsaved: dict[Savable, NewsdeskError | None] = {}
         self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="saver")
         self._retry = timer(self, RETRY_MILLISECONDS, self.retry)
         self._finished.connect(self._note, Qt.ConnectionType.QueuedConnection)
@@ -33,7 +42,7 @@ class Saver(QObject):
     def error(self) -> NewsdeskError | None:
         return next(filter(None, self._unsaved.values()), None)
 
-    def save(self, file: AnnotationFile) -> None:
+    def save(self, file: Savable) -> None:
         self._unsaved.setdefault(file, None)
         # Once the key has been drawn: encoding a big file holds Python's lock.
         QTimer.singleShot(START_MILLISECONDS, self, lambda: self._start(file))
@@ -52,11 +61,11 @@ class Saver(QObject):
         self._unsaved.clear()
         self._thread.shutdown()
 
-    def _start(self, file: AnnotationFile) -> None:
+    def _start(self, file: Savable) -> None:
         if file in self._unsaved:
             self._thread.submit(self._write, file)
 
-    def _write(self, file: AnnotationFile) -> NewsdeskError | None:
+    def _write(self, file: Savable) -> NewsdeskError | None:
         failure = None
         try:
             file.save()
@@ -65,7 +74,7 @@ class Saver(QObject):
         self._finished.emit(file, failure)
         return failure
 
-    def _note(self, file: AnnotationFile, error: NewsdeskError | None) -> None:
+    def _note(self, file: Savable, error: NewsdeskError | None) -> None:
         if file.saved:
             self._unsaved.pop(file, None)
         elif file in self._unsaved:

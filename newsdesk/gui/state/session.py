@@ -22,6 +22,7 @@ from newsdesk.gui.kit.widgets import timer
 from newsdesk.gui.state.jobs import Jobs
 from newsdesk.gui.state.playback import Playback
 from newsdesk.gui.state.saver import Saver
+from newsdesk.gui.state.summaries import Summaries
 from newsdesk.gui.state.tab import HIDDEN_WHEN_BLIND, Tab
 from newsdesk.project.editing.editor import AnnotationEditor, Change, Edit
 from newsdesk.project.editing.history import History, ProjectStep, Reversal
@@ -59,6 +60,10 @@ class Session(QObject):
     opened = Signal()
     # The open broadcast was edited or reloaded; carries the `Change`.
     changed = Signal(object)
+    # The turns or labels of this broadcast were edited or reloaded, whether it is open or not.
+    edited = Signal(str)
+    # These broadcasts, by id, should be analyzed.
+    analysis_wanted = Signal(list)
     # An edit was undone or redone, and its broadcast and tab are on show; carries the `Reversal`.
     reverted = Signal(object)
     # `variables` are others, and labels anywhere may have changed with them.
@@ -109,6 +114,7 @@ class Session(QObject):
         self.place = load_place(project.files, self.annotator)
         # Until `follow_rules` has read them.
         self.rules = Rules()
+        self.summaries: Summaries = Summaries(self)
         self._place_timer = timer(self, 400, lambda: Thread(target=self._store_place).start())
         self._watch = timer(self, WATCH_MILLISECONDS, self.catch_up, repeats=True)
         self._watch.start()
@@ -347,6 +353,8 @@ class Session(QObject):
 
     def _follow(self, editor: AnnotationEditor, change: Change) -> None:
         """Keep the current turn, the suggestions and the sound in step with a change, and tell the views."""
+        if change.turns or change.labels:
+            self.edited.emit(editor.id)
         if editor is not self.editor or change == Change():
             return
         self._labeller = self._labeller and self._labeller.after(change)

@@ -38,6 +38,7 @@ class ProjectFolder:
         self.settings = root / PROJECT_FILE
         self.runs = root / "runs"
         self.codebook = root / "codebook"
+        self.summaries = root / "summaries"
         # What belongs to this computer alone: the lock, backups and automatic runs.
         self.local = root / ".local"
         # By broadcast, with the stamp of the file that it was read from.
@@ -76,13 +77,24 @@ class ProjectFolder:
 
     def read(self, path: Path, decode: Callable[[bytes], T]) -> T:
         """Of a file with git's conflict markers, our side."""
-        return self._read_sides(path, decode)[0]
+        return self.read_sides(path, decode)[0]
+
+    def read_sides(self, path: Path, decode: Callable[[bytes], T]) -> list[T]:
+        """The file or, if it has git's conflict markers, both sides of it."""
+        with naming_errors(path):
+            if not path.is_file() or path.stat().st_size > MAX_FILE_BYTES:
+                raise DamagedFileError(path, "missing, or not a file that newsdesk wrote")
+            content = patiently(path.read_bytes)
+        try:
+            return [decode(side) for side in sides(content)]
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError, FileError) as error:
+            raise DamagedFileError(path, f"damaged ({getattr(error, 'cause', error)})") from error
 
     def read_versions(self, path: Path, decode: Callable[[bytes], T]) -> list[T]:
         """The file, and every rival version of it that git or a sync tool has left."""
         copies = conflict_copies(path)
         files = copies if copies and not path.exists() else [path, *copies]
-        return [version for file in files for version in self._read_sides(file, decode)]
+        return [version for file in files for version in self.read_sides(file, decode)]
 
     def write_merged(self, path: Path, content: bytes) -> None:
         """Write what was made of all the file's versions. Its conflict copies then go among its backups."""
@@ -144,16 +156,6 @@ class ProjectFolder:
         if not path.resolve().is_relative_to(self.root.resolve()):
             raise FileError(path, "a link leads out of the project, so nothing is written there")
         return path
-
-    def _read_sides(self, path: Path, decode: Callable[[bytes], T]) -> list[T]:
-        with naming_errors(path):
-            if not path.is_file() or path.stat().st_size > MAX_FILE_BYTES:
-                raise DamagedFileError(path, "missing, or not a file that newsdesk wrote")
-            content = patiently(path.read_bytes)
-        try:
-            return [decode(side) for side in sides(content)]
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError, FileError) as error:
-            raise DamagedFileError(path, f"damaged ({getattr(error, 'cause', error)})") from error
 
     def _set_copies_aside(self, path: Path) -> None:
         for copy in conflict_copies(path):

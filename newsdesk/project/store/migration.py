@@ -8,7 +8,9 @@ import msgspec
 from newsdesk.core.errors import FileError
 from newsdesk.project.store.annotation_file import AnnotationFile
 from newsdesk.project.store.entries import AGREED, Entries, Original, Removal, TurnEdit, of_type
+from newsdesk.project.store.former_digests import all_former_digests
 from newsdesk.project.store.settings import FORMAT
+from newsdesk.project.store.summaries import SummaryStore
 from newsdesk.storage.files import naming_errors
 
 if TYPE_CHECKING:
@@ -31,6 +33,9 @@ def migrate(project: "Project") -> None:
                 _record_adopted_edits(project, name)
     if is_first:
         _take_runs_out_of_git(project)
+    summaries = SummaryStore(project.files)
+    summaries.take_in(all_former_digests(project.files))
+    summaries.save()
     project.store_settings(msgspec.structs.replace(project.settings, format=FORMAT))
 
 

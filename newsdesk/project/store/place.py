@@ -12,6 +12,8 @@ class Place(msgspec.Struct):
     broadcast: str = ""
     # The id of the last turn visited, by broadcast.
     turns: dict[str, str] = {}
+    # The id of the saved summary that Listen shows.
+    summary: str = ""
     # The broadcasts whose analysis had not ended.
     analyzing: tuple[str, ...] = ()
     # Those whose words were waiting for the careful pass.

@@ -15,8 +15,10 @@ from newsdesk.project.project import Project
 from newsdesk.project.store.annotation_file import AnnotationFile
 from newsdesk.project.store.broadcast_file import Revision
 from newsdesk.project.store.entries import AGREED
+from newsdesk.project.store.former_digests import all_former_digests
 from newsdesk.project.store.migration import adopted_in_format_1
 from newsdesk.project.store.reconcile import reconcile
+from newsdesk.project.store.summaries import SummaryStore
 from newsdesk.project.team.episodes import CopysEpisodes
 from newsdesk.project.team.rules import load_rules, merge_rules
 from newsdesk.text.english import plural
@@ -50,7 +52,9 @@ def merge(project: Project | str | Path, copy: Project | str | Path, *, progress
     # Read it all first, so that a damaged copy changes nothing.
     for name in names:
         copy.found(name), copy.work(name)
-    rules = load_rules(copy.files)
+    rules, summaries = load_rules(copy.files), SummaryStore(copy.files)
+    summaries.refuse_damaged()
+    summaries.take_in(all_former_digests(copy.files))
     episodes, ids = CopysEpisodes(project, copy), dict[str, str]()
     removed = project.removed()
     brings_back = copy.folder.resolve() in (each.folder.resolve() for each in removed)
@@ -82,10 +86,19 @@ def merge(project: Project | str | Path, copy: Project | str | Path, *, progress
             merged.notes.append(f"{name} was removed here and stays removed; the copy's work is in {home.folder}")
         _merge_broadcast(home, our_id, copy, name, merged)
     episodes.take_in(ids)
+    _merge_summaries(project, summaries, ids, merged)
     for there in copy.removed():
         kept = (_id_in(project, each) for each in map(there.found, there.broadcast_ids()) if not _id_in(copy, each))
         merged.notes += [f"{name} was removed in the copy, and is kept here" for name in kept if name]
     return merged
+
+
+def _merge_summaries(project: Project, theirs: SummaryStore, our_ids: dict[str, str], merged: Merged) -> None:
+    ours = SummaryStore(project.files)
+    before = ours.rivals
+    merged.entries += ours.merge(theirs, our_ids)
+    ours.save()
+    merged.notes += [f"A summary was changed in both, and “{name}” is kept too" for name in ours.rivals - before]
 
 
 def _id_in(project: Project, broadcast: Broadcast) -> str | None:

@@ -57,9 +57,9 @@ def plan(
             draft.restore_hand_off(row)
     left_out = sum(row not in draft.chosen and bool(draft.sentences(row)) for row in pinned)
     used = {candidates.source_of[row] for row in order}
-    unused = [each.id for number, each in enumerate(candidates.broadcasts) if number not in used]
+    unused = [each.id for number, each in enumerate(candidates.broadcasts) if each.turns and number not in used]
     named = tuple(unused) if used and selection == "model" else ()
-    summary = Summary(_title(candidates, selection), tuple(_cuts(draft, order)), asked, left_out, named)
+    summary = Summary(_title(candidates, selection), tuple(cuts_of(draft, order)), asked, left_out, named)
     return with_word_edits(summary, candidates, edits, lambda rows: _playing_order(candidates, rows, edits.order))
 
 
@@ -98,7 +98,7 @@ def _playing_order(candidates: CandidateTurns, rows: Sequence[int], order: Seque
     return sorted(rows, key=position) if places else list(rows)
 
 
-def _cuts(draft: Draft, order: Sequence[int]) -> Iterator[Cut]:
+def cuts_of(draft: Draft, order: Sequence[int]) -> Iterator[Cut]:
     candidates = draft.candidates
     broadcasts = [broadcast.with_turns(()) for broadcast in candidates.broadcasts]
     last: Cut | None = None

@@ -34,11 +34,11 @@ def fill_with_runs(draft: Draft, pinned: Sequence[int], others: set[int]) -> Non
         draft.clear()
         # Every pin gets a sentence before any gets more.
         for row in wanted:
-            draft.add(row, 0.0, insist=True, first=min(usual.get(row) or [_best_start(draft, row)]))
+            draft.add(row, 0.0, insist=True, first=min(usual.get(row) or [best_start(draft, row)]))
         for row in sorted(usual.keys() & draft.chosen):
             draft.take({row: usual[row]})
         if not draft.chosen:
-            any(draft.add_part(row, _best_start(draft, row)) for row in wanted)
+            any(draft.add_part(row, best_start(draft, row)) for row in wanted)
         _fill(draft, untrimmed)
 
 
@@ -109,7 +109,7 @@ def _cut_short_best_telling(draft: Draft, rows: set[int]) -> None:
         draft.take(*whole)
 
 
-def _best_start(draft: Draft, row: int) -> int:
+def best_start(draft: Draft, row: int) -> int:
     """Where a passage that must be played is best begun."""
     sentences = draft.candidates.passages[row].sentences
     best = max(sentences, key=lambda each: each.scores.tells + each.scores.adds, default=None)

@@ -40,11 +40,18 @@ def with_word_edits(
         scores = {cut.key: candidates.suggestions[row_of[cut.key]].score for cut in written}
         written = _shed(written, summary.asked - ENCODER_PADDING_SECONDS, scores)
     used = {cut.broadcast.id for cut in written}
-    summary = replace(summary, cuts=tuple(written), unused=tuple(name for name in summary.unused if name not in used))
+    unused = tuple(name for name in summary.unused if name not in used)
+    summary = replace(summary, cuts=tuple(replace(cut, struck=()) for cut in written), unused=unused)
+    return silenced(summary, edits.struck)
+
+
+def silenced(summary: Summary, struck: Sequence[Stretch]) -> Summary:
+    """With the struck words left out of what is heard."""
+    written = tuple(_marked(cut, struck) for cut in summary.cuts)
     if not any(cut.struck for cut in written):
         return summary
     heard = (replace(piece, piece_of=number) for number, cut in enumerate(written) for piece in _pieces(cut))
-    return replace(summary, cuts=tuple(heard), written=summary.cuts)
+    return replace(summary, cuts=tuple(heard), written=written)
 
 
 def _kept_by_row(candidates: CandidateTurns, kept: Iterable[Stretch]) -> dict[int, list[Span]]:

@@ -6,16 +6,19 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from newsdesk.core.broadcast import Broadcast
 from newsdesk.core.cuts import Selection, SummaryEdits
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.length import Length
 from newsdesk.core.progress import Progress, silent
-from newsdesk.project.preferences import load_preferences
+from newsdesk.core.saved import Lock, SavedSummary
 from newsdesk.project.project import Project
 from newsdesk.storage.results import Results
 from newsdesk.summary.editing import Spare, spare_turns
 from newsdesk.summary.select.candidates import CandidateTurns
+from newsdesk.summary.select.locked import LockedOrder
 from newsdesk.summary.select.planning import plan
 from newsdesk.summary.summary import Analysis, ExportKind, Summary, recordings_of
 from newsdesk.workflows.analysis.model_choice import project_model
@@ -38,6 +41,8 @@ class Lineup(NamedTuple):
     remark: str = ""
     # The broadcasts that it is made from, with their stories and roles filled in.
     transcripts: Sequence[Broadcast] = ()
+    # Of a locked summary whose stored lock does not show its latest edits yet.
+    lock: Lock | None = None
 
 
 class LineupMaker:
@@ -67,23 +72,28 @@ class LineupMaker:
         remark = "" if summary.as_written.cuts else _NOTHING[selection]
         return Lineup(summary, spares, self._candidates.running_time, remark, self._transcripts)
 
+    def saved_lineup(self, saved: SavedSummary, length: Length | None) -> Lineup:
+        """`length` may differ from the saved one while a slider moves."""
+        try:
+            lineup = self._locked(saved) if saved.lock else self.lineup(length, saved.selection, saved.edits)
+        except NewsdeskError as error:
+            return Lineup(remark=str(error))
+        if not (lineup.summary.cuts or any(each.broadcast.turns for each in self._analyses)):
+            lineup = Lineup(remark="There is nothing to summarize.")
+        return lineup._replace(summary=replace(lineup.summary, title=saved.name))
+
+    def _locked(self, saved: SavedSummary) -> Lineup:
+        order = LockedOrder(saved, self._candidates)
+        rows = self._candidates.for_time if saved.selection == "model" else self._candidates
+        summary = order.summary(lock := order.with_new_edits(rows))
+        spares = [each for each in spare_turns(rows, summary, saved.selection, saved.edits) if order.lacks(lock, each)]
+        remark = "" if summary.as_written.cuts else "No cut is left. Add one, or unlock the running order."
+        changed = None if lock == saved.lock else lock
+        return Lineup(summary, spares, self._candidates.running_time, remark, self._transcripts, changed)
+
 
 def analysis_for(project: Project, broadcast: Broadcast) -> Analysis:
     return analysis_of(broadcast, project_model(project))
-
-
-def stored_analyses(
-    project: Project, broadcast_ids: Sequence[str], annotator: str, *, progress: Progress = silent
-) -> list[Analysis]:
-    """Of those broadcasts, with that annotator's turns and labels."""
-    from newsdesk.workflows.people.people import People  # The window imports this module, and compares no voices.
-
-    model, analyses = project_model(project), []
-    people = People(project, load_preferences().speech, annotator, may_download=False)
-    for number, name in enumerate(broadcast_ids):
-        progress(f"Reading {name}", number / len(broadcast_ids))
-        analyses.append(people.identities(name).applied(analysis_of(project.labelled(name, annotator), model)))
-    return analyses
 
 
 def save_summary(

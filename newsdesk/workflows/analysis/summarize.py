@@ -1,6 +1,6 @@
 """From recordings or transcripts to a summary, and to the files that hand it on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from newsdesk.core.span import clock
 from newsdesk.formats.source import GUESS, ReadOptions
 from newsdesk.models.interface import Model
 from newsdesk.models.registry import DEFAULT_MODEL
+from newsdesk.project.project import Project
 from newsdesk.speech.settings import DEFAULT_SPEECH, SpeechSettings
 from newsdesk.storage.results import Results
 from newsdesk.summary.export.files import Export, save
@@ -26,6 +27,7 @@ from newsdesk.workflows.analysis.careful_cuts import refine_cuts
 from newsdesk.workflows.analysis.checks import refuse_shared_turns, refuse_unmarked, with_usable_sound
 from newsdesk.workflows.analysis.model_choice import ready_model
 from newsdesk.workflows.analysis.route import UNRANKED, analysis_of
+from newsdesk.workflows.analysis.saved import plan_saved
 from newsdesk.workflows.importing.inputs import load_input, protected_files, refuse_pairing
 from newsdesk.workflows.people.people import with_people
 
@@ -43,11 +45,12 @@ _QUICK_SHARE, _SAVING_SHARE = 0.7, 0.1
 
 
 def summarize(
-    inputs: Paths,
+    inputs: Paths = (),
     output: Paths = (),
     *,
     length: Length | str | None = None,
     selection: Selection = "model",
+    saved: str | None = None,
     cues: str | Path | None = None,
     labels: str | Path | None = None,
     clips: str | Path | None = None,
@@ -66,6 +69,8 @@ def summarize(
 
     `length` is a `Length`, or text such as "90s" or "15%". `selection` takes the cuts from the "model" (by default a
     tenth of the running time), the "marked" turns or all "soundbites" (by default all of them).
+
+    `saved` names a summary or digest that is saved in `project`, to make in place of one of `inputs`.
 
     Each `output` is saved as its suffix says: .mp3, .m4a, .wav, .flac, .mp4, .html, .txt, .vtt or .srt. `cues` gets the
     cuts in source time, `labels` the same as an Audacity label track, and the folder `clips` each soundbite as a WAV.
@@ -89,6 +94,30 @@ def summarize(
     results.claim(export.path for export in exports)
     refuse_shared_turns(paths, (turns, words), reading)
     notify = cache(notify)
+
+    def finished(
+        summary: Summary, analyses: list[Analysis], names: Mapping[str, str], protected: list[Path]
+    ) -> Summary:
+        careful = portion(progress, _QUICK_SHARE, 1 - _SAVING_SHARE)
+        for number, analysis in enumerate(analyses):
+            step = portion(careful, number / len(analyses), (number + 1) / len(analyses))
+            summary = refine_cuts(summary, analysis.broadcast, speech, names, step, notify)
+        if summary.omissions:
+            notify(summary.omissions)
+        if summary.asked and summary.duration < _NEARLY_FULL * summary.asked:
+            runs, asked = clock(round(summary.duration)), clock(round(summary.asked))
+            notify(f"The summary runs {runs} of the {asked} asked for: nothing more fits")
+        save(summary, exports, protected, overwrite=overwrite, progress=portion(progress, 1 - _SAVING_SHARE, 1))
+        return summary
+
+    if saved is not None:
+        if not project or any((paths, length, turns, words, keep_turns, selection != "model", model != DEFAULT_MODEL)):
+            raise NewsdeskError("a saved summary needs its project, and has its own broadcasts, length and choices")
+        summary, analyses = plan_saved(Project.open(project), saved, speech, portion(progress, 0, _QUICK_SHARE), notify)
+        names = names_for(project, [each.broadcast for each in analyses], speech)
+        protected = protected_files(recordings := recordings_of(each.broadcast for each in analyses))
+        refuse_pairing((export.path for export in exports), recordings)
+        return finished(summary, analyses, names, protected)
     audible = next((export for export in exports if export.needs_sound), None)
     given: list[Broadcast] = []
     for path in dict.fromkeys(paths):
@@ -110,7 +139,7 @@ def summarize(
     if selection == "model" and Kind.SUMMARY not in ranker.predicts:
         raise NewsdeskError(UNRANKED)
     names = names_for(project, given, speech)
-    analyses: list[Analysis] = []
+    analyses = []
     for number, broadcast in enumerate(given):
         step = portion(portion(progress, 0, _QUICK_SHARE), number / len(given), (number + 1) / len(given))
         if any(analysis.broadcast.id == broadcast.id for analysis in analyses):
@@ -125,17 +154,7 @@ def summarize(
         if summary.asked is not None and plan(candidates, Length.top("1%"), selection).cuts:
             raise FileError(paths[0], f"nothing fits into {summary.asked:.3g} s; ask for a longer summary")
         raise FileError(paths[0], _NOTHING_SELECTED[selection])
-    careful = portion(progress, _QUICK_SHARE, 1 - _SAVING_SHARE)
-    for number, analysis in enumerate(analyses):
-        step = portion(careful, number / len(given), (number + 1) / len(given))
-        summary = refine_cuts(summary, analysis.broadcast, speech, names, step, notify)
-    if summary.omissions:
-        notify(summary.omissions)
-    if summary.asked and summary.duration < _NEARLY_FULL * summary.asked:
-        runs, asked = clock(round(summary.duration)), clock(round(summary.asked))
-        notify(f"The summary runs {runs} of the {asked} asked for: nothing more fits")
-    save(summary, exports, protected, overwrite=overwrite, progress=portion(progress, 1 - _SAVING_SHARE, 1))
-    return summary
+    return finished(summary, analyses, names, protected)
 
 
 def _paths(paths: Paths) -> list[Path]:

@@ -22,7 +22,7 @@ class EditCommands:
         # Keys pressed before the last edit's plan has arrived wait for it, so that none acts on a stale summary.
         self._waiting: deque[tuple[str, Editing]] = deque()
         self._added = ""
-        session.opened.connect(self._waiting.clear)
+        planner.switched.connect(self._waiting.clear)
         edits: dict[str, tuple[str, Editing]] = {
             "pin": ("pinning", editing.toggle_pin),
             "drop": ("dropping a cut", editing.drop),
@@ -75,4 +75,4 @@ class EditCommands:
         return edits
 
     def _reset(self) -> None:
-        self._planner.store(SummaryEdits(digests=self._planner.edits.digests), "discarding the summary's edits")
+        self._planner.store(SummaryEdits(), "discarding the summary's edits")

@@ -8,13 +8,15 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QButtonGroup, QMenu, QWidget
 
 from newsdesk.core.cuts import Selection
-from newsdesk.gui.kit.widgets import STRETCH, Button, Choice, column, frame, label, row
+from newsdesk.core.length import Length
+from newsdesk.gui.kit.widgets import STRETCH, Button, Choice, ask, column, frame, row
 from newsdesk.gui.state.session import Session
 from newsdesk.gui.state.tab import Tab
 from newsdesk.gui.tabs.listen.commands import EditCommands
 from newsdesk.gui.tabs.listen.cut_panel import CutPanel
-from newsdesk.gui.tabs.listen.digest_dialog import DigestDialog
+from newsdesk.gui.tabs.listen.keeping import SavedHeading
 from newsdesk.gui.tabs.listen.length import LengthControl
+from newsdesk.gui.tabs.listen.notices import Notices
 from newsdesk.gui.tabs.listen.now_playing import NowPlaying
 from newsdesk.gui.tabs.listen.planner import Planner
 from newsdesk.gui.tabs.listen.playlist import Playlist
@@ -36,11 +38,11 @@ class ListenView(QWidget):
         self._commands = EditCommands(session, self.planner, self.playlist)
         self._bind_actions()
         self.now_playing, self.cut_panel = NowPlaying(self.transport, session.actions), CutPanel(session.actions)
-        self.notice = label(wrap=True)
-        self._banner = frame(row(self.notice, margins=(12, 6, 12, 6)), "banner")
-        self._banner.hide()
+        self.heading, self.notices = SavedHeading(session, self.planner), Notices(session, self.planner)
         lists = row(self.playlist, self.cut_panel, spacing=10)
-        self.setLayout(column(self._choices(), self.now_playing, self._banner, lists, spacing=10, grow=lists))
+        self.setLayout(
+            column(self.heading, self._choices(), self.now_playing, self.notices, lists, spacing=10, grow=lists)
+        )
         self.setFocusProxy(self.playlist)
         self.planner.planned.connect(self._show_lineup)
         self.transport.moved.connect(self._show_place)
@@ -53,7 +55,8 @@ class ListenView(QWidget):
         self.cut_panel.trimmer.trimmed.connect(self._commands.trim)
         session.jobs.changed.connect(self.cut_panel.trimmer.look_for_waveform)
         self.cut_panel.added.connect(self._commands.add)
-        session.opened.connect(self._stop_waiting)
+        self.planner.switched.connect(self._stop_waiting)
+        session.summaries.play_wanted.connect(self._play_from_the_top)
         self._show_lineup()
 
     def toggle_play(self) -> None:
@@ -62,12 +65,13 @@ class ListenView(QWidget):
         elif self.transport.summary.cuts or self._session.playback.playing:
             self.transport.toggle()
         else:
-            self._play_when_ready = self.planner.busy and not self._play_when_ready
+            self._play_when_ready = (self.planner.busy or bool(self.planner.awaited)) and not self._play_when_ready
 
     def play_summary(self) -> None:
         """Play from the start, as soon as there is a summary."""
-        self._play_when_ready = not self._session.blind
+        self._session.summaries.close()
         self._select("model")
+        self._play_from_the_top()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.planner.refresh()
@@ -82,7 +86,6 @@ class ListenView(QWidget):
             "shorter": partial(self.length.step, -1),
             "longer": partial(self.length.step, 1),
             "type_length": self.length.start_typing,
-            "digest": self._ask_digest,
             **{selection: partial(self._select, selection) for selection in _SELECTIONS},
             **{f"save_{name}": partial(self._save, name) for name in EXPORTS},
         }
@@ -98,42 +101,64 @@ class ListenView(QWidget):
         self.markers.hide()
         self.markers.activated.connect(lambda: self.planner.select("marked", self.markers.currentData()))
         self._digest = actions.button("listen.digest", "Digest…")
+        self._keep = actions.button("listen.name", "Keep…")
+        self._lock = actions.button("listen.lock", "Lock", picture="lock")
+        self._lock.setCheckable(True)
+        self._lock.clicked.connect(lambda: self._lock.setChecked(self.planner.is_locked))
         save, menu = Button("Save", picture="save", tip="Save or hand on this summary"), QMenu(self)
         menu.addActions([actions[f"listen.save_{name}"] for name in EXPORTS])
         save.setMenu(menu)
         save.setStyleSheet("QPushButton { padding-right: 22px }")
-        layout = row(*self._tabs.values(), 12, self.markers, self.length, STRETCH, self._digest, save, spacing=4)
+        keeping = self._lock, self._keep, self._digest, save
+        layout = row(*self._tabs.values(), 12, self.markers, self.length, STRETCH, *keeping, spacing=4)
         layout.setStretchFactor(self.length, 4)
         return frame(layout)
 
     def _select(self, selection: Selection) -> None:
-        session = self._session
+        if self.planner.is_locked:
+            self._session.said.emit(f"Unlock the running order first ({self._session.actions.key_text('listen.lock')})")
+        else:
+            self.planner.select(selection)
+
+    def _show_choices(self) -> None:
+        session, planner = self._session, self.planner
         others = {name: f"{name}'s marks" for name in session.project.annotators() if name != session.annotator}
         self.markers.offer({None: f"My marks ({session.annotator})", **others})
-        self.planner.select(selection)
+        by_model, is_locked = planner.selection == "model", planner.is_locked
+        self._tabs[planner.selection].setChecked(True)
+        for widget in (*self._tabs.values(), self.markers):
+            widget.setEnabled(not is_locked)
+        self.markers.setVisible(planner.selection == "marked" and self.markers.count() > 1)
+        self.markers.setCurrentIndex(max(0, self.markers.findData(planner.marker)))
+        self.length.setVisible(by_model)
+        self.length.setEnabled(by_model and not is_locked)
+        length = Length(planner.lineup.summary.duration, "seconds") if is_locked else planner.length
+        self.length.show_length(length, planner.lineup.running_time)
+        self._lock.setChecked(is_locked)
+        self._lock.set_text("Locked" if is_locked else "Lock")
+        self._keep.setVisible(planner.saved is None)
+        self._digest.set_text("Broadcasts…" if len(planner.broadcast_ids) > 1 else "Digest…")
 
     def _show_lineup(self) -> None:
         planner, lineup = self.planner, self.planner.lineup
         summary, by_model = lineup.summary, planner.selection == "model"
-        self._tabs[planner.selection].setChecked(True)
-        self.markers.setVisible(planner.selection == "marked" and self.markers.count() > 1)
-        self.markers.setCurrentIndex(max(0, self.markers.findData(planner.marker)))
-        self.length.setVisible(by_model)
-        self.length.setEnabled(by_model)
-        self.length.show_length(planner.length, lineup.running_time)
-        self._digest.setText(f"Digest of {len(planner.others) + 1}…" if planner.others else "Digest…")
+        self._show_choices()
         self.playlist.show_summary(summary, lineup.remark)
         self.cut_panel.show_spares(lineup.spares, by_model)
         self.transport.load(summary)
         self.now_playing.show_summary()
         self._commands.after_plan()
         self._show_selected()
-        count = summary.pins_left_out
-        pins = "A pinned cut does" if count == 1 else f"{count} pinned cuts do"
-        crowded = f"{pins} not fit into this length. Make the summary longer, or unpin something."
-        self.notice.setText(crowded if count else summary.omissions)
-        self._banner.setVisible(bool(count or summary.omissions))
-        if self._play_when_ready and not planner.busy and (summary.cuts or lineup.remark):
+        self._play_if_ready()
+
+    def _play_from_the_top(self) -> None:
+        self._play_when_ready = not self._session.blind
+        self.planner.refresh()
+        self._play_if_ready()
+
+    def _play_if_ready(self) -> None:
+        planner = self.planner
+        if self._play_when_ready and not (planner.busy or planner.awaited):
             self._play_when_ready = False
             self.transport.go_to(0, play=True)
 
@@ -168,15 +193,11 @@ class ListenView(QWidget):
             session.select(session.editor.index.counterpart(cut.turn.id, cut) or 0)
             session.show_tab(Tab.ANNOTATE)
 
-    def _ask_digest(self) -> None:
-        if self._session.editor:
-            names = self._session.project.broadcast_ids()
-            dialog = DigestDialog(self, names, self._session.editor.id, self.planner.others)
-            dialog.accepted.connect(lambda: self.planner.set_others(dialog.others))
-            dialog.open()
-
     def _save(self, name: str) -> None:
-        self._saver.save(self.transport.summary, EXPORTS[name])
+        planner = self.planner
+        question, detail = "Save it as it stands?", f"It still waits for the analysis of {', '.join(planner.awaited)}."
+        if not planner.awaited or ask(self, question, detail, "Save without them", risky=True):
+            self._saver.save(self.transport.summary, EXPORTS[name])
 
     def _stop_waiting(self) -> None:
         self._play_when_ready = False
