@@ -73,6 +73,13 @@ def places_in(text: str, words: Iterable[Word]) -> list[tuple[int, int]]:
     return places
 
 
+def find_words(words: Sequence[Word], wanted: Sequence[Word]) -> int | None:
+    """Where `wanted`, whose times may be rather different, start among `words`. The nearest, if they recur."""
+    texts, phrase = [word.text for word in words], [word.text for word in wanted]
+    starts = (at for at, text in enumerate(texts) if [text] == phrase[:1] and texts[at : at + len(phrase)] == phrase)
+    return min(starts, key=lambda at: abs(words[at].start - wanted[0].start), default=None)
+
+
 def sentence_ranges(text: str, words: Sequence[Word]) -> Iterator[tuple[str, range]]:
     """Each sentence of a text by punctuation, with the indexes of its timed `words`."""
     reached = list(accumulate(len(word.text) for word in words))

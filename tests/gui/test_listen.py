@@ -72,7 +72,7 @@ def test_playing_moves_the_playhead_and_the_arrows_skip_stories(listen, qtbot):
     tab.press("Right")
     second = tab.summary.chapters()[1].cuts[0]
     assert tab.view.now_playing.title.text() == "Strike"
-    assert tab.view.playlist.heard == (second, 0) and tab.view.playlist.number == second
+    assert tab.view.playlist.heard == second and tab.view.playlist.number == second
     assert tab.summary.cuts[second].contains(tab.session.playback.time)
     tab.press("Left", "Space")
     assert tab.view.transport.number == 0 and not tab.session.playback.playing

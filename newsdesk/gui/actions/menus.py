@@ -15,15 +15,16 @@ def fill_menu(menu: QMenu, actions: Actions, groups: Iterable[list[str]]) -> Non
 
 
 def fill_menu_bar(bar: QMenuBar, actions: Actions, tab: str) -> None:
-    """With the menus that have something to do on that tab."""
+    """With the actions that work on that tab."""
     for old in bar.findChildren(QMenu):
         old.deleteLater()
     bar.clear()
     letters: set[str] = set()
     for title, groups in MENUS.items():
-        if any(SPECS[name].tab in ("", tab) for names in groups.values() for name in names):
+        live = [[name for name in names if SPECS[name].tab in ("", tab)] for names in groups.values()]
+        if any(live):
             at = next((index for index, letter in enumerate(title.lower()) if letter not in letters), 0)
             letters.add(title[at].lower())
-            fill_menu(menu := bar.addMenu(f"{title[:at]}&{title[at:]}"), actions, groups.values())
+            fill_menu(menu := bar.addMenu(f"{title[:at]}&{title[at:]}"), actions, filter(None, live))
             if title == "Label":
                 menu.aboutToShow.connect(lambda menu=menu: menu.addActions(actions.added))

@@ -52,6 +52,19 @@ def _label_specs() -> Iterator[ActionSpec]:
                 yield ActionSpec(name, f"This turn alone: {wording}", digit and f"Shift+{digit}", f"{menu} alone")
 
 
+def _word_specs(tab: Tab) -> Iterator[ActionSpec]:
+    """What works on selected words wherever they are shown."""
+    for name, title, key in (("previous", "Previous word", "Ctrl+Left"), ("next", "Next word", "Ctrl+Right")):
+        yield ActionSpec(f"{tab}.words.{name}", title, key, "Words/select", repeats=True)
+    for name, way, key in (("previous", "back", "Shift+Left"), ("next", "on", "Shift+Right")):
+        yield ActionSpec(
+            f"{tab}.words.select_{name}", f"Select a word further {way}", key, "Words/select", repeats=True
+        )
+    yield ActionSpec(f"{tab}.words.play", "Play the selected words", "Shift+Space", "Words/clip")
+    yield ActionSpec(f"{tab}.words.save", "Save them as a clip…", "Ctrl+Shift+S", "Words/clip")
+    yield ActionSpec(f"{tab}.words.copy", "Copy them", "Ctrl+C", "Words/clip")
+
+
 _EVERYWHERE = (
     ActionSpec("add", "Add recordings or transcripts…", "Ctrl+O", "File/add"),
     ActionSpec("add.folder", "Add a folder…", "", "File/add"),
@@ -145,9 +158,9 @@ _ANNOTATE = (
 )
 
 _LISTEN = (
-    ActionSpec("listen.play_cut", "Play from this cut", "Return", "Listen/play"),
-    ActionSpec("listen.previous_story", "Previous story", "Left", "Listen/play"),
-    ActionSpec("listen.next_story", "Next story", "Right", "Listen/play"),
+    ActionSpec("listen.play_cut", "Play from here", "Return", "Listen/play"),
+    ActionSpec("listen.previous_story", "Previous story", "Left", "Listen/play", repeats=True),
+    ActionSpec("listen.next_story", "Next story", "Right", "Listen/play", repeats=True),
     ActionSpec("listen.full_story", "Hear the full story, or go back", "F", "Listen/play"),
     ActionSpec("listen.annotate", "Show this cut in Annotate", "A", "Listen/play"),
     ActionSpec("listen.model", "The model's summary", "1", "Listen/choose"),
@@ -182,6 +195,18 @@ _LISTEN = (
     ActionSpec("listen.save_cues", "Save cue sheet…", "", "Listen/save"),
     ActionSpec("listen.save_labels", "Save Audacity labels…", "", "Listen/save"),
     ActionSpec("listen.save_clips", "Save soundbites as clips…", "", "Listen/save"),
+)
+
+_SCRIPT = (
+    ActionSpec("listen.strike", "Strike the selected words", "Backspace", "Words/edit"),
+    ActionSpec("listen.restore", "Restore struck words", "Shift+Backspace", "Words/edit"),
+    ActionSpec("listen.keep_only", "Keep only these words of the cut", "O", "Words/edit"),
+    ActionSpec("listen.add_words", "Add these words to the summary", "I", "Words/edit"),
+    ActionSpec("listen.correct", "Correct the words", "E", "Words/retype"),
+    ActionSpec("listen.speaker", "Rename the speaker", "R", "Words/retype"),
+    ActionSpec("listen.title", "Retitle the story", "Ctrl+R", "Words/retype"),
+    ActionSpec("listen.transcript", "Full transcript", "T", "Words/transcript", checkable=True),
+    ActionSpec("listen.find", "Find in the transcript", "/", "Words/transcript"),
 )
 
 _REVIEW = (
@@ -254,10 +279,10 @@ _PEOPLE = (
 
 _BY_TAB = {
     "": _EVERYWHERE,
-    Tab.ANNOTATE: (*_ACCEPT, *_label_specs(), *_ANNOTATE),
-    Tab.LISTEN: _LISTEN,
+    Tab.ANNOTATE: (*_ACCEPT, *_label_specs(), *_ANNOTATE, *_word_specs(Tab.ANNOTATE)),
+    Tab.LISTEN: (*_LISTEN, *_SCRIPT, *_word_specs(Tab.LISTEN)),
     Tab.REVIEW: _REVIEW,
-    Tab.SEARCH: _SEARCH,
+    Tab.SEARCH: (*_SEARCH, *_word_specs(Tab.SEARCH)),
     Tab.TEAM: _TEAM,
     Tab.PEOPLE: _PEOPLE,
     Tab.STATISTICS: _STATISTICS,
@@ -283,6 +308,7 @@ MENUS = _menus(
     "Listen",
     "Review",
     "Search",
+    "Words",
     "Team",
     "Statistics",
     "People",

@@ -1,5 +1,6 @@
 """Text, icons and chips, for the widgets that draw themselves."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -34,6 +35,12 @@ def _laid_out(text: str, width: int, font: QFont) -> tuple[QStaticText, int]:
     line = QStaticText(metrics.elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, width))
     line.setTextFormat(Qt.TextFormat.PlainText)
     return line, metrics.height()
+
+
+def utf16_places(text: str, places: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Stretches of a text as Qt counts them, for which an emoji is two characters."""
+    doubles = [] if text.isascii() else [place for place, each in enumerate(text) if each > "\uffff"]
+    return [(start + bisect_left(doubles, start), end + bisect_left(doubles, end)) for start, end in places]
 
 
 def draw_icon(painter: QPainter, name: str, colour: str, centre: QPointF, size: int) -> None:

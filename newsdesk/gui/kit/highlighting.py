@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QTextCharFormat, QTextLayout
 from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from newsdesk.gui.kit.drawing import utf16_places
 from newsdesk.gui.kit.listing import Index
 from newsdesk.gui.kit.theme import theme, tint
 
@@ -37,7 +38,6 @@ class Highlighter(QStyledItemDelegate):
 def _marking(text: str, part: range) -> QTextLayout.FormatRange:
     marking, look = QTextLayout.FormatRange(), QTextCharFormat()
     look.setBackground(tint(theme.colours.star, 0.35))
-    # Qt counts an emoji as two characters.
-    start, stop = (len(text[:place].encode("utf-16-le", "surrogatepass")) // 2 for place in (part.start, part.stop))
+    [(start, stop)] = utf16_places(text, [(part.start, part.stop)])
     marking.start, marking.length, marking.format = start, stop - start, look
     return marking

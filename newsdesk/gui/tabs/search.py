@@ -6,15 +6,18 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCompleter, QFileDialog, QLineEdit
 
-from newsdesk.core.broadcast import Kind
+from newsdesk.core.broadcast import Kind, Turn
 from newsdesk.core.span import Span, clock
 from newsdesk.core.variables import variable_called
 from newsdesk.gui.dialogs.confirmation import REPLACING, submit_or_ask
 from newsdesk.gui.kit.highlighting import Highlighter
 from newsdesk.gui.kit.listing import Listing
-from newsdesk.gui.kit.widgets import STRETCH, column, label, row, timer
+from newsdesk.gui.kit.widgets import STRETCH, column, frame, label, row, timer
 from newsdesk.gui.state.jobs import JobSlot, Lane
 from newsdesk.gui.state.session import Session
+from newsdesk.gui.state.tab import Tab
+from newsdesk.gui.tabs.annotate.transport import ONE_TURN
+from newsdesk.gui.tabs.annotate.words import Words
 from newsdesk.gui.tabs.passage_list import Passage, PassageList
 from newsdesk.gui.tabs.search_filters import VariableFilters, search_field
 from newsdesk.jobs.job import Job
@@ -26,6 +29,7 @@ from newsdesk.workflows.search import save_clips, save_table
 MOST_SHOWN = 1000
 TYPING_PAUSE_MILLISECONDS = 40
 _LEAD_CHARACTERS = 24
+_LINES_OF_WORDS = 6
 
 
 class SearchView(PassageList[Hit]):
@@ -58,7 +62,17 @@ class SearchView(PassageList[Hit]):
                 "search.clips": self._save_clips,
             }
         )
+        self.words = Words(session, Tab.SEARCH)
+        self.words.setFixedHeight(_LINES_OF_WORDS * self.fontMetrics().lineSpacing())
+        self.words.wanted.connect(self._open_words)
+        self.words.sought.connect(self._seek)
+        self.listing.row_changed.connect(self._show_words)
+        session.opened.connect(self._show_words)
+        session.playback.moved.connect(self.words.follow)
+        self._card = frame(column(self.words, margins=(12, 9, 4, 9)), "card")
+        self._card.hide()
         self._buttons = (
+            actions.button("search.words.save", "Save selected words…", picture="save"),
             actions.button("search.open", "Open in Annotate"),
             actions.button("search.table", "Save table…", picture="save"),
             actions.button("search.clips", "Save clips…", picture="save"),
@@ -67,7 +81,7 @@ class SearchView(PassageList[Hit]):
         # In line with the filters below.
         for half in range(2):
             fields.setStretch(half, 1)
-        self.setLayout(column(fields, self.filters, self.listing, row(self.count, STRETCH, *self._buttons)))
+        self.setLayout(column(fields, self.filters, self.listing, self._card, row(self.count, STRETCH, *self._buttons)))
         self.setFocusProxy(self.text)
         session.codebook_changed.connect(self.refresh_if_shown)
         actions["blind"].toggled.connect(self._start_afresh)
@@ -93,6 +107,7 @@ class SearchView(PassageList[Hit]):
     def _start_afresh(self) -> None:
         """What was found before blind mode may hold colleagues' labels."""
         self.listing.show_items([])
+        self._show_words()
         self._offer({})
         self.refresh_if_shown()
 
@@ -120,11 +135,34 @@ class SearchView(PassageList[Hit]):
         query = self._shown = self.query
         hits, total = self._index.find(query, MOST_SHOWN)
         self.listing.show_items(hits, 0)
+        self._show_words()
         found = plural(total, "turn") + (f"; the first {MOST_SHOWN:,} are shown" if total > MOST_SHOWN else "")
         state = found if any(query) else "Search every broadcast in the project"
         self.count.setText(f"{state} · indexing…" if self._indexing.busy else state)
         for button in self._buttons:
             button.setEnabled(bool(hits))
+
+    def _show_words(self) -> None:
+        """The hit's whole turn. Its words have their times once its broadcast is open."""
+        hit, editor, turn = self.listing.item, self.session.editor, None
+        if hit:
+            at = editor.rows.get(hit.turn) if editor and editor.id == hit.broadcast else None
+            turn = editor.turns[at] if editor and at is not None else Turn(0, 0, text=hit.text)
+        self._card.setVisible(turn is not None)
+        self.words.show_turn(turn, self._shown.matches(turn.text) if turn else ())
+
+    def _open_words(self) -> None:
+        if hit := self.listing.item:
+            self.listing.setFocus()
+            self.session.open(hit.broadcast)
+            self._show_words()
+
+    def _seek(self, time: float) -> None:
+        playback = self.session.playback
+        if playback.playing and (hit := self.listing.item):
+            playback.play_spans([Span(time, hit.end)], ONE_TURN)
+        else:
+            playback.place(time)
 
     def _cells(self, hit: Hit) -> tuple[str, ...]:
         """The words start shortly before the first match."""

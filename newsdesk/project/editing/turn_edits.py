@@ -29,8 +29,8 @@ def split(editor: AnnotationEditor, row: int, time: float) -> Edit:
     turn, time = editor.turns[row], round(time, 3)
     if not turn.start + SHORTEST_TURN_SECONDS <= time <= turn.end - SHORTEST_TURN_SECONDS:
         raise NewsdeskError("To split a turn, put the playhead inside it")
-    parts = _parts(turn, [time])
-    return Edit("split", _in_parts(editor, turn, parts), parts[-1].id)
+    parts, updates = in_parts(editor, turn, [time])
+    return Edit("split", updates, parts[-1].id)
 
 
 def split_at_stories(editor: AnnotationEditor, suggestions: Sequence[Suggestion]) -> Edit:
@@ -39,7 +39,7 @@ def split_at_stories(editor: AnnotationEditor, suggestions: Sequence[Suggestion]
     count = 0
     for turn, suggestion in zip(editor.turns, suggestions, strict=False):
         if cuts := story_cuts(turn, suggestion):
-            updates |= _in_parts(editor, turn, _parts(turn, cuts))
+            updates |= in_parts(editor, turn, cuts)[1]
             count += len(cuts)
     remark = f"Split at {plural(count, 'story start')}" if count else "No story is suggested to start inside a turn"
     return Edit("splitting at stories", updates, remark=remark)
@@ -200,17 +200,14 @@ def _turns_of(editor: AnnotationEditor, speaker: str) -> list[Turn]:
     return [turn for turn in editor.turns if speaker and turn.speaker == speaker]
 
 
-def _parts(turn: Turn, times: Iterable[float]) -> list[Turn]:
+def in_parts(editor: AnnotationEditor, turn: Turn, times: Iterable[float]) -> tuple[list[Turn], Updates]:
+    """The turn split at those times, and the updates that split it."""
     parts = [turn]
     for time in times:
         first, second = split_turn(parts.pop(), time)
         parts += first, replace(second, id=_new_id(time))
-    return parts
-
-
-def _in_parts(editor: AnnotationEditor, turn: Turn, parts: Sequence[Turn]) -> Updates:
     marks = (_marks_moved(editor, turn, part) for part in parts)
-    return _edits(editor, parts) | {key: mark for each in marks for key, mark in each.items()}
+    return parts, _edits(editor, parts) | {key: mark for each in marks for key, mark in each.items()}
 
 
 def _edits(editor: AnnotationEditor, turns: Iterable[Turn]) -> Updates:

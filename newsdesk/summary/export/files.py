@@ -1,6 +1,5 @@
 """Hands a summary on: as sound, video, script, captions, page, timeline, cue sheet, labels or separate clips."""
 
-import re
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -15,7 +14,7 @@ from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Progress, portion, silent
 from newsdesk.formats.registry import output_format, write_broadcast
 from newsdesk.storage.files import naming_errors, replacing, write_atomically
-from newsdesk.storage.names import file_name
+from newsdesk.storage.names import file_name, legible_name
 from newsdesk.storage.results import Results
 from newsdesk.summary.export.page import write_page
 from newsdesk.summary.export.script import audacity_labels, captions, cue_sheet, script
@@ -29,8 +28,6 @@ _NO_TIMELINES = (
     "a timeline needs OpenTimelineIO, which has no ready build for Python 3.14; "
     "install newsdesk on Python 3.11 to 3.13, or run `pip install opentimelineio`, which needs a C++ compiler"
 )
-
-_MOST_NAME_BYTES = 120
 
 # A file to write, and the function that writes it.
 _Step = tuple[Path, Callable[[Path, Progress], None]]
@@ -122,14 +119,8 @@ def _clip_steps(summary: Summary, folder: Path) -> Iterator[_Step]:
         raise FileError(folder, "this summary has no soundbites to save as clips")
     for place, pieces in enumerate(bites, 1):
         name = " - ".join(filter(None, (pieces[0].turn.speaker or "Soundbite", pieces[0].turn.topic)))
-        path = folder / f"{place:0{max(2, len(str(len(bites))))}} {_legible_name(name)}.wav"
+        path = folder / f"{place:0{max(2, len(str(len(bites))))}} {legible_name(name)}.wav"
         yield path, partial(_write_sound, Summary(name, pieces))
-
-
-def _legible_name(text: str) -> str:
-    """A title as a file's name: shortened, and with spaces for what a name cannot hold."""
-    words = " ".join(re.sub(r'[<>:"/\\|?*%]', " ", text).split())
-    return file_name(words.encode()[:_MOST_NAME_BYTES].decode(errors="ignore").strip(". ") or "Untitled")
 
 
 def _write_text(text: str, path: Path, _: Progress) -> None:

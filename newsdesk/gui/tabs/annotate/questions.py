@@ -16,6 +16,7 @@ from newsdesk.core.suggestion import Suggestion
 from newsdesk.core.variables import Variable
 from newsdesk.gui.actions.table import SPECS
 from newsdesk.gui.state.session import Session
+from newsdesk.gui.state.tab import Tab
 from newsdesk.gui.tabs.annotate.prompt import Answer, Choices, Prompt
 from newsdesk.gui.tabs.annotate.words import Words
 from newsdesk.project.editing import turn_edits
@@ -47,7 +48,7 @@ class Questions:
     """Build it before anything else binds Annotate's edits, so that what was typed is applied ahead of them."""
 
     def __init__(self, session: Session) -> None:
-        self._session, self.prompt, self.words = session, Prompt(), Words()
+        self._session, self.prompt, self.words = session, Prompt(), Words(session, Tab.ANNOTATE)
         edits = [name for name, spec in SPECS.items() if spec.menu.startswith(("Label/", "Turn/"))]
         session.actions.bind(dict.fromkeys(edits, self.finish))
         questions = {"topic": self._story, "topic.rename": self._title, "speaker": self._speaker, "flag": self._note}

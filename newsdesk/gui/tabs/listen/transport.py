@@ -39,6 +39,11 @@ class SummaryTransport(QObject):
         return self.summary.cuts[self.number] if self.summary.cuts else None
 
     @property
+    def written_number(self) -> int:
+        """The same cut's number in the script, or -1."""
+        return self.summary.written_number(self.number) if self.summary.cuts else -1
+
+    @property
     def chapter_number(self) -> int:
         """Only while there are cuts."""
         return next(place for place, chapter in enumerate(self.chapters) if self.number in chapter.cuts)
@@ -92,6 +97,14 @@ class SummaryTransport(QObject):
                 self._playback.stop()
             self.moved.emit()
 
+    def go_to_written(self, number: int, time: float, *, play: bool = False) -> None:
+        """To that time in that cut of the script or, if it is struck, to what is heard next."""
+        for at, cut in enumerate(self.summary.cuts):
+            if (self.summary.written_number(at), cut.end) > (number, time):
+                is_own = self.summary.written_number(at) == number
+                self.go_to(at, max(time, cut.start) if is_own else None, play=play)
+                return
+
     def seek(self, elapsed: float) -> None:
         if self.summary.cuts:
             number = max(0, bisect_right(self._starts, elapsed) - 1)
@@ -108,12 +121,14 @@ class SummaryTransport(QObject):
             self.go_to(self.chapters[target].cuts[0])
 
     def toggle_story(self, number: int) -> None:
-        """Play the whole story of that cut, or go back to the summary where it was left."""
+        """Play the whole story of that cut of the script, or go back to the summary where it was left."""
         if self.detour:
             self.play()
-        elif self.summary.cuts and (sound := (cut := self.summary.cuts[number]).broadcast.sound):
-            if number != self.number:
-                self.number, self.time = number, cut.start
+        elif self.summary.cuts and (sound := (cut := self.summary.as_written.cuts[number]).broadcast.sound):
+            if number != self.written_number:
+                later = (at for at in range(len(self.summary.cuts)) if self.summary.written_number(at) >= number)
+                self.number = next(later, len(self.summary.cuts) - 1)
+                self.time = self.summary.cuts[self.number].start
             self.detour = cut
             # A headline is not part of the story that it announces.
             parts = (cut.story, cut) if cut.story.overlap(cut) else (cut.story,)

@@ -11,6 +11,7 @@ from newsdesk.gui.kit.theme import theme, tint
 from newsdesk.gui.kit.widgets import tooltip
 from newsdesk.summary.cut.pauses import cut_in, cut_out
 from newsdesk.summary.summary import Cut
+from newsdesk.summary.word_editing import heard_extent
 
 # Seconds shown on either side of the cut, as far as its turn goes, and beyond the turn.
 _CONTEXT, _BEYOND = 25.0, 1.0
@@ -40,7 +41,7 @@ class Trimmer(QWidget):
         if cut:
             first, last = cut.whole_turn.sentences[0].start - _BEYOND, cut.whole_turn.sentences[-1].end + _BEYOND
             start, end = max(first, cut.start - _CONTEXT), min(last, cut.end + _CONTEXT)
-            self._shown, self._part = Span(min(start, cut.start), max(end, cut.end)), Span(cut.start, cut.end)
+            self._shown, self._part = Span(min(start, cut.start), max(end, cut.end)), heard_extent(cut)
         self.look_for_waveform()
 
     def look_for_waveform(self) -> None:
@@ -81,7 +82,7 @@ class Trimmer(QWidget):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         dragged, self._dragging = self._dragging, ""
-        if self._cut and dragged and self._part != Span(self._cut.start, self._cut.end):
+        if self._cut and dragged and self._part != heard_extent(self._cut):
             self.trimmed.emit(self._part)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -94,8 +95,10 @@ class Trimmer(QWidget):
                 return
             left, right = self.x_of(self._part.start), self.x_of(self._part.end)
             painter.fillRect(QRectF(left, 0, right - left, height), tint(colours.accent, 0.12))
+            struck = [Span(self.x_of(span.start), self.x_of(span.end)) for span in self._cut.struck]
             for bar in self._bars(self._cut):
-                inside = left <= bar.center().x() <= right
+                x = bar.center().x()
+                inside = left <= x <= right and not any(span.contains(x) for span in struck)
                 painter.fillRect(bar, QColor(colours.role(self._cut.turn.role)) if inside else tint(colours.wave, 0.6))
             painter.setPen(QColor(colours.muted))
             for sentence in self._cut.whole_turn.sentences:

@@ -21,6 +21,7 @@ from newsdesk.gui.tabs.listen.now_playing import NowPlaying
 from newsdesk.gui.tabs.listen.planner import Planner
 from newsdesk.gui.tabs.listen.playlist import Playlist
 from newsdesk.gui.tabs.listen.saving import EXPORTS, SummarySaver
+from newsdesk.gui.tabs.listen.script_editor import ScriptEditor
 from newsdesk.gui.tabs.listen.transport import SummaryTransport
 from newsdesk.summary.editing import introduced
 
@@ -39,9 +40,11 @@ class ListenView(QWidget):
         self._bind_actions()
         self.now_playing, self.cut_panel = NowPlaying(self.transport, session.actions), CutPanel(session.actions)
         self.heading, self.notices = SavedHeading(session, self.planner), Notices(session, self.planner)
-        lists = row(self.playlist, self.cut_panel, spacing=10)
+        self.script = ScriptEditor(session, self.planner, self.transport, self.playlist, self.cut_panel)
         self.setLayout(
-            column(self.heading, self._choices(), self.now_playing, self.notices, lists, spacing=10, grow=lists)
+            column(
+                self.heading, self._choices(), self.now_playing, self.notices, self.script, spacing=10, grow=self.script
+            )
         )
         self.setFocusProxy(self.playlist)
         self.planner.planned.connect(self._show_lineup)
@@ -50,7 +53,6 @@ class ListenView(QWidget):
         self.length.refused.connect(session.said)
         self.length.finished.connect(self.playlist.setFocus)
         self.playlist.selectionModel().currentChanged.connect(self._show_selected)
-        self.playlist.doubleClicked.connect(self._play_selected)
         self.playlist.dragged.connect(self._commands.move_to)
         self.cut_panel.trimmer.trimmed.connect(self._commands.trim)
         session.jobs.changed.connect(self.cut_panel.trimmer.look_for_waveform)
@@ -78,7 +80,8 @@ class ListenView(QWidget):
 
     def _bind_actions(self) -> None:
         slots: dict[str, Callable[[], object]] = {
-            "play_cut": self._play_selected,
+            "play_cut": lambda: self.script.play_from_caret(),
+            "drop": self._delete,
             "previous_story": partial(self._skip, -1),
             "next_story": partial(self._skip, 1),
             "full_story": lambda: self.transport.toggle_story(max(0, self.playlist.number)),
@@ -148,6 +151,7 @@ class ListenView(QWidget):
         self.transport.load(summary)
         self.now_playing.show_summary()
         self._commands.after_plan()
+        self.script.show_lineup()
         self._show_selected()
         self._play_if_ready()
 
@@ -164,27 +168,34 @@ class ListenView(QWidget):
 
     def _show_place(self) -> None:
         transport, playlist = self.transport, self.playlist
-        cut, was = transport.cut, playlist.heard[0]
-        begun = cut is not None and not transport.detour and (transport.playing or transport.elapsed > 0)
-        sentence = sum(each.start <= transport.time for each in cut.sentences[1:]) if cut and begun else -1
+        number, was = transport.written_number, playlist.heard
+        begun = number >= 0 and not transport.detour and (transport.playing or transport.elapsed > 0)
         from_the_top = transport.playing and not playlist.sounding and transport.number == 0 and transport.elapsed < 0.5
-        playlist.show_heard(transport.number if transport.summary.audible else -1, sentence, transport.playing)
+        playlist.show_heard(number if transport.summary.audible else -1, transport.playing)
+        if transport.playing:
+            playlist.show_heard_word(number, transport.time if begun else None)
         # The selection follows the sound, unless the listener has moved it to work on another cut.
-        moved_on = transport.playing and transport.number != was == playlist.number and not self.cut_panel.underMouse()
-        if moved_on or from_the_top:
-            playlist.select(transport.number)
-        self.cut_panel.trimmer.show_playhead(transport.time if begun and playlist.number == transport.number else None)
+        moved_on = transport.playing and number != was == playlist.number and not self.cut_panel.underMouse()
+        if (moved_on or from_the_top) and number != playlist.number and not self.script.is_in_use:
+            playlist.set_selection(None)
+            playlist.select(number)
+        self.cut_panel.trimmer.show_playhead(transport.time if begun and playlist.number == number else None)
 
     def _show_selected(self) -> None:
         number, summary, cut = self.playlist.number, self.playlist.summary, self.playlist.cut
         self.cut_panel.show_cut(cut, bool(cut and summary.cuts[introduced(summary, number)].pinned))
 
-    def _play_selected(self) -> None:
-        self.transport.go_to(self.playlist.number, play=True)
+    def _delete(self) -> None:
+        """With a caret among the words, the key is a text editor's."""
+        if self.script.view.caret or self.script.view is not self.playlist:
+            self.script.strike(forwards=True)
+        else:
+            self._commands.drop()
 
     def _skip(self, steps: int) -> None:
-        self.transport.skip_story(steps)
-        self.playlist.select(self.transport.number)
+        if not self.script.move_caret(steps):
+            self.transport.skip_story(steps)
+            self.playlist.select(self.transport.written_number)
 
     def _show_in_annotate(self) -> None:
         session, cut = self._session, self.playlist.cut

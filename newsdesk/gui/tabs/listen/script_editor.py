@@ -1,0 +1,306 @@
+"""The script with the transcript beside it, and all that is done to their selected words."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
+
+from newsdesk.audio.render.clips import Clip
+from newsdesk.core.broadcast import Broadcast
+from newsdesk.core.cuts import SummaryEdits
+from newsdesk.core.span import clock
+from newsdesk.gui.actions.menus import fill_menu
+from newsdesk.gui.kit.widgets import Choice, ShortenedLabel, column, frame, row, splitter
+from newsdesk.gui.state.session import Session
+from newsdesk.gui.tabs.clipping import Clipper, Selected
+from newsdesk.gui.tabs.listen.paragraph import Look
+from newsdesk.gui.tabs.listen.planner import Planner
+from newsdesk.gui.tabs.listen.playlist import Playlist
+from newsdesk.gui.tabs.listen.retyping import Retyping
+from newsdesk.gui.tabs.listen.transcript import Finder, Transcript
+from newsdesk.gui.tabs.listen.transport import SummaryTransport
+from newsdesk.gui.tabs.listen.word_list import Place, WordList
+from newsdesk.summary import word_editing
+from newsdesk.summary.cut.excerpts import Excerpt
+from newsdesk.summary.cut.pauses import LEAD_IN
+from newsdesk.summary.summary import Summary, why_silent
+from newsdesk.text.english import plural
+
+WordEditing = Callable[[SummaryEdits, Summary, Sequence[Excerpt]], SummaryEdits]
+_OWNER = "listen.transcript"
+_CLIP = ["words.play", "words.save", "words.copy"]
+_RETYPE = ["correct", "speaker", "title"]
+_CUT = ["play_cut", "full_story", "annotate"], ["pin", "drop", "untrim"], ["cut_up", "cut_down"]
+_ENDS = ["start_earlier", "start_later", "end_earlier", "end_later"], ["story_up", "story_down"]
+
+
+class ScriptEditor(QWidget):
+    """`panel` stands beside the script while the transcript is closed."""
+
+    def __init__(
+        self, session: Session, planner: Planner, transport: SummaryTransport, playlist: Playlist, panel: QWidget
+    ) -> None:
+        super().__init__()
+        self._session, self._planner, self._transport, self._panel = session, planner, transport, panel
+        self.playlist, self.transcript = playlist, Transcript()
+        self._retyping = Retyping(session, planner)
+        self._clipper = Clipper(session, self, "listen", partial(self._selected, as_heard=True))
+        # Words that were just added, to be shown once they are in the script.
+        self._added: Excerpt | None = None
+        self._bind_actions()
+        self._lay_out()
+        for view in (playlist, self.transcript):
+            view.selected.connect(partial(self._follow_selection, view))
+            view.menu_wanted.connect(partial(self._show_menu, view))
+            view.opened.connect(self._open)
+        playlist.word_clicked.connect(lambda place: self._go_to(place, play=False))
+        self.transcript.word_clicked.connect(lambda _: self._is_playing_transcript and self.play_from_caret())
+        playlist.selectionModel().currentChanged.connect(self._follow_cut)
+        session.playback.ticked.connect(self._follow_sound)
+        session.playback.state_changed.connect(self._follow_sound)
+        self._show_selection()
+
+    @property
+    def view(self) -> WordList:
+        """The one that the keys work on."""
+        in_transcript = self._side.isAncestorOf(self.window().focusWidget()) or self.transcript.selection
+        return (
+            self.transcript
+            if self._side.isVisible() and in_transcript and not self.playlist.selection
+            else self.playlist
+        )
+
+    @property
+    def is_in_use(self) -> bool:
+        """Whether the script must stay where it is, though the sound moves on."""
+        return bool(self.playlist.selection) or isinstance(self.window().focusWidget(), QLineEdit)
+
+    def show_lineup(self) -> None:
+        """Call it after the playlist has the summary."""
+        self.playlist.show_struck(self._planner.edits.struck)
+        self._show_selection()
+        self._show_transcript(self.transcript.broadcast.id)
+        if (added := self._added) and not self._planner.busy:
+            self._added, summary = None, self._planner.lineup.summary
+            own = (n for n, cut in enumerate(self.playlist.summary.cuts) if cut.broadcast.id == added.broadcast.id)
+            if holding := [number for number in own if self.playlist.summary.cuts[number].overlap(added)]:
+                self.playlist.select(holding[0])
+            if summary.asked and summary.duration > summary.asked:
+                lengths = clock(round(summary.duration)), clock(round(summary.asked))
+                self._session.said.emit("What you have kept and pinned lasts {}, which is over {}".format(*lengths))
+
+    def move_caret(self, steps: int) -> bool:
+        """False if there is no caret, so that the arrows are free to skip stories."""
+        if has_caret := bool(self.view.caret) or self.view is self.transcript:
+            self.view.move_caret(steps)
+        return has_caret
+
+    def play_from_caret(self) -> None:
+        view = self.view
+        if view.number < 0:
+            return
+        place = Place(view.selection[0][0], view.selection[0][1].start) if view.selection else view.caret
+        if view is self.playlist:
+            self._go_to(place or Place(view.number, 0), play=True)
+        elif sound := self.transcript.broadcast.sound:
+            start = _time_at(view, place or Place(view.number, 0))
+            self._session.playback.play_clips([Clip.of(sound, start, math.inf)], owner=_OWNER)
+        else:
+            self._session.said.emit(f"{self.transcript.broadcast.id} {why_silent(self.transcript.broadcast)}")
+
+    def strike(self, *, forwards: bool = False) -> None:
+        """The selected words, or else the one beside the caret. Struck words are restored."""
+        view = self.view
+        if (caret := view.caret) and not view.selection:
+            looks = view.looks(caret.row)
+            beside = range(caret.word, len(looks)) if forwards else reversed(range(caret.word))
+            if (word := next((number for number in beside if not looks[number] & Look.STRUCK), None)) is not None:
+                view.select_words(caret.row, range(word, word + 1))
+        if self._is_struck:
+            self._edit("restoring words", word_editing.restore)
+        else:
+            self._edit("striking words", word_editing.strike)
+
+    @property
+    def _is_struck(self) -> bool:
+        looks = [
+            look for number, words in self.view.selection for look in self.view.looks(number)[words.start : words.stop]
+        ]
+        return bool(looks) and all(look & Look.STRUCK for look in looks)
+
+    @property
+    def _is_playing_transcript(self) -> bool:
+        return self._session.playback.playing and self._session.playback.owner == _OWNER
+
+    def _selected(self, *, as_heard: bool = False) -> Selected:
+        return self.transcript.quotes() if self.view is self.transcript else self.playlist.excerpts(as_heard=as_heard)
+
+    def _bind_actions(self) -> None:
+        slots: dict[str, Callable[[], object]] = {
+            "strike": self.strike,
+            "restore": partial(self._edit, "restoring words", word_editing.restore),
+            "keep_only": partial(self._edit, "keeping only some words", word_editing.keep_only),
+            "add_words": self._add,
+            "correct": lambda: self._retyping.correct(self.view),
+            "speaker": lambda: self._retyping.rename(self.view),
+            "title": lambda: self._retyping.retitle(self.view),
+            "transcript": self._switch_transcript,
+            "find": self._start_finding,
+            "words.previous": lambda: self.view.move_caret(-1),
+            "words.next": lambda: self.view.move_caret(1),
+            "words.select_previous": lambda: self.view.move_caret(-1, selecting=True),
+            "words.select_next": lambda: self.view.move_caret(1, selecting=True),
+        }
+        self._session.actions.bind({f"listen.{name}": slot for name, slot in slots.items()})
+        self._session.actions.bind({"focus.main": self._deselect})
+
+    def _lay_out(self) -> None:
+        actions = self._session.actions
+        self._facts = ShortenedLabel(look="muted")
+        titles = {"words.play": "Play", "strike": "Strike", "keep_only": "Keep only", "add_words": "Add to the summary"}
+        titles |= {"correct": "Correct", "words.save": "Save clip…"}
+        self._buttons = {name: actions.button(f"listen.{name}", title, look="flat") for name, title in titles.items()}
+        switch = actions.button("listen.transcript", "Transcript", picture="text", look="flat")
+        bar = row(self._facts, *self._buttons.values(), 8, switch, spacing=2, margins=(6, 0, 0, 0), grow=self._facts)
+        self.broadcasts = Choice("Whose transcript", {})
+        self.broadcasts.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.broadcasts.activated.connect(lambda: self._show_transcript(self.broadcasts.currentData()))
+        self.finder = Finder(self.transcript)
+        top = row(self.broadcasts, self.finder, spacing=6)
+        for half in range(2):
+            top.setStretch(half, 1)
+        self._side = frame(column(top, self.transcript, spacing=6))
+        self._side.hide()
+        texts = splitter(self.playlist, self._side, (1000, 900), handle=10)
+        lists = row(texts, self._panel, spacing=10, grow=texts)
+        self.setLayout(column(lists, bar, spacing=4, grow=lists))
+
+    def _edit(self, title: str, change: WordEditing) -> None:
+        view, selected = self.view, self._selected()
+
+        def store(words: list[Excerpt]) -> None:
+            before = self._planner.edits
+            if (after := change(before, self.playlist.summary, words)) == before:
+                self._session.said.emit("That changes nothing in the summary")
+            else:
+                self._added = words[0] if change is word_editing.add else None
+                self._planner.store(after, title)
+                self.playlist.show_struck(self._planner.edits.struck)
+
+        if selected:
+            last, words = view.selection[-1]
+            view.set_selection(Place(last, words.stop))
+        self._clipper.find(selected, store)
+
+    def _add(self) -> None:
+        if self.view.selection or self._side.isVisible():
+            self._edit("adding words", word_editing.add)
+        else:
+            self._session.actions["listen.transcript"].trigger()
+
+    def _go_to(self, place: Place, *, play: bool) -> None:
+        self._transport.go_to_written(place.row, _time_at(self.playlist, place), play=play)
+
+    def _open(self, part: str) -> None:
+        self._session.actions["listen.play_cut" if part == "margin" else f"listen.{part}"].trigger()
+
+    def _deselect(self) -> None:
+        for view in (self.playlist, self.transcript):
+            view.set_selection(None)
+
+    def _switch_transcript(self) -> None:
+        is_open = self._session.actions["listen.transcript"].isChecked()
+        self._panel.setVisible(not is_open)
+        self._side.setVisible(is_open)
+        if layout := self.layout():
+            layout.activate()
+        self._deselect()
+        self._show_transcript("")
+        self._show_cut_in_transcript()
+        (self.transcript if is_open else self.playlist).setFocus()
+
+    def _start_finding(self) -> None:
+        if not self._side.isVisible():
+            self._session.actions["listen.transcript"].trigger()
+        self.finder.setFocus()
+        self.finder.selectAll()
+
+    def _show_transcript(self, broadcast_id: str) -> None:
+        if self._side.isVisibleTo(self):
+            known = {each.id: each for each in self._planner.lineup.transcripts}
+            broadcast = known.get(broadcast_id) or next(iter(known.values()), Broadcast(""))
+            self.broadcasts.offer({name: name for name in known}, broadcast.id)
+            self.broadcasts.setEnabled(len(known) > 1)
+            self.transcript.show_broadcast(broadcast, self.playlist.summary.cuts)
+
+    def _follow_cut(self) -> None:
+        """When the listener, and not a new plan or the sound, goes to another cut."""
+        if self.playlist.hasFocus() and not (self.playlist.is_changing or self._transport.playing):
+            self._show_cut_in_transcript()
+
+    def _show_cut_in_transcript(self) -> None:
+        if self._side.isVisibleTo(self) and (cut := self.playlist.cut):
+            self._show_transcript(cut.broadcast.id)
+            self.transcript.go_to(cut)
+
+    def _follow_sound(self) -> None:
+        """The summary's own place is shown by the transport. This is for all else that plays."""
+        playback, player, cuts = self._session.playback, self._session.playback.player, self.playlist.summary.cuts
+        position = player.position if playback.playing and self.isVisible() else None
+        sound, time = (player.clips[position.index].sound, position.time) if position else (None, None)
+        if not self._transport.playing:
+            holding = (n for n, cut in enumerate(cuts) if time and cut.contains(time) and cut.broadcast.sound == sound)
+            self.playlist.show_heard_word(next(holding, -1), time)
+        if self._side.isVisible():
+            is_its = sound == self.transcript.broadcast.sound
+            self.transcript.follow(time if is_its else None, reveal=self._is_playing_transcript)
+
+    def _follow_selection(self, view: WordList) -> None:
+        """Only one of the two has words selected."""
+        other = self.transcript if view is self.playlist else self.playlist
+        if other.selection and (view.selection or (view.caret and view.hasFocus())):
+            other.set_selection(None)
+        self._show_selection()
+
+    def _show_selection(self) -> None:
+        view = self.view
+        selection, hidden = view.selection, ("strike", "keep_only") if view is self.transcript else ("add_words",)
+        for name, button in self._buttons.items():
+            button.setVisible(bool(selection) and name not in hidden)
+        self._buttons["strike"].set_text("Restore" if self._is_struck else "Strike")
+        if selection:
+            pairs = [(view.paragraphs[number].words, words) for number, words in selection]
+            seconds = sum(every[words[-1]].end - every[words[0]].start for every, words in pairs)
+            self._facts.setText(f"{plural(sum(len(words) for _, words in pairs), 'word')}  ·  {seconds:.1f} s")
+        elif self._side.isVisibleTo(self):
+            self._facts.setText("Select words in the transcript to add them. Those in the summary are shaded.")
+        else:
+            self._facts.setText("Select words to strike them, keep only them, correct them or save them as a clip.")
+
+    def _show_menu(self, view: WordList, point: QPoint) -> None:
+        actions, menu = self._session.actions, QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+
+        def fill(menu: QMenu, *groups: list[str]) -> None:
+            fill_menu(menu, actions, [[f"listen.{name}" for name in names] for names in groups])
+
+        if view is self.transcript:
+            fill(menu, *([["add_words", "strike", "restore"], _CLIP] if view.selection else []), _RETYPE, ["find"])
+        elif view.selection:
+            fill(menu, ["strike", "restore", "keep_only"], _CLIP, _RETYPE)
+            fill(menu.addMenu("This cut"), *_CUT, *_ENDS)
+        else:
+            fill(menu, *_CUT, *_ENDS, _RETYPE[1:])
+        fill(menu, ["transcript"])
+        fill_menu(menu, actions, [["undo", "redo"]])
+        menu.popup(point)
+
+
+def _time_at(view: WordList, place: Place) -> float:
+    paragraph = view.paragraphs[place.row]
+    if not place.word:
+        return paragraph.span.start
+    before = paragraph.words[place.word - 1].end
+    return max(before, paragraph.words[place.word].start - LEAD_IN) if place.word < len(paragraph.words) else before
