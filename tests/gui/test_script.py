@@ -41,6 +41,10 @@ def choose(widget, point, title):
     action = next(action for action in menu.actions() if action.text().startswith(title))
     menu.close()
     action.trigger()
+    # With no window manager, nothing gives the keyboard back.
+    QApplication.processEvents()
+    widget.activateWindow()
+    QApplication.processEvents()
 
 
 def shown(view, look):
