@@ -18,6 +18,9 @@ class Preferences(msgspec.Struct, frozen=True):
     keys: dict[str, str] = {}
     recent_projects: tuple[str, ...] = ()
     blind: bool = False
+    # Whether a video shows its picture, and whether that is enlarged.
+    picture: bool = True
+    large_picture: bool = False
     hint_seen: bool = False
     # Set once the user has asked for a recording to be analyzed. Until then, opening a project downloads no model.
     has_analyzed: bool = False

@@ -20,7 +20,7 @@ from newsdesk.core.progress import Progress, silent
 from newsdesk.video.fitting import Size, even_size, fitted_for_file
 from newsdesk.video.footage import Footage, Frame
 
-_X264 = {"preset": "superfast", "crf": "22", "colorspace": "bt709", "color_primaries": "bt709", "color_trc": "bt709"}
+X264 = {"preset": "superfast", "crf": "22", "colorspace": "bt709", "color_primaries": "bt709", "color_trc": "bt709"}
 _LONGER_SIDE, _SHORTER_SIDE = 1920, 1080
 _SLOWEST_RATE, _FASTEST_RATE = 20, 61
 # As much as 1080p at 30 frames a second, or 720p at 60.
@@ -74,7 +74,7 @@ def video_format_of(clips: Sequence[Clip]) -> VideoFormat:
 
 def _add_picture(clips: Sequence[Clip], cards: Sequence[Card], container: OutputContainer) -> Iterator[float]:
     target = video_format_of(clips)
-    stream: Any = container.add_stream("libx264", target.rate, _X264, width=target.size[0], height=target.size[1])
+    stream: Any = container.add_stream("libx264", target.rate, X264, width=target.size[0], height=target.size[1])
     stream.thread_type = "FRAME"
 
     def written() -> Iterator[float]:

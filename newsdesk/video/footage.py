@@ -103,6 +103,7 @@ class _Reel:
         self._container: InputContainer | None = None
 
     def frames(self, start: float, wanted: Wanted) -> Iterator[Frame]:
+        run_up = 0.0
         for lead in _LEADS:
             entry = start - self._begins - lead
             if entry <= 0 or not self._container:
@@ -110,21 +111,24 @@ class _Reel:
             stream = picture_stream(self._container)
             if not (stream and stream.codec_context):
                 return
-            is_last = entry <= 0 or lead == _LEADS[-1]
+            is_last = lead == _LEADS[-1]
             try:
                 if entry > 0:
                     self.track.seek_picture(self._container, stream, entry)
             except av.FFmpegError:
                 continue
-            steps = _catching_up(self._timed_packets(self._container, stream), wanted)
+            steps = _catching_up(self._timed_packets(self._container, stream), wanted, run_up)
             step = next(steps, None)
-            if step and (is_last or (step.packet.is_keyframe and step.time <= wanted())):
+            if step and (entry <= 0 or is_last or (step.packet.is_keyframe and step.time <= wanted())):
                 frames = self._decoded(stream, chain([step], steps))
                 frame = next(frames, None)
+                is_last |= entry <= 0 and (run_up > 0 or not step.after_skip)
                 if frame and (is_last or frame.time <= wanted()):
                     yield from chain([frame], frames)
                     return
-            if is_last:
+                # The key frame is damaged, or only begins to refresh the picture.
+                run_up = max(2.0, 4 * run_up)
+            if is_last or (entry <= 0 and not step):
                 return
 
     def _timed_packets(self, container: InputContainer, stream: av.VideoStream) -> Iterator[tuple[float, Packet]]:
@@ -132,7 +136,8 @@ class _Reel:
         tick, place, time = float(stream.time_base or 0), None, math.inf
         for packet in packets_of(container, [stream]):
             place = place if packet.pos is None else packet.pos
-            pts, dts = packet.pts, packet.dts
+            # AVI has no times to show frames at, and those that FFmpeg makes up may be out of order.
+            pts, dts = None if self.track.format == "avi" else packet.pts, packet.dts
             if (stamp := dts if pts is None else pts) is not None and place is not None:
                 time = self._begins + self.track.time_of(stamp * tick, place)
                 packet.pts, packet.dts = (
@@ -176,8 +181,11 @@ def _parts(decoder: Decoder) -> tuple[list[float], list[TrackDecoder]]:
     return starts[: len(tracks)], tracks
 
 
-def _catching_up(packets: Iterator[tuple[float, Packet]], wanted: Wanted) -> Iterator[_Step]:
-    """Reading costs far less than decoding, so it runs ahead to the time that is wanted, to see what can be spared."""
+def _catching_up(packets: Iterator[tuple[float, Packet]], wanted: Wanted, run_up: float) -> Iterator[_Step]:
+    """Reading costs far less than decoding, so it runs ahead to the time that is wanted, to see what can be spared.
+
+    It skips only to a key frame that is at least `run_up` seconds before that time.
+    """
     held: deque[tuple[float, Packet]] = deque()
     reached = latest_due = -math.inf
     has_begun = skipped = False
@@ -189,9 +197,9 @@ def _catching_up(packets: Iterator[tuple[float, Packet]], wanted: Wanted) -> Ite
             if reached <= now:
                 if packet.pts is not None:
                     latest_due = max(latest_due, reached)
-                if packet.is_keyframe and (len(held) > _WORTH_SKIPPING or not has_begun):
+                if packet.is_keyframe and reached <= now - run_up and len(held) > (_WORTH_SKIPPING if has_begun else 0):
                     held.clear()
-                    skipped = has_begun
+                    skipped = True
             held.append(timed)
         if not held:
             return

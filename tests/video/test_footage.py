@@ -44,6 +44,7 @@ def assert_in_step(path, *parts):
         ("a.mkv", {"start": 1, "sound_delay": -1}),
         ("a.flv", {}),
         ("a.ts", {"start": 3600, "x264-params": "open-gop=1"}),
+        ("a.ts", {"bf": "0", "x264-params": "intra-refresh=1"}),
         ("a.ts", MPEG2 | {"sound_delay": 1}),
         ("a.mpg", MPEG2),
         ("a.mxf", {"codec": "mpeg2video", "sound_codec": "pcm_s16le"}),

@@ -14,6 +14,7 @@ from newsdesk.gui.kit.theme import theme
 from newsdesk.gui.kit.widgets import ask, column, frame, splitter
 from newsdesk.gui.shell.banners import Banners
 from newsdesk.gui.shell.bars import Header, StatusLine
+from newsdesk.gui.shell.picture_keys import bind_picture_keys
 from newsdesk.gui.shell.project_commands import ProjectCommands
 from newsdesk.gui.shell.sidebar import Sidebar
 from newsdesk.gui.shell.welcome import FileDrops, empty_project_page
@@ -45,6 +46,7 @@ class Window(QMainWindow):
         self._people = PeopleWatcher(session)
         self.commands = ProjectCommands(self, session, self.background)
         self._add_actions()
+        bind_picture_keys(session)
         self.annotate = AnnotateView(self.timeline_state)
         self.views: dict[Tab, TabView] = {Tab.ANNOTATE: self.annotate}
         self.header, self.status = Header(self.timeline_state), StatusLine(session)

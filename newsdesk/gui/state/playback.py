@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from newsdesk.audio.play.player import SPEEDS, Player
 from newsdesk.audio.render.clips import Clip
-from newsdesk.core.sound import Sound
+from newsdesk.core.sound import Moment, Sound
 from newsdesk.core.span import Span
 
 FRAME_MILLISECONDS = 16
@@ -20,6 +20,8 @@ class Playback(QObject):
     ticked = Signal()
     # Playing began or ended, or the speed changed.
     state_changed = Signal()
+    # The open broadcast's recording is another.
+    loaded = Signal()
     failed = Signal(str)
 
     def __init__(self, player: Player) -> None:
@@ -40,11 +42,24 @@ class Playback(QObject):
     def playing(self) -> bool:
         return self._timer.isActive()
 
+    @property
+    def playhead(self) -> Moment | None:
+        return Moment(self.sound, self.time) if self.sound else None
+
+    def heard(self) -> tuple[Moment | None, Moment | None]:
+        """What will be playing halfway to the next tick, and where the clip after it starts."""
+        if not (position := self.player.position):
+            return None, None
+        clip, *later = self.player.clips[position.index : position.index + 2]
+        time = min(clip.end, position.time + self.player.speed * FRAME_MILLISECONDS / 2000)
+        return Moment(clip.sound, time), next((Moment(each.sound, each.start) for each in later), None)
+
     def load(self, sound: Sound | None) -> None:
         self.stop()
         self.sound = sound
         if sound:
             self.player.prepare(sound)
+        self.loaded.emit()
 
     def play_spans(self, spans: Sequence[Span], owner: str) -> None:
         """Parts of the open broadcast."""

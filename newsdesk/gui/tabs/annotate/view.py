@@ -1,13 +1,14 @@
-"""Annotate: the timeline over the table of turns and the current turn."""
+"""Annotate: the timeline and the picture, over the table of turns and the current turn."""
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
 from newsdesk.core.broadcast import Turn
+from newsdesk.core.sound import Moment
 from newsdesk.gui.actions.menus import fill_menu
 from newsdesk.gui.actions.table import MENUS, label_action
-from newsdesk.gui.kit.widgets import column, frame, splitter
+from newsdesk.gui.kit.widgets import column, frame, row, splitter
 from newsdesk.gui.state.tab import Tab
 from newsdesk.gui.tabs.annotate.coding import Coding
 from newsdesk.gui.tabs.annotate.commands import Commands
@@ -16,6 +17,7 @@ from newsdesk.gui.tabs.annotate.questions import Questions
 from newsdesk.gui.tabs.annotate.strip import Hint, ProgressStrip
 from newsdesk.gui.tabs.annotate.table import SPEAKER, Column, TurnTable
 from newsdesk.gui.tabs.annotate.transport import TurnTransport
+from newsdesk.gui.tabs.monitor import Monitor
 from newsdesk.gui.timeline.scene import TimelineState
 from newsdesk.gui.timeline.timeline import Timeline
 
@@ -32,14 +34,18 @@ class AnnotateView(QWidget):
         self.picker = self._coding.picker
         self.timeline, self.table = Timeline(timeline_state), TurnTable(session)
         self.inspector = Inspector(session, self.commands, self.words)
+        self.monitor = Monitor(session, (0.28, 0.52))
+        self.monitor.expected = self._next_turn
 
         turns = frame(column(self.prompt, self.picker, self.table, spacing=6))
         lower = splitter(turns, self.inspector, (780, 340))
         lower.setStretchFactor(0, 1)
-        whole = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)
-        whole.addWidget(self.timeline)
+        self._halves = whole = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)
+        whole.addWidget(frame(row(self.timeline, self.monitor, grow=self.timeline)))
         whole.addWidget(lower)
         whole.setSizes((300, 330))
+        # Their heights before the picture was enlarged.
+        self._usual_halves: list[int] | None = None
         self.setLayout(column(ProgressStrip(timeline_state), Hint(session), whole, spacing=6, grow=whole))
         self.setFocusProxy(self.table)
 
@@ -60,6 +66,7 @@ class AnnotateView(QWidget):
         session.actions.bind({"codebook": self._edit_codebook})
         self.words.toggled.connect(self._hold_while_typing)
         self.words.sought.connect(transport.seek)
+        self.monitor.reshaped.connect(self._fit_picture)
         session.on_show[Tab.ANNOTATE] = self._turns_on_show
 
     def toggle_play(self) -> None:
@@ -70,6 +77,21 @@ class AnnotateView(QWidget):
 
         self._session.leaving.emit()
         CodebookDialog(self._session, self.window()).open()
+
+    def _next_turn(self) -> Moment | None:
+        session, sound = self._session, self._session.playback.sound
+        return (
+            Moment(sound, session.turns[session.row + 1].start) if sound and session.turns[session.row + 1 :] else None
+        )
+
+    def _fit_picture(self) -> None:
+        sizes = self._halves.sizes()
+        if self.monitor.is_large and not self._usual_halves:
+            self._usual_halves, height = sizes, self.monitor.sizeHint().height()
+            self._halves.setSizes((height, max(1, sum(sizes) - height)))
+        elif self._usual_halves and not self.monitor.is_large:
+            self._halves.setSizes(self._usual_halves)
+            self._usual_halves = None
 
     def _turns_on_show(self) -> list[Turn]:
         session, first, last = self._session, self.table.rowAt(0), self.table.rowAt(self.table.viewport().height() - 1)

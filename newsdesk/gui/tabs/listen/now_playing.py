@@ -1,16 +1,18 @@
-"""The card at the top: what is playing, the buttons, and a bar with a segment for each story."""
+"""The card at the top: what is playing, its picture, the buttons, and a bar with a segment for each story."""
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
+from newsdesk.core.sound import Moment
 from newsdesk.core.span import clock
-from newsdesk.gui.actions.registry import Actions
 from newsdesk.gui.kit.drawing import write
 from newsdesk.gui.kit.theme import theme, tint
 from newsdesk.gui.kit.widgets import STRETCH, ShortenedLabel, column, label, row, tooltip
+from newsdesk.gui.state.session import Session
 from newsdesk.gui.tabs.listen.transport import SummaryTransport
-from newsdesk.summary.summary import Chapter
+from newsdesk.gui.tabs.monitor import Monitor
+from newsdesk.summary.summary import Chapter, Cut
 
 _BAR_HEIGHT, _SEGMENT_GAP = 8, 3
 
@@ -71,9 +73,13 @@ class StoryBar(QWidget):
 
 
 class NowPlaying(QFrame):
-    def __init__(self, transport: SummaryTransport, actions: Actions) -> None:
+    def __init__(self, transport: SummaryTransport, session: Session) -> None:
         super().__init__()
-        self._transport = transport
+        self._transport, actions = transport, session.actions
+        # The cut that was selected since the place last moved.
+        self._selected: Cut | None = None
+        self.monitor = Monitor(session, (0.16, 0.4), follows_broadcast=False)
+        self.monitor.resting = self._resting
         self.setProperty("look", "card")
         self.play = actions.button("play", look="primary", picture="play")
         self.play.setFixedSize(46, 46)
@@ -86,7 +92,8 @@ class NowPlaying(QFrame):
         self.bar.sought.connect(transport.seek)
         words = column(STRETCH, self.title, self.detail, STRETCH, spacing=2)
         top = row(self._skips[0], self.play, self._skips[1], 8, words, self.time, 8, self.story, spacing=6, grow=words)
-        self.setLayout(column(top, self.bar, margins=(16, 12, 16, 8)))
+        controls = column(STRETCH, top, self.bar, STRETCH, margins=(10, 6, 10, 2))
+        self.setLayout(row(self.monitor, controls, spacing=4, margins=(6, 6, 6, 6), grow=controls))
         transport.moved.connect(self._show_place)
 
     def show_summary(self) -> None:
@@ -97,10 +104,28 @@ class NowPlaying(QFrame):
             button.setEnabled(summary.audible)
         for button in self._skips:
             button.setEnabled(bool(summary.cuts))
+        self.monitor.offer(filter(None, (cut.broadcast.sound for cut in summary.cuts)))
         self._show_place()
 
-    def _show_place(self) -> None:
+    def show_selected(self, cut: Cut | None) -> None:
+        """While nothing plays, the picture is that cut's."""
+        self._selected = None if cut == self._transport.cut else cut
+        self.monitor.refresh()
+
+    def _resting(self) -> Moment | None:
         transport = self._transport
+        if cut := self._selected:
+            time = cut.start
+        else:
+            cut, time = (
+                (transport.detour, transport.story_time) if transport.detour else (transport.cut, transport.time)
+            )
+        return Moment(cut.broadcast.sound, time) if cut and cut.broadcast.sound else None
+
+    def _show_place(self) -> None:
+        transport, self._selected = self._transport, None
+        if not transport.playing:
+            self.monitor.refresh()
         self.play.set_picture("pause" if transport.playing else "play")
         self.story.setText("Back to the summary" if transport.detour else "Full story")
         self.bar.show_elapsed(transport.elapsed)

@@ -30,6 +30,7 @@ class ExportOption(NamedTuple):
 _SOUND_TYPES = {".mp3": "MP3 with chapters", ".m4a": "M4A with chapters", ".wav": "WAV", ".flac": "FLAC"}
 EXPORTS = {
     "sound": ExportOption("Sound", "summary", _SOUND_TYPES, needs_sound=True),
+    "video": ExportOption("Video", "summary", {".mp4": "MP4 with chapters"}, needs_sound=True),
     "page": ExportOption("Web page with player and script", "summary", {".html": "Web page"}),
     "script": ExportOption("Script", "summary", {".txt": "Text", ".vtt": "WebVTT captions", ".srt": "SRT captions"}),
     "timeline": ExportOption("Timeline", "summary", {".otio": "OpenTimelineIO", ".edl": "EDL"}, needs_sound=True),

@@ -38,7 +38,7 @@ class ListenView(QWidget):
         self.length, self._saver = LengthControl(), SummarySaver(session, self)
         self._commands = EditCommands(session, self.planner, self.playlist)
         self._bind_actions()
-        self.now_playing, self.cut_panel = NowPlaying(self.transport, session.actions), CutPanel(session.actions)
+        self.now_playing, self.cut_panel = NowPlaying(self.transport, session), CutPanel(session.actions)
         self.heading, self.notices = SavedHeading(session, self.planner), Notices(session, self.planner)
         self.script = ScriptEditor(session, self.planner, self.transport, self.playlist, self.cut_panel)
         self.setLayout(
@@ -183,6 +183,7 @@ class ListenView(QWidget):
 
     def _show_selected(self) -> None:
         number, summary, cut = self.playlist.number, self.playlist.summary, self.playlist.cut
+        self.now_playing.show_selected(cut)
         self.cut_panel.show_cut(cut, bool(cut and summary.cuts[introduced(summary, number)].pinned))
 
     def _delete(self) -> None:

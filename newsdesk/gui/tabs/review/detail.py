@@ -12,6 +12,7 @@ from newsdesk.evaluation.scoring.held_out import row_at
 from newsdesk.gui.kit.theme import theme
 from newsdesk.gui.kit.widgets import STRETCH, Button, ShortenedLabel, column, label, named, row
 from newsdesk.gui.state.session import Session
+from newsdesk.gui.tabs.monitor import Monitor
 from newsdesk.transcripts.words import split_turn
 from newsdesk.workflows.learning.verdicts import EDGE_SECONDS, row_of
 
@@ -39,7 +40,8 @@ class CaseDetail(QFrame):
         top = row(self.heading, STRETCH, *tools, spacing=0)
         verdicts = row(*self.buttons.values(), spacing=6)
         self.setProperty("look", "card")
-        parts = top, self._where, 4, self.words, 4, self.note, 4, verdicts
+        self.monitor = Monitor(session, (0.18, 0.3))
+        parts = self.monitor, top, self._where, 4, self.words, 4, self.note, 4, verdicts
         self.setLayout(column(*parts, spacing=2, margins=(12, 8, 12, 10)))
 
     def show_case(self, case: Case | None, verdict: Verdict | None) -> None:
