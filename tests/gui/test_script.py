@@ -56,7 +56,7 @@ def playing(session, bulletin):
     return heard(bulletin, [Span(clip.start, clip.end) for clip in session.playback.player.clips])
 
 
-def test_words_are_struck_restored_and_kept_alone_while_the_summary_plays(listen, qtbot, bulletin):
+def test_words_are_struck_restored_and_kept_alone_while_the_summary_plays(listen, qtbot, bulletin, click):
     tab = listen()
     script = tab.view.playlist
     tab.press("Space")
@@ -80,7 +80,12 @@ def test_words_are_struck_restored_and_kept_alone_while_the_summary_plays(listen
     tab.press("Ctrl+A", "Shift+Space", "Ctrl+C")
     assert playing(tab.session, bulletin) == QGuiApplication.clipboard().text() == "river broke"
     tab.session.saver.wait()
-    assert listen().view.transport.summary == tab.view.transport.summary
+    again = listen()
+    assert again.view.transport.summary == tab.view.transport.summary
+    again.press("Ctrl+Right")
+    click(again.view.cut_panel, "Drop")
+    again.press()
+    assert "river broke" not in again.summary.cuts[0].text
 
 
 def test_a_quote_is_found_in_the_transcript_and_added(listen, qtbot, bulletin):

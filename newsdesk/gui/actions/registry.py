@@ -26,6 +26,8 @@ from newsdesk.gui.state.tab import Tab
 OWN_KEYS = "ownKeys"
 # Set this one on a widget that takes keys as a text field does.
 ALL_KEYS = "allKeys"
+# Set this one to the names of the keys that a widget wants for the present.
+TAKEN_KEYS = "takenKeys"
 _CONTROL_KEYS = {"Return", "Space", "Tab", "Up", "Down", "Left", "Right", "Home", "End", "PgUp", "PgDown"}
 # With Ctrl, these edit text.
 _EDITING_KEYS = {*_CONTROL_KEYS, "Backspace", "Del", "Ins", *"ACVXYZ"}
@@ -123,7 +125,7 @@ class Actions(QObject):
         if event.type() == QEvent.Type.ShortcutOverride:
             # Or the menu bar of macOS would take the key.
             event.accept()
-        elif _keeps(focus, event, keys[0].rpartition("+")[2]):
+        elif keys[0] in (focus.property(TAKEN_KEYS) or ()) or _keeps(focus, event, keys[0].rpartition("+")[2]):
             return False
         elif self.specs[name].repeats or not event.isAutoRepeat():
             self[name].trigger()

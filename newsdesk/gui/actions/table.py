@@ -161,8 +161,8 @@ _ANNOTATE = (
 
 _LISTEN = (
     ActionSpec("listen.play_cut", "Play from here", "Return", "Listen/play"),
-    ActionSpec("listen.previous_story", "Previous story", "Left", "Listen/play", repeats=True),
-    ActionSpec("listen.next_story", "Next story", "Right", "Listen/play", repeats=True),
+    ActionSpec("listen.previous_story", "Previous story", "Left", "Listen/play"),
+    ActionSpec("listen.next_story", "Next story", "Right", "Listen/play"),
     ActionSpec("listen.full_story", "Hear the full story, or go back", "F", "Listen/play"),
     ActionSpec("listen.annotate", "Show this cut in Annotate", "A", "Listen/play"),
     ActionSpec("listen.model", "The model's summary", "1", "Listen/choose"),

@@ -29,7 +29,7 @@ from newsdesk.workflows.search import save_clips, save_table
 MOST_SHOWN = 1000
 TYPING_PAUSE_MILLISECONDS = 40
 _LEAD_CHARACTERS = 24
-_LINES_OF_WORDS = 6
+_LINES_OF_WORDS = 5
 
 
 class SearchView(PassageList[Hit]):
@@ -81,7 +81,8 @@ class SearchView(PassageList[Hit]):
         # In line with the filters below.
         for half in range(2):
             fields.setStretch(half, 1)
-        self.setLayout(column(fields, self.filters, self.listing, self._card, row(self.count, STRETCH, *self._buttons)))
+        below = row(self.count, STRETCH, *self._buttons)
+        self.setLayout(column(fields, self.filters, self.listing, self._card, below, grow=self.listing))
         self.setFocusProxy(self.text)
         session.codebook_changed.connect(self.refresh_if_shown)
         actions["blind"].toggled.connect(self._start_afresh)

@@ -25,6 +25,7 @@ class EditCommands:
         planner.switched.connect(self._waiting.clear)
         edits: dict[str, tuple[str, Editing]] = {
             "pin": ("pinning", editing.toggle_pin),
+            "drop": ("dropping a cut", editing.drop),
             "untrim": ("resetting a trim", partial(editing.trim, part=None)),
         }
         for edge_way, list_way, step in (("earlier", "up", -1), ("later", "down", 1)):
@@ -34,9 +35,6 @@ class EditCommands:
             edits[f"story_{list_way}"] = "moving a story", partial(editing.move_story, steps=step)
         session.actions.bind({f"listen.{name}": partial(self._edit, *edit) for name, edit in edits.items()})
         session.actions.bind({"listen.reset": self._reset})
-
-    def drop(self) -> None:
-        self._edit("dropping a cut", editing.drop)
 
     def trim(self, part: Span) -> None:
         self._edit("trimming a cut", partial(editing.trim, part=part))

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QFrame, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from newsdesk.core.span import clock
+from newsdesk.core.span import clock, without
 from newsdesk.gui.actions.registry import OWN_KEYS, Actions
 from newsdesk.gui.kit.drawing import write
 from newsdesk.gui.kit.listing import Index
@@ -81,9 +81,10 @@ class CutPanel(QFrame):
 
     def show_cut(self, cut: Cut | None, pinned: bool) -> None:
         self.trimmer.show_cut(cut)
-        self.times.setText(f"{clock(cut.start)}–{clock(cut.end)}  ·  {cut.duration:.1f} s" if cut else "")
+        seconds = sum(part.duration for part in without(cut, cut.struck)) if cut else 0.0
+        self.times.setText(f"{clock(cut.start)}–{clock(cut.end)}  ·  {seconds:.1f} s" if cut else "")
         self._pin.setText("Unpin" if pinned else "Pin")
-        self._untrim.setEnabled(bool(cut and cut.trimmed))
+        self._untrim.setEnabled(bool(cut and (cut.trimmed or cut.struck)))
         for button in self._cut_controls:
             button.setEnabled(cut is not None)
 

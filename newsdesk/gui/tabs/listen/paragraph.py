@@ -18,6 +18,7 @@ from newsdesk.gui.kit.theme import theme, tint
 from newsdesk.transcripts.words import places_in
 
 _LEFT, _RIGHT, _HEADING, _PADDING, _LEADING, _WIDEST = 62, 18, 36, 8, 3, 900
+_AS_SPACES = str.maketrans("\t\r\n", "   ")
 UNNAMED = "Unnamed speaker"
 
 
@@ -187,7 +188,7 @@ def _line_width(list_width: int) -> int:
 
 @lru_cache(maxsize=512)
 def _wrapped(text: str, font: QFont, list_width: int) -> QTextLayout:
-    layout, wrapping, top = QTextLayout(text, font), QTextOption(), 0.0
+    layout, wrapping, top = QTextLayout(text.translate(_AS_SPACES), font), QTextOption(), 0.0
     wrapping.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
     layout.setTextOption(wrapping)
     layout.setCacheEnabled(True)

@@ -11,7 +11,7 @@ from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.span import Span
 from newsdesk.gui.state.session import Session
 from newsdesk.gui.tabs.annotate.prompt import BRIEF_ABSENCES
-from newsdesk.gui.tabs.listen.paragraph import Paragraph, bold
+from newsdesk.gui.tabs.listen.paragraph import UNNAMED, Paragraph, bold
 from newsdesk.gui.tabs.listen.planner import Planner
 from newsdesk.gui.tabs.listen.word_list import WordList
 from newsdesk.project.editing import script_edits
@@ -19,8 +19,7 @@ from newsdesk.project.editing.editor import AnnotationEditor, Edit
 from newsdesk.transcripts.words import text_of
 
 Build = Callable[[AnnotationEditor, str], Edit]
-# Room to type in, beyond what the field holds at first.
-_SPARE_PIXELS = 90
+_FRAME_PIXELS = 14
 
 
 class _Field(QLineEdit):
@@ -32,12 +31,18 @@ class _Field(QLineEdit):
         self._given, self._answered = text, answered
         self.setFont(font)
         self.setStyleSheet("QLineEdit { padding: 1px 2px; border-radius: 4px }")
-        room = view.viewport().width() - 12
-        width, height = min(room, self.fontMetrics().horizontalAdvance(text) + _SPARE_PIXELS), self.sizeHint().height()
-        self.setGeometry(min(box.left() - 5, room + 6 - width), box.center().y() - height // 2 + 1, width, height)
+        self._box, self._room = box, view.viewport().width() - 12
+        self.textChanged.connect(self._fit)
+        self._fit()
         self.selectAll()
         self.show()
         self.setFocus()
+
+    def _fit(self) -> None:
+        longest = max(map(self.fontMetrics().horizontalAdvance, (self._given or UNNAMED, self.text())))
+        width, height = min(self._room, longest + _FRAME_PIXELS), self.sizeHint().height()
+        left, top = min(self._box.left() - 5, self._room + 6 - width), self._box.center().y() - height // 2 + 1
+        self.setGeometry(left, top, width, height)
 
     def finish(self, *, keep: bool = True) -> None:
         if view := self._view:

@@ -55,6 +55,7 @@ class ScriptEditor(QWidget):
             view.selected.connect(partial(self._follow_selection, view))
             view.menu_wanted.connect(partial(self._show_menu, view))
             view.opened.connect(self._open)
+            view.delete_pressed.connect(partial(self.strike, forwards=True))
         playlist.word_clicked.connect(lambda place: self._go_to(place, play=False))
         self.transcript.word_clicked.connect(lambda _: self._is_playing_transcript and self.play_from_caret())
         playlist.selectionModel().currentChanged.connect(self._follow_cut)
@@ -90,12 +91,6 @@ class ScriptEditor(QWidget):
             if summary.asked and summary.duration > summary.asked:
                 lengths = clock(round(summary.duration)), clock(round(summary.asked))
                 self._session.said.emit("What you have kept and pinned lasts {}, which is over {}".format(*lengths))
-
-    def move_caret(self, steps: int) -> bool:
-        """False if there is no caret, so that the arrows are free to skip stories."""
-        if has_caret := bool(self.view.caret) or self.view is self.transcript:
-            self.view.move_caret(steps)
-        return has_caret
 
     def play_from_caret(self) -> None:
         view = self.view
@@ -161,9 +156,9 @@ class ScriptEditor(QWidget):
         self._facts = ShortenedLabel(look="muted")
         titles = {"words.play": "Play", "strike": "Strike", "keep_only": "Keep only", "add_words": "Add to the summary"}
         titles |= {"correct": "Correct", "words.save": "Save clip…"}
-        self._buttons = {name: actions.button(f"listen.{name}", title, look="flat") for name, title in titles.items()}
-        switch = actions.button("listen.transcript", "Transcript", picture="text", look="flat")
-        bar = row(self._facts, *self._buttons.values(), 8, switch, spacing=2, margins=(6, 0, 0, 0), grow=self._facts)
+        self._buttons = {name: actions.button(f"listen.{name}", title) for name, title in titles.items()}
+        switch = actions.button("listen.transcript", "Transcript", picture="text")
+        bar = row(*self._buttons.values(), 6, self._facts, switch, spacing=4, grow=self._facts)
         self.broadcasts = Choice("Whose transcript", {})
         self.broadcasts.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.broadcasts.activated.connect(lambda: self._show_transcript(self.broadcasts.currentData()))
@@ -175,7 +170,7 @@ class ScriptEditor(QWidget):
         self._side.hide()
         texts = splitter(self.playlist, self._side, (1000, 900), handle=10)
         lists = row(texts, self._panel, spacing=10, grow=texts)
-        self.setLayout(column(lists, bar, spacing=4, grow=lists))
+        self.setLayout(column(lists, bar, spacing=6, grow=lists))
 
     def _edit(self, title: str, change: WordEditing) -> None:
         view, selected = self.view, self._selected()

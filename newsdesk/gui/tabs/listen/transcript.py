@@ -30,6 +30,10 @@ class Transcript(WordList):
         self._looks: dict[int, list[int]] = {}
         self.remark = "There is no transcript yet."
 
+    @property
+    def is_text(self) -> bool:
+        return True
+
     def quotes(self) -> list[Quote]:
         return [
             Quote(self.broadcast, self.broadcast.turns[row], words.start, words.stop) for row, words in self.selection

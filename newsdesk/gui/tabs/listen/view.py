@@ -81,7 +81,6 @@ class ListenView(QWidget):
     def _bind_actions(self) -> None:
         slots: dict[str, Callable[[], object]] = {
             "play_cut": lambda: self.script.play_from_caret(),
-            "drop": self._delete,
             "previous_story": partial(self._skip, -1),
             "next_story": partial(self._skip, 1),
             "full_story": lambda: self.transport.toggle_story(max(0, self.playlist.number)),
@@ -186,17 +185,10 @@ class ListenView(QWidget):
         self.now_playing.show_selected(cut)
         self.cut_panel.show_cut(cut, bool(cut and summary.cuts[introduced(summary, number)].pinned))
 
-    def _delete(self) -> None:
-        """With a caret among the words, the key is a text editor's."""
-        if self.script.view.caret or self.script.view is not self.playlist:
-            self.script.strike(forwards=True)
-        else:
-            self._commands.drop()
-
     def _skip(self, steps: int) -> None:
-        if not self.script.move_caret(steps):
-            self.transport.skip_story(steps)
-            self.playlist.select(self.transport.written_number)
+        self.transport.skip_story(steps)
+        self.playlist.set_selection(None)
+        self.playlist.select(self.transport.written_number)
 
     def _show_in_annotate(self) -> None:
         session, cut = self._session, self.playlist.cut

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QMouseEvent, QPainter
 
+from newsdesk.gui.actions.registry import TAKEN_KEYS
 from newsdesk.gui.kit.widgets import timer
 from newsdesk.gui.tabs.listen.paragraph import Look, Paragraph, Setting
 from newsdesk.gui.tabs.listen.paragraph_list import ParagraphList
@@ -14,6 +15,7 @@ from newsdesk.transcripts.words import middle, sentence_ranges
 
 _SCROLL_MILLISECONDS = 30
 _Key = QKeySequence.StandardKey
+_TEXT_KEYS = ["Left", "Right", "Del"]
 
 
 class Place(NamedTuple):
@@ -30,6 +32,7 @@ class WordList(ParagraphList):
     # A double click on a paragraph's "title", "speaker" or "margin".
     opened = Signal(str)
     menu_wanted = Signal(QPoint)
+    delete_pressed = Signal()
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -42,6 +45,12 @@ class WordList(ParagraphList):
         self._pressed_at = self._pointer = QPoint()
         self._scrolling = timer(self, _SCROLL_MILLISECONDS, self._scroll_to_pointer, repeats=True)
         self.setMouseTracking(True)
+        self.selected.connect(lambda: self.setProperty(TAKEN_KEYS, _TEXT_KEYS if self.is_text else None))
+
+    @property
+    def is_text(self) -> bool:
+        """Whether the arrows and Del work on its words, and not on stories and cuts."""
+        return self.caret is not None
 
     @property
     def selection(self) -> list[tuple[int, range]]:
@@ -115,6 +124,10 @@ class WordList(ParagraphList):
         count = len(self.paragraphs[caret.row].words)
         if event.matches(_Key.SelectAll):
             self.select_words(caret.row, range(count))
+        elif event.matches(_Key.MoveToNextChar) or event.matches(_Key.MoveToPreviousChar):
+            self.move_caret(1 if event.matches(_Key.MoveToNextChar) else -1)
+        elif event.key() == Qt.Key.Key_Delete:
+            self.delete_pressed.emit()
         elif event.matches(_Key.SelectNextWord) or event.matches(_Key.SelectPreviousWord):
             self.move_caret(1 if event.matches(_Key.SelectNextWord) else -1, selecting=True)
         elif event.matches(_Key.SelectNextLine) or event.matches(_Key.SelectPreviousLine):
