@@ -31,6 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("reports").add_argument
     formats = ".html, .csv or .json; repeatable"
     add("-o", "--output", type=Path, action="append", default=[], metavar="FILE", help=formats)
+    groups = "list the errors by speaker, broadcast, story, length, outlet or a variable; repeatable"
+    add("--by", action="append", default=[], metavar="WHAT", help=groups)
     add("--errors", type=Path, metavar="FILE.csv", help="every error, with its verdict")
     add_overwrite_option(parser)
 
@@ -48,12 +50,15 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.runs or arguments.compare or arguments.name_run or arguments.return_to:
         _manage_runs(arguments)
         return
+    from newsdesk.evaluation.errors.slices import check_grouping
     from newsdesk.project.project import Project
     from newsdesk.speech.settings import SpeechSettings
     from newsdesk.workflows.learning.evaluate import check_report_paths, evaluate, write_report
 
     project = Project.open(arguments.project)
     check_report_paths(project, arguments.output, arguments.errors, overwrite=arguments.overwrite)
+    for by in arguments.by:
+        check_grouping(by, project.variables)
     with Reporter() as report:
         evaluation = evaluate(
             project,
@@ -75,6 +80,7 @@ def run(arguments: argparse.Namespace) -> None:
         if arguments.json:
             for note in evaluation.notes:
                 report.notify(note)
+    evaluation.groupings = arguments.by
     for path in arguments.output:
         write_report(evaluation, path, overwrite=arguments.overwrite)
     if arguments.errors:

@@ -16,6 +16,11 @@ class Reason(Struct, frozen=True, array_like=True):
     kind: str
     # In plain words, such as "opens a story".
     text: str
+    # What it adds to the logit of a place in the summary, of the role, or of a story's start. None if not measured.
+    weight: float | None = None
+
+    def __str__(self) -> str:
+        return self.text if self.weight is None else f"{self.text} ({self.weight:+.2f})"
 
 
 class SentenceScores(Span, frozen=True, array_like=True):

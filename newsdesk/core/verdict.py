@@ -13,6 +13,17 @@ class Judgement(StrEnum):
     EQUALLY_GOOD = "equally_good"
 
 
+class Heard(StrEnum):
+    """What can be judged of a summary as it is heard. These stand for a variable's name, which never has a comma."""
+
+    STORY = "summary,story"
+    DROPPED = "summary,dropped"
+    ADDED = "summary,added"
+
+
+HEARD_KINDS = frozenset(kind.value for kind in Heard)
+
+
 class Verdict(Struct, frozen=True, omit_defaults=True):
     """Kept per annotator under `(turn_id, kind)`. It names no training run, so it outlasts retraining."""
 

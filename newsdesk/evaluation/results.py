@@ -8,8 +8,11 @@ from typing import Any, cast
 import msgspec
 
 from newsdesk.core.broadcast import Kind
-from newsdesk.core.verdict import Judgement, Verdict
+from newsdesk.core.verdict import Heard, Judgement, Verdict
 from newsdesk.evaluation.errors.cases import Case, CaseKey, ErrorType, cases_of, code_cases, wording
+from newsdesk.evaluation.errors.heard import HeardSummary, left_out_cases
+from newsdesk.evaluation.errors.index import CaseIndex
+from newsdesk.evaluation.errors.slices import Slice, findings, grouped, slice_table
 from newsdesk.evaluation.scoring.codes import CodeScores, code_scores
 from newsdesk.evaluation.scoring.cover import Cover
 from newsdesk.evaluation.scoring.held_out import Predictions
@@ -64,6 +67,12 @@ class Evaluation(msgspec.Struct, dict=True):
     folders: dict[str, str] = {}
     # The names of the models that were given as objects, which only their program can test again.
     objects: list[str] = []
+    # By model and broadcast, the summary that it would play.
+    heard: dict[str, dict[str, HeardSummary]] = {}
+    # The cuts that listeners dropped or added, which are the same whichever the model.
+    listened: list[Case] = []
+    # What `tables` also groups the first model's errors by.
+    groupings: list[str] = []
 
     @cached_property
     def covers(self) -> dict[str, Cover]:
@@ -131,6 +140,16 @@ class Evaluation(msgspec.Struct, dict=True):
     def errors(self, model: str = DEFAULT_MODEL) -> list[Case]:
         return [case for case in self.cases[model] if case.error]
 
+    def index(self, model: str = DEFAULT_MODEL) -> CaseIndex:
+        """Of its `cases`."""
+        if model not in self._indexes:
+            self._indexes[model] = CaseIndex(self.cases[model])
+        return self._indexes[model]
+
+    def slices(self, by: str | None = None, model: str = DEFAULT_MODEL) -> list[Slice]:
+        """Where its errors gather, or else all of them by speaker, broadcast, story, length, outlet or a variable."""
+        return grouped(self.index(model), by) if by else findings(self.index(model))
+
     def scored_by(self, scorer: Scorer) -> dict[Kind, dict[str, Scores]]:
         covers = self._covers(scorer)
         found = {model: covers.get(model, scorer).scores(each) for model, each in self.predictions.items()}
@@ -140,6 +159,7 @@ class Evaluation(msgspec.Struct, dict=True):
     @property
     def tables(self) -> list[ResultTable]:
         main = *map(self._score_table, MEASURES), self._code_table(), *self._comparisons(), self._error_table()
+        main += (*self._slice_tables(),)
         curve = [self.learning_curve.table()] if self.learning_curve else []
         return [*(table for table in main if table.rows), *curve, *self.experiments]
 
@@ -154,6 +174,7 @@ class Evaluation(msgspec.Struct, dict=True):
             "own_codes": {name: self.codes_of(name) for name in self.folders},
             "coverage": {name: cover.coverage for name, cover in self.covers.items()},
             "differences": self.differences,
+            "slices": {name: [each.as_dict() for each in self.slices(model=name)] for name in self.predictions},
             "from_scratch": self.splits.from_scratch,
             "seed": self.splits.method.seed,
             "top": self.splits.scorer.share.amount,
@@ -163,6 +184,16 @@ class Evaluation(msgspec.Struct, dict=True):
             "tables": {table.key: table for table in self.tables},
         }
         return dict(msgspec.to_builtins(result))
+
+    @cached_property
+    def _indexes(self) -> dict[str, CaseIndex]:
+        return {}
+
+    def _slice_tables(self) -> Iterator[ResultTable]:
+        for model in list(self.predictions)[:1]:
+            yield slice_table("slices", f"{title_of(model)}: where the errors gather", self.slices(model=model))
+            for by in filter(self.index(model).columns.__contains__, self.groupings):
+                yield slice_table(f"by-{by}", f"{title_of(model)}: errors by {by}", self.slices(by, model), marked=True)
 
     def _covers(self, scorer: Scorer) -> dict[str, Cover]:
         return {
@@ -181,12 +212,13 @@ class Evaluation(msgspec.Struct, dict=True):
         scorer, predictions, cover = self.splits.scorer, self.predictions[model], self.covers.get(model)
         if model in self.folders:
             codes = list(code_cases(scorer, self.splits.variables, predictions))
+        more = [*codes, *self.listened, *left_out_cases(scorer.broadcasts, predictions, self.heard.get(model, {}))]
         if not (cover and any(map(cover.is_part, Kind))):
-            return cases_of(scorer, predictions, codes)
+            return cases_of(scorer, predictions, more)
         own = (
             case for kind, part in cover.scorers.items() for case in cases_of(part, predictions) if case.kind == kind
         )
-        return cases_of(scorer, {}, [*codes, *own])
+        return cases_of(scorer, {}, [*more, *own])
 
     def _differences(self, model: str) -> dict[str, Difference]:
         scorer, own, usual = self.splits.scorer, self.predictions[model], self.predictions[DEFAULT_MODEL]
@@ -261,10 +293,12 @@ class Evaluation(msgspec.Struct, dict=True):
             for error in filter(counts.get, ErrorType):
                 # The models share their codes.
                 is_shared = error == ErrorType.WRONG_CODE and model not in self.folders
+                is_shared |= error in (ErrorType.DROPPED_CUT, ErrorType.ADDED_CUT)
                 title = error.capitalize() if is_shared else f"{title_of(model)}: {error}"
                 rows[title] = title, counts[error], *(judged[error, each] for each in Judgement)
         columns = ("Error", "Count", *(wording(each).capitalize() for each in Judgement))
-        fixed = sum(verdict.judgement == Judgement.LABEL_WRONG for verdict in self.verdicts.values())
+        on_labels = (each for each in self.verdicts.values() if each.kind not in (Heard.DROPPED, Heard.ADDED))
+        fixed = sum(verdict.judgement == Judgement.LABEL_WRONG for verdict in on_labels)
         note = f"Labels corrected in review: {fixed:,}. A corrected label is no longer an error." if fixed else ""
         return ResultTable("errors", "Errors, and the verdicts on them", columns, list(rows.values()), note)
 

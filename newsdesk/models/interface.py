@@ -9,6 +9,7 @@ from newsdesk.core.broadcast import Broadcast, Kind
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Progress, silent
 from newsdesk.core.suggestion import Suggestion
+from newsdesk.models.probe import Probe, Question
 
 if TYPE_CHECKING:
     from newsdesk.models.codes.coder import Coder
@@ -57,6 +58,10 @@ class Model(ABC):
     @abstractmethod
     def load(cls, folder: Path) -> Self:
         """The model that `save` wrote. Never trains. Raises `StaleModelError` if its `basis` has changed since."""
+
+    def probe(self, question: Question) -> Probe:
+        """What Review asks, to find the words that swayed one answer."""
+        return Probe(self.suggest, question)
 
     def has_seen(self, broadcast: Broadcast) -> bool:
         """Whether the weights that it starts from were trained on this broadcast, which then cannot test it."""

@@ -80,7 +80,7 @@ def window(project):
     view.show_page(0)
     yield "slowest of 30 presses of N", max(painted(partial(queue.step, 1)) for _ in range(30))
 
-    errors = state.errors
+    errors = [case for case in state.cases if case.error]
     many = [replace(errors[i % len(errors)], turn=f"t{i}") for i in range(ERRORS)]
     yield f"listing {ERRORS:,} errors", painted(partial(queue.show_cases, "Many", many))
     changes = [partial(box.setCurrentIndex, index) for box in queue.filters.boxes.values() for index in (1, 2, 0)]

@@ -3,7 +3,7 @@ from msgspec.structs import replace
 from newsdesk.core.broadcast import Broadcast, Kind, Role, Turn
 from newsdesk.core.suggestion import Suggestion
 from newsdesk.core.verdict import Judgement, Verdict
-from newsdesk.evaluation.errors.cases import ErrorType, cases_of, matching
+from newsdesk.evaluation.errors.cases import ErrorType, cases_of
 from newsdesk.evaluation.errors.comparison import compare
 from newsdesk.evaluation.scoring.held_out import Opening, openings_of
 from newsdesk.evaluation.scoring.scores import Scorer
@@ -43,15 +43,6 @@ def test_unreviewed_turns_give_no_errors():
 
 def test_not_a_soundbite_is_right_for_anchors_and_reporters():
     assert [case.row for case in errors(roles={0: None, 1: None, 2: None}) if case.kind == Kind.ROLE] == [2]
-
-
-def test_filters_combine():
-    found = errors(roles={2: Role.ANCHOR, 6: Role.ANCHOR, 1: Role.ANCHOR})
-    wanted = matching(found, error=ErrorType.WRONG_ROLE, role=Role.SOUNDBITE, broadcast=None, length="under 5 s")
-    assert [case.row for case in wanted] == [2, 6]
-    assert [case.row for case in matching(wanted, topic="Budget")] == [6]
-    assert [case.row for case in matching(wanted, speaker="Guest 1")] == [2]
-    assert matching(wanted, length="over 60 s") == []
 
 
 def test_a_verdict_outlasts_a_new_prediction_only_where_it_still_applies():

@@ -1,4 +1,4 @@
-"""Labels beside predictions, turn by turn: the errors, and ways to narrow them down. Light enough for the window."""
+"""Labels beside predictions, turn by turn: the errors, and the right answers. Light enough for the window."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
@@ -9,8 +9,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Kind, Label, Role
+from newsdesk.core.span import Span
+from newsdesk.core.suggestion import Reason
 from newsdesk.core.variables import Variable, variable_called
-from newsdesk.core.verdict import Judgement, Verdict
+from newsdesk.core.verdict import HEARD_KINDS, Heard, Judgement, Verdict
 from newsdesk.evaluation.scoring.codes import tested_units
 from newsdesk.evaluation.scoring.held_out import EVEN_CHANCE, HeldOut, Opening, Predictions, row_at, why
 from newsdesk.evaluation.scoring.intervals import DECIMALS
@@ -31,7 +33,18 @@ class ErrorType(StrEnum):
     MISSED_BOUNDARY = "missed story start"
     FALSE_BOUNDARY = "false story start"
     WRONG_CODE = "wrong code"
+    STORY_LEFT_OUT = "story left out"
+    DROPPED_CUT = "dropped cut"
+    ADDED_CUT = "added cut"
 
+
+# How a no and a yes are put, where they are no values of a variable.
+_ANSWERS: dict[str, tuple[str, str]] = {
+    Kind.TOPIC: ("the story goes on", "the story changes"),
+    Heard.STORY: ("the story is left out", "the story is told"),
+    Heard.DROPPED: ("dropped it", "played it"),
+    Heard.ADDED: ("left it out", "added it"),
+}
 
 # A label, a prediction and the error between them.
 _Sides = tuple[Label, Label | None, ErrorType | None]
@@ -48,9 +61,9 @@ class Case(Struct, frozen=True, gc=False):
     predicted: Label | None
     # None where the two agree.
     error: ErrorType | None
-    # How sure the model was of its prediction.
+    # How sure the model was of its prediction. 0 for a listener's edit.
     confidence: float
-    reasons: tuple[str, ...]
+    reasons: tuple[Reason, ...]
     time: float
     start: float
     end: float
@@ -67,6 +80,15 @@ class Case(Struct, frozen=True, gc=False):
     rank: int = 0
     # For a story start that the model found, its title.
     title: str = ""
+    # With `role` and `topic`, the turn's labels.
+    summary: bool | None = None
+    codes: dict[str, Label] = {}
+    story_id: str = ""
+    outlet: str = ""
+    # Of the summary as it is heard: a story's marked turns, or what a listener dropped or added.
+    spans: tuple[Span, ...] = ()
+    # As in `HeldOut`.
+    fold: str = ""
 
     @property
     def key(self) -> CaseKey:
@@ -77,14 +99,23 @@ class Case(Struct, frozen=True, gc=False):
         return variable_called(self.kind).is_title
 
     @property
+    def is_heard(self) -> bool:
+        """Whether it is about the summary as it is heard, and not about one variable."""
+        return self.kind in HEARD_KINDS
+
+    @property
+    def is_listeners(self) -> bool:
+        return self.kind in (Heard.DROPPED, Heard.ADDED)
+
+    @property
     def heading(self) -> str:
         """The kind of error, which for a code names its variable."""
         return f"wrong {self.kind}" if self.error == ErrorType.WRONG_CODE else str(self.error or "no error")
 
     def says(self, value: Label | None) -> str:
         """The label or the prediction, in words."""
-        if self.is_boundary:
-            return "the story changes" if value else "the story goes on"
+        if self.kind in _ANSWERS:
+            return _ANSWERS[self.kind][bool(value)]
         return variable_called(self.kind).wording(value) or "not a soundbite"
 
     def verdict_in(self, verdicts: Mapping[CaseKey, Verdict]) -> Verdict | None:
@@ -99,22 +130,14 @@ def wording(judgement: Judgement) -> str:
     return judgement.replace("_", " ")
 
 
-def matching(cases: Iterable[Case], **wanted: object) -> list[Case]:
-    """Those whose fields have the values wanted. None lets everything through."""
-    for field, value in wanted.items():
-        if value is not None:
-            cases = [case for case in cases if getattr(case, field) == value]
-    return list(cases)
-
-
 def cases_of(scorer: Scorer, predictions: Predictions, more: Iterable[Case] = ()) -> list[Case]:
     """Errors first, the most confident at the top, and then the cases that the model got right."""
     cases = list(more)
     for broadcast in scorer.broadcasts:
         if held_out := predictions.get(broadcast.id):
-            cases += _summary_cases(broadcast, held_out, held_out.summary_size(scorer.share))
-            cases += _role_cases(broadcast, held_out)
-            cases += _story_cases(broadcast, held_out)
+            summary = _summary_cases(broadcast, held_out, held_out.summary_size(scorer.share))
+            own = *summary, *_role_cases(broadcast, held_out), *_story_cases(broadcast, held_out)
+            cases += [replace(case, fold=held_out.fold) for case in own]
     return sorted(cases, key=lambda case: (case.error is None, -case.confidence))
 
 
@@ -124,7 +147,7 @@ def code_cases(scorer: Scorer, variables: Iterable[Variable], predictions: Predi
         for broadcast, unit, suggestion in tested_units(scorer.broadcasts, variable, predictions):
             guess = suggestion.codes[variable.name]
             sides = unit.label, guess.value, None if guess.value == unit.label else ErrorType.WRONG_CODE
-            yield _case(broadcast, unit.rows[0], variable.name, sides, guess.confidence, reasons=())
+            yield case_at(broadcast, unit.rows[0], variable.name, sides, guess.confidence, reasons=())
 
 
 def _summary_cases(broadcast: Broadcast, held_out: HeldOut, size: int) -> Iterator[Case]:
@@ -132,9 +155,9 @@ def _summary_cases(broadcast: Broadcast, held_out: HeldOut, size: int) -> Iterat
         if (label := broadcast.turns[row].summary) is not None:
             picked, guess = rank < size, held_out.suggestions[row]
             error = None if label == picked else ErrorType.MISSED_SUMMARY if label else ErrorType.FALSE_SUMMARY
-            place = f"ranked {rank + 1} of {len(held_out.order)}, and the summary takes {size}"
+            place = Reason(Kind.SUMMARY, f"ranked {rank + 1} of {len(held_out.order)}, and the summary takes {size}")
             sure, reasons = guess.score if picked else 1 - guess.score, (place, *why(guess, Kind.SUMMARY))
-            yield _case(broadcast, row, Kind.SUMMARY, (label, picked, error), sure, reasons=reasons, rank=rank)
+            yield case_at(broadcast, row, Kind.SUMMARY, (label, picked, error), sure, reasons=reasons, rank=rank)
 
 
 def _role_cases(broadcast: Broadcast, held_out: HeldOut) -> Iterator[Case]:
@@ -142,7 +165,7 @@ def _role_cases(broadcast: Broadcast, held_out: HeldOut) -> Iterator[Case]:
         if label := broadcast.turns[row].role:
             right = guess.role == label or (guess.role is None and label != Role.SOUNDBITE)
             error, reasons = None if right else ErrorType.WRONG_ROLE, why(guess, Kind.ROLE)
-            yield _case(broadcast, row, Kind.ROLE, (label, guess.role, error), guess.role_confidence, reasons=reasons)
+            yield case_at(broadcast, row, Kind.ROLE, (label, guess.role, error), guess.role_confidence, reasons=reasons)
 
 
 def _story_cases(broadcast: Broadcast, held_out: HeldOut) -> Iterable[Case]:
@@ -154,7 +177,7 @@ def _story_cases(broadcast: Broadcast, held_out: HeldOut) -> Iterable[Case]:
         label, guess = error != ErrorType.FALSE_BOUNDARY, error != ErrorType.MISSED_BOUNDARY
         sure, row = opening.chance if guess else 1 - opening.chance, row_at(broadcast.turns, time)
         about = {"reasons": opening.reasons, "time": time, "title": opening.title or ""}
-        return _case(broadcast, row, Kind.TOPIC, (label, guess, error), sure, **about)
+        return case_at(broadcast, row, Kind.TOPIC, (label, guess, error), sure, **about)
 
     true, found = boundary_times(broadcast.turns), held_out.boundaries(broadcast.turns)
     hits = {true[index]: found[at] for index, at in match_boundaries(true, [opening.time for opening in found])}
@@ -168,16 +191,19 @@ def _passed_over(openings: Sequence[Opening], time: float) -> Opening:
     """What the model thought of a labelled story start that it missed. It gives no chance for the inside of a turn."""
     here = next((each for each in openings if each.title is None and abs(each.time - time) < 1), None)
     if here is None:
-        return Opening(time, reasons=("it made no cut here, inside one speaker's talk",))
+        return Opening(time, reasons=(Reason(Kind.TOPIC, "it made no cut here, inside one speaker's talk"),))
     likely = here.chance >= EVEN_CHANCE
     reason = "it took what follows for the same story" if likely else "it saw little sign of a new story"
-    return replace(here, reasons=(reason,))
+    return replace(here, reasons=(Reason(Kind.TOPIC, reason),))
 
 
-def _case(broadcast: Broadcast, row: int, kind: str, sides: _Sides, confidence: float, **more: Any) -> Case:
+def case_at(broadcast: Broadcast, row: int, kind: str, sides: _Sides, confidence: float, **more: Any) -> Case:
     turn = broadcast.turns[row]
-    excerpt = turn.text if len(turn.text) <= _EXCERPT else f"{turn.text[:_EXCERPT]}…"
     fields: dict[str, Any] = {"time": turn.start, "start": turn.start, "end": turn.end, "rows": len(broadcast.turns)}
-    fields |= {"speaker": turn.speaker, "role": turn.role, "topic": turn.topic, "text": excerpt, "row": row}
-    fields["length"] = next(name for name, longest in LENGTHS.items() if turn.duration < longest)
-    return Case(broadcast.id, turn.id, kind, *sides, round(confidence, DECIMALS), **fields | more)
+    fields |= {"speaker": turn.speaker, "role": turn.role, "topic": turn.topic, "text": turn.text, "row": row}
+    fields |= {"summary": turn.summary, "codes": turn.codes, "story_id": turn.story_id, "outlet": broadcast.outlet}
+    fields |= more
+    if len(fields["text"]) > _EXCERPT:
+        fields["text"] = f"{fields['text'][:_EXCERPT]}…"
+    fields["length"] = next(name for name, longest in LENGTHS.items() if fields["end"] - fields["start"] < longest)
+    return Case(broadcast.id, turn.id, kind, *sides, round(confidence, DECIMALS), **fields)

@@ -18,7 +18,7 @@ from newsdesk.formats.tables.csv_text import csv_bytes
 ERRORS_ON_PAGE = 100
 _ERROR_COLUMNS = (
     "model", "broadcast", "turn", "time", "start", "end", "error", "label", "prediction", "confidence", "speaker",
-    "role", "topic", "words", "reasons", "verdict", "note",
+    "role", "topic", "words", "reasons", "verdict", "note", "length", "outlet", "summary",
 )  # fmt: skip
 _PAGE = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
@@ -45,7 +45,8 @@ img {{ width: 100%; }}
 
 
 def as_json(evaluation: Evaluation) -> bytes:
-    errors = [dict(zip(_ERROR_COLUMNS, row, strict=True)) for row in _error_rows(evaluation)]
+    columns, *rows = _error_rows(evaluation)
+    errors = [dict(zip(columns, row, strict=True)) for row in rows]
     return msgspec.json.format(msgspec.json.encode({**evaluation.as_dict(), "errors": errors})) + b"\n"
 
 
@@ -67,7 +68,7 @@ def tables_as_csv(evaluation: Evaluation) -> bytes:
 
 
 def errors_as_csv(evaluation: Evaluation) -> bytes:
-    return csv_bytes([_ERROR_COLUMNS, *_error_rows(evaluation)])
+    return csv_bytes(list(_error_rows(evaluation)))
 
 
 def as_html(evaluation: Evaluation) -> bytes:
@@ -81,7 +82,8 @@ def as_html(evaluation: Evaluation) -> bytes:
     rows: list[Row] = []
     for case in errors[:ERRORS_ON_PAGE]:
         verdict, _ = _verdict(case, evaluation)
-        rows.append((f"{case.broadcast} {clock(case.time)}", str(case.error), *_sides(case), case.text, verdict))
+        where, why = f"{case.broadcast} {clock(case.time)}", "; ".join(map(str, case.reasons))
+        rows.append((where, str(case.error), *_sides(case), case.text, why, verdict))
     title = f"The most confident {len(rows):,} of the {model} model's {len(errors):,} errors"
     parts = [
         *(f"<p>{escape(note)}</p>" for note in (*evaluation.notes, INTERVALS)),
@@ -90,7 +92,7 @@ def as_html(evaluation: Evaluation) -> bytes:
         f'<h2>Pictures of the {model} model</h2><div class="pictures">{"".join(drawn.values())}</div>',
         *(["<h2>The papers' experiments</h2>", *experiments] if experiments else []),
         "<h2>Errors</h2>",
-        _table(ResultTable("queue", title, ("Where", "Error", "Label", "Prediction", "Words", "Verdict"), rows)),
+        _table(ResultTable("queue", title, ("Where", "Error", "Label", "Prediction", "Words", "Why", "Verdict"), rows)),
     ]
     return _PAGE.format(c=LIGHT, body="\n".join(parts)).encode()
 
@@ -122,8 +124,12 @@ def _verdict(case: Case, evaluation: Evaluation) -> tuple[str, str]:
 
 
 def _error_rows(evaluation: Evaluation) -> Iterable[tuple[object, ...]]:
+    """Under their headings. The turn's codes come last, to group by."""
+    codes = sorted({name for each in evaluation.splits.broadcasts for turn in each.turns for name in turn.codes})
+    yield *_ERROR_COLUMNS, *(f"code:{name}" for name in codes)
     for model in evaluation.predictions:
         for case in evaluation.errors(model):
             place = case.broadcast, case.turn, case.time, case.start, case.end
-            turn = case.speaker, case.role, case.topic, case.text, "; ".join(case.reasons)
-            yield model, *place, case.error, *_sides(case), case.confidence, *turn, *_verdict(case, evaluation)
+            turn = case.speaker, case.role, case.topic, case.text, "; ".join(map(str, case.reasons))
+            labels = case.length, case.outlet, case.summary, *map(case.codes.get, codes)
+            yield model, *place, case.error, *_sides(case), case.confidence, *turn, *_verdict(case, evaluation), *labels

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from newsdesk.core.broadcast import Kind, Turn
 from newsdesk.core.length import Length
-from newsdesk.core.suggestion import Suggestion
+from newsdesk.core.suggestion import Reason, Suggestion
 
 EVEN_CHANCE = 0.5
 
@@ -20,7 +20,7 @@ class Opening(Struct, frozen=True, array_like=True):
     chance: float = EVEN_CHANCE
     # The new story's title if the model starts one here, else None.
     title: str | None = ""
-    reasons: tuple[str, ...] = ()
+    reasons: tuple[Reason, ...] = ()
 
 
 class HeldOut(Struct, frozen=True):
@@ -31,6 +31,8 @@ class HeldOut(Struct, frozen=True):
     openings: tuple[Opening, ...] | None = None
     # How many of `order` are in the summary, from a model that marks turns and does not rank them.
     marked: int | None = None
+    # Names the model that made these in the cache, where it can be asked why. Empty if it was not kept.
+    fold: str = ""
 
     def summary_size(self, share: Length) -> int:
         return share.turn_count(len(self.order)) if self.marked is None else self.marked
@@ -66,8 +68,8 @@ def openings_of(turns: Sequence[Turn], suggestions: Sequence[Suggestion]) -> tup
     return tuple(sorted(found, key=lambda opening: opening.time))
 
 
-def why(suggestion: Suggestion, kind: Kind) -> tuple[str, ...]:
-    return tuple(reason.text for reason in suggestion.reasons if reason.kind == kind)
+def why(suggestion: Suggestion, kind: Kind) -> tuple[Reason, ...]:
+    return tuple(reason for reason in suggestion.reasons if reason.kind == kind)
 
 
 def row_at(turns: Sequence[Turn], time: float) -> int:

@@ -35,6 +35,7 @@ class Lane(Enum):
     LISTEN = auto()
     REVIEW = auto()
     EVALUATE = auto()
+    EXPLAIN = auto()
     REPORT = auto()
     PEOPLE = auto()
     STATISTICS = auto()

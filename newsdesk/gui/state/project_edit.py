@@ -1,5 +1,8 @@
 """An edit of many broadcasts, made by a job, which is one step to undo."""
 
+from collections.abc import Callable
+
+from newsdesk.core.progress import silent
 from newsdesk.gui.state.jobs import Lane
 from newsdesk.gui.state.session import Session
 from newsdesk.jobs.job import Job, Relay
@@ -9,9 +12,15 @@ from newsdesk.text.english import plural
 
 
 class ProjectEdit:
-    """`title` completes "Undid …". Each of the edits, by broadcast, must be fit to pickle."""
+    """`title` completes "Undid …". Each of the edits, by broadcast, must be fit to pickle.
 
-    def __init__(self, session: Session, title: str, annotator: str | None = None) -> None:
+    `planned` hears what it changes, and what each undo and redo does.
+    """
+
+    def __init__(
+        self, session: Session, title: str, annotator: str | None = None, planned: Callable[[Changes], object] = silent
+    ) -> None:
+        self._planned = planned
         self._session, self._title, self._annotator = session, title, annotator or session.annotator
         self._changes: Changes = {}
         self._last_did = "Redid"
@@ -22,6 +31,7 @@ class ProjectEdit:
         def planned(changes: Changes) -> None:
             if changes:
                 self._changes = changes
+                self._planned(changes)
                 self._session.history.record(ProjectStep(self._revert))
 
         self._submit(edits, did, 0, Relay(planned))
@@ -29,6 +39,7 @@ class ProjectEdit:
     def _revert(self, did: str) -> None:
         def planned(changes: Changes) -> None:
             self._changes, self._last_did = changes, did
+            self._planned(changes)
 
         # After an undo that failed there is nothing to redo.
         if did == self._last_did:

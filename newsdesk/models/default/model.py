@@ -17,12 +17,14 @@ from newsdesk.models.default.features.acoustics import read_contours
 from newsdesk.models.default.features.broadcast_arrays import has_words
 from newsdesk.models.default.learners.layer import Layer
 from newsdesk.models.default.pipeline import FEATURES_VERSION, PIPELINE, read_layers
+from newsdesk.models.default.probe import PipelineProbe
 from newsdesk.models.default.rules import segment_stories
 from newsdesk.models.default.stage import LearnedStage, PipelineStage, TaggerStage, TreeStage
 from newsdesk.models.default.state import Modality, PipelineState
 from newsdesk.models.default.tasks import missing_labels
 from newsdesk.models.encoder.weights import ENCODER_VERSION, LANGUAGES
 from newsdesk.models.interface import Model
+from newsdesk.models.probe import Probe, Question
 from newsdesk.models.starter import weights as starter
 from newsdesk.models.weights_file import write_weights
 from newsdesk.text.languages import language_of
@@ -87,13 +89,14 @@ class DefaultModel(Model):
     def suggest(self, broadcast: Broadcast) -> tuple[Suggestion, ...]:
         if not broadcast.turns:
             return ()
-        language = language_of(broadcast)
-        contours = read_contours(broadcast.sound) if self._has_learned(Modality.SOUND, language) else None
-        state = PipelineState(broadcast, language, self._has_learned(Modality.WORDS, language), contours)
+        state = self._first_state(broadcast)
         for stage in self.stages:
             if state.offers[stage.modality]:
                 stage.predict(state)
         return explained_suggestions(state)
+
+    def probe(self, question: Question) -> Probe:
+        return PipelineProbe(self.stages, self._first_state, question)
 
     def has_seen(self, broadcast: Broadcast) -> bool:
         return not self.from_scratch and starter.has_seen(broadcast)
@@ -129,6 +132,11 @@ class DefaultModel(Model):
             replace(stage, own=layers.get(stage.name)) if isinstance(stage, LearnedStage) else stage
             for stage in self.stages
         ]
+
+    def _first_state(self, broadcast: Broadcast) -> PipelineState:
+        language = language_of(broadcast)
+        contours = read_contours(broadcast.sound) if self._has_learned(Modality.SOUND, language) else None
+        return PipelineState(broadcast, language, self._has_learned(Modality.WORDS, language), contours)
 
     def _has_learned(self, modality: Modality, language: str) -> bool:
         stages = (stage for stage in self.stages if isinstance(stage, TreeStage) and stage.modality is modality)

@@ -1,5 +1,7 @@
 """The starter's sequence model, which reads a whole broadcast and tags every sentence."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +25,7 @@ TAGS = {
     "weight": 3,
 }
 _FEATURES = (sentences.form, sentences.place, stories.vocabulary, meaning.likeness)
+_NONE: Mapping[str, Array] = MappingProxyType({})
 
 
 class TaggerInputs(NamedTuple):
@@ -35,10 +38,12 @@ class TaggerInputs(NamedTuple):
     runs: Array
 
 
-def tagger_inputs(state: PipelineState) -> TaggerInputs:
+def tagger_inputs(state: PipelineState, averaged: Mapping[str, Array] = _NONE) -> TaggerInputs:
+    """`averaged` names features that take their mean at some sentences, which shows what they weigh there."""
     arrays, run = state.arrays, state.arrays.run_of_sentence
     table = spread_over(role_structure.timing(state) | role_structure.company(state), run)
-    columns = [*table.values(), *(column for features in _FEATURES for column in features(state).values())]
+    named = [*table.items(), *(pair for features in _FEATURES for pair in features(state).items())]
+    columns = [np.where(averaged[name], each.mean(), each) if name in averaged else each for name, each in named]
     return TaggerInputs(
         arrays.vectors.astype(np.float32),
         np.column_stack(columns).astype(np.float32),
@@ -47,8 +52,8 @@ def tagger_inputs(state: PipelineState) -> TaggerInputs:
     )
 
 
-def shipped_tagger(state: PipelineState) -> Array:
-    logits: Array = network("tagger").run(None, tagger_inputs(state)._asdict())[0]
+def shipped_tagger(state: PipelineState, averaged: Mapping[str, Array] = _NONE) -> Array:
+    logits: Array = network("tagger").run(None, tagger_inputs(state, averaged)._asdict())[0]
     return logits
 
 

@@ -17,6 +17,7 @@ from newsdesk.core.broadcast import BUILT_IN_NAMES, Label
 from newsdesk.core.codebook import Codebook
 from newsdesk.core.mark import Mark
 from newsdesk.core.variables import Unit, Value, Variable, by_name, folded, spelled
+from newsdesk.core.verdict import HEARD_KINDS
 from newsdesk.project.store.entries import Entries, Entry, Removal, StoredVerdict, key_of
 
 # Of a variable, its id. Of a value, its variable's and its own. Of the codebook itself, empty.
@@ -209,8 +210,11 @@ class Ledger:
         return tuple(name for name in names if folded(name) not in taken)
 
 
+_UNCODED = BUILT_IN_NAMES | HEARD_KINDS
+
+
 def _is_coded(key: tuple[str, ...]) -> bool:
-    return len(key) == 3 and key[2] not in BUILT_IN_NAMES and key[0] in ("mark", "verdict")
+    return len(key) == 3 and key[2] not in _UNCODED and key[0] in ("mark", "verdict")
 
 
 def _renamed(entry: Entry, kind: str, label: Callable[[Label], Label | None]) -> Entry:

@@ -25,7 +25,7 @@ def broadcast_errors(project: Project, broadcast_id: str, annotator: str, model:
         return BroadcastErrors([], {})
     cases = kept_cases(project, broadcast, model or project.settings.model)
     errors = [case for case in (_cases_of_run(project, broadcast) if cases is None else cases) if case.error]
-    return BroadcastErrors(errors, team_verdicts(project, [broadcast], lambda name: name != annotator))
+    return BroadcastErrors(errors, team_verdicts(project, [broadcast.id], lambda name: name != annotator))
 
 
 def _cases_of_run(project: Project, broadcast: Broadcast) -> list[Case]:

@@ -28,6 +28,7 @@ from newsdesk.storage.files import stamp, write_atomically
 from newsdesk.summary.select.ranking import ranked
 from newsdesk.transcripts.join import rejoined
 from newsdesk.workflows.analysis.route import analysis_of
+from newsdesk.workflows.learning.explaining import is_kept, keep_model
 
 # The shares of each fold's labelled broadcasts at which the learning curve is measured.
 CURVE_SHARES = (0, 1 / 8, 1 / 4, 1 / 2, 1)
@@ -157,7 +158,8 @@ def _cached_fold(
     model, recordings = settings.build(), [each.audio and stamp(each.audio) for each in (*training, *tests)]
     # Nothing says when other people's code has changed.
     if isinstance(settings, GivenModel) or settings.spec.package:
-        return _fold(model, training, [each for each in tests if not model.has_seen(each)], progress)
+        name = None if isinstance(settings, GivenModel) else settings.model
+        return _fold(model, name, training, [each for each in tests if not model.has_seen(each)], progress)
     # No model reads codes, so coding leaves a fold as it was.
     seen = [
         [each.with_turns(replace(turn, codes={}) for turn in each.turns) for each in side] for side in (training, tests)
@@ -165,8 +167,10 @@ def _cached_fold(
     inputs = msgspec.json.encode((settings, model.basis, seen, recordings, _code_version()), enc_hook=str)
     path = cache_path("evaluation", hashlib.blake2b(inputs).hexdigest(), suffix=".msgpack")
     with suppress(OSError, msgspec.DecodeError):
-        return msgspec.msgpack.decode(path.read_bytes(), type=CrossValidation)
-    result = _fold(model, training, tests, progress)
+        result = msgspec.msgpack.decode(path.read_bytes(), type=CrossValidation)
+        if all(map(is_kept, {each.fold for each in result.predictions.values() if each.fold})):
+            return result
+    result = _fold(model, settings.model, training, tests, progress)
     if settings.spec.has_starter:
         result.missing = ()
     with suppress(FileError):
@@ -174,14 +178,17 @@ def _cached_fold(
     return result
 
 
-def _fold(model: Model, training: list[Broadcast], tests: list[Broadcast], progress: Progress) -> CrossValidation:
+def _fold(
+    model: Model, name: str | None, training: list[Broadcast], tests: list[Broadcast], progress: Progress
+) -> CrossValidation:
+    """A model that can be loaded by its `name` is kept, to be asked about its errors."""
     try:
         model.fit(training, portion(progress, 0, _FITTING_SHARE))
     except TooFewLabelsError as lack:
         if not model.predicts:
             return CrossValidation(missing=[str(lack)])
-    result = CrossValidation(missing=model.missing)
+    result, fold = CrossValidation(missing=model.missing), keep_model(model, name) if name else ""
     for done, broadcast in enumerate(tests):
         portion(progress, _FITTING_SHARE, 1)("", done / len(tests))
-        result.predictions[broadcast.id] = predict(model, broadcast)
+        result.predictions[broadcast.id] = replace(predict(model, broadcast), fold=fold)
     return result

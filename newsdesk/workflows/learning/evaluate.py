@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from newsdesk.core.broadcast import Broadcast
+from newsdesk.core.broadcast import Broadcast, Kind
 from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.progress import Notify, Progress, portion, silent
 from newsdesk.evaluation.papers.experiments import VARIANTS, PaperExperiments
@@ -28,6 +28,7 @@ from newsdesk.workflows.analysis.recognise import recognise
 from newsdesk.workflows.importing.inputs import protected_files
 from newsdesk.workflows.learning.codes import cross_validate_codes
 from newsdesk.workflows.learning.cross_validation import cross_validate, measure_learning, saying
+from newsdesk.workflows.learning.hearing import heard_summaries, listeners_cuts
 from newsdesk.workflows.learning.own_models import chosen_models, free_name
 from newsdesk.workflows.learning.predictions import GivenPredictions, read_predictions
 from newsdesk.workflows.learning.verdicts import team_verdicts
@@ -97,7 +98,8 @@ def evaluate(
     def predict(settings: ModelSettings, tests: Sequence[Broadcast]) -> Predictions:
         return cross_validate(splits, settings, step("Running the papers' experiments"), tests=tests).predictions
 
-    result = Evaluation(splits, variant, {}, remarks, verdicts=team_verdicts(project, splits.tested))
+    result = Evaluation(splits, variant, {}, remarks, verdicts=team_verdicts(project, project.broadcast_ids()))
+    result.listened = listeners_cuts(project, splits.broadcasts)
     # A folder that cannot be used is refused before the long work.
     given: dict[str, GivenPredictions] = {}
     for place in map(Path, places):
@@ -122,6 +124,13 @@ def evaluate(
     for name, (held_out, remarks) in given.items():
         result.predictions[name] = held_out
         result.remarks += remarks
+    # A part of a broadcast makes no summary of it.
+    whole = [
+        name
+        for name in result.predictions
+        if name not in result.covers or not result.covers[name].is_part(Kind.SUMMARY)
+    ]
+    result.heard = {name: heard_summaries(splits.tested, result.predictions[name]) for name in whole}
     if splits.variables:
         result.coded = cross_validate_codes(splits, step("Testing the codes"))
     if learning_curve:

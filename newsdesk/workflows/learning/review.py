@@ -17,6 +17,7 @@ from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.core.variables import Variable
 from newsdesk.core.verdict import Verdict
 from newsdesk.evaluation.errors.cases import Case, CaseKey
+from newsdesk.evaluation.errors.index import CaseIndex
 from newsdesk.evaluation.report.picture import Picture
 from newsdesk.evaluation.results import Evaluation
 from newsdesk.evaluation.scoring.intervals import Estimate
@@ -55,6 +56,8 @@ class ReviewOverview(msgspec.Struct, frozen=True):
     has_learning_curve: bool
     own_verdicts: dict[CaseKey, Verdict]
     others_verdicts: dict[CaseKey, Verdict]
+    # Of the cases that were sent before it.
+    index: CaseIndex
 
 
 def refresh(
@@ -97,6 +100,7 @@ def load(
     cases, splits, curve = evaluation.cases[model], evaluation.splits, evaluation.learning_curve
     for start in range(0, len(cases), _CASES_AT_ONCE):
         partial(cases[start : start + _CASES_AT_ONCE])
+    judged = {broadcast for broadcast, _, _ in evaluation.verdicts}
     overview = ReviewOverview(
         model=model,
         method=splits.method,
@@ -108,8 +112,9 @@ def load(
         tables=evaluation.tables,
         has_experiments=bool(evaluation.experiments),
         has_learning_curve=curve is not None and curve.model == model,
-        own_verdicts=team_verdicts(project, splits.tested, lambda name: name == annotator),
-        others_verdicts=team_verdicts(project, splits.tested, lambda name: name != annotator),
+        own_verdicts=team_verdicts(project, judged, lambda name: name == annotator),
+        others_verdicts=team_verdicts(project, judged, lambda name: name != annotator),
+        index=evaluation.index(model),
     )
     partial(overview)
     from newsdesk.evaluation.report.charts import pictures
@@ -145,11 +150,13 @@ def kept_cases(project: Project, broadcast: Broadcast, model: str) -> list[Case]
     _follow_turns(kept, {broadcast.id: broadcast})
     variables = _unchanged(kept.splits.variables, project.variables.values())
     splits = replace(kept.splits, broadcasts=[broadcast], folds=[[0]], method=method, variables=variables)
-    return replace(kept, splits=splits).cases[model]
+    return replace(kept, splits=splits, heard={}, listened=[]).cases[model]
 
 
 def _on_todays_labels(project: Project) -> Evaluation | None:
     """The kept predictions, against the turns and labels as they are now."""
+    from newsdesk.workflows.learning.hearing import listeners_cuts
+
     if not (kept := _kept(project)):
         return None
     now = {each.id: each for each in project.training_broadcasts()}
@@ -160,7 +167,8 @@ def _on_todays_labels(project: Project) -> Evaluation | None:
     broadcasts = [now.get(old.id, old) for old in kept.splits.broadcasts]
     splits = replace(kept.splits, broadcasts=broadcasts, variables=_unchanged(kept.splits.variables, variables))
     remarks = [*kept.remarks, CHANGED] if changed else kept.remarks
-    return replace(kept, splits=splits, remarks=remarks, verdicts=team_verdicts(project, splits.tested))
+    verdicts, listened = team_verdicts(project, now), listeners_cuts(project, list(now.values()))
+    return replace(kept, splits=splits, remarks=remarks, verdicts=verdicts, listened=listened)
 
 
 def _follow_turns(kept: Evaluation, now: Mapping[str, Broadcast]) -> None:
@@ -173,7 +181,9 @@ def _follow_turns(kept: Evaluation, now: Mapping[str, Broadcast]) -> None:
             for predictions in (*kept.predictions.values(), kept.coded):
                 if held_out := predictions.get(old.id):
                     suggestions = carried(held_out.suggestions, old.turns, today.turns)
-                    predictions[old.id] = with_ranking(today, suggestions, held_out.openings)
+                    predictions[old.id] = replace(
+                        with_ranking(today, suggestions, held_out.openings), fold=held_out.fold
+                    )
 
 
 def _unchanged(tested: Sequence[Variable], variables: Iterable[Variable]) -> tuple[Variable, ...]:

@@ -1,36 +1,38 @@
 """A verdict on an error as one undoable edit, with the correction that "label wrong" calls for."""
 
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial, reduce
 
 from msgspec.structs import replace
 
-from newsdesk.core.broadcast import Broadcast, Story
+from newsdesk.core.broadcast import Kind, Story
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.mark import Mark, Origin
 from newsdesk.core.span import Span
 from newsdesk.core.variables import VARIABLES, Unit, unit_rows
-from newsdesk.core.verdict import Judgement, Verdict
+from newsdesk.core.verdict import Heard, Judgement, Verdict
 from newsdesk.evaluation.errors.cases import Case, CaseKey
+from newsdesk.evaluation.errors.context import EDGE_SECONDS
 from newsdesk.evaluation.scoring.held_out import row_at
 from newsdesk.models.codes.units import coded_units
 from newsdesk.project.editing.editor import AnnotationEditor, Change, Edit
 from newsdesk.project.editing.labelling import Labeller, set_verdict
+from newsdesk.project.editing.project_edits import Edits
 from newsdesk.project.editing.turn_edits import split
 from newsdesk.project.project import Project
 from newsdesk.project.store.entries import StoredVerdict, TurnEdit, keyed, now, of_type
-
-# A story that starts this close to the edge of a turn starts at that edge.
-EDGE_SECONDS = 0.5
+from newsdesk.text.english import plural
 
 
 def team_verdicts(
-    project: Project, broadcasts: Iterable[Broadcast], whose: Callable[[str], bool] = bool
+    project: Project, broadcast_ids: Iterable[str], whose: Callable[[str], bool] = bool
 ) -> dict[CaseKey, Verdict]:
     """The latest verdict on each case, among the annotators whose names pass the test."""
     stored = [
-        (broadcast.id, entry)
-        for broadcast in broadcasts
-        for annotator, entries in project.work(broadcast.id).items()
+        (name, entry)
+        for name in broadcast_ids
+        for annotator, entries in project.work(name).items()
         for entry in of_type(entries, StoredVerdict)
         if whose(annotator)
     ]
@@ -49,12 +51,13 @@ def judge(editor: AnnotationEditor, case: Case, judgement: Judgement, note: str 
     if row is None:
         raise NewsdeskError("This turn has been deleted")
     edit = set_verdict(Verdict(case.turn, case.kind, judgement, note.strip(), case.label, case.predicted))
-    earlier = editor.verdicts.get((case.turn, case.kind))
-    corrected = earlier is not None and earlier.judgement == Judgement.LABEL_WRONG and earlier.label == case.label
-    # The label may have been put back by hand since.
-    corrected &= case.is_boundary or editor.turns[row].label(case.kind) == case.predicted
-    if corrected == (judgement == Judgement.LABEL_WRONG):
+    corrected = _is_corrected(editor, row, case)
+    if case.is_listeners or corrected == (judgement == Judgement.LABEL_WRONG):
         return edit
+    if case.kind == Heard.STORY:
+        rows = [at for span in case.spans if (at := editor.index.nearest(span)) is not None]
+        remark = f"{plural(len(rows), 'turn')} of this story: {VARIABLES[Kind.SUMMARY].wording(corrected)}"
+        return replace(edit.plus(Labeller(editor).label(rows, Kind.SUMMARY, corrected)), remark=remark)
     if case.is_boundary:
         if corrected:
             raise NewsdeskError("The stories were changed to suit the model; undo that before giving another verdict")
@@ -66,11 +69,61 @@ def judge(editor: AnnotationEditor, case: Case, judgement: Judgement, note: str 
     return replace(edit.plus(Labeller(editor).label(_rows_judged(editor, row, case), case.kind, value)), remark=remark)
 
 
+def same_errors(case: Case, speakers_cases: Iterable[Case]) -> list[Case]:
+    """What one verdict for a speaker covers. None, unless it is about a turn's label."""
+    if not case.speaker or case.is_boundary or case.is_heard:
+        return []
+    sides = case.kind, case.label, case.predicted
+    return [each for each in speakers_cases if (each.kind, each.label, each.predicted) == sides]
+
+
+def judge_speaker(editor: AnnotationEditor, cases: Sequence[Case], judgement: Judgement, note: str = "") -> Edit:
+    """For one speaker's `same_errors` in one broadcast. A turn keeps a note of its own.
+
+    A wrong role is wrong in their other turns too, even where the model agreed with it.
+    """
+    by_row = {row: case for case in cases if (row := row_of(editor, case)) is not None}
+    first, speakers = cases[0], {editor.turns[row].speaker for row in by_row}
+    for row, turn in enumerate(editor.turns if first.kind == Kind.ROLE else ()):
+        if turn.speaker in speakers and row not in by_row:
+            other = replace(first, turn=turn.id, start=turn.start, end=turn.end)
+            shares_error = turn.role == first.label and (turn.id, first.kind) not in editor.verdicts
+            if _is_corrected(editor, row, other) or (shares_error and judgement == Judgement.LABEL_WRONG):
+                by_row[row] = other
+    notes = {turn: verdict.note for (turn, kind), verdict in editor.verdicts.items() if kind == first.kind}
+    edits = (judge(editor, case, judgement, notes.get(case.turn) or note) for case in by_row.values())
+    edit = reduce(Edit.plus, edits, Edit(f"the verdict on {first.speaker}'s turns", {}))
+    return replace(
+        edit, remark=f"One verdict for {plural(len(by_row), 'turn')} of {first.speaker}. {edit.remark}".strip()
+    )
+
+
+def judging_speaker(cases: Sequence[Case], judgement: Judgement, note: str = "") -> Edits:
+    """The same in any number of broadcasts."""
+    by_broadcast = defaultdict(list)
+    for case in cases:
+        by_broadcast[case.broadcast].append(case)
+    return {name: partial(_apply_verdicts, own, judgement, note) for name, own in by_broadcast.items()}
+
+
 def judged_in(editor: AnnotationEditor, change: Change) -> CaseKey | None:
     """The case whose verdict a change gave or took back."""
     edits = filter(None, (change.edit, change.inverse))
     verdicts = (entry.verdict for edit in edits for entry in of_type(edit.updates, StoredVerdict))
     return next(((editor.id, verdict.turn_id, verdict.kind) for verdict in verdicts), None)
+
+
+def _apply_verdicts(cases: Sequence[Case], judgement: Judgement, note: str, editor: AnnotationEditor) -> Change:
+    return editor.apply(judge_speaker(editor, cases, judgement, note))
+
+
+def _is_corrected(editor: AnnotationEditor, row: int, case: Case) -> bool:
+    """Whether "label wrong" was given, and the label has not been put back by hand since."""
+    earlier = editor.entries.get(("verdict", case.turn, case.kind))
+    given = isinstance(earlier, StoredVerdict) and (earlier.verdict.judgement, earlier.verdict.label)
+    variable = Kind.SUMMARY if case.is_heard else case.kind
+    stands = case.is_boundary or editor.turns[row].label(variable) == case.predicted
+    return given == (Judgement.LABEL_WRONG, case.label) and stands
 
 
 def _rows_judged(editor: AnnotationEditor, row: int, case: Case) -> list[int]:

@@ -10,7 +10,7 @@ from newsdesk.evaluation.scoring.metrics import boundary_times
 from newsdesk.evaluation.scoring.scores import Scorer
 from newsdesk.project.editing.editor import AnnotationEditor
 from newsdesk.project.project import Project
-from newsdesk.workflows.learning.verdicts import judge
+from newsdesk.workflows.learning.verdicts import judge, judge_speaker, same_errors
 from tests.building import bulletin
 from tests.evaluation.mistakes import guesses
 
@@ -73,3 +73,20 @@ def test_corrections_that_cannot_be_made_are_refused(editor):
             error(editor, ErrorType.MISSED_BOUNDARY, openings=[]),
             Judgement.LABEL_WRONG,
         )
+
+
+def test_one_verdict_covers_a_speakers_turns_and_a_wrong_role_all_of_them(editor):
+    cases = cases_of(
+        Scorer([editor.broadcast]), {"monday": guesses(editor.broadcast, roles={0: "reporter", 4: "reporter"})}
+    )
+    same = same_errors(cases[0], (case for case in cases if case.error and case.speaker == "Ada"))
+    editor.apply(judge(editor, same[1], Judgement.MODEL_WRONG, "its own"))
+    change = editor.apply(judge_speaker(editor, same, Judgement.LABEL_WRONG, "for all"))
+    adas = lambda: [turn.role for turn in editor.turns if turn.speaker == "Ada"]  # noqa: E731
+    assert adas() == [Role.REPORTER] * 3
+    assert sorted(verdict.note for verdict in editor.verdicts.values()) == ["for all", "for all", "its own"]
+    other = editor.apply(judge_speaker(editor, same, Judgement.EQUALLY_GOOD))
+    assert adas() == [Role.ANCHOR] * 3
+    editor.revert(other)
+    editor.revert(change)
+    assert (adas(), len(editor.verdicts)) == ([Role.ANCHOR] * 3, 1)

@@ -173,7 +173,7 @@ class Inspector(QFrame):
     def _explanation(self, variable: Variable) -> str:
         session, kind = self._session, variable.name
         suggestion = session.suggestions[session.row]
-        reasons = "; ".join(reason.text for reason in suggestion.reasons if reason.kind == kind)
+        reasons = "; ".join(str(reason) for reason in suggestion.reasons if reason.kind == kind)
         if variable.is_flag:
             return _headed(f"Score {suggestion.score:.2f}", reasons)
         if variable.is_title:

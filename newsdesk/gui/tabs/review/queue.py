@@ -1,68 +1,45 @@
 """The error queue: a filtered list, the chosen case beside it, and the keys that play and judge."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any
+from itertools import chain
 
-from PySide6.QtCore import Signal
+import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from newsdesk.core.broadcast import Role
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.span import Span, clock
 from newsdesk.core.verdict import Judgement
-from newsdesk.evaluation.errors.cases import LENGTHS, Case, CaseKey, ErrorType, matching
+from newsdesk.evaluation.errors.cases import Case, CaseKey, ErrorType
+from newsdesk.evaluation.errors.index import CaseIndex
 from newsdesk.gui.kit.listing import Listing
-from newsdesk.gui.kit.widgets import Button, Choice, ShortenedLabel, column, frame, label, row, splitter
+from newsdesk.gui.kit.widgets import (
+    STRETCH,
+    Button,
+    Choice,
+    ShortenedLabel,
+    column,
+    frame,
+    label,
+    row,
+    splitter,
+)
+from newsdesk.gui.state.project_edit import ProjectEdit
 from newsdesk.gui.state.tab import Tab
-from newsdesk.gui.tabs.review.detail import VERDICTS, CaseDetail
+from newsdesk.gui.tabs.review.detail import CaseDetail, verdict_name
+from newsdesk.gui.tabs.review.filters import CaseFilters
+from newsdesk.gui.tabs.review.groups import GroupList
 from newsdesk.gui.tabs.review.state import ReviewState
+from newsdesk.models.arrays import Array
 from newsdesk.project.editing.history import Reversal
-from newsdesk.text.english import plural
-from newsdesk.workflows.learning.verdicts import judge, judged_in, row_of
+from newsdesk.text.english import capitalised, plural
+from newsdesk.workflows.learning import verdicts
 
 COLUMNS = {"Error": 172, "Sure": 54, "Verdict": 112, "Speaker": 124, "Words": 40}
 # Seconds heard before and after a turn, and either side of a story's start.
 LEAD_IN, LEAD_OUT, AROUND_BOUNDARY = 3.0, 2.0, 8.0
 _OWNER = "review"
-# The fields of a `Case` to filter by, each with its wording.
-_FILTERS = {"heading": "kind"} | {field: field for field in ("broadcast", "speaker", "role", "topic", "length")}
-_FIXED_VALUES: dict[str, list[Any]] = {
-    "heading": [error for error in ErrorType if error != ErrorType.WRONG_CODE],
-    "role": list(Role),
-    "length": list(LENGTHS),
-}
-_WHEN_EMPTY = {"speaker": "(no speaker)", "topic": "(no story)"}
-
-
-class CaseFilters(QWidget):
-    """The row of choices that narrows the list."""
-
-    changed = Signal()
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.boxes = {field: Choice(f"Filter by {name}", {None: f"Any {name}"}) for field, name in _FILTERS.items()}
-        for box in self.boxes.values():
-            box.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-            box.setMinimumContentsLength(4)
-            box.setMaxVisibleItems(20)
-            box.currentIndexChanged.connect(self.changed)
-        self.setLayout(row(*self.boxes.values(), spacing=6))
-
-    @property
-    def chosen(self) -> dict[str, object]:
-        return {field: box.currentData() for field, box in self.boxes.items()}
-
-    def offer(self, cases: Sequence[Case], *, keep: bool) -> None:
-        """The values that these cases have. With `keep`, choices that still apply stay."""
-        for field, box in self.boxes.items():
-            found = sorted({getattr(case, field) for case in cases} - {None}, key=str.casefold)
-            values = [*_FIXED_VALUES.get(field, ()), *found]
-            options = {value: str(value) or _WHEN_EMPTY[field] for value in values}
-            box.offer({None: f"Any {_FILTERS[field]}", **options}, box.currentData() if keep else None)
-            longest = max(options.values(), key=len, default="")
-            box.view().setMinimumWidth(min(420, self.fontMetrics().horizontalAdvance(longest) + 44))
 
 
 class ErrorQueue(QWidget):
@@ -71,35 +48,43 @@ class ErrorQueue(QWidget):
     def __init__(self, state: ReviewState, reveal: Callable[[], None]) -> None:
         super().__init__()
         self._state, self._session, self._reveal = state, state.session, reveal
-        # Cases that a picture or a comparison led to, in place of all the errors.
-        self._picked: Sequence[Case] | None = None
+        # Every case or, if `_is_picked`, those that a picture or a comparison led to.
+        self._all: Sequence[Case] = ()
+        self._index, self._is_picked = CaseIndex(), False
+        # Places among those: of the cases listed, in their order, and of the errors that have a verdict.
+        self._listed: Array = np.zeros(0, int)
+        self._judged: Array = np.zeros(0, int)
         self.case: Case | None = None
         # Notes typed before their verdict.
         self._drafts: dict[CaseKey, str] = {}
-        self.filters, self.detail = CaseFilters(), CaseDetail(self._session)
-        self.grid = Listing("Errors", COLUMNS, self._cells)
+        # The errors whose verdict a worker is saving.
+        self._saving: set[CaseKey] = set()
+        self.filters, self.groups, self.detail = CaseFilters(), GroupList(), CaseDetail(self._session)
+        self.grid, self.order = Listing("Errors", COLUMNS, self._cells), Choice("Order of the errors", {})
         self.unjudged, self.count = QCheckBox("Hide judged"), label(look="muted")
         self._picked_title = ShortenedLabel()
-        back = Button("Back to all errors", lambda: self.show_cases("", None), look="flat")
-        self.banner = frame(row(self._picked_title, back, margins=(12, 1, 2, 1)), "banner")
-        self.banner.hide()
-        sides = splitter(self.grid, self.detail, (700, 430))
-        top = row(self.filters, self.unjudged, self.count, spacing=12, grow=self.filters)
-        self.setLayout(column(self.banner, top, sides, spacing=6, grow=sides))
-        self.setFocusProxy(self.grid)
+        self._lay_out()
 
         self._session.actions.bind(
             {
                 "review.next": partial(self.step, 1),
                 "review.previous": partial(self.step, -1),
+                "review.next_group": partial(self._step_group, 1),
+                "review.previous_group": partial(self._step_group, -1),
+                "review.group": partial(self._go_to, self.groups.by),
+                "review.group_order": partial(self._go_to, self.groups.order),
+                "review.sort": partial(self._go_to, self.order),
+                "review.unjudged": self.unjudged.toggle,
                 "review.replay": self.play,
                 "review.annotate": self._annotate,
                 "review.note": self.detail.note.setFocus,
                 **{f"review.{each}": partial(self.judge, each) for each in Judgement},
+                **{f"review.{each}.speaker": partial(self.judge, each, for_speaker=True) for each in Judgement},
             }
         )
-        self.filters.changed.connect(self._fill)
-        self.unjudged.toggled.connect(self._fill)
+        self.filters.changed.connect(self._regroup)
+        for signal in (self.groups.changed, self.order.currentIndexChanged, self.unjudged.toggled):
+            signal.connect(self._fill)
         self.grid.selectionModel().selectionChanged.connect(self._selected)
         self.grid.doubleClicked.connect(self.play)
         self.detail.note.returnPressed.connect(self.grid.setFocus)
@@ -109,18 +94,17 @@ class ErrorQueue(QWidget):
         self._session.actions.keys_changed.connect(partial(self._refresh, keep_note=True))
         state.arrived.connect(self._arrived)
         state.picked.connect(self.show_cases)
-        state.verdicts_changed.connect(self._refresh)
+        state.verdicts_changed.connect(self._follow_verdicts)
 
     @property
     def cases(self) -> Sequence[Case]:
         return self.grid.items
 
     def show_cases(self, title: str, cases: Sequence[Case] | None) -> None:
-        self._picked, self.case = cases, None
+        self._is_picked, self.case = cases is not None, None
         self._picked_title.setText(title)
-        self.banner.setVisible(cases is not None)
-        self.filters.offer(self._state.errors if cases is None else cases, keep=False)
-        self._fill()
+        self.banner.setVisible(self._is_picked)
+        self._take(*((self._state.cases, self._state.index) if cases is None else (cases, CaseIndex(cases))))
         self._reveal()
         self.grid.setFocus()
 
@@ -128,12 +112,7 @@ class ErrorQueue(QWidget):
         """Forwards, play the next case that has no verdict. Backwards, the one before, whatever it has."""
         self._reveal()
         self.grid.setFocus()
-        at, cases, verdicts = self.grid.row if self.case else -1, self.cases, self._state.verdicts
-        if direction > 0:
-            order = (*range(at + 1, len(cases)), *range(at))
-            at = next((index for index in order if not cases[index].verdict_in(verdicts)), -1)
-        else:
-            at -= 1
+        at = next(self._awaiting(), -1) if direction > 0 else self.grid.row - 1 if self.case else -1
         if at < 0:
             self._session.said.emit("No other error here lacks a verdict" if direction > 0 else "This is the first")
             return
@@ -146,7 +125,7 @@ class ErrorQueue(QWidget):
                 start, end = case.time - AROUND_BOUNDARY, case.time + AROUND_BOUNDARY
             else:
                 start, end = case.start - LEAD_IN, case.end + LEAD_OUT
-            self._session.playback.play_spans([Span(max(0.0, start), end)], _OWNER)
+            self._session.playback.play_spans(case.spans or [Span(max(0.0, start), end)], _OWNER)
 
     def toggle_play(self) -> None:
         playback = self._session.playback
@@ -159,37 +138,104 @@ class ErrorQueue(QWidget):
         else:
             self.step(1)
 
-    def judge(self, judgement: Judgement) -> None:
+    def judge(self, judgement: Judgement, *, for_speaker: bool = False) -> None:
         if self.isVisible():
-            self._record(judgement)
+            self._record(judgement, for_speaker=for_speaker or self.detail.for_speaker.isChecked())
+
+    def _lay_out(self) -> None:
+        back = Button("Back to all errors", lambda: self.show_cases("", None), look="flat")
+        self.banner = frame(row(self._picked_title, back, margins=(12, 1, 2, 1)), "banner")
+        self.banner.hide()
+        lists = splitter(self.groups, self.grid, (180, 300), handle=6)
+        lists.setOrientation(Qt.Orientation.Vertical)
+        for choice in (self.groups.by, self.order):
+            choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            choice.setMinimumContentsLength(14)
+        arranging = row(self.groups.by, self.groups.order, STRETCH, self.order, spacing=6)
+        sides = splitter(frame(column(arranging, lists, spacing=6, grow=lists)), self.detail, (700, 430))
+        top = row(self.filters, self.unjudged, self.count, spacing=12, grow=self.filters)
+        self.setLayout(column(self.banner, top, sides, spacing=6, grow=sides))
+        self.setFocusProxy(self.grid)
 
     def _cells(self, case: Case) -> tuple[str, ...]:
         is_choice = case.error in (ErrorType.WRONG_ROLE, ErrorType.WRONG_CODE)
         error = f"{case.label} → {case.predicted or 'other'}" if is_choice else case.error
         verdict = case.verdict_in(self._state.verdicts)
-        judged = VERDICTS[verdict.judgement] + (" ✎" if verdict.note else "") if verdict else ""
+        judged = verdict_name(verdict.judgement, case) + (" ✎" if verdict.note else "") if verdict else ""
         words = case.text.strip() or f"{case.broadcast}, {clock(case.time)}"
-        return (error or "right").capitalize(), f"{case.confidence:.0%}", judged, case.speaker, words
+        sure = f"{case.confidence:.0%}" if case.confidence else ""
+        return capitalised(error or "right"), sure, judged, case.speaker, words
+
+    def _go_to(self, choice: Choice) -> None:
+        self._reveal()
+        choice.setFocus()
+
+    def _step_group(self, direction: int) -> None:
+        self._reveal()
+        self.groups.go((self.groups.row + direction) % len(self.groups.items))
+        self.grid.setFocus()
+
+    def _awaiting(self) -> Iterator[int]:
+        """The rows that have no verdict, from the one after the present, and round again."""
+        at, saving = self.grid.row if self.case else -1, self._saving if self._session.history.is_busy else ()
+        rows = np.flatnonzero(~np.isin(self._listed, self._judged))
+        return (int(each) for each in chain(rows[rows > at], rows[rows < at]) if self.cases[each].key not in saving)
 
     def _arrived(self) -> None:
-        if self._picked is None:
-            self.filters.offer(self._state.errors, keep=True)
+        if self._is_picked:
+            self._follow_verdicts(keep_note=True)
+        else:
+            self._take(self._state.cases, self._state.index, keep=True)
+
+    def _take(self, cases: Sequence[Case], index: CaseIndex, *, keep: bool = False) -> None:
+        self._all, self._index = cases, index
+        self._find_judged()
+        self.filters.offer(index, index.is_error | self._is_picked, keep=keep)
+        self.groups.offer(index, with_findings=not self._is_picked)
+        orders = {"": "Most confident first"} | {by: f"Sort by {by}" for by in index.groupings}
+        self.order.offer(orders, self.order.currentData())
+        self._regroup()
+
+    def _find_judged(self) -> None:
+        given = dict(self._state.verdicts)
+        self._judged = np.array([at for at in self._index.near(given) if self._all[at].verdict_in(given)], int)
+        self.groups.show_judged(self._judged)
+
+    def _follow_verdicts(self, *, keep_note: bool = False) -> None:
+        self._find_judged()
+        self._refresh(keep_note=keep_note)
+
+    def _regroup(self) -> None:
+        self.groups.fill(self.filters.chosen)
         self._fill()
 
     def _fill(self) -> None:
-        cases = matching(self._state.errors if self._picked is None else self._picked, **self.filters.chosen)
-        if self.unjudged.isChecked() and (verdicts := dict(self._state.verdicts)):
-            cases = [case for case in cases if not case.verdict_in(verdicts)]
-        at = self._row_of(self.case.key, cases) if self.case else -1
+        index = self._index
+        kept = index.having(self.filters.chosen) & index.having(self.groups.chosen) & (index.is_error | self._is_picked)
+        kept[self._judged] &= not self.unjudged.isChecked()
+        self._listed = index.in_order(kept, self.order.currentData())
+        cases = list(map(self._all.__getitem__, self._listed.tolist()))
+        at = self._row_of(self.case and self.case.key)
         self.case = cases[at] if at >= 0 else None
         self.grid.show_items(cases, at)
         self._refresh(keep_note=at >= 0)
 
-    def _row_of(self, key: CaseKey | None, cases: Sequence[Case]) -> int:
-        return next((index for index, case in enumerate(cases) if case.key == key), -1)
+    def _places_of(self, key: CaseKey | None) -> list[int]:
+        return [at for at in self._index.near([key]) if self._all[at].key == key] if key else []
+
+    def _row_of(self, key: CaseKey | None) -> int:
+        return int(next(iter(np.flatnonzero(np.isin(self._listed, self._places_of(key)))), -1))
+
+    def _same_errors(self, case: Case) -> list[Case]:
+        """Its speaker's, whatever the filters, but for those that have been judged otherwise than it."""
+        speakers, given = self._index.columns["speaker"].numbers, self._state.verdicts
+        places = np.flatnonzero(np.isin(speakers, speakers[self._places_of(case.key)]) & self._index.is_error)
+        own = (verdict := case.verdict_in(given)) and verdict.judgement
+        same = verdicts.same_errors(case, map(self._all.__getitem__, places.tolist()))
+        return [each for each in same if not (verdict := each.verdict_in(given)) or verdict.judgement == own]
 
     def _show_reverted(self, reversal: Reversal[Tab]) -> None:
-        if (at := self._row_of(judged_in(reversal.editor, reversal.step.change), self.cases)) >= 0:
+        if (at := self._row_of(verdicts.judged_in(reversal.editor, reversal.step.change))) >= 0:
             self.grid.selectRow(at)
 
     def _selected(self) -> None:
@@ -204,31 +250,50 @@ class ErrorQueue(QWidget):
         session = self._session
         if not (session.open(case.broadcast) and session.editor):
             return False
-        if (at := row_of(session.editor, case)) is not None and at != session.row:
+        if (at := verdicts.row_of(session.editor, case)) is not None and at != session.row:
             session.select(at)
         return True
 
     def _refresh(self, *, keep_note: bool = False) -> None:
-        verdicts = dict(self._state.verdicts)
-        judged = sum(case.verdict_in(verdicts) is not None for case in self.cases) if verdicts else 0
-        listed = plural(len(self.cases), "error" if self._picked is None else "turn")
-        self.count.setText(f"{listed} · {judged:,} judged")
-        verdict = self.case.verdict_in(verdicts) if self.case else None
-        self.detail.show_case(self.case, verdict)
+        case, listed = self.case, plural(len(self.cases), "turn" if self._is_picked else "error")
+        self.count.setText(f"{listed} · {np.isin(self._listed, self._judged).sum():,} judged")
+        verdict = case.verdict_in(self._state.verdicts) if case else None
+        following = next((self.cases[at] for at in self._awaiting()), None) if case else None
+        self.detail.show_case(case, verdict, self._same_errors(case) if case else (), following)
         if not keep_note:
-            draft = self._drafts.get(self.case.key, "") if self.case else ""
+            draft = self._drafts.get(case.key, "") if case else ""
             self.detail.note.setText(verdict.note if verdict else draft)
         self.grid.viewport().update()
 
-    def _record(self, judgement: Judgement) -> None:
+    def _record(self, judgement: Judgement, *, for_speaker: bool = False) -> None:
         case, session = self.case, self._session
         if case and case.error and self._open(case) and session.editor:
+            note = self._drafts[case.key] = self.detail.note.text()
             try:
-                self._drafts[case.key] = self.detail.note.text()
-                session.apply(judge(session.editor, case, judgement, self._drafts[case.key]))
+                if for_speaker:
+                    self._record_for_speaker(case, judgement, note)
+                else:
+                    session.apply(verdicts.judge(session.editor, case, judgement, note))
             except NewsdeskError as error:
                 session.said.emit(str(error))
         self._refresh()
+
+    def _record_for_speaker(self, case: Case, judgement: Judgement, note: str) -> None:
+        session, cases = self._session, sorted(self._same_errors(case), key=lambda each: each is not case)
+        assert session.editor
+        if not cases:
+            raise NewsdeskError("One verdict covers a named speaker's roles, summary marks or codes, and nothing else")
+        if session.history.is_busy:
+            raise NewsdeskError("The last change is still being saved; try again in a moment")
+        here = [each for each in cases if each.broadcast == case.broadcast]
+        # Made in any case, since a correction that cannot be made is thereby refused at once.
+        edit = verdicts.judge_speaker(session.editor, here, judgement, note)
+        if len(here) == len(cases):
+            session.apply(edit)
+        else:
+            self._saving = {each.key for each in cases}
+            step = ProjectEdit(session, edit.title, planned=self._state.take_changes)
+            step.apply(verdicts.judging_speaker(cases, judgement, note), f"One verdict for the turns of {case.speaker}")
 
     def _save_note(self) -> None:
         if self.case and self.detail.note.isModified():

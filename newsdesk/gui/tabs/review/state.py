@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.verdict import Verdict
 from newsdesk.evaluation.errors.cases import Case, CaseKey
+from newsdesk.evaluation.errors.index import CaseIndex
 from newsdesk.evaluation.report.picture import Picture
 from newsdesk.evaluation.scoring.splits import Method
 from newsdesk.gui.kit.theme import theme
@@ -15,6 +16,8 @@ from newsdesk.gui.state.session import Session
 from newsdesk.gui.state.tab import Tab
 from newsdesk.jobs.job import Job, Relay
 from newsdesk.project.editing.editor import Change
+from newsdesk.project.editing.project_edits import Changes
+from newsdesk.project.store.entries import StoredVerdict
 from newsdesk.workflows.learning import review
 from newsdesk.workflows.learning.review import ReviewOverview
 
@@ -39,7 +42,7 @@ class ReviewState(QObject):
         self.from_scratch: bool | None = None
         self.overview: ReviewOverview | None = None
         self.cases: list[Case] = []
-        self.errors: list[Case] = []
+        self.index = CaseIndex()
         self.verdicts: ChainMap[CaseKey, Verdict] = ChainMap({}, {})
         self.pictures: dict[str, Picture] = {}
         # Why the last evaluation failed.
@@ -88,11 +91,23 @@ class ReviewState(QObject):
         title = "Running the experiments" if experiments else "Evaluating"
         self.evaluating.submit(job, lambda _: self.load(or_evaluate=False), title, self._fail)
 
+    def take_changes(self, changes: Changes) -> None:
+        """The verdicts that a worker is giving or taking back, in several broadcasts."""
+        own = self.verdicts.maps[0]
+        for name, change in changes.items():
+            self._judged_here.add(name)
+            for key, entry in change.edit.updates.items() if change.edit else ():
+                if isinstance(entry, StoredVerdict):
+                    own[name, key[1], key[2]] = entry.verdict
+                elif key[0] == "verdict":
+                    own.pop((name, key[1], key[2]), None)
+        self.verdicts_changed.emit()
+
     def _take(self, overview: ReviewOverview, cases: list[Case]) -> None:
         if self.overview is None and not self.evaluating.busy:
             self.method = overview.method
         self.overview, self.cases, self.pictures = overview, cases, {}
-        self.errors = [case for case in cases if case.error]
+        self.index = overview.index
         own = {key: each for key, each in overview.own_verdicts.items() if key[0] not in self._judged_here}
         own |= {key: each for key, each in self.verdicts.maps[0].items() if key[0] in self._judged_here}
         self.verdicts = ChainMap(own, overview.others_verdicts)
@@ -125,6 +140,7 @@ class ReviewState(QObject):
 
     def _edited(self, change: Change) -> None:
         editor = self.session.editor
+        self.stale |= change.summary_edits
         if change.labels or change.turns:
             self._labels_changed()
         if change.verdicts and editor:

@@ -1,9 +1,11 @@
 """Why the models said what they did, in plain words.
 
 A reason is a feature that moved this turn's answer the way it went, and whose value makes the words true of the turn.
+Its weight is what those features add to the logit, traced through the trees. The tagger cannot be traced, so the
+reasons for its roles and stories have no weight until `weighed_reasons` measures one.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import inf, log1p
 
 import numpy as np
@@ -91,6 +93,7 @@ _FOR_OPENING: tuple[_Wording, ...] = (
     ("brings in words that the next sentences take up", 0.1, inf, "terms_taken_up new_terms"),
     ("worded like the start of a story", 0.15, inf, "opening_words"),
 )
+_TAGGED = {Kind.ROLE: (ROLE, _FOR_ROLE), Kind.TOPIC: (OPENING, _FOR_OPENING)}
 _LEAST_EFFECT = 0.03
 _MOST_FOR_SUMMARY, _MOST_FOR_OTHERS = 3, 2
 # A turn gets reasons for its place in the summary, not against, above this logit or this quantile of the broadcast's.
@@ -101,33 +104,47 @@ def find_reasons(state: PipelineState) -> list[tuple[Reason, ...]]:
     """For each turn, the reasons for its rank, for its role, and for a story that starts there."""
     turns, run, opening = np.arange(len(state.arrays.turns)), state.arrays.run_of_turn, state.arrays.opening_sentence
     starts = np.flatnonzero(state.stories.changes[opening])
-    rank = _Effects(state, RANK, turns)
+    rank = _Effects(state, Kind.SUMMARY, RANK, turns)
     for_it = rank.strongest(_FOR_SUMMARY, _MOST_FOR_SUMMARY)
     against = rank.strongest(_AGAINST_SUMMARY, _MOST_FOR_SUMMARY, sign=-1)
-    role = _Effects(state, ROLE, run).strongest(_FOR_ROLE, _MOST_FOR_OTHERS)
+    role = _Effects(state, Kind.ROLE, ROLE, run).strongest(_FOR_ROLE, _MOST_FOR_OTHERS)
     # The tagger does not say what swayed it, so any of these signs that holds will do.
     untraced = 2 * _LEAST_EFFECT * bool(state.tags)
-    story = _Effects(state, OPENING, opening[starts]).strongest(_FOR_OPENING, _MOST_FOR_OTHERS, bonus=untraced)
+    story = _Effects(state, Kind.TOPIC, OPENING, opening[starts]).strongest(
+        _FOR_OPENING, _MOST_FOR_OTHERS, bonus=untraced
+    )
     opens, logits = dict(zip(starts.tolist(), story, strict=True)), state.logits[RANK][:, 0]
     likely = logits >= min(_LIKELY_LOGIT, np.quantile(logits, _LIKELY_QUANTILE))
-    return [
-        (
-            *(Reason(Kind.SUMMARY, text) for text in (for_it if likely[turn] else against)[turn]),
-            *(Reason(Kind.ROLE, text) for text in role[turn]),
-            *(Reason(Kind.TOPIC, text) for text in opens.get(turn, ())),
-        )
-        for turn in turns.tolist()
-    ]
+    return [(*(for_it if likely[at] else against)[at], *role[at], *opens.get(at, ())) for at in turns.tolist()]
+
+
+def weighed_reasons(
+    state: PipelineState, kind: Kind, row: int, through_tagger: Callable[[Sequence[str]], float]
+) -> tuple[Reason, ...]:
+    """For and against a run's role, or a story's start at a sentence. `through_tagger` weighs its inputs."""
+    task, wordings = _TAGGED[kind]
+    traced = _Effects(state, kind, task, np.array([row]), after_tagger=True)
+    found = []
+    for text, low, high, features in wordings:
+        names = features.split()
+        if names[0] in traced.values and low <= traced.values[names[0]][0] <= high:
+            weight = sum(float(traced.effects[name][0]) for name in names if name in traced.effects)
+            weight += through_tagger(names) if state.tags else 0
+            found += [(-abs(weight), Reason(kind, text, round(weight, 2)))] * (abs(weight) > _LEAST_EFFECT)
+    return tuple(reason for _, reason in sorted(found, key=lambda pair: pair[0])[:_MOST_FOR_SUMMARY])
 
 
 class _Effects:
     """The features' values at some rows, and what each adds to the winning logit, through every stage and layer."""
 
-    def __init__(self, state: PipelineState, task: Task, rows: Array) -> None:
-        self.count = len(rows)
+    def __init__(self, state: PipelineState, kind: Kind, task: Task, rows: Array, after_tagger: bool = False) -> None:
+        self.count, self._kind, self._is_traced = len(rows), kind, task is RANK or not state.tags
         self.values: FeatureTable = {}
         self.effects: FeatureTable = {}
         for whole, layers in state.evidence[task]:
+            if after_tagger and state.tags:
+                # Its answer took the place of those before.
+                self.effects = {}
             table = {name: column[rows] for name, column in whole.items()}
             self.values |= table
             for layer in layers:
@@ -136,7 +153,7 @@ class _Effects:
                 for name, effect in layer.learner.explain(table, state.logits[task][rows].argmax(1)).items():
                     self.effects[name] = self.effects.get(name, 0) + layer.own_weight * effect
 
-    def strongest(self, wordings: Sequence[_Wording], most: int, sign: int = 1, bonus: float = 0) -> list[list[str]]:
+    def strongest(self, wordings: Sequence[_Wording], most: int, sign: int = 1, bonus: float = 0) -> list[list[Reason]]:
         strength = np.zeros((self.count, len(wordings)))
         for column, (_, low, high, features) in enumerate(wordings):
             names = features.split()
@@ -145,6 +162,10 @@ class _Effects:
                 strength[:, column] = effect * ((low <= value) & (value <= high))
         best = np.argsort(-strength, kind="stable")[:, :most].tolist()
         return [
-            [wordings[at][0] for at in order if row[at] > _LEAST_EFFECT]
+            [
+                Reason(self._kind, wordings[at][0], round(sign * row[at], 2) if self._is_traced else None)
+                for at in order
+                if row[at] > _LEAST_EFFECT
+            ]
             for order, row in zip(best, strength.tolist(), strict=True)
         ]
