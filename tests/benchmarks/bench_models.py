@@ -205,8 +205,8 @@ train(sys.argv[1], **{sys.argv[2]: True})
 if sys.argv[2] == "from_scratch":
     shutil.rmtree(f"{sys.argv[1]}/runs")
 if sys.platform == "linux":
-    import resource
-    print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024, "MB")
+    # ru_maxrss would start from the parent's peak.
+    print(int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) // 1024, "MB")
 """
 
 
