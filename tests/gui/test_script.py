@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from newsdesk.audio.decode.recording import Recording
 from newsdesk.core.span import Span
-from newsdesk.gui.tabs.listen.paragraph import Look
+from newsdesk.gui.tabs.listen.script.paragraph import Look
 from newsdesk.project.search import SearchIndex
 from tests.gui import test_listen
 from tests.summary.test_word_edits import heard

@@ -1,6 +1,8 @@
 """Corrections to words: finding them, combining two people's, and putting them into turns."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -8,7 +10,7 @@ from msgspec.structs import replace
 from newsdesk.core.broadcast import Turn, Word
 from newsdesk.core.span import Span
 from newsdesk.transcripts.align import counterparts, retimed_words
-from newsdesk.transcripts.words import text_of, timed_words
+from newsdesk.transcripts.words import middle, text_of, timed_words
 
 
 class Correction(NamedTuple):
@@ -63,7 +65,14 @@ def reworded(turns: Sequence[Turn], words: Sequence[Word]) -> list[Turn]:
 
 def with_text(turn: Turn, text: str) -> Turn:
     """Words keep their times, and what the recogniser heard is kept beside them."""
-    return replace(turn, text=text, words=retimed_words(text, timed_words(turn)) if turn.words else ())
+    old = timed_words(turn)
+    words = retimed_words(text, old) if turn.words else ()
+    if 2 * len(turn.words) <= len(old):
+        # Captions stay captions, or the times that their words share out would pass for a recogniser's.
+        starts = [cue.start for cue in turn.words]
+        groups = groupby(words, lambda word: turn.words[max(0, bisect_left(starts, middle(word)) - 1)])
+        words = tuple(replace(cue, text=text_of(group)) for cue, group in groups)
+    return replace(turn, text=text, words=words)
 
 
 def _corrections(before: list[Word], after: list[Word]) -> list[Correction]:

@@ -46,7 +46,7 @@ class Words(QPlainTextEdit):
         for way, steps in (("previous", -1), ("next", 1)):
             moves = {way: partial(self._step, steps), f"select_{way}": partial(self._extend, steps)}
             session.actions.bind({f"{tab}.words.{name}": slot for name, slot in moves.items()})
-        session.actions.bind({"focus.main": lambda: self.edited or self._select(0, 0)})
+        session.actions.bind({"focus.main": partial(self._select, 0, 0)})
         theme.changed.connect(self._recolour)
         self.setAccessibleName("Words of this turn")
         self.setMinimumHeight(20)

@@ -12,7 +12,7 @@ from newsdesk.gui.kit.drawing import write
 from newsdesk.gui.kit.listing import Index
 from newsdesk.gui.kit.theme import theme
 from newsdesk.gui.kit.widgets import STRETCH, Button, ShortenedLabel, column, label, named, row, tooltip
-from newsdesk.gui.tabs.listen.paragraph_list import ItemModel
+from newsdesk.gui.tabs.listen.script.paragraph_list import ItemModel
 from newsdesk.gui.tabs.listen.trimmer import Trimmer
 from newsdesk.summary.editing import Spare
 from newsdesk.summary.summary import Cut

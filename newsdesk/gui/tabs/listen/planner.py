@@ -49,6 +49,8 @@ class Planner(QObject):
         self.displaced: list[Cut] = []
         # Those edits, and the cuts that they should have left alone.
         self._watched: tuple[SummaryEdits, list[Cut]] | None = None
+        # The open broadcast is planned at once after an edit of its words, and again with new suggestions.
+        self._awaits_model = False
         # What the open broadcast's own summary is made from, and whose marks.
         self._choice: tuple[Selection, str | None] = ("model", None)
         self._length = self.edits.length
@@ -65,6 +67,7 @@ class Planner(QObject):
         session.summaries.changed.connect(self._follow_saved)
         session.opened.connect(self._follow_opened)
         session.changed.connect(self._follow)
+        session.suggestions_changed.connect(self._stop_awaiting_model)
         session.suggestions_changed.connect(lambda: None if self.saved else self._invalidate())
         session.rules_changed.connect(self._invalidate)
         session.on_show[Tab.LISTEN] = self._open_cuts
@@ -120,6 +123,7 @@ class Planner(QObject):
         before = self.edits
         edits = replace(edits, length=length or self.length, digests=before.digests)
         if edits != before:
+            self._awaits_model = False
             wanted = [*(self._watched[1] if self._watched else ()), *self.lineup.summary.as_written.cuts]
             # With no edits left, the summary is only the model's again.
             self._watched = (edits, untouched(wanted, before, edits)) if edits.cuts or edits.kept else None
@@ -148,6 +152,11 @@ class Planner(QObject):
         if saved := self.saved:
             self._watched = saved.edits, untouched(self.lineup.summary.as_written.cuts, saved.edits, saved.edits)
             self._session.summaries.put(replace(saved, lock=None), "unlocking the running order")
+
+    def watch_edit(self) -> None:
+        """A broadcast has been edited from the script. The model reads it again, and what that pushes out is told."""
+        self._watched = self.edits, untouched(self.lineup.summary.as_written.cuts, self.edits, self.edits)
+        self._awaits_model = not self.saved
 
     def forget_displaced(self) -> None:
         self._watched = None
@@ -185,7 +194,7 @@ class Planner(QObject):
             self._watched, self.displaced = None, []
         elif not self.busy:
             self.displaced = displaced(self._watched[1], lineup.summary)
-            self._watched = self.edits, self.displaced
+            self._watched = self._watched if self._awaits_model else (self.edits, self.displaced)
         self.planned.emit()
 
     def _hand_back(self, future: "Future[Lineup]") -> None:
@@ -301,6 +310,9 @@ class Planner(QObject):
             self._invalidate()
         elif change.summary_edits:
             self._replan()
+
+    def _stop_awaiting_model(self) -> None:
+        self._awaits_model = False
 
     def _invalidate(self) -> None:
         self._maker, self._error = None, ""

@@ -9,8 +9,8 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from newsdesk.core.cuts import Stretch
 from newsdesk.core.span import Span, clock
 from newsdesk.gui.kit.theme import theme
-from newsdesk.gui.tabs.listen.paragraph import Look, Paragraph
-from newsdesk.gui.tabs.listen.word_list import WordList
+from newsdesk.gui.tabs.listen.script.paragraph import Look, Paragraph
+from newsdesk.gui.tabs.listen.script.word_list import WordList
 from newsdesk.summary.cut.excerpts import Excerpt, excerpt_from
 from newsdesk.summary.export.script import origin
 from newsdesk.summary.summary import Cut, Summary

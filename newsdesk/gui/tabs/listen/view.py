@@ -21,7 +21,7 @@ from newsdesk.gui.tabs.listen.now_playing import NowPlaying
 from newsdesk.gui.tabs.listen.planner import Planner
 from newsdesk.gui.tabs.listen.playlist import Playlist
 from newsdesk.gui.tabs.listen.saving import EXPORTS, SummarySaver
-from newsdesk.gui.tabs.listen.script_editor import ScriptEditor
+from newsdesk.gui.tabs.listen.script.editor import ScriptEditor
 from newsdesk.gui.tabs.listen.transport import SummaryTransport
 from newsdesk.summary.editing import introduced
 

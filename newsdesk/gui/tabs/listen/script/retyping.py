@@ -11,9 +11,9 @@ from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.span import Span
 from newsdesk.gui.state.session import Session
 from newsdesk.gui.tabs.annotate.prompt import BRIEF_ABSENCES
-from newsdesk.gui.tabs.listen.paragraph import UNNAMED, Paragraph, bold
 from newsdesk.gui.tabs.listen.planner import Planner
-from newsdesk.gui.tabs.listen.word_list import WordList
+from newsdesk.gui.tabs.listen.script.paragraph import UNNAMED, Paragraph, bold
+from newsdesk.gui.tabs.listen.script.word_list import WordList
 from newsdesk.project.editing import script_edits
 from newsdesk.project.editing.editor import AnnotationEditor, Edit
 from newsdesk.transcripts.words import text_of
@@ -23,14 +23,14 @@ _FRAME_PIXELS = 14
 
 
 class _Field(QLineEdit):
-    """Only Esc throws away what was typed."""
+    """Only Esc throws away what was typed. If `answered` returns true, it stays on show until it is removed."""
 
-    def __init__(self, view: WordList, text: str, font: QFont, box: QRect, answered: Callable[[str], object]) -> None:
+    def __init__(self, view: WordList, text: str, font: QFont, box: QRect, answered: Callable[[str], bool]) -> None:
         super().__init__(text, view.viewport())
         self._view: QWidget | None = view
         self._given, self._answered = text, answered
         self.setFont(font)
-        self.setStyleSheet("QLineEdit { padding: 1px 2px; border-radius: 4px }")
+        self.setStyleSheet("QLineEdit { padding: 1px 2px; border-radius: 4px; color: palette(text) }")
         self._box, self._room = box, view.viewport().width() - 12
         self.textChanged.connect(self._fit)
         self._fit()
@@ -50,10 +50,13 @@ class _Field(QLineEdit):
             self._view, text = None, " ".join(self.text().split())
             if self.hasFocus():
                 view.setFocus()
-            self.hide()
-            self.deleteLater()
-            if keep and text != self._given:
-                self._answered(text)
+            self.setEnabled(False)
+            if not (keep and text != self._given and self._answered(text)):
+                self.remove()
+
+    def remove(self) -> None:
+        self.hide()
+        self.deleteLater()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape):
@@ -73,6 +76,9 @@ class Retyping:
 
     def __init__(self, session: Session, planner: Planner) -> None:
         self._session, self._planner = session, planner
+        # These cover the old text until the model has read the new, which takes a second or two in a digest.
+        self._answered: list[_Field] = []
+        planner.planned.connect(self._remove_fields)
 
     def correct(self, view: WordList) -> None:
         """The selected words, or else the one at the caret."""
@@ -119,6 +125,10 @@ class Retyping:
 
         self._ask(view, paragraph, "The story's title", paragraph.turn.topic or "", bold(view.font(), 1.12), box, build)
 
+    def _remove_fields(self) -> None:
+        while self._answered and not self._planner.busy:
+            self._answered.pop().remove()
+
     def _stretches(self, paragraph: Paragraph) -> list[Span]:
         """Where its story is told. One that is in no story becomes a story of its own."""
         own = (each.turns for each in self._planner.lineup.transcripts if each.id == paragraph.broadcast.id)
@@ -134,12 +144,17 @@ class Retyping:
             session.said.emit(f"These are {marker}'s turns. Choose your own marks to change them")
             return
 
-        def answered(text: str) -> None:
+        def answered(text: str) -> bool:
             try:
                 editor = session.editor_for(paragraph.broadcast.id, session.annotator)
-                session.apply(build(editor, text), editor)
+                is_changed = session.apply(build(editor, text), editor).edit is not None
             except NewsdeskError as error:
                 session.failed.emit(error)
+                return False
+            if is_changed:
+                self._planner.watch_edit()
+                self._answered.append(field)
+            return is_changed
 
         field = _Field(view, text, font, box, answered)
         field.setAccessibleName(name)

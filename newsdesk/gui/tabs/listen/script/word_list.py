@@ -9,8 +9,8 @@ from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QMouseEven
 
 from newsdesk.gui.actions.registry import TAKEN_KEYS
 from newsdesk.gui.kit.widgets import timer
-from newsdesk.gui.tabs.listen.paragraph import Look, Paragraph, Setting
-from newsdesk.gui.tabs.listen.paragraph_list import ParagraphList
+from newsdesk.gui.tabs.listen.script.paragraph import Look, Paragraph, Setting
+from newsdesk.gui.tabs.listen.script.paragraph_list import ParagraphList
 from newsdesk.transcripts.words import middle, sentence_ranges
 
 _SCROLL_MILLISECONDS = 30
@@ -59,6 +59,11 @@ class WordList(ParagraphList):
             return []
         first, last = sorted((self._anchor, self.caret))
         return [(row, words) for row in range(first.row, last.row + 1) if (words := self._selected_in(row))]
+
+    @property
+    def is_selection_struck(self) -> bool:
+        looks = (look for row, words in self.selection for look in self.looks(row)[words.start : words.stop])
+        return bool(self.selection) and all(look & Look.STRUCK for look in looks)
 
     def set_selection(self, anchor: Place | None, caret: Place | None = None, *, reveal: bool = False) -> None:
         """With no `caret`, it only puts the caret at `anchor`."""

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewIt
 
 from newsdesk.gui.kit.listing import ROOT, Index, Item
 from newsdesk.gui.kit.theme import theme, tint
-from newsdesk.gui.tabs.listen.paragraph import Paragraph, Setting, height_of
+from newsdesk.gui.tabs.listen.script.paragraph import Paragraph, Setting, height_of
 
 # So many rows on either side of the one at the top have their true height.
 _MEASURED = 24

@@ -13,8 +13,8 @@ from newsdesk.core.broadcast import Broadcast, story_runs
 from newsdesk.core.recut import TurnIndex
 from newsdesk.core.span import Span, clock
 from newsdesk.gui.kit.theme import theme
-from newsdesk.gui.tabs.listen.paragraph import Look, Paragraph
-from newsdesk.gui.tabs.listen.word_list import Place, WordList
+from newsdesk.gui.tabs.listen.script.paragraph import Look, Paragraph
+from newsdesk.gui.tabs.listen.script.word_list import Place, WordList
 from newsdesk.summary.cut.excerpts import Quote
 from newsdesk.summary.summary import Cut
 from newsdesk.summary.word_editing import is_struck

@@ -4,36 +4,30 @@ import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from newsdesk.audio.render.clips import Clip
 from newsdesk.core.broadcast import Broadcast
 from newsdesk.core.cuts import SummaryEdits
 from newsdesk.core.span import clock
-from newsdesk.gui.actions.menus import fill_menu
-from newsdesk.gui.kit.widgets import Choice, ShortenedLabel, column, frame, row, splitter
+from newsdesk.gui.kit.widgets import Choice, column, frame, row, splitter
 from newsdesk.gui.state.session import Session
 from newsdesk.gui.tabs.clipping import Clipper, Selected
-from newsdesk.gui.tabs.listen.paragraph import Look
 from newsdesk.gui.tabs.listen.planner import Planner
 from newsdesk.gui.tabs.listen.playlist import Playlist
-from newsdesk.gui.tabs.listen.retyping import Retyping
-from newsdesk.gui.tabs.listen.transcript import Finder, Transcript
+from newsdesk.gui.tabs.listen.script.controls import SelectionBar, show_menu
+from newsdesk.gui.tabs.listen.script.paragraph import Look
+from newsdesk.gui.tabs.listen.script.retyping import Retyping
+from newsdesk.gui.tabs.listen.script.transcript import Finder, Transcript
+from newsdesk.gui.tabs.listen.script.word_list import Place, WordList
 from newsdesk.gui.tabs.listen.transport import SummaryTransport
-from newsdesk.gui.tabs.listen.word_list import Place, WordList
 from newsdesk.summary import word_editing
 from newsdesk.summary.cut.excerpts import Excerpt
 from newsdesk.summary.cut.pauses import LEAD_IN
 from newsdesk.summary.summary import Summary, why_silent
-from newsdesk.text.english import plural
 
 WordEditing = Callable[[SummaryEdits, Summary, Sequence[Excerpt]], SummaryEdits]
 _OWNER = "listen.transcript"
-_CLIP = ["words.play", "words.save", "words.copy"]
-_RETYPE = ["correct", "speaker", "title"]
-_CUT = ["play_cut", "full_story", "annotate"], ["pin", "drop", "untrim"], ["cut_up", "cut_down"]
-_ENDS = ["start_earlier", "start_later", "end_earlier", "end_later"], ["story_up", "story_down"]
 
 
 class ScriptEditor(QWidget):
@@ -53,11 +47,11 @@ class ScriptEditor(QWidget):
         self._lay_out()
         for view in (playlist, self.transcript):
             view.selected.connect(partial(self._follow_selection, view))
-            view.menu_wanted.connect(partial(self._show_menu, view))
+            view.menu_wanted.connect(partial(show_menu, session.actions, view))
             view.opened.connect(self._open)
             view.delete_pressed.connect(partial(self.strike, forwards=True))
         playlist.word_clicked.connect(lambda place: self._go_to(place, play=False))
-        self.transcript.word_clicked.connect(lambda _: self._is_playing_transcript and self.play_from_caret())
+        self.transcript.word_clicked.connect(self._follow_click)
         playlist.selectionModel().currentChanged.connect(self._follow_cut)
         session.playback.ticked.connect(self._follow_sound)
         session.playback.state_changed.connect(self._follow_sound)
@@ -66,12 +60,10 @@ class ScriptEditor(QWidget):
     @property
     def view(self) -> WordList:
         """The one that the keys work on."""
-        in_transcript = self._side.isAncestorOf(self.window().focusWidget()) or self.transcript.selection
-        return (
-            self.transcript
-            if self._side.isVisible() and in_transcript and not self.playlist.selection
-            else self.playlist
-        )
+        if self.playlist.selection or not self._side.isVisible():
+            return self.playlist
+        has_focus = self.window().focusWidget() in (self.transcript, self.finder, self.broadcasts)
+        return self.transcript if has_focus or self.transcript.selection else self.playlist
 
     @property
     def is_in_use(self) -> bool:
@@ -113,17 +105,10 @@ class ScriptEditor(QWidget):
             beside = range(caret.word, len(looks)) if forwards else reversed(range(caret.word))
             if (word := next((number for number in beside if not looks[number] & Look.STRUCK), None)) is not None:
                 view.select_words(caret.row, range(word, word + 1))
-        if self._is_struck:
+        if view.is_selection_struck:
             self._edit("restoring words", word_editing.restore)
         else:
             self._edit("striking words", word_editing.strike)
-
-    @property
-    def _is_struck(self) -> bool:
-        looks = [
-            look for number, words in self.view.selection for look in self.view.looks(number)[words.start : words.stop]
-        ]
-        return bool(looks) and all(look & Look.STRUCK for look in looks)
 
     @property
     def _is_playing_transcript(self) -> bool:
@@ -152,13 +137,7 @@ class ScriptEditor(QWidget):
         self._session.actions.bind({"focus.main": self._deselect})
 
     def _lay_out(self) -> None:
-        actions = self._session.actions
-        self._facts = ShortenedLabel(look="muted")
-        titles = {"words.play": "Play", "strike": "Strike", "keep_only": "Keep only", "add_words": "Add to the summary"}
-        titles |= {"correct": "Correct", "words.save": "Save clip…"}
-        self._buttons = {name: actions.button(f"listen.{name}", title) for name, title in titles.items()}
-        switch = actions.button("listen.transcript", "Transcript", picture="text")
-        bar = row(*self._buttons.values(), 6, self._facts, switch, spacing=4, grow=self._facts)
+        self._bar = SelectionBar(self._session.actions)
         self.broadcasts = Choice("Whose transcript", {})
         self.broadcasts.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.broadcasts.activated.connect(lambda: self._show_transcript(self.broadcasts.currentData()))
@@ -170,7 +149,7 @@ class ScriptEditor(QWidget):
         self._side.hide()
         texts = splitter(self.playlist, self._side, (1000, 900), handle=10)
         lists = row(texts, self._panel, spacing=10, grow=texts)
-        self.setLayout(column(lists, bar, spacing=6, grow=lists))
+        self.setLayout(column(lists, self._bar, spacing=6, grow=lists))
 
     def _edit(self, title: str, change: WordEditing) -> None:
         view, selected = self.view, self._selected()
@@ -260,37 +239,11 @@ class ScriptEditor(QWidget):
         self._show_selection()
 
     def _show_selection(self) -> None:
-        view = self.view
-        selection, hidden = view.selection, ("strike", "keep_only") if view is self.transcript else ("add_words",)
-        for name, button in self._buttons.items():
-            button.setVisible(bool(selection) and name not in hidden)
-        self._buttons["strike"].set_text("Restore" if self._is_struck else "Strike")
-        if selection:
-            pairs = [(view.paragraphs[number].words, words) for number, words in selection]
-            seconds = sum(every[words[-1]].end - every[words[0]].start for every, words in pairs)
-            self._facts.setText(f"{plural(sum(len(words) for _, words in pairs), 'word')}  ·  {seconds:.1f} s")
-        elif self._side.isVisibleTo(self):
-            self._facts.setText("Select words in the transcript to add them. Those in the summary are shaded.")
-        else:
-            self._facts.setText("Select words to strike them, keep only them, correct them or save them as a clip.")
+        self._bar.show_selection(self.view)
 
-    def _show_menu(self, view: WordList, point: QPoint) -> None:
-        actions, menu = self._session.actions, QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-
-        def fill(menu: QMenu, *groups: list[str]) -> None:
-            fill_menu(menu, actions, [[f"listen.{name}" for name in names] for names in groups])
-
-        if view is self.transcript:
-            fill(menu, *([["add_words", "strike", "restore"], _CLIP] if view.selection else []), _RETYPE, ["find"])
-        elif view.selection:
-            fill(menu, ["strike", "restore", "keep_only"], _CLIP, _RETYPE)
-            fill(menu.addMenu("This cut"), *_CUT, *_ENDS)
-        else:
-            fill(menu, *_CUT, *_ENDS, _RETYPE[1:])
-        fill(menu, ["transcript"])
-        fill_menu(menu, actions, [["undo", "redo"]])
-        menu.popup(point)
+    def _follow_click(self) -> None:
+        if self._is_playing_transcript:
+            self.play_from_caret()
 
 
 def _time_at(view: WordList, place: Place) -> float:

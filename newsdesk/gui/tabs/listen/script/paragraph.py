@@ -99,10 +99,10 @@ class Setting(NamedTuple):
     def word_at(self, point: QPoint) -> int:
         """The number of the word at that point, or of the nearest on its line."""
         layout, inside = self._layout, point - self._origin
-        lines = range(layout.lineCount())
+        lines = [layout.lineAt(number) for number in range(layout.lineCount())]
         if inside.y() < 0 or not lines:
             return 0
-        line = layout.lineAt(max(0, bisect_right(lines, inside.y(), key=lambda number: layout.lineAt(number).y()) - 1))
+        line = lines[bisect_right([each.y() for each in lines], inside.y()) - 1]
         position = line.xToCursor(inside.x(), line.CursorPosition.CursorOnCharacter)
         position = min(position, line.textStart() + line.textLength() - 1)
         return max(0, bisect_right(self.paragraph.places, position, key=lambda place: place[0]) - 1)

@@ -1,0 +1,1 @@
+"""The script as an editor, and the transcript beside it."""
