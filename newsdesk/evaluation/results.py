@@ -9,6 +9,7 @@ import msgspec
 
 from newsdesk.core.broadcast import Kind
 from newsdesk.core.verdict import Heard, Judgement, Verdict
+from newsdesk.evaluation import between_models
 from newsdesk.evaluation.errors.cases import Case, CaseKey, ErrorType, cases_of, code_cases, wording
 from newsdesk.evaluation.errors.heard import HeardSummary, left_out_cases
 from newsdesk.evaluation.errors.index import CaseIndex
@@ -18,10 +19,8 @@ from newsdesk.evaluation.scoring.cover import Cover
 from newsdesk.evaluation.scoring.held_out import Predictions
 from newsdesk.evaluation.scoring.learning_curve import LearningCurve
 from newsdesk.evaluation.scoring.metrics import BOUNDARY_TOLERANCE
-from newsdesk.evaluation.scoring.paired import PAIRED_TEST, Difference, differences, paired_test
+from newsdesk.evaluation.scoring.paired import Difference
 from newsdesk.evaluation.scoring.scores import (
-    BASELINES,
-    HEADLINES,
     MEASURES,
     RoleScores,
     Scorer,
@@ -104,27 +103,12 @@ class Evaluation(msgspec.Struct, dict=True):
         """Files of predictions bring their own codes, and every other model shares the coder's."""
         return self._code_scores(self.predictions[model]) if model in self.folders else self.codes
 
-    def beside(self, model: str) -> dict[Kind, dict[str, Scores]]:
-        """Its scores, with those of the baselines and of each model that covers as much, all on the same labels."""
-        if not (cover := self.covers.get(model)) or not any(map(cover.is_part, Kind)):
-            parts = {kind: [name for name, each in self.covers.items() if each.is_part(kind)] for kind in MEASURES}
-            return {kind: {n: s for n, s in each.items() if n not in parts[kind]} for kind, each in self.scores.items()}
-        found = {name: cover.scores(each) for name, each in self.predictions.items()} | cover.baselines()
-        return {
-            kind: {
-                name: each[kind]
-                for name, each in found.items()
-                if kind in each and (name not in self.covers or self.covers[name].includes(cover, kind))
-            }
-            for kind in MEASURES
-        }
-
     @cached_property
     def differences(self) -> dict[str, dict[str, Difference]]:
         """From the default models to each other one, on what it covers: by the key of a headline, or by variable."""
         if DEFAULT_MODEL not in self.predictions:
             return {}
-        return {name: self._differences(name) for name in self.predictions if name != DEFAULT_MODEL}
+        return {name: between_models.from_default(self, name) for name in self.predictions if name != DEFAULT_MODEL}
 
     @property
     def notes(self) -> list[str]:
@@ -158,8 +142,8 @@ class Evaluation(msgspec.Struct, dict=True):
 
     @property
     def tables(self) -> list[ResultTable]:
-        main = *map(self._score_table, MEASURES), self._code_table(), *self._comparisons(), self._error_table()
-        main += (*self._slice_tables(),)
+        main = *map(self._score_table, MEASURES), self._code_table(), *between_models.tables(self)
+        main += self._error_table(), *self._slice_tables()
         curve = [self.learning_curve.table()] if self.learning_curve else []
         return [*(table for table in main if table.rows), *curve, *self.experiments]
 
@@ -213,51 +197,12 @@ class Evaluation(msgspec.Struct, dict=True):
         if model in self.folders:
             codes = list(code_cases(scorer, self.splits.variables, predictions))
         more = [*codes, *self.listened, *left_out_cases(scorer.broadcasts, predictions, self.heard.get(model, {}))]
-        if not (cover and any(map(cover.is_part, Kind))):
+        if not (cover and cover.has_parts):
             return cases_of(scorer, predictions, more)
         own = (
             case for kind, part in cover.scorers.items() for case in cases_of(part, predictions) if case.kind == kind
         )
         return cases_of(scorer, {}, [*more, *own])
-
-    def _differences(self, model: str) -> dict[str, Difference]:
-        scorer, own, usual = self.splits.scorer, self.predictions[model], self.predictions[DEFAULT_MODEL]
-        if not (cover := self.covers.get(model)):
-            return differences(scorer, usual, own)
-        usual = cover.narrowed(usual)
-        by_scorer = {part: differences(part, usual, own) for part in set(cover.scorers.values())}
-        found = {
-            key: by_scorer[cover.scorers[kind]][key]
-            for key, (kind, _) in HEADLINES.items()
-            if kind in cover.scorers and key in by_scorer[cover.scorers[kind]]
-        }
-        if model in self.folders:
-            ours, theirs = self._code_scores(cover.narrowed(self.coded)), self.codes_of(model)
-            for name in filter(ours.__contains__, theirs):
-                found[name] = paired_test(ours[name].ratio, theirs[name].ratio, scorer.seed)
-        return found
-
-    def _comparisons(self) -> Iterator[ResultTable]:
-        parts = [name for name, cover in self.covers.items() if any(map(cover.is_part, Kind))]
-        for number, model in enumerate(parts, 1):
-            found = {kind: each for kind, each in self.beside(model).items() if each}
-            names = [name for name in (*self.predictions, *BASELINES) if any(name in each for each in found.values())]
-            rows: list[Row] = [
-                (title_of(name), *(each[name].headline if name in each else "" for each in found.values()))
-                for name in names
-            ]
-            columns = "Model", *(MEASURES[kind].title for kind in found)
-            yield ResultTable(f"part-{number}", f"On the labels that {model} covers", columns, rows)
-        rows = [
-            (f"{title_of(model)}: {_measure(key)}", each.before.value, each.after.value, each.change, str(each))
-            for model, found in self.differences.items()
-            for key, each in found.items()
-        ]
-        title, columns = (
-            "Against the default models: on the same labels",
-            ("Measure", "Default", "This", "Change", "Finding"),
-        )
-        yield ResultTable("differences", title, columns, rows, PAIRED_TEST)
 
     def _score_table(self, kind: Kind) -> ResultTable:
         headline, *details = _COLUMNS[kind]
@@ -301,7 +246,3 @@ class Evaluation(msgspec.Struct, dict=True):
         fixed = sum(verdict.judgement == Judgement.LABEL_WRONG for verdict in on_labels)
         note = f"Labels corrected in review: {fixed:,}. A corrected label is no longer an error." if fixed else ""
         return ResultTable("errors", "Errors, and the verdicts on them", columns, list(rows.values()), note)
-
-
-def _measure(key: str) -> str:
-    return HEADLINES[key][1] if key in HEADLINES else f"Accuracy of {key}"

@@ -282,7 +282,7 @@ def test_a_run_of_format_1_is_named_trained_again_and_still_listed(open_window, 
 def test_settings_and_review_offer_whatever_models_are_registered(review, labelled, monkeypatch):
     monkeypatch.setitem(MODELS, "own", ModelSpec("own", "My models", "nowhere:OwnModel"))
     session, view = review(labelled)
-    boxes = view.model, *SettingsDialog(session, view).findChildren(QComboBox)
+    boxes = view.model.choice, *SettingsDialog(session, view).findChildren(QComboBox)
     assert [text for box in boxes if (text := box.itemText(box.findData("own")))] == ["Own model", "My models"]
 
 

@@ -53,6 +53,10 @@ class Cover:
     def is_part(self, name: str) -> bool:
         return name in self.coverage and self.coverage[name].is_part
 
+    @property
+    def has_parts(self) -> bool:
+        return any(map(self.is_part, Kind))
+
     def includes(self, other: "Cover", name: str) -> bool:
         """Whether it has a prediction for every label of that variable for which the other has."""
         ours, theirs = self._rows[name], other._rows[name]

@@ -237,6 +237,7 @@ _REVIEW = (
     ActionSpec("review.previous_group", "List those of the slice before", "Shift+P", "Review/list", repeats=True),
     ActionSpec("review.evaluate", "Evaluate on today's labels", "F5", "Review/run"),
     ActionSpec("review.method", "Choose how to evaluate…", "", "Review/run"),
+    ActionSpec("review.predictions", "Score a folder of predictions…", "", "Review/run"),
     ActionSpec("review.curve", "Measure the learning curve", "", "Review/run"),
     ActionSpec("review.experiments", "Run the papers' experiments", "", "Review/run"),
     ActionSpec("review.name_run", "Name a run…", "F2", "Review/run"),

@@ -124,11 +124,12 @@ def evaluate(
     for name, (held_out, remarks) in given.items():
         result.predictions[name] = held_out
         result.remarks += remarks
-    # A part of a broadcast makes no summary of it.
+    # A part of a broadcast makes no summary of it, and bare marks are a summary already.
     whole = [
         name
         for name in result.predictions
-        if name not in result.covers or not result.covers[name].is_part(Kind.SUMMARY)
+        if not (name in result.covers and result.covers[name].is_part(Kind.SUMMARY))
+        and all(each.marked is None for each in result.predictions[name].values())
     ]
     result.heard = {name: heard_summaries(splits.tested, result.predictions[name]) for name in whole}
     if splits.variables:

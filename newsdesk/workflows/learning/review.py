@@ -16,15 +16,17 @@ from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.core.variables import Variable
 from newsdesk.core.verdict import Verdict
+from newsdesk.evaluation import between_models
 from newsdesk.evaluation.errors.cases import Case, CaseKey
 from newsdesk.evaluation.errors.index import CaseIndex
 from newsdesk.evaluation.report.picture import Picture
 from newsdesk.evaluation.results import Evaluation
 from newsdesk.evaluation.scoring.intervals import Estimate
+from newsdesk.evaluation.scoring.scores import MEASURES
 from newsdesk.evaluation.scoring.splits import Method
 from newsdesk.evaluation.tables import ResultTable
 from newsdesk.models.codes.units import coded_variables
-from newsdesk.models.registry import MODELS
+from newsdesk.models.registry import MODELS, available_models
 from newsdesk.project.project import Project
 from newsdesk.speech.settings import SpeechSettings
 from newsdesk.storage.cache import cache_path
@@ -42,6 +44,8 @@ class ReviewOverview(msgspec.Struct, frozen=True):
     """The part of an evaluation that the window shows at a glance."""
 
     model: str
+    # The names of all that were tested.
+    models: list[str]
     method: Method
     from_scratch: bool
     notes: list[str]
@@ -49,6 +53,8 @@ class ReviewOverview(msgspec.Struct, frozen=True):
     outdated: bool
     # For each variable, the score of each model and baseline.
     headlines: dict[Kind, dict[str, Estimate]]
+    # Whether the model's differ from the default models' beyond chance.
+    findings: dict[Kind, str]
     # For each of the study's variables, its accuracy and that of its commonest value.
     codes: dict[str, tuple[Estimate, float]]
     tables: list[ResultTable]
@@ -72,18 +78,39 @@ def refresh(
     progress: Progress = silent,
     notify: Notify = silent,
 ) -> None:
-    """Evaluate and keep the result. The slow extras of the last one stay, unless the method has changed."""
+    """Evaluate and keep the result. The last one's plug-ins are tested again.
+
+    Its slow extras, and the models that a program sent, stay unless the method has changed.
+    """
     from newsdesk.workflows.learning.evaluate import evaluate
 
     how: dict[str, Any] = {"from_scratch": from_scratch, "speech": speech, "progress": progress, "notify": notify}
-    how |= {"models": [model, *MODELS], "experiments": experiments, "learning_curve": learning_curve}
-    new, old = evaluate(project, **how, **asdict(method)), _kept(project)
-    if old and (old.splits.method, old.splits.from_scratch, old.paper) == (method, new.splits.from_scratch, new.paper):
+    old = _kept(project)
+    registered = available_models().keys() - ({*old.folders, *old.objects} if old else set())
+    models = [name for name in (model, *MODELS, *(old.predictions if old else ())) if name in registered]
+    how |= {"models": models, "experiments": experiments, "learning_curve": learning_curve}
+    new = evaluate(project, **how, **asdict(method))
+    if old and replace(old.splits.method, predictions=method.predictions) != method:
+        old = None
+    if old and old.objects:
+        _carry_objects(old, new)
+    if old and (old.splits.from_scratch, old.paper) == (new.splits.from_scratch, new.paper):
         same = labels_digest(old.splits.tested) == labels_digest(new.splits.tested)
         marked = [replace(table, note=table.note.removesuffix(_EARLIER) + _EARLIER) for table in old.experiments]
         new.experiments = new.experiments or (old.experiments if same else marked)
         new.learning_curve = new.learning_curve or (old.learning_curve if same else None)
-    write_atomically(_path(project), msgspec.msgpack.encode(new, enc_hook=str))
+    send_to_review(project, new)
+
+
+def send_to_review(project: Project | str | Path, evaluation: Evaluation) -> None:
+    """Make it the one that the Review tab shows, where the errors of each of its models can be heard and compared.
+
+    It is kept in this computer's cache, and nothing is added to the project.
+    """
+    project = Project.open(project)
+    if not {each.id for each in evaluation.splits.tested} <= set(project.broadcast_ids()):
+        raise NewsdeskError(f"this evaluation is not of the project {project.folder.name}")
+    write_atomically(_path(project), msgspec.msgpack.encode(evaluation, enc_hook=str))
 
 
 def load(
@@ -94,21 +121,29 @@ def load(
     *,
     partial: Callable[[list[Case] | ReviewOverview | Picture], None],
 ) -> bool:
-    """Send the kept evaluation's cases, then its overview, then its pictures. False if none is kept."""
+    """Send the kept evaluation's cases, then its overview, then its pictures. False if none is kept.
+
+    `model` is a name, or the path of a folder of predictions. If that was not tested, the first model stands in.
+    """
     if not (evaluation := _on_todays_labels(project)):
         return False
+    model = next((name for name, folder in evaluation.folders.items() if folder == model), model)
+    model = model if model in evaluation.predictions else next(iter(evaluation.predictions))
+    tests, scores = evaluation.differences.get(model, {}), between_models.beside(evaluation, model)
     cases, splits, curve = evaluation.cases[model], evaluation.splits, evaluation.learning_curve
     for start in range(0, len(cases), _CASES_AT_ONCE):
         partial(cases[start : start + _CASES_AT_ONCE])
     judged = {broadcast for broadcast, _, _ in evaluation.verdicts}
     overview = ReviewOverview(
         model=model,
+        models=list(evaluation.predictions),
         method=splits.method,
         from_scratch=splits.from_scratch,
         notes=[note for note in evaluation.notes if note != CHANGED],
         outdated=CHANGED in evaluation.notes,
-        headlines={kind: {name: each[name].headline for name in each} for kind, each in evaluation.scores.items()},
-        codes={name: (each.headline, each.majority_accuracy) for name, each in evaluation.codes.items()},
+        headlines={kind: {name: each[name].headline for name in each} for kind, each in scores.items()},
+        findings={kind: str(tests[each.run_key]) for kind, each in MEASURES.items() if each.run_key in tests},
+        codes={name: (each.headline, each.majority_accuracy) for name, each in evaluation.codes_of(model).items()},
         tables=evaluation.tables,
         has_experiments=bool(evaluation.experiments),
         has_learning_curve=curve is not None and curve.model == model,
@@ -122,6 +157,13 @@ def load(
     for picture in pictures(evaluation, model, colours, "png"):
         partial(picture)
     return True
+
+
+def avoided_errors(project: Project, model: str, other: str) -> list[Case]:
+    """Those of one model of the kept evaluation, where the other is right."""
+    if not ((evaluation := _on_todays_labels(project)) and {model, other} <= evaluation.predictions.keys()):
+        raise NewsdeskError("these two have not been tested together: evaluate again")
+    return between_models.avoided(evaluation, model, other)
 
 
 def export(project: Project, model: str, path: Path, errors_only: bool) -> None:
@@ -173,17 +215,23 @@ def _on_todays_labels(project: Project) -> Evaluation | None:
 
 def _follow_turns(kept: Evaluation, now: Mapping[str, Broadcast]) -> None:
     """Carry the predictions over to the turns of those broadcasts that have been recut."""
-    from newsdesk.workflows.learning.cross_validation import carried, with_ranking
+    from newsdesk.workflows.learning.cross_validation import recut
 
     for old in kept.splits.tested:
         today = now.get(old.id, old)
         if [(t.id, t.start, t.end) for t in today.turns] != [(t.id, t.start, t.end) for t in old.turns]:
             for predictions in (*kept.predictions.values(), kept.coded):
                 if held_out := predictions.get(old.id):
-                    suggestions = carried(held_out.suggestions, old.turns, today.turns)
-                    predictions[old.id] = replace(
-                        with_ranking(today, suggestions, held_out.openings), fold=held_out.fold
-                    )
+                    predictions[old.id] = recut(held_out, old.turns, today.turns)
+
+
+def _carry_objects(old: Evaluation, new: Evaluation) -> None:
+    """The window cannot train them again, but what they predicted while held out can still be scored."""
+    _follow_turns(old, {each.id: each for each in new.splits.tested})
+    new.objects = [name for name in old.objects if name not in new.predictions]
+    new.predictions |= {name: old.predictions[name] for name in new.objects}
+    new.heard |= {name: old.heard[name] for name in new.objects if name in old.heard}
+    new.remarks += [f"{name} was trained in Python, on the labels of that time." for name in new.objects]
 
 
 def _unchanged(tested: Sequence[Variable], variables: Iterable[Variable]) -> tuple[Variable, ...]:

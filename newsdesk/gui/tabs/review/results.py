@@ -8,6 +8,7 @@ from newsdesk.evaluation.scoring.scores import BASELINES, title_of
 from newsdesk.evaluation.tables import ResultTable, Row, shown
 from newsdesk.gui.kit.listing import Listing
 from newsdesk.gui.kit.widgets import STRETCH, ShortenedLabel, column, label, row, tooltip
+from newsdesk.models.registry import DEFAULT_MODEL
 
 _WIDEST_COLUMN, _COLUMN_PADDING = 340, 20
 
@@ -37,11 +38,15 @@ class ScoreTile(QFrame):
         top = row(label(measure), STRETCH, self.value, self._interval, spacing=6)
         self.setLayout(column(top, self._beside, spacing=0, margins=(12, 6, 12, 7)))
 
-    def show_scores(self, model: str, scores: dict[str, Estimate]) -> None:
+    def show_scores(self, model: str, scores: dict[str, Estimate], finding: str = "") -> None:
+        """`finding` is of the difference from the default models."""
         own = scores.get(model)
         self.value.setText(f"{own.value:.2f}" if own else "–")
         self._interval.setText("({:.2f}–{:.2f})".format(*own.interval) if own and own.interval else "")
         others = [name for name in scores if name not in (model, *BASELINES)]
         others += sorted(filter(BASELINES.__contains__, scores), key=lambda name: scores[name].value)[-1:]
-        self._beside.setText(" · ".join(f"{title_of(name)} {scores[name].value:.2f}" for name in others) or "No labels")
+        texts = {name: f"{title_of(name)} {scores[name].value:.2f}" for name in others}
+        if finding and DEFAULT_MODEL in texts:
+            texts = {DEFAULT_MODEL: f"{texts.pop(DEFAULT_MODEL)}: {finding}"} | texts
+        self._beside.setText(" · ".join(texts.values()) or "No labels")
         self.setToolTip(tooltip("\n".join(f"{title_of(name)}: {score}" for name, score in scores.items())))

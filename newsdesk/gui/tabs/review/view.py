@@ -10,11 +10,10 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QStackedWidget, QTabBar, QWidget
 
 from newsdesk.evaluation.scoring.intervals import Estimate
-from newsdesk.evaluation.scoring.scores import MEASURES, title_of
+from newsdesk.evaluation.scoring.scores import MEASURES
 from newsdesk.gui.kit.theme import theme
 from newsdesk.gui.kit.widgets import (
     STRETCH,
-    Choice,
     ShortenedLabel,
     ask,
     column,
@@ -30,12 +29,12 @@ from newsdesk.gui.state.session import Session
 from newsdesk.gui.tabs.review.experiments import ExperimentsPage
 from newsdesk.gui.tabs.review.gallery import Gallery
 from newsdesk.gui.tabs.review.method_dialog import MethodDialog
+from newsdesk.gui.tabs.review.model_picker import ModelPicker
 from newsdesk.gui.tabs.review.queue import ErrorQueue
 from newsdesk.gui.tabs.review.results import ScoreTile
 from newsdesk.gui.tabs.review.runs import RunsPage
 from newsdesk.gui.tabs.review.state import ReviewState
 from newsdesk.jobs.job import Job
-from newsdesk.models.registry import MODELS
 from newsdesk.text.english import capitalised
 from newsdesk.workflows.learning.review import CHANGED, export
 
@@ -66,7 +65,7 @@ class ReviewView(QWidget):
         self.tiles = {kind: ScoreTile(measure.title) for kind, measure in MEASURES.items()}
         self.codes = ShortenedLabel()
         self.notes = ShortenedLabel(look="muted")
-        self.model = Choice("Model to review", {name: f"{title_of(name)} model" for name in MODELS}, state.model)
+        self.model = ModelPicker(state)
         self._evaluate = session.actions.button("review.evaluate", "Evaluate")
         self._export = session.actions.button("review.export", "Export…")
         self.waiting_title, self.waiting_text = label(look="heading"), label(look="muted", wrap=True)
@@ -79,6 +78,7 @@ class ReviewView(QWidget):
                 "review.filter": self._filter,
                 "review.evaluate": state.evaluate,
                 "review.method": lambda: MethodDialog(state, self).open(),
+                "review.predictions": self._add_predictions,
                 "review.curve": partial(state.evaluate, learning_curve=True),
                 "review.experiments": partial(state.evaluate, experiments=True),
                 "review.name_run": self._name_run,
@@ -86,7 +86,6 @@ class ReviewView(QWidget):
             }
         )
         self.tabs.currentChanged.connect(self._update)
-        self.model.currentIndexChanged.connect(self._choose_model)
         state.busy_changed.connect(self._update)
         state.arrived.connect(self._update)
         state.outdated_changed.connect(self._update)
@@ -144,7 +143,7 @@ class ReviewView(QWidget):
         self._scores.setVisible(overview is not None)
         if overview:
             for kind, tile in self.tiles.items():
-                tile.show_scores(overview.model, overview.headlines[kind])
+                tile.show_scores(overview.model, overview.headlines[kind], overview.findings.get(kind, ""))
             self._show_codes(overview.codes)
             notes = [CHANGED] * state.outdated + overview.notes
             self.notes.setText(" ".join(notes))
@@ -168,10 +167,6 @@ class ReviewView(QWidget):
         self.waiting_title.setText(title)
         self.waiting_text.setText(text)
 
-    def _choose_model(self) -> None:
-        self.state.model = self.model.currentData()
-        self.state.load(or_evaluate=False)
-
     def _outdate(self) -> None:
         self.state.stale = True
         if self.isVisible():
@@ -180,6 +175,12 @@ class ReviewView(QWidget):
     def _filter(self) -> None:
         self.show_page(0)
         self.queue.filters.boxes["heading"].setFocus()
+
+    def _add_predictions(self) -> None:
+        dialog = MethodDialog(self.state, self)
+        if dialog.ask_for_folder():
+            dialog.accept()
+        dialog.deleteLater()
 
     def _name_run(self) -> None:
         self.show_page(PAGES.index("runs"))
@@ -196,6 +197,7 @@ class ReviewView(QWidget):
             path = path.with_name(path.name + suffix)
             if path.exists() and not ask(self, f"{path.name} already exists.", "", "Replace it"):
                 return
-        job = Job(export, session.project, self.state.model, path, errors_only and path.suffix.lower() == suffix)
+        model = self.state.overview.model if self.state.overview else self.state.model
+        job = Job(export, session.project, model, path, errors_only and path.suffix.lower() == suffix)
         title, said = f"Saving {path.name}", session.said.emit
         session.jobs.submit(job, title=title, lane=Lane.REPORT, on_done=lambda _: said(f"Saved {path}"))
