@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import av
 from av.filter import Graph
+from av.video.reformatter import ColorRange
 
 from newsdesk.video.footage import Frame
 
@@ -19,7 +20,9 @@ _TURNS: tuple[list[_Filter], ...] = (
     [("hflip", ""), ("vflip", "")],
     [("transpose", "clock")],
 )
-_UNSTATED_COLOURS, _TALLEST_STANDARD_DEFINITION = 2, 576
+# FFmpeg's numbers for colour spaces.
+_HD_COLOURS, _UNSTATED_COLOURS = 1, 2
+_TALLEST_STANDARD_DEFINITION = 576
 
 
 class _Kind(NamedTuple):
@@ -37,8 +40,15 @@ class _Kind(NamedTuple):
     @classmethod
     def of(cls, frame: Frame) -> "_Kind":
         image = frame.image
-        coding = image.format.name, image.colorspace, image.color_range, image.interlaced_frame
+        # Players take high definition to have its own colours, where FFmpeg would assume those of standard definition.
+        is_unstated_hd = image.colorspace == _UNSTATED_COLOURS and image.height > _TALLEST_STANDARD_DEFINITION
+        colours = _HD_COLOURS if is_unstated_hd else image.colorspace
+        coding = image.format.name, colours, image.color_range, image.interlaced_frame
         return cls(image.width, image.height, *coding, frame.quarter_turns, frame.shown_size)
+
+    def suits_file(self, size: Size) -> bool:
+        is_hd = (self.pixel_format, self.colours) == ("yuv420p", _HD_COLOURS) and self.colour_range != ColorRange.JPEG
+        return is_hd and not self.quarter_turns and self.shown_size == (self.width, self.height) == size
 
 
 class ScreenFitter:
@@ -62,7 +72,8 @@ def fitted_for_file(frames: Iterable[Frame], size: Size) -> Iterator[av.VideoFra
     """One for each frame: of just that size, with black bars if need be, in the colours of HD television."""
     for kind, run in groupby(frames, _Kind.of):
         scaling = _scaling(kind, size, "flags=bicubic:out_color_matrix=bt709:out_range=tv", "yuv420p")
-        graph = _graph(kind, ("bwdif", "send_frame"), [*scaling, ("pad", f"{size[0]}:{size[1]}:-1:-1")])
+        filters = [] if kind.suits_file(size) else [*scaling, ("pad", f"{size[0]}:{size[1]}:-1:-1")]
+        graph = _graph(kind, ("bwdif", "send_frame"), filters)
         for frame in chain(run, [None]):
             graph.vpush(frame.image if frame else None)
             yield from _drained(graph)
@@ -76,8 +87,7 @@ def even_size(size: tuple[float, float], scale: float) -> Size:
 def _scaling(kind: _Kind, box: Size, options: str, pixel_format: str) -> list[_Filter]:
     width, height = even_size(kind.shown_size, min(box[0] / kind.shown_size[0], box[1] / kind.shown_size[1]))
     size = f"{height}:{width}" if kind.quarter_turns % 2 else f"{width}:{height}"
-    # Players take high definition to have its own colours, where FFmpeg would assume those of standard definition.
-    if kind.colours == _UNSTATED_COLOURS and kind.height > _TALLEST_STANDARD_DEFINITION:
+    if kind.colours == _HD_COLOURS:
         options += ":in_color_matrix=bt709"
     return [("scale", f"{size}:{options}"), ("format", pixel_format), *_TURNS[kind.quarter_turns], ("setsar", "1")]
 

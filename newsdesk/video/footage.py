@@ -30,9 +30,19 @@ _MOST_HELD_PACKETS = 2000
 # After this many packets with no frame, the picture is past decoding.
 _MOST_BARREN_PACKETS = 1000
 _MICROSECONDS = 1_000_000
+# In a hurry, a frame is spared only if a later one comes within this many seconds.
+_BRIEF_SECONDS = 0.15
 
-# The time whose frame is wanted by now. It never goes back, and may raise to call the decoding off.
-Wanted = Callable[[], float]
+
+class Demand(NamedTuple):
+    # Whose frame is wanted by now.
+    time: float
+    # Whether to spare every frame that no other is predicted from.
+    is_hurried: bool = False
+
+
+# Asked for each packet. It may raise to call the decoding off.
+Wanted = Callable[[], Demand]
 
 
 class Frame(NamedTuple):
@@ -70,7 +80,7 @@ class Footage:
             ):
                 if not (self._reel and self._reel.track is track):
                     self._reel = _Reel(track, begins)
-                frames = _in_order(self._reel.frames(max(start, begins), wanted or (lambda: start)))
+                frames = _in_order(self._reel.frames(max(start, begins), wanted or (lambda: Demand(start))))
                 yield from takewhile(lambda frame: frame.time < ends, frames)  # noqa: B023
 
     def release(self) -> None:
@@ -90,8 +100,8 @@ class _Step(NamedTuple):
     time: float
     # Whether packets before it were left out, so that the decoder must start afresh.
     after_skip: bool
-    # Whether a later frame is due already, so that it matters only if others are predicted from it.
-    overtaken: bool
+    # Whether it matters only if other frames are predicted from it.
+    is_spare: bool
 
 
 class _Reel:
@@ -119,11 +129,11 @@ class _Reel:
                 continue
             steps = _catching_up(self._timed_packets(self._container, stream), wanted, run_up)
             step = next(steps, None)
-            if step and (entry <= 0 or is_last or (step.packet.is_keyframe and step.time <= wanted())):
+            if step and (entry <= 0 or is_last or (step.packet.is_keyframe and step.time <= wanted().time)):
                 frames = self._decoded(stream, chain([step], steps))
                 frame = next(frames, None)
                 is_last |= entry <= 0 and (run_up > 0 or not step.after_skip)
-                if frame and (is_last or frame.time <= wanted()):
+                if frame and (is_last or frame.time <= wanted().time):
                     yield from chain([frame], frames)
                     return
                 # The key frame is damaged, or only begins to refresh the picture.
@@ -159,7 +169,7 @@ class _Reel:
         for step in chain(steps, [None]):
             if step and step.after_skip:
                 decoder.flush_buffers()
-            decoder.skip_frame = "NONREF" if step and step.overtaken else "DEFAULT"
+            decoder.skip_frame = "NONREF" if step and step.is_spare else "DEFAULT"
             images = []
             with suppress(av.FFmpegError):
                 images = decoder.decode(step.packet if step else None)
@@ -187,10 +197,10 @@ def _catching_up(packets: Iterator[tuple[float, Packet]], wanted: Wanted, run_up
     It skips only to a key frame that is at least `run_up` seconds before that time.
     """
     held: deque[tuple[float, Packet]] = deque()
-    reached = latest_due = -math.inf
+    reached = latest = latest_due = -math.inf
     has_begun = skipped = False
     while True:
-        while (reached <= (now := wanted()) and len(held) < _MOST_HELD_PACKETS) or not held:
+        while (reached <= (now := wanted().time) and len(held) < _MOST_HELD_PACKETS) or not held:
             if not (timed := next(packets, None)):
                 break
             reached, packet = timed
@@ -204,7 +214,10 @@ def _catching_up(packets: Iterator[tuple[float, Packet]], wanted: Wanted, run_up
         if not held:
             return
         time, packet = held.popleft()
-        yield _Step(packet, time, skipped, packet.pts is not None and time < latest_due)
+        # A frame that is stored after one which it is shown before may be one that nothing depends on.
+        is_spare = time < latest_due or (wanted().is_hurried and 0 < latest - time < _BRIEF_SECONDS)
+        latest = max(time, latest) if latest - time < _BRIEF_SECONDS else time
+        yield _Step(packet, time, skipped, is_spare and packet.pts is not None)
         has_begun, skipped = True, False
 
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+from newsdesk.audio.picture import has_picture
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.sound import Moment
 
@@ -18,14 +19,16 @@ if TYPE_CHECKING:
     from newsdesk.video.fitting import Size
     from newsdesk.video.footage import Footage, Frame
 
-_FRAMES_AHEAD, _FRAMES_BEHIND = 8, 3
+_FRAMES_AHEAD, _FRAMES_BEHIND = 10, 3
+# With less than this many seconds of playing in hand, a decoder leaves out the frames that it can.
+_RESERVE_SECONDS = 0.1
 # A jump forward of less than this many seconds is read through, which spares going back to a key frame.
 _NEAR_SECONDS = 20.0
 # A decoder that has been behind for this long shows how far it has come.
 _PATIENCE_SECONDS = 0.25
 # Stamps are rounded, in Matroska to a millisecond.
 _INSTANT = 0.001
-_UNDECODABLE = "The picture cannot be decoded here"
+SOUND_ONLY, _UNDECODABLE = "Sound only", "The picture cannot be decoded here"
 
 
 class Still(NamedTuple):
@@ -45,18 +48,17 @@ class Projector:
     def __init__(self) -> None:
         self._current, self._standby = _Decoder(), _Decoder()
 
-    def still(self, moment: Moment, box: "Size", following: Moment | None = None) -> Still:
-        """The frame for that moment, fitted into the box. `following` is where the next jump is likely to land."""
+    def still(self, moment: Moment, box: "Size", following: Moment | None = None, speed: float = 0.0) -> Still:
+        """The frame for that moment, fitted into the box.
+
+        `following` is where the next jump is likely to land, and `speed` how fast the moment is moving on.
+        """
         if self._standby.distance_to(moment) < self._current.distance_to(moment):
             self._current, self._standby = self._standby, self._current
-        still = self._current.still(moment, box)
-        if still.is_final:
-            self.prepare(following, box)
+        still = self._current.still(moment, box, speed)
+        if following and still.is_final:
+            self._standby.still(following, box)
         return still
-
-    def prepare(self, moment: Moment | None, box: "Size") -> None:
-        if moment:
-            self._standby.still(moment, box)
 
     def close(self) -> None:
         """Its threads end, and let go of their files. It can be used again."""
@@ -84,10 +86,11 @@ class _Decoder:
         self._thread = threading.Thread(target=self._work, daemon=True, name="picture")
         self._moment: Moment | None = None
         self._box: Size = (0, 0)
+        self._speed = 0.0
         self._slides: list[_Slide] = []
         # The latest image among the slides that have been dropped.
         self._passed: VideoFrame | None = None
-        self._error = ""
+        self._message = ""
         # Goes up with each jump that calls for a seek.
         self._seeks = 0
         # The earliest time that needs no seek.
@@ -104,7 +107,7 @@ class _Decoder:
                 return math.inf
             return max(0.0, moment.time - (self._slides[-1].frame.time if self._slides else self._earliest))
 
-    def still(self, moment: Moment, box: "Size") -> Still:
+    def still(self, moment: Moment, box: "Size", speed: float = 0.0) -> Still:
         with self._changed:
             if not self._moment:
                 self._thread.start()
@@ -112,12 +115,12 @@ class _Decoder:
             gave_out = self._ended and moment.time > self._earliest + _NEAR_SECONDS
             if gave_out or self.distance_to(moment) == math.inf:
                 self._seeks += 1
-                self._slides, self._passed, self._error, self._ended = [], None, "", False
+                self._slides, self._passed, self._message, self._ended = [], None, "", False
                 self._earliest, self._in_step_at = moment.time, time.perf_counter()
-            self._moment, self._box = moment, box
+            self._moment, self._box, self._speed = moment, box, speed
             self._changed.notify()
             if not self._slides:
-                return Still(message=self._error, is_final=bool(self._error))
+                return Still(message=self._message, is_final=bool(self._message))
             if is_final := self._slides[due := self._due()].box == box and not self._is_behind():
                 self._in_step_at = time.perf_counter()
             images = (each.image for each in self._slides[due::-1] if each.image)
@@ -128,15 +131,21 @@ class _Decoder:
             self._closed = True
             self._changed.notify()
 
+    @property
+    def _now(self) -> float:
+        return self._moment.time + _INSTANT if self._moment else 0.0
+
+    def _in_hand(self) -> float:
+        """The seconds beyond the moment that have been decoded."""
+        return self._slides[-1].frame.time - self._now if self._slides else 0.0
+
     def _due(self) -> int:
         """The index of the slide for the moment, or else of the nearest."""
-        assert self._moment
-        return max(0, bisect_right(self._slides, self._moment.time + _INSTANT, key=lambda each: each.frame.time) - 1)
+        return max(0, bisect_right(self._slides, self._now, key=lambda each: each.frame.time) - 1)
 
     def _is_behind(self) -> bool:
         """Whether the frame for the moment may be yet to come."""
-        assert self._moment
-        return not self._ended and self._slides[-1].frame.time <= self._moment.time + _INSTANT
+        return not self._ended and self._in_hand() <= 0
 
     def _work(self) -> None:
         # FFmpeg is slow to import.
@@ -171,8 +180,18 @@ class _Decoder:
     def _follow(self, footage: "Footage", start: float, seek: int) -> None:
         """Until the next seek."""
         from newsdesk.video.fitting import ScreenFitter
+        from newsdesk.video.footage import Demand
 
-        fitter, frames = ScreenFitter(), footage.frames(start, lambda: self._wanted(seek))
+        def wanted() -> Demand:
+            with self._changed:
+                self._check(seek)
+                assert self._moment
+                if (in_hand := self._in_hand()) <= 0:
+                    # What lies before it may now be left out.
+                    self._earliest = self._moment.time
+                return Demand(self._now, is_hurried=max(0.0, in_hand) < _RESERVE_SECONDS * self._speed)
+
+        fitter, frames = ScreenFitter(), footage.frames(start, wanted)
         while True:
             with self._changed:
                 while not (slide := self._unfitted(seek)) and not self._has_room():
@@ -183,17 +202,18 @@ class _Decoder:
                 image = fitter.fit(slide.frame, box)
                 with self._changed:
                     slide.image, slide.box = image, box
+            elif (frame := next(frames, None)) or self._slides:
+                self._add(frame, seek)
             else:
-                self._add(next(frames, None), seek)
+                raise NewsdeskError(_UNDECODABLE if has_picture(footage.sound) else SOUND_ONLY)
 
-    def _wanted(self, seek: int) -> float:
-        if self._closed or self._seeks != seek or not self._moment:
+    def _check(self, seek: int) -> None:
+        if self._closed or self._seeks != seek:
             raise _CalledOffError
-        return self._moment.time + _INSTANT
 
     def _unfitted(self, seek: int) -> _Slide | None:
         """The first that is yet to be shown and does not fit the box."""
-        self._wanted(seek)
+        self._check(seek)
         slide = next((each for each in self._slides[self._due() :] if each.box != self._box), None)
         if slide and self._is_behind():
             if time.perf_counter() - self._in_step_at < _PATIENCE_SECONDS:
@@ -206,17 +226,17 @@ class _Decoder:
 
     def _add(self, frame: "Frame | None", seek: int) -> None:
         with self._changed:
-            self._wanted(seek)
+            self._check(seek)
             if frame is None:
-                self._ended, self._error = True, _UNDECODABLE
+                self._ended = True
                 return
             self._slides.append(_Slide(frame))
             for _ in range(self._due() - _FRAMES_BEHIND):
                 self._passed = self._slides.pop(0).image or self._passed
                 self._earliest = max(self._earliest, self._slides[0].frame.time)
 
-    def _fail(self, error: str, seek: int) -> None:
+    def _fail(self, message: str, seek: int) -> None:
         with self._changed:
-            self._wanted(seek)
-            self._slides, self._error, self._ended = [], error, True
+            self._check(seek)
+            self._slides, self._message, self._ended = [], message, True
             self._changed.wait_for(lambda: self._closed or self._seeks != seek)

@@ -4,8 +4,12 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QFileDialog
 
 from newsdesk.audio.picture import picture_of
+from newsdesk.core.progress import silent
+from newsdesk.evaluation.report import charts
 from newsdesk.project.project import Project
+from newsdesk.workflows.learning import evaluate
 from tests.building import bulletin, write_tones
+from tests.evaluation.mistakes import evaluation
 from tests.video.numbered import number_in, numbered
 
 RATE = 10
@@ -72,10 +76,34 @@ def test_listen_shows_the_selected_cut_and_the_one_that_is_heard(project, open_w
     qtbot.waitUntil(lambda: number_on(monitor) == int((cuts[1].start + 0.001) * RATE))
     transport.go_to(1, cuts[1].end - 0.1, play=True)
     qtbot.waitUntil(lambda: (number_on(monitor) or 0) > cuts[2].start * RATE)
-    press("Space")
+    press("Space", "T")
+    view.script.transcript.select_words(5, range(1))
+    qtbot.waitUntil(lambda: number_on(monitor) == 10 * RATE)
 
     path = project.folder.parent / "saved.mp4"
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
     window.session.actions["listen.save_video"].trigger()
     qtbot.waitUntil(path.exists, timeout=60_000)
     assert picture_of(path).frame_rate == 2 * RATE
+
+
+def test_review_shows_the_frame_of_the_chosen_error(project, open_window, press, qtbot, monkeypatch):
+    def at_once(job, *, on_done=silent, on_ended=silent, **_):
+        on_done(job.function(*job.arguments, **job.keywords, **job.relays))
+        on_ended()
+
+    project.add(bulletin("tuesday", labelled=True), "ann")
+    monkeypatch.setattr(charts, "pictures", lambda *_: ())
+    monkeypatch.setattr(evaluate, "evaluate", lambda *_, **__: evaluation(project.training_broadcasts()))
+    window = open_window(project, jobs=False)
+    monkeypatch.setattr(window.session.jobs, "submit", at_once)
+    press("Ctrl+3", "Down")
+    queue = window.views["review"].queue
+    monitor = queue.detail.monitor
+    for case in [case for case in queue.cases if case.broadcast == "monday"][:3]:
+        queue.grid.selectRow(list(queue.cases).index(case))
+        qtbot.waitUntil(lambda case=case: number_on(monitor) == case.time * RATE)
+    usual = monitor.image.width()
+    press("Ctrl+Shift+P")
+    qtbot.waitUntil(lambda: monitor.image.width() > 1.5 * usual)
+    assert monitor.isVisible() and number_on(monitor) == queue.case.time * RATE

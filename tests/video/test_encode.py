@@ -9,7 +9,10 @@ import newsdesk
 from newsdesk.audio.decode.recording import Recording
 from newsdesk.audio.render.clips import Clip, offsets
 from newsdesk.core.errors import FileError
+from newsdesk.core.sound import Sound
 from newsdesk.video.encode import Card, video_format_of, write_video
+from newsdesk.video.fitting import ScreenFitter
+from newsdesk.video.footage import Footage
 from tests.audio.sounds import heard_at, noise
 from tests.building import bulletin
 from tests.video.numbered import RATE, number_in, numbered, sound_of
@@ -53,6 +56,21 @@ def test_a_digest_of_mixed_sizes_rates_and_sound_alone_stays_in_step(tmp_path):
 def test_a_saved_video_is_one_that_any_player_takes(tmp_path, size, rate, expected):
     path = numbered(tmp_path / "a.mp4", 3 / rate, size=size, rate=rate)
     assert video_format_of([Clip(path, 0, 1)]) == expected
+
+
+@pytest.mark.parametrize(("size", "luma"), [((128, 72), 81), ((64, 720), 63)])
+def test_red_stays_red_whichever_colours_the_source_is_in(tmp_path, size, luma):
+    def red(_, size):
+        """As standard definition codes it, or as high definition does."""
+        planes = np.full((size[1] * 3 // 2, size[0]), 240, np.uint8)
+        planes[: size[1]], planes[size[1] : size[1] * 5 // 4] = luma, 90 if luma == 81 else 102
+        return planes
+
+    source = numbered(tmp_path / "red.mp4", 0.2, size=size, draw=red)
+    write_video([Clip(source, 0, 0.1)], [Card()], tmp_path / "out.mp4")
+    for path in (source, tmp_path / "out.mp4"):
+        shown = ScreenFitter().fit(next(Footage(Sound(path)).frames(0)), size).to_ndarray()
+        assert shown[30, 30, :3].tolist() == pytest.approx([0, 0, 255], abs=6)
 
 
 def test_a_summary_is_saved_as_mp4_with_chapters(tmp_path):

@@ -9,7 +9,7 @@ from newsdesk.audio.decode.recording import Recording
 from newsdesk.audio.picture import has_picture
 from newsdesk.core.sound import Sound
 from newsdesk.video.fitting import ScreenFitter, fitted_for_file
-from newsdesk.video.footage import Footage
+from newsdesk.video.footage import Demand, Footage
 from tests.audio.sounds import heard_at, joined, noise
 from tests.building import write_tones
 from tests.video.numbered import drawn, number_of, numbered, sound_of
@@ -77,6 +77,14 @@ def test_at_a_variable_rate_a_frame_lasts_until_the_next(tmp_path):
     footage = Footage(Sound(numbered(tmp_path / "a.mp4", keep=kept.__contains__)))
     shown = [number_of(frame_at(footage, (count + 0.5) / 25).image) for count in range(100)]
     assert shown == [max(number for number in kept if number <= count) for count in range(100)]
+
+
+def test_in_a_hurry_frames_are_spared_but_never_three_in_a_row(tmp_path):
+    footage = Footage(Sound(numbered(tmp_path / "a.mp4")))
+    frames = list(footage.frames(0, lambda: Demand(0, is_hurried=True)))
+    numbers = [number_of(frame.image) for frame in frames]
+    assert numbers == [round(25 * frame.time) for frame in frames]
+    assert len(numbers) < 70 and np.diff(numbers).max() <= 3
 
 
 def test_the_picture_is_in_step_again_after_damage(tmp_path):

@@ -29,7 +29,7 @@ from newsdesk.core.sound import Moment, Sound
 from newsdesk.gui.kit.drawing import draw_icon
 from newsdesk.gui.kit.widgets import timer, tooltip
 from newsdesk.gui.state.session import Session
-from newsdesk.video.projector import Projector, Still
+from newsdesk.video.projector import SOUND_ONLY, Projector, Still
 
 if TYPE_CHECKING:
     from av import VideoFrame
@@ -37,7 +37,6 @@ if TYPE_CHECKING:
 _SHAPE = 16 / 9
 _CORNER = 8
 _POLL_MILLISECONDS = 8
-_SOUND_ONLY = "Sound only"
 # Opening a recording can take seconds.
 _prober = ThreadPoolExecutor(1, "picture-probe")
 
@@ -48,7 +47,7 @@ class Monitor(QWidget):
     `shares` are its height, usual and enlarged, as shares of the window's. By default it is for the open broadcast.
     """
 
-    # It appeared or went, or was enlarged or made small again.
+    # It is about to appear or go, or to change between its sizes.
     reshaped = Signal()
 
     def __init__(self, session: Session, shares: tuple[float, float], *, follows_broadcast: bool = True) -> None:
@@ -61,9 +60,9 @@ class Monitor(QWidget):
         self._projector, self._message = Projector(), ""
         # The image's pixels belong to it.
         self._frame: VideoFrame | None = None
-        self._sounds: frozenset[Sound] = frozenset()
-        self._videos: frozenset[Sound] = frozenset()
-        self._probe: Future[frozenset[Sound]] | None = None
+        self._sounds: frozenset[Sound] | None = None
+        self._has_picture = False
+        self._probe: Future[bool] | None = None
         self._poll = timer(self, _POLL_MILLISECONDS, self.refresh)
         self._poll.setTimerType(Qt.TimerType.PreciseTimer)
         self.setAccessibleName("Picture")
@@ -83,7 +82,11 @@ class Monitor(QWidget):
 
     @property
     def is_large(self) -> bool:
-        return not self.isHidden() and self._session.actions["picture.large"].isChecked()
+        return self._is_wanted and self._session.actions["picture.large"].isChecked()
+
+    @property
+    def _is_wanted(self) -> bool:
+        return self._has_picture and self._session.actions["picture"].isChecked()
 
     def offer(self, sounds: Iterable[Sound]) -> None:
         """The recordings that it may be asked to show."""
@@ -91,12 +94,12 @@ class Monitor(QWidget):
             self._sounds = sounds
             if self._probe:
                 self._probe.cancel()
-            self._probe = _prober.submit(_videos_among, sounds)
+            self._probe = _prober.submit(_any_picture, sounds)
         self.refresh()
 
     def refresh(self) -> None:
         if self._probe and self._probe.done():
-            self._videos, self._probe = self._probe.result(), None
+            self._has_picture, self._probe = self._probe.result(), None
             self._reshape()
         still = self._still() if self.isVisible() else Still(is_final=True)
         if self._probe or not still.is_final:
@@ -146,14 +149,16 @@ class Monitor(QWidget):
             if not self.image.isNull():
                 self._draw_image(painter, area)
             elif self._message:
-                draw_icon(painter, "sound" if self._message == _SOUND_ONLY else "alert", DARK.muted, _above(area), 24)
+                icon = "sound" if self._message == SOUND_ONLY else "alert"
+                draw_icon(painter, icon, DARK.muted, area.center() - QPointF(0, 14), 24)
                 painter.setPen(QColor(DARK.muted))
                 flags = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(area.adjusted(8, area.height() / 2 + 4, -8, 0), flags, self._message)
 
     def _draw_image(self, painter: QPainter, area: QRectF) -> None:
         """It was made to fit, unless the widget has been resized since. Then it is stretched until the next comes."""
-        scale, exact = min(area.width() / self.image.width(), area.height() / self.image.height()), self._pixel()
+        scale = min(area.width() / self.image.width(), area.height() / self.image.height())
+        exact = 1 / self.devicePixelRatioF()
         scale = exact if math.isclose(scale, exact, rel_tol=0.02) else scale
         size = self.image.size().toSizeF() * scale
         left, top = round((area.width() - size.width()) / 2), round((area.height() - size.height()) / 2)
@@ -163,19 +168,13 @@ class Monitor(QWidget):
         corner = max(0, _CORNER - max(left, top))
         painter.drawRoundedRect(QRectF(QPointF(left, top), size), corner, corner)
 
-    def _pixel(self) -> float:
-        return 1 / self.devicePixelRatioF()
-
     def _still(self) -> Still:
-        heard, following = self._playback.heard() if self._playback.playing else (self.resting(), None)
+        playback = self._playback
+        heard, following = playback.heard() if playback.playing else (self.resting(), None)
         if not heard:
-            return Still(message=_SOUND_ONLY, is_final=True)
-        box, following = (self.size() / self._pixel()).toTuple(), following or self.expected()
-        following = following if following and following.sound in self._videos else None
-        if heard.sound in self._sounds - self._videos and not self._probe:
-            self._projector.prepare(following, box)
-            return Still(message=_SOUND_ONLY, is_final=True)
-        return self._projector.still(heard, box, following)
+            return Still(message=SOUND_ONLY, is_final=True)
+        box, speed = self.size() * self.devicePixelRatioF(), playback.player.speed * playback.playing
+        return self._projector.still(heard, (box.width(), box.height()), following or self.expected(), speed)
 
     def _show(self, still: Still) -> None:
         self.image, self._message = QImage(), still.message
@@ -194,15 +193,13 @@ class Monitor(QWidget):
         """The recording may be another by the same name, so nothing that is known of it is kept."""
         self._projector.close()
         self._show(Still())
-        self._sounds = frozenset()
-        self._videos = self._videos if self._playback.sound else frozenset()
+        self._sounds = None
         self.offer(filter(None, [self._playback.sound]))
-        self._reshape()
 
     def _reshape(self) -> None:
-        self.setVisible(bool(self._videos) and self._session.actions["picture"].isChecked())
-        self.updateGeometry()
         self.reshaped.emit()
+        self.setVisible(self._is_wanted)
+        self.updateGeometry()
 
     def _show_keys(self) -> None:
         self.setToolTip(tooltip("\n".join(map(self._session.actions.tip, ("picture", "picture.large")))))
@@ -212,14 +209,10 @@ class Monitor(QWidget):
         self._poll.stop()
 
 
-def _videos_among(sounds: Iterable[Sound]) -> frozenset[Sound]:
-    videos = set()
+def _any_picture(sounds: Iterable[Sound]) -> bool:
     for sound in sounds:
         # A damaged recording is reported when it is played.
         with suppress(NewsdeskError):
-            videos |= {sound} if has_picture(sound) else set()
-    return frozenset(videos)
-
-
-def _above(area: QRectF) -> QPointF:
-    return area.center() - QPointF(0, 14)
+            if has_picture(sound):
+                return True
+    return False

@@ -75,9 +75,9 @@ class StoryBar(QWidget):
 class NowPlaying(QFrame):
     def __init__(self, transport: SummaryTransport, session: Session) -> None:
         super().__init__()
-        self._transport, actions = transport, session.actions
-        # The cut that was selected since the place last moved.
-        self._selected: Cut | None = None
+        self._transport, self._playback, actions = transport, session.playback, session.actions
+        # What was selected, or paused at, since the place in the summary last moved.
+        self._pointed_at: Moment | None = None
         self.monitor = Monitor(session, (0.16, 0.4), follows_broadcast=False)
         self.monitor.resting = self._resting
         self.setProperty("look", "card")
@@ -95,6 +95,7 @@ class NowPlaying(QFrame):
         controls = column(STRETCH, top, self.bar, STRETCH, margins=(10, 6, 10, 2))
         self.setLayout(row(self.monitor, controls, spacing=4, margins=(6, 6, 6, 6), grow=controls))
         transport.moved.connect(self._show_place)
+        self._playback.state_changed.connect(self._hold_picture)
 
     def show_summary(self) -> None:
         summary = self._transport.summary
@@ -108,22 +109,25 @@ class NowPlaying(QFrame):
         self._show_place()
 
     def show_selected(self, cut: Cut | None) -> None:
-        """While nothing plays, the picture is that cut's."""
-        self._selected = None if cut == self._transport.cut else cut
+        sound = cut.broadcast.sound if cut and cut != self._transport.cut else None
+        self.point_at(Moment(sound, cut.start) if cut and sound else None)
+
+    def point_at(self, moment: Moment | None) -> None:
+        """While nothing plays, the picture is of that moment, or else of the place in the summary."""
+        self._pointed_at = moment
         self.monitor.refresh()
 
+    def _hold_picture(self) -> None:
+        """A full story and the transcript are heard away from the place in the summary."""
+        if self._playback.owner.startswith("listen.") and not self._playback.playing:
+            self.point_at(self._playback.heard()[0])
+
     def _resting(self) -> Moment | None:
-        transport = self._transport
-        if cut := self._selected:
-            time = cut.start
-        else:
-            cut, time = (
-                (transport.detour, transport.story_time) if transport.detour else (transport.cut, transport.time)
-            )
-        return Moment(cut.broadcast.sound, time) if cut and cut.broadcast.sound else None
+        sound = cut.broadcast.sound if (cut := self._transport.cut) else None
+        return self._pointed_at or (Moment(sound, self._transport.time) if sound else None)
 
     def _show_place(self) -> None:
-        transport, self._selected = self._transport, None
+        transport, self._pointed_at = self._transport, None
         if not transport.playing:
             self.monitor.refresh()
         self.play.set_picture("pause" if transport.playing else "play")

@@ -49,6 +49,7 @@ class ListenView(QWidget):
         self.setFocusProxy(self.playlist)
         self.planner.planned.connect(self._show_lineup)
         self.transport.moved.connect(self._show_place)
+        self.script.pointed.connect(self.now_playing.point_at)
         self.length.chosen.connect(self.planner.set_length)
         self.length.refused.connect(session.said)
         self.length.finished.connect(self.playlist.setFocus)

@@ -48,7 +48,7 @@ class CaseDetail(QFrame):
         top = row(self.heading, STRETCH, *tools, spacing=0)
         verdicts = row(*self.buttons.values(), spacing=6)
         self.setProperty("look", "card")
-        self.monitor = Monitor(session, (0.18, 0.3))
+        self.monitor = Monitor(session, (0.18, 0.4))
         parts = self.monitor, top, self._where, 4, self.words, 4, self.note, 4, self.for_speaker, verdicts
         self.setLayout(column(*parts, spacing=2, margins=(12, 8, 12, 10)))
 

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QWidget
 
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.span import Span, clock
@@ -152,10 +152,19 @@ class ErrorQueue(QWidget):
             choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             choice.setMinimumContentsLength(14)
         arranging = row(self.groups.by, self.groups.order, STRETCH, self.order, spacing=6)
-        sides = splitter(frame(column(arranging, lists, spacing=6, grow=lists)), self.detail, (700, 430))
+        self._left = column(arranging, lists, spacing=6, grow=lists)
+        sides = splitter(frame(self._left), self.detail, (700, 430))
+        self.detail.monitor.reshaped.connect(self._place_picture)
         top = row(self.filters, self.unjudged, self.count, spacing=12, grow=self.filters)
         self.setLayout(column(self.banner, top, sides, spacing=6, grow=sides))
         self.setFocusProxy(self.grid)
+
+    def _place_picture(self) -> None:
+        """Enlarged, it would leave the case no room, so it goes above the list."""
+        monitor = self.detail.monitor
+        layout = self._left if monitor.is_large else self.detail.layout()
+        if isinstance(layout, QBoxLayout) and layout.indexOf(monitor) < 0:
+            layout.insertWidget(0, monitor)
 
     def _cells(self, case: Case) -> tuple[str, ...]:
         is_choice = case.error in (ErrorType.WRONG_ROLE, ErrorType.WRONG_CODE)
@@ -243,7 +252,8 @@ class ErrorQueue(QWidget):
             self.case = case
             if self._session.playback.owner == _OWNER:
                 self._session.playback.stop()
-            self._open(case)
+            if self._open(case) and not self._session.playback.playing:
+                self._session.playback.place(case.time)
             self._refresh()
 
     def _open(self, case: Case) -> bool:

@@ -4,11 +4,13 @@ import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from newsdesk.audio.render.clips import Clip
 from newsdesk.core.broadcast import Broadcast
 from newsdesk.core.cuts import SummaryEdits
+from newsdesk.core.sound import Moment
 from newsdesk.core.span import clock
 from newsdesk.gui.kit.widgets import Choice, column, frame, row, splitter
 from newsdesk.gui.state.session import Session
@@ -32,6 +34,9 @@ _OWNER = "listen.transcript"
 
 class ScriptEditor(QWidget):
     """`panel` stands beside the script while the transcript is closed."""
+
+    # The caret or a selection was put in the transcript; carries the `Moment`.
+    pointed = Signal(object)
 
     def __init__(
         self, session: Session, planner: Planner, transport: SummaryTransport, playlist: Playlist, panel: QWidget
@@ -88,7 +93,7 @@ class ScriptEditor(QWidget):
         view = self.view
         if view.number < 0:
             return
-        place = Place(view.selection[0][0], view.selection[0][1].start) if view.selection else view.caret
+        place = _place_in(view)
         if view is self.playlist:
             self._go_to(place or Place(view.number, 0), play=True)
         elif sound := self.transcript.broadcast.sound:
@@ -236,6 +241,9 @@ class ScriptEditor(QWidget):
         other = self.transcript if view is self.playlist else self.playlist
         if other.selection and (view.selection or (view.caret and view.hasFocus())):
             other.set_selection(None)
+        place = _place_in(view)
+        if view is self.transcript and place and (sound := self.transcript.broadcast.sound):
+            self.pointed.emit(Moment(sound, _time_at(view, place)))
         self._show_selection()
 
     def _show_selection(self) -> None:
@@ -244,6 +252,10 @@ class ScriptEditor(QWidget):
     def _follow_click(self) -> None:
         if self._is_playing_transcript:
             self.play_from_caret()
+
+
+def _place_in(view: WordList) -> Place | None:
+    return Place(view.selection[0][0], view.selection[0][1].start) if view.selection else view.caret
 
 
 def _time_at(view: WordList, place: Place) -> float:
