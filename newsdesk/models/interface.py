@@ -1,7 +1,7 @@
 """What every model offers. Code outside this package knows a model by nothing else."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Collection, Mapping, Sequence, Set
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -62,6 +62,13 @@ class Model(ABC):
     def probe(self, question: Question) -> Probe:
         """What Review asks, to find the words that swayed one answer."""
         return Probe(self.suggest, question)
+
+    def for_scoring(self, titled: Collection[float] = ()) -> "Model":
+        """The same model, spared the wording that no score reads: it may number its stories, and name no speaker.
+
+        The stories of the turns that start at the times `titled` keep their titles.
+        """
+        return self
 
     def has_seen(self, broadcast: Broadcast) -> bool:
         """Whether the weights that it starts from were trained on this broadcast, which then cannot test it."""

@@ -84,7 +84,7 @@ def trial(training, tests):
     began = time.process_time()
     model = default.DefaultModel(from_scratch=True).fit(training)
     results, tally, states = {"fit, s": time.process_time() - began}, Tally(), []
-    with patch.object(default, "explained_suggestions", lambda state: states.append(state) or ()):
+    with patch.object(default, "explained_suggestions", lambda state, _: states.append(state) or ()):
         began = time.process_time()
         for each in tests:
             model.suggest(each)
@@ -92,7 +92,7 @@ def trial(training, tests):
     for name, task in {"role": ROLE, "opening": OPENING, "rank": RANK}.items():
         rows = stacking.TrainingRows(task, states, [state.logits[task] for state in states])
         results[f"{name} log loss"] = rows.loss(rows.prior) / rows.weights[rows.known].sum()
-    with patch.object(default, "explained_suggestions", bare_suggestions):
+    with patch.object(default, "explained_suggestions", lambda state, _: bare_suggestions(state)):
         for each in tests:
             tally.basics("CNN", model, each)
     return results | {name: counts.f1 for name, counts in tally.counts.items()} | tally.averages()

@@ -9,6 +9,7 @@ from msgspec import Struct
 from newsdesk.core.broadcast import Kind, Turn
 from newsdesk.core.length import Length
 from newsdesk.core.suggestion import Reason, Suggestion
+from newsdesk.evaluation.scoring.metrics import boundary_times, match_boundaries
 
 EVEN_CHANCE = 0.5
 
@@ -49,6 +50,12 @@ class HeldOut(Struct, frozen=True):
             return None not in (turns[row].story, turns[max(0, row - (time <= turns[row].start))].story)
 
         return [each for each in self.openings or () if each.title is not None and reviewed(each.time)]
+
+    def false_starts(self, turns: Sequence[Turn]) -> list[float]:
+        """The times of those `boundaries` that match no labelled one."""
+        found = [each.time for each in self.boundaries(turns)]
+        matched = {at for _, at in match_boundaries(boundary_times(turns), found)}
+        return [time for at, time in enumerate(found) if at not in matched]
 
 
 # By the broadcast's id.

@@ -1,6 +1,7 @@
 """The pipeline behind the interface of every model."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Collection, Sequence, Set
+from copy import copy
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -46,6 +47,8 @@ class DefaultModel(Model):
 
     def __init__(self, from_scratch: bool = False) -> None:
         self.from_scratch = from_scratch
+        # None unless it is `for_scoring`.
+        self._titled: Collection[float] | None = None
         self.basis = f"{FEATURES_VERSION}, {ENCODER_VERSION}" + (
             "" if from_scratch else f", starter {starter.digest()}"
         )
@@ -93,7 +96,12 @@ class DefaultModel(Model):
         for stage in self.stages:
             if state.offers[stage.modality]:
                 stage.predict(state)
-        return explained_suggestions(state)
+        return explained_suggestions(state, self._titled)
+
+    def for_scoring(self, titled: Collection[float] = ()) -> Self:
+        model = copy(self)
+        model._titled = titled
+        return model
 
     def probe(self, question: Question) -> Probe:
         return PipelineProbe(self.stages, self._first_state, question)

@@ -73,17 +73,20 @@ def cross_validate(
 def predict(model: Model, broadcast: Broadcast, *, splitting: bool = True) -> HeldOut:
     """What the model makes of a broadcast without its labels. Stories are found as if nobody had cut the turns.
 
-    `splitting` then splits them as `analyze` does, which takes longer and gives every story start a title and reasons.
+    `splitting` then splits them as `analyze` does, which takes longer and gives every story start its reasons.
+    Only the false ones get titles, for "label wrong" to take: wording them all would take longer than the rest.
     """
-    blind = broadcast.unlabelled()
-    suggestions, openings = model.suggest(blind), None
+    blind, quick = broadcast.unlabelled(), model.for_scoring()
+    suggestions, openings = quick.suggest(blind), None
     if Kind.TOPIC in model.predicts and any(turn.story for turn in broadcast.turns):
         whole = rejoined(blind)
         if splitting:
-            analysis = analysis_of(whole, model)
+            analysis = analysis_of(whole, quick)
             openings = openings_of(analysis.broadcast.turns, analysis.suggestions)
+            if quick is not model and (false := HeldOut(openings=openings).false_starts(broadcast.turns)):
+                openings = openings_of(analysis.broadcast.turns, model.for_scoring(false).suggest(analysis.broadcast))
         else:
-            openings = openings_of(whole.turns, suggestions if whole == blind else model.suggest(whole))
+            openings = openings_of(whole.turns, suggestions if whole == blind else quick.suggest(whole))
     if Kind.SUMMARY not in model.predicts:
         suggestions = tuple(replace(each, score=0) for each in suggestions)
     return with_ranking(broadcast, suggestions, openings)

@@ -1,10 +1,14 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from newsdesk.models.default.decode.title_words import title_words
 from newsdesk.models.default.decode.titles import Candidate, find_titles
+from newsdesk.models.default.model import DefaultModel
 from newsdesk.text.tokens import words_of
+from newsdesk.workflows.learning.cross_validation import predict
+from tests.models.synthetic import bulletin
 
 STRIKE = "Unions have suspended tomorrow's national rail strike after a new pay offer."
 OFFER = "The offer came hours before the rail strike was due to begin."
@@ -76,3 +80,16 @@ def test_stories_that_are_alike_or_have_no_words_get_different_titles():
 def test_any_stories_get_short_distinct_titles(stories):
     titles = find_titles([[Candidate(text) for text in story] for story in stories])
     assert len({title.casefold() for title in titles if 0 < len(title) < 90}) == len(stories)
+
+
+def test_scoring_words_only_the_false_story_starts_and_changes_no_answer():
+    model, broadcast = DefaultModel(), bulletin()
+    full = model.suggest(broadcast)
+    one_story = broadcast.with_turns(replace(turn, topic="News", story_id="a") for turn in broadcast.turns)
+    found = predict(model, one_story)
+    assert [(each.score, each.role, each.story_id, each.reasons) for each in found.suggestions] == [
+        (each.score, each.role, each.story_id, each.reasons) for each in full
+    ]
+    assert all(each.topic.startswith("Story ") for each in found.suggestions if each.topic)
+    titles = {each.title for each in found.boundaries(one_story.turns)} - {""}
+    assert titles and titles <= {each.topic for each in full}

@@ -1,10 +1,12 @@
 """The pipeline's answers, as one suggestion per turn."""
 
+from collections.abc import Collection
+
 import numpy as np
 from msgspec.structs import replace
 
 from newsdesk.core.suggestion import Suggestion
-from newsdesk.models.arrays import probabilities
+from newsdesk.models.arrays import Array, probabilities
 from newsdesk.models.default.decode.names import find_names
 from newsdesk.models.default.decode.reasons import find_reasons
 from newsdesk.models.default.decode.sentences import sentence_scores
@@ -45,11 +47,12 @@ def bare_suggestions(state: PipelineState) -> tuple[Suggestion, ...]:
     )
 
 
-def explained_suggestions(state: PipelineState) -> tuple[Suggestion, ...]:
+def explained_suggestions(state: PipelineState, titled: Collection[float] | None = None) -> tuple[Suggestion, ...]:
+    """With `titled`, only the stories of the turns that start at those times get titles, and nobody a name."""
     arrays, stories = state.arrays, state.stories
-    names = find_names(arrays, state.roles)
-    titles = story_titles(state)
     topics, speakers = stories.topic_of_turn, arrays.speaker_of_turn
+    names = find_names(arrays, state.roles) if titled is None else {}
+    titles = story_titles(state, None if titled is None else topics[np.isin(arrays.turns.start, list(titled))])
     rows = zip(bare_suggestions(state), topics, speakers, find_reasons(state), sentence_scores(state), strict=True)
     return tuple(
         replace(bare, topic=titles[topic], name=names.get(speaker), reasons=reasons, sentences=sentences)
@@ -57,13 +60,15 @@ def explained_suggestions(state: PipelineState) -> tuple[Suggestion, ...]:
     )
 
 
-def story_titles(state: PipelineState) -> dict[int, str]:
+def story_titles(state: PipelineState, wanted: Array | None = None) -> dict[int, str]:
+    """If only some stories are `wanted`, the rest are numbered."""
     stories: dict[int, list[Candidate]] = {}
     topics, told = state.stories.topic.tolist(), state.stories.told.tolist()
     for text, tells, topic, story in zip(state.arrays.texts, state.chance("tells").tolist(), topics, told, strict=True):
         if story != NO_TOPIC:
             stories.setdefault(story, []).append(Candidate(text, tells, topic == NO_TOPIC))
-    return {NO_TOPIC: "", **dict(zip(stories, find_titles(list(stories.values())), strict=True))}
+    skipped = {place for place, story in enumerate(stories) if wanted is not None and story not in wanted}
+    return {NO_TOPIC: "", **dict(zip(stories, find_titles(list(stories.values()), skipped=skipped), strict=True))}
 
 
 def _story_cuts(state: PipelineState) -> list[list[float]]:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -62,11 +62,11 @@ class StoryWords(NamedTuple):
     features: Array
 
 
-def story_words(stories: Sequence[Sequence[Candidate]]) -> list[StoryWords | None]:
-    """For all of a broadcast's stories, as a word that many of them use says little. None for one with no words."""
+def story_words(stories: Sequence[Sequence[Candidate]], skipped: Collection[int] = ()) -> list[StoryWords | None]:
+    """For all of a broadcast's stories, as a word that many of them use says little. None if skipped or wordless."""
     uses = [_uses(story) for story in stories]
     spread = Counter(stem for used in uses for stem in used)
-    shortlists = [_shortlist(story) for story in stories]
+    shortlists = [[] if place in skipped else _shortlist(story) for place, story in enumerate(stories)]
     texts = [story[place].text for story, places in zip(stories, shortlists, strict=True) for place in places]
     encoded = iter(list(encoder().encode(texts)) if texts else ())
     return [

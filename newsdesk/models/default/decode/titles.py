@@ -4,7 +4,7 @@ A network scores each word as a title's first and last, and each step from one w
 sentence. Of the best chains of steps, the title is the one that is most like an editor's and keeps to that parse.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, count
 from typing import NamedTuple
 
@@ -64,10 +64,12 @@ class WordKinds(NamedTuple):
     subject: Array
 
 
-def find_titles(stories: Sequence[Sequence[Candidate]], network: Network | None = None) -> list[str]:
-    """A title for each story. They differ, as most files know a story by nothing else."""
+def find_titles(
+    stories: Sequence[Sequence[Candidate]], network: Network | None = None, skipped: Collection[int] = ()
+) -> list[str]:
+    """A title for each story. They differ, as most files know a story by nothing else. The `skipped` are numbered."""
     titles: dict[str, str] = {}
-    for number, (story, words) in enumerate(zip(stories, story_words(stories), strict=True), 1):
+    for number, (story, words) in enumerate(zip(stories, story_words(stories, skipped), strict=True), 1):
         found = _titles(story, words, network or weights.network("titles")) if words else iter(())
         best = next(found, f"Story {number}")
         options = chain([best], found, (f"{best} ({copy})" for copy in count(2)))
