@@ -32,6 +32,7 @@ from newsdesk.workflows.importing.samples import sample_project
 from newsdesk.workflows.learning.evaluate import evaluate, write_report
 from newsdesk.workflows.learning.feature_table import FeatureTable, features
 from newsdesk.workflows.learning.loading import load_model
+from newsdesk.workflows.learning.review import send_to_review
 from newsdesk.workflows.learning.runs import compare_runs, name_run, return_to_run
 from newsdesk.workflows.learning.train import train, train_if_needed
 from newsdesk.workflows.people.people import people
@@ -61,6 +62,7 @@ __all__ = [
     "Summary", "TooFewLabelsError", "Turn", "Unit", "Value", "Variable", "Word", "agreement", "analyze",
     "analyze_files", "compare_runs", "convert", "evaluate", "export", "features", "feeds", "fetch_feeds", "import_feed",
     "import_files", "load_model", "merge", "name_run", "people", "read_broadcasts", "read_codebook", "remove_feed",
-    "rename_person", "return_to_run", "sample_project", "search", "set_codebook", "set_rules", "stats", "suggest",
-    "summarize", "train", "train_if_needed", "turn_table", "write_broadcast", "write_report", "write_stats",
+    "rename_person", "return_to_run", "sample_project", "search", "send_to_review", "set_codebook", "set_rules",
+    "stats", "suggest", "summarize", "train", "train_if_needed", "turn_table", "write_broadcast", "write_report",
+    "write_stats",
 ]  # fmt: skip

@@ -10,8 +10,6 @@ from PySide6.QtWidgets import QComboBox, QFileDialog, QInputDialog
 
 from newsdesk.core.broadcast import Kind, Role
 from newsdesk.core.codebook import Codebook
-from newsdesk.core.errors import NewsdeskError
-from newsdesk.core.progress import silent
 from newsdesk.core.span import Span
 from newsdesk.core.verdict import Judgement
 from newsdesk.evaluation.errors.cases import ErrorType
@@ -27,6 +25,7 @@ from newsdesk.workflows.learning import evaluate as workflow
 from newsdesk.workflows.learning.train import train
 from tests.building import DESK, bulletin, coded_bulletin
 from tests.evaluation.mistakes import evaluation
+from tests.gui.jobs_at_once import run_jobs_at_once
 
 
 @pytest.fixture
@@ -41,23 +40,13 @@ def review(open_window, press, monkeypatch):
     """Opens the tab on a model whose mistakes are known. From then on every job runs, at once and in this process."""
 
     def opened(project, *, pictures=False, evaluate=None):
-        def at_once(job, *, on_done=silent, on_failed=None, on_ended=silent, **_):
-            window.session.saver.wait()
-            try:
-                result = job.function(*job.arguments, **job.keywords, **job.relays)
-            except NewsdeskError as error:
-                (on_failed or window.session.failed.emit)(error)
-            else:
-                on_done(result)
-            on_ended()
-
         if not pictures:
             monkeypatch.setattr(charts, "pictures", lambda *_: ())
         monkeypatch.setattr(
             workflow, "evaluate", lambda *_, **__: evaluate() if evaluate else evaluation(project.training_broadcasts())
         )
         window = open_window(project, jobs=False)
-        monkeypatch.setattr(window.session.jobs, "submit", at_once)
+        run_jobs_at_once(window.session, monkeypatch)
         press("Ctrl+3")
         return window.session, window.views["review"]
 

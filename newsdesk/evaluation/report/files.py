@@ -89,7 +89,7 @@ def as_html(evaluation: Evaluation) -> bytes:
         *(f"<p>{escape(note)}</p>" for note in (*evaluation.notes, INTERVALS)),
         "<h2>Scores</h2>",
         *(_table(table) for table in evaluation.tables if table not in evaluation.experiments),
-        f'<h2>Pictures of the {model} model</h2><div class="pictures">{"".join(drawn.values())}</div>',
+        f'<h2>Pictures of the {escape(model)} model</h2><div class="pictures">{"".join(drawn.values())}</div>',
         *(["<h2>The papers' experiments</h2>", *experiments] if experiments else []),
         "<h2>Errors</h2>",
         _table(ResultTable("queue", title, ("Where", "Error", "Label", "Prediction", "Words", "Why", "Verdict"), rows)),

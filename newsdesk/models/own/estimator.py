@@ -33,8 +33,10 @@ _FILE_NAME = "training-rows.json.gz"
 _LARGEST_FILE_BYTES = 1_000_000_000
 _GZIP = 16 + zlib.MAX_WBITS
 _NOUNS = {Kind.SUMMARY: "the ranking", Kind.ROLE: "roles", Kind.TOPIC: "stories"}
-# Takes a regressor's 0 and 1 to 0.12 and 0.88, and keeps the order of whatever lies beyond them.
-_REGRESSION_SLOPE = 4
+# An SVM is sure at a margin of 1, which this makes a chance of 0.98.
+_MARGIN_SLOPE = 4
+# A regressor's answer is taken for a chance. This much of it keeps the order of those beyond 0 and 1.
+_ORDER_SHARE = 1e-3
 
 
 class _TrainingRows(msgspec.Struct):
@@ -143,7 +145,9 @@ class Estimator(Model):
         if Kind.ROLE in learners:
             found = map(_with_role, found, *learners[Kind.ROLE].classes(rows.by_turn))
         if Kind.TOPIC in learners:
-            found = map(_with_story, found, _stories(rows, learners[Kind.TOPIC].chances(rows.by_sentence)))
+            openings = learners[Kind.TOPIC].chances(rows.by_sentence)
+            # Titles would take most of a test's time, and no score depends on them.
+            found = map(_with_story, found, _stories(rows, openings, titled=self._fallback is not None))
         if Kind.SUMMARY in learners:
             found = map(_with_score, found, learners[Kind.SUMMARY].chances(rows.by_turn).tolist())
         return tuple(found)
@@ -217,7 +221,8 @@ class _Learner:
         with blaming(f"{self.model.name} failed to predict {_NOUNS[self.kind]}"):
             inputs = self._inputs(table)
             if self.model._regresses:
-                return probabilities(_REGRESSION_SLOPE * (np.reshape(self.fitted.predict(inputs), (-1, 1)) - 0.5))[:, 0]
+                answers = np.reshape(self.fitted.predict(inputs), (-1, 1))
+                return np.ravel((1 - _ORDER_SHARE) * answers.clip(0, 1) + _ORDER_SHARE * probabilities(answers))
             names, chances = self._by_class(inputs)
             return chances[:, names.index(1)]
 
@@ -228,7 +233,7 @@ class _Learner:
         if hasattr(estimator, "predict_proba"):
             return names, np.asarray(estimator.predict_proba(inputs), float)
         if hasattr(estimator, "decision_function"):
-            margins = np.asarray(estimator.decision_function(inputs), float)
+            margins = _MARGIN_SLOPE * np.asarray(estimator.decision_function(inputs), float)
             return names, probabilities(np.column_stack([0 * margins, margins]) if margins.ndim == 1 else margins)
         return names, np.equal.outer(np.ravel(estimator.predict(inputs)), names).astype(float)
 
@@ -267,12 +272,13 @@ def _text_of(turn: Turn) -> str:
     return turn.text
 
 
-def _stories(rows: Rows, openings: Array) -> Iterable[Suggestion]:
+def _stories(rows: Rows, openings: Array, *, titled: bool) -> Iterable[Suggestion]:
     """The default model's way from each sentence's chance of opening a story to the stories and their titles."""
     state, chances = copy.copy(rows.state), np.clip(openings, TINY, 1 - TINY)
     state.logits = state.logits | {OPENING: np.log(chances / (1 - chances))[:, None]}
     segment_stories(state)
-    titles, topics = story_titles(state), state.stories.topic_of_turn.tolist()
+    topics = state.stories.topic_of_turn.tolist()
+    titles = story_titles(state) if titled else {topic: f"Story {topic}" if topic else "" for topic in topics}
     return (replace(bare, topic=titles[topic]) for bare, topic in zip(bare_suggestions(state), topics, strict=True))
 
 
@@ -287,5 +293,5 @@ def _with_story(suggestion: Suggestion, own: Suggestion) -> Suggestion:
 
 
 def _with_score(suggestion: Suggestion, score: float) -> Suggestion:
-    """A summary goes by the sentences' worth where there is any, which would leave this score no say."""
-    return replace(suggestion, score=max(score, TINY), sentences=())
+    """The fallback's view of the turn and of its sentences would overrule this score."""
+    return replace(suggestion, score=max(score, TINY), sentences=(), filler=0)
