@@ -25,6 +25,7 @@ from newsdesk.workflows.analysis.summarize import summarize
 from newsdesk.workflows.codebook import set_codebook
 from newsdesk.workflows.convert import convert
 from newsdesk.workflows.export import export
+from newsdesk.workflows.feeds.digest import feed_digest
 from newsdesk.workflows.feeds.fetching import fetch_feeds, import_feed
 from newsdesk.workflows.feeds.following import feeds, remove_feed
 from newsdesk.workflows.importing.batch import import_files
@@ -60,9 +61,9 @@ __all__ = [
     "AnalysisOptions", "Broadcast", "Codebook", "Cut", "Estimator", "FeatureTable", "FileError", "Kind", "Length",
     "Model", "NewsdeskError", "PaperSettings", "Project", "ReadOptions", "Role", "Span", "SpeechSettings", "Suggestion",
     "Summary", "TooFewLabelsError", "Turn", "Unit", "Value", "Variable", "Word", "agreement", "analyze",
-    "analyze_files", "compare_runs", "convert", "evaluate", "export", "features", "feeds", "fetch_feeds", "import_feed",
-    "import_files", "load_model", "merge", "name_run", "people", "read_broadcasts", "read_codebook", "remove_feed",
-    "rename_person", "return_to_run", "sample_project", "search", "send_to_review", "set_codebook", "set_rules",
-    "stats", "suggest", "summarize", "train", "train_if_needed", "turn_table", "write_broadcast", "write_report",
-    "write_stats",
+    "analyze_files", "compare_runs", "convert", "evaluate", "export", "features", "feed_digest", "feeds", "fetch_feeds",
+    "import_feed", "import_files", "load_model", "merge", "name_run", "people", "read_broadcasts", "read_codebook",
+    "remove_feed", "rename_person", "return_to_run", "sample_project", "search", "send_to_review", "set_codebook",
+    "set_rules", "stats", "suggest", "summarize", "train", "train_if_needed", "turn_table", "write_broadcast",
+    "write_report", "write_stats",
 ]  # fmt: skip

@@ -18,6 +18,7 @@ COMMANDS = {
     "codebook": ("codebook", "print or set the variables that a project codes"),
     "import": ("importing", "add recordings, files of turns or a podcast feed to a project"),
     "feeds": ("feeds", "list or remove the feeds that a project follows"),
+    "digest": ("digest", "fetch what is new in a project's feeds, analyze it and save its digest"),
     "export": ("export", "write a project's labelled broadcasts"),
     "train": ("train", "train the models on a project's labels"),
     "evaluate": ("evaluate", "score the models on broadcasts that they did not train on"),

@@ -40,6 +40,10 @@ def add_overwrite_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_length_option(parser: argparse._ActionsContainer, explanation: str) -> None:
+    parser.add_argument("--length", type=_checked(Length.parse), metavar="90s|3m|15%", help=explanation)
+
+
 def add_summary_options(parser: argparse.ArgumentParser, *, needs_inputs: bool = True) -> None:
     """Those of `analyze` and `summarize`. Sets `inputs`, `marked`, `overwrite`, and what `route_options` reads."""
     parser.add_argument(
@@ -48,9 +52,7 @@ def add_summary_options(parser: argparse.ArgumentParser, *, needs_inputs: bool =
     add_overwrite_option(parser)
     group = parser.add_argument_group("choosing the summary")
     size = group.add_mutually_exclusive_group()
-    size.add_argument(
-        "--length", type=_checked(Length.parse), metavar="90s|3m|15%", help="default: a tenth of the running time"
-    )
+    add_length_option(size, "default: a tenth of the running time")
     size.add_argument("--top", dest="length", type=_checked(Length.top), metavar="10%", help="that share of the turns")
     group.add_argument("--marked", action="store_true", help="use the input's summary marks, not the model")
     group.add_argument("--project", type=Path, metavar="P", help="use this project's trained models")

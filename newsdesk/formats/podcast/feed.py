@@ -98,7 +98,7 @@ def read_feed(content: bytes, address: str, content_type: str = "") -> Channel:
     episodes = [_episode(entry, address) for entry in found.entries]
     if len(episodes) == 1 and not episodes[0].published:
         # "The latest bulletin", which only the feed's own date tells from the one before.
-        episodes = [replace(episodes[0], published=_published(found.feed))]
+        episodes = [replace(episodes[0], published=_date(found.feed, "updated", "published"))]
     return Channel(_title(found.feed), found.feed.get("language", ""), _newest_first(episodes))
 
 
@@ -116,7 +116,7 @@ def _episode(entry: Any, base: str) -> Episode:
     return Episode(
         _title(entry),
         entry.get("id", ""),
-        _published(entry),
+        _date(entry, "published", "updated"),
         parse_time(entry.get("itunes_duration") or "") or None,
         (*linked("enclosure"), *_links(entry.get("media_content", ()), base)),
         linked("transcript"),
@@ -139,9 +139,9 @@ def _title(element: Any) -> str:
     return plain(html.unescape(_MARKUP.sub("", title)) if is_markup else title)
 
 
-def _published(element: Any) -> datetime | None:
+def _date(element: Any, *fields: str) -> datetime | None:
     """feedparser reads more spellings, but gives only UTC, in which an evening bulletin may fall on the next day."""
-    for field in ("published", "updated"):
+    for field in fields:
         spelling = (dict.get(element, field) or "").strip()
         rest, _, zone = spelling.rpartition(" ")
         offset = _ZONES.get(zone.upper()) or re.sub(r"^(?:GMT|UTC)?([+-]\d\d):?(\d\d)$", r"\1\2", zone)

@@ -69,6 +69,8 @@ _EVERYWHERE = (
     ActionSpec("add", "Add recordings or transcripts…", "Ctrl+O", "File/add"),
     ActionSpec("add.folder", "Add a folder…", "", "File/add"),
     ActionSpec("add.options", "Add with an encoding or offset…", "", "File/add"),
+    ActionSpec("feeds", "Podcast feeds…", "Ctrl+U", "File/feeds"),
+    ActionSpec("feeds.digest", "Fetch and play what is new", "Ctrl+G", "File/feeds"),
     ActionSpec("project.new", "New project…", "Ctrl+N", "File/project"),
     ActionSpec("project.open", "Open project…", "Ctrl+Shift+O", "File/project"),
     ActionSpec("project.close", "Close project", "Ctrl+W", "File/project"),

@@ -28,6 +28,14 @@ def add_files(session: Session, paths: Sequence[Path], parent: QWidget, *, with_
     _Flow(session, parent).start(job)
 
 
+def show_added(session: Session, broadcast_ids: list[str], window: QWidget) -> None:
+    session.added.emit(broadcast_ids)
+    # Opening one would close the field, and the rest of what is being typed would act as commands.
+    if not isinstance(window.focusWidget(), QLineEdit | QPlainTextEdit):
+        session.open(broadcast_ids[0])
+    session.refresh()
+
+
 class _Flow:
     def __init__(self, session: Session, parent: QWidget) -> None:
         self._session, self._parent = session, parent
@@ -48,19 +56,12 @@ class _Flow:
         self._report.faults += report.faults
         self._report.gains += report.gains
         if report.imported:
-            self._show([entry.id for entry in report.imported])
+            show_added(self._session, [entry.id for entry in report.imported], self._parent)
         alike: dict[object, list[Doubt]] = defaultdict(list)
         for doubt in report.doubts:
             alike[_question(doubt)].append(doubt)
         self._questions = list(alike.values())
         self._go_on()
-
-    def _show(self, broadcast_ids: list[str]) -> None:
-        self._session.added.emit(broadcast_ids)
-        # Opening one would close the field, and the rest of what is being typed would act as commands.
-        if not isinstance(self._parent.focusWidget(), QLineEdit | QPlainTextEdit):
-            self._session.open(broadcast_ids[0])
-        self._session.refresh()
 
     def _go_on(self) -> None:
         session, report = self._session, self._report

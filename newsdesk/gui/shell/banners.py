@@ -36,6 +36,7 @@ class Subject(StrEnum):
     STRAYS = auto()
     VOICES = auto()
     STORIES = auto()
+    FEEDS = auto()
 
 
 class Banners(QWidget):
@@ -64,9 +65,13 @@ class Banners(QWidget):
         for subject in self.texts.keys() - {Subject.SAVING, Subject.STRAYS}:
             self._dismiss(subject)
 
+    def offer(self, subject: Subject, text: str, remedies: Remedies | None = None) -> None:
+        """Of something that has just happened, so it is shown even if its like was dismissed."""
+        self._dismissed.discard(text)
+        self._set(subject, text, remedies)
+
     def _show_error(self, error: NewsdeskError) -> None:
-        self._dismissed.discard(str(error))
-        self._set(Subject.ERROR, str(error), self._restoring(error))
+        self.offer(Subject.ERROR, str(error), self._restoring(error))
 
     def _restoring(self, error: NewsdeskError | None) -> Remedies:
         return {"Restore from backup": partial(self._restore, error)} if isinstance(error, DamagedFileError) else {}

@@ -42,13 +42,14 @@ class FileDrops(QObject):
 
 def empty_project_page(actions: Actions) -> QWidget:
     add = actions.button("add", "Add recordings or transcripts…", look="primary", picture="add")
+    follow = actions.button("feeds", "Follow a podcast…")
     lines = (
         label("Drop a recording here", "heading"),
         label("MP3, WAV, FLAC, M4A or video. Transcripts and whole folders work too.", "muted"),
         label("Turns and words are found on this computer; no sound leaves it.", "muted"),
     )
     centred = (row(STRETCH, part, STRETCH) for part in lines)
-    page = frame(column(STRETCH, *centred, 8, row(STRETCH, add, STRETCH), STRETCH), "card")
+    page = frame(column(STRETCH, *centred, 8, row(STRETCH, add, follow, STRETCH), STRETCH), "card")
     page.setFocusProxy(add)
     return page
 

@@ -14,6 +14,7 @@ from newsdesk.gui.kit.theme import theme
 from newsdesk.gui.kit.widgets import ask, column, frame, splitter
 from newsdesk.gui.shell.banners import Banners
 from newsdesk.gui.shell.bars import Header, StatusLine
+from newsdesk.gui.shell.feed_commands import FeedCommands
 from newsdesk.gui.shell.picture_keys import bind_picture_keys
 from newsdesk.gui.shell.project_commands import ProjectCommands
 from newsdesk.gui.shell.sidebar import Sidebar
@@ -52,6 +53,7 @@ class Window(QMainWindow):
         self.header, self.status = Header(self.timeline_state), StatusLine(session)
         self.sidebar: Sidebar = Sidebar(session, self.background)
         self.banners: Banners = Banners(session, self.background, self.commands.add)
+        self._feeds = FeedCommands(self, session, self.banners)
         self._pages, self._empty = QStackedWidget(), empty_project_page(session.actions)
         self._pages.addWidget(self._empty)
         self._pages.addWidget(self.annotate)

@@ -28,6 +28,7 @@ class Lane(Enum):
     QUICK = auto()
     # Changes or exports the project's files, and so refuses to while an edit cannot be saved.
     FILES = auto()
+    FEEDS = auto()
     SPEECH = auto()
     CAREFUL = auto()
     WAVEFORM = auto()

@@ -2,8 +2,17 @@
 
 from msgspec.structs import replace
 
+from newsdesk.core.cuts import SummaryEdits
 from newsdesk.project.project import Project
 from newsdesk.project.store.feeds import FeedStore
+from newsdesk.project.store.summaries import SummaryStore
+
+
+def edited_broadcasts(store: SummaryStore) -> set[str]:
+    """Those of the summaries in which somebody has chosen cuts, whose times fit no other download."""
+    summaries = filter(None, (store.get(each.id) for each in store.listed))
+    edited = (each for each in summaries if each.lock or each.edits != SummaryEdits(length=each.edits.length))
+    return {name for each in edited for name in each.broadcasts}
 
 
 class CopysEpisodes:

@@ -19,7 +19,7 @@ from newsdesk.project.store.former_digests import all_former_digests
 from newsdesk.project.store.migration import adopted_in_format_1
 from newsdesk.project.store.reconcile import reconcile
 from newsdesk.project.store.summaries import SummaryStore
-from newsdesk.project.team.episodes import CopysEpisodes
+from newsdesk.project.team.episodes import CopysEpisodes, edited_broadcasts
 from newsdesk.project.team.rules import load_rules, merge_rules
 from newsdesk.text.english import plural
 
@@ -70,9 +70,11 @@ def merge(project: Project | str | Path, copy: Project | str | Path, *, progress
         places = ((each, _id_in(each, broadcast)) for each in homes for broadcast in known_as)
         home, known_id = next((place for place in places if place[1]), (project, None))
         if twin and not known_id:
-            fate = "is kept too, for the work on it" if (has_work := copy.work(name)) else "is left out"
+            has_work = copy.work(name) or name in edited_broadcasts(summaries)
+            fate = "is kept too, for the work on it" if has_work else "is left out"
             merged.notes.append(f"{name} is an episode that entered here as {twin}; the copy's download {fate}")
             if not has_work:
+                ids[name] = twin
                 continue
         our_id = known_id or name
         stored, is_new = home.add_found(replace(found, id=our_id), is_former=retiming is None)

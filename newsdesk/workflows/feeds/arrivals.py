@@ -1,5 +1,6 @@
 """Which episodes have arrived on this computer since its last digest, so that a run that is cut short loses none."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
@@ -34,8 +35,9 @@ def note_arrival(project: Project, broadcast_id: str) -> None:
     _store(project, Arrivals(fresh | {broadcast_id: now()}, arrivals.last_digest))
 
 
-def note_digest(project: Project, summary_id: str) -> None:
-    _store(project, Arrivals(last_digest=summary_id))
+def note_digest(project: Project, summary_id: str, still_waiting: Collection[str] = ()) -> None:
+    waiting = {name: when for name, when in load_arrivals(project).waiting.items() if name in still_waiting}
+    _store(project, Arrivals(waiting, summary_id))
 
 
 def _store(project: Project, arrivals: Arrivals) -> None:

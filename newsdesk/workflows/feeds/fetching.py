@@ -16,6 +16,7 @@ from newsdesk.project.subscriptions import Subscription, load_subscription, subs
 from newsdesk.runtime.addresses import zones_of
 from newsdesk.runtime.web import Downloader, checked, host_of
 from newsdesk.text.english import plural
+from newsdesk.transcripts.refit import awaits_refit
 from newsdesk.workflows.feeds.arrivals import note_arrival
 from newsdesk.workflows.feeds.episodes import Inbox, name_of, with_recordings_only
 from newsdesk.workflows.feeds.following import FeedReport, subscription_for
@@ -169,8 +170,10 @@ class _Run:
                 continue
             if entered:
                 self.report.imported.append(entered)
-                if entered.is_new:
-                    note_arrival(project, entered.id)
+            if entered and entered.is_new:
+                note_arrival(project, entered.id)
+                if awaits_refit(project.found(entered.id)):
+                    self._notify(f"{entered.id}: its transcript's times are estimates, until analysis fits them")
 
 
 def _since_added(feed: Feed, listed: Sequence[_Listed]) -> list[_Listed]:

@@ -1,16 +1,29 @@
-"""Listing and removing a project's feeds. Nothing here reaches the network."""
+"""Listing and removing a project's feeds, and what a fetch is asked and reports. Nothing here reaches the network."""
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from newsdesk.core.errors import FileError, NewsdeskError
+from newsdesk.core.feeds import FIRST_EPISODES, SIZE_LIMIT_MB
+from newsdesk.core.saved import SavedSummary
 from newsdesk.project.project import Project
 from newsdesk.project.store.feeds import Feed, FeedStore
 from newsdesk.project.subscriptions import Subscription, load_subscription, unsubscribe
+from newsdesk.summary.summary import Summary
 from newsdesk.workflows.importing.batch import Imported
+
+
+class FeedRequest(NamedTuple):
+    """The parameters of `import_feed`."""
+
+    address: str
+    latest: int = FIRST_EPISODES
+    size_limit: int = SIZE_LIMIT_MB
+    share_address: bool = False
 
 
 class FeedReport(Struct):
@@ -19,6 +32,9 @@ class FeedReport(Struct):
     notes: list[str] = []
     # One for each feed or episode that failed. It changed nothing.
     faults: list[NewsdeskError] = []
+    # The digest that was made of what is new: as the project keeps it, and as it plays.
+    digest: SavedSummary | None = None
+    summary: Summary | None = None
 
     @property
     def added(self) -> list[str]:

@@ -59,7 +59,6 @@ def with_published(bare: Broadcast, episode: Episode, origin: Origin, notify: No
         return split_at_chapters(broadcast)
     if not is_timed:
         broadcast = broadcast.with_turns(with_ids(fitted_to(turns, seconds)))
-    note("its transcript's times count as estimated, until analysis has fitted them to the sound")
     return awaiting_refit(broadcast, is_timed=is_timed)
 
 
