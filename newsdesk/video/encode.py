@@ -1,10 +1,11 @@
 """Writes clips to an MP4 with their picture."""
 
+import math
 from collections import deque
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import partial
-from itertools import chain, repeat
+from itertools import groupby, repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,8 +18,9 @@ from newsdesk.audio.render.clips import Clip, offsets
 from newsdesk.audio.render.encode import made_ahead, write_sound
 from newsdesk.core.broadcast import Word
 from newsdesk.core.progress import Progress, silent
+from newsdesk.video import NEAR_SECONDS
 from newsdesk.video.fitting import Size, even_size, fitted_for_file
-from newsdesk.video.footage import Footage, Frame
+from newsdesk.video.footage import Demand, Footage, Frame
 
 X264 = {"preset": "superfast", "crf": "22", "colorspace": "bt709", "color_primaries": "bt709", "color_trc": "bt709"}
 _LONGER_SIDE, _SHORTER_SIDE = 1920, 1080
@@ -75,7 +77,7 @@ def video_format_of(clips: Sequence[Clip]) -> VideoFormat:
 def _add_picture(clips: Sequence[Clip], cards: Sequence[Card], container: OutputContainer) -> Iterator[float]:
     target = video_format_of(clips)
     stream: Any = container.add_stream("libx264", target.rate, X264, width=target.size[0], height=target.size[1])
-    stream.thread_type = "FRAME"
+    stream.codec_context.thread_type = "FRAME"
 
     def written() -> Iterator[float]:
         for number, image in enumerate(made_ahead(_images(clips, cards, target), 4)):
@@ -89,17 +91,30 @@ def _add_picture(clips: Sequence[Clip], cards: Sequence[Card], container: Output
 
 
 def _images(clips: Sequence[Clip], cards: Sequence[Card], target: VideoFormat) -> Iterator[av.VideoFrame]:
-    """One for each frame of the file. The last of a clip is held through the silence after it."""
-    rate, times, footage = float(target.rate), offsets(clips), None
+    """One for each frame of the file. A frame of the source is fitted once, however long it lasts."""
+    counts: deque[int] = deque()
+
+    def distinct() -> Iterator[Frame]:
+        for frame, run in groupby(_frames(clips, cards, target)):
+            counts.append(sum(1 for _ in run))
+            yield frame
+
+    for image in fitted_for_file(distinct(), target.size):
+        yield from repeat(image, counts.popleft())
+
+
+def _frames(clips: Sequence[Clip], cards: Sequence[Card], target: VideoFormat) -> Iterator[Frame]:
+    """The one on show in the middle of each frame of the file. A clip's last is held through the silence after it."""
+    rate, times, cursor = float(target.rate), offsets(clips), None
     for clip, card, begins, ends in zip(clips, cards, times, times[1:], strict=False):
-        # Counted from the start of the whole, so that rounding never adds up. Each is taken at its middle.
-        numbers = range(round(begins * rate), round(ends * rate))
-        moments = deque(min(clip.end, clip.start + (number + 0.5) / rate - begins) for number in numbers)
-        footage = footage if footage and footage.sound == clip.sound else Footage(clip.sound)
-        with footage:
-            frames = footage.frames(clip.start)
-            first = next(frames, None) or _frame_of(card, target.size)
-            yield from _sampled(chain([first], frames), moments, target.size)
+        if not (cursor and cursor.footage.sound == clip.sound):
+            cursor = _Cursor(Footage(clip.sound))
+        with cursor.footage:
+            stand_in = None
+            # Counted from the start of the whole, so that rounding never adds up.
+            for number in range(round(begins * rate), round(ends * rate)):
+                frame = cursor.frame_at(min(clip.end, clip.start + (number + 0.5) / rate - begins))
+                yield frame or (stand_in := stand_in or _frame_of(card, target.size))
 
 
 def _frame_of(card: Card, size: Size) -> Frame:
@@ -108,21 +123,20 @@ def _frame_of(card: Card, size: Size) -> Frame:
     return Frame(0.0, drawn_card(card.title, card.detail, size), 1.0)
 
 
-def _sampled(frames: Iterator[Frame], moments: deque[float], size: Size) -> Iterator[av.VideoFrame]:
-    """The image on show at each moment. A frame is fitted once, however long it lasts."""
-    counts: deque[int] = deque()
+class _Cursor:
+    """Reads on where it can, since the cuts around a struck word would each go back to the same key frame."""
 
-    def shown() -> Iterator[Frame]:
-        frame = next(frames, None)
-        while frame and moments:
-            following, count = next(frames, None), 0
-            while moments and not (following and following.time <= moments[0]):
-                moments.popleft()
-                count += 1
-            if count:
-                counts.append(count)
-                yield frame
-            frame = following
+    def __init__(self, footage: Footage) -> None:
+        self.footage, self._time = footage, math.inf
+        self._frames: Iterator[Frame] = iter(())
+        self._frame: Frame | None = None
+        self._following: Frame | None = None
 
-    for image in fitted_for_file(shown(), size):
-        yield from repeat(image, counts.popleft())
+    def frame_at(self, time: float) -> Frame | None:
+        step, self._time = time - self._time, time
+        if not 0 <= step <= NEAR_SECONDS:
+            self._frames = self.footage.frames(time, lambda: Demand(self._time))
+            self._frame, self._following = next(self._frames, None), next(self._frames, None)
+        while self._following and self._following.time <= time:
+            self._frame, self._following = self._following, next(self._frames, None)
+        return self._frame

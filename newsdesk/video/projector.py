@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from newsdesk.audio.picture import has_picture
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.sound import Moment
+from newsdesk.video import NEAR_SECONDS
 
 if TYPE_CHECKING:
     from av import VideoFrame
@@ -22,8 +23,6 @@ if TYPE_CHECKING:
 _FRAMES_AHEAD, _FRAMES_BEHIND = 10, 3
 # With less than this many seconds of playing in hand, a decoder leaves out the frames that it can.
 _RESERVE_SECONDS = 0.1
-# A jump forward of less than this many seconds is read through, which spares going back to a key frame.
-_NEAR_SECONDS = 20.0
 # A decoder that has been behind for this long shows how far it has come.
 _PATIENCE_SECONDS = 0.25
 # Stamps are rounded, in Matroska to a millisecond.
@@ -103,7 +102,7 @@ class _Decoder:
         with self._changed:
             if not (self._moment and self._moment.sound == moment.sound):
                 return math.inf
-            if not self._earliest <= moment.time <= self._moment.time + _NEAR_SECONDS:
+            if not self._earliest <= moment.time <= self._moment.time + NEAR_SECONDS:
                 return math.inf
             return max(0.0, moment.time - (self._slides[-1].frame.time if self._slides else self._earliest))
 
@@ -112,7 +111,7 @@ class _Decoder:
             if not self._moment:
                 self._thread.start()
             # A picture that gave out may come back further on.
-            gave_out = self._ended and moment.time > self._earliest + _NEAR_SECONDS
+            gave_out = self._ended and moment.time > self._earliest + NEAR_SECONDS
             if gave_out or self.distance_to(moment) == math.inf:
                 self._seeks += 1
                 self._slides, self._passed, self._message, self._ended = [], None, "", False

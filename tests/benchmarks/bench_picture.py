@@ -19,6 +19,7 @@ from pathlib import Path
 
 import av
 import numpy as np
+import psutil
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 
 import newsdesk
@@ -28,7 +29,7 @@ from newsdesk.video.encode import X264, Card, video_format_of, write_video
 from tests.benchmarks.bench_sound import report
 from tests.benchmarks.bench_window import project_of
 from tests.benchmarks.driving import press, wait, wait_until, window_on
-from tests.video.numbered import drawn, number_in, numbered
+from tests.video.numbered import drawn, number_in, number_of, numbered
 
 SECONDS = 40
 _H264 = {"preset": "veryfast", "b": "6M"}
@@ -72,9 +73,9 @@ def broadcast_of(path):
 class Watcher(QObject):
     """Every 2 ms, compares the frame that was last painted with the one that goes with the sound."""
 
-    def __init__(self, monitor, player, rate, first_frame_time):
+    def __init__(self, monitor, player, rate, first):
         super().__init__()
-        self._monitor, self._player, self._rate, self._first = monitor, player, rate, first_frame_time
+        self._monitor, self._player, self._rate, self._first = monitor, player, rate, first
         self.painted, self.errors, self.ticks = -1, [], []
         self._timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._compare)
@@ -107,12 +108,16 @@ class Watcher(QObject):
         self.errors.append(self.painted - self.number_at(self._player.position.time))
 
 
-def window(folder, path):
+def first_frame_time(path):
     with av.open(path) as container:
         starts = [float(each.start_time * each.time_base) for each in container.streams]
+    return starts[0] - min(starts)
+
+
+def window(folder, path):
     with window_on(project_of(folder / path.stem, [broadcast_of(path)])) as shown:
         playback, monitor = shown.session.playback, shown.annotate.monitor
-        watcher = Watcher(monitor, playback.player, VIDEOS[path.name][0], starts[0] - min(starts))
+        watcher = Watcher(monitor, playback.player, VIDEOS[path.name][0], first_frame_time(path))
         wait_until(lambda: watcher.painted >= 0 and not shown.session.jobs.tasks)
 
         def seek(time):
@@ -155,10 +160,24 @@ def ffmpeg_cut(clips, output, *options):
     subprocess.run(list(map(str, command)), check=True)
 
 
+def worst_error(clips, output):
+    """Between each saved frame and the one that goes with its sound, in frames of the source."""
+    times, path, errors = offsets(clips), clips[0].path, []
+    first = first_frame_time(path)
+    with av.open(output) as container:
+        for frame in container.decode(stream := container.streams.video[0]):
+            middle = frame.time + 0.5 / stream.average_rate
+            number = min(np.searchsorted(times, middle), len(clips)) - 1
+            due = (clips[number].start + middle - times[number] - first) * VIDEOS[path.name][0]
+            errors.append(abs(number_of(frame) - int(due)))
+    return max(errors)
+
+
 def saving(folder, path):
     clips, output = [Clip(path, *cut, levelled=True) for cut in CUTS], folder / "summary.mp4"
     seconds = offsets(clips)[-1]
     report(f"Saving {seconds:.0f} s", cost(lambda: write_video(clips, [Card()] * len(clips), output), seconds))
+    report("Its worst error", f"{worst_error(clips, output)} frames")
     newsdesk.write_broadcast(broadcast_of(path), turns := folder / "turns.json")
     words = ["summarize", path, "--turns", turns, "--marked", "--keep-turns", "--overwrite", "-o", output]
     command = [sys.executable, "-m", "newsdesk", *words]
@@ -178,7 +197,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         os.environ |= {"NEWSDESK_CACHE": f"{scratch}/cache", "NEWSDESK_HOME": f"{scratch}/home"}
         for name in options.only or VIDEOS:
-            print(f"\n{name}", flush=True)
+            print(f"\n{name}, at a load of {psutil.getloadavg()[0]:.1f}", flush=True)
             for part in options.parts:
                 {"window": window, "saving": saving}[part](Path(scratch), video(options.keep or Path(scratch), name))
 

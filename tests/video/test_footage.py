@@ -138,8 +138,8 @@ def test_an_interlaced_picture_is_shown_and_saved_without_combing(tmp_path):
 
 def test_plain_sound_and_a_cover_are_no_picture(tmp_path):
     with av.open(str(tmp_path / "episode.m4a"), "w", "mp4") as container:
-        audio, cover = container.add_stream("aac", 16000, layout="mono"), container.add_stream("png", 1)
-        cover.width, cover.height, cover.pix_fmt = 16, 16, "rgb24"
+        audio = container.add_stream("aac", 16000, layout="mono")
+        cover = container.add_stream("png", 1, width=16, height=16, pix_fmt="rgb24")
         cover.disposition = av.stream.Disposition.attached_pic
         frame = av.AudioFrame.from_ndarray(noise(1, 16000).T, "fltp", "mono")
         frame.sample_rate, frame.pts = 16000, 0
