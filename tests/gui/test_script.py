@@ -7,8 +7,10 @@ from PySide6.QtGui import QContextMenuEvent, QGuiApplication
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from newsdesk.audio.decode.recording import Recording
+from newsdesk.core.broadcast import Broadcast, Turn
 from newsdesk.core.span import Span
 from newsdesk.gui.tabs.listen.script.paragraph import Look
+from newsdesk.gui.tabs.listen.script.transcript import Transcript
 from newsdesk.project.search import SearchIndex
 from tests.gui import test_listen
 from tests.summary.test_word_edits import heard
@@ -154,3 +156,21 @@ def test_words_selected_in_annotate_or_search_play_and_save_as_a_clip(
     press("Shift+Right", "Shift+Right", "Shift+Right")
     choose(search.words.viewport(), search.words.cursorRect().center() - QPoint(4, 0), "Play")
     qtbot.waitUntil(lambda: playing(session, bulletin) == "shopkeeper told me")
+
+
+def test_every_word_is_found_under_the_mouse_in_any_script_and_far_down_a_long_transcript(qtbot):
+    texts = (
+        "ارتفع النهر في الفجر وغمر البلدة القديمة ",
+        "河水在黎明时分漫过了堤岸。",
+        "Up 🙂 it\nwent, <b>at</b> 🌊 dawn ",
+    )
+    turns = [Turn(10 * n, 10 * n + 9, "Ada", texts[n % 3] * (1 + n % 7), id=f"t{n}") for n in range(600)]
+    qtbot.addWidget(view := Transcript())
+    view.resize(400, 300)
+    view.show()
+    view.show_broadcast(Broadcast("long", tuple(turns)), ())
+    for row in (599, 3, 304):
+        for word in range(len(view.paragraphs[row].words)):
+            view.reveal(row, word)
+            qtbot.mouseDClick(view.viewport(), LEFT, pos=(point := view.setting(row).box(word).center()))
+            assert view.selection == [(row, range(word, word + 1))] and view.viewport().rect().contains(point)

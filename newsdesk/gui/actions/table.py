@@ -57,9 +57,7 @@ def _word_specs(tab: Tab) -> Iterator[ActionSpec]:
     for name, title, key in (("previous", "Previous word", "Ctrl+Left"), ("next", "Next word", "Ctrl+Right")):
         yield ActionSpec(f"{tab}.words.{name}", title, key, "Words/select", repeats=True)
     for name, way, key in (("previous", "back", "Shift+Left"), ("next", "on", "Shift+Right")):
-        yield ActionSpec(
-            f"{tab}.words.select_{name}", f"Select a word further {way}", key, "Words/select", repeats=True
-        )
+        yield ActionSpec(f"{tab}.words.select_{name}", f"Select a word {way}", key, "Words/select", repeats=True)
     yield ActionSpec(f"{tab}.words.play", "Play the selected words", "Shift+Space", "Words/clip")
     yield ActionSpec(f"{tab}.words.save", "Save them as a clip…", "Ctrl+Shift+S", "Words/clip")
     yield ActionSpec(f"{tab}.words.copy", "Copy them", "Ctrl+C", "Words/clip")
@@ -205,8 +203,8 @@ _LISTEN = (
 _SCRIPT = (
     ActionSpec("listen.strike", "Strike the selected words", "Backspace", "Words/edit"),
     ActionSpec("listen.restore", "Restore struck words", "Shift+Backspace", "Words/edit"),
-    ActionSpec("listen.keep_only", "Keep only these words of the cut", "O", "Words/edit"),
-    ActionSpec("listen.add_words", "Add these words to the summary", "I", "Words/edit"),
+    ActionSpec("listen.keep_only", "Keep only these words", "O", "Words/edit"),
+    ActionSpec("listen.add_words", "Add them to the summary", "I", "Words/edit"),
     ActionSpec("listen.correct", "Correct the words", "E", "Words/retype"),
     ActionSpec("listen.speaker", "Rename the speaker", "R", "Words/retype"),
     ActionSpec("listen.title", "Retitle the story", "Ctrl+R", "Words/retype"),

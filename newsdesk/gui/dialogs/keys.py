@@ -26,7 +26,9 @@ class KeysOverlay(Dialog):
         super().__init__("Keys", parent)
         self._actions = actions = session.actions
         columns: list[list[tuple[str, str]]] = [[] for _ in range(COLUMNS)]
-        for title in sorted(MENUS, key=lambda title: title not in ("Label", "Go", "Turn", actions.tab.title())):
+        for title in sorted(
+            MENUS, key=lambda title: title not in ("Label", "Go", "Turn", "Words", actions.tab.title())
+        ):
             listed = chain(
                 *MENUS[title].values(), (name for name in actions.specs if title == "Label" and name not in SPECS)
             )
