@@ -31,6 +31,7 @@ from newsdesk.workflows.feeds.following import feeds, remove_feed
 from newsdesk.workflows.importing.batch import import_files
 from newsdesk.workflows.importing.samples import sample_project
 from newsdesk.workflows.learning.evaluate import evaluate, write_report
+from newsdesk.workflows.learning.explaining import explain
 from newsdesk.workflows.learning.feature_table import FeatureTable, features
 from newsdesk.workflows.learning.loading import load_model
 from newsdesk.workflows.learning.review import send_to_review
@@ -61,9 +62,9 @@ __all__ = [
     "AnalysisOptions", "Broadcast", "Codebook", "Cut", "Estimator", "FeatureTable", "FileError", "Kind", "Length",
     "Model", "NewsdeskError", "PaperSettings", "Project", "ReadOptions", "Role", "Span", "SpeechSettings", "Suggestion",
     "Summary", "TooFewLabelsError", "Turn", "Unit", "Value", "Variable", "Word", "agreement", "analyze",
-    "analyze_files", "compare_runs", "convert", "evaluate", "export", "features", "feed_digest", "feeds", "fetch_feeds",
-    "import_feed", "import_files", "load_model", "merge", "name_run", "people", "read_broadcasts", "read_codebook",
-    "remove_feed", "rename_person", "return_to_run", "sample_project", "search", "send_to_review", "set_codebook",
-    "set_rules", "stats", "suggest", "summarize", "train", "train_if_needed", "turn_table", "write_broadcast",
-    "write_report", "write_stats",
+    "analyze_files", "compare_runs", "convert", "evaluate", "explain", "export", "features", "feed_digest", "feeds",
+    "fetch_feeds", "import_feed", "import_files", "load_model", "merge", "name_run", "people", "read_broadcasts",
+    "read_codebook", "remove_feed", "rename_person", "return_to_run", "sample_project", "search", "send_to_review",
+    "set_codebook", "set_rules", "stats", "suggest", "summarize", "train", "train_if_needed", "turn_table",
+    "write_broadcast", "write_report", "write_stats",
 ]  # fmt: skip

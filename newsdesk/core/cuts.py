@@ -27,6 +27,8 @@ class CutEdit(Struct, frozen=True, omit_defaults=True):
     skipped: tuple[Span, ...] = ()
     # What was playing of it when it was dropped.
     played: tuple[Span, ...] = ()
+    # True if it was not in the summary until it was pinned.
+    added: bool = False
 
 
 class Stretch(Span, frozen=True, omit_defaults=True):

@@ -45,7 +45,8 @@ def spare_turns(candidates: CandidateTurns, summary: Summary, selection: Selecti
 def decide(edits: SummaryEdits, key: str, turn: Span, **decisions: object) -> SummaryEdits:
     """With those fields of the turn's `CutEdit` changed."""
     edit = replace(_edit_of(edits, key, turn), span=Span(turn.start, turn.end), **decisions)
-    return edits.with_cut(edit if edit.state == "dropped" else replace(edit, played=()))
+    played = edit.played if edit.state == "dropped" else ()
+    return edits.with_cut(replace(edit, played=played, added=edit.added and edit.state == "pinned"))
 
 
 def _edit_of(edits: SummaryEdits, key: str, turn: Span) -> CutEdit:

@@ -1,4 +1,4 @@
-"""Times evaluation on the CNN set in NEWSDESK_DATA, and the Review tab on 10,000 errors.
+"""Times evaluation on the CNN set in NEWSDESK_DATA, and the Review tab on its cases, and on copies of them.
 
 With --experiments, also times the papers' tables, which takes minutes.
 """
@@ -14,13 +14,19 @@ from pathlib import Path
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
-ERRORS = 10_000
+COPIES, EXPLAINED = (1, 10, 100), 5
 
 
 def seconds(work):
     began = time.perf_counter()
     work()
     return time.perf_counter() - began
+
+
+def cpu_seconds(work):
+    began = time.thread_time()
+    work()
+    return time.thread_time() - began
 
 
 def newsdesk(*words):
@@ -39,6 +45,30 @@ def commands(project, scratch):
     yield "evaluate again, with an HTML report", cold("cache", "-o", scratch / "report.html")
 
 
+def arranging(view, copies, painted):
+    """Each copy has broadcasts of its own, and a speaker's name returns in one copy of ten."""
+    from msgspec.structs import replace
+
+    from newsdesk.evaluation.errors.index import CaseIndex
+
+    state, queue, real = view.state, view.queue, view.state.cases
+    state.cases = [
+        replace(case, broadcast=case.broadcast + f" {n}" * bool(n), speaker=f"{case.speaker} {'x' * (n // 10)}")
+        for case in real
+        for n in range(copies)
+    ]
+    size = f"{17 * copies:,} hours, {sum(bool(case.error) for case in state.cases):,} errors"
+    yield f"{size}: indexing, in the worker", cpu_seconds(lambda: setattr(state, "index", CaseIndex(state.cases)))
+    yield f"{size}: listing", painted(partial(queue.show_cases, "", None))
+    tasks = {"filtering": queue.filters.boxes.values(), "grouping": [queue.groups.by], "sorting": [queue.order]}
+    for task, boxes in tasks.items():
+        steps = [partial(box.setCurrentIndex, at) for box in boxes for at in (*range(1, min(8, box.count())), 0)]
+        times = sorted(map(painted, steps))
+        yield f"{size}: {task}, median", times[len(times) // 2]
+        yield f"{size}: {task}, slowest", times[-1]
+    state.cases = real
+
+
 def window(project):
     from msgspec.structs import replace
     from PySide6.QtCore import QEventLoop, Qt, QTimer
@@ -47,6 +77,7 @@ def window(project):
     from newsdesk.gui.shell.window import Window
     from newsdesk.gui.state.session import Session
     from newsdesk.project.project import Project
+    from newsdesk.workflows.learning.explaining import explain
 
     application = QApplication.instance() or QApplication([])
     project = Project.open(project)
@@ -80,11 +111,12 @@ def window(project):
     view.show_page(0)
     yield "slowest of 30 presses of N", max(painted(partial(queue.step, 1)) for _ in range(30))
 
-    errors = [case for case in state.cases if case.error]
-    many = [replace(errors[i % len(errors)], turn=f"t{i}") for i in range(ERRORS)]
-    yield f"listing {ERRORS:,} errors", painted(partial(queue.show_cases, "Many", many))
-    changes = [partial(box.setCurrentIndex, index) for box in queue.filters.boxes.values() for index in (1, 2, 0)]
-    yield f"slowest filtering of {ERRORS:,} errors", max(map(painted, [*changes, queue.unjudged.toggle]))
+    errors = [case for case in state.cases if case.error and case.fold][:EXPLAINED]
+    explain(project, errors[0])
+    times = sorted(cpu_seconds(partial(explain, project, case)) for case in errors)
+    yield "weighing an error's words, median", times[len(times) // 2]
+    for copies in COPIES:
+        yield from arranging(view, copies, lambda work: cpu_seconds(partial(painted, work)))
     main.close()
 
 
@@ -97,9 +129,9 @@ def main():
         os.environ.update(NEWSDESK_HOME=str(scratch / "home"), NEWSDESK_CACHE=str(scratch / "cache"))
         newsdesk("import", scratch / "cnn", *sorted(Path(os.environ["NEWSDESK_DATA"], "cnn").glob("*.json")))
         for name, taken in commands(scratch / "cnn", scratch):
-            print(f"{name:<48}{taken:8.1f} s")
+            print(f"{name:<56}{taken:8.1f} s")
         for name, taken in window(scratch / "cnn"):
-            print(f"{name:<48}{1000 * taken:8.0f} ms")
+            print(f"{name:<56}{1000 * taken:8.0f} ms")
 
 
 if __name__ == "__main__":

@@ -5,9 +5,11 @@ from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Kind, Role, Turn, with_ids
 from newsdesk.core.errors import NewsdeskError
+from newsdesk.core.verdict import Judgement, Verdict
 from newsdesk.evaluation.errors.cases import ErrorType, case_at, cases_of
 from newsdesk.evaluation.errors.index import HEADING, CaseIndex
 from newsdesk.evaluation.errors.slices import findings, grouped
+from newsdesk.evaluation.errors.worklist import Worklist
 from newsdesk.evaluation.scoring.scores import Scorer
 from tests.building import bulletin
 from tests.evaluation.mistakes import guesses
@@ -96,3 +98,12 @@ def test_filters_combine_and_sorting_keeps_the_most_confident_first():
         [6, 1, 2, 3],
     )
     assert [cases[at].key for at in index.near([cases[3].key])] == [cases[3].key]
+
+
+def test_a_verdict_for_a_speaker_spares_other_speakers_other_errors_and_other_verdicts():
+    cases = [*roles("Ada", 5, 4), *roles("Ada", 1, 1, "tuesday"), *roles("Bo", 1, 1, "friday")]
+    cases[1] = replace(cases[1], predicted=Role.SOUNDBITE)
+    work = Worklist(cases)
+    work.take_verdicts({cases[2].key: Verdict(cases[2].turn, "role", Judgement.EQUALLY_GOOD, "", "anchor", "reporter")})
+    assert work.same_errors(cases[0]) == [cases[0], cases[3], cases[5]]
+    assert work.same_errors(cases[2]) == [cases[0], cases[2], cases[3], cases[5]]

@@ -8,8 +8,11 @@ from newsdesk.audio.play.player import Player
 from newsdesk.gui.shell.window import Window
 from newsdesk.gui.state.session import Session
 from newsdesk.project.project import Project
+from newsdesk.workflows.learning import evaluate as workflow
 from tests.audio.silent_output import SilentOutput
 from tests.building import bulletin, write_tones
+from tests.evaluation.mistakes import evaluation
+from tests.gui.jobs_at_once import run_jobs_at_once
 
 
 @pytest.fixture
@@ -103,3 +106,28 @@ def shown(qtbot):
         return dialog
 
     return found
+
+
+@pytest.fixture
+def labelled(project):
+    project.add(bulletin(labelled=True), "ann")
+    project.add(bulletin("tuesday", labelled=True), "ann")
+    return project
+
+
+@pytest.fixture
+def review(open_window, press, monkeypatch):
+    """Opens the tab on a model whose mistakes are known. From then on every job runs, at once and in this process."""
+
+    def opened(project, *, pictures=False, evaluate=None):
+        if not pictures:
+            monkeypatch.setattr("newsdesk.evaluation.report.charts.pictures", lambda *_: ())
+        monkeypatch.setattr(
+            workflow, "evaluate", lambda *_, **__: evaluate() if evaluate else evaluation(project.training_broadcasts())
+        )
+        window = open_window(project, jobs=False)
+        run_jobs_at_once(window.session, monkeypatch)
+        press("Ctrl+3")
+        return window.session, window.views["review"]
+
+    return opened

@@ -3,7 +3,6 @@ import subprocess
 import sys
 from functools import partial
 
-import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QFileDialog, QInputDialog
@@ -13,7 +12,6 @@ from newsdesk.core.codebook import Codebook
 from newsdesk.core.span import Span
 from newsdesk.core.verdict import Judgement
 from newsdesk.evaluation.errors.cases import ErrorType
-from newsdesk.evaluation.report import charts
 from newsdesk.evaluation.scoring.splits import Method
 from newsdesk.gui.dialogs.settings import SettingsDialog
 from newsdesk.gui.state.session import Miss
@@ -24,33 +22,6 @@ from newsdesk.project.project import Project
 from newsdesk.workflows.learning import evaluate as workflow
 from newsdesk.workflows.learning.train import train
 from tests.building import DESK, bulletin, coded_bulletin
-from tests.evaluation.mistakes import evaluation
-from tests.gui.jobs_at_once import run_jobs_at_once
-
-
-@pytest.fixture
-def labelled(project):
-    project.add(bulletin(labelled=True), "ann")
-    project.add(bulletin("tuesday", labelled=True), "ann")
-    return project
-
-
-@pytest.fixture
-def review(open_window, press, monkeypatch):
-    """Opens the tab on a model whose mistakes are known. From then on every job runs, at once and in this process."""
-
-    def opened(project, *, pictures=False, evaluate=None):
-        if not pictures:
-            monkeypatch.setattr(charts, "pictures", lambda *_: ())
-        monkeypatch.setattr(
-            workflow, "evaluate", lambda *_, **__: evaluate() if evaluate else evaluation(project.training_broadcasts())
-        )
-        window = open_window(project, jobs=False)
-        run_jobs_at_once(window.session, monkeypatch)
-        press("Ctrl+3")
-        return window.session, window.views["review"]
-
-    return opened
 
 
 def test_n_plays_the_most_confident_error_in_its_context(review, labelled, press):

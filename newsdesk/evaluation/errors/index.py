@@ -156,7 +156,7 @@ def _code_column(labels: list[Label | None]) -> Column:
     )
 
 
-def _risks(case: Case) -> list[str]:
+def _risks(case: Case) -> Sequence[str]:
     """The kinds of error that it is a test of. Only a marked turn can be missed, and only a found start be false."""
     if case.kind == Kind.SUMMARY:
         return [ErrorType.MISSED_SUMMARY if case.label else ErrorType.FALSE_SUMMARY]

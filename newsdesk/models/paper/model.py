@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from newsdesk.core.broadcast import Broadcast, Kind, Turn
 from newsdesk.core.errors import TooFewLabelsError
 from newsdesk.core.progress import Progress, silent
-from newsdesk.core.suggestion import Reason, Suggestion
+from newsdesk.core.suggestion import Suggestion
 from newsdesk.models.folds import folds_by_date
 from newsdesk.models.interface import Model
 from newsdesk.models.paper.network import Network
@@ -73,7 +73,7 @@ class PaperModel(Model):
         reasons = self.network.reasons(turns) if self.network else [[]] * len(turns)
         roles = self.roles.suggest(broadcast) if self.roles else [Suggestion()] * len(turns)
         return tuple(
-            replace(role, score=score, reasons=(*(Reason(Kind.SUMMARY, text) for text in why), *role.reasons))
+            replace(role, score=score, reasons=(*why, *role.reasons))
             for score, why, role in zip(scores, reasons, roles, strict=True)
         )
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from newsdesk.core.broadcast import Broadcast, Kind, Turn
 from newsdesk.core.errors import TooFewLabelsError
+from newsdesk.core.suggestion import Reason
 from newsdesk.models.arrays import Array
 from newsdesk.models.paper.settings import PaperSettings
 from newsdesk.models.paper.structure import Feature, FeatureBins
@@ -67,17 +68,21 @@ class Network(Struct, frozen=True):
     def probabilities(self, turns: Sequence[Turn]) -> Array:
         return np.asarray(self.factors(self.bins.features(turns)).prod(axis=1))
 
-    def reasons(self, turns: Sequence[Turn]) -> list[list[str]]:
-        """For each turn, the two terms that are furthest from an even chance."""
+    def reasons(self, turns: Sequence[Turn]) -> list[list[Reason]]:
+        """For each turn, the two terms that are furthest from an even chance, weighed by the log of how far."""
         rows = self.bins.features(turns)
         factors = self.factors(rows)
         names = [self.bins.names(feature) for feature in Feature]
         lift = np.log(np.maximum(factors * [len(each) for each in names], 1e-9))
         return [
             [
-                f"{Feature(i).title} {names[i][row[i]]} is {'common' if gain[i] > 0 else 'rare'} among marked turns"
+                Reason(Kind.SUMMARY, _wording(Feature(i), names[i][row[i]], gain[i]), round(float(gain[i]), 2))
                 for i in np.argsort(-np.abs(gain), kind="stable")[:2]
                 if abs(gain[i]) > 0.1
             ]
             for row, gain in zip(rows, lift, strict=True)
         ]
+
+
+def _wording(feature: Feature, value: str, gain: float) -> str:
+    return f"{feature.title} {value} is {'common' if gain > 0 else 'rare'} among marked turns"

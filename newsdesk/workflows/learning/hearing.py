@@ -5,13 +5,15 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast
-from newsdesk.core.cuts import SummaryEdits
+from newsdesk.core.cuts import stretches_without
+from newsdesk.core.saved import SavedSummary
 from newsdesk.core.span import Span
 from newsdesk.evaluation.errors.cases import Case
 from newsdesk.evaluation.errors.heard import HeardSummary, ListenerEdit, listener_cases
 from newsdesk.evaluation.scoring.held_out import Predictions
 from newsdesk.project.project import Project
 from newsdesk.project.store.entries import StoredSummaryEdits, of_type
+from newsdesk.project.store.summaries import SummaryStore
 from newsdesk.summary.select.candidates import CandidateTurns
 from newsdesk.summary.select.planning import plan
 from newsdesk.summary.summary import Analysis
@@ -32,20 +34,33 @@ def heard_summaries(broadcasts: Sequence[Broadcast], predictions: Predictions) -
 
 
 def listeners_cuts(project: Project, broadcasts: Sequence[Broadcast]) -> list[Case]:
-    """What anybody dropped from or added to the summaries of those broadcasts."""
-    edits = [
-        ListenerEdit(broadcast.id, span, is_added, listener)
+    """What anybody dropped from those broadcasts or added, in their own summaries and in the saved ones."""
+    store = SummaryStore(project.files)
+    summaries = [(saved, each.by) for each in store.listed if (saved := store.get(each.id))]
+    summaries += [
+        (SavedSummary("", "", (broadcast.id,), edits=entry.edits), listener)
         for broadcast in broadcasts
         for listener, entries in project.work(broadcast.id).items()
         for entry in of_type(entries, StoredSummaryEdits)
-        for span, is_added in _changes(entry.edits)
     ]
+    edits = (
+        ListenerEdit(name, Span(span.start, span.end), is_added, listener, summary.name)
+        for summary, listener in summaries
+        if summary.selection == "model"
+        for name, span, is_added in _changes(summary)
+    )
     return list(listener_cases(broadcasts, edits))
 
 
-def _changes(edits: SummaryEdits) -> Iterator[tuple[Span, bool]]:
-    for cut in edits.cuts:
+def _changes(summary: SavedSummary) -> Iterator[tuple[str, Span, bool]]:
+    """A broadcast, a stretch of it, and whether that was added. Pinning or trimming what plays is neither."""
+    for cut in summary.edits.cuts:
+        name, _ = summary.source_of(cut.turn)
         dropped = (cut.played or (cut.span,)) if cut.state == "dropped" else cut.skipped
-        yield from ((span, False) for span in dropped)
-        if cut.state == "pinned":
-            yield cut.trim or cut.span, True
+        yield from ((name, span, False) for span in dropped)
+        if cut.added:
+            yield name, cut.trim or cut.span, True
+    added = [each for each in summary.edits.kept if each.added]
+    # Words that were added and then struck were never the model's to play.
+    yield from ((each.broadcast, each, True) for each in stretches_without(added, summary.edits.struck))
+    yield from ((each.broadcast, each, False) for each in stretches_without(summary.edits.struck, added))

@@ -69,16 +69,8 @@ def judge(editor: AnnotationEditor, case: Case, judgement: Judgement, note: str 
     return replace(edit.plus(Labeller(editor).label(_rows_judged(editor, row, case), case.kind, value)), remark=remark)
 
 
-def same_errors(case: Case, speakers_cases: Iterable[Case]) -> list[Case]:
-    """What one verdict for a speaker covers. None, unless it is about a turn's label."""
-    if not case.speaker or case.is_boundary or case.is_heard:
-        return []
-    sides = case.kind, case.label, case.predicted
-    return [each for each in speakers_cases if (each.kind, each.label, each.predicted) == sides]
-
-
 def judge_speaker(editor: AnnotationEditor, cases: Sequence[Case], judgement: Judgement, note: str = "") -> Edit:
-    """For one speaker's `same_errors` in one broadcast. A turn keeps a note of its own.
+    """For one speaker's `Worklist.same_errors` in one broadcast. A turn keeps a note of its own.
 
     A wrong role is wrong in their other turns too, even where the model agreed with it.
     """

@@ -5,12 +5,13 @@ from newsdesk.core.broadcast import Role
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.verdict import Judgement
 from newsdesk.evaluation.errors.cases import ErrorType, cases_of
+from newsdesk.evaluation.errors.worklist import Worklist
 from newsdesk.evaluation.scoring.held_out import Opening
 from newsdesk.evaluation.scoring.metrics import boundary_times
 from newsdesk.evaluation.scoring.scores import Scorer
 from newsdesk.project.editing.editor import AnnotationEditor
 from newsdesk.project.project import Project
-from newsdesk.workflows.learning.verdicts import judge, judge_speaker, same_errors
+from newsdesk.workflows.learning.verdicts import judge, judge_speaker
 from tests.building import bulletin
 from tests.evaluation.mistakes import guesses
 
@@ -79,7 +80,7 @@ def test_one_verdict_covers_a_speakers_turns_and_a_wrong_role_all_of_them(editor
     cases = cases_of(
         Scorer([editor.broadcast]), {"monday": guesses(editor.broadcast, roles={0: "reporter", 4: "reporter"})}
     )
-    same = same_errors(cases[0], (case for case in cases if case.error and case.speaker == "Ada"))
+    same = Worklist(cases).same_errors(cases[0])
     editor.apply(judge(editor, same[1], Judgement.MODEL_WRONG, "its own"))
     change = editor.apply(judge_speaker(editor, same, Judgement.LABEL_WRONG, "for all"))
     adas = lambda: [turn.role for turn in editor.turns if turn.speaker == "Ada"]  # noqa: E731

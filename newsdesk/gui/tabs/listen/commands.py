@@ -45,7 +45,8 @@ class EditCommands:
     def add(self, spare: Spare) -> None:
         """Pin a turn that was left out. Among marked turns or soundbites, it is enough to undo its dropping."""
         state, self._added = "pinned" if self._planner.selection == "model" else None, spare.key
-        self._planner.store(editing.decide(self._planner.edits, spare.key, spare.turn, state=state), "adding a cut")
+        edits = editing.decide(self._planner.edits, spare.key, spare.turn, state=state, added=not spare.dropped)
+        self._planner.store(edits, "adding a cut")
 
     def after_plan(self) -> None:
         if self._planner.busy:

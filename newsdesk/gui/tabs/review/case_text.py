@@ -18,12 +18,13 @@ from newsdesk.text.english import capitalised
 
 # The opacity of the lightest and of the weightiest words' marking, and the weight from which it is that.
 _FAINT, _STRONG, _HEAVY = 0.14, 0.5, 1.0
-_WORDS_LISTED, _LISTED_CHARACTERS = 3, 24
+_WORDS_LISTED, _LISTED_CHARACTERS = 2, 20
 
 
 class _Marking(NamedTuple):
     excerpt: Excerpt
     style: str
+    tip: str = ""
 
 
 def sides(case: Case, explanation: Explanation | None) -> str:
@@ -91,7 +92,7 @@ def _word_markings(editor: AnnotationEditor, words: Iterable[WordWeight]) -> Ite
     for each in words:
         row, stop = editor.rows.get(each.turn), each.start + len(each.text)
         if row is not None and editor.turns[row].text[each.start : stop] == each.text:
-            yield _Marking(Excerpt(row, each.start, stop), _word_style(each))
+            yield _Marking(Excerpt(row, each.start, stop), _word_style(each), f"{each.weight:+.2f}")
 
 
 def _word_style(words: WordWeight) -> str:
@@ -112,9 +113,10 @@ def _passage(editor: AnnotationEditor, excerpt: Excerpt, is_own: bool, markings:
     labels = ((each, turn.label(kind)) for kind, each in editor.variables.items())
     about = " · ".join(each.wording(value) for each, value in labels if value is not None and value is not False)
     parts, done = ["…" * (excerpt.start > 0 and not is_own)], excerpt.start
-    for (row, start, stop), style in sorted(markings):
+    for (row, start, stop), style, tip in sorted(markings):
         if row == excerpt.row and done <= start and stop <= excerpt.stop:
-            parts += [escape(turn.text[done:start]), f'<span style="{style}">{escape(turn.text[start:stop])}</span>']
+            marked = f'<span style="{style}" title="{tip}">{escape(turn.text[start:stop])}</span>'
+            parts += [escape(turn.text[done:start]), marked]
             done = stop
     parts += [escape(turn.text[done : excerpt.stop]), "…" * (excerpt.stop < len(turn.text) and not excerpt.start)]
     return (

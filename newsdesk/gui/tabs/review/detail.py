@@ -31,7 +31,7 @@ class CaseDetail(QFrame):
         self._explainer = Explainer(session)
         self._explainer.explained.connect(self._explained)
         # While it is ticked, a verdict covers the speaker's turns, as it does with Shift.
-        self.for_speaker = QCheckBox(visible=False)
+        self.for_speaker = QCheckBox()
         self.heading, self._where = label(look="heading"), ShortenedLabel(look="muted")
         self.words = named(QTextEdit(readOnly=True), "The label, the prediction and the words around them")
         self.words.setProperty("look", "flat")
@@ -49,7 +49,7 @@ class CaseDetail(QFrame):
         verdicts = row(*self.buttons.values(), spacing=6)
         self.setProperty("look", "card")
         self.monitor = Monitor(session, (0.18, 0.4))
-        parts = self.monitor, top, self._where, 4, self.words, 4, self.note, 4, self.for_speaker, verdicts
+        parts = self.monitor, top, self._where, 4, self.words, 4, self.note, 4, self.for_speaker, 2, verdicts
         self.setLayout(column(*parts, spacing=2, margins=(12, 8, 12, 10)))
 
     def show_case(

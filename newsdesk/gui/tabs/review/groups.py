@@ -3,15 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHeaderView
 
-from newsdesk.evaluation.errors.index import HEADING, CaseIndex, Chosen
+from newsdesk.evaluation.errors.index import HEADING, Chosen
 from newsdesk.evaluation.errors.slices import Slice, findings, grouped
+from newsdesk.evaluation.errors.worklist import Worklist
 from newsdesk.gui.kit.listing import Listing
 from newsdesk.gui.kit.widgets import Choice, tooltip
-from newsdesk.models.arrays import Array
 from newsdesk.text.english import capitalised
 
 COLUMNS = {"Slice": 200, "Error": 150, "Count": 78, "Share": 52, "Rate": 48, "Rest": 48, "Judged": 58}
@@ -37,9 +36,8 @@ class GroupList(Listing[Slice | None]):
         super().__init__("Slices of the errors", COLUMNS, self._cells)
         self.by = Choice("Group the errors", {})
         self.order = Choice("Order of the groups", {name: name for name in _ORDERS})
-        self._index, self._within = CaseIndex(), dict[str, Any]()
-        self._judged: Array = np.zeros(0, int)
-        self._is_filling = self._with_findings = False
+        self._work, self._is_filling = Worklist(), False
+        self._within: Chosen = {}
         self.align_figures(range(2, len(COLUMNS)))
         header = self.horizontalHeader()
         header.setStretchLastSection(False)
@@ -47,23 +45,23 @@ class GroupList(Listing[Slice | None]):
         header.setToolTip(tooltip(_LEGEND))
         for choice in (self.by, self.order):
             choice.currentIndexChanged.connect(self._regroup)
-        self.row_changed.connect(lambda: self._is_filling or self.changed.emit())
+        self.row_changed.connect(self._moved)
 
     @property
     def chosen(self) -> Chosen:
         return self._values(self.item) if self.item else {}
 
-    def offer(self, index: CaseIndex, *, with_findings: bool) -> None:
+    def offer(self, work: Worklist) -> None:
         """Findings need every case, and not a picked few."""
-        self._index, self._with_findings = index, with_findings
-        first = "Where errors gather" if with_findings else "No groups"
-        self.by.offer({"": first} | {by: f"Group by {by}" for by in index.groupings}, self.by.currentData())
+        self._work = work
+        first = "No groups" if work.is_picked else "Where errors gather"
+        self.by.offer({"": first} | {by: f"Group by {by}" for by in work.index.groupings}, self.by.currentData())
 
     def fill(self, within: Chosen) -> None:
         """The chosen slice stays so, if it is still there."""
-        by, before, self._within = self.by.currentData(), self.item, dict(within)
-        slices = findings(self._index, within) if self._with_findings and not by else []
-        slices = grouped(self._index, by, within) if by else slices
+        by, before, self._within = self.by.currentData(), self.item, within
+        index = self._work.index
+        slices = grouped(index, by, within) if by else [] if self._work.is_picked else findings(index, within)
         if order := _ORDERS[self.order.currentData()]:
             slices.sort(key=order)
         same = (at for at, each in enumerate(slices, 1) if before and _is_same(each, before))
@@ -73,26 +71,30 @@ class GroupList(Listing[Slice | None]):
         self.setVisible(bool(slices))
         self.order.setEnabled(bool(slices))
 
-    def show_judged(self, judged: Array) -> None:
-        """Takes the places of the errors that have a verdict."""
-        self._judged = judged
-        self.viewport().update()
+    def _moved(self) -> None:
+        if not self._is_filling:
+            self.changed.emit()
 
     def _regroup(self) -> None:
         self.fill(self._within)
         self.changed.emit()
 
     def _values(self, chosen: Slice) -> Chosen:
-        return {HEADING: [self._index.columns[HEADING].names.index(chosen.error)], chosen.by: chosen.numbers}
+        return {HEADING: [self._work.index.columns[HEADING].names.index(chosen.error)], chosen.by: chosen.numbers}
 
     def _cells(self, each: Slice | None) -> tuple[str, ...]:
         if each is None:
-            return "All", *[""] * (len(COLUMNS) - 1)
+            return "All errors", *[""] * (len(COLUMNS) - 1)
         name = "▲ " * each.stands_out + each.values[0] if self.by.currentData() else capitalised(each.title)
         count = f"{each.errors:,} of {each.cases:,}" if each.cases else f"{each.errors:,}"
-        rates = ("" if rate is None else f"{rate:.0%}" for rate in (each.share, each.rate, each.other_rate))
-        judged = self._index.having(self._within, self._judged) & self._index.having(self._values(each), self._judged)
+        rates = map(_percent, (each.share, each.rate, each.other_rate))
+        having, places = self._work.index.having, self._work.judged
+        judged = having(self._within, places) & having(self._values(each), places)
         return name, capitalised(each.error), count, *rates, f"{judged.sum():,}" if judged.any() else ""
+
+
+def _percent(rate: float | None) -> str:
+    return "" if rate is None else f"{rate:.1%}" if 0 < rate < 0.01 else f"{rate:.0%}"
 
 
 def _is_same(one: Slice, other: Slice) -> bool:

@@ -1,10 +1,8 @@
 """The error queue: a filtered list, the chosen case beside it, and the keys that play and judge."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import chain
 
-import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QCheckBox, QWidget
 
@@ -12,7 +10,7 @@ from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.span import Span, clock
 from newsdesk.core.verdict import Judgement
 from newsdesk.evaluation.errors.cases import Case, CaseKey, ErrorType
-from newsdesk.evaluation.errors.index import CaseIndex
+from newsdesk.evaluation.errors.worklist import Worklist
 from newsdesk.gui.kit.listing import Listing
 from newsdesk.gui.kit.widgets import (
     STRETCH,
@@ -31,7 +29,6 @@ from newsdesk.gui.tabs.review.detail import CaseDetail, verdict_name
 from newsdesk.gui.tabs.review.filters import CaseFilters
 from newsdesk.gui.tabs.review.groups import GroupList
 from newsdesk.gui.tabs.review.state import ReviewState
-from newsdesk.models.arrays import Array
 from newsdesk.project.editing.history import Reversal
 from newsdesk.text.english import capitalised, plural
 from newsdesk.workflows.learning import verdicts
@@ -48,12 +45,7 @@ class ErrorQueue(QWidget):
     def __init__(self, state: ReviewState, reveal: Callable[[], None]) -> None:
         super().__init__()
         self._state, self._session, self._reveal = state, state.session, reveal
-        # Every case or, if `_is_picked`, those that a picture or a comparison led to.
-        self._all: Sequence[Case] = ()
-        self._index, self._is_picked = CaseIndex(), False
-        # Places among those: of the cases listed, in their order, and of the errors that have a verdict.
-        self._listed: Array = np.zeros(0, int)
-        self._judged: Array = np.zeros(0, int)
+        self._work = Worklist()
         self.case: Case | None = None
         # Notes typed before their verdict.
         self._drafts: dict[CaseKey, str] = {}
@@ -101,10 +93,10 @@ class ErrorQueue(QWidget):
         return self.grid.items
 
     def show_cases(self, title: str, cases: Sequence[Case] | None) -> None:
-        self._is_picked, self.case = cases is not None, None
+        self.case = None
         self._picked_title.setText(title)
-        self.banner.setVisible(self._is_picked)
-        self._take(*((self._state.cases, self._state.index) if cases is None else (cases, CaseIndex(cases))))
+        self.banner.setVisible(cases is not None)
+        self._take(Worklist(self._state.cases, self._state.index) if cases is None else Worklist(cases, picked=True))
         self._reveal()
         self.grid.setFocus()
 
@@ -112,7 +104,7 @@ class ErrorQueue(QWidget):
         """Forwards, play the next case that has no verdict. Backwards, the one before, whatever it has."""
         self._reveal()
         self.grid.setFocus()
-        at = next(self._awaiting(), -1) if direction > 0 else self.grid.row - 1 if self.case else -1
+        at = self._next_row() if direction > 0 else self.grid.row - 1 if self.case else -1
         if at < 0:
             self._session.said.emit("No other error here lacks a verdict" if direction > 0 else "This is the first")
             return
@@ -184,34 +176,29 @@ class ErrorQueue(QWidget):
         self.groups.go((self.groups.row + direction) % len(self.groups.items))
         self.grid.setFocus()
 
-    def _awaiting(self) -> Iterator[int]:
-        """The rows that have no verdict, from the one after the present, and round again."""
-        at, saving = self.grid.row if self.case else -1, self._saving if self._session.history.is_busy else ()
-        rows = np.flatnonzero(~np.isin(self._listed, self._judged))
-        return (int(each) for each in chain(rows[rows > at], rows[rows < at]) if self.cases[each].key not in saving)
+    def _next_row(self) -> int:
+        """That of the next case without a verdict, or -1."""
+        saving = self._saving if self._session.history.is_busy else ()
+        rows = self._work.awaiting(self.grid.row if self.case else -1)
+        return next((at for at in rows if self.cases[at].key not in saving), -1)
 
     def _arrived(self) -> None:
-        if self._is_picked:
+        if self._work.is_picked:
             self._follow_verdicts(keep_note=True)
         else:
-            self._take(self._state.cases, self._state.index, keep=True)
+            self._take(Worklist(self._state.cases, self._state.index), keep=True)
 
-    def _take(self, cases: Sequence[Case], index: CaseIndex, *, keep: bool = False) -> None:
-        self._all, self._index = cases, index
-        self._find_judged()
-        self.filters.offer(index, index.is_error | self._is_picked, keep=keep)
-        self.groups.offer(index, with_findings=not self._is_picked)
-        orders = {"": "Most confident first"} | {by: f"Sort by {by}" for by in index.groupings}
+    def _take(self, work: Worklist, *, keep: bool = False) -> None:
+        self._work = work
+        work.take_verdicts(self._state.verdicts)
+        self.filters.offer(work.index, work.eligible, keep=keep)
+        self.groups.offer(work)
+        orders = {"": "Most confident first"} | {by: f"Sort by {by}" for by in work.index.groupings}
         self.order.offer(orders, self.order.currentData())
         self._regroup()
 
-    def _find_judged(self) -> None:
-        given = dict(self._state.verdicts)
-        self._judged = np.array([at for at in self._index.near(given) if self._all[at].verdict_in(given)], int)
-        self.groups.show_judged(self._judged)
-
     def _follow_verdicts(self, *, keep_note: bool = False) -> None:
-        self._find_judged()
+        self._work.take_verdicts(self._state.verdicts)
         self._refresh(keep_note=keep_note)
 
     def _regroup(self) -> None:
@@ -219,32 +206,15 @@ class ErrorQueue(QWidget):
         self._fill()
 
     def _fill(self) -> None:
-        index = self._index
-        kept = index.having(self.filters.chosen) & index.having(self.groups.chosen) & (index.is_error | self._is_picked)
-        kept[self._judged] &= not self.unjudged.isChecked()
-        self._listed = index.in_order(kept, self.order.currentData())
-        cases = list(map(self._all.__getitem__, self._listed.tolist()))
-        at = self._row_of(self.case and self.case.key)
-        self.case = cases[at] if at >= 0 else None
-        self.grid.show_items(cases, at)
+        work, hides = self._work, self.unjudged.isChecked()
+        work.arrange(self.filters.chosen, self.groups.chosen, by=self.order.currentData(), hide_judged=hides)
+        at = work.row_of(self.case.key if self.case else None)
+        self.case = work.listed[at] if at >= 0 else None
+        self.grid.show_items(work.listed, at)
         self._refresh(keep_note=at >= 0)
 
-    def _places_of(self, key: CaseKey | None) -> list[int]:
-        return [at for at in self._index.near([key]) if self._all[at].key == key] if key else []
-
-    def _row_of(self, key: CaseKey | None) -> int:
-        return int(next(iter(np.flatnonzero(np.isin(self._listed, self._places_of(key)))), -1))
-
-    def _same_errors(self, case: Case) -> list[Case]:
-        """Its speaker's, whatever the filters, but for those that have been judged otherwise than it."""
-        speakers, given = self._index.columns["speaker"].numbers, self._state.verdicts
-        places = np.flatnonzero(np.isin(speakers, speakers[self._places_of(case.key)]) & self._index.is_error)
-        own = (verdict := case.verdict_in(given)) and verdict.judgement
-        same = verdicts.same_errors(case, map(self._all.__getitem__, places.tolist()))
-        return [each for each in same if not (verdict := each.verdict_in(given)) or verdict.judgement == own]
-
     def _show_reverted(self, reversal: Reversal[Tab]) -> None:
-        if (at := self._row_of(verdicts.judged_in(reversal.editor, reversal.step.change))) >= 0:
+        if (at := self._work.row_of(verdicts.judged_in(reversal.editor, reversal.step.change))) >= 0:
             self.grid.selectRow(at)
 
     def _selected(self) -> None:
@@ -265,15 +235,16 @@ class ErrorQueue(QWidget):
         return True
 
     def _refresh(self, *, keep_note: bool = False) -> None:
-        case, listed = self.case, plural(len(self.cases), "turn" if self._is_picked else "error")
-        self.count.setText(f"{listed} · {np.isin(self._listed, self._judged).sum():,} judged")
+        case, listed = self.case, plural(len(self.cases), "turn" if self._work.is_picked else "error")
+        self.count.setText(f"{listed} · {self._work.judged_count:,} judged")
         verdict = case.verdict_in(self._state.verdicts) if case else None
-        following = next((self.cases[at] for at in self._awaiting()), None) if case else None
-        self.detail.show_case(case, verdict, self._same_errors(case) if case else (), following)
+        following = self.cases[at] if case and (at := self._next_row()) >= 0 else None
+        self.detail.show_case(case, verdict, self._work.same_errors(case) if case else (), following)
         if not keep_note:
             draft = self._drafts.get(case.key, "") if case else ""
             self.detail.note.setText(verdict.note if verdict else draft)
-        self.grid.viewport().update()
+        for listing in (self.grid, self.groups):
+            listing.viewport().update()
 
     def _record(self, judgement: Judgement, *, for_speaker: bool = False) -> None:
         case, session = self.case, self._session
@@ -289,10 +260,10 @@ class ErrorQueue(QWidget):
         self._refresh()
 
     def _record_for_speaker(self, case: Case, judgement: Judgement, note: str) -> None:
-        session, cases = self._session, sorted(self._same_errors(case), key=lambda each: each is not case)
+        session, cases = self._session, self._work.same_errors(case)
         assert session.editor
         if not cases:
-            raise NewsdeskError("One verdict covers a named speaker's roles, summary marks or codes, and nothing else")
+            raise NewsdeskError("A verdict for a speaker covers only errors of role, summary mark or code")
         if session.history.is_busy:
             raise NewsdeskError("The last change is still being saved; try again in a moment")
         here = [each for each in cases if each.broadcast == case.broadcast]

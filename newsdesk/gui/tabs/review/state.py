@@ -57,6 +57,7 @@ class ReviewState(QObject):
         # Broadcasts whose verdicts the window knows better than a worker, whose answer may be older than an edit.
         self._judged_here: set[str] = set()
         session.changed.connect(self._edited)
+        session.summaries.changed.connect(self._summaries_changed)
         session.codebook_changed.connect(self._labels_changed)
         session.reverted.connect(self._check_outdated)
 
@@ -127,6 +128,9 @@ class ReviewState(QObject):
     def _labels_changed(self) -> None:
         self.stale, self._edits = True, self._edits + 1
         self._set_outdated(True)
+
+    def _summaries_changed(self) -> None:
+        self.stale = True
 
     def _check_outdated(self) -> None:
         """Undoing may have brought the labels back to those that were tested."""
