@@ -23,7 +23,7 @@ class Reason(Struct, frozen=True, array_like=True):
         return self.text if self.weight is None else f"{self.text} ({self.weight:+.2f})"
 
 
-class SentenceScores(Span, frozen=True, array_like=True):
+class SentenceScores(Span, frozen=True, array_like=True, omit_defaults=True):
     """What a sentence is worth to a listener. Summaries are made of runs: a sentence and those that it leads into."""
 
     # The chances that a run begins here which tells its story's news on its own, and one which adds to that news.
@@ -38,6 +38,8 @@ class SentenceScores(Span, frozen=True, array_like=True):
     story_id: str = ""
     # How much that story matters, from 1 for a light item to 3 for a lead. 0 from a model that ranks turns alone.
     weight: float = 0.0
+    # What it is about, for telling one event in several broadcasts. `models.matching` adds it to the model's scores.
+    meaning: bytes = b""
 
 
 class Guess(Struct, frozen=True, array_like=True):

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from functools import lru_cache
 from operator import add
 
@@ -34,6 +34,13 @@ _YEAR_FIRST = re.compile(
 _YEAR_LAST = re.compile(rf"(?<!\d)\d\d?([-_.])\d\d?\1{_YEAR}(?!\d)")
 _DAY_AND_MONTH = re.compile(rf"(?<!\d){_DAY} ?([a-z]{{3,9}}) ?{_YEAR}(?!\d)", re.I)
 _MONTH_AND_DAY = re.compile(rf"([a-z]{{3,9}}) ?{_DAY} {_YEAR}(?!\d)", re.I)
+_HOUR = r"([01]\d|2[0-3])"
+_TWELVE_HOURS = re.compile(r"(?<!\d)(0?\d|1[0-2])(?:[:.]?([0-5]\d))? ?([ap])m(?![a-z])", re.I)
+_TIME_AFTER_DAY = re.compile(
+    rf"(?<!\d){_YEAR}[-_. ]?\d\d[-_. ]?\d\d[-_. T]*{_HOUR}(?:[-_.:h]?([0-5]\d))?(?:[-_.:]?[0-5]\d)?(?!\d)"
+)
+# Four bare digits are a time only on the quarter hour, since they may be a year or an episode.
+_LONE_TIME = re.compile(rf"(?<![\d.]){_HOUR}(?:[:.h](?=[0-5]\d)|(?=00|15|30|45))(\d\d)(?![.]?\d)")
 
 
 def usual_time(spelling: str) -> float | None:
@@ -111,6 +118,23 @@ def date_in(name: str) -> str | None:
         days |= {parse_date(f"{match[1]} {match[2]} {match[3]}") for match in _DAY_AND_MONTH.finditer(spaced)}
         days |= {parse_date(f"{match[2]} {match[1]} {match[3]}") for match in _MONTH_AND_DAY.finditer(spaced)}
     return days.pop() if len(days := days - {None}) == 1 else None
+
+
+def parse_moment(spelling: str) -> datetime | None:
+    """From a date with a time of day, as 2026-03-22 18:00 or 2026-03-22T18:00:00+01:00."""
+    with suppress(ValueError):
+        return datetime.fromisoformat(spelling) if ":" in spelling else None
+    return None
+
+
+def time_of_day_in(name: str) -> time | None:
+    """From a name such as news-2026032218, 2026-03-22 18.30, bulletin 1800 or news 6pm."""
+    if match := _TWELVE_HOURS.search(name):
+        return time(int(match[1]) % 12 + 12 * (match[3].lower() == "p"), int(match[2] or 0))
+    if match := _TIME_AFTER_DAY.search(name) or _LONE_TIME.search(_YEAR_LAST.sub(" ", _YEAR_FIRST.sub(" ", name))):
+        *_, hour, minute = map(int, match.groups("0"))
+        return time(hour, minute)
+    return None
 
 
 def timestamp(seconds: float, decimal_mark: str = ".") -> str:

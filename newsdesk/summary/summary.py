@@ -97,6 +97,8 @@ class Summary(Struct, frozen=True):
     pins_left_out: int = 0
     # The broadcasts of a digest that have no cut in it.
     unused: tuple[str, ...] = ()
+    # Those that have a story in it, even if it is heard from another broadcast.
+    represented: frozenset[str] = frozenset()
     # Where words are struck, the cuts with those words still in. `cuts` then has the pieces that are heard.
     written: tuple[Cut, ...] = ()
 
@@ -136,8 +138,13 @@ class Summary(Struct, frozen=True):
     @property
     def omissions(self) -> str:
         """Names the broadcasts that a digest takes nothing from, if there are any."""
-        names = ", ".join(self.unused)
-        return names and f"The digest takes nothing from {names}, whose stories are told elsewhere or do not fit"
+        reasons = {True: "whose stories, where they fit, are heard from others", False: "none of whose stories fit"}
+        parts = [
+            f"from {names}, {reason}"
+            for heard, reason in reasons.items()
+            if (names := ", ".join(name for name in self.unused if (name in self.represented) == heard))
+        ]
+        return f"The digest takes nothing {'; nor '.join(parts)}" if parts else ""
 
     @property
     def is_digest(self) -> bool:

@@ -8,7 +8,7 @@ import os
 import tempfile
 from bisect import bisect_right
 from functools import partial
-from itertools import combinations, repeat
+from itertools import repeat
 from pathlib import Path
 
 import msgspec
@@ -27,7 +27,6 @@ from newsdesk.storage.cache import cache_path, file_key
 from newsdesk.storage.files import write_atomically
 from newsdesk.summary.export.files import Export, save
 from newsdesk.summary.select.candidates import CandidateTurns
-from newsdesk.summary.select.digest import StoryOccurrence, best_occurrence, same_stories
 from newsdesk.summary.select.planning import plan
 from newsdesk.transcripts.words import timed_sentences
 from newsdesk.workflows.analysis.recognise import recognise
@@ -161,31 +160,7 @@ def measure(programmes, model):
     )
 
 
-def story_matching(broadcasts):
-    """Pairs of occurrences joined by their words alone, against pairs that the source gives one topic."""
-    topics = [(n, topic) for n, each in enumerate(broadcasts) for topic in {turn.topic for turn in each.turns} if topic]
-    topics.sort()
-    occurrences = [
-        StoryOccurrence(n, [place], " ".join(turn.text for turn in broadcasts[n].turns if turn.topic == topic), "", 1.0)
-        for place, (n, topic) in enumerate(topics)
-    ]
-    true = {(a, b) for a, b in combinations(range(len(topics)), 2) if topics[a][1].lower() == topics[b][1].lower()}
-    groups = same_stories(occurrences)
-    found = {(a.turns[0], b.turns[0]) for group in groups for a, b in combinations(group, 2)}
-    stories = len({topic.lower() for _, topic in topics})
-    hits = len(found & true)
-    told = len({topics[best_occurrence(group).turns[0]][1].lower() for group in groups})
-    scores = f"{hits / len(found):.2f} | {hits / len(true):.2f}"
-    return f"{len(topics)} | {stories} | {scores} | {stories - told} | {len(groups) - told}"
-
-
 def main():
-    cnn = [load_input(path)[0] for path in sorted(Path(os.environ["NEWSDESK_DATA"], "cnn").glob("*.json"))]
-    print("| Broadcasts | Occurrences | Topics | Precision | Recall | Topics left out | Repeats |")
-    for date in sorted({each.date for each in cnn}):
-        print(f"| CNN, {date} | {story_matching([each for each in cnn if each.date == date])} |")
-    samples = [load_input(path)[0] for path in sorted(SAMPLES.glob("*.json"))]
-    print(f"| Samples (synthetic) | {story_matching(samples)} |\n")
     model = load_model()
     print(
         "| Programmes | Known | Edges | In a word | Baseline | In speech | Sentence end | Length | LUFS | LU | dBTP |"

@@ -11,7 +11,7 @@ from newsdesk.summary.export.files import Export, save
 from newsdesk.summary.select.candidates import CandidateTurns
 from newsdesk.summary.select.planning import plan
 from newsdesk.summary.summary import Analysis
-from tests.audio.sounds import encode, noise
+from tests.audio.sounds import Take, encode, muxed, noise
 
 NTSC = Fraction(30000, 1001)
 
@@ -114,6 +114,12 @@ def test_videos_of_two_rates_keep_them_in_otio_and_are_refused_as_an_edl(otio, t
     assert [clip.range_in_parent().start_time.value_rescaled_to(25) for clip in clips] == pytest.approx(
         [0, 35, 70, 105]
     )
+
+
+def test_frames_count_from_the_first_where_the_sound_starts_before_it(otio, tmp_path):
+    late = muxed(tmp_path / "late.mkv", Take(noise(6, 16000), codec="pcm_s16le"), picture=(1, 6))
+    timeline = otio.adapters.read_from_file(str(*save(cuts_of(late), [Export(tmp_path / "cut.otio")])))
+    assert [frames(clip.source_range) for clip in timeline.tracks[0].find_clips()] == [(0, 25), (75, 25)]
 
 
 def test_a_timeline_needs_the_recording(otio, tmp_path):

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from newsdesk.core.broadcast import Broadcast
-from newsdesk.formats.times import date_in, parse_date
+from newsdesk.formats.times import date_in, parse_date, parse_moment
 from newsdesk.gui.kit.widgets import STRETCH, Button, Dialog, ShortenedLabel, column, label, named, row
 from newsdesk.gui.state.project_edit import ProjectEdit
 from newsdesk.gui.state.session import Session
@@ -21,7 +21,7 @@ class DetailsDialog(Dialog):
         self._session, self._id, self._aired = session, broadcast.id, broadcast.date or ""
         series = _series(broadcast.id)
         self._alike = [name for name in session.project.broadcast_ids() if name != self._id and _series(name) == series]
-        self.date = named(QLineEdit(broadcast.day or "", placeholderText="As 2026-03-22"), "Date")
+        self.date = named(QLineEdit(broadcast.day or "", placeholderText="As 2026-03-22 or 2026-03-22 18:00"), "Date")
         self.outlet = named(QLineEdit(broadcast.outlet, placeholderText="The station or programme"), "Outlet")
         self.share = QCheckBox(f"Give this outlet to the {plural(len(self._alike), 'other broadcast')} named like it")
         self.share.setToolTip("Those whose names differ only in their numbers")
@@ -46,7 +46,9 @@ class DetailsDialog(Dialog):
             self.error.setText("Write the date as 2026-03-22 or 22 March 2026")
             self.date.setFocus()
             return
-        if date and self._aired.startswith(date):
+        if moment := parse_moment(typed):
+            date = moment.isoformat()
+        elif date and self._aired.startswith(date):
             date = self._aired  # With its time of day.
         edits = dict.fromkeys(self._alike if self.share.isChecked() else (), partial(set_details, outlet=outlet))
         edits[self._id] = partial(set_details, date=date, outlet=outlet)

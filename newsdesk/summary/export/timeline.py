@@ -16,6 +16,7 @@ from newsdesk.core.errors import FileError
 from newsdesk.core.sound import Sound
 from newsdesk.formats.timecode import TIMECODE, FrameRate
 from newsdesk.summary.summary import Cut, Summary
+from newsdesk.video.footage import Footage
 
 # For sound alone. An EDL does not state its rate, and OpenTimelineIO assumes this one.
 _PLAIN_RATE = FrameRate(24)
@@ -34,6 +35,8 @@ class _Source(NamedTuple):
     # In seconds: its own clock at its start, and its length.
     start: float
     duration: float
+    # In seconds: how long its sound runs before its first frame, where that clock starts.
+    lead_in: float
     channels: int
 
 
@@ -59,17 +62,19 @@ def _sources(summary: Summary) -> dict[Sound | None, _Source]:
 
 
 def _source(sound: Sound) -> _Source:
-    recording, rate, start = Recording(sound), None, 0.0
+    recording, rate, start, lead_in = Recording(sound), None, 0.0, 0.0
     if picture := picture_of(sound.path):
         rate = FrameRate.near(float(picture.frame_rate), drops=";" in (picture.timecode or ""))
         if rate.nominal not in _TIMECODE_RATES:
             rate = FrameRate(float(picture.frame_rate))
         if timecode := TIMECODE.fullmatch(picture.timecode or ""):
             start = rate.seconds(*map(int, timecode.groups()))
+        with Footage(sound) as footage:
+            lead_in = next((frame.time for frame in footage.frames(0)), 0.0)
     elif (samples := tags_of(sound.path).get("time_reference", "")).isdecimal():
         # Broadcast WAV's clock.
         start = int(samples) / recording.rate
-    return _Source(sound.path, rate, start, recording.duration, recording.channels)
+    return _Source(sound.path, rate, start, recording.duration - lead_in, lead_in, recording.channels)
 
 
 def _common_rate(sources: Iterable[_Source]) -> FrameRate:
@@ -103,8 +108,8 @@ def _timeline(summary: Summary, sources: dict[Sound | None, _Source]) -> schema.
 def _clip(cut: Cut, source: _Source, rate: float) -> schema.Clip:
     """Named after its file, by which editing programs relink it. Its marker has the speaker and the words."""
     origin, length = round(source.start * rate), max(1, math.floor(round(source.duration * rate, 3)))
-    first = min(round(cut.start * rate), length - 1)
-    stop = min(max(first + 1, round(cut.end * rate)), length)
+    first = min(max(0, round((cut.start - source.lead_in) * rate)), length - 1)
+    stop = min(max(first + 1, round((cut.end - source.lead_in) * rate)), length)
     used = TimeRange(RationalTime(origin + first, rate), RationalTime(stop - first, rate))
     whole = TimeRange(RationalTime(origin, rate), RationalTime(length, rate))
     clip = schema.Clip(source.path.name, schema.ExternalReference(source.path.absolute().as_uri(), whole), used)

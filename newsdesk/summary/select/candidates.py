@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -12,7 +12,9 @@ from newsdesk.core.cuts import CutEdit, SummaryEdits
 from newsdesk.core.recut import TurnIndex
 from newsdesk.core.span import Span
 from newsdesk.core.suggestion import Suggestion, filled
+from newsdesk.models.matching.pairs import StoryContent
 from newsdesk.summary.cut.sentences import SentenceFinder, TurnSentences
+from newsdesk.summary.select.airing import airing_order
 from newsdesk.summary.select.digest import StoryOccurrence, best_occurrence, same_stories
 from newsdesk.summary.select.passages import Passage, story_passages, whole_passages
 from newsdesk.summary.select.ranking import best_first, blips_last
@@ -33,8 +35,7 @@ class CandidateTurns:
     """
 
     def __init__(self, analyses: Sequence[Analysis], *, whole_turns: bool = False, by_story: bool = False) -> None:
-        if all(analysis.broadcast.date for analysis in analyses):
-            analyses = sorted(analyses, key=lambda analysis: analysis.broadcast.date or "")
+        analyses = [analyses[index] for index in airing_order([analysis.broadcast for analysis in analyses])]
         self._analyses = analyses
         self.broadcasts = [analysis.broadcast for analysis in analyses]
         self.is_digest = len(analyses) > 1
@@ -75,6 +76,23 @@ class CandidateTurns:
             for finder, rows in zip(self._finders, self._rows, strict=True)
             for story in scored_stories(self.passages, rows, finder.sound_ends)
         ]
+
+    @cached_property
+    def places(self) -> Sequence[int]:
+        """Each row's place in the running order. That is the broadcast's own, but a digest leads with its main news."""
+        if not (self.is_digest and self.by_story):
+            return range(len(self.turns))
+        weights = {self._story_at(story.lines[0].row): story.weight for story in self.scored_stories}
+        order = sorted(range(len(self.turns)), key=lambda row: -weights.get(self._story_at(row), 0.0))
+        return sorted(range(len(order)), key=order.__getitem__)
+
+    def _story_at(self, row: int) -> tuple[int, Story | None]:
+        return self.source_of[row], self.turns[row].story
+
+    def carrying(self, rows: Collection[int]) -> set[str]:
+        """The ids of the broadcasts that tell any of those rows' stories."""
+        told = (group for group in self.shared_stories if any(row in rows for each in group for row in each.turns))
+        return {self.broadcasts[each.source].id for group in told for each in group}
 
     def _prefix(self, number: int) -> str:
         return f"{self.broadcasts[number].id}/" if self.is_digest else ""
@@ -150,19 +168,19 @@ class CandidateTurns:
     def retold(self, offered: set[int], pinned: set[int]) -> set[int]:
         """The turns to leave out because another broadcast tells their story. A pin decides which tells it."""
         left_out: set[int] = set()
-        for group in self._shared_stories:
+        for group in self.shared_stories:
             usable = [each for each in group if not pinned.isdisjoint(each.turns)]
             usable = usable or [each for each in group if not offered.isdisjoint(each.turns)]
             kept = best_occurrence(usable) if usable else None
             left_out.update(row for each in group if each is not kept for row in each.turns)
-        if self._shared_stories:
+        if self.shared_stories:
             # Headlines and teasers tell every story again.
             told = {self.source_of[row] for row, turn in enumerate(self.turns) if turn.topic}
             left_out.update(n for n, turn in enumerate(self.turns) if turn.topic == "" and self.source_of[n] in told)
         return left_out - pinned
 
     @cached_property
-    def _shared_stories(self) -> list[list[StoryOccurrence]]:
+    def shared_stories(self) -> list[list[StoryOccurrence]]:
         """The occurrences of each story of a digest. A turn whose story is unknown is one on its own."""
         if not self.is_digest:
             return []
@@ -175,10 +193,10 @@ class CandidateTurns:
     @cached_property
     def _prominence(self) -> list[float]:
         """For each row, from 1 to 2, by how many broadcasts carry its story."""
-        found = [1.0] * len(self.turns)
-        for group in self._shared_stories:
+        found, spoken = [1.0] * len(self.turns), sum(map(bool, self._rows))
+        for group in self.shared_stories:
             for row in (row for each in group for row in each.turns):
-                found[row] += (len(group) - 1) / len(self.broadcasts)
+                found[row] += (len(group) - 1) / spoken
         return found
 
     @cached_property
@@ -188,9 +206,12 @@ class CandidateTurns:
 
     def _occurrence(self, number: int, rows: list[int]) -> StoryOccurrence:
         text = " ".join(self.turns[row].text for row in rows)
-        score = max(self.suggestions[row].score for row in rows)
+        passages = [self.passages[row] for row in rows]
+        sentences = [s for each in passages for s in [s.scores for s in each.sentences] or each.suggestion.sentences]
+        scores = [each.tells for each in sentences] or [self.suggestions[row].score for row in rows]
         label = next(filter(None, (self.turns[row].label(Kind.TOPIC) for row in rows)), "")
-        return StoryOccurrence(number, rows, text, str(label), score)
+        content = StoryContent(text, sentences, self.broadcasts[number].language)
+        return StoryOccurrence(number, rows, content, str(label), max(scores))
 
 
 def _labelled(analysis: Analysis) -> tuple[Sequence[Turn], Sequence[Suggestion]]:

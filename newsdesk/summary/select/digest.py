@@ -1,23 +1,19 @@
-"""Finds the stories that several broadcasts share, so that a digest tells each once."""
+"""Finds the stories that several broadcasts share, so that a digest tells each once, in its latest state."""
 
-import math
-from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
 
+import numpy as np
 from msgspec import Struct
 
-from newsdesk.text.terms import likeness_to_earlier, term_vector, terms_of
-from newsdesk.text.tokens import words_of
+from newsdesk.models.matching.pairs import StoryContent, same_story_chances
 
-# The cosine of two occurrences' keywords above which they are one story.
-_SAME_STORY = 0.4
-# A follow-up shares fewer words. This is enough if each of the two is the other's best match in its broadcast.
-_FOLLOW_UP = 0.16
-_KEYWORDS = 60
-# The lead says what a story is about; the rest differs from report to report.
-_LEAD_TERMS, _LEAD_WEIGHT = 25, 2.0
-# The latest occurrence is the most up to date, unless it is a passing mention beside a full report.
-_GOOD_ENOUGH = 0.6
+# Two groups of occurrences are one story if a pair of theirs has the first chance, and their pairs' mean is the second.
+# That is lower, because a story moves on through the day.
+_SAME_STORY, _SAME_GROUP = 0.5, 0.4
+_NEGLIGIBLE = 0.02
+# An occurrence only mentions its story if it has under this share of the best one's score.
+_MERE_MENTION = 0.3
 
 
 class StoryOccurrence(Struct, frozen=True):
@@ -26,64 +22,63 @@ class StoryOccurrence(Struct, frozen=True):
     # The broadcast's place in time.
     source: int
     turns: list[int]
-    text: str
+    content: StoryContent
     # The topic, if a person typed it. A model's title proves nothing: "Story 1" is in every broadcast.
-    label: str
-    # The score of its best turn.
-    score: float
+    label: str = ""
+    # The chance that it tells the news on its own or, where sentences have no scores, the score of its best turn.
+    score: float = 1.0
 
 
 def same_stories(occurrences: Sequence[StoryOccurrence]) -> list[list[StoryOccurrence]]:
-    """The occurrences in groups, by average linkage.
+    """The occurrences, which are in order of their broadcasts, in groups by average linkage.
 
     A wrong join leaves a story out, which is worse than a repeat. So no group holds two occurrences of one broadcast:
     however alike their words are, that broadcast told them as two stories.
     """
-    likeness = _likeness(occurrences)
-    groups = {index: [index] for index in range(len(occurrences))}
-    group_of = list(range(len(occurrences)))
-    matched: set[tuple[int, int]] = set()
-    for (one, other), alike in sorted(likeness.items(), key=lambda entry: -entry[1]):
-        if alike < _FOLLOW_UP:
-            break
-        offers = {(one, occurrences[other].source), (other, occurrences[one].source)}
-        each_others_best = matched.isdisjoint(offers)
-        matched |= offers
-        first, second = group_of[one], group_of[other]
-        # A person who gave them two topics had a reason.
-        follows_up = each_others_best and not (occurrences[one].label and occurrences[other].label)
-        if first == second or (alike < _SAME_STORY and not follows_up):
-            continue
-        pairs = [(min(a, b), max(a, b)) for a in groups[first] for b in groups[second]]
-        if any(occurrences[a].source == occurrences[b].source for a, b in pairs):
-            continue
-        if alike >= 1 or sum(likeness.get(pair, 0.0) for pair in pairs) >= _FOLLOW_UP * len(pairs):
-            for index in groups[second]:
-                group_of[index] = first
-            groups[first] += groups.pop(second)
-    return [[occurrences[index] for index in sorted(members)] for members in groups.values()]
+    chances, first_compared = _chances(occurrences)
+    # For each occurrence, its group: the index of the one in each broadcast.
+    groups = [{each.source: index} for index, each in enumerate(occurrences)]
+
+    # Groups only grow, so a member and a size name one as it is now.
+    weighed: set[tuple[int, ...]] = set()
+
+    def join(one: int, other: int, least: float) -> None:
+        small, large = sorted((groups[one], groups[other]), key=len)
+        state = (next(iter(small.values())), len(small), next(iter(large.values())), len(large))
+        if state in weighed or not large.keys().isdisjoint(small):
+            return
+        weighed.add(state)
+        pairs = ((min(a, b), max(a, b)) for a in small.values() for b in large.values())
+        if not least or np.mean([chances.get((a, b), 0.0) for a, b in pairs if a >= first_compared[b]]) >= least:
+            large |= small
+            for index in small.values():
+                groups[index] = large
+
+    namesakes: dict[str, int] = {}
+    for index, each in enumerate(occurrences):
+        if each.label:
+            join(namesakes.setdefault(each.label.casefold(), index), index, 0.0)
+    for pair in sorted((pair for pair in chances if chances[pair] >= _SAME_STORY), key=chances.__getitem__)[::-1]:
+        join(*pair, _SAME_GROUP)
+    distinct = {id(group): group for group in groups}.values()
+    return [[occurrences[index] for index in sorted(group.values())] for group in distinct]
 
 
 def best_occurrence(group: Sequence[StoryOccurrence]) -> StoryOccurrence:
+    """The latest that does more than mention the story."""
     best = max(occurrence.score for occurrence in group)
-    good = (occurrence for occurrence in group if occurrence.score >= _GOOD_ENOUGH * best)
-    return max(good, key=lambda occurrence: (occurrence.source, occurrence.score))
+    return max((each for each in group if each.score >= _MERE_MENTION * best), key=lambda each: each.source)
 
 
-def _likeness(occurrences: Sequence[StoryOccurrence]) -> dict[tuple[int, int], float]:
-    """For pairs from different broadcasts: the cosine of their tf·idf keywords, and 1 more for the same label."""
-    texts = [list(filter(None, terms_of(words_of(each.text)))) for each in occurrences]
-    spread = Counter(term for terms in texts for term in set(terms))
-
-    def vector(terms: list[str], label: str) -> dict[str, float]:
-        lead = dict.fromkeys(terms[:_LEAD_TERMS], _LEAD_WEIGHT)
-        keywords = term_vector(terms, lambda t: lead.get(t, 1) * math.log((len(texts) + 1) / spread[t]), _KEYWORDS)
-        return keywords | ({f"topic: {label.casefold()}": 1.0} if label else {})
-
-    vectors = map(vector, texts, (each.label for each in occurrences))
-    return {
-        (earlier, index): alike.cosine
-        for index, found in enumerate(likeness_to_earlier(vectors))
-        for earlier, alike in found.items()
-        if occurrences[earlier].source != occurrences[index].source
-    }
+def _chances(occurrences: Sequence[StoryOccurrence]) -> tuple[dict[tuple[int, int], float], dict[int, int]]:
+    """Of being one story, by the earlier and the later index; and the first that each index was compared with."""
+    broadcasts = [[each.content for each in own] for _, own in groupby(occurrences, lambda each: each.source)]
+    chances, first_compared = {}, {}
+    for rows, columns, block in same_story_chances(broadcasts):
+        first_compared |= dict.fromkeys(rows, columns.start)
+        for row, column in np.argwhere(block > _NEGLIGIBLE).tolist():
+            earlier, later = columns[column], rows[row]
+            # A person who gave them two topics had a reason, so those must be surer.
+            power = 2 if occurrences[earlier].label and occurrences[later].label else 1
+            chances[earlier, later] = float(block[row, column]) ** power
+    return chances, first_compared

@@ -59,7 +59,8 @@ def plan(
     used = {candidates.source_of[row] for row in order}
     unused = [each.id for number, each in enumerate(candidates.broadcasts) if each.turns and number not in used]
     named = tuple(unused) if used and selection == "model" else ()
-    summary = Summary(_title(candidates, selection), tuple(cuts_of(draft, order)), asked, left_out, named)
+    represented = frozenset(candidates.carrying(draft.taken))
+    summary = Summary(_title(candidates, selection), tuple(cuts_of(draft, order)), asked, left_out, named, represented)
     return with_word_edits(summary, candidates, edits, lambda rows: _playing_order(candidates, rows, edits.order))
 
 
@@ -75,7 +76,7 @@ def _selected(candidates: CandidateTurns, selection: Selection) -> Iterable[int]
 
 
 def _playing_order(candidates: CandidateTurns, rows: Sequence[int], order: Sequence[str]) -> list[int]:
-    """Broadcast order, but for the turns that a person has placed. Any other goes with the nearest of its story."""
+    """The usual order, but for the turns that a person has placed. Any other goes with the nearest of its story."""
     numbers = {key: number for number, key in enumerate(order)}
     # Passages are listed story by story. Among turns, a story that returns is in two places.
     stories = [
@@ -83,19 +84,20 @@ def _playing_order(candidates: CandidateTurns, rows: Sequence[int], order: Seque
         for source, each in zip(candidates.source_of, candidates.passages, strict=True)
     ]
     places = {row: numbers[candidates.keys[row]] for row in rows if candidates.keys[row] in numbers}
+    usual = candidates.places
 
     def position(row: int) -> tuple[int, int]:
         def remoteness(other: int) -> tuple[bool, bool, int]:
             elsewhere = stories[other] != stories[row]
-            return elsewhere, elsewhere and other > row, abs(other - row)
+            return elsewhere, elsewhere and usual[other] > usual[row], abs(usual[other] - usual[row])
 
         nearest = min(places, key=remoteness)
         if stories[nearest] == stories[row]:
-            return places[nearest], row
+            return places[nearest], usual[row]
         story_end = max(place for other, place in places.items() if stories[other] == stories[nearest])
-        return story_end if nearest < row else -1, row
+        return story_end if usual[nearest] < usual[row] else -1, usual[row]
 
-    return sorted(rows, key=position) if places else list(rows)
+    return sorted(rows, key=position if places else usual.__getitem__)
 
 
 def cuts_of(draft: Draft, order: Sequence[int]) -> Iterator[Cut]:

@@ -65,9 +65,11 @@ def analysis_of(
 
 def suggest(broadcast: Broadcast, model: Model, *, notify: Notify = silent) -> tuple[Suggestion, ...]:
     """What the model thinks of each turn, with `summary` set on the tenth of the turns that it would choose."""
+    from newsdesk.models.matching.meanings import with_meanings  # The window imports this module, and encodes nothing.
+
     for notice in model.notices(broadcast):
         notify(notice)
-    suggestions = tuple(by_chapter(broadcast, model.suggest(broadcast.unlabelled())))
+    suggestions = with_meanings(broadcast, by_chapter(broadcast, model.suggest(broadcast.unlabelled())))
     if model.coder:
         suggestions = model.coder.suggest(broadcast, suggestions)
     if Kind.SUMMARY not in model.predicts:

@@ -19,6 +19,7 @@ from newsdesk.project.project import Project
 from newsdesk.speech.settings import DEFAULT_SPEECH, SpeechSettings
 from newsdesk.storage.results import Results
 from newsdesk.summary.export.files import Export, save
+from newsdesk.summary.select.airing import of_unknown_order
 from newsdesk.summary.select.candidates import CandidateTurns
 from newsdesk.summary.select.planning import plan
 from newsdesk.summary.summary import Analysis, Summary, recordings_of, why_silent
@@ -28,6 +29,7 @@ from newsdesk.workflows.analysis.checks import refuse_shared_turns, refuse_unmar
 from newsdesk.workflows.analysis.model_choice import ready_model
 from newsdesk.workflows.analysis.route import UNRANKED, analysis_of
 from newsdesk.workflows.analysis.saved import plan_saved
+from newsdesk.workflows.importing.details import with_plain_details
 from newsdesk.workflows.importing.inputs import load_input, protected_files, refuse_pairing
 from newsdesk.workflows.people.people import with_people
 
@@ -72,9 +74,9 @@ def summarize(
 
     `saved` names a summary or digest that is saved in `project`, to make in place of one of `inputs`.
 
-    Each `output` is saved as its suffix says: .mp3, .m4a, .wav, .flac, .mp4, .html, .txt, .vtt or .srt. `cues` gets the
-    cuts in source time, `labels` the same as an Audacity label track, and the folder `clips` each soundbite as a WAV.
-    Without `overwrite`, only newsdesk's own unchanged results are replaced.
+    Each `output` is saved as its suffix says: .mp3, .m4a, .wav, .flac, .mp4, .html, .txt, .vtt, .srt, .otio or .edl.
+    `cues` gets the cuts in source time, `labels` the same as an Audacity label track, and the folder `clips` each
+    soundbite as a WAV. Without `overwrite`, only newsdesk's own unchanged results are replaced.
 
     `project` and `model` name the model, or `model` is one that `train` returned.
     `keep_turns` plays chosen turns whole, exactly as given. `speech` is for
@@ -135,6 +137,8 @@ def summarize(
     refuse_pairing((export.path for export in exports), recordings_of(given))
     if selection == "marked":
         refuse_unmarked(given, paths[0])
+    if len(given) > 1:
+        given = list(map(with_plain_details, given))
     ranker = ready_model(project, model, progress, notify)
     if selection == "model" and Kind.SUMMARY not in ranker.predicts:
         raise NewsdeskError(UNRANKED)
@@ -154,6 +158,10 @@ def summarize(
         if summary.asked is not None and plan(candidates, Length.top("1%"), selection).cuts:
             raise FileError(paths[0], f"nothing fits into {summary.asked:.3g} s; ask for a longer summary")
         raise FileError(paths[0], _NOTHING_SELECTED[selection])
+    if speechless := [each.id for each in candidates.broadcasts if not each.turns]:
+        notify(f"The digest takes nothing from {', '.join(speechless)}, in which no speech was found")
+    if unplaced := of_unknown_order(given):
+        notify(f"Nothing says just when {', '.join(unplaced)} went out, so the last one named counts as the latest")
     return finished(summary, analyses, names, protected)
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from newsdesk.audio.tags import tags_of
 from newsdesk.core.broadcast import Broadcast
 from newsdesk.core.errors import FileError
-from newsdesk.formats.times import date_in
+from newsdesk.formats.times import date_in, parse_moment
 
 # A creation or encoding time is only that of the file.
 _DATE_TAGS = ("tdrl", "date_released", "releasedate", "date", "date_recorded", "origination_date")
@@ -41,15 +41,21 @@ def with_plain_details(broadcast: Broadcast) -> Broadcast:
     if broadcast.audio and not (date and broadcast.outlet):
         with suppress(FileError):
             tags = tags_of(broadcast.audio)
-    dates = (date_in(tags.get(key, "")[:200]) for key in (*_DATE_TAGS, "title"))
+    dates = (_tagged_date(tags.get(key, "")[:200]) for key in (*_DATE_TAGS, "title"))
     stated = (tags.get(key, "")[:100] for key in _OUTLET_TAGS)
     known = map(outlet_in, (*names, *(tags.get(key, "")[:200] for key in _LOOSE_TAGS)))
     return replace(
         broadcast,
         # Programs write the first of January where they know only the year, or nothing.
-        date=date or next((each for each in dates if each and not each.endswith("-01-01")), None),
+        date=date or next((each for each in dates if each and "-01-01" not in each), None),
         outlet=broadcast.outlet or next(filter(None, (*stated, *known)), ""),
     )
+
+
+def _tagged_date(tag: str) -> str | None:
+    """With its time of day, which orders one day's bulletins."""
+    moment = parse_moment(tag)
+    return moment.isoformat() if moment and date_in(tag[: len("2026-03-02")]) else date_in(tag)
 
 
 def outlet_in(name: str) -> str:

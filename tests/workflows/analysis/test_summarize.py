@@ -153,3 +153,13 @@ def test_somebodys_file_is_replaced_only_with_overwrite(bulletin, tmp_path, caps
     assert (tmp_path / name).read_text() == "mine" and set(tmp_path.iterdir()) == before
     assert not main([*line, "--overwrite"]) and (tmp_path / name).read_bytes() != b"mine"
     assert not main(line)
+
+
+def test_a_digest_takes_the_latest_by_its_name_and_says_when_it_cannot_tell(bulletin):
+    for name in ("a 6pm", "b 9am", "c"):
+        write_broadcast(replace(bulletin, id=name, audio=None), f"{name}.json")
+    notices = []
+    summary = summarize(["a 6pm.json", "b 9am.json"], length="30s", notify=notices.append)
+    assert {cut.broadcast.id for cut in summary.cuts} == {"a 6pm"} and "went out" not in str(notices)
+    summarize(["a 6pm.json", "c.json"], length="30s", notify=notices.append)
+    assert "c went out, so the last one named counts as the latest" in str(notices)

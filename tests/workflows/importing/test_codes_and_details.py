@@ -111,7 +111,7 @@ def test_only_a_plain_name_gives_a_date_or_an_outlet(name, date, outlet):
 @pytest.mark.parametrize(
     ("tags", "details"),
     [
-        ({"date": "2026-03-22T18:00", "publisher": "Harbour FM"}, ("2026-03-22", "Harbour FM")),
+        ({"date": "2026-03-22T18:00", "publisher": "Harbour FM"}, ("2026-03-22T18:00:00", "Harbour FM")),
         ({"date": "2026", "artist": "NPR News"}, (None, "NPR")),
         ({"creation_time": "2026-03-22", "artist": "Ann Vale"}, (None, "")),
     ],
