@@ -13,6 +13,8 @@ from newsdesk.evaluation.scoring.scores import Scorer, Scores, baseline_predicti
 from newsdesk.text.english import plural
 
 _MOST_NAMED = 5
+# Summaries whose sizes differ by less than this share of one are not remarked on.
+_SAME_SHARE = 0.15
 
 
 class Coverage(Struct, frozen=True):
@@ -87,7 +89,7 @@ class Cover:
         return {"random": at_random} | {name: self.scores(each) for name, each in rules.items()}
 
     def describe(self, model: str) -> list[str]:
-        """What it leaves out."""
+        """What it leaves out, and how else it is not like the others."""
         parts = {name: each for name, each in self.coverage.items() if each.is_part}
         lines = []
         if never := [name for name, each in self.coverage.items() if not each.turns]:
@@ -98,6 +100,10 @@ class Cover:
         if parts:
             counts = ", ".join(f"{each.turns:,} of {each.labelled:,} for {name}" for name, each in parts.items())
             lines.append(f"{model} is scored on the labelled turns that it covers: {counts}.")
+        marks = [each for each in self._predictions.values() if each.marked is not None and each.order]
+        share = sum(each.marked or 0 for each in marks) / max(1, sum(len(each.order) for each in marks))
+        if marks and abs(share - (usual := self._whole.share.amount)) > _SAME_SHARE * usual:
+            lines.append(f"{model} marks {share:.0%} of the turns for the summary, where a ranking takes {usual:.0%}.")
         return lines
 
     def _labelled_rows(self, name: str) -> Iterator[tuple[str, set[int]]]:

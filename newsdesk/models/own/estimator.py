@@ -51,8 +51,9 @@ class Estimator(Model):
 
     `features` are functions, by name or in a list, that take a turn without its labels and, if they ask for them, its
     broadcast and its row there. Each gives a number, text, None for a missing number, or a list or dict of those.
-    Their columns come first, then the `built_in` ones. With `as_frame` the estimator gets a pandas DataFrame, and
-    otherwise an array. One that starts with a text vectorizer gets the words, or the one feature that is given.
+    Their columns come first, then the `built_in` ones, and then with `meaning` the encoder's vectors. The estimator
+    gets an array or, with `as_frame`, a pandas DataFrame. One that starts with a text vectorizer gets the words, or the
+    one feature that is given.
     """
 
     basis = f"estimator, {FEATURES_VERSION}"
@@ -64,6 +65,7 @@ class Estimator(Model):
         *,
         variables: Iterable[str] | str | None = None,
         built_in: bool = True,
+        meaning: bool = False,
         as_frame: bool = False,
     ) -> None:
         if isinstance(estimator, type) or not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
@@ -77,7 +79,7 @@ class Estimator(Model):
         self.variables = tuple(kind for kind in Kind if kind in names)
         if self._reads_text:
             features, built_in = features or {"text": _text_of}, False
-        self.extractor = Extractor(features, built_in=built_in)
+        self.extractor = Extractor(features, built_in=built_in, meaning=meaning)
         self._learners: dict[Kind, _Learner] = {}
         self._fallback: Model | None = None
 
@@ -104,13 +106,13 @@ class Estimator(Model):
     def unfitted(self) -> Self:
         """A copy for testing. It and its shallow copies work out a broadcast's features only once."""
         twin = copy.copy(self)
-        twin.extractor = Extractor(self.extractor.functions, built_in=self.extractor.built_in, remember=True)
+        twin.extractor = self.extractor.copy(remember=True)
         twin._learners, twin._fallback, twin.coder = {}, None, None
         return twin
 
     def put_to_use(self, fallback: Model) -> None:
         """From now on `fallback` suggests whatever the estimator has not learned, which would spoil a test."""
-        self.extractor = Extractor(self.extractor.functions, built_in=self.extractor.built_in)
+        self.extractor = self.extractor.copy(remember=False)
         self._fallback = fallback
 
     def fit(self, broadcasts: Sequence[Broadcast], progress: Progress = silent) -> Self:

@@ -1,6 +1,6 @@
 """A broadcast as named columns: the default model's own features, and the user's.
 
-Every column is worked out from the broadcast without its labels, and by no trained model, so none can leak a label.
+Every column is worked out from the broadcast without its labels, and by no model that has learned from any.
 """
 
 import inspect
@@ -17,10 +17,11 @@ from newsdesk.core.errors import NewsdeskError
 from newsdesk.models.arrays import Array
 from newsdesk.models.default.features import ranking, role_structure, sentences, stories
 from newsdesk.models.default.features.broadcast_arrays import BroadcastArrays
-from newsdesk.models.default.features.columns import FeatureTable, spread_over
+from newsdesk.models.default.features.columns import FeatureTable, group_means, spread_over
 from newsdesk.models.default.pipeline import PIPELINE
 from newsdesk.models.default.stage import RuleStage
 from newsdesk.models.default.state import PipelineState
+from newsdesk.models.encoder.weights import WIDTH
 from newsdesk.models.own.guard import blaming
 from newsdesk.text.languages import language_of
 from newsdesk.transcripts.join import rejoined
@@ -30,6 +31,8 @@ FeatureFunction = Callable[..., Any]
 FeatureFunctions = Mapping[str, FeatureFunction] | Iterable[FeatureFunction] | FeatureFunction
 # What only the trained stages could fill.
 _LEARNED = ("lead_words", "lead_meaning")
+# More would only swell a run that stores them.
+_DECIMALS = 4
 
 
 @dataclass(frozen=True)
@@ -44,18 +47,23 @@ class Examples:
 class Extractor:
     """A row is a turn or, for stories, a sentence, since a story often starts in the middle of a turn."""
 
-    def __init__(self, functions: FeatureFunctions = (), *, built_in: bool = True, remember: bool = False) -> None:
-        """With `remember`, a broadcast that comes again, as in another fold, is not worked out again."""
-        self.functions, self.built_in = _named(functions), built_in
-        if not (self.functions or built_in):
+    def __init__(self, functions: FeatureFunctions = (), *, built_in: bool = True, meaning: bool = False) -> None:
+        self.functions, self.built_in, self.meaning = _named(functions), built_in, meaning
+        if not (self.functions or built_in or meaning):
             raise NewsdeskError("without the built-in features, give some of your own")
-        self._remembered: dict[str, list[Rows]] | None = {} if remember else None
+        self._remembered: dict[str, list[Rows]] | None = None
+
+    def copy(self, *, remember: bool) -> "Extractor":
+        """With `remember`, a broadcast that comes again, as in another fold, is not worked out again."""
+        twin = Extractor(self.functions, built_in=self.built_in, meaning=self.meaning)
+        twin._remembered = {} if remember else None
+        return twin
 
     def rows(self, broadcast: Broadcast) -> "Rows":
         blind = broadcast.unlabelled()
         known = [] if self._remembered is None else self._remembered.setdefault(blind.id, [])
         if not (found := next((each for each in known if each.broadcast == blind), None)):
-            known.append(found := Rows(blind, self.functions, self.built_in))
+            known.append(found := Rows(blind, self))
         return found
 
     def examples(self, broadcast: Broadcast, variable: str) -> Examples | None:
@@ -80,8 +88,7 @@ class Rows:
     """Of a broadcast that has turns, and no labels."""
 
     broadcast: Broadcast
-    functions: Mapping[str, FeatureFunction]
-    built_in: bool
+    extractor: Extractor
 
     @cached_property
     def state(self) -> PipelineState:
@@ -103,16 +110,31 @@ class Rows:
 
     @cached_property
     def by_turn(self) -> FeatureTable:
-        return self._table(self.broadcast, _of_turns)
+        table = self._table(self.broadcast, _of_turns)
+        if self.extractor.meaning:
+            turn, speaker = self.state.arrays.turn_of_sentence, self.state.arrays.speaker_of_turn
+            table |= self._meaning("meaning", turn) | spread_over(
+                self._meaning("speaker_meaning", speaker[turn]), speaker
+            )
+        return table
 
     @cached_property
     def by_sentence(self) -> FeatureTable:
-        return self._table(self.broadcast.with_turns(self.sentences), _of_sentences)
+        table = self._table(self.broadcast.with_turns(self.sentences), _of_sentences)
+        return table | self._meaning("meaning", np.arange(len(self.sentences))) if self.extractor.meaning else table
+
+    def _meaning(self, name: str, groups: Array) -> FeatureTable:
+        """The encoder's mean vector over each group of sentences."""
+        arrays = self.state.arrays
+        vectors = arrays.embeddings if arrays.worded else np.zeros((len(groups), WIDTH))
+        means = (group_means(column, groups) for column in vectors.T)
+        return {f"{name}.{place}": column.round(_DECIMALS) for place, column in enumerate(means)}
 
     def _table(self, rows: Broadcast, built_in: Callable[[PipelineState], FeatureTable]) -> FeatureTable:
         """The user's columns come first, and take the place of any of the same name."""
-        own = {name: column for each in self.functions.items() for name, column in _columns(*each, rows).items()}
-        ours = built_in(self.state) if self.built_in else {}
+        functions = self.extractor.functions
+        own = {name: column for each in functions.items() for name, column in _columns(*each, rows).items()}
+        ours = built_in(self.state) if self.extractor.built_in else {}
         # These roles are a rule's guesses, and must not be mistaken for labels.
         ours = {name.replace("is_", "seems_", name.startswith("is_")): column for name, column in ours.items()}
         return own | {name: column.astype(float) for name, column in ours.items() if name not in own}

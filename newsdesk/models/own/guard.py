@@ -67,7 +67,11 @@ def guarded_class(location: str, culprit: str) -> type[Model]:
         theirs: Any = resolve_name(location)
     if not (isinstance(theirs, type) and issubclass(theirs, Model)):
         raise OwnCodeError(f"{culprit} cannot be loaded: {location} is not a subclass of newsdesk.Model")
-    base: Any = theirs
+    return guarded(theirs, culprit)
+
+
+def guarded(base: Any, culprit: str) -> type[Model]:
+    """A subclass of that model that does nothing else."""
 
     class Guarded(base):  # type: ignore[misc]
         def __new__(cls, *_: object, **__: object) -> Any:
@@ -91,4 +95,5 @@ def guarded_class(location: str, culprit: str) -> type[Model]:
             with blaming(f"{culprit} failed on {broadcast.id}"):
                 return checked(super().suggest(broadcast), broadcast)
 
+    Guarded.__name__ = base.__name__
     return cast(type[Model], Guarded)

@@ -49,6 +49,7 @@ def features(
     features: "FeatureFunctions" = (),
     *,
     built_in: bool = True,
+    meaning: bool = False,
     folds: int | None = None,
     test: tuple[str, ...] | list[str] = (),
     seed: int = 0,
@@ -56,12 +57,12 @@ def features(
 ) -> FeatureTable:
     """The table from which an `Estimator` learns that variable, with the team's reviewed labels and `evaluate`'s folds.
 
-    `variable` is "role", "summary", "topic" or one of the study's own. `features` and `built_in` are as for
-    `Estimator`. No feature is given a label, and no built-in one comes from a trained model.
+    `variable` is "role", "summary", "topic" or one of the study's own. `features`, `built_in` and `meaning` are as
+    for `Estimator`. No feature is given a label, or comes from a model that has learned from any.
     """
     from newsdesk.models.own.features import Extractor, matrix, stacked  # The API imports this module.
 
-    project, extractor = Project.open(project), Extractor(features, built_in=built_in)
+    project, extractor = Project.open(project), Extractor(features, built_in=built_in, meaning=meaning)
     if not (known := named(project.variables.values(), variable)):
         raise NewsdeskError(f"there is no variable called {variable!r}: choose from {', '.join(project.variables)}")
     splits, found = splits_for(project, Method(folds, tuple(test), seed), from_scratch=False), {}

@@ -12,6 +12,7 @@ from newsdesk.core.progress import Notify, Progress, portion
 from newsdesk.evaluation.scoring.scores import BASELINES, Scorer
 from newsdesk.evaluation.scoring.splits import Method, Splits, is_labelled
 from newsdesk.models.interface import Model
+from newsdesk.models.own.guard import guarded
 from newsdesk.models.registry import MODELS, model_spec
 from newsdesk.project.project import Project
 from newsdesk.workflows.learning.cross_validation import GivenModel, cross_validate, saying
@@ -94,7 +95,9 @@ def _given(model: Any, features: "FeatureFunctions") -> GivenModel:
         model = Estimator(model, features)
     if isinstance(model, Estimator):
         return GivenModel(model.name, partial(copy.copy, model.unfitted()))
-    return GivenModel(type(model).__name__, partial(copy.deepcopy, model))
+    name, twin = type(model).__name__, copy.copy(model)
+    twin.__class__ = guarded(type(model), name)
+    return GivenModel(name, partial(copy.deepcopy, twin))
 
 
 def refuse_unused(features: "FeatureFunctions", models: Iterable[Any]) -> None:

@@ -15,8 +15,10 @@ from sklearn.tree import DecisionTreeClassifier
 
 import newsdesk
 from newsdesk import Estimator, NewsdeskError, Role, Turn
+from newsdesk.models.default.model import DefaultModel
 from newsdesk.workflows.learning import review
 from tests.building import bulletin
+from tests.plug_ins import ANCHORS
 
 
 class Memory:
@@ -44,6 +46,8 @@ def project(tmp_path_factory):
 def test_the_manuals_example_runs(pytestconfig, tmp_path, monkeypatch):
     page = (pytestconfig.rootpath / "docs" / "own-model.md").read_text(encoding="utf-8")
     monkeypatch.chdir(tmp_path)
+    # Training the default model, to compare with, would take most of the time.
+    monkeypatch.setattr(DefaultModel, "fit", lambda model, *_: model)
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names := {})
     evaluation, project = names["evaluation"], names["project"]
     assert names["table"].names[:2] == ["asks", "says_i"]
@@ -140,6 +144,22 @@ def test_a_trained_ranker_chooses_the_summary_and_the_default_models_do_the_rest
     assert analyzed.turns[0].role == Role.ANCHOR
     with pytest.raises(NewsdeskError, match="not trained"):
         newsdesk.suggest(blind, given)
+
+
+def test_the_encoders_vectors_are_pooled_by_turn_and_by_speaker(project):
+    table = newsdesk.features(project, built_in=False, meaning=True)
+    own, speakers = np.hsplit(table.X, 2)
+    assert (table.names[0], table.names[-1]) == ("meaning.0", "speaker_meaning.383")
+    # The first reporter speaks twice, and the guests all say the same.
+    assert not np.allclose(own[1], own[3]) and np.array_equal(speakers[1], speakers[3])
+    assert own[2].any() and np.allclose(own[2], own[6], atol=0.01)
+
+
+def test_any_other_model_can_be_given_as_an_object(project):
+    exec(ANCHORS, names := {})
+    model = newsdesk.train(project, model=names["Anchors"]())
+    assert isinstance(model, names["Anchors"]) and model.scores["role_accuracy"] == 0.25
+    assert [type(each.score) for each in newsdesk.suggest(bulletin(), model)] == [float] * 12
 
 
 def test_mistakes_are_named(project):

@@ -138,6 +138,7 @@ def test_a_list_of_picks_says_no_to_every_other_turn(project, folder):
     assert result.summary["BERT"].segment_overlap == round(1 / 3, 4)
     assert (result.roles["BERT"].precision, result.roles["BERT"].recall) == (0.5, round(1 / 3, 4))
     assert not result.covers["BERT"].has_parts
+    assert "BERT marks 17% of the turns for the summary, where a ranking takes 25%." in result.notes
 
 
 def test_a_file_without_times_or_a_known_name_is_placed_by_its_words(tmp_path, folder):
