@@ -18,19 +18,20 @@ if TYPE_CHECKING:
 def beside(evaluation: "Evaluation", model: str) -> dict[Kind, dict[str, Scores]]:
     """Its scores, with those of the baselines and of each model that covers as much."""
     covers, cover = evaluation.covers, evaluation.covers.get(model)
+    whole = {
+        kind: {name: each for name, each in scores.items() if not (name in covers and covers[name].is_part(kind))}
+        for kind, scores in evaluation.scores.items()
+    }
     if not (cover and cover.has_parts):
-        return {
-            kind: {name: each for name, each in scores.items() if not (name in covers and covers[name].is_part(kind))}
-            for kind, scores in evaluation.scores.items()
-        }
+        return whole
     found = {name: cover.scores(each) for name, each in evaluation.predictions.items()} | cover.baselines()
-    return {
+    return whole | {
         kind: {
             name: each[kind]
             for name, each in found.items()
             if kind in each and (name not in covers or covers[name].includes(cover, kind))
         }
-        for kind in MEASURES
+        for kind in filter(cover.is_part, MEASURES)
     }
 
 
@@ -73,7 +74,7 @@ def avoided(evaluation: "Evaluation", model: str, other: str) -> list[Case]:
 def tables(evaluation: "Evaluation") -> Iterator[ResultTable]:
     parts = [name for name, cover in evaluation.covers.items() if cover.has_parts]
     for number, model in enumerate(parts, 1):
-        found = {kind: each for kind, each in beside(evaluation, model).items() if each}
+        found = {kind: each for kind, each in beside(evaluation, model).items() if model in each}
         rows: list[Row] = [
             (title_of(name), *(each[name].headline if name in each else "" for each in found.values()))
             for name in (*evaluation.predictions, *BASELINES)

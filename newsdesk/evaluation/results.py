@@ -175,9 +175,9 @@ class Evaluation(msgspec.Struct, dict=True):
 
     def _slice_tables(self) -> Iterator[ResultTable]:
         for model in list(self.predictions)[:1]:
-            yield slice_table("slices", f"{title_of(model)}: where the errors gather", self.slices(model=model))
+            yield slice_table("slices", f"Where the errors gather: {title_of(model)}", self.slices(model=model))
             for by in filter(self.index(model).columns.__contains__, self.groupings):
-                yield slice_table(f"by-{by}", f"{title_of(model)}: errors by {by}", self.slices(by, model), marked=True)
+                yield slice_table(f"by-{by}", f"Errors by {by}: {title_of(model)}", self.slices(by, model), marked=True)
 
     def _covers(self, scorer: Scorer) -> dict[str, Cover]:
         return {

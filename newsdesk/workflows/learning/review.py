@@ -22,6 +22,7 @@ from newsdesk.evaluation.errors.index import CaseIndex
 from newsdesk.evaluation.report.picture import Picture
 from newsdesk.evaluation.results import Evaluation
 from newsdesk.evaluation.scoring.intervals import Estimate
+from newsdesk.evaluation.scoring.paired import Finding
 from newsdesk.evaluation.scoring.scores import MEASURES
 from newsdesk.evaluation.scoring.splits import Method
 from newsdesk.evaluation.tables import ResultTable
@@ -129,17 +130,23 @@ def load(
         return False
     model = next((name for name, folder in evaluation.folders.items() if folder == model), model)
     model = model if model in evaluation.predictions else next(iter(evaluation.predictions))
-    tests, scores = evaluation.differences.get(model, {}), between_models.beside(evaluation, model)
+    models, scores = list(evaluation.predictions), between_models.beside(evaluation, model)
+    evaluation.predictions = {model: evaluation.predictions[model]} | evaluation.predictions
+    tests = {
+        key: each for key, each in evaluation.differences.get(model, {}).items() if each.finding != Finding.TOO_FEW
+    }
+    # Only the first few fit on their line.
+    notes = sorted(evaluation.notes, key=lambda note: model in MODELS or model not in note)
     cases, splits, curve = evaluation.cases[model], evaluation.splits, evaluation.learning_curve
     for start in range(0, len(cases), _CASES_AT_ONCE):
         partial(cases[start : start + _CASES_AT_ONCE])
     judged = {broadcast for broadcast, _, _ in evaluation.verdicts}
     overview = ReviewOverview(
         model=model,
-        models=list(evaluation.predictions),
+        models=models,
         method=splits.method,
         from_scratch=splits.from_scratch,
-        notes=[note for note in evaluation.notes if note != CHANGED],
+        notes=[note for note in notes if note != CHANGED],
         outdated=CHANGED in evaluation.notes,
         headlines={kind: {name: each[name].headline for name in each} for kind, each in scores.items()},
         findings={kind: str(tests[each.run_key]) for kind, each in MEASURES.items() if each.run_key in tests},
