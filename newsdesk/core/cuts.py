@@ -58,6 +58,13 @@ class SummaryEdits(Struct, frozen=True, omit_defaults=True):
     # From formats 1 and 2, and read as saved summaries: edits to the digests that were made from this broadcast.
     digests: dict[str, "SummaryEdits"] = {}
 
+    def of_broadcast(self, broadcast_id: str) -> "SummaryEdits":
+        """A broadcast's own edits, which may have been made in a copy of the project where it had another id."""
+        kept, struck = (
+            tuple(replace(each, broadcast=broadcast_id) for each in some) for some in (self.kept, self.struck)
+        )
+        return replace(self, kept=kept, struck=struck)
+
     def with_cut(self, edit: CutEdit) -> "SummaryEdits":
         """These edits with `edit` in place of the one for the same turn. An edit that decides nothing is removed."""
         others = tuple(cut for cut in self.cuts if cut.turn != edit.turn)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from newsdesk.audio.decode.recording import Recording
 from newsdesk.core.broadcast import Broadcast, Turn
+from newsdesk.core.length import Length
 from newsdesk.core.span import Span
 from newsdesk.gui.tabs.listen.script.paragraph import Look
 from newsdesk.gui.tabs.listen.script.transcript import Transcript
@@ -122,6 +123,21 @@ def test_a_word_a_speaker_and_a_title_are_retyped_in_place(listen, qtbot):
     assert (first.speaker, first.heading[0], first.text[:20]) == (turn.speaker, turn.topic, turn.text[:20])
     tab.press("Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
     assert tab.session.turns == before
+
+
+def test_a_digests_cut_is_corrected_and_struck_while_another_broadcast_is_open(project, open_window, press, qtbot):
+    project.add(Broadcast("late", (Turn(0, 2, "Eve", "Good night."),)), "ann")
+    window = open_window(project)
+    session = window.session
+    session.open("late")
+    session.summaries.open_digest("Both", ["evening", "late"], Length(60, "seconds"))
+    script = window.views["listen"].playlist
+    qtbot.waitUntil(lambda: any("river" in each.text for each in script.paragraphs), timeout=60_000)
+    qtbot.mouseDClick(script.viewport(), LEFT, pos=point_of(script, "dawn"))
+    press("Backspace", "E")
+    press("Return", text="then")
+    qtbot.waitUntil(lambda: any("at dawn then flooded" in each.text for each in script.paragraphs), timeout=60_000)
+    assert session.editor.id == "late" and shown(script, Look.STRUCK) == "dawn"
 
 
 def test_a_cut_is_dragged_by_its_speakers_line(listen, qtbot):

@@ -2,11 +2,14 @@ import pytest
 from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Turn, Word
+from newsdesk.core.cuts import Stretch, SummaryEdits
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.span import Span
 from newsdesk.project.editing.editor import AnnotationEditor
+from newsdesk.project.editing.labelling import set_summary_edits
 from newsdesk.project.editing.script_edits import correct_words, retitle_story
 from newsdesk.project.project import Project
+from newsdesk.project.team.merging import merge
 from newsdesk.transcripts.words import split_turn, timed_words
 
 CUES = (Word(0, 4, "The vote is on Monday."), Word(4, 8, "The ferry is on strike."), Word(8, 12, "The sun is out."))
@@ -47,3 +50,12 @@ def test_a_suggested_story_inside_a_turn_is_split_from_it_and_retitled_in_one_st
     ]
     editor.revert(change)
     assert editor.turns == before
+
+
+def test_struck_words_come_with_a_copy_in_which_the_broadcast_has_another_id(editor, tmp_path):
+    copy = Project.open_or_create(tmp_path / "copy")
+    copy.add(replace(editor.base, id="noon-2"), "ann")
+    struck = SummaryEdits(struck=(Stretch(1, 2, "noon-2"),))
+    AnnotationEditor(copy, "noon-2", "ann").apply(set_summary_edits(struck, "striking words"))
+    merge(editor.project, copy)
+    assert AnnotationEditor(editor.project, "noon", "ann").summary_edits.struck == (Stretch(1, 2, "noon"),)

@@ -99,7 +99,7 @@ class AnnotationEditor:
     @property
     def summary_edits(self) -> SummaryEdits:
         entry = self.entries.get(SUMMARY_EDITS_KEY)
-        return entry.edits if isinstance(entry, StoredSummaryEdits) else SummaryEdits()
+        return entry.edits.of_broadcast(self.id) if isinstance(entry, StoredSummaryEdits) else SummaryEdits()
 
     @property
     def verdicts(self) -> dict[tuple[str, str], Verdict]:

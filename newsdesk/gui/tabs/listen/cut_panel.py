@@ -69,6 +69,8 @@ class CutPanel(QFrame):
         self.spares.setProperty(OWN_KEYS, True)
         self.spares.setMinimumHeight(40)
         self.spares.activated.connect(self._add_current)
+        self.spares.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.spares.addAction("Add to the summary").triggered.connect(self._add_current)
         tip = "Put the selected turn into the summary"
         self._add = Button("Add", self._add_current, look="flat", picture="add", tip=tip)
         self._spares_title = label("", "section")

@@ -16,8 +16,9 @@ from newsdesk.summary.select.locked import lock_of
 class SavedHeading(QWidget):
     """Hidden while the open broadcast's own summary is on show."""
 
-    def __init__(self, session: Session, planner: Planner) -> None:
-        super().__init__()
+    def __init__(self, session: Session, planner: Planner, parent: QWidget) -> None:
+        # With no parent it would show itself as a window, and take the keyboard.
+        super().__init__(parent)
         self._session, self._planner, actions = session, planner, session.actions
         self._lock_when_ready = False
         self.name, self._members = ShortenedLabel(look="heading"), ShortenedLabel(look="muted")

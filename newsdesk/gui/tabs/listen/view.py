@@ -39,7 +39,7 @@ class ListenView(QWidget):
         self._commands = EditCommands(session, self.planner, self.playlist)
         self._bind_actions()
         self.now_playing, self.cut_panel = NowPlaying(self.transport, session), CutPanel(session.actions)
-        self.heading, self.notices = SavedHeading(session, self.planner), Notices(session, self.planner)
+        self.heading, self.notices = SavedHeading(session, self.planner, self), Notices(session, self.planner)
         self.script = ScriptEditor(session, self.planner, self.transport, self.playlist, self.cut_panel)
         self.setLayout(
             column(
