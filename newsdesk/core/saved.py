@@ -28,6 +28,8 @@ class LockedCut(Span, frozen=True, omit_defaults=True):
     story_id: str = ""
     introduction: bool = False
     introduced: bool = False
+    # How many seconds of its first sentence the cut before it plays, where their turns overlap.
+    begun: float = 0.0
 
 
 class Lock(Struct, frozen=True, omit_defaults=True):

@@ -35,7 +35,8 @@ def _locked(cut: Cut) -> LockedCut:
     turn = cut.turn
     spans = Span(turn.start, turn.end), Span(cut.story.start, cut.story.end)
     labels = turn.speaker, turn.role, turn.topic, turn.story_id
-    return LockedCut(cut.start, cut.end, cut.key, *spans, *labels, cut.introduction, cut.introduced)
+    begun = round(cut.start - cut.sentences[0].start, 3)
+    return LockedCut(cut.start, cut.end, cut.key, *spans, *labels, cut.introduction, cut.introduced, begun)
 
 
 class LockedOrder:
@@ -91,7 +92,8 @@ class LockedOrder:
             return _replaced(cuts, own, [cut for cut in self._chosen(new, spares) if not cut.introduction] or own)
         is_wanted = new.state == "pinned" or (old.state and not new.state and self._saved.selection != "model")
         if is_wanted and all(cut.introduction for cut in own):
-            return self._inserted(cuts, self._chosen(new, spares))
+            promoted = [replace(cut, introduction=False) if cut in own else cut for cut in cuts]
+            return self._inserted(promoted, self._chosen(new, spares))
         skipped = [span for span in new.skipped if span not in old.skipped]
         return [cut for cut in cuts if not (cut in own and any(span.contains(middle(cut)) for span in skipped))]
 
@@ -111,7 +113,7 @@ class LockedOrder:
         start = new.start if words_within(added.words, Span(new.start, start)) else start
         end = new.end if words_within(added.words, Span(end, new.end)) else end
         if touched[1:] or (start, end) != (touched[0].start, touched[0].end):
-            return _replaced(cuts, touched, [replace(touched[0], start=start, end=end, introduction=False)])
+            return _replaced(cuts, touched, [_reshaped(touched[0], start, end)])
         return cuts
 
     def _trimmed(self, cut: LockedCut, trim: Span) -> Iterator[LockedCut]:
@@ -123,7 +125,7 @@ class LockedOrder:
         sentences = _between(self._whole_turn(cut).sentences, Span(start, end))
         starts = [number for number, sentence in enumerate(sentences) if not number or sentence.apart]
         for first, stop in zip(starts, [*starts[1:], len(sentences)], strict=True):
-            yield replace(cut, start=sentences[first].start, end=sentences[stop - 1].end, introduction=False)
+            yield _reshaped(cut, sentences[first].start, sentences[stop - 1].end)
 
     def _chosen(self, edit: CutEdit, spares: CandidateTurns) -> list[LockedCut]:
         """What newsdesk would play of that turn, with any introduction."""
@@ -175,7 +177,7 @@ class LockedOrder:
             broadcast.with_turns(()),
             turn,
             cut.turn,
-            _between(whole.sentences, cut),
+            _between(whole.sentences, Span(cut.start - cut.begun, cut.end)),
             whole,
             cut.story,
             pinned=is_kept or bool(edit and edit.state == "pinned"),
@@ -231,6 +233,10 @@ def _between(sentences: Sequence[Sentence], span: Span) -> tuple[Sentence, ...]:
         is_shorter = moved.duration < kept[place].duration - _SLIVER
         kept[place] = moved.within(moved.start, moved.end) if is_shorter else moved
     return tuple(kept)
+
+
+def _reshaped(cut: LockedCut, start: float, end: float) -> LockedCut:
+    return replace(cut, start=start, end=end, introduction=False, begun=cut.begun if start == cut.start else 0.0)
 
 
 def _replaced(cuts: list[LockedCut], old: Sequence[LockedCut], new: Sequence[LockedCut]) -> list[LockedCut]:
