@@ -108,5 +108,5 @@ class SavedSummary(Struct, frozen=True, omit_defaults=True):
 def free_name(name: str, taken: Collection[str]) -> str:
     """The name, with a number after it if it is taken in any case."""
     folded = {each.casefold() for each in taken}
-    names = chain([name], (f"{name} ({number})" for number in count(2)))
+    names = chain([name], (f"{name[: LONGEST_NAME - len(str(number)) - 3]} ({number})" for number in count(2)))
     return next(each for each in names if each.casefold() not in folded)

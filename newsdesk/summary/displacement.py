@@ -1,7 +1,7 @@
 """What an edit pushed out of a summary of fixed length, and the edit that brings it back."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -14,6 +14,8 @@ from newsdesk.text.english import plural
 from newsdesk.transcripts.words import middle
 
 _MOST_NAMED = 4
+# Seconds. Time is filled in steps, and an encoder pads the last frame.
+_IN_HAND = 0.5
 
 
 def untouched(cuts: Iterable[Cut], before: SummaryEdits, after: SummaryEdits) -> list[Cut]:
@@ -49,22 +51,33 @@ def seconds_to_bring_back(lost: Sequence[Cut], summary: Summary) -> float:
     return sum(_lost_seconds(cut, summary) + GAP_SECONDS for cut in lost)
 
 
-def brought_back(edits: SummaryEdits, lost: Sequence[Cut], summary: Summary) -> SummaryEdits:
-    """With those cuts pinned just as they played, and a time that is longer by as much as they take."""
-    for key, cut in {cut.key: cut for cut in lost}.items():
-        own = sorted(
-            (each for each in (*lost, *summary.as_written.cuts) if each.key == key), key=lambda each: each.start
-        )
-        extent = Span(round(own[0].start, 3), round(max(each.end for each in own), 3))
-        between = (each for each in cut.whole_turn.sentences if extent.contains(middle(each)))
-        unplayed = (each for each in between if not any(other.contains(middle(each)) for other in own))
-        skipped = tuple(Span(round(each.start, 3), round(each.end, 3)) for each in unplayed)
-        edits = decide(edits, key, cut.turn, state="pinned", trim=extent, skipped=skipped)
-    if summary.asked is None:
-        return edits
-    # One second more than it takes, since a summary keeps a little room in hand.
-    needed = math.floor(summary.duration + seconds_to_bring_back(lost, summary) + 1.5)
-    return replace(edits, length=Length(max(summary.asked, needed), "seconds"))
+def brought_back(
+    edits: SummaryEdits, lost: Sequence[Cut], summary: Summary, plan: Callable[[SummaryEdits], Summary]
+) -> SummaryEdits:
+    """With those cuts pinned just as they played, and a time that is longer by as much as they take.
+
+    Filling that time may favour other cuts than those that play now, so any that would go are pinned too.
+    """
+    wanted = [*lost, *summary.as_written.cuts]
+    if summary.asked is not None:
+        needed = math.ceil(summary.duration + seconds_to_bring_back(lost, summary) + _IN_HAND)
+        edits = replace(edits, length=Length(max(summary.asked, needed), "seconds"))
+    pinned: set[str] = set()
+    while keys := {cut.key for cut in lost} - pinned:
+        for key in sorted(keys):
+            edits = _pinned_as_played(edits, [cut for cut in wanted if cut.key == key])
+        pinned |= keys
+        lost = displaced((cut for cut in wanted if not cut.introduction), plan(edits))
+    return edits
+
+
+def _pinned_as_played(edits: SummaryEdits, cuts: Sequence[Cut]) -> SummaryEdits:
+    """The cuts are of one turn."""
+    extent = Span(round(min(cut.start for cut in cuts), 3), round(max(cut.end for cut in cuts), 3))
+    between = (each for each in cuts[0].whole_turn.sentences if extent.contains(middle(each)))
+    unplayed = (each for each in between if not any(cut.contains(middle(each)) for cut in cuts))
+    skipped = tuple(Span(round(each.start, 3), round(each.end, 3)) for each in unplayed)
+    return decide(edits, cuts[0].key, cuts[0].turn, state="pinned", trim=extent, skipped=skipped)
 
 
 def _lost_seconds(cut: Cut, summary: Summary) -> float:

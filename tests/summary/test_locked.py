@@ -160,7 +160,7 @@ def test_what_a_pin_pushes_out_is_named_and_can_be_brought_back():
     after = maker.lineup(edits.length, "model", pinned).summary
     lost = displaced(untouched(before.summary.cuts, edits, pinned), after)
     assert describe(lost, after) == "pushed out “Flood”"
-    restored = brought_back(pinned, lost, after)
+    restored = brought_back(pinned, lost, after, lambda each: maker.lineup(each.length, "model", each).summary)
     summary = maker.lineup(restored.length, "model", restored).summary
     assert set(cuts(summary)) == {*cuts(before.summary), *cuts(after)}
     dropped = editing.drop(edits, before.summary, 0)

@@ -199,7 +199,7 @@ class Sidebar(QWidget):
         session.actions["set_aside"].toggled.connect(self._list_set_aside)
         session.rules_changed.connect(self.reload)
         session.codebook_changed.connect(self.reload)
-        self.summaries = SummaryList(session)
+        self.summaries = SummaryList(session, self)
         self.setLayout(column(top, self._filter, self.set_aside, self.list, self.summaries, spacing=6, grow=self.list))
         self.setFocusProxy(self.list)
         self.setMinimumWidth(150)

@@ -66,8 +66,8 @@ class _Delegate(QStyledItemDelegate):
 class SummaryList(QWidget):
     """Hidden while there are none."""
 
-    def __init__(self, session: Session) -> None:
-        super().__init__()
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(parent)
         self._session, self._model = session, _Model()
         self.list = named(QListView(uniformItemSizes=True), "Saved summaries and digests")
         self.list.setModel(self._model)

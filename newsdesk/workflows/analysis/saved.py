@@ -9,7 +9,7 @@ from newsdesk.core.progress import Notify, Progress, portion, silent
 from newsdesk.core.saved import SavedSummary
 from newsdesk.project.editing.saved_summaries import digest_for, summary_called
 from newsdesk.project.project import Project
-from newsdesk.project.store.summaries import SummaryStore
+from newsdesk.project.store.summaries import Listed, SummaryStore
 from newsdesk.speech.settings import SpeechSettings
 from newsdesk.summary.summary import Analysis, Summary
 from newsdesk.workflows.analysis.gathering import gather, lacks_of
@@ -41,6 +41,13 @@ def store_digest(
         store.queue(digest.id, digest, project.annotator(annotator))
         store.save()
     return store.get(digest.id) or digest
+
+
+def saved_summaries(project: Project | str | Path) -> list[Listed]:
+    """Newest first."""
+    store = SummaryStore(Project.open(project).files)
+    store.refuse_damaged()
+    return store.listed
 
 
 def plan_saved(

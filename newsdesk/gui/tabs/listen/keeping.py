@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from msgspec.structs import replace
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog, QWidget
 
 from newsdesk.core.saved import SavedSummary
-from newsdesk.gui.kit.widgets import ShortenedLabel, row, tooltip
+from newsdesk.gui.kit.widgets import ShortenedLabel, label, row, tooltip
 from newsdesk.gui.state.session import Session
 from newsdesk.gui.tabs.listen.digest_dialog import DigestDialog
 from newsdesk.gui.tabs.listen.planner import Planner
@@ -21,7 +22,7 @@ class SavedHeading(QWidget):
         super().__init__(parent)
         self._session, self._planner, actions = session, planner, session.actions
         self._lock_when_ready = False
-        self.name, self._members = ShortenedLabel(look="heading"), ShortenedLabel(look="muted")
+        self.name, self._members = label(look="heading"), ShortenedLabel(look="muted")
         buttons = (
             actions.button("listen.name", "Rename…", look="flat"),
             actions.button("listen.duplicate", "Duplicate", look="flat"),
@@ -40,15 +41,14 @@ class SavedHeading(QWidget):
         actions.bind({f"listen.{name}": slot for name, slot in commands.items()})
         planner.planned.connect(self._show)
         planner.switched.connect(self._stop_waiting)
-        self._show()
+        self.hide()
 
     def _show(self) -> None:
         planner = self._planner
         self.setVisible(planner.saved is not None)
         if saved := planner.saved:
-            self.name.setText(saved.name)
             self.name.ensurePolished()
-            self.name.setFixedWidth(min(420, self.name.fontMetrics().horizontalAdvance(saved.name) + 4))
+            self.name.setText(self.name.fontMetrics().elidedText(saved.name, Qt.TextElideMode.ElideMiddle, 420))
             self._members.setText(", ".join([each.id for each in planner.lineup.transcripts] or saved.broadcasts))
             self._members.setToolTip(tooltip(self._members.text()))
         if self._lock_when_ready and not planner.busy:

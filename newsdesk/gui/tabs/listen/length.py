@@ -54,6 +54,7 @@ class LengthControl(QWidget):
         if not self.field.isModified():
             self.field.setText(texts[0])
         self._share.setText(texts[1] if self._running_time else "")
+        self.slider.setVisible(self.isEnabled())
         if not self.slider.isSliderDown():
             with QSignalBlocker(self.slider):
                 self.slider.setMaximum(min(len(_STOPS) - 1, sum(stop < self._running_time for stop in _STOPS)))

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 from newsdesk.gui.kit.widgets import Button, column, label, row
 from newsdesk.gui.state.session import Session
 from newsdesk.gui.tabs.listen.planner import Planner
-from newsdesk.summary.displacement import brought_back, describe, seconds_to_bring_back
+from newsdesk.summary.displacement import describe, seconds_to_bring_back
 
 _MOST_CHARACTERS, _MOST_NAMED = 400, 3
 
@@ -36,7 +36,7 @@ class Notices(QWidget):
         session.actions.bind({"listen.bring_back": self._restore})
         planner.planned.connect(self._show)
         session.jobs.changed.connect(lambda: self._show() if planner.awaited else None)
-        self._show()
+        self.hide()
 
     def _show(self) -> None:
         planner, summary = self._planner, self._planner.lineup.summary
@@ -62,9 +62,7 @@ class Notices(QWidget):
         return f"Waiting for the analysis of {', '.join(names)}{more}{ready}"
 
     def _restore(self) -> None:
-        planner = self._planner
-        if planner.displaced and not planner.busy:
-            edits = brought_back(planner.edits, planner.displaced, planner.lineup.summary)
-            planner.store(edits, "bringing back what was pushed out", edits.length)
+        if self._planner.displaced:
+            self._planner.bring_back()
         else:
             self._session.said.emit("Nothing was pushed out")

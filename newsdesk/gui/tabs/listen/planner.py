@@ -3,26 +3,29 @@
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
+from typing import TypeVar
 
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Qt, Signal
 
 from newsdesk.core.cuts import Selection, SummaryEdits
 from newsdesk.core.length import Length
-from newsdesk.core.saved import SavedSummary
+from newsdesk.core.saved import LONGEST_NAME, SavedSummary
 from newsdesk.gui.state.session import Session
 from newsdesk.gui.state.tab import Tab
 from newsdesk.gui.tabs.listen.sources import Sources
 from newsdesk.jobs.job import Job
 from newsdesk.project.editing.editor import Change
 from newsdesk.project.editing.labelling import set_summary_edits
-from newsdesk.summary.displacement import displaced, untouched
+from newsdesk.summary.displacement import brought_back, displaced, untouched
 from newsdesk.summary.select.planning import NO_EDITS, default_length
-from newsdesk.summary.summary import Analysis, Cut
+from newsdesk.summary.summary import Analysis, Cut, Summary
 from newsdesk.workflows.analysis.gathering import lacks_of
 from newsdesk.workflows.analysis.listening import Lineup, LineupMaker, analysis_for
 from newsdesk.workflows.analysis.route import needs_splitting
 
+_Result = TypeVar("_Result")
 _READING = "The model is reading this broadcast…"
 
 
@@ -61,7 +64,7 @@ class Planner(QObject):
         self._version = 0
         self._error = ""
         self._pool = ThreadPoolExecutor(1, "planner")
-        self._finished.connect(self._take, Qt.ConnectionType.QueuedConnection)
+        self._finished.connect(self._finish, Qt.ConnectionType.QueuedConnection)
         self._want_sources()
         self.sources.changed.connect(self._invalidate)
         session.summaries.changed.connect(self._follow_saved)
@@ -115,7 +118,7 @@ class Planner(QObject):
         marker = (self.marker or self._session.annotator) if self.selection == "marked" else None
         edits = replace(self.edits, length=self._length, digests={})
         return self.saved or SavedSummary(
-            "", self.lineup.summary.title, self.broadcast_ids, self.selection, marker, edits
+            "", self.lineup.summary.title[:LONGEST_NAME], self.broadcast_ids, self.selection, marker, edits
         )
 
     def store(self, edits: SummaryEdits, title: str, length: Length | None = None) -> None:
@@ -153,6 +156,22 @@ class Planner(QObject):
             self._watched = saved.edits, untouched(self.lineup.summary.as_written.cuts, saved.edits, saved.edits)
             self._session.summaries.put(replace(saved, lock=None), "unlocking the running order")
 
+    def bring_back(self) -> None:
+        """Put back what was displaced, and push out nothing else."""
+        maker, selection, version, before = self._maker, self.selection, self._version, self.edits
+        if self.busy or not maker:
+            return
+
+        def plan(edits: SummaryEdits) -> Summary:
+            return maker.lineup(edits.length, selection, edits).summary
+
+        def take(edits: SummaryEdits) -> None:
+            if (version, before) == (self._version, self.edits):
+                self.store(edits, "bringing back what was pushed out", edits.length)
+            self._stale = True
+
+        self._run(partial(brought_back, before, self.displaced, self.lineup.summary, plan), take)
+
     def watch_edit(self) -> None:
         """A broadcast has been edited from the script. The model reads it again, and what that pushes out is told."""
         self._watched = self.edits, untouched(self.lineup.summary.as_written.cuts, self.edits, self.edits)
@@ -168,12 +187,11 @@ class Planner(QObject):
         if reason := self._why_no_summary():
             self._show(Lineup(remark=reason))
         elif maker := self._maker or self._new_maker():
-            self._maker, self._stale, self._running = maker, False, True
+            self._maker, self._stale = maker, False
             if self.saved:
-                future = self._pool.submit(maker.saved_lineup, self.saved, self._length)
+                self._run(partial(maker.saved_lineup, self.saved, self._length), self._take)
             else:
-                future = self._pool.submit(maker.lineup, self._length, self.selection, self.edits)
-            future.add_done_callback(self._hand_back)
+                self._run(partial(maker.lineup, self._length, self.selection, self.edits), self._take)
         elif not self.lineup.summary.cuts:
             # A summary that is on show plays on meanwhile.
             self._show(Lineup(remark="Gathering the broadcasts…" if len(self.broadcast_ids) > 1 else _READING))
@@ -197,24 +215,33 @@ class Planner(QObject):
             self._watched = self._watched if self._awaits_model else (self.edits, self.displaced)
         self.planned.emit()
 
-    def _hand_back(self, future: "Future[Lineup]") -> None:
-        # The window may have closed meanwhile.
-        with suppress(RuntimeError):
-            self._finished.emit(future)
+    def _run(self, work: Callable[[], _Result], take: Callable[[_Result], None]) -> None:
+        """Do the work on the planner's thread, and take its result on the window's."""
 
-    def _take(self, future: "Future[Lineup]") -> None:
+        def hand_back(future: "Future[_Result]") -> None:
+            # The window may have closed meanwhile.
+            with suppress(RuntimeError):
+                self._finished.emit(lambda: take(future.result()))
+
+        self._running = True
+        self._pool.submit(work).add_done_callback(hand_back)
+
+    def _finish(self, take: Callable[[], None]) -> None:
         self._running = False
-        # While a slider moves, a lineup that is one step behind is worth showing. One of other turns is not.
-        if self._maker:
-            lineup = future.result()
-            if self.saved and lineup.lock and not self._stale:
-                # What was chosen for an added turn must stay too.
-                self.saved = replace(self.saved, lock=lineup.lock)
-                self._session.summaries.amend(self.saved)
-            if self.awaited and not lineup.summary.cuts:
-                lineup = lineup._replace(remark="Nothing has been analyzed yet.")
-            self._show(lineup)
+        take()
         self.refresh()
+
+    def _take(self, lineup: Lineup) -> None:
+        # While a slider moves, a lineup that is one step behind is worth showing. One of other turns is not.
+        if not self._maker:
+            return
+        if self.saved and lineup.lock and not self._stale:
+            # What was chosen for an added turn must stay too.
+            self.saved = replace(self.saved, lock=lineup.lock)
+            self._session.summaries.amend(self.saved)
+        if self.awaited and not lineup.summary.cuts:
+            lineup = lineup._replace(remark="Nothing has been analyzed yet.")
+        self._show(lineup)
 
     def _why_no_summary(self) -> str:
         session = self._session
@@ -282,10 +309,11 @@ class Planner(QObject):
         self._stale = True
         if self.sources.awaited:
             self._maker = None
-        if (before and before.id) != (self.saved and self.saved.id):
+        if is_another := (before and before.id) != (self.saved and self.saved.id):
             self._watched = None
             self.switched.emit()
-        self._show(self.lineup if ids == self.broadcast_ids else Lineup())
+        if is_another or ids != self.broadcast_ids:
+            self._show(self.lineup if ids == self.broadcast_ids else Lineup())
         self.refresh()
 
     def _follow_opened(self) -> None:

@@ -53,8 +53,9 @@ class Sources(QObject):
     def want(self, broadcast_ids: Sequence[str], annotator: str, *, may_analyze: bool) -> bool:
         """Returns whether that is news."""
         self._may_analyze = may_analyze
+        self._stale.update(untried := self._untried())
         if (tuple(broadcast_ids), annotator) == (self._ids, self._annotator):
-            return False
+            return bool(untried)
         kept = broadcast_ids if annotator == self._annotator else ()
         self._ids, self._annotator = tuple(broadcast_ids), annotator
         self._gathered = {name: each for name, each in self._gathered.items() if name in kept}
@@ -79,6 +80,9 @@ class Sources(QObject):
 
     def analyze(self) -> None:
         self._session.analysis_wanted.emit(self.unanalyzed)
+
+    def _untried(self) -> list[str]:
+        return [name for name in self.unanalyzed if self._may_analyze and name not in self._tried]
 
     def _explained(self, name: str) -> Gathered:
         gathered, failure = self._gathered[name], self._session.jobs.failures.get(name)
@@ -110,7 +114,8 @@ class Sources(QObject):
     def _take(self, gathered: dict[str, Gathered]) -> None:
         session = self._session
         self._gathered |= gathered
-        if self._may_analyze and (untried := [name for name in self.unanalyzed if name not in self._tried]):
+        if untried := self._untried():
+            self._tried.update(untried)
             session.analysis_wanted.emit(untried)
         for each in gathered.values():
             sound = each.analysis.broadcast.sound
