@@ -4,7 +4,6 @@ import math
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from itertools import chain, pairwise, takewhile
 from typing import Any, NamedTuple, Self
 
@@ -32,6 +31,10 @@ _MOST_BARREN_PACKETS = 1000
 _MICROSECONDS = 1_000_000
 # In a hurry, a frame is spared only if a later one comes within this many seconds.
 _BRIEF_SECONDS = 0.15
+# The two fields of a frame may be two packets.
+_LONGEST_FIELD_SECONDS = 0.021
+# How the packets of each broadcast codec begin, or its key frames at least, in a transport stream.
+_START_CODES = {"mpeg2video": b"\0\0\1\xb3", "h264": b"\0\0\0\1\x09", "hevc": b"\0\0\0\1\x46"}
 
 
 class Demand(NamedTuple):
@@ -167,12 +170,14 @@ class _Reel:
         stated_aspect = None if self.track.format in STREAMS else stream.sample_aspect_ratio
         interval, time, barren = 1 / float(stream.guessed_rate or 25), None, 0
         for step in chain(steps, [None]):
+            images = []
             if step and step.after_skip:
                 decoder.flush_buffers()
+            if step and (codec := self._codec_of(step.packet)) not in (None, decoder.name):
+                images, decoder = _images(decoder, None), av.CodecContext.create(codec, "r")
+                decoder.thread_type = "AUTO"
             decoder.skip_frame = "NONREF" if step and step.is_spare else "DEFAULT"
-            images = []
-            with suppress(av.FFmpegError):
-                images = decoder.decode(step.packet if step else None)
+            images += _images(decoder, step.packet if step else None)
             if (barren := 0 if images else barren + 1) > _MOST_BARREN_PACKETS:
                 return
             for image in images:
@@ -181,6 +186,19 @@ class _Reel:
                 if time is not None:
                     yield Frame(time, image, float(stated_aspect or decoder.sample_aspect_ratio or 1))
                     time += interval
+
+    def _codec_of(self, packet: Packet) -> str | None:
+        """A splice may change it, as from standard to high definition."""
+        start = bytes(memoryview(packet)[:5]) if self.track.format == "mpegts" else b""
+        return next((name for name, code in _START_CODES.items() if start.startswith(code)), None)
+
+
+def _images(decoder: Any, packet: "Packet | None") -> list[av.VideoFrame]:
+    """None from a damaged packet. With no packet, those that the decoder still holds."""
+    try:
+        return list(decoder.decode(packet))
+    except av.FFmpegError:
+        return []
 
 
 def _parts(decoder: Decoder) -> tuple[list[float], list[TrackDecoder]]:
@@ -198,7 +216,7 @@ def _catching_up(packets: Iterator[tuple[float, Packet]], wanted: Wanted, run_up
     """
     held: deque[tuple[float, Packet]] = deque()
     reached = latest = latest_due = -math.inf
-    has_begun = skipped = False
+    has_begun = skipped = is_spare = False
     while True:
         while (reached <= (now := wanted().time) and len(held) < _MOST_HELD_PACKETS) or not held:
             if not (timed := next(packets, None)):
@@ -215,9 +233,12 @@ def _catching_up(packets: Iterator[tuple[float, Packet]], wanted: Wanted, run_up
             return
         time, packet = held.popleft()
         # A frame that is stored after one which it is shown before may be one that nothing depends on.
-        is_spare = time < latest_due or (wanted().is_hurried and 0 < latest - time < _BRIEF_SECONDS)
+        # A packet with no stamp of its own may be the second field of the last frame, and goes with it.
+        if packet.pts is not None:
+            is_overtaken = time < latest_due - _LONGEST_FIELD_SECONDS
+            is_spare = is_overtaken or (wanted().is_hurried and 0 < latest - time < _BRIEF_SECONDS)
         latest = max(time, latest) if latest - time < _BRIEF_SECONDS else time
-        yield _Step(packet, time, skipped, is_spare and packet.pts is not None)
+        yield _Step(packet, time, skipped, is_spare)
         has_begun, skipped = True, False
 
 

@@ -72,6 +72,17 @@ def test_the_picture_stays_with_the_sound_after_a_splice(tmp_path, suffix, befor
     assert_in_step(joined(tmp_path / f"both{suffix}", *halves), (0, 0), (500, 0))
 
 
+def test_a_transport_stream_may_change_its_codec(tmp_path):
+    halves = numbered(tmp_path / "a.ts", codec="mpeg2video"), numbered(tmp_path / "b.ts", first=500, size=(192, 144))
+    footage = Footage(Sound(path := joined(tmp_path / "both.ts", *halves)))
+    for first in (500, 0):
+        starts = heard_at(Recording(path), sound_of(first, 2))[0]
+        assert number_of(frame_at(footage, starts + 40.5 / 25).image) == first + 40
+    numbers = [number_of(frame.image) for frame in footage.frames(0)]
+    # FFmpeg's parser drops the last packet before the change.
+    assert (numbers[:97], numbers[-100:]) == (list(range(97)), list(range(500, 600)))
+
+
 def test_at_a_variable_rate_a_frame_lasts_until_the_next(tmp_path):
     kept = [number for number in range(100) if number < 20 or number > 70 or number == 45]
     footage = Footage(Sound(numbered(tmp_path / "a.mp4", keep=kept.__contains__)))
