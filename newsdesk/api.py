@@ -21,6 +21,7 @@ from newsdesk.speech.settings import SpeechSettings
 from newsdesk.summary.summary import Cut, Summary
 from newsdesk.workflows.analysis.analyze import AnalysisOptions, analyze
 from newsdesk.workflows.analysis.route import suggest
+from newsdesk.workflows.analysis.saved import saved_summaries, store_digest
 from newsdesk.workflows.analysis.summarize import summarize
 from newsdesk.workflows.codebook import set_codebook
 from newsdesk.workflows.convert import convert
@@ -64,7 +65,7 @@ __all__ = [
     "Summary", "TooFewLabelsError", "Turn", "Unit", "Value", "Variable", "Word", "agreement", "analyze",
     "analyze_files", "compare_runs", "convert", "evaluate", "explain", "export", "features", "feed_digest", "feeds",
     "fetch_feeds", "import_feed", "import_files", "load_model", "merge", "name_run", "people", "read_broadcasts",
-    "read_codebook", "remove_feed", "rename_person", "return_to_run", "sample_project", "search", "send_to_review",
-    "set_codebook", "set_rules", "stats", "suggest", "summarize", "train", "train_if_needed", "turn_table",
-    "write_broadcast", "write_report", "write_stats",
+    "read_codebook", "remove_feed", "rename_person", "return_to_run", "sample_project", "saved_summaries", "search",
+    "send_to_review", "set_codebook", "set_rules", "stats", "store_digest", "suggest", "summarize", "train",
+    "train_if_needed", "turn_table", "write_broadcast", "write_report", "write_stats",
 ]  # fmt: skip

@@ -84,6 +84,23 @@ def test_changes_made_apart_are_both_kept(project, colleague, by_git):
     assert lengths(copy) == {"Week": 45}
 
 
+def test_a_change_on_another_branch_does_not_pass_for_a_later_one(project):
+    git(project, "init")
+    commit(project)
+    store, (saved, _) = SummaryStore(project.files), summary_called(project, "Week")
+    for branch, seconds, leaving in (("long", 60, ["-"]), ("short", 30, [])):
+        git(project, "checkout", "-b", branch)
+        store.catch_up()
+        assert store.get(saved.id) == saved
+        store.queue(saved.id, replace(saved, edits=SummaryEdits(length=Length(seconds, "seconds"))), "ann")
+        store.save()
+        store.catch_up()
+        commit(project)
+        git(project, "checkout", *leaving)
+    git(project, "merge", "long", check=False)
+    assert lengths(project) == {"Week": 30, "Week (ann's version)": 60}
+
+
 def test_a_deletion_holds_against_an_older_copy_but_not_against_a_change(project):
     copy = copy_of(project)
     change(project, "ann", "Week")

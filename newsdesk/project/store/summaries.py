@@ -157,18 +157,25 @@ class SummaryStore:
 
     def catch_up(self) -> bool:
         """Take in what others have written. Returns whether any summary changed."""
+        unwritten = self._queued
         # Whatever a sync tool calls its conflict copy, that is only one more version.
         stamps = {path: stamp(path) for path in sorted(self._files.summaries.glob("*/[!.]*.json"))}
         if stamps == {path: seen for path, (seen, _) in self._on_disk.items()}:
             return False
-        # Git changes files only when told to, and may then take back what was saved here.
-        if self._files.is_in_git():
-            self._own = list(self._queued)
         self.damaged = {path: error for path, error in self.damaged.items() if path in stamps}
         self._on_disk = {path: (now_seen, self._versions_in(path, now_seen)) for path, now_seen in stamps.items()}
+        if self._own and self._files.is_in_git():
+            self._follow_git(unwritten)
         before = self._standing
         self._settle()
         return self._standing != before
+
+    def _follow_git(self, unwritten: list[Version]) -> None:
+        """Git changes files only when told to, so what it takes back stays away. What a sync tool loses does not."""
+        found = _latest([*unwritten, *(each for _, versions in self._on_disk.values() for each in versions)])
+        if not all(any(each.follows(own) for each in found.get(own.id, ())) for own in self._own):
+            # The next changes must not pass for successors of those on the other branch.
+            self._own, self._sitting = unwritten, secrets.token_hex(4)
 
     def _changes(self, summary_id: str) -> Counter[str]:
         return reduce(or_, (Counter(each.changes) for each in self._by_id.get(summary_id, ())), Counter())

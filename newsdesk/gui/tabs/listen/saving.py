@@ -11,7 +11,7 @@ from newsdesk.gui.kit.widgets import ask
 from newsdesk.gui.state.jobs import Lane
 from newsdesk.gui.state.session import Session
 from newsdesk.jobs.job import Job
-from newsdesk.storage.names import file_name
+from newsdesk.storage.names import legible_name
 from newsdesk.storage.results import WouldOverwriteError
 from newsdesk.summary.summary import ExportKind, Summary
 from newsdesk.workflows.analysis.listening import save_summary
@@ -64,7 +64,7 @@ class SummarySaver:
 
     def _ask_path(self, summary: Summary, option: ExportOption) -> None:
         filters = {f"{title} (*{suffix})": suffix for suffix, title in option.types.items()}
-        suggested = str(self._folder / (file_name(summary.title.replace(":", "")) + option.name_ending))
+        suggested = str(self._folder / (legible_name(summary.title) + option.name_ending))
         name, chosen = QFileDialog.getSaveFileName(self._parent, f"Save: {option.title}", suggested, ";;".join(filters))
         if not name:
             return

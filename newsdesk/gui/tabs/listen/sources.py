@@ -38,6 +38,7 @@ class Sources(QObject):
         session.edited.connect(lambda name: self.renew([name]))
         session.model_changed.connect(lambda: self.renew(self._ids))
         session.broadcasts_changed.connect(self._renew_changed)
+        session.tab_changed.connect(self._renew_changed)
         session.jobs.changed.connect(self._follow_analyses)
 
     @property
