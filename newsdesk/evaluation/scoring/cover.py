@@ -132,9 +132,9 @@ class Cover:
         return replace(held_out, suggestions=tuple(suggestions))
 
 
-def some_of(names: list[str]) -> str:
+def some_of(names: list[str], between: str = ", ") -> str:
     more = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + f" and {more:,} more" * (more > 0)
+    return between.join(names[:_MOST_NAMED]) + f" and {more:,} more" * (more > 0)
 
 
 def _predicted_rows(held_out: HeldOut | None, name: str) -> set[int]:

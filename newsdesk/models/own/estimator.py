@@ -3,7 +3,7 @@
 import copy
 import gzip
 import zlib
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Collection, Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -27,6 +27,7 @@ from newsdesk.models.default.tasks import OPENING, missing_labels
 from newsdesk.models.interface import Model
 from newsdesk.models.own.features import Extractor, FeatureFunctions, Rows, matrix, stacked
 from newsdesk.models.own.guard import blaming
+from newsdesk.models.probe import Probe, Question
 from newsdesk.storage.files import naming_errors, write_atomically
 
 _FILE_NAME = "training-rows.json.gz"
@@ -82,6 +83,7 @@ class Estimator(Model):
         self.extractor = Extractor(features, built_in=built_in, meaning=meaning)
         self._learners: dict[Kind, _Learner] = {}
         self._fallback: Model | None = None
+        self._titled: Collection[float] | None = None
 
     @property
     def name(self) -> str:
@@ -148,11 +150,18 @@ class Estimator(Model):
             found = map(_with_role, found, *learners[Kind.ROLE].classes(rows.by_turn))
         if Kind.TOPIC in learners:
             openings = learners[Kind.TOPIC].chances(rows.by_sentence)
-            # Titles would take most of a test's time, and no score depends on them.
-            found = map(_with_story, found, _stories(rows, openings, titled=self._fallback is not None))
+            found = map(_with_story, found, _stories(rows, openings, self._titled))
         if Kind.SUMMARY in learners:
             found = map(_with_score, found, learners[Kind.SUMMARY].chances(rows.by_turn).tolist())
         return tuple(found)
+
+    def for_scoring(self, titled: Collection[float] = ()) -> Self:
+        alone = copy.copy(self)
+        alone._fallback, alone._titled = None, titled
+        return alone
+
+    def probe(self, question: Question) -> Probe:
+        return Probe(self.for_scoring().suggest, question)
 
     def save(self, folder: Path) -> None:
         """A fitted estimator can be stored only as code to run, so its training rows are stored in its place."""
@@ -274,13 +283,12 @@ def _text_of(turn: Turn) -> str:
     return turn.text
 
 
-def _stories(rows: Rows, openings: Array, *, titled: bool) -> Iterable[Suggestion]:
+def _stories(rows: Rows, openings: Array, titled: Collection[float] | None) -> Iterable[Suggestion]:
     """The default model's way from each sentence's chance of opening a story to the stories and their titles."""
     state, chances = copy.copy(rows.state), np.clip(openings, TINY, 1 - TINY)
     state.logits = state.logits | {OPENING: np.log(chances / (1 - chances))[:, None]}
     segment_stories(state)
-    topics = state.stories.topic_of_turn.tolist()
-    titles = story_titles(state) if titled else {topic: f"Story {topic}" if topic else "" for topic in topics}
+    topics, titles = state.stories.topic_of_turn.tolist(), story_titles(state, titled)
     return (replace(bare, topic=titles[topic]) for bare, topic in zip(bare_suggestions(state), topics, strict=True))
 
 

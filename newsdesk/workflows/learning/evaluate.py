@@ -119,8 +119,9 @@ def evaluate(
             result.remarks.append(remark)
             continue
         result.predictions[settings.model] = found.predictions
-        which = "Not run" if settings.model in MODELS else f"{settings.model} was not run"
-        result.remarks += [f"{which} in some or all folds: {lack}." for lack in found.missing if splits.trains]
+        if splits.trains or settings.model not in MODELS:
+            which = "Not run" if settings.model in MODELS else f"{settings.model} was not run"
+            result.remarks += [f"{which} in some or all folds: {lack}." for lack in found.missing]
     for name, (held_out, remarks) in given.items():
         result.predictions[name] = held_out
         result.remarks += remarks

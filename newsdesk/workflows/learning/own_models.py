@@ -80,6 +80,8 @@ def train_object(
         splits = Splits.make(labelled, _VALIDATION, from_scratch=False, is_seen=lambda _: False)
         held_out = cross_validate(splits, given, saying("Validating", progress, _FITTING_SHARE, 1)).predictions
         fitted.scores = Scorer(labelled).headlines(held_out)
+    if not fitted.scores:
+        notify("There are no held-out scores: they take labels on two dates or more.")
     usual = load_model(project, notify=notify)
     fitted.coder = usual.coder
     if isinstance(fitted, Estimator):

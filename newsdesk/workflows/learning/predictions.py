@@ -90,7 +90,7 @@ def read_predictions(
             new = held_out_from(turns, broadcast.turns, splits.variables, offered.intersection(only_yes))
             predictions[broadcast.id] = _joined(predictions.get(broadcast.id), new)
 
-    omissions = [f"{plural(len(files), 'file')} with {why} ({some_of(files)})" for why, files in left_out.items()]
+    omissions = [f"{plural(len(files), 'file')} with {why} ({some_of(files, '; ')})" for why, files in left_out.items()]
     if not predictions:
         need = "files that are named after the broadcasts, and give a role, topic, summary, score or code"
         raise FileError(folder, "nothing here can be scored: " + ("; ".join(omissions) or f"it needs {need}"))

@@ -65,8 +65,10 @@ def judge(editor: AnnotationEditor, case: Case, judgement: Judgement, note: str 
     value = case.label if corrected else case.predicted
     if value is None:
         raise NewsdeskError("The model only says that this is no soundbite; give it its role in Annotate")
-    remark = f"The label is now: {case.says(value)}"
-    return replace(edit.plus(Labeller(editor).label(_rows_judged(editor, row, case), case.kind, value)), remark=remark)
+    rows, remark = _rows_judged(editor, row, case), f"The label is now: {case.says(value)}"
+    if not editor.variables[case.kind].allows(value):
+        raise NewsdeskError(f"The codebook has no {case.kind} called {value!r}; give the right one in Annotate")
+    return replace(edit.plus(Labeller(editor).label(rows, case.kind, value)), remark=remark)
 
 
 def judge_speaker(editor: AnnotationEditor, cases: Sequence[Case], judgement: Judgement, note: str = "") -> Edit:

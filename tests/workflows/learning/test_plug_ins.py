@@ -49,6 +49,9 @@ def test_the_manuals_plug_in_serves_every_command(project, pytestconfig, tmp_pat
     capsys.readouterr()
     assert main(["evaluate", folder, "--model", "forest", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["roles"]["forest"]["soundbite_f1"] == 1
+    (project.runs.folder(project.runs.in_use("forest").name) / "training-rows.json.gz").write_bytes(b"damaged")
+    assert main(["summarize", source, "-o", str(tmp_path / "out.txt"), "--project", folder, "--model", "forest"]) == 1
+    assert "training-rows.json.gz: it is damaged" in capsys.readouterr().err
 
 
 def test_a_pretrained_one_needs_no_project(project, tmp_path, monkeypatch):

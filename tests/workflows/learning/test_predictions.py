@@ -8,17 +8,20 @@ from msgspec.structs import replace
 from newsdesk.cli.main import main
 from newsdesk.core.broadcast import Kind, Role, Turn
 from newsdesk.core.codebook import Codebook
-from newsdesk.core.errors import FileError
+from newsdesk.core.errors import FileError, NewsdeskError
 from newsdesk.core.suggestion import Guess
+from newsdesk.core.verdict import Judgement
 from newsdesk.evaluation import between_models
 from newsdesk.evaluation.report.files import as_html
 from newsdesk.evaluation.scoring.given import SCORE, held_out_from
 from newsdesk.formats.registry import write_broadcast
 from newsdesk.models.default.model import DefaultModel
+from newsdesk.project.editing.editor import AnnotationEditor
 from newsdesk.project.project import Project
 from newsdesk.workflows.analysis.analyze import analyze
 from newsdesk.workflows.learning.cross_validation import recut
 from newsdesk.workflows.learning.evaluate import evaluate
+from newsdesk.workflows.learning.verdicts import judge
 from tests.building import DESK, bulletin, coded_bulletin
 
 DAYS = "mon", "tue"
@@ -162,7 +165,7 @@ def test_files_that_cannot_be_used_are_named_and_the_rest_is_scored(project, fol
     for words in (
         "an error (config.json",
         "same thing (b.csv)",
-        "2 files with no broadcast in the project (c.csv, tue",
+        "2 files with no broadcast in the project (c.csv; tue",
     ):
         assert words in " ".join(result.notes)
 
@@ -188,6 +191,8 @@ def test_codes_are_scored_by_unit_beside_the_coders(tmp_path, folder):
     assert [(case.label, case.predicted) for case in result.errors("BERT")] == [("south", "east")] * 2
     assert result.codes["desk"].units == 6 and result.differences["BERT"]["desk"].after.value == 0.5
     assert any("count as wrong: east" in note for note in result.notes)
+    with pytest.raises(NewsdeskError, match="no desk called 'east'"):
+        judge(AnnotationEditor(project, "mon", "ann"), result.errors("BERT")[0], Judgement.LABEL_WRONG)
 
 
 def test_the_labels_themselves_are_suspected(tmp_path, folder):

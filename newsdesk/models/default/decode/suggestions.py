@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from newsdesk.core.suggestion import Suggestion
-from newsdesk.models.arrays import Array, probabilities
+from newsdesk.models.arrays import probabilities
 from newsdesk.models.default.decode.names import find_names
 from newsdesk.models.default.decode.reasons import find_reasons
 from newsdesk.models.default.decode.sentences import sentence_scores
@@ -52,7 +52,7 @@ def explained_suggestions(state: PipelineState, titled: Collection[float] | None
     arrays, stories = state.arrays, state.stories
     topics, speakers = stories.topic_of_turn, arrays.speaker_of_turn
     names = find_names(arrays, state.roles) if titled is None else {}
-    titles = story_titles(state, None if titled is None else topics[np.isin(arrays.turns.start, list(titled))])
+    titles = story_titles(state, titled)
     rows = zip(bare_suggestions(state), topics, speakers, find_reasons(state), sentence_scores(state), strict=True)
     return tuple(
         replace(bare, topic=titles[topic], name=names.get(speaker), reasons=reasons, sentences=sentences)
@@ -60,8 +60,9 @@ def explained_suggestions(state: PipelineState, titled: Collection[float] | None
     )
 
 
-def story_titles(state: PipelineState, wanted: Array | None = None) -> dict[int, str]:
-    """If only some stories are `wanted`, the rest are numbered."""
+def story_titles(state: PipelineState, titled: Collection[float] | None = None) -> dict[int, str]:
+    """With `titled`, stories are numbered, except those of the turns that start at those times."""
+    wanted = None if titled is None else state.stories.topic_of_turn[np.isin(state.arrays.turns.start, list(titled))]
     stories: dict[int, list[Candidate]] = {}
     topics, told = state.stories.topic.tolist(), state.stories.told.tolist()
     for text, tells, topic, story in zip(state.arrays.texts, state.chance("tells").tolist(), topics, told, strict=True):
