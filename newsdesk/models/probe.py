@@ -5,10 +5,12 @@ from math import log
 from typing import NamedTuple
 
 from newsdesk.core.broadcast import Broadcast, Kind, Role
+from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.suggestion import Reason, Suggestion
 
 # Keeps the logit of a certainty finite.
 _LEAST_CHANCE = 1e-6
+_EDGE_SECONDS = 1.0
 
 
 class Question(NamedTuple):
@@ -28,7 +30,9 @@ class Probe:
 
     def log_odds(self, broadcast: Broadcast) -> float:
         """Of a yes."""
-        kind, row, _, role = self.question
+        kind, row, time, role = self.question
+        if kind == Kind.TOPIC and time > broadcast.turns[row].start + _EDGE_SECONDS:
+            raise NewsdeskError("this model does not say how likely a story is to start inside a turn")
         guess = self._suggest(broadcast)[row]
         of_role = guess.role_confidence if guess.role == role else 1 - guess.role_confidence
         chance = {Kind.SUMMARY: guess.score, Kind.ROLE: of_role, Kind.TOPIC: guess.story_start}[kind]

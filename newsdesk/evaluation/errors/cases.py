@@ -41,7 +41,7 @@ class ErrorType(StrEnum):
 # How a no and a yes are put, where they are no values of a variable.
 _ANSWERS: dict[str, tuple[str, str]] = {
     Kind.TOPIC: ("the story goes on", "the story changes"),
-    Heard.STORY: ("the story is left out", "the story is told"),
+    Heard.STORY: ("story left out", "story in the summary"),
     Heard.DROPPED: ("dropped it", "played it"),
     Heard.ADDED: ("left it out", "added it"),
 }

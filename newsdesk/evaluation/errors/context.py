@@ -40,7 +40,8 @@ def context_of(turns: Sequence[Turn], row: int, boundary: float | None = None) -
 
 
 def spoken_in(turns: Sequence[Turn], row: int, span: Span) -> Excerpt:
-    return Excerpt(row, _offset(turns[row], span.start), _offset(turns[row], span.end))
+    turn = turns[row]
+    return Excerpt(row, _offset(turn, span.start), len(turn.text[: _offset(turn, span.end)].rstrip()))
 
 
 def _offset(turn: Turn, time: float) -> int:

@@ -17,7 +17,7 @@ from newsdesk.summary.summary import opening_words
 from newsdesk.text.english import capitalised
 
 # The opacity of the lightest and of the weightiest words' marking, and the weight from which it is that.
-_FAINT, _STRONG, _HEAVY = 0.14, 0.5, 1.0
+_FAINT, _STRONG, _HEAVY = 0.14, 0.4, 1.0
 _WORDS_LISTED, _LISTED_CHARACTERS = 2, 20
 
 
@@ -78,7 +78,7 @@ def _legend(case: Case, explanation: Explanation | None) -> str:
     for sign, side in ((1, "for"), (-1, "against")):
         own = sorted((each for each in explanation.words if each.weight * sign > 0), key=lambda w: -abs(w.weight))
         listed = (
-            f'<span style="{_word_style(each)}">{escape(opening_words(each.text, _LISTED_CHARACTERS))}</span>'
+            f'<span style="{_word_style(each)}; white-space: nowrap">{escape(opening_words(each.text, _LISTED_CHARACTERS))}</span>'
             f"&nbsp;{_figure(each.weight)}"
             for each in own[:_WORDS_LISTED]
         )

@@ -86,7 +86,8 @@ class CaseDetail(QFrame):
         where = f", in {broadcasts:,} broadcasts" * (broadcasts > 1)
         keys = self._session.actions.key_text
         self.for_speaker.setText(f"All {len(same):,} such turns of this speaker{where}")
-        self.for_speaker.setToolTip(tooltip(", ".join(keys(f"review.{each}.speaker") for each in Judgement)))
+        shifted = ", ".join(keys(f"review.{each}.speaker") for each in Judgement)
+        self.for_speaker.setToolTip(tooltip(f"{shifted}\nA corrected role changes in the speaker's other turns too"))
         self.for_speaker.setChecked(self.for_speaker.isChecked() and case == self._case)
         self.for_speaker.setVisible(len(same) > 1)
 

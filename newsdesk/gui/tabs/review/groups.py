@@ -10,7 +10,7 @@ from newsdesk.evaluation.errors.index import HEADING, Chosen
 from newsdesk.evaluation.errors.slices import Slice, findings, grouped
 from newsdesk.evaluation.errors.worklist import Worklist
 from newsdesk.gui.kit.listing import Listing
-from newsdesk.gui.kit.widgets import Choice, tooltip
+from newsdesk.gui.kit.widgets import Choice, label, tooltip
 from newsdesk.text.english import capitalised
 
 COLUMNS = {"Slice": 200, "Error": 150, "Count": 78, "Share": 52, "Rate": 48, "Rest": 48, "Judged": 58}
@@ -27,7 +27,7 @@ _ORDERS: dict[str, Callable[[Slice], Any] | None] = {
 
 
 class GroupList(Listing[Slice | None]):
-    """Its first row stands for all the errors. `by` and `order` are its choices, for the owner to place."""
+    """Its first row stands for all the errors. `by`, `order` and `lack` are for the owner to place."""
 
     # Another slice is chosen, or another way to group.
     changed = Signal()
@@ -36,6 +36,7 @@ class GroupList(Listing[Slice | None]):
         super().__init__("Slices of the errors", COLUMNS, self._cells)
         self.by = Choice("Group the errors", {})
         self.order = Choice("Order of the groups", {name: name for name in _ORDERS})
+        self.lack = label("No slice stands out", "muted")
         self._work, self._is_filling = Worklist(), False
         self._within: Chosen = {}
         self.align_figures(range(2, len(COLUMNS)))
@@ -69,7 +70,8 @@ class GroupList(Listing[Slice | None]):
         self.show_items([None, *slices], next(same, 0) if before else 0)
         self._is_filling = False
         self.setVisible(bool(slices))
-        self.order.setEnabled(bool(slices))
+        self.order.setVisible(bool(slices))
+        self.lack.setVisible(not (slices or by or self._work.is_picked))
 
     def _moved(self) -> None:
         if not self._is_filling:

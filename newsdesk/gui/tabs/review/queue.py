@@ -143,7 +143,7 @@ class ErrorQueue(QWidget):
         for choice in (self.groups.by, self.order):
             choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             choice.setMinimumContentsLength(14)
-        arranging = row(self.groups.by, self.groups.order, STRETCH, self.order, spacing=6)
+        arranging = row(self.groups.by, self.groups.order, self.groups.lack, STRETCH, self.order, spacing=6)
         self._left = column(arranging, lists, spacing=6, grow=lists)
         sides = splitter(frame(self._left), self.detail, (700, 430))
         self.detail.monitor.reshaped.connect(self._place_picture)
@@ -169,7 +169,8 @@ class ErrorQueue(QWidget):
 
     def _go_to(self, choice: Choice) -> None:
         self._reveal()
-        choice.setFocus()
+        if choice.isVisible():
+            choice.setFocus()
 
     def _step_group(self, direction: int) -> None:
         self._reveal()
