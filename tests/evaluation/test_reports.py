@@ -64,3 +64,18 @@ def test_cue_words_belong_to_their_role():
     assert "never" in [cue.words for cue in cues[Role.SOUNDBITE]]
     assert "never" not in [cue.words for cue in cues[Role.ANCHOR]]
     assert len(cues[Role.SOUNDBITE][0].turns) == 6
+
+
+def test_the_slices_reach_the_text_and_the_json_and_codes_reach_the_errors():
+    days = [bulletin(f"day{n}", labelled=True) for n in range(4)]
+    coded = [
+        each.with_turns(t.with_labels({"tone": HOSTILE if t.start == 4 else "calm"}) for t in each.turns)
+        for each in days
+    ]
+    result = evaluation(coded)
+    found = next(
+        each for each in json.loads(files.as_json(result))["slices"]["default"] if each["error"] == "wrong role"
+    )
+    assert [found[key] for key in ("by", "values", "errors", "rate", "other_rate")] == ["tone", [HOSTILE], 4, 1, 0]
+    assert f"Wrong role, tone: {HOSTILE}" in result.as_text()
+    assert rows(files.errors_as_csv(result))[0]["code:tone"].endswith(HOSTILE)

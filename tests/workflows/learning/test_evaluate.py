@@ -11,9 +11,11 @@ from newsdesk.models.paper import tuning
 from newsdesk.models.paper.settings import PaperSettings
 from newsdesk.models.registry import MODELS
 from newsdesk.project.project import Project
+from newsdesk.storage.cache import cache_folder
 from newsdesk.storage.results import WouldOverwriteError
 from newsdesk.workflows.learning import evaluate as workflow
 from newsdesk.workflows.learning.evaluate import evaluate, write_report
+from newsdesk.workflows.learning.explaining import explain
 from newsdesk.workflows.learning.runs import compare_runs, runs_table
 from newsdesk.workflows.learning.train import train
 from tests.building import bulletin, write_tones
@@ -65,6 +67,23 @@ def test_the_command_prints_json_and_writes_reports(project, tmp_path, capsys):
     assert printed["roles"]["paper"]["soundbite_f1"] == 1 > printed["roles"]["majority"]["soundbite_f1"]
     assert printed["folds"] == [["tue"]]
     assert "Soundbite F1" in (tmp_path / "r.CSV").read_text(encoding="utf-8")
+
+
+def test_errors_are_grouped_by_the_command_and_the_tested_model_can_be_asked_why(project, capsys):
+    command = ["evaluate", str(project.folder), "--json", "--test", "tue", "--model", "paper", "--by"]
+    assert main([*command, "mood"]) == 1
+    assert "choose from speaker, broadcast" in capsys.readouterr().err
+    assert main([*command, "speaker"]) == 0
+    rows = json.loads(capsys.readouterr().out)["tables"]["by-speaker"]["rows"]
+    result = evaluate(project, models=["paper"], test=["tue"])
+    assert sum(row[1] for row in rows) == len(result.errors("paper")) > 0
+    case = next(case for case in result.cases["paper"] if case.label == Role.SOUNDBITE)
+    assert any(each.turn == case.turn and each.weight > 0 for each in explain(project, case).words)
+    # A model that has left the cache is missed, and made again.
+    for path in cache_folder().glob("evaluation/*.zip"):
+        path.unlink()
+    again = evaluate(project, models=["paper"], test=["tue"]).cases["paper"]
+    assert next(each for each in again if each.key == case.key).fold not in ("", case.fold)
 
 
 @pytest.mark.parametrize("name", ["report.pdf", "project/project.json", "project/broadcasts/tue.json"])

@@ -77,14 +77,15 @@ def _legend(case: Case, explanation: Explanation | None) -> str:
     lines = []
     for sign, side in ((1, "for"), (-1, "against")):
         own = sorted((each for each in explanation.words if each.weight * sign > 0), key=lambda w: -abs(w.weight))
-        listed = (
-            f'<span style="{_word_style(each)}; white-space: nowrap">{escape(opening_words(each.text, _LISTED_CHARACTERS))}</span>'
-            f"&nbsp;{_figure(each.weight)}"
-            for each in own[:_WORDS_LISTED]
-        )
+        listed = map(_listed, own[:_WORDS_LISTED])
         if own:
             lines.append(f"{side} {escape(answers.get(case.kind) or case.says(case.predicted))}: {', '.join(listed)}")
     return "<br>".join(lines)
+
+
+def _listed(words: WordWeight) -> str:
+    text = escape(opening_words(words.text, _LISTED_CHARACTERS))
+    return f'<span style="{_word_style(words)}; white-space: nowrap">{text}</span>&nbsp;{_figure(words.weight)}'
 
 
 def _word_markings(editor: AnnotationEditor, words: Iterable[WordWeight]) -> Iterator[_Marking]:
