@@ -33,8 +33,8 @@ from newsdesk.workflows.importing.batch import import_files
 from newsdesk.workflows.importing.samples import sample_project
 from newsdesk.workflows.learning.evaluate import evaluate, write_report
 from newsdesk.workflows.learning.explaining import explain
-from newsdesk.workflows.learning.feature_table import FeatureTable, features
 from newsdesk.workflows.learning.loading import load_model
+from newsdesk.workflows.learning.own.feature_table import FeatureTable, features
 from newsdesk.workflows.learning.review import send_to_review
 from newsdesk.workflows.learning.runs import compare_runs, name_run, return_to_run
 from newsdesk.workflows.learning.train import train, train_if_needed

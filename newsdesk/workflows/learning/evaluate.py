@@ -1,6 +1,6 @@
 """Score the models on broadcasts that they did not train on, and run the papers' experiments."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -29,8 +29,8 @@ from newsdesk.workflows.importing.inputs import protected_files
 from newsdesk.workflows.learning.codes import cross_validate_codes
 from newsdesk.workflows.learning.cross_validation import cross_validate, measure_learning, saying
 from newsdesk.workflows.learning.hearing import heard_summaries, listeners_cuts
-from newsdesk.workflows.learning.own_models import chosen_models, free_name
-from newsdesk.workflows.learning.predictions import GivenPredictions, read_predictions
+from newsdesk.workflows.learning.own.objects import chosen_models, free_name
+from newsdesk.workflows.learning.own.predictions import GivenPredictions, read_predictions
 from newsdesk.workflows.learning.verdicts import team_verdicts
 
 if TYPE_CHECKING:
@@ -125,14 +125,7 @@ def evaluate(
     for name, (held_out, remarks) in given.items():
         result.predictions[name] = held_out
         result.remarks += remarks
-    # A part of a broadcast makes no summary of it, and bare marks are a summary already.
-    whole = [
-        name
-        for name in result.predictions
-        if not (name in result.covers and result.covers[name].is_part(Kind.SUMMARY))
-        and all(each.marked is None for each in result.predictions[name].values())
-    ]
-    result.heard = {name: heard_summaries(splits.tested, result.predictions[name]) for name in whole}
+    result.heard = {name: heard_summaries(splits.tested, result.predictions[name]) for name in _rankers(result)}
     if splits.variables:
         result.coded = cross_validate_codes(splits, step("Testing the codes"))
     if learning_curve:
@@ -174,6 +167,14 @@ def check_report_paths(
         for path in outputs:
             _writer(path, path is errors)
         _claim(outputs, map(project.base, project.broadcast_ids()), overwrite)
+
+
+def _rankers(evaluation: Evaluation) -> Iterator[str]:
+    """The models to plan a summary from. A part of a broadcast makes none, and bare marks are one already."""
+    for name, predictions in evaluation.predictions.items():
+        is_part = name in evaluation.covers and evaluation.covers[name].is_part(Kind.SUMMARY)
+        if not is_part and all(each.marked is None for each in predictions.values()):
+            yield name
 
 
 def _claim(outputs: Sequence[Path], broadcasts: Iterable[Broadcast], overwrite: bool) -> Results:

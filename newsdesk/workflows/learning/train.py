@@ -23,7 +23,7 @@ from newsdesk.project.store.runs import OUTDATED, Run, Unscored, new_run_name
 from newsdesk.storage.files import naming_errors
 from newsdesk.workflows.learning.cross_validation import saying
 from newsdesk.workflows.learning.loading import suggesting_model
-from newsdesk.workflows.learning.own_models import Fittable, refuse_unused, train_object
+from newsdesk.workflows.learning.own.objects import Fittable, refuse_unused, train_object
 from newsdesk.workflows.learning.snapshots import Snapshot, codes_digest, labels_digest, write_snapshots
 from newsdesk.workflows.learning.validation import validate
 from newsdesk.workflows.learning.working_set import coded_set, working_set

@@ -2,7 +2,9 @@
 
 import json
 
+import numpy as np
 import pytest
+import soundfile
 from msgspec.structs import replace
 
 from newsdesk.cli.main import main
@@ -22,7 +24,7 @@ from newsdesk.workflows.analysis.analyze import analyze
 from newsdesk.workflows.learning.cross_validation import recut
 from newsdesk.workflows.learning.evaluate import evaluate
 from newsdesk.workflows.learning.verdicts import judge
-from tests.building import DESK, bulletin, coded_bulletin
+from tests.building import DESK, bulletin, coded_bulletin, write_tones
 
 DAYS = "mon", "tue"
 HEADER = "broadcast,start,end"
@@ -151,6 +153,16 @@ def test_a_file_without_times_or_a_known_name_is_placed_by_its_words(tmp_path, f
     (folder / "output-0.csv").write_text(f"text,role\n{rows}")
     result = scored(project, folder)
     assert (result.roles["BERT"].soundbite_f1, result.covers["BERT"].coverage["role"].turns) == (1, 10)
+
+
+def test_a_file_is_known_by_its_recording_whatever_its_name(tmp_path, folder):
+    project, heard = Project.open_or_create(tmp_path / "project"), write_tones(tmp_path / "tape.wav")
+    project.add(bulletin("mon", labelled=True, audio=heard), "ann")
+    soundfile.write(tmp_path / "other.wav", np.random.default_rng(0).uniform(-0.3, 0.3, 30 * 8000), 8000)
+    project.add(bulletin("tue", labelled=True, audio=tmp_path / "other.wav"), "ann")
+    found = replace(project.found("mon"), id="tue", turns=(Turn(0, 24, role=Role.ANCHOR),))
+    write_broadcast(found, folder / "tue.json")
+    assert list(scored(project, folder).roles["BERT"].broadcasts) == ["mon"]
 
 
 def test_files_that_cannot_be_used_are_named_and_the_rest_is_scored(project, folder):

@@ -2,19 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from functools import cached_property
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from newsdesk.audio.fingerprint import same_recording
 from newsdesk.core.broadcast import Broadcast, Kind, Role, Turn
 from newsdesk.core.codebook import Codebook
 from newsdesk.core.errors import FileError
 from newsdesk.core.progress import Notify, Progress, silent
-from newsdesk.core.variables import VARIABLES, Unit, Variable, folded
+from newsdesk.core.variables import VARIABLES, Unit, Variable
 from newsdesk.evaluation.scoring.cover import some_of
 from newsdesk.evaluation.scoring.given import CONFIDENCE, SCORE, has_same_span, held_out_from
 from newsdesk.evaluation.scoring.held_out import HeldOut, Predictions
@@ -23,19 +20,13 @@ from newsdesk.evaluation.scoring.splits import Splits
 from newsdesk.formats.codes import as_in
 from newsdesk.formats.registry import read_file
 from newsdesk.formats.source import GUESS, ReadOptions
-from newsdesk.project.store.identity import Identity
 from newsdesk.text.english import plural
-from newsdesk.text.tokens import words_of
-from newsdesk.transcripts.align import aligned, needs_times
 from newsdesk.transcripts.join import rejoined
-from newsdesk.workflows.importing.pairing import Neighbours, groups_of, stem_of
+from newsdesk.workflows.importing.pairing import Neighbours, groups_of
+from newsdesk.workflows.learning.own.matching import BroadcastFinder, on_the_clock_of
 
 # Taken for `SCORE`, unless the study has a variable of that name.
 _PLAIN_SCORE = "score"
-# A transcript with fewer of its word pairs in a broadcast is of another, if it has enough of them to tell.
-_SHARED_PAIRS, _FEWEST_PAIRS = 0.25, 40
-# So many words of a file say enough of what it is.
-_SAMPLED_CHARACTERS = 4000
 # So many labels are not all guessed right.
 _TOO_GOOD = 30
 
@@ -140,13 +131,13 @@ def _with_score(turn: Turn, plain: bool) -> Turn:
 def _matched(
     read: Iterable[tuple[str, Path, Broadcast]], splits: Splits, left_out: defaultdict[str, list[str]]
 ) -> Iterator[_Found]:
-    finder, tested = _Finder(splits.broadcasts), {each.id for each in splits.tested}
+    finder, tested = BroadcastFinder(splits.broadcasts), {each.id for each in splits.tested}
     for file, path, given in read:
         if not (broadcast := finder.find(given, path)):
             left_out["no broadcast in the project"].append(file)
         elif broadcast.id not in tested:
             left_out["a broadcast that is not tested"].append(file)
-        elif (turns := _on_the_clock_of(broadcast, given.turns)) is None:
+        elif (turns := on_the_clock_of(broadcast, given.turns)) is None:
             left_out["neither times nor the broadcast's words"].append(file)
         elif wrong := [value for turn in turns for value in _numbers(turn) if not isinstance(value, int | float)]:
             left_out["an error"].append(f"{file}: the score {wrong[0]!r:.40} is not a number")
@@ -156,64 +147,6 @@ def _matched(
 
 def _numbers(turn: Turn) -> list[object]:
     return [turn.codes[name] for name in (SCORE, CONFIDENCE) if name in turn.codes]
-
-
-class _Finder:
-    """A name will do unless the sound or the words belie it. Without one, they decide."""
-
-    def __init__(self, broadcasts: Sequence[Broadcast]) -> None:
-        self._broadcasts, self._named = broadcasts, defaultdict[str, list[Broadcast]](list)
-        for each in broadcasts:
-            for name in {folded(each.id), folded(each.audio.stem if each.audio else each.id)}:
-                self._named[name].append(each)
-
-    def find(self, given: Broadcast, path: Path) -> Broadcast | None:
-        names = [given.id, stem_of(path), Path(given.id).stem, path.name.partition(".")[0]]
-        names = names if given.id == path.stem else [given.id, Path(given.id).stem, stem_of(path)]
-        for name in names:
-            fitting = [each for each in self._named.get(folded(name), ()) if not _is_another(given, each)]
-            if len(fitting := [each for each in fitting if each.id == name] or fitting) == 1:
-                return fitting[0]
-        has_words = len(_word_pairs(given, _SAMPLED_CHARACTERS)) >= _FEWEST_PAIRS
-        identity = Identity(given)
-        same = [
-            each
-            for each, known in self._identities
-            if (has_words or (given.fingerprint and each.fingerprint))
-            and identity.matches(known)
-            and not _is_another(given, each)
-            and (each.fingerprint or any(turn.text for turn in each.turns))
-        ]
-        return same[0] if len(same) == 1 else None
-
-    @cached_property
-    def _identities(self) -> list[tuple[Broadcast, Identity]]:
-        return [(each, Identity(each)) for each in self._broadcasts]
-
-
-def _is_another(given: Broadcast, known: Broadcast) -> bool:
-    if given.fingerprint and known.fingerprint:
-        return not same_recording(given, known)
-    theirs = _word_pairs(given, _SAMPLED_CHARACTERS)
-    ours = _word_pairs(known) if len(theirs) >= _FEWEST_PAIRS else set()
-    return len(ours) >= _FEWEST_PAIRS and len(theirs & ours) < _SHARED_PAIRS * min(len(theirs), len(ours))
-
-
-def _word_pairs(broadcast: Broadcast, characters: int | None = None) -> set[tuple[str, str]]:
-    return set(pairwise(words_of(" ".join(turn.text for turn in broadcast.turns)[:characters])))
-
-
-def _on_the_clock_of(broadcast: Broadcast, given: Sequence[Turn]) -> Sequence[Turn] | None:
-    """Where either side's times are estimates, only the words can say which turn is which."""
-    ours = broadcast.turns
-    if len(given) == len(ours):
-        if all(map(has_same_span, given, ours)):
-            return given
-        if needs_times(given) and all(a.text == b.text for a, b in zip(given, ours, strict=True)):
-            return [replace(turn, start=own.start, end=own.end) for turn, own in zip(given, ours, strict=True)]
-    if needs_times(given):
-        return aligned(given, ours)
-    return (needs_times(ours) and any(turn.text for turn in given) and aligned(given, ours)) or given
 
 
 def _predictions_of(turn: Turn, is_listed: bool) -> Turn:
