@@ -1,65 +1,99 @@
-"""Finds the gap between each word of a sentence and the next, so that it can be cut at any word."""
+"""Finds the gap between each word of a sentence and the next, so that it can be cut at any word.
+
+Of the pauses and quiet instants, the Viterbi algorithm takes one for each gap, for the least sum of
+
+    (distance from its supposed time / doubt)² + (log(word's length / expected length) / spread)² + loudness - pause
+
+The constants were tuned on one newscast, and are scored on others.
+"""
 
 import math
-from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
 
 from newsdesk.core.broadcast import Word
 from newsdesk.core.span import Span
-from newsdesk.summary.cut.pauses import BETWEEN_WORDS, LEAD_IN, TAIL, Pauses, distance
+from newsdesk.summary.cut.pauses import ROOM_AROUND_SPEECH, Pauses, Stops
 from newsdesk.text.scripts import runs_on
 from newsdesk.transcripts.words import middle
 
-# How far a gap may be from its supposed time, in seconds, where that is a recogniser's and where it is an estimate.
-_TIMED_DOUBT, _ESTIMATED_DOUBT = 0.15, 0.45
-# How far it moves to a quiet instant where the speaker does not pause.
-_TIMED_REACH, _ESTIMATED_REACH = 0.06, 0.12
-# In squared doubts: how much further from its supposed time a pause may be after punctuation, and how far at most.
-_PUNCTUATION, _FURTHEST = 2.5, 4.0
-_SHORTEST_WORD = 0.004
+# In seconds, for a gap that is timed by a recogniser, by a caption's edge, and only by the lengths of the words.
+_WORD_DOUBT, _CUE_DOUBT, _ESTIMATE_DOUBT = 0.08, 0.15, 0.4
+# So many doubts away, a gap is not looked for.
+_REACH = 2.5
+# A word takes as long as its letters and so many more. A digit counts for several. A phrase's end is drawn out.
+_EXTRA_LETTERS, _DIGIT, _DRAWN_OUT = 1.0, 3.0, 1.25
+_SPREAD = 0.5
+# What a decibel costs, what a second of pause is worth up to the ample, and how many times that after punctuation.
+_DECIBEL, _PAUSE, _AMPLE_PAUSE, _PUNCTUATION = 0.05, 18.0, 0.4, 2.0
+_BRIEFEST, _SHORTEST_WORD = 0.03, 0.004
 
 
-def fitted(words: Sequence[Word], speech: Span, pauses: Pauses, *, timed: bool) -> tuple[Word, ...]:
+def fitted(
+    words: Sequence[Word], speech: Span, pauses: Pauses, cue_starts: Collection[float] | None
+) -> tuple[Word, ...]:
     """The words of a stretch of speech, retimed so that from the end of one to the start of the next is a gap.
 
-    Each pause, the longest first, goes to the likeliest gap between those already placed. Unless the words are
-    `timed`, the others are then spaced out again on either side of it. A gap with no pause is the quietest instant.
+    `cue_starts` are the only times that are known, or None if every word's are.
     """
-    if not words:
-        return ()
-    inner = [Span(*sorted((before.end, after.start))) for before, after in pairwise(words)]
-    gaps = [Span(words[0].start, words[0].start), *inner, Span(words[-1].end, words[-1].end)]
+    given = [Span(*sorted((before.end, after.start))) for before, after in pairwise(words)]
+    gaps = given
+    if given and len((stops := pauses.stops(speech)).starts):
+        gaps = [Span(stops.starts.item(n), stops.ends.item(n)) for n in _likeliest(words, given, stops, cue_starts)]
+    if cue_starts is None:
+        # An "um" that the recogniser left out lies between two pauses, and is part of the gap.
+        for number in (number for number, gap in enumerate(given) if gap.duration > ROOM_AROUND_SPEECH):
+            parts = [gaps[number], *filter(given[number].overlap, pauses.between(speech.start, speech.end))]
+            gaps[number] = Span(min(part.start for part in parts), max(part.end for part in parts))
     ends = Span(speech.start, speech.start), Span(speech.end, speech.end)
-    if not timed:
-        _spread(gaps, 0, len(words), speech)
-    gaps[0], gaps[-1] = ends
-    placed = [0, len(words)]
-    found = pauses.between(speech.start, speech.end, BETWEEN_WORDS / 2 if timed else BETWEEN_WORDS)
-    for pause in sorted(found, key=lambda pause: -pause.duration):
-        at = bisect_left(placed, pause.end, key=lambda number: gaps[number].start)
-        before, after = placed[at - 1 : at + 1]
-        costs = {n: _cost(pause, gaps[n], words[n - 1], timed) for n in range(before + 1, after)}
-        best = min(costs, key=costs.__getitem__, default=0)
-        if not best or costs[best] > _FURTHEST or pause.start <= gaps[before].end:
-            continue
-        placed.insert(at, best)
-        if timed:
-            # An "um" that the recogniser left out lies between two pauses, and is part of the gap.
-            free = Span(gaps[before].end, gaps[after].start)
-            parts = [pause, *(p for p in found if p.overlap(gaps[best]) and free.start < p.start < p.end < free.end)]
-            gaps[best] = Span(min(part.start for part in parts), max(part.end for part in parts))
-        else:
-            _spread(gaps, before, best, Span(gaps[before].end, pause.start))
-            _spread(gaps, best, after, Span(pause.end, gaps[after].start))
-            gaps[best] = pause
-    for before, after in pairwise(placed):
-        for number in range(before + 1, after):
-            reach = min(_TIMED_REACH if timed else _ESTIMATED_REACH, *(words[number - n].duration / 3 for n in (0, 1)))
-            if not (timed and gaps[number].duration > LEAD_IN + TAIL):
-                gaps[number] = pauses.dip(middle(gaps[number]), reach + timed * gaps[number].duration / 2)
-        gaps[before : after + 1] = _squeezed(gaps[before : after + 1])
-    return tuple(_between(words, gaps))
+    return tuple(_between(words, _squeezed([ends[0], *gaps, ends[1]]))) if words else ()
+
+
+def _likeliest(
+    words: Sequence[Word], given: list[Span], stops: Stops, cue_starts: Collection[float] | None
+) -> list[int]:
+    """The number of each gap's stop. Times are in seconds of speech, so that a pause takes none."""
+    is_known = np.array([cue_starts is None or word.start in cue_starts for word in words[1:]])
+    ends_phrase = [not word.text[-1].isalnum() for word in words[:-1]]
+    lengths = np.array([_length(word.text) for word in words]) * np.where([*ends_phrase, True], _DRAWN_OUT, 1)
+    reached = np.cumsum(lengths)
+    known = np.maximum.accumulate(np.interp([middle(gap) for gap in given], stops.starts, stops.spoken))[is_known]
+    times = np.interp(reached[:-1], [0, *reached[:-1][is_known], reached[-1]], [0, *known, stops.speech])
+    doubts = np.where(is_known, _WORD_DOUBT if cue_starts is None else _CUE_DOUBT, _ESTIMATE_DOUBT)
+    # Each gap has some stops, and none has only ones before its predecessor's.
+    firsts = np.maximum.accumulate(np.searchsorted(stops.spoken, times - _REACH * doubts)).clip(
+        max=len(stops.spoken) - 1
+    )
+    lasts = np.maximum(firsts + 1, np.searchsorted(stops.spoken, times + _REACH * doubts))
+    expected = np.log(lengths * stops.speech / reached[-1] + _BRIEFEST)
+    pause = _PAUSE * np.minimum(stops.ends - stops.starts, _AMPLE_PAUSE)
+    sounds = _DECIBEL * stops.levels - pause, _DECIBEL * stops.levels - _PUNCTUATION * pause
+
+    def word_costs(number: int, seconds: NDArray[np.float64]) -> NDArray[np.float64]:
+        misfit = (np.log(np.abs(seconds) + _BRIEFEST) - expected[number]) / _SPREAD
+        return np.where(seconds < 0, np.inf, misfit * misfit)
+
+    costs, before, choices = np.zeros(1), np.zeros(1), []
+    for number, (first, last) in enumerate(zip(firsts.tolist(), lasts.tolist(), strict=True)):
+        at = stops.spoken[first:last]
+        paths = costs + word_costs(number, at[:, None] - before)
+        choices.append(paths.argmin(axis=1))
+        costs = (
+            paths.min(axis=1) + ((at - times[number]) / doubts[number]) ** 2 + sounds[ends_phrase[number]][first:last]
+        )
+        before = at
+    best, path = int((costs + word_costs(-1, stops.speech - before)).argmin()), []
+    for first, earlier in zip(reversed(firsts.tolist()), reversed(choices), strict=True):
+        path.append(first + best)
+        best = int(earlier[best])
+    return path[::-1]
+
+
+def _length(word: str) -> float:
+    return _EXTRA_LETTERS + (len(word) if word.isalpha() else sum(_DIGIT if c.isdigit() else c.isalpha() for c in word))
 
 
 def in_order(words: Sequence[Word]) -> list[Word]:
@@ -70,22 +104,6 @@ def in_order(words: Sequence[Word]) -> list[Word]:
         reached = max(word.end, start + _SHORTEST_WORD)
         result.append(Word(start, reached, word.text, word.doubtful))
     return result
-
-
-def _cost(pause: Span, gap: Span, before: Word, timed: bool) -> float:
-    # A brief silence may be the closure of a p, t or k, so it counts only where the gap is supposed to be.
-    doubt = (_TIMED_DOUBT if timed else _ESTIMATED_DOUBT) * min(1.0, pause.duration / 2 / BETWEEN_WORDS) ** 2
-    is_punctuated = not before.text[-1].isalnum() and pause.duration >= BETWEEN_WORDS
-    return (distance(pause, gap) / doubt) ** 2 - _PUNCTUATION * is_punctuated + abs(middle(pause) - middle(gap))
-
-
-def _spread(gaps: list[Span], first: int, last: int, speech: Span) -> None:
-    """Move the gaps between those two in proportion, so that their words fill `speech`."""
-    start, end = gaps[first].end, gaps[last].start
-    pace = speech.duration / (end - start) if end > start else 0.0
-    for number in range(first + 1, last):
-        time = speech.start + (middle(gaps[number]) - start) * pace
-        gaps[number] = Span(time, time)
 
 
 def _squeezed(gaps: list[Span]) -> list[Span]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,9 +29,23 @@ _STRETCH_SECONDS = 2
 _LULL_DB, _CLEAR_PAUSE = 5.0, 0.15
 # With no pause to go to, a cut moves no further than this.
 _SLACK = 0.12
+# A word may end once in so many bins.
+_MOMENT_BINS = 6
 # Room left around the speech, for the fades and for soft consonants.
 LEAD_IN, TAIL = 0.08, 0.14
 ROOM_AROUND_SPEECH = LEAD_IN + TAIL
+
+
+class Stops(NamedTuple):
+    """Where a word may end in a stretch of speech: its pauses, and elsewhere each moment's quietest instant."""
+
+    starts: NDArray[np.float64]
+    ends: NDArray[np.float64]
+    # In decibels.
+    levels: NDArray[np.float64]
+    # The seconds of speech before each, less the pauses, and in the whole stretch.
+    spoken: NDArray[np.float64]
+    speech: float
 
 
 class Pauses:
@@ -70,19 +85,36 @@ class Pauses:
         reach = outer - outward * _SLACK
         brief = (span for span in self.spans if (middle(span) - reach) * outward >= 0)
         found = likeliest([span for span in self.spans if span.duration >= _CLEAR_PAUSE], moment, doubt)
-        if found is None or distance(found, moment) > doubt:
+        if found is None or _distance(found, moment) > doubt:
             found = likeliest([*self._lulls, *brief, *filter(None, [found])], moment, doubt)
         for end in self._ends:
-            if distance(end, moment) < min(doubt, distance(found, moment) if found else doubt):
+            if _distance(end, moment) < min(doubt, _distance(found, moment) if found else doubt):
                 return end
         return found or self.dip(outer)
 
-    def dip(self, time: float, reach: float = _SLACK) -> Span:
+    def dip(self, time: float) -> Span:
         """The quietest instant near that time."""
-        first = max(0, math.ceil((time - reach) * BINS_PER_SECOND) - self._first)
-        near = self._levels[first : max(0, math.floor((time + reach) * BINS_PER_SECOND) + 1 - self._first)]
+        first = max(0, math.ceil((time - _SLACK) * BINS_PER_SECOND) - self._first)
+        near = self._levels[first : max(0, math.floor((time + _SLACK) * BINS_PER_SECOND) + 1 - self._first)]
         quietest = (self._first + first + int(near.argmin())) / BINS_PER_SECOND if len(near) else time
         return Span(quietest, quietest)
+
+    def stops(self, speech: Span) -> Stops:
+        pauses = self.between(speech.start, speech.end, BETWEEN_WORDS / 2)
+        first, stop = np.searchsorted(self._times[:-1], (speech.start, speech.end)).tolist()
+        count = (stop - first) // _MOMENT_BINS
+        moments = self._levels[first : first + count * _MOMENT_BINS].reshape(count, _MOMENT_BINS)
+        bins = first + np.arange(count) * _MOMENT_BINS + moments.argmin(axis=1)
+        edges = np.array([(pause.start, pause.end) for pause in pauses]).reshape(-1, 2)
+        bins = bins[np.searchsorted(edges.ravel(), self._times[bins], "right") % 2 == 0]
+        # Pauses differ by their length, and not by how quiet the studio is.
+        floor = float(np.quantile(self._levels[bins], _BACKGROUND)) if len(bins) else 0.0
+        starts, ends = (np.concatenate((self._times[bins], side)) for side in edges.T)
+        levels = np.concatenate((self._levels[bins], np.full(len(edges), floor)))
+        order = np.argsort(starts, kind="stable")
+        starts, ends, paused = starts[order], ends[order], np.cumsum((ends - starts)[order])
+        total = speech.duration - float(np.diff(edges).sum())
+        return Stops(starts, ends, levels[order], ends - paused - speech.start, total)
 
     def paced(self, times: Sequence[float], extent: Span) -> list[float]:
         """Times that were shared out evenly over `extent`, shared out over its speech alone."""
@@ -107,9 +139,9 @@ def likeliest(pauses: Sequence[Span], moment: Span, doubt: float) -> Span | None
     """The pause that is best for its length and its nearness together, if any is near."""
 
     def merit(pause: Span) -> float:
-        return math.log(min(pause.duration, _AMPLE_PAUSE)) - (distance(pause, moment) / doubt) ** 2
+        return math.log(min(pause.duration, _AMPLE_PAUSE)) - (_distance(pause, moment) / doubt) ** 2
 
-    return max((pause for pause in pauses if distance(pause, moment) <= 2 * doubt), key=merit, default=None)
+    return max((pause for pause in pauses if _distance(pause, moment) <= 2 * doubt), key=merit, default=None)
 
 
 def cut_in(pause: Span) -> float:
@@ -122,7 +154,7 @@ def cut_out(pause: Span) -> float:
     return round(pause.start + min(TAIL, pause.duration / 2), 3)
 
 
-def distance(one: Span, other: Span) -> float:
+def _distance(one: Span, other: Span) -> float:
     return max(0.0, one.start - other.end, other.start - one.end)
 
 

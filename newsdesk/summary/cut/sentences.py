@@ -20,6 +20,8 @@ from newsdesk.transcripts.words import middle, sentence_ranges, text_of, timed_s
 # How far off a time may be, in seconds: a word's, a turn's edge without word times, and one from word counts.
 _WORD_DOUBT, _EDGE_DOUBT, _ESTIMATE_DOUBT = 0.25, 0.5, 1.2
 _DOUBT_PER_SECOND, _MOST_DOUBT = 0.08, 1.5
+# Whisper's alignment puts the gaps inside a phrase about so many seconds early.
+_HEARD_EARLY = 0.055
 # A sentence that lasts longer is cut at a pause, whatever its punctuation.
 _LONG_SENTENCE = 30.0
 # A longer silence inside a turn is cut out.
@@ -110,11 +112,14 @@ class SentenceFinder:
         stings = [span for span in stings if speech.start < span.start and span.end < speech.end]
         breaks = _with_breaks(breaks, [_widened(span, pauses) for span in stings], words)
         breaks = _with_breaks(breaks, _unmarked_breaks(breaks, inner, is_punctuated(turn.text)), words)
+        if timed and turn.recognised is not None:
+            words = [replace(word, start=word.start + _HEARD_EARLY, end=word.end + _HEARD_EARLY) for word in words]
+        cue_starts = None if timed else {cue.start for cue in turn.words if not turn.estimated}
         sentences = (
             Sentence(
                 cut_in(before),
                 cut_out(after),
-                fitted(words[first:stop], Span(before.end, after.start), pauses, timed=timed),
+                fitted(words[first:stop], Span(before.end, after.start), pauses, cue_starts),
                 before.duration > DEAD_AIR or any(before.overlap(span) for span in stings),
                 _scored(scored, first, stop, len(words)),
             )
