@@ -32,7 +32,9 @@ def untouched(cuts: Iterable[Cut], before: SummaryEdits, after: SummaryEdits) ->
 
 def displaced(wanted: Iterable[Cut], summary: Summary) -> list[Cut]:
     """Those of which a sentence no longer plays."""
-    return [cut for cut in {(cut.key, cut.start): cut for cut in wanted}.values() if _lost_seconds(cut, summary)]
+    unchanged = {(cut.key, cut.start, cut.end) for cut in summary.as_written.cuts}
+    changed = {(cut.key, cut.start): cut for cut in wanted if (cut.key, cut.start, cut.end) not in unchanged}
+    return [cut for cut in changed.values() if _lost_seconds(cut, summary)]
 
 
 def describe(lost: Sequence[Cut], summary: Summary) -> str:

@@ -42,7 +42,9 @@ class Sentence(Span, frozen=True):
 
     @property
     def text(self) -> str:
-        return text_of(self.words)
+        # A long summary's whole script is written out after every edit.
+        spaced = " ".join([word.text for word in self.words])
+        return spaced if spaced.isascii() else text_of(self.words)
 
     def within(self, start: float, end: float) -> "Sentence":
         """With other edges, and the words that lie between them."""
