@@ -116,6 +116,12 @@ def test_videos_of_two_rates_keep_them_in_otio_and_are_refused_as_an_edl(otio, t
     )
 
 
+def test_web_video_of_an_odd_rate_is_counted_at_the_edls(otio, tmp_path):
+    (edl,) = save(cuts_of(video(tmp_path / "web.mov", 15)), [Export(tmp_path / "cut.edl")])
+    timeline = otio.adapters.read_from_file(str(edl))
+    assert [frames(clip.source_range) for clip in timeline.video_tracks()[0].find_clips()] == [(24, 24), (96, 24)]
+
+
 def test_frames_count_from_the_first_where_the_sound_starts_before_it(otio, tmp_path):
     late = muxed(tmp_path / "late.mkv", Take(noise(6, 16000), codec="pcm_s16le"), picture=(1, 6))
     timeline = otio.adapters.read_from_file(str(*save(cuts_of(late), [Export(tmp_path / "cut.otio")])))

@@ -49,10 +49,14 @@ def edl(summary: Summary, path: Path) -> str:
     sources = _sources(summary)
     if len(summary.cuts) > _MOST_EVENTS:
         raise FileError(path, f"an EDL holds at most {_MOST_EVENTS} cuts; save the timeline as .otio")
-    rates = {source.picture_rate: source.path.name for source in sources.values() if source.picture_rate}
-    if len(rates) > 1 or any(rate.nominal not in _TIMECODE_RATES for rate in rates):
+    filmed = [(source.picture_rate, source.path.name) for source in sources.values() if source.picture_rate]
+    rates = {rate: name for rate, name in filmed if rate.nominal in _TIMECODE_RATES}
+    if len(rates) > 1:
         found = " and ".join(f"{name} has {rate}" for rate, name in rates.items())
-        raise FileError(path, f"an EDL needs one standard frame rate, but {found}; save the timeline as .otio")
+        raise FileError(path, f"an EDL has one frame rate, but {found}; save the timeline as .otio")
+    # Video of a rate that timecode cannot count is conformed to the list's.
+    rate = next(iter(rates), _PLAIN_RATE)
+    sources = {sound: each._replace(picture_rate=each.picture_rate and rate) for sound, each in sources.items()}
     lines = _edl_lines(_timeline(summary, sources), [sources[cut.broadcast.sound] for cut in summary.cuts])
     return "".join(f"{line}\r\n" for line in lines)
 

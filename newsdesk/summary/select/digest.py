@@ -73,7 +73,7 @@ def best_occurrence(group: Sequence[StoryOccurrence]) -> StoryOccurrence:
 def _chances(occurrences: Sequence[StoryOccurrence]) -> tuple[dict[tuple[int, int], float], dict[int, int]]:
     """Of being one story, by the earlier and the later index; and the first that each index was compared with."""
     broadcasts = [[each.content for each in own] for _, own in groupby(occurrences, lambda each: each.source)]
-    chances, first_compared = {}, {}
+    chances, first_compared = {}, dict[int, int]()
     for rows, columns, block in same_story_chances(broadcasts):
         first_compared |= dict.fromkeys(rows, columns.start)
         for row, column in np.argwhere(block > _NEGLIGIBLE).tolist():
