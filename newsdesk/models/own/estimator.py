@@ -25,7 +25,7 @@ from newsdesk.models.default.pipeline import FEATURES_VERSION
 from newsdesk.models.default.rules import segment_stories
 from newsdesk.models.default.tasks import OPENING, missing_labels
 from newsdesk.models.interface import Model
-from newsdesk.models.own.features import Extractor, FeatureFunctions, Rows, matrix, stacked
+from newsdesk.models.own.features import Extractor, FeatureFunctions, Rows, column_of, matrix, stacked
 from newsdesk.models.own.guard import blaming
 from newsdesk.models.probe import Probe, Question
 from newsdesk.storage.files import naming_errors, write_atomically
@@ -41,7 +41,8 @@ _ORDER_SHARE = 1e-3
 
 
 class _TrainingRows(msgspec.Struct):
-    columns: dict[str, list[float | str | None]]
+    # Each an `Array`, which a file has as a list.
+    columns: dict[str, Any]
     labels: list[int | str]
     # The date of each row, or else its broadcast.
     groups: list[str]
@@ -166,7 +167,8 @@ class Estimator(Model):
     def save(self, folder: Path) -> None:
         """A fitted estimator can be stored only as code to run, so its training rows are stored in its place."""
         rows = {kind: learner.rows for kind, learner in self._learners.items()}
-        write_atomically(folder / _FILE_NAME, gzip.compress(msgspec.json.encode(rows), compresslevel=3, mtime=0))
+        content = msgspec.json.encode(rows, enc_hook=np.ndarray.tolist)
+        write_atomically(folder / _FILE_NAME, gzip.compress(content, compresslevel=3, mtime=0))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -177,7 +179,9 @@ class Estimator(Model):
         try:
             unpacked = zlib.decompressobj(_GZIP).decompress(content, _LARGEST_FILE_BYTES)
             stored = msgspec.json.decode(unpacked, type=dict[Kind, _TrainingRows])
-        except (zlib.error, msgspec.DecodeError) as error:
+            for rows in stored.values():
+                rows.columns = {name: column_of(cells) for name, cells in rows.columns.items()}
+        except (zlib.error, msgspec.DecodeError, TypeError) as error:
             raise FileError(path, f"it is damaged ({error}); train again") from error
         model._learners = {kind: _Learner(model, kind, rows) for kind, rows in stored.items()}
         model.put_to_use(DefaultModel())
@@ -185,9 +189,8 @@ class Estimator(Model):
 
     def _training_rows(self, broadcasts: Sequence[Broadcast], kind: Kind) -> _TrainingRows:
         found = [(each, examples) for each in broadcasts if (examples := self.extractor.examples(each, kind))]
-        columns = stacked([examples.columns for _, examples in found])
         return _TrainingRows(
-            {name: column.tolist() for name, column in columns.items()},
+            stacked([examples.columns for _, examples in found]),
             [str(label) if kind == Kind.ROLE else int(label) for _, examples in found for label in examples.labels],
             [each.day or each.id for each, examples in found for _ in examples.labels],
         )
@@ -205,10 +208,6 @@ class _Learner:
     def fitted(self) -> Any:
         from sklearn.base import clone
 
-        columns = {
-            name: np.array(cells, object if any(isinstance(cell, str) for cell in cells) else float)
-            for name, cells in self.rows.columns.items()
-        }
         with blaming(f"{self.model.name} failed to learn {_NOUNS[self.kind]}"):
             estimator = clone(self.model.estimator, safe=False)
             # Unseeded, it would give other scores each time.
@@ -216,7 +215,7 @@ class _Learner:
             if seeds := {name: 0 for name, seed in settings.items() if name.endswith("random_state") and seed is None}:
                 estimator.set_params(**seeds)
             by_date = {"groups": self.rows.groups} if "Group" in type(settings.get("cv")).__name__ else {}
-            estimator.fit(self._inputs(columns), np.array(self.rows.labels), **by_date)
+            estimator.fit(self._inputs(self.rows.columns), np.array(self.rows.labels), **by_date)
         return estimator
 
     def classes(self, table: FeatureTable) -> tuple[list[Role], list[float]]:

@@ -17,7 +17,7 @@ from newsdesk.core.errors import NewsdeskError
 from newsdesk.models.arrays import Array
 from newsdesk.models.default.features import ranking, role_structure, sentences, stories
 from newsdesk.models.default.features.broadcast_arrays import BroadcastArrays
-from newsdesk.models.default.features.columns import FeatureTable, group_means, spread_over
+from newsdesk.models.default.features.columns import FeatureTable, spread_over
 from newsdesk.models.default.pipeline import PIPELINE
 from newsdesk.models.default.stage import RuleStage
 from newsdesk.models.default.state import PipelineState
@@ -127,8 +127,10 @@ class Rows:
         """The encoder's mean vector over each group of sentences."""
         arrays = self.state.arrays
         vectors = arrays.embeddings if arrays.worded else np.zeros((len(groups), WIDTH))
-        means = (group_means(column, groups) for column in vectors.T)
-        return {f"{name}.{place}": column.round(_DECIMALS) for place, column in enumerate(means)}
+        sums = np.zeros((groups.max() + 1, WIDTH))
+        np.add.at(sums, groups, vectors.astype(float))
+        means = (sums / np.bincount(groups)[:, None]).round(_DECIMALS)
+        return {f"{name}.{place}": column for place, column in enumerate(means.T)}
 
     def _table(self, rows: Broadcast, built_in: Callable[[PipelineState], FeatureTable]) -> FeatureTable:
         """The user's columns come first, and take the place of any of the same name."""
@@ -145,7 +147,9 @@ def stacked(tables: Sequence[FeatureTable], names: Iterable[str] | None = None) 
     sizes = [len(next(iter(table.values()), ())) for table in tables]
     names = dict.fromkeys(name for table in tables for name in table) if names is None else names
     return {
-        name: np.concatenate([table.get(name, np.zeros(size)) for table, size in zip(tables, sizes, strict=True)])
+        name: np.concatenate(
+            [table[name] if name in table else np.zeros(size) for table, size in zip(tables, sizes, strict=True)]
+        )
         for name in names
     }
 
@@ -204,7 +208,7 @@ def _columns(name: str, function: FeatureFunction, broadcast: Broadcast) -> Feat
         wanted = _arguments_wanted(function)
         rows = [_cells(name, function(*(turn, broadcast, row)[:wanted])) for row, turn in enumerate(broadcast.turns)]
         return {
-            key: _column([row.get(key, 0) for row in rows]) for key in dict.fromkeys(k for row in rows for k in row)
+            key: column_of([row.get(key, 0) for row in rows]) for key in dict.fromkeys(k for row in rows for k in row)
         }
 
 
@@ -221,7 +225,7 @@ def _cells(name: str, value: Any) -> dict[str, Any]:
     return {f"{name}.{place}": cell for place, cell in enumerate(value)} if np.ndim(value) else {name: value}
 
 
-def _column(cells: list[Any]) -> Array:
+def column_of(cells: list[Any]) -> Array:
     """None is a missing number."""
     if any(isinstance(cell, str) for cell in cells):
         return np.array([cell if isinstance(cell, str) else "" for cell in cells], object)
