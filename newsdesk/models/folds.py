@@ -3,6 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain, pairwise
 
 import numpy as np
 from msgspec.structs import replace
@@ -22,12 +23,13 @@ def folds_by_date(broadcasts: Sequence[Broadcast], most: int = 5, seed: int = 0)
     by_date: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
     for index, broadcast in enumerate(broadcasts):
         by_date[(broadcast.day, "") if broadcast.day else ("", broadcast.id)].append(index)
-    groups = [by_date[key] for key in sorted(by_date)]
-    random.Random(seed).shuffle(groups)
-    folds: list[list[int]] = [[] for _ in range(min(most, len(groups)))]
-    for group in sorted(groups, key=len, reverse=True):
-        min(folds, key=len).extend(group)
-    return sorted(map(sorted, folds))
+    # Each date has its own place in the order, so a new one moves only the dates at the edges of the folds.
+    groups = [by_date[key] for key in sorted(by_date, key=lambda key: random.Random(repr((seed, key))).random())]
+    count, ends, edges = min(most, len(groups)), np.cumsum([0, *map(len, groups)]), [0]
+    for fold in range(1, count + 1):
+        nearest = int(np.abs(ends - len(broadcasts) * fold / count).argmin())
+        edges.append(min(max(nearest, edges[-1] + 1), len(groups) - count + fold))
+    return sorted(sorted(chain(*groups[first:stop])) for first, stop in pairwise(edges))
 
 
 def row_folds(broadcasts: Sequence[Broadcast], reviewed: Sequence[Array], most: int, seed: int = 0) -> Array:

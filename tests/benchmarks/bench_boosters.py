@@ -1,13 +1,14 @@
-"""The default models' booster beside LightGBM's and scikit-learn's: `./run bench boosters [NAME...]`.
+"""The default models' two learners beside LightGBM's and scikit-learn's boosters: `./run bench boosters [NAME...]`.
 
-Each takes the booster's place in the whole pipeline, trained from scratch and scored on a CNN date that it has not
-seen. All get the same trees, depth, rate and penalty, and one thread. Needs `pip install lightgbm`.
+Each serves in every feature stage of the pipeline, trained from scratch and scored on a CNN date that it has not
+seen. The boosters get the same trees, depth, rate and penalty, and one thread. Needs `pip install lightgbm`.
 """
 
 import os
 import sys
 import time
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 from statistics import fmean, stdev
@@ -21,11 +22,13 @@ from newsdesk.models.default import model as default
 from newsdesk.models.default.decode.suggestions import bare_suggestions
 from newsdesk.models.default.learners import fitting, stacking
 from newsdesk.models.default.learners.booster import as_matrix
+from newsdesk.models.default.stage import FeatureStage
 from newsdesk.models.default.tasks import OPENING, RANK, ROLE
 from tests.benchmarks.bench_models import Tally, read_set
 
 # How many programmes to train on, and how many random choices of them to try for each date.
 SIZES = {"two hours": (2, 3), "two dates": (None, 1)}
+TREES = 100
 
 
 class Peer:
@@ -74,15 +77,17 @@ def scikit_learn(matrix, names, targets, weights, offset, trees):
     return Peer(names, lambda rows: found.decision_function(rows).reshape(len(rows), -1))
 
 
-BOOSTERS = {"ours": fitting.fit_booster} | {
+BOOSTERS = {"additive": None, "ours": fitting.fit_booster} | {
     each.__name__: each for each in (lightgbm, lightgbm_like_ours, scikit_learn)
 }
 
 
-def trial(training, tests):
+def trial(training, tests, trees):
     """The scores, the log loss per row of each task, and the CPU time."""
     began = time.process_time()
-    model = default.DefaultModel(from_scratch=True).fit(training)
+    model = default.DefaultModel(from_scratch=True)
+    model.stages = [replace(each, trees=trees) if isinstance(each, FeatureStage) else each for each in model.stages]
+    model.fit(training)
     results, tally, states = {"fit, s": time.process_time() - began}, Tally(), []
     with patch.object(default, "explained_suggestions", lambda state, _: states.append(state) or ()):
         began = time.process_time()
@@ -108,7 +113,7 @@ def main(names):
                 training = Random(draw).sample(others, count or len(others))
                 for name in names:
                     with patch.object(stacking, "fit_booster", BOOSTERS[name]), threadpool_limits(1):
-                        for measure, value in trial(training, tests).items():
+                        for measure, value in trial(training, tests, TREES if BOOSTERS[name] else 0).items():
                             results[measure][name].append(value)
         print(f"Trained on {size}: the mean, ± the standard error of its difference from {names[0]}")
         print(" " * 26 + "".join(f"{name:>20}" for name in names))

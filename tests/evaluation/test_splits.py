@@ -61,3 +61,15 @@ def test_a_summary_is_as_large_as_the_finished_ones_that_people_marked():
 def test_two_hours_of_one_day_share_a_fold():
     dates = "2026-03-02T06:00", "2026-03-02 18:00", "2026-03-03"
     assert sorted(folds_by_date([Broadcast(date, date=date) for date in dates])) == [[0, 1], [2]]
+
+
+def test_a_new_date_moves_few_others_to_another_fold():
+    def folds(days):
+        dates = [f"2026-03-{day:02}" for day in days]
+        return [{dates[index] for index in fold} for fold in folds_by_date([Broadcast(d, date=d) for d in dates], 3)]
+
+    before = folds(range(2, 26))
+    assert list(map(len, before)) == [8, 8, 8]
+    for new in (1, *range(26, 32)):
+        kept = sum(max(len(fold & other) for other in folds([*range(2, 26), new])) for fold in before)
+        assert kept >= 22

@@ -20,7 +20,7 @@ from newsdesk.models.default.learners.layer import Layer
 from newsdesk.models.default.pipeline import FEATURES_VERSION, PIPELINE, read_layers
 from newsdesk.models.default.probe import PipelineProbe
 from newsdesk.models.default.rules import segment_stories
-from newsdesk.models.default.stage import LearnedStage, PipelineStage, TaggerStage, TreeStage
+from newsdesk.models.default.stage import FeatureStage, LearnedStage, PipelineStage, TaggerStage
 from newsdesk.models.default.state import Modality, PipelineState
 from newsdesk.models.default.tasks import missing_labels
 from newsdesk.models.encoder.weights import ENCODER_VERSION, LANGUAGES
@@ -93,10 +93,11 @@ class DefaultModel(Model):
         if not broadcast.turns:
             return ()
         state = self._first_state(broadcast)
-        for stage in self.stages:
-            if state.offers[stage.modality]:
-                stage.predict(state)
-        return explained_suggestions(state, self._titled)
+        with threadpool_limits(1, "blas"):
+            for stage in self.stages:
+                if state.offers[stage.modality]:
+                    stage.predict(state)
+            return explained_suggestions(state, self._titled)
 
     def for_scoring(self, titled: Collection[float] = ()) -> Self:
         model = copy(self)
@@ -112,7 +113,7 @@ class DefaultModel(Model):
     def notices(self, broadcast: Broadcast) -> list[str]:
         language = language_of(broadcast)
         layers = (
-            stage.own for stage in self.stages if isinstance(stage, TreeStage) and stage.modality is Modality.WORDS
+            stage.own for stage in self.stages if isinstance(stage, FeatureStage) and stage.modality is Modality.WORDS
         )
         taught = any(layer and language in layer.languages for layer in layers)
         if not has_words(broadcast) or taught or (not self.from_scratch and language in {*LANGUAGES, ""}):
@@ -147,5 +148,5 @@ class DefaultModel(Model):
         return PipelineState(broadcast, language, self._has_learned(Modality.WORDS, language), contours)
 
     def _has_learned(self, modality: Modality, language: str) -> bool:
-        stages = (stage for stage in self.stages if isinstance(stage, TreeStage) and stage.modality is modality)
+        stages = (stage for stage in self.stages if isinstance(stage, FeatureStage) and stage.modality is modality)
         return any(layer.own_weight > 0 for stage in stages for layer in stage.layers(language))

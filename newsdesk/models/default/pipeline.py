@@ -16,9 +16,8 @@ from newsdesk.models.default.features import (
     sentences,
     stories,
 )
-from newsdesk.models.default.learners.booster import Booster
-from newsdesk.models.default.learners.layer import Layer
-from newsdesk.models.default.stage import LearnedStage, LinearStage, PipelineStage, RuleStage, TaggerStage, TreeStage
+from newsdesk.models.default.learners.layer import FeatureLearner, Layer
+from newsdesk.models.default.stage import FeatureStage, LearnedStage, LinearStage, PipelineStage, RuleStage, TaggerStage
 from newsdesk.models.default.state import Modality
 from newsdesk.models.default.tagger import shipped_tagger
 from newsdesk.models.default.tasks import FILLER, OPENING, RANK, ROLE, SPEAKER_ROLE
@@ -34,30 +33,31 @@ _STORY_WORDING = [stories.structure, stories.vocabulary, stories.linear_scores, 
 
 PIPELINE: list[PipelineStage] = [
     RuleStage(STRUCTURE, untrained_baseline.roles),
-    TreeStage(STRUCTURE, "roles_by_structure", ROLE, [role_structure.timing, role_structure.company]),
+    FeatureStage(STRUCTURE, "roles_by_structure", ROLE, [role_structure.timing, role_structure.company]),
     RuleStage(STRUCTURE, untrained_baseline.stories),
-    TreeStage(STRUCTURE, "openings_by_structure", OPENING, [stories.structure]),
-    TreeStage(STRUCTURE, "filler_by_structure", FILLER, [stories.structure]),
+    FeatureStage(STRUCTURE, "openings_by_structure", OPENING, [stories.structure]),
+    FeatureStage(STRUCTURE, "filler_by_structure", FILLER, [stories.structure]),
     RuleStage(STRUCTURE, rules.keep_runs_whole),
     RuleStage(STRUCTURE, rules.segment_stories),
     RuleStage(STRUCTURE, untrained_baseline.rank),
-    TreeStage(STRUCTURE, "rank_by_structure", RANK, [ranking.structure]),
+    FeatureStage(STRUCTURE, "rank_by_structure", RANK, [ranking.structure]),
     RuleStage(WORDS, rules.read_words),
     TaggerStage(WORDS, shipped_tagger),
     LinearStage(WORDS, "own_words", ROLE, role_wording.own_words),
     LinearStage(WORDS, "own_meaning", ROLE, role_wording.own_meaning),
     LinearStage(WORDS, "words_around", ROLE, role_wording.words_around),
     LinearStage(WORDS, "framing_words", SPEAKER_ROLE, role_wording.framing_words),
-    TreeStage(WORDS, "roles_by_words", ROLE, _ROLE_WORDING),
+    # Its features are all guesses at the role already, and pairs of them are overfitted.
+    FeatureStage(WORDS, "roles_by_words", ROLE, _ROLE_WORDING, interacts=False),
     LinearStage(WORDS, "opening_words", OPENING, stories.opening_words),
     LinearStage(WORDS, "filler_words", FILLER, stories.filler_words),
-    TreeStage(WORDS, "openings_by_words", OPENING, _STORY_WORDING),
-    TreeStage(WORDS, "filler_by_words", FILLER, _STORY_WORDING),
+    FeatureStage(WORDS, "openings_by_words", OPENING, _STORY_WORDING),
+    FeatureStage(WORDS, "filler_by_words", FILLER, _STORY_WORDING),
     RuleStage(WORDS, rules.segment_stories),
     LinearStage(WORDS, "lead_words", RANK, ranking.lead_words),
     LinearStage(WORDS, "lead_meaning", RANK, ranking.lead_meaning),
-    TreeStage(WORDS, "rank_by_words", RANK, [ranking.structure, ranking.wording, ranking.tagged]),
-    TreeStage(SOUND, "rank_by_sound", RANK, [acoustics.prosody], only_corrects=True),
+    FeatureStage(WORDS, "rank_by_words", RANK, [ranking.structure, ranking.wording, ranking.tagged]),
+    FeatureStage(SOUND, "rank_by_sound", RANK, [acoustics.prosody], only_corrects=True),
 ]
 
 
@@ -66,7 +66,7 @@ def read_layers(path: Path, basis: str) -> dict[str, Layer]:
     stages = {stage.name: stage for stage in PIPELINE if isinstance(stage, LearnedStage)}
 
     def suits(name: str, layer: Layer) -> bool:
-        right_kind = isinstance(layer.learner, Booster) == isinstance(stages[name], TreeStage)
+        right_kind = isinstance(layer.learner, FeatureLearner) == isinstance(stages[name], FeatureStage)
         return right_kind and layer.learner.is_sound(stages[name].task.columns)
 
     return read_weights(path, basis, dict[str, Layer], lambda layers: all(suits(*each) for each in layers.items()))

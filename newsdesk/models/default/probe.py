@@ -12,7 +12,7 @@ from newsdesk.models.arrays import Array
 from newsdesk.models.default import rules
 from newsdesk.models.default.decode.reasons import weighed_reasons
 from newsdesk.models.default.features.broadcast_arrays import BroadcastArrays
-from newsdesk.models.default.stage import PipelineStage, RuleStage, TaggerStage, TreeStage
+from newsdesk.models.default.stage import FeatureStage, PipelineStage, RuleStage, TaggerStage
 from newsdesk.models.default.state import PipelineState
 from newsdesk.models.default.tagger import shipped_tagger
 from newsdesk.models.default.tasks import OPENING, RANK, ROLE, ROLES
@@ -27,7 +27,9 @@ class PipelineProbe(Probe):
         self, stages: Sequence[PipelineStage], start: Callable[[Broadcast], PipelineState], question: Question
     ) -> None:
         self.question, self._task, self._start = question, _TASKS[question.kind], start
-        last = max(at for at, stage in enumerate(stages) if isinstance(stage, TreeStage) and stage.task is self._task)
+        last = max(
+            at for at, stage in enumerate(stages) if isinstance(stage, FeatureStage) and stage.task is self._task
+        )
         self._stages = stages[: last + 1]
         self._vectors: dict[str, Array] = {}
 

@@ -1,4 +1,4 @@
-"""The kinds of stage: a fixed rule, the starter's tagger, a linear model of words, and boosted trees over features.
+"""The kinds of stage: a fixed rule, the starter's tagger, a linear model of words, and a model of features.
 
 `predict` leaves a stage's answer in the state. `fit` returns a fitted copy, and leaves out-of-fold answers, as flawed
 as later stages will meet in use. The learners are imported only to fit, so that predicting never waits for SciPy or
@@ -113,24 +113,27 @@ class LinearStage(LearnedStage):
 
 
 @dataclass(frozen=True)
-class TreeStage(LearnedStage):
+class FeatureStage(LearnedStage):
     """Improves on its task's entry in `state.logits`."""
 
     features: Sequence[Callable[[PipelineState], FeatureTable]]
-    trees: int = 100
-    # Whether its features are too weak to stand alone, so that even its first trees start from the earlier answer.
+    # How many boosted trees to learn in place of the additive model. Only the starter has examples enough.
+    trees: int = 0
+    # Whether its features are too weak to stand alone, so that it always starts from the earlier answer.
     only_corrects: bool = False
+    # Whether pairs of its features get terms of their own.
+    interacts: bool = True
 
     def predict(self, state: PipelineState) -> None:
         state.evidence[self.task].append((self._improve(state), self.layers(state.language)))
 
     def fit(self, states: Sequence[PipelineState]) -> Self:
-        from newsdesk.models.default.learners.stacking import TrainingRows, stack_trees
+        from newsdesk.models.default.learners.stacking import TrainingRows, stack_features
 
         tables = [self._improve(state) for state in states]
         rows = TrainingRows(self.task, states, [state.logits[self.task] for state in states])
         from_prior = self.only_corrects or self.starter is not None or any(state.tags for state in states)
-        own, out_of_fold = stack_trees(tables, rows, self.trees, from_prior)
+        own, out_of_fold = stack_features(tables, rows, self.trees, from_prior, self.interacts)
         for state, logits in zip(states, rows.by_broadcast(out_of_fold), strict=True):
             state.logits[self.task] = logits
         return replace(self, own=own)
@@ -141,4 +144,4 @@ class TreeStage(LearnedStage):
         return table
 
 
-PipelineStage = RuleStage | TaggerStage | LinearStage | TreeStage
+PipelineStage = RuleStage | TaggerStage | LinearStage | FeatureStage

@@ -12,7 +12,7 @@ from newsdesk.models.arrays import Array
 from newsdesk.models.default.learners.layer import Layer
 from newsdesk.models.default.model import DefaultModel
 from newsdesk.models.default.pipeline import PIPELINE
-from newsdesk.models.default.stage import LinearStage, PipelineStage, RuleStage, TaggerStage, TreeStage
+from newsdesk.models.default.stage import FeatureStage, LinearStage, PipelineStage, RuleStage, TaggerStage
 from newsdesk.models.default.state import Modality, PipelineState
 from newsdesk.models.default.tasks import FILLER, OPENING, RANK, ROLE
 from newsdesk.models.training import augmenting
@@ -69,7 +69,7 @@ def _stages(tag: Callable[[PipelineState], Array]) -> Iterator[PipelineStage]:
             yield dataclasses.replace(stage, tag=tag)
         elif isinstance(stage, LinearStage):
             yield RuleStage(stage.modality, stage.predict)
-        elif not isinstance(stage, TreeStage):
+        elif not isinstance(stage, FeatureStage):
             yield stage
         elif stage.modality is Modality.STRUCTURE or stage.task is RANK:
             yield dataclasses.replace(stage, trees=_TREES[stage.task])

@@ -1,3 +1,4 @@
+from functools import partial
 from random import Random
 
 import numpy as np
@@ -9,10 +10,11 @@ from newsdesk.core.broadcast import Broadcast, Kind, Turn
 from newsdesk.core.errors import TooFewLabelsError
 from newsdesk.models.default.features import acoustics
 from newsdesk.models.default.features.broadcast_arrays import BroadcastArrays
-from newsdesk.models.default.learners.fitting import fit_booster
+from newsdesk.models.default.learners import stacking
+from newsdesk.models.default.learners.fitting import fit_additive, fit_booster
 from newsdesk.models.default.model import DefaultModel
-from newsdesk.models.default.stage import TreeStage
-from newsdesk.models.default.state import Modality
+from newsdesk.models.default.stage import FeatureStage
+from newsdesk.models.default.state import Modality, PipelineState
 from newsdesk.models.default.tasks import OPENING, RANK, UNKNOWN
 from newsdesk.models.folds import NO_FOLD, row_folds
 from tests.models.synthetic import BANK, BANK_CLIP, FLOOD, FLOOD_REPORT, TRIAL, bulletin, marked_share, meeting, spoken
@@ -62,7 +64,7 @@ def test_a_new_stage_needs_only_its_features():
         return {"fourth": np.arange(len(state.arrays.turns)) % 7 == 3}
 
     plain, extended, unseen = DefaultModel(from_scratch=True), DefaultModel(from_scratch=True), counting(9)
-    extended.stages.append(TreeStage(Modality.STRUCTURE, "rank_by_weekday", RANK, [weekday]))
+    extended.stages.append(FeatureStage(Modality.STRUCTURE, "rank_by_weekday", RANK, [weekday]))
     found = [model.fit([counting(1), counting(2)]).suggest(unseen) for model in (plain, extended)]
     assert marked_share(found[0], unseen) < marked_share(found[1], unseen) == 1
 
@@ -125,15 +127,43 @@ def test_folds_go_by_date_then_by_broadcast_then_by_thirds():
     assert folds("mon", "tue", unlabelled=[0]) == [[NO_FOLD] * 3, [0, 1, 2]]
 
 
-def test_a_boosters_explanation_adds_up_to_its_logit():
+@pytest.mark.parametrize("fit", [partial(fit_booster, trees=200), fit_additive])
+def test_a_learners_explanation_adds_up_to_its_logit(fit):
     matrix = np.random.default_rng(0).normal(size=(400, 3)).astype(np.float32)
     wanted = (np.abs(matrix[:, :1]) > 1).astype(float)
-    booster = fit_booster(matrix, ("a", "b", "c"), wanted, np.ones(400), np.zeros((400, 1)), 200)
+    learner = fit(matrix, ("a", "b", "c"), wanted, np.ones(400), np.zeros((400, 1)))
     table = dict(zip("abc", matrix.T, strict=True))
-    logits, effects = booster.predict(table)[:, 0], booster.explain(table, np.zeros(400, int))
+    logits, effects = learner.predict(table)[:, 0], learner.explain(table, np.zeros(400, int))
     assert np.mean((logits > 0) == wanted[:, 0]) > 0.9
     assert np.ptp(logits - sum(effects.values())) < 1e-3
     assert effects["a"].std() > 5 * effects["b"].std()
+
+
+def test_the_additive_model_finds_a_pair_among_many_and_one_label_barely_moves_it():
+    matrix, unseen = np.random.default_rng(0).normal(size=(2, 1000, 30)).astype(np.float32)
+    wanted, flipped = ((matrix[:, 3:4] * matrix[:, 7:8] > 0).astype(float) for _ in range(2))
+    flipped[0] = 1 - flipped[0]
+    before, after = (
+        fit_additive(matrix, (), each, np.ones(1000), np.zeros((1000, 1))).logits(unseen)[:, 0]
+        for each in (wanted, flipped)
+    )
+    assert np.mean((before > 0) == (unseen[:, 3] * unseen[:, 7] > 0)) > 0.85
+    assert np.mean((before > 0) != (after > 0)) < 0.01
+
+
+def test_a_very_common_class_is_thinned_without_changing_its_weight_or_redrawing_its_sample(monkeypatch):
+    monkeypatch.setattr(stacking, "_MOST_ROWS", 100)
+
+    def thinned(seeds):
+        states = [PipelineState(meeting(seed), "", False, None) for seed in seeds]
+        rows = stacking.TrainingRows(RANK, states, [np.zeros((len(each.arrays.turns), 1)) for each in states])
+        chosen, weights = rows.thinned(np.flatnonzero(rows.known))
+        assert np.bincount(rows.classes[chosen], weights) == pytest.approx(np.bincount(rows.classes), rel=0.2)
+        assert len(chosen) < 0.6 * len(rows.classes)
+        return chosen
+
+    fewer, more = set(thinned(range(1, 12)) + len(meeting(0).turns)), set(thinned(range(12)))
+    assert len(fewer & more) > 0.85 * len(fewer)
 
 
 def tone(hertz, seconds):

@@ -1,5 +1,7 @@
 import json
 import shutil
+from copy import copy
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -51,18 +53,25 @@ def test_weights_of_format_1_are_outdated_and_not_called_damaged():
         DefaultModel.load(next(stored.rglob("adapted.npz")).parent)
 
 
+# The last four are of boosted trees, which earlier runs hold.
 DAMAGE = {
+    "no such feature": ("pairs", lambda values: values + 1000),
+    "no spread": ("scale", lambda values: values * 0),
+    "misshapen": ("slopes", lambda values: values[1:]),
     "pickled": ("roots", lambda _: np.array([print], object)),
     "out of range": ("roots", lambda _: np.array([10**8])),
     "not a number": ("value", lambda values: values * np.nan),
     "text": ("threshold", lambda values: values.astype(str)),
-    "misshapen": ("slopes", lambda values: values[1:]),
 }
 
 
 @pytest.mark.parametrize("damage", [*DAMAGE, "truncated", "stages swapped"])
 def test_a_damaged_model_is_refused(fitted, tmp_path, damage):
-    fitted[False].save(tmp_path)
+    model = copy(fitted[False])
+    if damage in list(DAMAGE)[-4:]:
+        model.stages = [replace(each, own=each.starter) if hasattr(each, "own") else each for each in model.stages]
+    model.save(tmp_path)
+    assert DefaultModel.load(tmp_path).own_layers
     [path] = tmp_path.iterdir()
     with np.load(path) as stored:
         arrays = dict(stored)
@@ -72,7 +81,8 @@ def test_a_damaged_model_is_refused(fitted, tmp_path, damage):
         arrays["description"] = np.frombuffer(json.dumps(layers).encode(), np.uint8)
     elif damage in DAMAGE:
         field, change = DAMAGE[damage]
-        name = layers["rank_by_words"]["learner"][field]
+        learner = layers["rank_by_words"]["learner"]
+        name = (learner | learner.get("terms", {}))[field]
         arrays[name] = change(arrays[name])
     np.savez(path, **arrays)
     if damage == "truncated":

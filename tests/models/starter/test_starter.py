@@ -3,7 +3,7 @@ from msgspec.structs import replace
 
 from newsdesk.formats.registry import read_broadcasts
 from newsdesk.models.default.model import DefaultModel
-from newsdesk.models.default.stage import TreeStage
+from newsdesk.models.default.stage import FeatureStage
 from newsdesk.models.default.state import PipelineState
 from newsdesk.models.encoder import weights as encoder
 from newsdesk.models.starter import weights as starter
@@ -22,7 +22,7 @@ def test_the_starter_was_built_on_todays_stages_and_features():
     for stage in DefaultModel().stages:
         if state.offers[stage.modality]:
             stage.predict(state)
-            if isinstance(stage, TreeStage) and stage.starter:
+            if isinstance(stage, FeatureStage) and stage.starter:
                 assert tuple(state.evidence[stage.task][-1][0]) == stage.starter.learner.names
                 checked.append(stage.name.partition("_")[0])
     assert checked == ["roles", "openings", "filler", "rank", "rank"]

@@ -1,7 +1,7 @@
 """Why the models said what they did, in plain words.
 
 A reason is a feature that moved this turn's answer the way it went, and whose value makes the words true of the turn.
-Its weight is what those features add to the logit, traced through the trees. The tagger cannot be traced, so the
+Its weight is what those features add to the logit, traced through each layer. The tagger cannot be traced, so the
 reasons for its roles and stories have no weight until `weighed_reasons` measures one.
 """
 
@@ -14,7 +14,7 @@ from newsdesk.core.broadcast import Kind
 from newsdesk.core.suggestion import Reason
 from newsdesk.models.arrays import Array
 from newsdesk.models.default.features.columns import FeatureTable
-from newsdesk.models.default.learners.booster import Booster
+from newsdesk.models.default.learners.layer import FeatureLearner
 from newsdesk.models.default.state import PipelineState
 from newsdesk.models.default.tasks import OPENING, RANK, ROLE, Task
 
@@ -148,7 +148,7 @@ class _Effects:
             table = {name: column[rows] for name, column in whole.items()}
             self.values |= table
             for layer in layers:
-                assert isinstance(layer.learner, Booster)
+                assert isinstance(layer.learner, FeatureLearner)
                 self.effects = {name: layer.prior_weight * effect for name, effect in self.effects.items()}
                 for name, effect in layer.learner.explain(table, state.logits[task][rows].argmax(1)).items():
                     self.effects[name] = self.effects.get(name, 0) + layer.own_weight * effect

@@ -1,11 +1,15 @@
-"""What one training has taught one stage: a linear model over hashed n-grams, or a booster."""
+"""What one training has taught one stage: a linear model over hashed n-grams, or a model over features."""
 
 import numpy as np
 from msgspec import Struct
 
 from newsdesk.models.arrays import Array
 from newsdesk.models.default.features.ngrams import SparseRows
+from newsdesk.models.default.learners.additive import AdditiveModel
 from newsdesk.models.default.learners.booster import Booster
+
+# The starter's layers are boosters, and a project's are not.
+FeatureLearner = Booster | AdditiveModel
 
 
 class HashedLinearModel(Struct, frozen=True, tag=True):
@@ -30,7 +34,7 @@ class HashedLinearModel(Struct, frozen=True, tag=True):
 class Layer(Struct, frozen=True):
     """answer = prior_weight · the answer without this layer + own_weight · its learner's."""
 
-    learner: HashedLinearModel | Booster
+    learner: HashedLinearModel | FeatureLearner
     # Of the labelled broadcasts that it was trained on.
     languages: tuple[str, ...]
     prior_weight: float = 1.0

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from typing import TypeVar
+from zlib import crc32
 
 import numpy as np
 from scipy.optimize import minimize, minimize_scalar
@@ -10,8 +11,14 @@ from newsdesk.models.arrays import Array
 from newsdesk.models.default.features.columns import FeatureTable
 from newsdesk.models.default.features.ngrams import SparseRows
 from newsdesk.models.default.learners.booster import as_matrix
-from newsdesk.models.default.learners.fitting import fit_booster, fit_hashed_linear, log_loss, sparse_matrix
-from newsdesk.models.default.learners.layer import HashedLinearModel, Layer
+from newsdesk.models.default.learners.fitting import (
+    fit_additive,
+    fit_booster,
+    fit_hashed_linear,
+    log_loss,
+    sparse_matrix,
+)
+from newsdesk.models.default.learners.layer import FeatureLearner, HashedLinearModel, Layer
 from newsdesk.models.default.state import PipelineState
 from newsdesk.models.default.tasks import UNKNOWN, Task, is_teachable
 from newsdesk.models.folds import NO_FOLD, row_folds
@@ -24,6 +31,8 @@ _EVEN_EXAMPLES = 30
 # How strongly the stacking weights are drawn to that expectation, and their bounds.
 _EXPECTATION_STRENGTH, _WEIGHT_BOUNDS = 8.0, (0, 1.5)
 _MOST_CLASS_WEIGHT = 4
+# Past so many rows of one class, more would take memory and teach little.
+_MOST_ROWS = 10_000
 
 
 class TrainingRows:
@@ -43,6 +52,17 @@ class TrainingRows:
         )
         self.languages = tuple(sorted({state.language for state, each in labelled if each.max() != UNKNOWN}))
         self._ends = np.cumsum([len(each) for each in classes])
+        # Each broadcast draws its own, so that a row keeps its lot whatever else is labelled or added.
+        seeds = (crc32(state.arrays.broadcast.id.encode(errors="replace")) for state in states)
+        self._lots = np.concatenate(
+            [np.random.default_rng(s).random(len(c)) for s, c in zip(seeds, classes, strict=True)]
+        )
+
+    def thinned(self, chosen: Array) -> tuple[Array, Array]:
+        """Those rows, or a sample of any very common class, and the weights that make up for it."""
+        chances = np.minimum(1, _MOST_ROWS / np.bincount(self.classes[chosen])[self.classes[chosen]])
+        kept = self._lots[chosen] < chances
+        return chosen[kept], (self.weights[chosen] / chances)[kept]
 
     def by_broadcast(self, values: Array) -> list[Array]:
         return np.split(values, self._ends[:-1])
@@ -84,22 +104,26 @@ def stack_linear(inputs: Sequence[SparseRows], rows: TrainingRows) -> tuple[Laye
     return Layer(pruned, rows.languages), out_of_fold
 
 
-def stack_trees(
-    tables: Sequence[FeatureTable], rows: TrainingRows, trees: int, from_prior: bool
+def stack_features(
+    tables: Sequence[FeatureTable], rows: TrainingRows, trees: int, from_prior: bool, interacts: bool
 ) -> tuple[Layer | None, Array]:
-    """A booster mixed with the prior by held-out loss, if there is anything to learn, and the out-of-fold logits.
+    """A learner mixed with the prior by held-out loss, if there is anything to learn, and the out-of-fold logits.
 
-    With `from_prior`, the trees start from as much of the prior as the labels bear out.
+    With `from_prior`, it starts from as much of the prior as the labels bear out. With `trees`, it is a booster.
     """
     if not is_teachable(rows.classes):
         return None, rows.prior
     names, prior = tuple(tables[0]), rows.prior
     matrix = np.concatenate([as_matrix(table, names) for table in tables])
     start = float(minimize_scalar(lambda share: rows.loss(share * prior), bounds=(0, 1)).x) if from_prior else 0.0
-    booster, out_of_fold = rows.cross_fit(
-        lambda at: fit_booster(matrix[at], names, rows.targets[at], rows.weights[at], start * prior[at], trees),
-        lambda booster, at: booster.logits(matrix[at]),
-    )
+
+    def fit(at: Array) -> FeatureLearner:
+        if trees:
+            return fit_booster(matrix[at], names, rows.targets[at], rows.weights[at], start * prior[at], trees)
+        at, weights = rows.thinned(at)
+        return fit_additive(matrix[at], names, rows.targets[at], weights, start * prior[at], interacts)
+
+    learner, out_of_fold = rows.cross_fit(fit, lambda learner, at: learner.logits(matrix[at]))
     own = start * prior + out_of_fold
     examples = rows.known.sum() - np.bincount(rows.classes[rows.known]).max()
     share = examples / (examples + _EVEN_EXAMPLES)
@@ -110,4 +134,4 @@ def stack_trees(
 
     # Fitting both weights on held-out answers also calibrates the confidences.
     of_prior, of_own = minimize(held_out_loss, expected, bounds=[_WEIGHT_BOUNDS] * 2).x.tolist()
-    return Layer(booster, rows.languages, of_prior + of_own * start, of_own), of_prior * prior + of_own * own
+    return Layer(learner, rows.languages, of_prior + of_own * start, of_own), of_prior * prior + of_own * own
