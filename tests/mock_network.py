@@ -3,6 +3,7 @@
 import socket
 
 import httpcore2
+import pytest
 
 _ADDRESSES = {
     "public.test": ["93.184.216.34"],
@@ -20,6 +21,8 @@ class MockNetwork:
         # By host, its reply to any request; and the hosts that were sent one.
         self.addresses, self.pages, self.asked = dict(_ADDRESSES), {}, []
         monkeypatch.setattr(socket, "getaddrinfo", self._look_up)
+        # Should the client ever connect by another way, its test fails before anything is sent.
+        monkeypatch.setattr(socket.socket, "connect", lambda _, address: pytest.fail(f"a connection to {address}"))
         monkeypatch.setattr(httpcore2.SyncBackend, "connect_tcp", lambda _, host, **__: _Stream(self, host))
 
     def publish(self, host, body):

@@ -38,7 +38,7 @@ def decode(content: bytes, path: Path, named: str | None) -> Decoded | None:
     if not (encoding := found["encoding"]):
         return None
     is_unicode = content.isascii() or encoding.lower().startswith("utf")
-    if not is_unicode and _is_mostly_utf8(sample):
+    if not is_unicode and is_mostly_utf8(sample):
         encoding = "utf-8"
     elif not is_unicode and found["confidence"] < _LEAST_CONFIDENCE:
         raise EncodingError(path, "its encoding is unclear; name it with --encoding, as in --encoding cp1252")
@@ -78,7 +78,7 @@ def _telling_part(content: bytes) -> bytes:
     return b"".join(content[at : at + _BLOCK_BYTES] for at in islice(starts, _MOST_BLOCKS))
 
 
-def _is_mostly_utf8(sample: bytes) -> bool:
+def is_mostly_utf8(sample: bytes) -> bool:
     """One broken byte rules UTF-8 out for chardet, and the code page that it offers would garble all the rest."""
     text = sample.decode("utf-8", "replace")
     broken = text.count(_BROKEN)

@@ -1,4 +1,4 @@
-"""Pretrained networks: downloading them, and running them on onnxruntime."""
+"""Downloading feeds and pretrained networks, and running those on onnxruntime."""
 
 import os
 

@@ -39,7 +39,6 @@ class Received(NamedTuple):
     address: str
     # The outermost that it came through, and so as far in as its links may lead.
     zone: Zone
-    content_type: str
 
 
 def checked(address: str | httpx2.URL) -> httpx2.URL:
@@ -63,7 +62,12 @@ class Downloader:
 
     def __init__(self, feed_address: str) -> None:
         self._home = checked(feed_address)
-        self._client = httpx2.Client(timeout=_SILENT_SECONDS, headers={"User-Agent": "newsdesk (podcast client)"})
+        try:
+            self._client = httpx2.Client(timeout=_SILENT_SECONDS, headers={"User-Agent": "newsdesk (podcast client)"})
+        except ImportError:
+            raise DownloadError("your SOCKS proxy can be used only after `pip install socksio`") from None
+        except (ValueError, httpx2.InvalidURL):
+            raise DownloadError("your system's proxy has a malformed address; see http_proxy and all_proxy") from None
 
     def __enter__(self) -> Self:
         return self
@@ -89,7 +93,7 @@ class Downloader:
                     with closing(reply):
                         transfer.take(reply)
                 final = str(reply.url.copy_with(userinfo=b""))
-                return Received(final, came_through, reply.headers.get("Content-Type", ""))
+                return Received(final, came_through)
             except _PassingError as error:
                 if (pause := next(pauses, None)) is None:
                     raise DownloadError(f"{error} (tried {len(RETRY_SECONDS) + 1} times)") from None

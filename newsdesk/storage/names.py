@@ -1,6 +1,7 @@
 """File names made from users' text."""
 
 import re
+import unicodedata
 
 from newsdesk.core.errors import NewsdeskError
 
@@ -17,7 +18,12 @@ def file_name(text: str) -> str:
     return name
 
 
+def legible(text: str, most_bytes: int = _LEGIBLE_BYTES) -> str:
+    """Shortened, and with spaces for what a file's name cannot hold. It may be empty."""
+    words = re.sub(r'[<>:"/\\|?*%\s]+', " ", unicodedata.normalize("NFC", text)).strip(" .")
+    return words.encode()[:most_bytes].decode(errors="ignore").rstrip(" .")
+
+
 def legible_name(text: str) -> str:
-    """A title as a file's name: shortened, and with spaces for what a name cannot hold."""
-    words = " ".join(re.sub(r'[<>:"/\\|?*%]', " ", text).split())
-    return file_name(words.encode()[:_LEGIBLE_BYTES].decode(errors="ignore").strip(". ") or "Untitled")
+    """A title as a file's name."""
+    return file_name(legible(text) or "Untitled")

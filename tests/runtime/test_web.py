@@ -102,3 +102,9 @@ def test_the_users_own_proxy_may_be_private(network, monkeypatch):
     assert saved("http://public.test/", zone=Zone.INTERNET) == b"news"
     with pytest.raises(DownloadError, match="this computer"):
         saved("http://own.test/", zone=Zone.INTERNET)
+
+
+def test_a_proxy_that_cannot_be_used_is_named(network, monkeypatch):
+    monkeypatch.setenv("http_proxy", "gopher://nas.test")
+    with pytest.raises(DownloadError, match="proxy"):
+        saved("http://public.test/")

@@ -4,8 +4,7 @@ import html
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from datetime import UTC, datetime, time
-from email.utils import parsedate_to_datetime
+from datetime import datetime, time
 from io import BytesIO
 from typing import Any, NamedTuple
 from urllib.parse import urljoin
@@ -17,27 +16,18 @@ from msgspec.structs import replace
 
 from newsdesk.core.chapters import Chapter
 from newsdesk.core.errors import NewsdeskError
+from newsdesk.formats.encoding import is_mostly_utf8
+from newsdesk.formats.podcast.dates import read_date
 from newsdesk.formats.times import parse_time
 
 _PODCAST_NAMESPACES = (
     "https://podcastindex.org/namespace/1.0",
     "https://github.com/Podcastindex-org/podcast-namespace/blob/main/docs/1.0.md",
 )
-# Python knows only the North American names, and feedparser takes any other for UTC.
-_ZONES = {
-    **dict.fromkeys(("BST", "CET", "MEZ", "WEST"), "+0100"),
-    **dict.fromkeys(("CEST", "MESZ", "EET", "SAST"), "+0200"),
-    **dict.fromkeys(("EEST", "MSK"), "+0300"),
-    **dict.fromkeys(("AWST", "HKT", "SGT"), "+0800"),
-    **dict.fromkeys(("JST", "KST"), "+0900"),
-    "ACST": "+0930",
-    "AEST": "+1000",
-    "ACDT": "+1030",
-    "AEDT": "+1100",
-    "NZST": "+1200",
-    "NZDT": "+1300",
-}
 _MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>")
+_LINE_BREAK = re.compile(r"<br ?/?>", re.I)
+# The lenient parser takes AT&T for an entity, and closes it.
+_FALSE_ENTITY = re.compile(r"(&\w+);")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _LONGEST_TITLE = 300
 
@@ -71,7 +61,8 @@ class Episode(Struct, frozen=True):
     @property
     def date(self) -> str | None:
         """As a broadcast has it: 2026-03-02T18:00-05:00."""
-        return self.published and self.published.isoformat(timespec="seconds" if self.published.second else "minutes")
+        moment = self.published
+        return moment.isoformat(timespec="seconds" if moment.second else "minutes") if moment else None
 
 
 class Channel(NamedTuple):
@@ -81,9 +72,13 @@ class Channel(NamedTuple):
     episodes: list[Episode]
 
 
-def read_feed(content: bytes, address: str, content_type: str = "") -> Channel:
+def read_feed(content: bytes, address: str) -> Channel:
     """`address` is where it came from, which relative links start from."""
-    headers = {"content-location": address, "content-type": content_type}
+    # The feed's own word on its encoding holds, since a server's is often only its default.
+    headers = {"content-location": address, "content-type": "application/xml"}
+    if not content.isascii() and is_mostly_utf8(content):
+        # Hosts cut descriptions short in the middle of a letter, for which feedparser would garble all the rest.
+        content, headers["content-type"] = content.decode(errors="replace").encode(), "application/xml; charset=utf-8"
     try:
         found = feedparser.parse(
             BytesIO(content), response_headers=headers, sanitize_html=False, resolve_relative_uris=False
@@ -108,19 +103,21 @@ def plain(text: str) -> str:
 
 
 def _episode(entry: Any, base: str) -> Episode:
-    def linked(relation: str) -> tuple[Link, ...]:
-        return tuple(_links((link for link in entry.get("links", ()) if link.get("rel") == relation), base))
+    def links(elements: Iterable[Any]) -> tuple[Link, ...]:
+        return tuple(_links(elements, base))
 
-    listed = entry.get("psc_chapters", {}).get("chapters", ())
+    enclosed = (link for link in entry.get("links", ()) if link.get("rel") == "enclosure")
+    media = (each for each in entry.get("media_content", ()) if each.get("medium", "audio") in ("audio", "video"))
+    listed = entry.get("all_psc_chapter", ())
     starts = ((parse_time(each.get("start", "")), plain(each.get("title", ""))) for each in listed)
     return Episode(
         _title(entry),
         entry.get("id", ""),
         _date(entry, "published", "updated"),
         parse_time(entry.get("itunes_duration") or "") or None,
-        (*linked("enclosure"), *_links(entry.get("media_content", ()), base)),
-        linked("transcript"),
-        linked("chapters"),
+        links((*enclosed, *media)),
+        links(entry.get("all_podcast_transcript", ())),
+        links(entry.get("all_podcast_chapters", ())),
         tuple(Chapter(start, title) for start, title in starts if start is not None),
     )
 
@@ -134,25 +131,15 @@ def _links(elements: Iterable[Any], base: str) -> Iterator[Link]:
 
 
 def _title(element: Any) -> str:
-    title = element.get("title", "")[: 10 * _LONGEST_TITLE]
-    is_markup = "html" in element.get("title_detail", {}).get("type", "")
-    return plain(html.unescape(_MARKUP.sub("", title)) if is_markup else title)
+    title = _LINE_BREAK.sub(" ", (element.get("title") or element.get("itunes_title", ""))[: 10 * _LONGEST_TITLE])
+    if "html" in element.get("title_detail", {}).get("type", ""):
+        title = html.unescape(_MARKUP.sub("", title))
+    return plain(_FALSE_ENTITY.sub(r"\1", title))
 
 
 def _date(element: Any, *fields: str) -> datetime | None:
-    """feedparser reads more spellings, but gives only UTC, in which an evening bulletin may fall on the next day."""
-    for field in fields:
-        spelling = (dict.get(element, field) or "").strip()
-        rest, _, zone = spelling.rpartition(" ")
-        offset = _ZONES.get(zone.upper()) or re.sub(r"^(?:GMT|UTC)?([+-]\d\d):?(\d\d)$", r"\1\2", zone)
-        for parse, text in ((datetime.fromisoformat, spelling), (parsedate_to_datetime, f"{rest} {offset}")):
-            with suppress(ValueError, OverflowError):
-                moment = parse(text)
-                return moment.replace(tzinfo=moment.tzinfo or UTC, microsecond=0)
-        if parts := dict.get(element, f"{field}_parsed"):
-            with suppress(ValueError):
-                return datetime(*parts[:5], second=parts[5], tzinfo=UTC)  # type: ignore[misc]
-    return None
+    # Past the dictionary's own `get`, which answers for one field with another.
+    return next(filter(None, (read_date(dict.get(element, field) or "") for field in fields)), None)
 
 
 def _newest_first(episodes: list[Episode]) -> list[Episode]:
@@ -163,18 +150,19 @@ def _newest_first(episodes: list[Episode]) -> list[Episode]:
     return [episode for _, episode in sorted(zip(times[1:], episodes, strict=True), key=lambda pair: -pair[0])]
 
 
-def _keep_as_links(element: str) -> None:
+def _keep_all(element: str) -> None:
     """feedparser keeps only the last of an element that it does not know, and has no public way to teach it one."""
 
     def start(parser: Any, attributes: dict[str, str]) -> None:
-        link = {"type": "", **attributes, "rel": element, "href": parser.resolve_uri(attributes.get("url", ""))}
-        if attributes.get("url"):
-            parser._get_context().setdefault("links", []).append(feedparser.FeedParserDict(link))
+        link = {"href": parser.resolve_uri(attributes["url"])} if attributes.get("url") else {}
+        parser._get_context().setdefault(f"all_{element}", []).append(attributes | link)
 
-    setattr(_FeedParserMixin, f"_start_podcast_{element}", start)
+    setattr(_FeedParserMixin, f"_start_{element}", start)
 
 
 _FeedParserMixin.namespaces.update(dict.fromkeys(_PODCAST_NAMESPACES, "podcast"))
 _FeedParserMixin._matchnamespaces.clear()
-_keep_as_links("transcript")
-_keep_as_links("chapters")
+_keep_all("podcast_transcript")
+_keep_all("podcast_chapters")
+# It knows this one, but gives up the whole feed for one that has no start.
+_keep_all("psc_chapter")

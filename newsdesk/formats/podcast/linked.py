@@ -2,7 +2,8 @@
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,6 +16,7 @@ from newsdesk.formats.encoding import decode
 from newsdesk.formats.podcast.feed import Link, plain
 from newsdesk.formats.registry import read_file
 from newsdesk.formats.source import ReadOptions
+from newsdesk.formats.times import parse_time
 from newsdesk.text.languages import language_code
 
 # What a link's type or name may hold, from the richest format to the poorest.
@@ -25,7 +27,7 @@ _BREAK = re.compile(r"<(?:/p|br|/div|/h\d)\b[^<>]*>", re.I)
 
 
 class _ListedChapter(msgspec.Struct, rename="camel"):
-    start_time: float
+    start_time: float | str | None = None
     title: str | None = None
     # False for one that only changes the picture.
     toc: bool = True
@@ -38,10 +40,11 @@ class _ChapterFile(msgspec.Struct):
 def read_chapters(content: bytes) -> list[Chapter]:
     """The JSON of the Podcasting 2.0 namespace."""
     try:
-        listed = msgspec.json.decode(content.removeprefix(b"\xef\xbb\xbf"), type=_ChapterFile, strict=False).chapters
-    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        listed = msgspec.json.decode(_text(content), type=_ChapterFile, strict=False).chapters
+    except (msgspec.DecodeError, RecursionError):
         raise NewsdeskError("they are not in the podcast namespace's JSON") from None
-    return [Chapter(each.start_time, plain(each.title or "")) for each in listed if each.toc]
+    starts = ((parse_time(str(each.start_time)), each.title) for each in listed if each.toc)
+    return [Chapter(start, plain(title or "")) for start, title in starts if start is not None]
 
 
 def best_first(transcripts: Sequence[Link], language: str) -> list[Link]:
@@ -60,22 +63,31 @@ def is_translation(link: Link, language: str) -> bool:
 
 
 def read_transcript(content: bytes, link: Link) -> tuple[Turn, ...]:
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "transcript.txt")
-        try:
-            if content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<") and b"<tt" not in content[:1000]:
-                # Anything else that turns out to be a page is an error page, or asks for a login.
-                if "html" not in link.type:
-                    raise NewsdeskError("a web page came in its place")
-                page = decode(content, path, None)
-                content = _page_text(page.text if page else "").encode()
-            path.write_bytes(content)
-            turns = read_file(path, ReadOptions(offset=0)).broadcasts[0].turns
-        except FileError as error:
-            raise NewsdeskError(error.cause.partition(";")[0]) from None
+    if content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<") and b"<tt" not in content[:1000]:
+        # Anything else that turns out to be a page is an error page, or asks for a login.
+        if "html" not in link.type:
+            raise NewsdeskError("a web page came in its place")
+        content = _page_text(_text(content)).encode()
+    with TemporaryDirectory() as folder, _cause_alone():
+        (path := Path(folder, "transcript.txt")).write_bytes(content)
+        turns = read_file(path, ReadOptions(offset=0)).broadcasts[0].turns
     if not any(turn.text for turn in turns):
         raise NewsdeskError("it has no words")
     return tuple(Turn(t.start, t.end, t.speaker, t.text, id=t.id, estimated=t.estimated, words=t.words) for t in turns)
+
+
+def _text(content: bytes) -> str:
+    with _cause_alone():
+        return decoded.text.lstrip("\ufeff") if (decoded := decode(content, Path(), None)) else ""
+
+
+@contextmanager
+def _cause_alone() -> Iterator[None]:
+    """There is no file to name, and no option to suggest."""
+    try:
+        yield
+    except FileError as error:
+        raise NewsdeskError(error.cause.partition(";")[0]) from None
 
 
 def _page_text(page: str) -> str:

@@ -92,7 +92,7 @@ def _of_arrivals(project: Project, length: Length | None, annotator: str | None)
     if not (names := [name for name in load_arrivals(project).waiting if name in present][-MOST_BROADCASTS:]):
         return None
     last, store, title = _last(project), SummaryStore(project.files), _name(project, names)
-    length = length or (last and last.edits.length)
+    length = length or (last.edits.length if last else None)
     # A run that failed may have left it.
     left = (store.get(each.id) for each in store.listed if each.name.startswith(title))
     same = (each for each in left if each and (each.broadcasts, each.edits.length) == (tuple(names), length))

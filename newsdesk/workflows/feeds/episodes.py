@@ -1,15 +1,13 @@
 """Bringing one episode into a project: its recording, and then its broadcast and its receipt."""
 
 import re
-import unicodedata
 from contextlib import suppress
 from functools import cached_property, partial
 from itertools import chain, count
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from msgspec.structs import replace
 
-from newsdesk.audio.decode.recording import RECORDING_SUFFIXES
 from newsdesk.audio.fingerprint import fingerprint_of, holds, same_recording
 from newsdesk.core.broadcast import Broadcast
 from newsdesk.core.errors import FileError
@@ -20,24 +18,13 @@ from newsdesk.project.project import Project
 from newsdesk.project.store.feeds import FeedStore, Receipt
 from newsdesk.runtime.web import DownloadError
 from newsdesk.storage.files import replacing
-from newsdesk.storage.names import file_name
+from newsdesk.storage.names import file_name, legible
+from newsdesk.workflows.feeds.enclosures import suffix_of
 from newsdesk.workflows.feeds.published import Origin, with_published
 from newsdesk.workflows.importing.batch import Imported
 
-_SUFFIXES = {"audio/mpeg": ".mp3", "audio/mp4": ".m4a", "video/quicktime": ".mov"}
-# Playlists and torrents only name other files.
-_INDIRECT = re.compile(r"mpegurl|scpls|dash|torrent|\.m3u8?$")
-_NOT_IN_NAMES = re.compile(r'[<>:"/\\|?*%\s]+')
-_OUTLET_BYTES, _NAME_BYTES = 50, 120
+_OUTLET_BYTES = 50
 _MOST_ENCLOSURES = 3
-
-
-def with_recordings_only(episode: Episode) -> Episode:
-    """Without the enclosures that are pictures, documents or playlists, or that repeat one before."""
-    links: dict[str, Link] = {}
-    for link in filter(_suffix, episode.enclosures):
-        links.setdefault(link.address, link)
-    return replace(episode, enclosures=tuple(links.values()))
 
 
 class _KnownError(Exception):
@@ -148,30 +135,11 @@ class Inbox:
         )
 
     def _place(self, name: str, link: Link) -> Path:
-        return self._folder / f"{file_name(name)}{_suffix(link)}"
+        return self._folder / f"{file_name(name)}{suffix_of(link)}"
 
 
 def name_of(episode: Episode, outlet: str) -> str:
     """As "Morning News 2026-03-02 0700 Floods in the north", which every system accepts for a file."""
     when = episode.published.strftime("%Y-%m-%d %H%M" if episode.has_time else "%Y-%m-%d") if episode.published else ""
     title = re.sub(rf"^{re.escape(outlet)}(?!\w)\W*", "", episode.title, flags=re.I)
-    return _shortened(f"{_shortened(outlet, _OUTLET_BYTES)} {when} {title}", _NAME_BYTES) or "Episode"
-
-
-def _shortened(text: str, most_bytes: int) -> str:
-    safe = _NOT_IN_NAMES.sub(" ", unicodedata.normalize("NFC", text)).strip(" .")
-    return safe.encode()[:most_bytes].decode(errors="ignore").rstrip(" .")
-
-
-def _suffix(link: Link) -> str:
-    """Empty for what is no recording. The content says how it is decoded, so a wrong guess does no harm."""
-    path = link.address.partition("?")[0].partition("#")[0].lower()
-    named, (kind, _, subtype) = PurePosixPath(path).suffix, link.type.partition("/")
-    if _INDIRECT.search(link.type) or _INDIRECT.search(named):
-        return ""
-    if named in RECORDING_SUFFIXES:
-        return named
-    if kind in ("audio", "video") or subtype == "ogg":
-        typed = _SUFFIXES.get(link.type, f".{subtype.removeprefix('x-')}")
-        return typed if typed in RECORDING_SUFFIXES else ".mp4" if kind == "video" else ".mp3"
-    return ".mp3" if subtype in ("", "octet-stream") and named in ("", ".php") else ""
+    return legible(f"{legible(outlet, _OUTLET_BYTES)} {when} {title}") or "Episode"

@@ -18,7 +18,8 @@ from newsdesk.runtime.web import Downloader, checked, host_of
 from newsdesk.text.english import plural
 from newsdesk.transcripts.refit import awaits_refit
 from newsdesk.workflows.feeds.arrivals import note_arrival
-from newsdesk.workflows.feeds.episodes import Inbox, name_of, with_recordings_only
+from newsdesk.workflows.feeds.enclosures import with_recordings_only
+from newsdesk.workflows.feeds.episodes import Inbox, name_of
 from newsdesk.workflows.feeds.following import FeedReport, subscription_for
 from newsdesk.workflows.feeds.keys import digest, keys_of
 from newsdesk.workflows.feeds.published import Origin
@@ -140,7 +141,7 @@ class _Run:
     ) -> tuple[Origin, list[_Listed]]:
         """Its episodes that have a recording, the newest first."""
         content, received = downloader.read(subscription.address, subscription.zone, _FEED_BYTES)
-        channel = read_feed(content, received.address, received.content_type)
+        channel = read_feed(content, received.address)
         title = _SUBSCRIBER.sub("", channel.title) or "Untitled feed"
         episodes = list(map(with_recordings_only, channel.episodes))
         if mute := sum(not each.enclosures for each in episodes[:latest]):
@@ -172,6 +173,8 @@ class _Run:
                 self.report.imported.append(entered)
             if entered and entered.is_new:
                 note_arrival(project, entered.id)
+                if not episode.published:
+                    self._notify(f"{entered.id}: the feed gives it no date that can be read")
                 if awaits_refit(project.found(entered.id)):
                     self._notify(f"{entered.id}: its transcript's times are estimates, until analysis fits them")
 

@@ -21,6 +21,8 @@ from newsdesk.transcripts.refit import awaiting_refit
 
 # Less than the shortest advert.
 _SAME_SECONDS = 3.0
+# Of the stated length. A download may have fewer adverts than were counted.
+_LEAST_SHARE = 0.75
 _TRANSCRIPT_BYTES, _CHAPTER_BYTES = 20_000_000, 1_000_000
 _MOST_TRANSCRIPTS = 4
 
@@ -44,6 +46,8 @@ def with_published(bare: Broadcast, episode: Episode, origin: Origin, notify: No
     def note(line: str) -> None:
         notify(f"{bare.id}: {line}")
 
+    if episode.seconds and seconds < _LEAST_SHARE * episode.seconds - _SAME_SECONDS:
+        note(f"it may be incomplete: it runs {clock(seconds)}, and the feed says {clock(episode.seconds)}")
     turns, is_translated = _transcript(episode, origin, note)
     chapters = _chapters(episode, origin, note)
     is_as_stated = abs((episode.seconds or seconds) - seconds) <= _SAME_SECONDS

@@ -129,6 +129,18 @@ def test_a_failure_leaves_nothing_stops_no_other_and_is_tried_again(host, projec
     assert [str(fault).partition(":")[0] for fault in report.faults] == ["Down", EIGHT]
 
 
+def test_an_episode_that_is_cut_short_or_has_no_date_enters_with_a_notice(host, project):
+    address, said = (
+        host.publish(host.bulletin(7, "<itunes:duration>5:00</itunes:duration>"), host.bulletin(6, date="?")),
+        [],
+    )
+    assert import_feed(project, address, notify=said.append).added == ["Morning News At 6", SEVEN]
+    assert said == [
+        "Morning News At 6: the feed gives it no date that can be read",
+        f"{SEVEN}: it may be incomplete: it runs 0:04, and the feed says 5:00",
+    ]
+
+
 def test_what_is_no_feed_makes_no_project(host, tmp_path, capsys):
     causes = {
         host.serve("/page", b"<!DOCTYPE html><html><body>Our show</body></html>"): "a web page",
