@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import astuple, replace
 
-from newsdesk.core.broadcast import Broadcast, Kind, Turn, Word
+from newsdesk.core.broadcast import Broadcast, Kind, Word
 from newsdesk.core.progress import Notify, Progress
 from newsdesk.core.span import Span
 from newsdesk.project.editing.three_way import extent
@@ -14,7 +14,7 @@ from newsdesk.project.team.stories import cut_at
 from newsdesk.speech.settings import SpeechSettings
 from newsdesk.summary.summary import Cut, Summary
 from newsdesk.transcripts.align import replacements
-from newsdesk.transcripts.words import middle, words_within
+from newsdesk.transcripts.words import middle, timed_words, words_within
 from newsdesk.workflows.analysis.careful import provisional_rows, refine
 
 # What is left of a turn beside a cut is no turn of its own if it is shorter.
@@ -32,34 +32,34 @@ def refine_cuts(
 ) -> Summary:
     """With careful words in the cuts from that broadcast, and in their titles. Nothing else of it is heard again."""
     cuts = [cut for cut in summary.cuts if cut.broadcast.id == broadcast.id and cut.turn.provisional]
-    edges = (time for cut in cuts for time in astuple(_extent(cut)))
+    extents = list(map(_extent, cuts))
+    edges = (time for span in extents for time in astuple(span))
     parted = broadcast.with_turns(cut_at(broadcast.turns, edges, _SLIVER_SECONDS))
-    rows = [row for row in provisional_rows(parted, speech) if any(_plays(cut, parted.turns[row]) for cut in cuts)]
+    waiting = [(row, parted.turns[row]) for row in provisional_rows(parted, speech)]
+    rows_of = {
+        id(cut): [row for row, part in waiting if part.speaker == cut.turn.speaker and span.contains(middle(part))]
+        for cut, span in zip(cuts, extents, strict=True)
+    }
+    rows = sorted({row for each in rows_of.values() for row in each})
     turns = refine(parted, rows, speech, names, progress, notify).turns
 
     def reheard(cut: Cut) -> Cut:
-        words = [word for row in rows if cut in cuts and _plays(cut, turns[row]) for word in turns[row].words]
+        words = [word for row in rows_of.get(id(cut), ()) for word in turns[row].words]
         return _with_words(cut, words) if words else cut
 
     result = list(map(reheard, summary.cuts))
     # By story, what the careful pass has replaced. A suggested title is a phrase of the quick words.
     changes: defaultdict[object, list[tuple[str, str]]] = defaultdict(list)
     for old, new in zip(summary.cuts, result, strict=True):
-        changes[old.broadcast.id, old.turn.story] += replacements(_words(old), _words(new))
+        changes[old.broadcast.id, old.turn.story] += replacements(old.words, new.words)
     return replace(summary, cuts=tuple(_retitled(cut, changes[cut.broadcast.id, cut.turn.story]) for cut in result))
 
 
 def _extent(cut: Cut) -> Span:
-    """A cut ends at a pause, which the times of its first and last words may overstep."""
-    return extent([cut, *_words(cut)])
-
-
-def _plays(cut: Cut, part: Turn) -> bool:
-    return part.speaker == cut.turn.speaker and _extent(cut).contains(middle(part))
-
-
-def _words(cut: Cut) -> list[Word]:
-    return [word for sentence in cut.sentences for word in sentence.words]
+    """A cut ends at a pause, which the recogniser's times for its first and last words may overstep."""
+    played = set(cut.words)
+    pairs = zip(cut.whole_turn.words, timed_words(cut.turn), strict=False)
+    return extent([cut, *(heard for fitted, heard in pairs if fitted in played)])
 
 
 def _with_words(cut: Cut, words: Sequence[Word]) -> Cut:
