@@ -30,4 +30,4 @@ def picture_of(path: Path) -> Picture | None:
             return None
         tags = (stream.metadata, container.metadata, *(each.metadata for each in container.streams.data))
         timecodes = (value for each in tags for key, value in each.items() if key.lower() == "timecode")
-        return Picture(Fraction(rate), next(timecodes, None))
+        return Picture(Fraction(rate.numerator, rate.denominator), next(timecodes, None))

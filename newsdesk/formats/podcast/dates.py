@@ -33,7 +33,8 @@ _NO_YEAR, _NO_DAYS = re.compile(r"[a-z] -?000[01] "), (date(1969, 12, 31), date(
 
 class _Words(parser.parserinfo):
     MONTHS = [  # noqa: RUF012
-        (*english, *others.split()) for english, others in zip(parser.parserinfo.MONTHS, _OTHER_MONTHS, strict=True)
+        (*english, *others.split())  # type: ignore[misc]
+        for english, others in zip(parser.parserinfo.MONTHS, _OTHER_MONTHS, strict=True)
     ]
 
 

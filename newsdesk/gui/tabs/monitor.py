@@ -180,7 +180,7 @@ class Monitor(QWidget):
         self.image, self._message = QImage(), still.message
         if frame := still.image:
             plane = frame.planes[0]
-            pixels = memoryview(plane)  # type: ignore[arg-type]
+            pixels = memoryview(plane)  # type: ignore[arg-type, unused-ignore]
             self.image = QImage(pixels, frame.width, frame.height, plane.line_size, QImage.Format.Format_RGB32)
         self._frame = frame
         self.update()

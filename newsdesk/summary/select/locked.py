@@ -33,10 +33,20 @@ def lock_of(cuts: Iterable[Cut], edits: SummaryEdits) -> Lock:
 
 def _locked(cut: Cut) -> LockedCut:
     turn = cut.turn
-    spans = Span(turn.start, turn.end), Span(cut.story.start, cut.story.end)
-    labels = turn.speaker, turn.role, turn.topic, turn.story_id
-    begun = round(cut.start - cut.sentences[0].start, 3)
-    return LockedCut(cut.start, cut.end, cut.key, *spans, *labels, cut.introduction, cut.introduced, begun)
+    return LockedCut(
+        cut.start,
+        cut.end,
+        turn=cut.key,
+        span=Span(turn.start, turn.end),
+        story=Span(cut.story.start, cut.story.end),
+        speaker=turn.speaker,
+        role=turn.role,
+        topic=turn.topic,
+        story_id=turn.story_id,
+        introduction=cut.introduction,
+        introduced=cut.introduced,
+        begun=round(cut.start - cut.sentences[0].start, 3),
+    )
 
 
 class LockedOrder:
