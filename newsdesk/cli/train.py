@@ -4,6 +4,7 @@ import argparse
 from typing import TYPE_CHECKING
 
 from newsdesk.cli.options import Reporter, add_model_option, add_project_argument
+from newsdesk.core.broadcast import Kind
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.models.paper.settings import PaperSettings, add_paper_options, paper_settings
 from newsdesk.models.registry import DEFAULT_MODEL, MODELS
@@ -33,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from newsdesk.evaluation.scoring.scores import HEADLINES
     from newsdesk.project.project import Project
     from newsdesk.workflows.learning.train import train
 
@@ -51,18 +53,18 @@ def run(arguments: argparse.Namespace) -> None:
     called = f"{result.name} ({result.title})" if result.title else result.name
     print(f"Run {called}: the {result.model} model, {basis}, on {plural(result.counts['broadcasts'], 'broadcast')}")
     for key, wording in _SCORE_NAMES.items():
-        print(f"  held-out {wording:<18}{_score(result, key)}")
+        print(f"  held-out {wording:<18}{_score(result, key, HEADLINES[key][0])}")
     for name, found in result.codes.items():
         beside = f"majority {found.baseline:.3f}; {plural(found.labels, 'label')}"
         print(f"  held-out accuracy of {name} {found.accuracy:.3f}  ({beside})")
     print("Now in use." if result.accepted else "Kept, but not in use.")
 
 
-def _score(result: "Run", key: str) -> str:
+def _score(result: "Run", key: str, kind: Kind) -> str:
     if key in result.scores_from_scratch:
         parts = [f"{result.scores_from_scratch[key]:.3f} from scratch"]
     else:
-        parts = [f"{result.scores[key]:.3f}" if key in result.scores else f"none: {result.why_unscored(key)}"]
+        parts = [f"{result.scores[key]:.3f}" if key in result.scores else f"none: {result.why_unscored(key, kind)}"]
     if key in result.scores_before and key in result.scores:
         parts.append(f"(before: {result.scores_before[key]:.3f})")
     if key in result.differences:

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from newsdesk.core.broadcast import Kind
+from newsdesk.core.estimates import Difference
 from newsdesk.evaluation.errors.cases import Case, ErrorType
 from newsdesk.evaluation.scoring.codes import code_scores
-from newsdesk.evaluation.scoring.paired import PAIRED_TEST, Difference, differences, paired_test
+from newsdesk.evaluation.scoring.paired import PAIRED_TEST, differences, paired_test
 from newsdesk.evaluation.scoring.scores import BASELINES, HEADLINES, MEASURES, Scores, title_of
 from newsdesk.evaluation.tables import ResultTable, Row
 from newsdesk.models.registry import DEFAULT_MODEL

@@ -8,6 +8,7 @@ from typing import Any, cast
 import msgspec
 
 from newsdesk.core.broadcast import Kind
+from newsdesk.core.estimates import Difference
 from newsdesk.core.verdict import Heard, Judgement, Verdict
 from newsdesk.evaluation import between_models
 from newsdesk.evaluation.errors.cases import Case, CaseKey, ErrorType, cases_of, code_cases, wording
@@ -19,7 +20,6 @@ from newsdesk.evaluation.scoring.cover import Cover
 from newsdesk.evaluation.scoring.held_out import Predictions
 from newsdesk.evaluation.scoring.learning_curve import LearningCurve
 from newsdesk.evaluation.scoring.metrics import BOUNDARY_TOLERANCE
-from newsdesk.evaluation.scoring.paired import Difference
 from newsdesk.evaluation.scoring.scores import (
     MEASURES,
     RoleScores,

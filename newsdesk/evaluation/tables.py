@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from newsdesk.evaluation.scoring.intervals import Estimate
+from newsdesk.core.estimates import Estimate
 
 # None is a result that was not run.
 Cell = str | int | float | Estimate | None

@@ -1,11 +1,15 @@
 """The jobs that every window starts. Only the child imports the models, which would slow the launch."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from newsdesk.core.broadcast import Broadcast
 from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.core.suggestion import Suggestion
 from newsdesk.project.project import Project
+
+if TYPE_CHECKING:
+    from newsdesk.workflows.learning.broadcast_errors import BroadcastErrors
 
 
 def suggest_labels(project: Project, broadcast: Broadcast, *, notify: Notify = silent) -> Sequence[Suggestion]:
@@ -20,3 +24,9 @@ def train_model(project: Project, *, automatic: bool, progress: Progress = silen
 
     run = train(project, automatic=automatic, progress=progress, notify=notify)
     return run.accepted and not run.missing
+
+
+def find_errors(project: Project, broadcast_id: str, annotator: str, model: str | None) -> "BroadcastErrors":
+    from newsdesk.workflows.learning.broadcast_errors import broadcast_errors
+
+    return broadcast_errors(project, broadcast_id, annotator, model)

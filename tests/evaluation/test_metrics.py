@@ -3,10 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsdesk.core.broadcast import Broadcast, Kind, Role, Turn
+from newsdesk.core.estimates import Estimate
 from newsdesk.core.suggestion import Suggestion
 from newsdesk.evaluation.agreement import answers
 from newsdesk.evaluation.scoring.held_out import HeldOut
-from newsdesk.evaluation.scoring.intervals import Estimate, difference, estimate
+from newsdesk.evaluation.scoring.intervals import difference, estimate
 from newsdesk.evaluation.scoring.metrics import (
     Counts,
     boundary_counts,

@@ -3,7 +3,8 @@ import pytest
 from scipy.stats import permutation_test
 
 from newsdesk.core.broadcast import Role
-from newsdesk.evaluation.scoring.paired import Finding, differences, paired_test
+from newsdesk.core.estimates import Finding
+from newsdesk.evaluation.scoring.paired import differences, paired_test
 from newsdesk.evaluation.scoring.scores import Scorer
 from tests.building import bulletin
 from tests.evaluation.mistakes import guesses

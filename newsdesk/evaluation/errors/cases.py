@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Kind, Label, Role
+from newsdesk.core.recut import TurnIndex
 from newsdesk.core.span import Span
 from newsdesk.core.suggestion import Reason
 from newsdesk.core.variables import Variable, variable_called
@@ -117,6 +118,10 @@ class Case(Struct, frozen=True, gc=False):
         if self.kind in _ANSWERS:
             return _ANSWERS[self.kind][bool(value)]
         return variable_called(self.kind).wording(value) or "not a soundbite"
+
+    def row_in(self, index: TurnIndex) -> int | None:
+        """Its turn among an annotator's, which may differ from those that were evaluated."""
+        return index.counterpart(self.turn, Span(self.start, self.end))
 
     def verdict_in(self, verdicts: Mapping[CaseKey, Verdict]) -> Verdict | None:
         """A verdict lasts while the label stays. Only "model wrong" also covers another wrong prediction."""

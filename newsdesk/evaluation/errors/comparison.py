@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from newsdesk.core.estimates import Difference
 from newsdesk.core.span import clock
 from newsdesk.evaluation.errors.cases import Case, cases_of
 from newsdesk.evaluation.scoring.held_out import Predictions
 from newsdesk.evaluation.scoring.intervals import estimate
-from newsdesk.evaluation.scoring.paired import PAIRED_TEST, Difference, differences, paired_test
+from newsdesk.evaluation.scoring.paired import PAIRED_TEST, differences, paired_test
 from newsdesk.evaluation.scoring.scores import HEADLINES
 from newsdesk.evaluation.scoring.splits import Splits
 from newsdesk.evaluation.tables import ResultTable, Row

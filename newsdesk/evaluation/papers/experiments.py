@@ -8,9 +8,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from newsdesk.core.broadcast import Broadcast, Role
+from newsdesk.core.estimates import Estimate
 from newsdesk.evaluation.papers import conditions
 from newsdesk.evaluation.scoring.held_out import Predictions
-from newsdesk.evaluation.scoring.intervals import DECIMALS, Estimate, difference, estimate
+from newsdesk.evaluation.scoring.intervals import DECIMALS, difference, estimate
 from newsdesk.evaluation.scoring.scores import RoleScores, Scorer, Scores, SummaryScores, title_of
 from newsdesk.evaluation.scoring.splits import Splits
 from newsdesk.evaluation.tables import ResultTable, Row

@@ -7,11 +7,11 @@ from html import escape
 import msgspec
 
 from newsdesk.core.colours import LIGHT
+from newsdesk.core.estimates import Estimate
 from newsdesk.core.span import clock
 from newsdesk.evaluation.errors.cases import Case, wording
 from newsdesk.evaluation.report.picture import Picture
 from newsdesk.evaluation.results import Evaluation
-from newsdesk.evaluation.scoring.intervals import Estimate
 from newsdesk.evaluation.tables import INTERVALS, Cell, ResultTable, Row, shown
 from newsdesk.formats.tables.csv_text import csv_bytes
 

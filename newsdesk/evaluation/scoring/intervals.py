@@ -3,23 +3,14 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from msgspec import Struct
 from numpy.typing import NDArray
+
+from newsdesk.core.estimates import Estimate
 
 RESAMPLES = 2000
 DECIMALS = 4
 # Each broadcast's numerator and denominator, by its id.
 Ratio = Mapping[str, tuple[float, float]]
-
-
-class Estimate(Struct, frozen=True):
-    value: float
-    # The 95% percentile interval. None for a single broadcast.
-    interval: tuple[float, float] | None = None
-
-    def __str__(self) -> str:
-        low, high = self.interval or (0, 0)
-        return f"{self.value:.3f}" + (f" ({low:.2f} to {high:.2f})" if self.interval else "")
 
 
 def estimate(ratio: Ratio, seed: int) -> Estimate:

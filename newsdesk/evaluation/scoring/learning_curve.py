@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 
 from newsdesk.core.broadcast import Kind
-from newsdesk.evaluation.scoring.intervals import Estimate, difference
+from newsdesk.core.estimates import Estimate
+from newsdesk.evaluation.scoring.intervals import difference
 from newsdesk.evaluation.scoring.scores import MEASURES, Scores
 from newsdesk.evaluation.scoring.splits import FEW_BROADCASTS
 from newsdesk.evaluation.tables import ResultTable, Row

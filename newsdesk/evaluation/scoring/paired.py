@@ -4,13 +4,11 @@ If neither set is better, each broadcast's two results could as well have come t
 share of such swaps that part the two scores at least as far, in either direction.
 """
 
-from enum import StrEnum
-
 import numpy as np
-from msgspec import Struct
 
+from newsdesk.core.estimates import Difference, Finding
 from newsdesk.evaluation.scoring.held_out import Predictions
-from newsdesk.evaluation.scoring.intervals import DECIMALS, Estimate, Ratio, difference, estimate
+from newsdesk.evaluation.scoring.intervals import DECIMALS, Ratio, difference, estimate
 from newsdesk.evaluation.scoring.scores import Scorer
 
 LEVEL = 0.05
@@ -23,31 +21,6 @@ PAIRED_TEST = (
 # Where there are more ways to swap than this, so many are drawn.
 _SWAPS = 9999
 _ROUNDING = 1e-12
-
-
-class Finding(StrEnum):
-    """From the strongest sign of a difference to the weakest."""
-
-    BEYOND_CHANCE = "beyond chance"
-    WITHIN_CHANCE = "within chance"
-    TOO_FEW = "too few broadcasts to tell"
-    NO_CHANGE = "no change"
-
-
-class Difference(Struct, frozen=True):
-    """Of one measure, over the broadcasts that both sides have."""
-
-    before: Estimate
-    after: Estimate
-    change: Estimate
-    broadcasts: int
-    p_value: float
-    finding: Finding
-
-    def __str__(self) -> str:
-        if self.finding in (Finding.NO_CHANGE, Finding.TOO_FEW):
-            return str(self.finding)
-        return f"{self.finding} ({'p < 0.001' if self.p_value < 0.001 else f'p = {self.p_value:.3f}'})"
 
 
 def differences(scorer: Scorer, before: Predictions, after: Predictions) -> dict[str, Difference]:

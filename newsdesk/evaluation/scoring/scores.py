@@ -10,11 +10,12 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from newsdesk.core.broadcast import Broadcast, Kind, Role, Turn
+from newsdesk.core.estimates import Estimate
 from newsdesk.core.length import TOP_TENTH, Length
 from newsdesk.core.suggestion import Suggestion
 from newsdesk.evaluation.scoring import metrics
 from newsdesk.evaluation.scoring.held_out import HeldOut, Opening, Predictions
-from newsdesk.evaluation.scoring.intervals import DECIMALS, Estimate, Ratio, estimate
+from newsdesk.evaluation.scoring.intervals import DECIMALS, Ratio, estimate
 from newsdesk.evaluation.scoring.metrics import Counts, Overlap
 from newsdesk.models.codes.units import Accuracy
 from newsdesk.models.registry import MODELS

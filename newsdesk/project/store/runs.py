@@ -18,9 +18,9 @@ from unicodedata import category, normalize
 import msgspec
 from msgspec.structs import replace
 
+from newsdesk.core.broadcast import Kind
 from newsdesk.core.errors import FileError, NewsdeskError
-from newsdesk.evaluation.scoring.paired import Difference
-from newsdesk.evaluation.scoring.scores import HEADLINES
+from newsdesk.core.estimates import Difference
 from newsdesk.models.codes.units import CODES_BASIS, Accuracy
 from newsdesk.models.registry import DEFAULT_MODEL, ModelSettings
 from newsdesk.project.store.folder import ProjectFolder
@@ -88,8 +88,7 @@ class Run(ModelSettings, frozen=True, kw_only=True):
             return self.basis != self.build().basis or (bool(self.codes) and self.codes_basis != CODES_BASIS)
         return False
 
-    def why_unscored(self, key: str) -> Unscored:
-        kind, _ = HEADLINES[key]
+    def why_unscored(self, key: str, kind: Kind) -> Unscored:
         return self.unscored.get(key, Unscored.NOT_RECORDED) if self.counts.get(kind) else Unscored.NO_LABELS
 
 

@@ -13,6 +13,7 @@ from msgspec.structs import asdict, replace
 from newsdesk.core.broadcast import Broadcast, Kind
 from newsdesk.core.colours import Colours
 from newsdesk.core.errors import NewsdeskError
+from newsdesk.core.estimates import Estimate, Finding
 from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.core.variables import Variable
 from newsdesk.core.verdict import Verdict
@@ -21,8 +22,6 @@ from newsdesk.evaluation.errors.cases import Case, CaseKey
 from newsdesk.evaluation.errors.index import CaseIndex
 from newsdesk.evaluation.report.picture import Picture
 from newsdesk.evaluation.results import Evaluation
-from newsdesk.evaluation.scoring.intervals import Estimate
-from newsdesk.evaluation.scoring.paired import Finding
 from newsdesk.evaluation.scoring.scores import MEASURES
 from newsdesk.evaluation.scoring.splits import Method
 from newsdesk.evaluation.tables import ResultTable

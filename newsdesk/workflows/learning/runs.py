@@ -7,10 +7,10 @@ from pathlib import Path
 from msgspec.structs import asdict, replace
 
 from newsdesk.core.broadcast import Broadcast, Kind
+from newsdesk.core.estimates import Finding
 from newsdesk.core.progress import Notify, Progress, silent
 from newsdesk.core.variables import Variable
 from newsdesk.evaluation.errors.comparison import Comparison, compare
-from newsdesk.evaluation.scoring.paired import Finding
 from newsdesk.evaluation.scoring.scores import HEADLINES
 from newsdesk.evaluation.scoring.splits import Method
 from newsdesk.evaluation.tables import ResultTable, Row
@@ -47,7 +47,10 @@ def runs_table(project: Project | str | Path) -> ResultTable:
             sum(run.counts.values())
             - run.counts.get("broadcasts", 0)
             + sum(each.labels for each in run.codes.values()),
-            *((run.scores_from_scratch | run.scores).get(key, run.why_unscored(key)) for key in HEADLINES),
+            *(
+                (run.scores_from_scratch | run.scores).get(key, run.why_unscored(key, kind))
+                for key, (kind, _) in HEADLINES.items()
+            ),
             *(found.accuracy if (found := _accuracy(run, each)) else Unscored.TOO_FEW_LABELS for each in variables),
             _change(run),
             _settings(run),

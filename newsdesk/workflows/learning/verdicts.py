@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from newsdesk.core.broadcast import Kind, Story
 from newsdesk.core.errors import NewsdeskError
 from newsdesk.core.mark import Mark, Origin
-from newsdesk.core.span import Span
 from newsdesk.core.variables import VARIABLES, Unit, unit_rows
 from newsdesk.core.verdict import Heard, Judgement, Verdict
 from newsdesk.evaluation.errors.cases import Case, CaseKey
@@ -40,14 +39,9 @@ def team_verdicts(
     return {(name, entry.verdict.turn_id, entry.verdict.kind): entry.verdict for name, entry in stored}
 
 
-def row_of(editor: AnnotationEditor, case: Case) -> int | None:
-    """The annotator's turn for the case. Their turns may differ from those that were evaluated."""
-    return editor.index.counterpart(case.turn, Span(case.start, case.end))
-
-
 def judge(editor: AnnotationEditor, case: Case, judgement: Judgement, note: str = "") -> Edit:
     """Taking back "label wrong" by giving another verdict puts the label back."""
-    row = row_of(editor, case)
+    row = case.row_in(editor.index)
     if row is None:
         raise NewsdeskError("This turn has been deleted")
     edit = set_verdict(Verdict(case.turn, case.kind, judgement, note.strip(), case.label, case.predicted))
@@ -76,7 +70,7 @@ def judge_speaker(editor: AnnotationEditor, cases: Sequence[Case], judgement: Ju
 
     A wrong role is wrong in their other turns too, even where the model agreed with it.
     """
-    by_row = {row: case for case in cases if (row := row_of(editor, case)) is not None}
+    by_row = {row: case for case in cases if (row := case.row_in(editor.index)) is not None}
     first, speakers = cases[0], {editor.turns[row].speaker for row in by_row}
     for row, turn in enumerate(editor.turns if first.kind == Kind.ROLE else ()):
         if turn.speaker in speakers and row not in by_row:

@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from newsdesk import FileError, NewsdeskError, Role, Suggestion, stats, turn_table
+from newsdesk import FileError, Kind, NewsdeskError, Role, Suggestion, stats, turn_table
 from newsdesk.core.codebook import Codebook
 from newsdesk.core.mark import Mark, Origin
 from newsdesk.core.suggestion import Guess
@@ -120,7 +120,7 @@ def test_a_damaged_broadcast_is_an_error_and_never_a_smaller_total(project):
 class Sporty:
     """Takes every turn for a soundbite about sport."""
 
-    coder = None
+    coder, predicts = None, frozenset(Kind)
 
     def __init__(self):
         self.asked = []

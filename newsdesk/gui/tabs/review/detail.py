@@ -14,7 +14,6 @@ from newsdesk.gui.tabs.monitor import Monitor
 from newsdesk.gui.tabs.review.case_text import passages, sides
 from newsdesk.gui.tabs.review.explainer import Explainer
 from newsdesk.text.english import capitalised
-from newsdesk.workflows.learning.verdicts import row_of
 
 VERDICTS = {judgement: wording(judgement).capitalize() for judgement in Judgement}
 
@@ -95,7 +94,7 @@ class CaseDetail(QFrame):
         if case != self._case:
             return
         editor, explanation = self._session.editor, self._explainer.of(case)
-        at = row_of(editor, case) if editor and editor.id == case.broadcast else None
+        at = case.row_in(editor.index) if editor and editor.id == case.broadcast else None
         words = explanation.words if explanation else ()
         context = passages(editor, at, case, words) if editor and at is not None else f"<p>{escape(case.text)}</p>"
         self.words.setHtml(sides(case, explanation) + context)

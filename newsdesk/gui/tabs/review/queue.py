@@ -231,7 +231,7 @@ class ErrorQueue(QWidget):
         session = self._session
         if not (session.open(case.broadcast) and session.editor):
             return False
-        if (at := verdicts.row_of(session.editor, case)) is not None and at != session.row:
+        if (at := case.row_in(session.editor.index)) is not None and at != session.row:
             session.select(at)
         return True
 

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
-from newsdesk.evaluation.scoring.intervals import Estimate
+from newsdesk.core.estimates import Estimate
 from newsdesk.evaluation.scoring.scores import BASELINES, title_of
 from newsdesk.evaluation.tables import ResultTable, Row, shown
 from newsdesk.gui.kit.listing import Listing

@@ -9,7 +9,7 @@ from PySide6.QtCore import QDir, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QStackedWidget, QTabBar, QWidget
 
-from newsdesk.evaluation.scoring.intervals import Estimate
+from newsdesk.core.estimates import Estimate
 from newsdesk.evaluation.scoring.scores import MEASURES
 from newsdesk.gui.kit.theme import theme
 from newsdesk.gui.kit.widgets import (
