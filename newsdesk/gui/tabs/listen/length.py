@@ -46,7 +46,7 @@ class LengthControl(QWidget):
     def show_length(self, length: Length, running_time: float) -> None:
         self._length, self._running_time = length, running_time or self._running_time
         seconds = length.seconds(self._running_time)
-        part = min(1, seconds / max(1.0, self._running_time))
+        part = min(1, seconds / self._running_time if self._running_time else length.amount)
         share = f"{part:.1%}" if part < 0.01 else f"{part:.0%}"
         texts = (clock(round(seconds)), share) if length.unit == "seconds" else (share, clock(round(seconds)))
         if length.unit == "turn_share":
