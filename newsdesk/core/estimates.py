@@ -12,7 +12,7 @@ class Estimate(Struct, frozen=True):
 
     def __str__(self) -> str:
         low, high = self.interval or (0, 0)
-        return f"{self.value:.3f}" + (f" ({low:.2f} to {high:.2f})" if self.interval else "")
+        return f"{self.value:z.3f}" + (f" ({low:z.2f} to {high:z.2f})" if self.interval else "")
 
 
 class Finding(StrEnum):
