@@ -41,8 +41,8 @@ VIDEOS = {
     "1080p50-key-2s.mp4": (50, _H264 | {"g": "100"}),
     "1080i25-mpeg2.ts": (25, _MPEG2),
 }
-# Out of order, and at no key frame.
-CUTS = ((26.3, 30.1), (2.7, 7.9), (18.9, 21.2), (34.5, 39.0), (11.1, 15.4))
+# Out of order, at no key frame, and with no join in the very middle of a frame, which could be of either cut.
+CUTS = ((26.3, 30.1), (2.7, 7.9), (18.9, 21.21), (34.5, 39.0), (11.1, 15.4))
 
 
 @cache

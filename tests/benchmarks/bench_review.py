@@ -4,17 +4,18 @@ With --experiments, also times the papers' tables, which takes minutes.
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise, product
 from pathlib import Path
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
-COPIES, EXPLAINED = (1, 10, 100), 5
+COPIES, EXPLAINED, LARGER = (1, 10, 100), 5, 5
 
 
 def seconds(work):
@@ -41,8 +42,24 @@ def commands(project, scratch):
     if "--experiments" in sys.argv:
         yield "evaluate --experiments, empty cache", cold("all", "--experiments")
     yield "evaluate, empty cache", cold("cache")
+    shutil.rmtree(scratch / "cache" / "evaluation")
+    yield "evaluate, with its sentences encoded", cold("cache")
     yield "evaluate again", cold("cache")
     yield "evaluate again, with an HTML report", cold("cache", "-o", scratch / "report.html")
+
+
+def growth(data, scratch):
+    """Copies with other words and dates, and so with nothing to share in the cache."""
+    from msgspec.structs import replace
+
+    from newsdesk.project.project import Project
+    from tests.benchmarks.bench_models import read_set, reworded
+
+    project = Project.open_or_create(scratch / "larger")
+    for number, each in product(range(LARGER), read_set(data)):
+        copy = replace(reworded(each, number), id=f"{each.id}-{number}", date=f"{2010 + number}{each.date[4:]}")
+        project.add(copy, "bench")
+    yield f"evaluate, {17 * LARGER} hours, empty cache", seconds(partial(newsdesk, "evaluate", project.folder))
 
 
 def arranging(view, copies, painted):
@@ -127,8 +144,9 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         os.environ.update(NEWSDESK_HOME=str(scratch / "home"), NEWSDESK_CACHE=str(scratch / "cache"))
-        newsdesk("import", scratch / "cnn", *sorted(Path(os.environ["NEWSDESK_DATA"], "cnn").glob("*.json")))
-        for name, taken in commands(scratch / "cnn", scratch):
+        data = Path(os.environ["NEWSDESK_DATA"], "cnn")
+        newsdesk("import", scratch / "cnn", *sorted(data.glob("*.json")))
+        for name, taken in chain(commands(scratch / "cnn", scratch), growth(data, scratch)):
             print(f"{name:<56}{taken:8.1f} s")
         for name, taken in window(scratch / "cnn"):
             print(f"{name:<56}{1000 * taken:8.0f} ms")
