@@ -117,7 +117,7 @@ def _promising_pairs(
     gains = gains / (squares.T * curvature @ squares + _PAIR_CURVATURE)
     gains *= np.outer(importance, importance) ** _PAIR_POWER
     pairs = np.array(np.triu_indices(len(importance), 1), np.int32)
-    gains = np.append(gains[*pairs], 0)
+    gains = np.append(gains[*pairs], np.float64(0))
     *best, left_out = np.argsort(-gains, kind="stable")[: _PAIRS + 1]
     sizes = np.sqrt(gains[best] - gains[left_out])
     return pairs[:, best], _PAIR_SIZE * len(sizes) * sizes / (sizes.sum() + TINY)
