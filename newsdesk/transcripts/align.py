@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import islice
+from itertools import islice, pairwise
 
 from msgspec.structs import replace
 
@@ -38,6 +38,7 @@ def aligned(turns: Sequence[Turn], timed: Sequence[Turn]) -> tuple[Turn, ...] | 
     ties = tied_words(texts, heard)
     if not ties:
         return None
+    ties |= _loose_ties(texts, heard, ties)
     times: list[Times] = [(None, None)] * len(texts)
     for ours, theirs in ties.items():
         times[ours] = heard[theirs].start, heard[theirs].end
@@ -56,6 +57,24 @@ def tied_words(texts: Sequence[str], heard: Sequence[Word]) -> dict[int, int]:
     """Which heard word each of the texts is, as far as that shows. Empty if they are of other speech."""
     ties = _ties([_bare(text) for text in texts], [_bare(word.text) for word in heard])
     return ties if len(ties) >= _LEAST_SHARE * len(texts) else {}
+
+
+def _loose_ties(texts: Sequence[str], heard: Sequence[Word], ties: dict[int, int]) -> dict[int, int]:
+    """The same for the words that those ties leave out, as where "favour, fifty-one" is heard as "favor, 51".
+
+    A gap that is much longer on one side holds other speech, and so may whatever is heard well beyond the ties.
+    """
+    (first, its_first), (last, its_last), reach = min(ties.items()), max(ties.items()), _PHRASE // 2
+    before = -1, max(0, its_first - first - reach) - 1
+    after = len(texts), min(len(heard), its_last + len(texts) - last + reach)
+    loose: dict[int, int] = {}
+    for (i, j), (ours_next, theirs_next) in pairwise([before, *ties.items(), after]):
+        ours, theirs = texts[i + 1 : ours_next], heard[j + 1 : theirs_next]
+        if ours and abs(len(ours) - len(theirs)) <= _PHRASE:
+            for own, its in counterparts([_bare(text) for text in ours], [_bare(word.text) for word in theirs]):
+                if len(own) == len(its):
+                    loose |= {i + 1 + row: j + 1 + other for row, other in zip(own, its, strict=True)}
+    return loose
 
 
 def retimed_words(text: str, timed: Sequence[Word]) -> tuple[Word, ...]:
